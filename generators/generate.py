@@ -1,0 +1,26 @@
+"""Writes the field and curve constants, and the x86-64 assembly, into the given folder."""
+
+import sys
+from pathlib import Path
+
+from adx import emit_adx
+from assembly import Listing
+from avx2 import emit_avx2
+from headers import curve_header, field_header
+from parameters import CURVES
+
+
+def generate(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    listing = Listing()
+    for curve in CURVES:
+        (folder / f"{curve.name}.h").write_text(curve_header(curve))
+        for field in (curve.base, curve.scalar):
+            (folder / f"{field.name}.h").write_text(field_header(field))
+            emit_adx(listing, field)
+            emit_avx2(listing, field, is_scalar_field=field is curve.scalar)
+    (folder / "x86_64.s").write_text(listing.text())
+
+
+if __name__ == "__main__":
+    generate(Path(sys.argv[1]))

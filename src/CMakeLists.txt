@@ -1,0 +1,41 @@
+add_library(ph_headers INTERFACE)
+target_include_directories(ph_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR})
+set(dependencies Threads::Threads PkgConfig::jansson PkgConfig::sodium)
+
+ph_instantiate(objects field/scalar_template.c FIELD fr ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(objects curve/group_template.c FIELD fq GROUPS 1 2 ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(objects curve/pairing_template.c FIELD fq GROUPS 2 ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(objects kernel/affine_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LANE_ISAS})
+ph_instantiate(objects kernel/ntt_template.c FIELD fr ISAS ${PH_LANE_ISAS})
+
+file(GLOB sources CONFIGURE_DEPENDS
+     base/*.c field/*.c curve/*.c kernel/*.c backend/*.c groth16/*.c circom/*.c api/*.c)
+list(FILTER sources EXCLUDE REGEX "_template\\.c$")
+set_source_files_properties(${PH_ASSEMBLY} PROPERTIES GENERATED ON)
+add_library(ph_objects OBJECT ${sources} ${PH_ASSEMBLY})
+add_dependencies(ph_objects generated)
+target_link_libraries(ph_objects PRIVATE ph_headers ${dependencies})
+set_source_files_properties(api/context.c PROPERTIES COMPILE_DEFINITIONS
+                            PH_VERSION="${PROJECT_VERSION}")
+list(APPEND objects $<TARGET_OBJECTS:ph_objects>)
+
+add_library(proofhouse_shared SHARED ${objects})
+add_library(proofhouse_static STATIC ${objects})
+foreach(library proofhouse_shared proofhouse_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME proofhouse LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE ${dependencies})
+endforeach()
+set_target_properties(proofhouse_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      EXPORT_NAME proofhouse)
+set_target_properties(proofhouse_static PROPERTIES EXPORT_NAME static)
+target_link_options(proofhouse_shared PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+
+# The program, the tests and the benchmarks also reach below the public API.
+add_library(ph_internals INTERFACE)
+target_link_libraries(ph_internals INTERFACE proofhouse_static ph_headers ${dependencies})
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
+add_executable(proofhouse ${commands})
+target_link_libraries(proofhouse PRIVATE ph_internals)

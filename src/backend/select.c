@@ -1,0 +1,58 @@
+#include "backend/select.h"
+
+#include "kernel/cpu.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#define ON_X86(cpus) (cpus)
+#else
+#define ON_X86(cpus) NULL
+#endif
+
+enum { HAS_ADX = 1, HAS_AVX2 = 2 };
+
+/* Fastest first. */
+static const struct {
+    const char *name;
+    const ph_cpu *cpus;
+    unsigned features;
+    const char *feature_names;
+} CANDIDATES[] = {
+    {"avx2", ON_X86(ph_cpu_avx2), HAS_ADX | HAS_AVX2, "AVX2, ADX and BMI2"},
+    {"adx", ON_X86(ph_cpu_adx), HAS_ADX, "ADX and BMI2"},
+    {"portable", ph_cpu_portable, 0, ""},
+};
+
+static unsigned detect_features(void)
+{
+#ifdef __x86_64__
+    unsigned registers[4] = {0};
+    __get_cpuid_count(7, 0, &registers[0], &registers[1], &registers[2], &registers[3]);
+    const bool has_adx = (registers[1] & bit_ADX) && (registers[1] & bit_BMI2);
+    /* The builtin also checks that the system saves the vector registers. */
+    return (has_adx ? HAS_ADX : 0U) | (__builtin_cpu_supports("avx2") ? HAS_AVX2 : 0U);
+#else
+    return 0;
+#endif
+}
+
+ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_error *error)
+{
+    const unsigned features = detect_features();
+    const bool is_auto = strcmp(name, "auto") == 0;
+    for (size_t i = 0; i < PH_LENGTH(CANDIDATES); i++) {
+        const bool can_run = (CANDIDATES[i].features & ~features) == 0;
+        if (is_auto ? !can_run : strcmp(name, CANDIDATES[i].name) != 0)
+            continue;
+        if (!can_run)
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "the %s back end needs an x86-64 processor with %s. Use auto here.",
+                           name, CANDIDATES[i].feature_names);
+        choice->name = CANDIDATES[i].name;
+        for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++)
+            choice->on_curve[curve] = &CANDIDATES[i].cpus[curve].backend;
+        return PH_OK;
+    }
+    return ph_fail(error, PH_BAD_ARGUMENT,
+                   "there is no back end \"%.40s\". Choose auto, avx2, adx or portable.", name);
+}

@@ -1,0 +1,96 @@
+#include "base/input.h"
+
+#include "base/integer.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PIPE_READ_SIZE ((size_t)64 << 10)
+#define LARGEST_STREAM ((uint64_t)1 << 30)
+
+static ph_status set_name(ph_input *input, const char *name, ph_error *error)
+{
+    *input = (ph_input){.name = strdup(name)};
+    return input->name ? PH_OK : ph_fail_memory(error);
+}
+
+static ph_status drain(ph_input *input, ph_error *error)
+{
+    while (input->size < LARGEST_STREAM) {
+        const size_t wanted = ph_min(PIPE_READ_SIZE, LARGEST_STREAM - input->size);
+        PH_TRY(ph_buffer_reserve(&input->drained, input->size + wanted, error));
+        uint8_t *bytes = input->drained.data;
+        const ssize_t count = read(input->descriptor, bytes + input->size, wanted);
+        if (count == 0) {
+            input->bytes = bytes;
+            return PH_OK;
+        }
+        if (count > 0)
+            input->size += (size_t)count;
+        else if (errno != EINTR)
+            return ph_fail_system(error, errno, "read", input->name);
+    }
+    return ph_fail(error, PH_BAD_INPUT,
+                   "%s is a pipe or device, and those must give less than %s. Save it to a file.",
+                   input->name, ph_format_bytes(LARGEST_STREAM).text);
+}
+
+ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
+{
+    PH_TRY(set_name(input, path, error));
+    input->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    input->has_descriptor = input->descriptor >= 0;
+    struct stat about;
+    if (!input->has_descriptor || fstat(input->descriptor, &about) != 0)
+        return ph_fail_system(error, errno, "open", path);
+    if (!S_ISREG(about.st_mode))
+        return drain(input, error);
+    input->size = (uint64_t)about.st_size;
+    return PH_OK;
+}
+
+ph_status ph_input_borrow(ph_input *input, const char *name, const void *bytes, size_t size,
+                          ph_error *error)
+{
+    PH_TRY(set_name(input, name, error));
+    input->bytes = bytes;
+    input->size = size;
+    return PH_OK;
+}
+
+ph_status ph_input_read(const ph_input *input, void *out, uint64_t offset, size_t size,
+                        ph_error *error)
+{
+    if (offset > input->size || size > input->size - offset)
+        return ph_fail(error, PH_BAD_INPUT, "%s is truncated: it ends after %s byte%s", input->name,
+                       PH_COUNT(input->size), PH_PLURAL(input->size));
+    if (input->bytes) {
+        memcpy(out, input->bytes + offset, size);
+        return PH_OK;
+    }
+    for (size_t done = 0; done < size;) {
+        const ssize_t count =
+            pread(input->descriptor, (uint8_t *)out + done, size - done, (off_t)(offset + done));
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return ph_fail(error, PH_IO_ERROR, "%s was truncated while in use", input->name);
+        else if (errno != EINTR)
+            return ph_fail_system(error, errno, "read", input->name);
+    }
+    return PH_OK;
+}
+
+void ph_input_close(ph_input *input)
+{
+    if (input->has_descriptor)
+        close(input->descriptor);
+    ph_buffer_free(&input->drained);
+    free(input->name);
+    *input = (ph_input){0};
+}

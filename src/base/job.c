@@ -1,0 +1,81 @@
+#include "base/job.h"
+
+#include <pthread.h>
+
+#define NONE_FAILED UINT64_MAX
+
+typedef struct {
+    ph_job *job;
+    ph_task *task;
+    void *context;
+    pthread_mutex_t lock;
+    atomic_uint_fast64_t failed_index;
+    ph_status status;
+} batch;
+
+static ph_status poll_watcher(ph_job *job, ph_error *error)
+{
+    if (!job->watcher.progress)
+        return PH_OK;
+    const double done = (double)atomic_load(&job->steps_done);
+    const double fraction = job->steps_expected ? done / (double)job->steps_expected : 0;
+    if (job->watcher.progress(job->watcher.user, fraction < 1 ? fraction : 1))
+        return PH_OK;
+    return ph_fail(error, PH_CANCELLED, "cancelled");
+}
+
+static void run_task(void *context, uint64_t index, unsigned worker)
+{
+    batch *tasks = context;
+    if (index > atomic_load(&tasks->failed_index))
+        return;
+    ph_error error;
+    ph_status status = tasks->task(tasks->context, index, worker, &error);
+    atomic_fetch_add(&tasks->job->steps_done, 1);
+    if (status == PH_OK && worker == 0)
+        status = poll_watcher(tasks->job, &error);
+    if (status == PH_OK)
+        return;
+    pthread_mutex_lock(&tasks->lock);
+    if (index < atomic_load(&tasks->failed_index)) {
+        atomic_store(&tasks->failed_index, index);
+        tasks->status = status;
+        tasks->job->error = error;
+    }
+    pthread_mutex_unlock(&tasks->lock);
+}
+
+ph_status ph_job_run(ph_job *job, uint64_t count, ph_task *task, void *context)
+{
+    batch tasks = {job, task, context, PTHREAD_MUTEX_INITIALIZER, NONE_FAILED, PH_OK};
+    ph_pool_run(job->pool, count, run_task, &tasks);
+    pthread_mutex_destroy(&tasks.lock);
+    return tasks.status == PH_OK ? ph_job_poll(job) : tasks.status;
+}
+
+ph_status ph_job_poll(ph_job *job)
+{
+    return poll_watcher(job, &job->error);
+}
+
+void ph_job_phase(ph_job *job, const char *name)
+{
+    if (job->watcher.phase && job->phase)
+        job->watcher.phase(job->watcher.user, job->phase, false);
+    job->phase = name;
+    ph_job_expect(job, 0);
+    if (job->watcher.phase && name)
+        job->watcher.phase(job->watcher.user, name, true);
+}
+
+void ph_job_expect(ph_job *job, uint64_t steps)
+{
+    job->steps_expected = steps;
+    atomic_store(&job->steps_done, 0);
+}
+
+ph_status ph_job_advance(ph_job *job, uint64_t steps)
+{
+    atomic_fetch_add(&job->steps_done, steps);
+    return ph_job_poll(job);
+}

@@ -1,0 +1,54 @@
+/* One caller's operation: where it runs, who watches it, and why it failed. */
+#ifndef PH_BASE_JOB_H
+#define PH_BASE_JOB_H
+
+#include "base/pool.h"
+#include "base/status.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Both callbacks are optional, and are called only on the thread that owns the job. */
+typedef struct {
+    void (*phase)(void *user, const char *name, bool is_starting);
+    /* `fraction` is of the current phase. Returning false cancels the job. */
+    bool (*progress)(void *user, double fraction);
+    void *user;
+} ph_watcher;
+
+/* Start from {.pool = pool}, with a watcher if there is one. */
+typedef struct {
+    ph_pool *pool;
+    ph_watcher watcher;
+    ph_error error;
+    const char *phase;
+    uint64_t steps_expected;
+    atomic_uint_fast64_t steps_done;
+} ph_job;
+
+/* One of a job's parallel tasks. `worker` is as in ph_pool_task. */
+typedef ph_status ph_task(void *context, uint64_t index, unsigned worker, ph_error *error);
+
+/* Runs tasks in parallel, polling for cancellation between them. After a failure the rest are
+ * skipped, and the job gets the error of the lowest index that failed. */
+ph_status ph_job_run(ph_job *job, uint64_t count, ph_task *task, void *context);
+
+/* Reports progress, and returns PH_CANCELLED if the watcher asks for that. */
+ph_status ph_job_poll(ph_job *job);
+
+/* Ends the current phase, if any, and starts the one named, if not null. */
+void ph_job_phase(ph_job *job, const char *name);
+
+/* Sets how many steps the phase has. Each finished task of ph_job_run is one step. */
+void ph_job_expect(ph_job *job, uint64_t steps);
+
+/* Records steps done outside ph_job_run, and polls. */
+ph_status ph_job_advance(ph_job *job, uint64_t steps);
+
+static inline unsigned ph_job_threads(const ph_job *job)
+{
+    return ph_pool_threads(job->pool);
+}
+
+#endif

@@ -1,0 +1,123 @@
+#include "base/json.h"
+
+#include "base/text.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* JSON starts with an ASCII character, so UTF-16 shows itself even without a mark. */
+static const char *utf16_variant(const uint8_t *bytes, size_t size)
+{
+    if (size < 2)
+        return NULL;
+    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] != 0 && bytes[1] == 0))
+        return "UTF-16LE";
+    if ((bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0))
+        return "UTF-16BE";
+    return NULL;
+}
+
+/* Converts the first `*size` bytes of `text` to UTF-8. What does not convert is left as it is, for
+ * the parser to refuse. */
+static ph_status convert(ph_buffer *text, size_t *size, const char *encoding, ph_error *error)
+{
+    ph_buffer utf8;
+    PH_TRY(ph_buffer_create(&utf8, *size, 2, error));
+    char *from = text->data;
+    char *to = utf8.data;
+    size_t unread = *size;
+    size_t room = utf8.size;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter != -1) {
+        iconv(converter, &from, &unread, &to, &room);
+        iconv_close(converter);
+    }
+    if (unread == 0) {
+        const ph_buffer original = *text;
+        *size = utf8.size - room;
+        *text = utf8;
+        utf8 = original;
+    }
+    ph_buffer_free(&utf8);
+    return PH_OK;
+}
+
+static const char *explain(const json_error_t *fault)
+{
+    switch (json_error_code(fault)) {
+    case json_error_numeric_overflow:
+        return "this number is too large to read exactly. Put it in quotes.";
+    case json_error_premature_end_of_input:
+        return "the JSON ends too early. Is the file truncated?";
+    case json_error_end_of_input_expected:
+        return "more text follows the JSON";
+    case json_error_duplicate_key:
+        return "a key appears twice";
+    case json_error_invalid_utf8:
+        return "not JSON: the text is neither UTF-8 nor UTF-16";
+    case json_error_stack_overflow:
+        return "the JSON is nested too deeply";
+    case json_error_out_of_memory:
+        return "out of memory";
+    default:
+        return "not valid JSON";
+    }
+}
+
+static ph_status parse(json_t **out, ph_buffer *text, const ph_input *input, ph_error *error)
+{
+    size_t size = input->size;
+    PH_TRY(ph_input_read(input, text->data, 0, size, error));
+    const char *encoding = utf16_variant(text->data, size);
+    if (encoding)
+        PH_TRY(convert(text, &size, encoding, error));
+    const size_t mark = size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    *out = json_loadb((const char *)text->data + mark, size - mark,
+                      JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
+    if (*out)
+        return PH_OK;
+    return ph_fail(error, PH_BAD_INPUT, "%s, line %d, column %d: %s", input->name, fault.line,
+                   fault.column, explain(&fault));
+}
+
+ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error)
+{
+    *out = NULL;
+    if (input->size == 0)
+        return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
+    if (input->size > PH_LARGEST_JSON)
+        return ph_fail(error, PH_BAD_INPUT, "%s has %s, and a JSON file may have at most %s",
+                       input->name, ph_format_bytes(input->size).text,
+                       ph_format_bytes(PH_LARGEST_JSON).text);
+    ph_buffer text;
+    PH_TRY(ph_buffer_create(&text, input->size, 1, error));
+    const ph_status status = parse(out, &text, input, error);
+    ph_buffer_free(&text);
+    return status;
+}
+
+ph_status ph_json_print(char **out, json_t *document, ph_error *error)
+{
+    const size_t flags = JSON_INDENT(1);
+    const size_t size = document ? json_dumpb(document, NULL, 0, flags) : 0;
+    char *text = size ? malloc(size + 2) : NULL;
+    if (text && json_dumpb(document, text, size, flags) == size) {
+        memcpy(text + size, "\n", 2);
+    } else {
+        free(text);
+        text = NULL;
+    }
+    json_decref(document);
+    *out = text;
+    return text ? PH_OK : ph_fail_memory(error);
+}
+
+json_t *ph_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}

@@ -1,0 +1,160 @@
+#include "base/pool.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+typedef struct run {
+    ph_pool_task *task;
+    void *context;
+    uint64_t count;
+    atomic_uint_fast64_t next_index;
+    unsigned helpers; /* Pool threads now inside this run. */
+    struct run *next;
+} run;
+
+typedef struct {
+    ph_pool *pool;
+    pthread_t thread;
+} helper;
+
+struct ph_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t run_added;
+    pthread_cond_t helper_left;
+    run *runs; /* Oldest first. */
+    bool is_stopping;
+    unsigned helper_count;
+    helper helpers[];
+};
+
+static void work_on(run *work, unsigned worker)
+{
+    for (uint64_t index; (index = atomic_fetch_add(&work->next_index, 1)) < work->count;)
+        work->task(work->context, index, worker);
+}
+
+static run *find_unfinished(const ph_pool *pool)
+{
+    run *work = pool->runs;
+    while (work && atomic_load(&work->next_index) >= work->count)
+        work = work->next;
+    return work;
+}
+
+static void *help(void *argument)
+{
+    const helper *self = argument;
+    ph_pool *pool = self->pool;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->is_stopping) {
+        run *work = find_unfinished(pool);
+        if (!work) {
+            pthread_cond_wait(&pool->run_added, &pool->lock);
+            continue;
+        }
+        work->helpers++;
+        pthread_mutex_unlock(&pool->lock);
+        work_on(work, (unsigned)(self - pool->helpers) + 1);
+        pthread_mutex_lock(&pool->lock);
+        if (--work->helpers == 0)
+            pthread_cond_broadcast(&pool->helper_left);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* Returns an errno value. */
+static int start_helpers(ph_pool *pool, unsigned count)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int code = 0;
+    while (code == 0 && pool->helper_count < count) {
+        helper *next = &pool->helpers[pool->helper_count];
+        next->pool = pool;
+        code = pthread_create(&next->thread, NULL, help, next);
+        pool->helper_count += code == 0;
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return code;
+}
+
+ph_status ph_pool_create(ph_pool **out, unsigned threads, ph_error *error)
+{
+    *out = NULL;
+    if (threads < 1 || threads > PH_MOST_THREADS)
+        return ph_fail(error, PH_BAD_ARGUMENT, "the thread count must be from 1 to %d, not %u",
+                       PH_MOST_THREADS, threads);
+    ph_pool *pool = calloc(1, sizeof *pool + (threads - 1) * sizeof(helper));
+    if (!pool)
+        return ph_fail_memory(error);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->run_added, NULL);
+    pthread_cond_init(&pool->helper_left, NULL);
+    const int code = start_helpers(pool, threads - 1);
+    if (code != 0) {
+        ph_pool_destroy(pool);
+        ph_error_set_system(error, code, "start", "that many threads");
+        return PH_NO_MEMORY;
+    }
+    *out = pool;
+    return PH_OK;
+}
+
+unsigned ph_pool_threads(const ph_pool *pool)
+{
+    return pool->helper_count + 1;
+}
+
+/* The link that points to `work`, or the last link when `work` is null. */
+static run **link_to(ph_pool *pool, const run *work)
+{
+    run **link = &pool->runs;
+    while (*link != work)
+        link = &(*link)->next;
+    return link;
+}
+
+void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context)
+{
+    run work = {.task = task, .context = context, .count = count};
+    if (count <= 1 || pool->helper_count == 0) {
+        work_on(&work, 0);
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, NULL) = &work;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->run_added);
+
+    work_on(&work, 0);
+
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, &work) = work.next;
+    while (work.helpers > 0)
+        pthread_cond_wait(&pool->helper_left, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void ph_pool_destroy(ph_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->run_added);
+    for (unsigned i = 0; i < pool->helper_count; i++)
+        pthread_join(pool->helpers[i].thread, NULL);
+    pthread_cond_destroy(&pool->helper_left);
+    pthread_cond_destroy(&pool->run_added);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}

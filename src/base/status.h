@@ -1,0 +1,45 @@
+/* One status type and one message, for every fallible function. */
+#ifndef PH_BASE_STATUS_H
+#define PH_BASE_STATUS_H
+
+typedef enum {
+    PH_OK = 0,
+    PH_INVALID,      /* A verdict: the proof is invalid or the witness unsatisfied. */
+    PH_BAD_INPUT,    /* Malformed, mismatched or beyond a limit. */
+    PH_BAD_ARGUMENT, /* The caller's mistake. */
+    PH_IO_ERROR,
+    PH_NO_MEMORY,
+    PH_CANCELLED,
+    PH_UNSAFE_KEY, /* Proving with this key could reveal the witness. */
+    PH_FILE_EXISTS,
+} ph_status;
+
+typedef struct {
+    char message[1024];
+} ph_error;
+
+#define PH_PRINTF(format_index, first_index)                                                       \
+    __attribute__((format(printf, format_index, first_index)))
+
+/* Sets the message, with control characters replaced so that it is safe to print. */
+void ph_error_set(ph_error *error, const char *format, ...) PH_PRINTF(2, 3);
+
+/* Puts the formatted text in front of the message already there. */
+void ph_error_prefix(ph_error *error, const char *format, ...) PH_PRINTF(2, 3);
+
+/* Sets "cannot ACTION NAME: REASON" from an errno value. */
+void ph_error_set_system(ph_error *error, int code, const char *action, const char *name);
+
+#define ph_fail(error, status, ...) (ph_error_set((error), __VA_ARGS__), (ph_status)(status))
+#define ph_fail_system(error, code, action, name)                                                  \
+    (ph_error_set_system((error), (code), (action), (name)), PH_IO_ERROR)
+
+/* Returns from the calling function unless `call` gives PH_OK. */
+#define PH_TRY(call)                                                                               \
+    do {                                                                                           \
+        ph_status tried_ = (call);                                                                 \
+        if (tried_ != PH_OK)                                                                       \
+            return tried_;                                                                         \
+    } while (0)
+
+#endif

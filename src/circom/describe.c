@@ -1,0 +1,148 @@
+#include "circom/describe.h"
+
+#include "circom/json_read.h"
+#include "circom/r1cs.h"
+#include "circom/wtns.h"
+#include "circom/zkey.h"
+
+#include <inttypes.h>
+
+static void show_format(FILE *out, const char *format, ph_curve_id curve)
+{
+    fprintf(out, "format: %s\ncurve: %s\n", format, ph_curves_portable[curve].name);
+}
+
+static void show_count(FILE *out, const char *name, uint64_t count)
+{
+    fprintf(out, "%s: %" PRIu64 "\n", name, count);
+}
+
+static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backend_choice *backends,
+                               ph_job *job)
+{
+    ph_zkey zkey;
+    const ph_status status = ph_zkey_open(&zkey, input, backends, job);
+    if (status == PH_OK) {
+        show_format(out, "Groth16 proving key (zkey)", zkey.shape.curve);
+        show_count(out, "wires", zkey.shape.wire_count);
+        show_count(out, "public signals", zkey.shape.public_count);
+        show_count(out, "domain size", zkey.shape.domain_size);
+        show_count(out, "coefficients", zkey.shape.coefficient_count);
+        show_count(out, "contributions", zkey.contribution_count);
+    }
+    ph_zkey_close(&zkey);
+    return status;
+}
+
+static ph_status describe_wtns(FILE *out, const ph_input *input, ph_error *error)
+{
+    ph_wtns wtns;
+    PH_TRY(ph_wtns_open(&wtns, input, error));
+    show_format(out, "witness (wtns)", wtns.curve);
+    show_count(out, "wires", wtns.count);
+    return PH_OK;
+}
+
+static ph_status describe_r1cs(FILE *out, const ph_input *input, ph_error *error)
+{
+    ph_r1cs r1cs;
+    PH_TRY(ph_r1cs_open(&r1cs, input, error));
+    const ph_constraint_source source = ph_r1cs_constraints(&r1cs);
+    show_format(out, "circuit (r1cs)", r1cs.curve);
+    show_count(out, "wires", r1cs.wire_count);
+    show_count(out, "constraints", r1cs.constraint_count);
+    show_count(out, "public signals", source.public_count);
+    show_count(out, "outputs", r1cs.output_count);
+    show_count(out, "public inputs", r1cs.public_input_count);
+    show_count(out, "private inputs", r1cs.private_input_count);
+    show_count(out, "domain size", ph_power_of_two(ph_constraints_log_domain(&source)));
+    if (r1cs.has_custom_gates)
+        fputs("custom gates: yes, so Groth16 cannot prove it\n", out);
+    return PH_OK;
+}
+
+static ph_status describe_key(FILE *out, const ph_document *document,
+                              const ph_backend_choice *backends, ph_job *job)
+{
+    ph_verifying_key key;
+    const ph_status status = ph_document_read_key(&key, document, backends, job);
+    if (status == PH_OK) {
+        show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
+        show_count(out, "public signals", key.public_count);
+    }
+    ph_verifying_key_free(&key);
+    return status;
+}
+
+/* Only rapidsnark leaves out the curve, and it has only BN254. */
+static ph_status describe_proof(FILE *out, const ph_document *document, ph_error *error)
+{
+    ph_curve_id curve = PH_BN254;
+    ph_proof proof;
+    PH_TRY(ph_document_curve(&curve, document, PH_BN254, error));
+    PH_TRY(ph_document_read_proof(&proof, document, &ph_curves_portable[curve], error));
+    show_format(out, "Groth16 proof (JSON)", curve);
+    return PH_OK;
+}
+
+/* The file names no curve, so its values are held to the larger field. */
+static ph_status describe_public(FILE *out, const ph_document *document, ph_error *error)
+{
+    ph_buffer values;
+    const ph_status status =
+        ph_document_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error);
+    fputs("format: public signals (JSON)\n", out);
+    show_count(out, "public signals", values.size / sizeof(ph_scalar));
+    ph_buffer_free(&values);
+    return status;
+}
+
+static ph_status describe_document(FILE *out, const ph_document *document,
+                                   const ph_backend_choice *backends, ph_job *job)
+{
+    PH_TRY(ph_document_expect(document, document->kind, &job->error));
+    switch (document->kind) {
+    case PH_DOCUMENT_KEY:
+        return describe_key(out, document, backends, job);
+    case PH_DOCUMENT_PROOF:
+        return describe_proof(out, document, &job->error);
+    case PH_DOCUMENT_PUBLIC:
+        return describe_public(out, document, &job->error);
+    default:
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is JSON, but not a verification key, a proof or public signals",
+                       document->name);
+    }
+}
+
+static ph_status describe_json(FILE *out, const ph_input *input, const ph_backend_choice *backends,
+                               ph_job *job)
+{
+    ph_document document;
+    ph_status status = ph_document_open(&document, input, &job->error);
+    if (status == PH_OK)
+        status = describe_document(out, &document, backends, job);
+    ph_document_close(&document);
+    return status == PH_INVALID ? PH_BAD_INPUT : status;
+}
+
+ph_status ph_circom_describe(FILE *out, const ph_input *input, const ph_backend_choice *backends,
+                             ph_job *job)
+{
+    ph_file_identity identity;
+    PH_TRY(ph_identify_file(&identity, input, &job->error));
+    switch (identity.kind) {
+    case PH_FILE_ZKEY:
+        return describe_zkey(out, input, backends, job);
+    case PH_FILE_WTNS:
+        return describe_wtns(out, input, &job->error);
+    case PH_FILE_R1CS:
+        return describe_r1cs(out, input, &job->error);
+    case PH_FILE_JSON:
+        return describe_json(out, input, backends, job);
+    default:
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs and snarkjs's JSON.",
+                       input->name, identity.description);
+    }
+}

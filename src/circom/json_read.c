@@ -1,0 +1,202 @@
+#include "circom/json_read.h"
+
+#include "base/text.h"
+#include "circom/json_value.h"
+#include "circom/kind.h"
+
+static const char *const DESCRIPTIONS[] = {
+    [PH_DOCUMENT_KEY] = "a verification key",
+    [PH_DOCUMENT_PROOF] = "a proof",
+    [PH_DOCUMENT_PUBLIC] = "a list of public signals",
+    [PH_DOCUMENT_OTHER] = "some other JSON",
+};
+
+/* rapidsnark writes null for no public signals. */
+static ph_document_kind find_kind(const json_t *root)
+{
+    if (json_is_array(root) || json_is_null(root))
+        return PH_DOCUMENT_PUBLIC;
+    if (json_object_get(root, "IC") || json_object_get(root, "vk_alpha_1"))
+        return PH_DOCUMENT_KEY;
+    if (json_object_get(root, "pi_a") || json_object_get(root, "pi_b"))
+        return PH_DOCUMENT_PROOF;
+    return PH_DOCUMENT_OTHER;
+}
+
+ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error)
+{
+    *document = (ph_document){.name = input->name};
+    ph_file_identity identity;
+    PH_TRY(ph_identify_file(&identity, input, error));
+    if (identity.kind != PH_FILE_UNKNOWN)
+        PH_TRY(ph_expect_file(input, PH_FILE_JSON, "JSON", error));
+    PH_TRY(ph_json_read(&document->root, input, error));
+    document->kind = find_kind(document->root);
+    return PH_OK;
+}
+
+void ph_document_close(ph_document *document)
+{
+    json_decref(document->root);
+    document->root = NULL;
+}
+
+/* Compares lower-case letters and digits only, so that "BLS12-381" is "bls12381". */
+static bool is_spelled(const json_t *value, const char *name)
+{
+    const char *text = json_string_value(value);
+    for (; text && *text; text++) {
+        const int lower = *text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text;
+        if (!strchr(" -_", lower) && lower != *name++)
+            return false;
+    }
+    return text && !*name;
+}
+
+static const char *quotable(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "not a string";
+}
+
+ph_status ph_document_expect(const ph_document *document, ph_document_kind kind, ph_error *error)
+{
+    const json_t *protocol = json_object_get(document->root, "protocol");
+    if (protocol && !is_spelled(protocol, "groth16") && !is_spelled(protocol, "groth"))
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s has protocol \"%.20s\", and only Groth16 is supported", document->name,
+                       quotable(protocol));
+    if (document->kind == kind)
+        return PH_OK;
+    return ph_fail(
+        error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", document->name,
+        DESCRIPTIONS[document->kind], DESCRIPTIONS[kind],
+        document->kind == PH_DOCUMENT_OTHER ? "" : ". The order is key, public signals, proof.");
+}
+
+ph_status ph_document_curve(ph_curve_id *curve, const ph_document *document, ph_curve_id unnamed,
+                            ph_error *error)
+{
+    const json_t *name = json_object_get(document->root, "curve");
+    if (!name)
+        *curve = unnamed;
+    else if (is_spelled(name, "bn128") || is_spelled(name, "bn254") || is_spelled(name, "altbn128"))
+        *curve = PH_BN254;
+    else if (is_spelled(name, "bls12381"))
+        *curve = PH_BLS12_381;
+    else
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s has curve \"%.20s\", and only bn128 and bls12381 are supported",
+                       document->name, quotable(name));
+    return PH_OK;
+}
+
+typedef struct {
+    const char *field;
+    ph_group_id group;
+    ph_point *point;
+} point_field;
+
+static ph_status read_points(const ph_document *document, const ph_curve *curve,
+                             const point_field *fields, size_t count, ph_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const json_t *value = json_object_get(document->root, fields[i].field);
+        const ph_status status =
+            ph_json_read_point(fields[i].point, curve, fields[i].group, value, error);
+        if (status != PH_OK) {
+            ph_error_prefix(error, "in %s, %s ", document->name, fields[i].field);
+            return status;
+        }
+    }
+    return PH_OK;
+}
+
+static ph_status count_inputs(ph_verifying_key *key, const ph_document *document, ph_error *error)
+{
+    const size_t count = json_array_size(json_object_get(document->root, "IC"));
+    if (count == 0)
+        return ph_fail(error, PH_BAD_INPUT, "in %s, IC is missing or empty", document->name);
+    key->public_count = count - 1;
+    const json_t *stated = json_object_get(document->root, "nPublic");
+    ph_scalar number;
+    if (stated && (ph_json_read_scalar(&number, key->backend->curve, stated, error) != PH_OK ||
+                   !ph_scalar_equal(&number, &(ph_scalar){{key->public_count}})))
+        return ph_fail(error, PH_BAD_INPUT, "in %s, nPublic should be %s, to match IC",
+                       document->name, PH_COUNT(key->public_count));
+    return PH_OK;
+}
+
+static ph_status read_key_points(ph_verifying_key *key, const ph_document *document,
+                                 ph_error *error)
+{
+    const ph_curve *curve = key->backend->curve;
+    const size_t point_bytes = curve->group[PH_G1]->point_bytes;
+    const point_field fields[] = {{"vk_alpha_1", PH_G1, &key->alpha},
+                                  {"vk_beta_2", PH_G2, &key->beta},
+                                  {"vk_gamma_2", PH_G2, &key->gamma},
+                                  {"vk_delta_2", PH_G2, &key->delta}};
+    PH_TRY(read_points(document, curve, fields, PH_LENGTH(fields), error));
+    PH_TRY(count_inputs(key, document, error));
+    PH_TRY(ph_buffer_create(&key->inputs, key->public_count + 1, point_bytes, error));
+    const json_t *inputs = json_object_get(document->root, "IC");
+    for (size_t i = 0; i <= key->public_count; i++) {
+        ph_point point;
+        if (ph_json_read_point(&point, curve, PH_G1, json_array_get(inputs, i), error) != PH_OK) {
+            ph_error_prefix(error, "in %s, IC point %s ", document->name, PH_COUNT(i));
+            return PH_BAD_INPUT;
+        }
+        memcpy((uint8_t *)key->inputs.data + i * point_bytes, &point, point_bytes);
+    }
+    return PH_OK;
+}
+
+ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
+                               const ph_backend_choice *backends, ph_job *job)
+{
+    *key = (ph_verifying_key){0};
+    ph_curve_id curve = PH_BN254;
+    PH_TRY(ph_document_expect(document, PH_DOCUMENT_KEY, &job->error));
+    PH_TRY(ph_document_curve(&curve, document, PH_BN254, &job->error));
+    key->backend = backends->on_curve[curve];
+    ph_status status = read_key_points(key, document, &job->error);
+    /* A bad key is no verdict on the proof. */
+    PH_TRY(status == PH_INVALID ? PH_BAD_INPUT : status);
+    status = ph_verifying_key_check(key, job);
+    if (status == PH_BAD_INPUT)
+        ph_error_prefix(&job->error, "%s is not a valid %s key: ", document->name,
+                        key->backend->curve->name);
+    return status;
+}
+
+ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
+                                 const ph_curve *curve, ph_error *error)
+{
+    ph_curve_id named = curve->id;
+    PH_TRY(ph_document_expect(document, PH_DOCUMENT_PROOF, error));
+    PH_TRY(ph_document_curve(&named, document, curve->id, error));
+    if (named != curve->id)
+        return ph_fail(error, PH_BAD_INPUT, "%s is for the curve %s, but the key is for %s",
+                       document->name, ph_curves_portable[named].name, curve->name);
+    const point_field fields[] = {
+        {"pi_a", PH_G1, &proof->a}, {"pi_b", PH_G2, &proof->b}, {"pi_c", PH_G1, &proof->c}};
+    return read_points(document, curve, fields, PH_LENGTH(fields), error);
+}
+
+ph_status ph_document_read_public(ph_buffer *values, const ph_document *document,
+                                  const ph_curve *curve, ph_error *error)
+{
+    *values = (ph_buffer){0};
+    PH_TRY(ph_document_expect(document, PH_DOCUMENT_PUBLIC, error));
+    const size_t count = json_array_size(document->root);
+    PH_TRY(ph_buffer_create(values, count, sizeof(ph_scalar), error));
+    for (size_t i = 0; i < count; i++) {
+        const ph_status status = ph_json_read_scalar((ph_scalar *)values->data + i, curve,
+                                                     json_array_get(document->root, i), error);
+        if (status != PH_OK) {
+            ph_error_prefix(error, "in %s, signal %s of %s ", document->name, PH_COUNT(i + 1),
+                            PH_COUNT(count));
+            return status;
+        }
+    }
+    return PH_OK;
+}

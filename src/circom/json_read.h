@@ -1,0 +1,43 @@
+/* Reads snarkjs's verification_key.json, proof.json and public.json. */
+#ifndef PH_CIRCOM_JSON_READ_H
+#define PH_CIRCOM_JSON_READ_H
+
+#include "backend/select.h"
+#include "base/json.h"
+#include "groth16/verify.h"
+
+typedef enum {
+    PH_DOCUMENT_KEY,
+    PH_DOCUMENT_PROOF,
+    PH_DOCUMENT_PUBLIC,
+    PH_DOCUMENT_OTHER,
+} ph_document_kind;
+
+typedef struct {
+    const char *name;
+    ph_document_kind kind;
+    json_t *root;
+} ph_document;
+
+/* Parses the input, and tells its kind by its shape. Close the document even if this fails. */
+ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error);
+void ph_document_close(ph_document *document);
+
+/* The curve that a key or a proof names, or `unnamed` if it names none. */
+ph_status ph_document_curve(ph_curve_id *curve, const ph_document *document, ph_curve_id unnamed,
+                            ph_error *error);
+
+/* Reads and checks a key. Free it even if this fails. */
+ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
+                               const ph_backend_choice *backends, ph_job *job);
+
+/* These return PH_INVALID for a number out of range. Free `values` even if reading fails. */
+ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
+                                 const ph_curve *curve, ph_error *error);
+ph_status ph_document_read_public(ph_buffer *values, const ph_document *document,
+                                  const ph_curve *curve, ph_error *error);
+
+/* Fails unless the document is of this kind, and for Groth16. */
+ph_status ph_document_expect(const ph_document *document, ph_document_kind kind, ph_error *error);
+
+#endif

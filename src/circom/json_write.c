@@ -1,0 +1,91 @@
+#include "circom/json_write.h"
+
+#include "circom/json_value.h"
+
+static const char *const CURVE_NAMES[] = {[PH_BN254] = "bn128", [PH_BLS12_381] = "bls12381"};
+
+/* e(alpha, beta), which some verifiers use to save a pairing. */
+static json_t *alpha_beta(const ph_verifying_key *key)
+{
+    const ph_curve *curve = key->backend->curve;
+    ph_gt miller_value;
+    ph_gt plain;
+    curve->pairing->miller_loop(&miller_value, &key->alpha, &key->beta);
+    curve->pairing->finish(&plain, &miller_value, 1);
+    json_t *halves = json_array();
+    for (size_t half = 0; half < 2; half++) {
+        json_t *thirds = json_array();
+        for (size_t i = 3 * half; i < 3 * half + 3; i++)
+            thirds =
+                ph_json_append(thirds, ph_json_fp2(&plain.word[2 * i * curve->base_words], curve));
+        halves = ph_json_append(halves, thirds);
+    }
+    return halves;
+}
+
+static json_t *input_points(const ph_verifying_key *key)
+{
+    const ph_curve *curve = key->backend->curve;
+    const uint8_t *points = key->inputs.data;
+    json_t *list = json_array();
+    for (size_t i = 0; i <= key->public_count; i++)
+        list = ph_json_append(
+            list, ph_json_point(points + i * curve->group[PH_G1]->point_bytes, curve, PH_G1));
+    return list;
+}
+
+typedef struct {
+    const char *name;
+    json_t *value;
+} member;
+
+/* Consumes the values, any of which may be null. */
+static ph_status print_object(char **out, const member *members, size_t count, ph_error *error)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++) {
+        if (json_object_set_new(object, members[i].name, members[i].value) != 0) {
+            json_decref(object);
+            object = NULL;
+        }
+    }
+    return ph_json_print(out, object, error);
+}
+
+ph_status ph_json_write_key(char **out, const ph_verifying_key *key, ph_error *error)
+{
+    const ph_curve *curve = key->backend->curve;
+    const member members[] = {
+        {"protocol", json_string("groth16")},
+        {"curve", json_string(CURVE_NAMES[curve->id])},
+        {"nPublic", json_integer((json_int_t)key->public_count)},
+        {"vk_alpha_1", ph_json_point(&key->alpha, curve, PH_G1)},
+        {"vk_beta_2", ph_json_point(&key->beta, curve, PH_G2)},
+        {"vk_gamma_2", ph_json_point(&key->gamma, curve, PH_G2)},
+        {"vk_delta_2", ph_json_point(&key->delta, curve, PH_G2)},
+        {"vk_alphabeta_12", alpha_beta(key)},
+        {"IC", input_points(key)},
+    };
+    return print_object(out, members, PH_LENGTH(members), error);
+}
+
+ph_status ph_json_write_proof(char **out, const ph_proof *proof, const ph_curve *curve,
+                              ph_error *error)
+{
+    const member members[] = {
+        {"pi_a", ph_json_point(&proof->a, curve, PH_G1)},
+        {"pi_b", ph_json_point(&proof->b, curve, PH_G2)},
+        {"pi_c", ph_json_point(&proof->c, curve, PH_G1)},
+        {"protocol", json_string("groth16")},
+        {"curve", json_string(CURVE_NAMES[curve->id])},
+    };
+    return print_object(out, members, PH_LENGTH(members), error);
+}
+
+ph_status ph_json_write_public(char **out, const ph_scalar *plain, size_t count, ph_error *error)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        list = ph_json_append(list, ph_json_number(plain[i].word, PH_SCALAR_WORDS));
+    return ph_json_print(out, list, error);
+}

@@ -1,0 +1,77 @@
+#include "circom/wtns.h"
+
+enum { HEADER = 1, VALUES = 2, VALUES_PER_TASK = 8192 };
+
+static const ph_container_format FORMAT = {
+    PH_FILE_WTNS, "a witness (.wtns)", 2, {[HEADER] = "header", [VALUES] = "values"}};
+
+ph_status ph_wtns_open(ph_wtns *wtns, const ph_input *input, ph_error *error)
+{
+    ph_container container;
+    ph_section header;
+    PH_TRY(ph_container_open(&container, input, &FORMAT, error));
+    PH_TRY(ph_container_find(&container, &header, HEADER, error));
+    PH_TRY(ph_section_take_prime(&header, &wtns->curve, PH_SCALAR_FIELD, error));
+    PH_TRY(ph_section_take_u32(&header, &wtns->count, error));
+    PH_TRY(ph_container_find(&container, &wtns->values, VALUES, error));
+    return ph_section_expect(&wtns->values, wtns->count, sizeof(ph_scalar), error);
+}
+
+typedef struct {
+    ph_wtns wtns;
+    ph_scalar *values;
+} reader;
+
+static ph_status read_values(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)worker;
+    const reader *r = context;
+    const ph_section *section = &r->wtns.values;
+    const ph_scalar_field *field = ph_curves_portable[r->wtns.curve].fr;
+    const uint64_t first = index * VALUES_PER_TASK;
+    const size_t count = ph_min(VALUES_PER_TASK, r->wtns.count - first);
+    PH_TRY(ph_input_read(section->input, &r->values[first],
+                         section->offset + first * sizeof(ph_scalar), count * sizeof(ph_scalar),
+                         error));
+    for (uint64_t i = first; i < first + count; i++) {
+        if (!ph_scalar_is_reduced_var(field, &r->values[i]))
+            return ph_fail_section(error, section, "has a value outside the field at wire %s",
+                                   PH_COUNT(i));
+    }
+    return PH_OK;
+}
+
+static ph_status check_shape(const ph_wtns *wtns, ph_wtns_shape shape, ph_error *error)
+{
+    const char *name = wtns->values.input->name;
+    if (wtns->curve != shape.curve)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s is for the curve %s, but %s is for %s. Were both built with the same "
+                       "--prime?",
+                       name, ph_curves_portable[wtns->curve].name, shape.name,
+                       ph_curves_portable[shape.curve].name);
+    if (wtns->count != shape.wire_count)
+        return ph_fail(
+            error, PH_BAD_INPUT,
+            "%s has %s value%s, but %s expects %s. Were both built from the same circuit?", name,
+            PH_COUNT(wtns->count), PH_PLURAL(wtns->count), shape.name, PH_COUNT(shape.wire_count));
+    return PH_OK;
+}
+
+ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job)
+{
+    *values = (ph_buffer){0};
+    reader r;
+    PH_TRY(ph_wtns_open(&r.wtns, input, &job->error));
+    PH_TRY(check_shape(&r.wtns, shape, &job->error));
+    PH_TRY(ph_buffer_create(values, r.wtns.count, sizeof(ph_scalar), &job->error));
+    r.values = values->data;
+    const uint64_t tasks = ph_divide_up(r.wtns.count, VALUES_PER_TASK);
+    ph_job_expect(job, tasks);
+    PH_TRY(ph_job_run(job, tasks, read_values, &r));
+    if (!ph_scalar_equal(&r.values[0], &(ph_scalar){{1}}))
+        return ph_fail(&job->error, PH_INVALID,
+                       "%s does not satisfy the circuit: wire 0 must be the constant 1",
+                       input->name);
+    return PH_OK;
+}

@@ -1,0 +1,27 @@
+/* Witnesses (.wtns). Messages give positions, never values. */
+#ifndef PH_CIRCOM_WTNS_H
+#define PH_CIRCOM_WTNS_H
+
+#include "base/job.h"
+#include "circom/container.h"
+
+typedef struct {
+    ph_curve_id curve;
+    uint32_t count;
+    ph_section values;
+} ph_wtns;
+
+/* Reads the header, and borrows the input. */
+ph_status ph_wtns_open(ph_wtns *wtns, const ph_input *input, ph_error *error);
+
+/* What a key or a circuit, in the file `name`, needs of its witnesses. */
+typedef struct {
+    const char *name;
+    ph_curve_id curve;
+    uint64_t wire_count;
+} ph_wtns_shape;
+
+/* Reads a witness of that shape as plain, reduced scalars. Free `values` even if this fails. */
+ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job);
+
+#endif

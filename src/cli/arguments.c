@@ -1,0 +1,127 @@
+#include "cli/arguments.h"
+
+#include "base/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ph_status parse_threads(unsigned *threads, const char *text, ph_error *error)
+{
+    const bool is_number = text[strspn(text, "0123456789")] == '\0';
+    const unsigned long count = is_number ? strtoul(text, NULL, 10) : 0;
+    if (count < 1 || count > PH_MOST_THREADS)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--threads takes a number from 1 to %d, not \"%s\"",
+                       PH_MOST_THREADS, text);
+    *threads = (unsigned)count;
+    return PH_OK;
+}
+
+static bool is_option(const char *word, const char *name)
+{
+    const size_t length = strcspn(word, "=");
+    return length == strlen(name) && strncmp(word, name, length) == 0;
+}
+
+/* Takes the value after "=", or else the next word. */
+static ph_status take_value(const char **value, char ***words, ph_error *error)
+{
+    const char *word = **words;
+    const char *equals = strchr(word, '=');
+    *value = equals ? equals + 1 : *++*words;
+    if (!*value || !**value || (!equals && strncmp(*value, "--", 2) == 0))
+        return ph_fail(error, PH_BAD_ARGUMENT, "%.*s needs a value", (int)strcspn(word, "="), word);
+    return PH_OK;
+}
+
+static ph_status parse_option(cli_arguments *arguments, char ***words, ph_error *error)
+{
+    const char *word = **words;
+    if (is_option(word, "--threads")) {
+        const char *value = NULL;
+        PH_TRY(take_value(&value, words, error));
+        return parse_threads(&arguments->threads, value, error);
+    }
+    if (is_option(word, "--backend"))
+        return take_value(&arguments->backend, words, error);
+    if (is_option(word, "--trace"))
+        return take_value(&arguments->trace, words, error);
+    if (strcmp(word, "--timings") == 0)
+        arguments->timings = true;
+    else if (strcmp(word, "--force") == 0)
+        arguments->force = true;
+    else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        arguments->help = true;
+    else if (strcmp(word, "--version") == 0)
+        arguments->version = true;
+    else
+        return ph_fail(error, PH_BAD_ARGUMENT, "there is no option %s. Try `proofhouse --help`.",
+                       word);
+    return PH_OK;
+}
+
+static ph_status parse_command(cli_arguments *arguments, const char *word, ph_error *error)
+{
+    if (strcmp(word, "help") == 0) {
+        arguments->help = true;
+        return PH_OK;
+    }
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (strcmp(word, (*command)->name) == 0) {
+            arguments->command = *command;
+            return PH_OK;
+        }
+    }
+    return ph_fail(error, PH_BAD_ARGUMENT, "there is no command \"%s\". Try `proofhouse --help`.",
+                   word);
+}
+
+static void add_file(cli_arguments *arguments, const char *word)
+{
+    const size_t index = arguments->file_count++;
+    const char *standard = index < arguments->command->input_count ? "/dev/stdin" : "/dev/stdout";
+    if (index < CLI_MOST_FILES)
+        arguments->files[index] = strcmp(word, "-") == 0 ? standard : word;
+}
+
+/* No output may land on an input or on another output. */
+static ph_status check_collisions(const cli_arguments *arguments, ph_error *error)
+{
+    for (size_t i = 0; i < arguments->file_count; i++) {
+        if (arguments->trace)
+            PH_TRY(ph_output_must_spare(arguments->trace, arguments->files[i], error));
+        for (size_t j = 0; j < i && i >= arguments->command->input_count; j++)
+            PH_TRY(ph_output_must_spare(arguments->files[i], arguments->files[j], error));
+    }
+    return PH_OK;
+}
+
+static ph_status check_use(const cli_arguments *arguments, ph_error *error)
+{
+    const cli_command *command = arguments->command;
+    if (arguments->file_count != command->input_count + command->output_count)
+        return ph_fail(error, PH_BAD_ARGUMENT, "wrong number of files. Usage: proofhouse %s %s",
+                       command->name, command->files);
+    if (arguments->force && !command->takes_force)
+        return ph_fail(error, PH_BAD_ARGUMENT, "%s has no option --force", command->name);
+    return check_collisions(arguments, error);
+}
+
+ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *error)
+{
+    *arguments = (cli_arguments){0};
+    bool takes_options = true;
+    for (char **word = *argv ? argv + 1 : argv; *word; word++) {
+        if (takes_options && strcmp(*word, "--") == 0)
+            takes_options = false;
+        else if (takes_options && (*word)[0] == '-' && (*word)[1] != '\0')
+            PH_TRY(parse_option(arguments, &word, error));
+        else if (!arguments->command)
+            PH_TRY(parse_command(arguments, *word, error));
+        else
+            add_file(arguments, *word);
+    }
+    if (arguments->trace && strcmp(arguments->trace, "-") == 0)
+        arguments->trace = "/dev/stdout";
+    const bool will_run = arguments->command && !arguments->help && !arguments->version;
+    return will_run ? check_use(arguments, error) : PH_OK;
+}

@@ -1,0 +1,23 @@
+/* The command line. Options may stand anywhere, and are never abbreviated, so that a new one cannot
+ * change the meaning of an old script. */
+#ifndef PH_CLI_ARGUMENTS_H
+#define PH_CLI_ARGUMENTS_H
+
+#include "cli/command.h"
+
+typedef struct {
+    const cli_command *command; /* Null if none was named. */
+    const char *files[CLI_MOST_FILES];
+    size_t file_count;
+    unsigned threads;
+    const char *backend;
+    const char *trace;
+    bool timings;
+    bool force;
+    bool help;
+    bool version;
+} cli_arguments;
+
+ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *error);
+
+#endif

@@ -1,0 +1,58 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const cli_command *const cli_commands[] = {&cli_prove, &cli_verify, &cli_setup, &cli_export_vk,
+                                           &cli_info,  &cli_check,  NULL};
+
+proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause)
+{
+    if (status != PH_OK)
+        snprintf(run->error.message, sizeof run->error.message, "%s", cause->message);
+    return (proofhouse_status)status;
+}
+
+proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count)
+{
+    ph_error cause;
+    ph_status status = PH_OK;
+    for (size_t i = 0; i < count && status == PH_OK; i++)
+        status = ph_output_open(&outputs[i], run->files[first + i], true, &cause);
+    return cli_result(run, status, &cause);
+}
+
+static ph_status write_all(ph_output *outputs, char *const *texts, size_t count, ph_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        PH_TRY(ph_output_write(&outputs[i], texts[i], strlen(texts[i]), error));
+    return ph_output_commit(outputs, count, error);
+}
+
+proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_output *outputs,
+                                     char **texts, size_t count)
+{
+    if (status == PROOFHOUSE_OK) {
+        ph_error cause;
+        cli_observer_erase(run->observer);
+        cli_observer_phase(run->observer, "write");
+        status = cli_result(run, write_all(outputs, texts, count, &cause), &cause);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ph_output_close(&outputs[i]);
+        proofhouse_free(texts[i]);
+    }
+    return status;
+}
+
+proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key)
+{
+    cli_observer_phase(run->observer, "open key");
+    return proofhouse_key_open(key, run->context, proofhouse_file(run->files[0]), &run->error);
+}
+
+void cli_print(cli_run *run, const char *text)
+{
+    cli_observer_erase(run->observer);
+    fputs(text, stdout);
+}

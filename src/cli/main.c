@@ -1,0 +1,105 @@
+#include "cli/arguments.h"
+#include "cli/help.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
+
+static int complain(const char *message, int exit_status)
+{
+    fprintf(stderr, "proofhouse: %s\n", message);
+    return exit_status;
+}
+
+static ph_status write_trace(ph_output *output, const cli_observer *observer, const char *command,
+                             ph_error *error)
+{
+    char *text = NULL;
+    PH_TRY(ph_timeline_trace(&text, &observer->timeline, "proofhouse", command, error));
+    const ph_status status = ph_output_write(output, text, strlen(text), error);
+    free(text);
+    return status == PH_OK ? ph_output_commit(output, 1, error) : status;
+}
+
+static int run_observed(const cli_arguments *arguments, cli_observer *observer)
+{
+    const proofhouse_monitor monitor = cli_observer_start(observer);
+    cli_run run = {.force = arguments->force, .observer = observer, .monitor = &monitor};
+    memcpy(run.files, arguments->files, sizeof run.files);
+    proofhouse_status status =
+        proofhouse_context_create(&run.context, arguments->threads, arguments->backend, &run.error);
+    if (status == PROOFHOUSE_OK)
+        status = arguments->command->run(&run);
+    cli_observer_phase(observer, NULL);
+    cli_observer_erase(observer);
+    const bool has_run = status == PROOFHOUSE_OK || status == PROOFHOUSE_INVALID;
+    if (arguments->timings && has_run)
+        cli_observer_report(observer, run.context);
+    proofhouse_context_destroy(run.context);
+    if (status == PROOFHOUSE_OK)
+        return EXIT_DONE;
+    return complain(run.error.message, has_run ? EXIT_INVALID : EXIT_COULD_NOT_RUN);
+}
+
+static int run_traced(const cli_arguments *arguments, ph_output *trace)
+{
+    ph_error error;
+    cli_observer observer;
+    if (arguments->trace && ph_output_open(trace, arguments->trace, true, &error) != PH_OK)
+        return complain(error.message, EXIT_COULD_NOT_RUN);
+    const int exit_status = run_observed(arguments, &observer);
+    if (arguments->trace && exit_status != EXIT_COULD_NOT_RUN &&
+        write_trace(trace, &observer, arguments->command->name, &error) != PH_OK)
+        return complain(error.message, EXIT_COULD_NOT_RUN);
+    return exit_status;
+}
+
+static int dispatch(const cli_arguments *arguments)
+{
+    if (arguments->version) {
+        printf("proofhouse %s\n", proofhouse_version());
+        return EXIT_DONE;
+    }
+    if (arguments->help || !arguments->command) {
+        cli_print_help(arguments->help ? stdout : stderr, arguments->command);
+        return arguments->help ? EXIT_DONE : EXIT_COULD_NOT_RUN;
+    }
+    ph_output trace = {0};
+    const int exit_status = run_traced(arguments, &trace);
+    ph_output_close(&trace);
+    return exit_status;
+}
+
+/* If a standard stream were closed, a key or a proof could be given its number and be printed on.
+ * A read-only stand-in keeps the number, and still makes writes fail. */
+static void occupy_closed_streams(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            _exit(EXIT_COULD_NOT_RUN);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    occupy_closed_streams();
+    /* A closed pipe or a file size limit is then an error with a message, like a full disk. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    cli_arguments arguments;
+    ph_error error;
+    if (cli_parse_arguments(&arguments, argv, &error) != PH_OK)
+        return complain(error.message, EXIT_COULD_NOT_RUN);
+    const int exit_status = dispatch(&arguments);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return exit_status;
+    ph_error_set_system(&error, errno, "write", "standard output");
+    return complain(error.message, EXIT_COULD_NOT_RUN);
+}

@@ -1,0 +1,91 @@
+#include "cli/observer.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* In seconds. Short work shows no bar at all. */
+#define FIRST_DRAW 0.5
+#define DRAW_INTERVAL 0.1
+
+#define ERASE_LINE "\r\033[K"
+
+static void on_phase(void *user, const char *name, bool is_starting)
+{
+    cli_observer_phase(user, is_starting ? name : NULL);
+}
+
+static bool on_progress(void *user, double fraction)
+{
+    static const char full[] = "########################";
+    cli_observer *observer = user;
+    const ph_timeline *timeline = &observer->timeline;
+    const double now = ph_timeline_now(timeline);
+    if (now < observer->next_draw || timeline->count == 0)
+        return true;
+    const int width = sizeof full - 1;
+    fprintf(stderr, ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s",
+            timeline->spans[timeline->count - 1].name, width, (int)(fraction * width), full,
+            100 * fraction, now);
+    observer->is_showing = true;
+    observer->next_draw = now + DRAW_INTERVAL;
+    return true;
+}
+
+proofhouse_monitor cli_observer_start(cli_observer *observer)
+{
+    const char *terminal = getenv("TERM");
+    const bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    *observer = (cli_observer){.next_draw = FIRST_DRAW};
+    ph_timeline_start(&observer->timeline);
+    return (proofhouse_monitor){on_phase, can_draw ? on_progress : NULL, observer};
+}
+
+void cli_observer_phase(cli_observer *observer, const char *name)
+{
+    ph_timeline_mark(&observer->timeline, name);
+}
+
+void cli_observer_erase(cli_observer *observer)
+{
+    if (observer->is_showing)
+        fputs(ERASE_LINE, stderr);
+    observer->is_showing = false;
+}
+
+/* Unlike getrusage's figure, this one is not inherited from a large parent. Zero if unknown. */
+static uint64_t peak_memory(void)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return 0;
+    uint64_t kibibytes = 0;
+    char line[256];
+    while (fgets(line, sizeof line, status)) {
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kibibytes = strtoull(line + 6, NULL, 10);
+    }
+    fclose(status);
+    return kibibytes << 10;
+}
+
+void cli_observer_report(const cli_observer *observer, const proofhouse_context *context)
+{
+    const ph_timeline *timeline = &observer->timeline;
+    const double total = ph_timeline_now(timeline);
+    for (size_t i = 0; i < timeline->count; i++) {
+        const double seconds = timeline->spans[i].end - timeline->spans[i].start;
+        fprintf(stderr, "%-12s %10.1f ms %5.1f%%\n", timeline->spans[i].name, 1e3 * seconds,
+                100 * seconds / total);
+    }
+    const unsigned threads = proofhouse_context_threads(context);
+    fprintf(stderr, "%-12s %10.1f ms  %s, %u thread%s", "total", 1e3 * total,
+            proofhouse_context_backend(context), threads, PH_PLURAL(threads));
+    const uint64_t peak = peak_memory();
+    if (peak > 0)
+        fprintf(stderr, ", peak memory %s", ph_format_bytes(peak).text);
+    fputc('\n', stderr);
+}

@@ -1,0 +1,27 @@
+/* Watches a command: times its phases, and shows progress on a terminal. */
+#ifndef PH_CLI_OBSERVER_H
+#define PH_CLI_OBSERVER_H
+
+#include <proofhouse/proofhouse.h>
+
+#include "base/timeline.h"
+
+typedef struct {
+    ph_timeline timeline;
+    bool is_showing;
+    double next_draw;
+} cli_observer;
+
+/* Starts the clock, and returns a monitor that feeds the observer. */
+proofhouse_monitor cli_observer_start(cli_observer *observer);
+
+/* Starts a phase of the command's own, or with null, ends the last one. */
+void cli_observer_phase(cli_observer *observer, const char *name);
+
+/* Removes the progress bar, if it is showing. */
+void cli_observer_erase(cli_observer *observer);
+
+/* Prints a table of the phases on standard error. */
+void cli_observer_report(const cli_observer *observer, const proofhouse_context *context);
+
+#endif

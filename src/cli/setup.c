@@ -1,0 +1,36 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static proofhouse_status set_up(cli_run *run)
+{
+    const char *path = run->files[1];
+    const proofhouse_status status = proofhouse_setup(run->context, proofhouse_file(run->files[0]),
+                                                      path, run->force, run->monitor, &run->error);
+    if (status == PROOFHOUSE_OK) {
+        cli_observer_erase(run->observer);
+        fputs(
+            "proofhouse: warning: this key is for development only. Its secrets were drawn on one\n"
+            "machine, and whoever controls that machine could forge proofs.\n",
+            stderr);
+    }
+    if (status == PROOFHOUSE_FILE_EXISTS) {
+        ph_error cause;
+        ph_error_set(&cause, "%s already exists. Pass --force to replace it.", path);
+        return cli_result(run, PH_FILE_EXISTS, &cause);
+    }
+    return status;
+}
+
+const cli_command cli_setup = {
+    .name = "setup",
+    .files = "CIRCUIT.r1cs KEY.zkey",
+    .summary = "Make a proving key, for development only.",
+    .details = "One party draws its secrets, and could forge proofs. A key for production comes\n"
+               "from a multi-party ceremony. snarkjs and rapidsnark can prove with this one too.",
+    .example = "circuit.r1cs circuit.zkey",
+    .input_count = 1,
+    .output_count = 1,
+    .takes_force = true,
+    .run = set_up,
+};

@@ -1,0 +1,24 @@
+/* Large integers as text. */
+#ifndef PH_FIELD_NUMERAL_H
+#define PH_FIELD_NUMERAL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    PH_NUMERAL_OK,
+    PH_NUMERAL_MALFORMED,
+    PH_NUMERAL_OUT_OF_RANGE, /* Negative, or too large for the words. */
+} ph_numeral_result;
+
+/* Reads decimal digits, or hexadecimal ones after 0x, with optional blanks around them. */
+ph_numeral_result ph_numeral_parse(uint64_t *words, size_t count, const char *text);
+
+typedef struct {
+    char text[128];
+} ph_numeral;
+
+/* The decimal digits of up to PH_MOST_WORDS words. */
+ph_numeral ph_numeral_print(const uint64_t *words, size_t count);
+
+#endif

@@ -1,0 +1,31 @@
+/* A rank-1 constraint system, read in order. */
+#ifndef PH_GROTH16_CONSTRAINTS_H
+#define PH_GROTH16_CONSTRAINTS_H
+
+#include "base/job.h"
+#include "field/scalar.h"
+
+/* One constraint, sides[0] * sides[1] = sides[2]. Wires are in range, and coefficients plain and
+ * reduced. The terms last only for the call. */
+typedef ph_status ph_constraint_visitor(void *context, uint64_t row, const ph_terms sides[3],
+                                        ph_error *error);
+
+typedef struct {
+    uint64_t wire_count;
+    uint64_t public_count;
+    uint64_t constraint_count;
+    /* Visits every constraint on the job's own thread, stopping at the first failure. */
+    ph_status (*visit)(const void *data, ph_constraint_visitor *visitor, void *context,
+                       ph_job *job);
+    const void *data;
+} ph_constraint_source;
+
+/* The domain holds the constraints, then one row for the constant and each public wire. */
+unsigned ph_constraints_log_domain(const ph_constraint_source *source);
+
+/* Returns PH_INVALID, and sets `failed_row`, at the first constraint that a plain witness breaks.
+ */
+ph_status ph_constraints_check(uint64_t *failed_row, const ph_constraint_source *source,
+                               const ph_scalar_field *field, const ph_scalar *witness, ph_job *job);
+
+#endif

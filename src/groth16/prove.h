@@ -1,0 +1,41 @@
+/* The Groth16 prover. It knows no file format. */
+#ifndef PH_GROTH16_PROVE_H
+#define PH_GROTH16_PROVE_H
+
+#include "groth16/verify.h"
+
+/* Wire 0 is the constant one, and the public wires follow it. */
+typedef struct {
+    ph_verifying_key verifying;
+    ph_qap qap;
+    ph_points *a; /* One for each wire, or for each that the density keeps. */
+    ph_points *b; /* The same, in G2. */
+    ph_points *c; /* One for each private wire. */
+    ph_points *h;
+    const ph_density *a_density; /* Either may be null. */
+    const ph_density *b_density;
+} ph_proving_key;
+
+/* Writes each row's a, b and (if `has_c`) c, in Montgomery form, into three zeroed vectors of the
+ * domain's size. */
+typedef struct {
+    ph_status (*fill)(const void *data, ph_scalar *const rows[3], ph_job *job);
+    const void *data;
+    bool has_c;
+} ph_row_source;
+
+/* Makes a zero-knowledge proof, and writes it only once it has verified in full. PH_INVALID means
+ * that it did not: the witness is unsatisfied, or the key's points are wrong. */
+ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
+                           const ph_row_source *rows, ph_job *job);
+
+/* The proof with r = s = 0, which needs no B in G1. It reveals the witness: only the function above
+ * and tests may call this. */
+ph_status ph_groth16_prove_unblinded(ph_proof *secret, const ph_proving_key *key,
+                                     ph_scalar_source witness, const ph_row_source *rows,
+                                     ph_job *job);
+
+/* Closes the point sets and frees the verifying key. Accepts a key that is partly zero. */
+void ph_proving_key_free(ph_proving_key *key);
+
+#endif

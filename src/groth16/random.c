@@ -1,0 +1,34 @@
+#include "groth16/random.h"
+
+#include <sodium.h>
+
+enum { STACK_DEPTH = 32 << 10 };
+
+static bool is_in_range(const ph_scalar_field *field, const ph_scalar *value)
+{
+    ph_scalar difference;
+    const uint64_t is_reduced =
+        ph_words_sub(difference.word, value->word, field->modulus.word, PH_SCALAR_WORDS);
+    sodium_memzero(&difference, sizeof difference);
+    return is_reduced & !ph_scalar_is_zero(value);
+}
+
+ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t count,
+                            ph_error *error)
+{
+    if (sodium_init() < 0)
+        return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
+    const unsigned spare_bits = 64 * PH_SCALAR_WORDS - ph_scalar_bit_length_var(&field->modulus);
+    for (size_t i = 0; i < count; i++) {
+        do {
+            randombytes_buf(&out[i], sizeof out[i]);
+            out[i].word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> spare_bits;
+        } while (!is_in_range(field, &out[i]));
+    }
+    return PH_OK;
+}
+
+void ph_wipe_stack(void)
+{
+    sodium_stackzero(STACK_DEPTH);
+}

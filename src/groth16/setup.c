@@ -1,0 +1,152 @@
+#include "groth16/setup.h"
+
+#include "groth16/basis.h"
+#include "groth16/random.h"
+
+enum { TAU, ALPHA, BETA, GAMMA, DELTA, SECRET_COUNT };
+enum { ROW_BLOCK = 256 };
+
+/* Nearly all of this is secret. */
+typedef struct {
+    const ph_backend *backend;
+    const ph_scalar_field *field;
+    const ph_qap *qap;
+    const ph_constraint_source *constraints;
+    ph_scalar secret[SECRET_COUNT]; /* In Montgomery form, as are the inverses. */
+    ph_scalar gamma_inverse;
+    ph_scalar delta_inverse;
+    ph_basis basis;
+    ph_scalar row_weights[ROW_BLOCK];
+    ph_buffer at_tau[3]; /* Each wire's polynomial in A, B and C, at tau. Plain. */
+} setup;
+
+/* tau is in the domain or its coset with probability below 2^-220, which we ignore. */
+static ph_status draw_secrets(setup *s, ph_error *error)
+{
+    PH_TRY(ph_random_scalars(s->field, s->secret, SECRET_COUNT, error));
+    s->field->invert(&s->gamma_inverse, &s->secret[GAMMA]);
+    s->field->invert(&s->delta_inverse, &s->secret[DELTA]);
+    return PH_OK;
+}
+
+static ph_point secret_point(const setup *s, ph_group_id id, size_t which)
+{
+    const ph_group *group = s->backend->curve->group[id];
+    ph_point point = ph_generator(group);
+    ph_scalar plain;
+    s->field->from_montgomery(&plain, &s->secret[which]);
+    group->combine(&point, &point, &plain, 1);
+    explicit_bzero(&plain, sizeof plain);
+    return point;
+}
+
+/* The plain Lagrange polynomial of `row`, for rows asked for in order. */
+static ph_scalar *row_weight(setup *s, uint64_t row)
+{
+    const ph_scalar_source weights = ph_basis_scalars(&s->basis);
+    if (row % ROW_BLOCK == 0)
+        ph_scalars_read(&weights, s->row_weights, row, ph_min(ROW_BLOCK, weights.count - row));
+    return &s->row_weights[row % ROW_BLOCK];
+}
+
+static ph_status add_constraint(void *context, uint64_t row, const ph_terms sides[3],
+                                ph_error *error)
+{
+    (void)error;
+    setup *s = context;
+    ph_scalar *weight = row_weight(s, row);
+    s->field->to_montgomery(weight, weight);
+    for (size_t i = 0; i < 3; i++)
+        s->field->spread(s->at_tau[i].data, &sides[i], weight);
+    return PH_OK;
+}
+
+/* Each public wire gets a row of its own in A, which makes their polynomials independent. */
+static ph_status evaluate_wires(setup *s, ph_job *job)
+{
+    const ph_constraint_source *source = s->constraints;
+    for (size_t i = 0; i < 3; i++)
+        PH_TRY(ph_buffer_create(&s->at_tau[i], source->wire_count, sizeof(ph_scalar), &job->error));
+    s->basis = ph_basis_of_rows(s->field, s->qap, &s->secret[TAU]);
+    PH_TRY(source->visit(source->data, add_constraint, s, job));
+    ph_scalar *a = s->at_tau[0].data;
+    for (uint64_t wire = 0; wire <= source->public_count; wire++)
+        s->field->add(&a[wire], &a[wire], row_weight(s, source->constraint_count + wire));
+    return PH_OK;
+}
+
+/* (beta a + alpha b + c), over gamma for the constant and public wires and over delta otherwise. */
+static void read_mixed(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    const setup *s = data;
+    const ph_scalar_field *field = s->field;
+    const ph_scalar *a = (const ph_scalar *)s->at_tau[0].data + first;
+    const ph_scalar *b = (const ph_scalar *)s->at_tau[1].data + first;
+    const ph_scalar *c = (const ph_scalar *)s->at_tau[2].data + first;
+    ph_scalar term;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_public = first + i <= s->constraints->public_count;
+        field->mul(&out[i], &a[i], &s->secret[BETA]);
+        field->mul(&term, &b[i], &s->secret[ALPHA]);
+        field->add(&out[i], &out[i], &term);
+        field->add(&out[i], &out[i], &c[i]);
+        field->mul(&out[i], &out[i], is_public ? &s->gamma_inverse : &s->delta_inverse);
+    }
+    explicit_bzero(&term, sizeof term);
+}
+
+static ph_status write_parts(setup *s, const ph_key_sink *sink, ph_job *job)
+{
+    const uint64_t wires = s->constraints->wire_count;
+    const uint64_t inputs = s->constraints->public_count + 1;
+    const ph_scalar_source mixed = {.read = read_mixed, .data = s, .count = wires};
+    s->basis = ph_basis_of_h(s->field, s->qap, &s->secret[TAU], &s->delta_inverse);
+    const struct {
+        const char *phase;
+        ph_scalar_source scalars;
+    } parts[PH_PART_COUNT] = {
+        [PH_PART_INPUTS] = {"points IC", ph_scalars_slice(mixed, 0, inputs)},
+        [PH_PART_A] = {"points A", ph_scalars_dense(s->at_tau[0].data, wires)},
+        [PH_PART_B_IN_G1] = {"points B1", ph_scalars_dense(s->at_tau[1].data, wires)},
+        [PH_PART_B_IN_G2] = {"points B2", ph_scalars_dense(s->at_tau[1].data, wires)},
+        [PH_PART_C] = {"points C", ph_scalars_slice(mixed, inputs, wires - inputs)},
+        [PH_PART_H] = {"points H", ph_basis_scalars(&s->basis)},
+    };
+    for (ph_key_part part = 0; part < PH_PART_COUNT; part++) {
+        PH_TRY(sink->start_part(sink->points.data, part, job));
+        ph_job_phase(job, parts[part].phase);
+        PH_TRY(s->backend->ops->fixed_base(s->backend, &sink->points, ph_key_part_group(part),
+                                           &parts[part].scalars, job));
+    }
+    return PH_OK;
+}
+
+static ph_status make_key(setup *s, const ph_key_sink *sink, ph_job *job)
+{
+    ph_job_phase(job, "evaluate");
+    PH_TRY(draw_secrets(s, &job->error));
+    PH_TRY(evaluate_wires(s, job));
+    const ph_key_constants constants = {
+        .alpha_g1 = secret_point(s, PH_G1, ALPHA),
+        .beta_g1 = secret_point(s, PH_G1, BETA),
+        .beta_g2 = secret_point(s, PH_G2, BETA),
+        .gamma_g2 = secret_point(s, PH_G2, GAMMA),
+        .delta_g1 = secret_point(s, PH_G1, DELTA),
+        .delta_g2 = secret_point(s, PH_G2, DELTA),
+    };
+    PH_TRY(sink->constants(sink->points.data, &constants, job));
+    return write_parts(s, sink, job);
+}
+
+ph_status ph_groth16_setup(const ph_key_sink *sink, const ph_backend *backend, const ph_qap *qap,
+                           const ph_constraint_source *constraints, ph_job *job)
+{
+    setup s = {
+        .backend = backend, .field = backend->curve->fr, .qap = qap, .constraints = constraints};
+    const ph_status status = make_key(&s, sink, job);
+    for (size_t i = 0; i < 3; i++)
+        ph_buffer_free(&s.at_tau[i]);
+    explicit_bzero(&s, sizeof s);
+    ph_wipe_stack();
+    return status;
+}

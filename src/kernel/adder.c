@@ -1,0 +1,93 @@
+#include "kernel/adder.h"
+
+#include "base/integer.h"
+
+static ph_adder *lay_out(ph_arena *arena, const ph_affine_kernel *kernel)
+{
+    ph_adder *adder = ph_arena_take(arena, 1, sizeof *adder);
+    uint8_t *spills = ph_arena_take(arena, (size_t)2 * PH_BATCH_CAPACITY, kernel->point_bytes);
+    void *scratch = ph_arena_take(arena, 1, kernel->scratch_bytes);
+    if (adder) {
+        adder->spills[0].points = spills;
+        adder->spills[1].points = spills + PH_BATCH_CAPACITY * kernel->point_bytes;
+        adder->scratch = scratch;
+    }
+    return adder;
+}
+
+size_t ph_adder_bytes(const ph_affine_kernel *kernel)
+{
+    ph_arena measure = {0};
+    lay_out(&measure, kernel);
+    return measure.used;
+}
+
+__attribute__((nonnull)) ph_adder *ph_adder_start(void *memory, const ph_affine_kernel *kernel,
+                                                  ph_buckets buckets)
+{
+    ph_adder *adder = lay_out(&(ph_arena){.base = memory}, kernel);
+    adder->kernel = kernel;
+    adder->buckets = buckets;
+    adder->batch.count = 0;
+    adder->filling = 0;
+    adder->spill_count = 0;
+    return adder;
+}
+
+void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool negate)
+{
+    const size_t point_bytes = adder->kernel->point_bytes;
+    ph_spills *spills = &adder->spills[adder->filling];
+    uint16_t *state = &adder->buckets.states[bucket];
+    if (*state == PH_BUCKET_FULL) {
+        ph_adder_queue(adder, bucket, ph_adder_bucket(adder, bucket), point, negate);
+    } else if (*state == PH_BUCKET_EMPTY) {
+        adder->kernel->copy(ph_adder_bucket(adder, bucket), point, negate);
+        *state = PH_BUCKET_FULL;
+    } else if (*state == PH_BUCKET_BUSY) {
+        const size_t slot = adder->spill_count++;
+        adder->kernel->copy(spills->points + slot * point_bytes, point, negate);
+        spills->buckets[slot] = bucket;
+        *state = (uint16_t)(PH_BUCKET_SPILLED + slot);
+    } else {
+        const size_t slot = (size_t)*state - PH_BUCKET_SPILLED;
+        ph_adder_queue(adder, bucket, spills->points + slot * point_bytes, point, negate);
+    }
+}
+
+/* The returning slots are fewer than a batch, and each takes at most one place in the next. */
+void ph_adder_flush(ph_adder *adder)
+{
+    const size_t point_bytes = adder->kernel->point_bytes;
+    const bool any_cancelled = adder->kernel->add(&adder->batch, adder->scratch);
+    for (size_t i = 0; i < adder->batch.count; i++) {
+        const uint32_t bucket = adder->batch_buckets[i];
+        const bool is_empty =
+            any_cancelled && ph_is_zero(ph_adder_bucket(adder, bucket), point_bytes);
+        adder->buckets.states[bucket] = is_empty ? PH_BUCKET_EMPTY : PH_BUCKET_FULL;
+    }
+    const ph_spills *returning = &adder->spills[adder->filling];
+    const size_t returning_count = adder->spill_count;
+    adder->batch.count = 0;
+    adder->spill_count = 0;
+    adder->filling ^= 1;
+    for (size_t i = 0; i < returning_count; i++) {
+        const uint8_t *point = returning->points + i * point_bytes;
+        if (!any_cancelled || !ph_is_zero(point, point_bytes))
+            ph_adder_place(adder, returning->buckets[i], point, false);
+    }
+}
+
+void ph_adder_finish(ph_adder *adder)
+{
+    while (adder->batch.count > 0)
+        ph_adder_flush(adder);
+}
+
+void ph_adder_read(const ph_adder *adder, void *point, size_t bucket)
+{
+    if (adder->buckets.states[bucket] == PH_BUCKET_EMPTY)
+        memset(point, 0, adder->kernel->point_bytes);
+    else
+        memmove(point, ph_adder_bucket(adder, bucket), adder->kernel->point_bytes);
+}

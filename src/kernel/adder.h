@@ -1,0 +1,81 @@
+/* Adds points into buckets, in any order, while keeping the kernel's batches full.
+ *
+ * A bucket can take part in a batch only once. A further point for a busy bucket opens a spill
+ * slot, and the one after that is added to the slot in the same batch. When the batch has run, the
+ * slots come back as ordinary points. So points that all hit one bucket are summed as a tree, at
+ * nearly the usual cost. */
+#ifndef PH_KERNEL_ADDER_H
+#define PH_KERNEL_ADDER_H
+
+#include "base/memory.h"
+#include "kernel/affine_kernel.h"
+
+/* A bucket's state. PH_BUCKET_SPILLED + i is busy, with spill slot i free to add to. */
+enum { PH_BUCKET_EMPTY, PH_BUCKET_FULL, PH_BUCKET_BUSY, PH_BUCKET_SPILLED };
+
+/* Points in the kernel's form. That of an empty bucket is undefined. */
+typedef struct {
+    uint8_t *points;
+    uint16_t *states;
+} ph_buckets;
+
+typedef struct {
+    uint8_t *points;
+    uint32_t buckets[PH_BATCH_CAPACITY];
+} ph_spills;
+
+/* One thread's working state. */
+typedef struct {
+    const ph_affine_kernel *kernel;
+    ph_buckets buckets;
+    ph_batch batch;
+    uint32_t batch_buckets[PH_BATCH_CAPACITY];
+    ph_spills spills[2]; /* One fills while the batch still reads the other. */
+    unsigned filling;
+    size_t spill_count;
+    void *scratch;
+} ph_adder;
+
+size_t ph_adder_bytes(const ph_affine_kernel *kernel);
+
+/* Starts an adder in `memory`, which is aligned to a cache line. */
+ph_adder *ph_adder_start(void *memory, const ph_affine_kernel *kernel, ph_buckets buckets);
+
+/* Completes every addition. The adder can then be used again. */
+void ph_adder_finish(ph_adder *adder);
+
+/* The slow paths of ph_adder_add. */
+void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool negate);
+void ph_adder_flush(ph_adder *adder);
+
+static inline void *ph_adder_bucket(const ph_adder *adder, size_t bucket)
+{
+    return adder->buckets.points + bucket * adder->kernel->point_bytes;
+}
+
+static inline void ph_adder_queue(ph_adder *adder, uint32_t bucket, void *sum, const void *point,
+                                  bool negate)
+{
+    const size_t slot = adder->batch.count++;
+    adder->batch.sum[slot] = sum;
+    adder->batch.addend[slot] = point;
+    adder->batch.negate[slot] = negate;
+    adder->batch_buckets[slot] = bucket;
+    adder->buckets.states[bucket] = PH_BUCKET_BUSY;
+}
+
+/* Adds a point, or its negative. It is not infinity, and stays unchanged until ph_adder_finish. */
+static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *point, bool negate)
+{
+    if (adder->buckets.states[bucket] == PH_BUCKET_FULL)
+        ph_adder_queue(adder, bucket, ph_adder_bucket(adder, bucket), point, negate);
+    else
+        ph_adder_place(adder, bucket, point, negate);
+    if (adder->batch.count + adder->spill_count == PH_BATCH_CAPACITY)
+        ph_adder_flush(adder);
+}
+
+/* After ph_adder_finish: copies a bucket out, with all zeros for an empty one. */
+void ph_adder_read(const ph_adder *adder, void *point, size_t bucket);
+
+#endif

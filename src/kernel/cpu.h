@@ -1,0 +1,21 @@
+/* The back ends that run on the CPU, one for each instruction set. */
+#ifndef PH_KERNEL_CPU_H
+#define PH_KERNEL_CPU_H
+
+#include "kernel/affine_kernel.h"
+#include "kernel/backend.h"
+#include "kernel/ntt_kernel.h"
+
+typedef struct {
+    ph_backend backend;
+    const ph_ntt_kernel *ntt;
+    const ph_affine_kernel *affine[PH_GROUP_COUNT];
+} ph_cpu;
+
+extern const ph_cpu ph_cpu_portable[PH_CURVE_COUNT];
+#ifdef __x86_64__
+extern const ph_cpu ph_cpu_adx[PH_CURVE_COUNT];
+extern const ph_cpu ph_cpu_avx2[PH_CURVE_COUNT]; /* Needs ADX too. */
+#endif
+
+#endif

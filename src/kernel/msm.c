@@ -1,0 +1,253 @@
+/* A first pass measures the scalars, for the plan. Then, in each round, every slice of every window
+ * adds one chunk of points to its buckets, while the next chunk is loaded by tasks that are small
+ * enough to fill idle threads. The last round also sums the buckets. */
+#include "kernel/msm.h"
+
+typedef struct {
+    unsigned window;
+    unsigned index; /* Among the window's slices. */
+    ph_buckets buckets;
+} slice;
+
+typedef struct {
+    const ph_group *group;
+    const ph_msm_input *inputs;
+    ph_msm_loader loader;
+    unsigned threads;
+    uint64_t block_count;
+    uint64_t round; /* Loads this chunk, and adds the one before. */
+
+    /* For each worker, an adder or a block to load through. */
+    uint8_t *worker_memory;
+    ph_length_counts *worker_counts;
+
+    uint8_t *blocks; /* Two chunks. */
+    slice *slices;
+    ph_point *slice_sums;
+    unsigned *slice_shifts;
+    ph_buckets buckets;
+} msm;
+
+static uint64_t blocks_per_chunk(const msm *m)
+{
+    return 24 + 4 * (uint64_t)m->threads;
+}
+
+static uint64_t chunk_count(const msm *m)
+{
+    return ph_divide_up(m->block_count, blocks_per_chunk(m));
+}
+
+static uint64_t blocks_in_chunk(const msm *m, uint64_t chunk)
+{
+    const uint64_t before = chunk * blocks_per_chunk(m);
+    return before < m->block_count ? ph_min(blocks_per_chunk(m), m->block_count - before) : 0;
+}
+
+static ph_msm_block *block_at(const msm *m, uint64_t chunk, uint64_t index)
+{
+    const uint64_t place = chunk % 2 * blocks_per_chunk(m) + index;
+    return (ph_msm_block *)(m->blocks + place * ph_msm_block_bytes(m->loader.kernel));
+}
+
+static size_t worker_bytes(const msm *m)
+{
+    return ph_max(ph_adder_bytes(m->loader.kernel), ph_msm_block_bytes(m->loader.kernel));
+}
+
+static void *memory_of(const msm *m, unsigned worker)
+{
+    return m->worker_memory + worker * worker_bytes(m);
+}
+
+static void lay_out_workers(msm *m, ph_arena *arena)
+{
+    m->worker_memory = ph_arena_take(arena, m->threads, worker_bytes(m));
+    m->worker_counts = ph_arena_take(arena, m->threads, sizeof *m->worker_counts);
+}
+
+static void lay_out_rounds(msm *m, ph_arena *arena, size_t slice_count, size_t bucket_count)
+{
+    const ph_affine_kernel *kernel = m->loader.kernel;
+    const uint64_t blocks = ph_min(2 * blocks_per_chunk(m), m->block_count);
+    m->blocks = ph_arena_take(arena, blocks, ph_msm_block_bytes(kernel));
+    m->slices = ph_arena_take(arena, slice_count, sizeof *m->slices);
+    m->slice_sums = ph_arena_take(arena, slice_count, sizeof *m->slice_sums);
+    m->slice_shifts = ph_arena_take(arena, slice_count, sizeof *m->slice_shifts);
+    m->buckets.states = ph_arena_take(arena, bucket_count, sizeof *m->buckets.states);
+    m->buckets.points = ph_arena_take(arena, bucket_count, kernel->point_bytes);
+}
+
+static void assign_slices(msm *m)
+{
+    const ph_msm_plan *plan = &m->loader.plan;
+    ph_buckets next = m->buckets;
+    size_t count = 0;
+    for (unsigned window = 0; window < plan->window_count; window++) {
+        const size_t bucket_count = ph_window_buckets(plan->windows[window]);
+        for (unsigned index = 0; index < plan->slices[window]; index++, count++) {
+            m->slices[count] = (slice){window, index, next};
+            m->slice_shifts[count] = plan->windows[window].position;
+            next.points += bucket_count * m->loader.kernel->point_bytes;
+            next.states += bucket_count;
+        }
+    }
+}
+
+static uint64_t blocks_in(const ph_msm_input *input)
+{
+    return ph_divide_up(input->scalars.count, PH_MSM_BLOCK);
+}
+
+/* Finds the input that a block belongs to, and its first point there. */
+static const ph_msm_input *locate(const msm *m, uint64_t block, uint64_t *first)
+{
+    const ph_msm_input *input = m->inputs;
+    for (; block >= blocks_in(input); input++)
+        block -= blocks_in(input);
+    *first = block * PH_MSM_BLOCK;
+    return input;
+}
+
+static ph_status measure_block(void *context, uint64_t block, unsigned worker, ph_error *error)
+{
+    (void)error;
+    const msm *m = context;
+    uint64_t first = 0;
+    const ph_msm_input *input = locate(m, block, &first);
+    ph_msm_block_measure(&m->worker_counts[worker], input, first, m->loader.modulus,
+                         memory_of(m, worker));
+    return PH_OK;
+}
+
+static ph_status make_plan(msm *m, ph_job *job)
+{
+    PH_TRY(ph_job_run(job, m->block_count, measure_block, m));
+    ph_length_counts *total = &m->worker_counts[0];
+    for (unsigned worker = 1; worker < m->threads; worker++) {
+        for (size_t i = 0; i < PH_LENGTH(total->of_length); i++)
+            total->of_length[i] += m->worker_counts[worker].of_length[i];
+    }
+    ph_msm_loader_plan(&m->loader, total, m->threads);
+    return PH_OK;
+}
+
+static void fold_run(ph_adder *adder, size_t start, size_t half)
+{
+    for (size_t i = start; i < start + half; i++) {
+        if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
+            ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
+    }
+}
+
+/* The sum of (k + 1) * bucket[k], in batched additions.
+ *
+ * Each round adds the upper half of the run at 0 to its lower half. The upper half stays behind as
+ * a run of its own, which later rounds fold in the same way. In the end bucket 0 holds the sum of
+ * all, and bucket 2^j the sum of those whose index has bit j. */
+static void sum_buckets(const msm *m, ph_point *sum, ph_adder *adder, ph_window window)
+{
+    const size_t count = ph_window_buckets(window);
+    for (size_t half = count / 2; half > 0; half /= 2) {
+        fold_run(adder, 0, half);
+        for (size_t start = 2 * half; start < count; start *= 2)
+            fold_run(adder, start, half);
+        ph_adder_finish(adder);
+    }
+    ph_point parts[PH_WIDEST_WINDOW] = {0};
+    unsigned shifts[PH_WIDEST_WINDOW] = {0};
+    for (unsigned i = 0; i < window.width; i++) {
+        shifts[i] = i > 0 ? i - 1 : 0;
+        ph_adder_read(adder, &parts[i], ph_power_of_two(i) / 2);
+        adder->kernel->leave(&parts[i], 1);
+    }
+    m->group->shifted_sum_var(sum, parts, shifts, window.width);
+}
+
+static void add_chunk(const msm *m, size_t slice_index, uint64_t chunk, void *memory)
+{
+    const ph_msm_plan *plan = &m->loader.plan;
+    const slice *part = &m->slices[slice_index];
+    ph_adder *adder = ph_adder_start(memory, m->loader.kernel, part->buckets);
+    for (uint64_t i = part->index; i < blocks_in_chunk(m, chunk); i += plan->slices[part->window])
+        ph_msm_block_add(adder, block_at(m, chunk, i), plan, part->window);
+    ph_adder_finish(adder);
+    if (chunk + 1 == chunk_count(m))
+        sum_buckets(m, &m->slice_sums[slice_index], adder, plan->windows[part->window]);
+}
+
+static size_t slices_in_round(const msm *m)
+{
+    return m->round > 0 ? m->loader.plan.slice_count : 0;
+}
+
+static ph_status run_round_task(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    const msm *m = context;
+    if (index < slices_in_round(m)) {
+        add_chunk(m, index, m->round - 1, memory_of(m, worker));
+        return PH_OK;
+    }
+    index -= slices_in_round(m);
+    uint64_t first = 0;
+    const ph_msm_input *input = locate(m, m->round * blocks_per_chunk(m) + index, &first);
+    return ph_msm_block_load(block_at(m, m->round, index), &m->loader, input, first,
+                             memory_of(m, worker), error);
+}
+
+static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *job)
+{
+    const ph_msm_plan *plan = &m->loader.plan;
+    ph_arena arena = {0};
+    lay_out_rounds(m, &arena, plan->slice_count, plan->bucket_count);
+    PH_TRY(ph_buffer_create(memory, arena.used, 1, &job->error));
+    lay_out_rounds(m, &(ph_arena){.base = memory->data}, plan->slice_count, plan->bucket_count);
+    assign_slices(m);
+
+    ph_job_expect(job, m->block_count + chunk_count(m) * plan->slice_count);
+    for (m->round = 0; m->round <= chunk_count(m); m->round++)
+        PH_TRY(
+            ph_job_run(job, slices_in_round(m) + blocks_in_chunk(m, m->round), run_round_task, m));
+    m->group->shifted_sum_var(sum, m->slice_sums, m->slice_shifts, plan->slice_count);
+    return PH_OK;
+}
+
+ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_msm_input *inputs,
+                 size_t input_count, ph_job *job)
+{
+    const ph_curve *curve = cpu->backend.curve;
+    msm m = {
+        .group = curve->group[group],
+        .inputs = inputs,
+        .loader = {.kernel = cpu->affine[group], .modulus = &curve->fr->modulus},
+        .threads = ph_job_threads(job),
+    };
+    for (size_t i = 0; i < input_count; i++)
+        m.block_count += blocks_in(&inputs[i]);
+
+    ph_arena arena = {0};
+    lay_out_workers(&m, &arena);
+    ph_buffer workers;
+    ph_buffer rounds = {0};
+    PH_TRY(ph_buffer_create(&workers, arena.used, 1, &job->error));
+    lay_out_workers(&m, &(ph_arena){.base = workers.data});
+    ph_status status = make_plan(&m, job);
+    if (status == PH_OK)
+        status = run_rounds(&m, sum, &rounds, job);
+    ph_buffer_free(&rounds);
+    ph_buffer_free(&workers);
+    return status;
+}
+
+size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsigned threads)
+{
+    msm m = {
+        .loader.kernel = cpu->affine[group],
+        .threads = threads,
+        .block_count = count / PH_MSM_BLOCK + PH_MOST_MSM_PARTS,
+    };
+    ph_arena arena = {0};
+    lay_out_workers(&m, &arena);
+    lay_out_rounds(&m, &arena, ph_msm_most_slices(threads), ph_msm_most_buckets(count, threads));
+    return arena.used;
+}

@@ -1,0 +1,52 @@
+/* A block of an MSM's input, made ready for the windows to read. */
+#ifndef PH_KERNEL_MSM_BLOCK_H
+#define PH_KERNEL_MSM_BLOCK_H
+
+#include "kernel/adder.h"
+#include "kernel/msm_plan.h"
+#include "kernel/sources.h"
+
+enum { PH_MSM_BLOCK = 1024 };
+
+typedef struct {
+    ph_point_source points;
+    ph_scalar_source scalars; /* As many as there are points. */
+} ph_msm_input;
+
+/* Zero scalars and points at infinity are gone. The rest are sorted longest scalar first, so that
+ * each window reads a prefix. */
+typedef struct {
+    uint16_t reach[PH_MOST_WINDOWS]; /* The length of each window's prefix. */
+    ph_scalar scalars[PH_MSM_BLOCK]; /* From ph_prepare_digits. */
+    _Alignas(PH_CACHE_LINE) uint8_t points[];
+} ph_msm_block;
+
+static inline size_t ph_msm_block_bytes(const ph_affine_kernel *kernel)
+{
+    return sizeof(ph_msm_block) + PH_MSM_BLOCK * kernel->point_bytes;
+}
+
+typedef struct {
+    const ph_affine_kernel *kernel;
+    const ph_scalar *modulus;
+    ph_msm_plan plan;
+    uint8_t windows_for_length[PH_LONGEST_FOLDED + 1];
+} ph_msm_loader;
+
+/* Adds the lengths of the block at `first` to `counts`. `scratch` is as large as a block. */
+void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, uint64_t first,
+                          const ph_scalar *modulus, ph_msm_block *scratch);
+
+/* Chooses the plan, once `kernel` and `modulus` are set. */
+void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, unsigned threads);
+
+/* Loads the block at `first`. Its points are not even read if all its scalars are zero. */
+ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
+                            const ph_msm_input *input, uint64_t first, ph_msm_block *scratch,
+                            ph_error *error);
+
+/* Adds each point to the bucket of its digit in one window. */
+void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
+                      unsigned window);
+
+#endif

@@ -1,0 +1,96 @@
+#include "kernel/msm_plan.h"
+
+/* Costs, in batched additions. A bucket takes two to sum and saves one on its first point. Every
+ * bit of a window's width costs a round of summing, with its own inversion. */
+#define BUCKET_COST 1.6
+#define ROUND_COST 40.0
+
+typedef struct {
+    uint64_t at_least[PH_LONGEST_FOLDED + 2]; /* How many scalars have this length or more. */
+    unsigned longest;
+    unsigned threads;
+} workload;
+
+static workload summarise(const ph_length_counts *counts, unsigned threads)
+{
+    workload work = {.threads = threads};
+    for (unsigned length = PH_LONGEST_FOLDED; length > 0; length--) {
+        work.at_least[length] = work.at_least[length + 1] + counts->of_length[length];
+        if (work.longest == 0 && work.at_least[length] > 0)
+            work.longest = length;
+    }
+    work.at_least[0] = work.at_least[1];
+    return work;
+}
+
+/* Fills in a plan with this many windows, and returns its cost for one thread. */
+static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count)
+{
+    plan->window_count = window_count;
+    plan->slice_count = plan->bucket_count = 0;
+    uint64_t additions = 0;
+    for (unsigned i = 0; i < window_count; i++) {
+        plan->windows[i] = ph_window_at(i, window_count, work->longest);
+        additions += work->at_least[plan->windows[i].position];
+    }
+    double total = 0;
+    double slowest = 0;
+    for (unsigned i = 0; i < window_count; i++) {
+        const ph_window window = plan->windows[i];
+        const uint64_t load = work->at_least[window.position];
+        const uint64_t slices = ph_divide_up(load * work->threads, additions);
+        const double cost = (double)load / (double)slices + ROUND_COST * window.width +
+                            BUCKET_COST * (double)ph_window_buckets(window);
+        plan->slices[i] = (unsigned)slices;
+        plan->slice_count += slices;
+        plan->bucket_count += slices * ph_window_buckets(window);
+        total += cost * (double)slices;
+        slowest = cost > slowest ? cost : slowest;
+    }
+    /* Slices run in waves, and threads that have none in the last wave stand idle. */
+    const double waves = (double)ph_divide_up(plan->slice_count, work->threads);
+    const double in_waves = waves * total / (double)plan->slice_count;
+    return in_waves > slowest ? in_waves : slowest;
+}
+
+static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
+{
+    *plan = (ph_msm_plan){0};
+    if (work->longest == 0)
+        return;
+    const unsigned most_windows = (work->longest + 2) / 2;
+    unsigned best = most_windows;
+    double best_cost = draft(plan, work, best);
+    for (unsigned count = (unsigned)ph_divide_up(work->longest + 1, PH_WIDEST_WINDOW);
+         count < most_windows; count++) {
+        const double cost = draft(plan, work, count);
+        if (cost < best_cost && plan->bucket_count <= most_buckets) {
+            best = count;
+            best_cost = cost;
+        }
+    }
+    draft(plan, work, best);
+}
+
+void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads)
+{
+    const workload work = summarise(counts, threads);
+    const uint64_t count = work.at_least[0] + counts->of_length[0];
+    choose(plan, &work, ph_msm_most_buckets(count, threads));
+}
+
+size_t ph_msm_most_slices(unsigned threads)
+{
+    return PH_MOST_WINDOWS + threads;
+}
+
+/* Room for the plan with two-bit windows, which is always on offer, and for twice what full-width
+ * scalars would like. */
+size_t ph_msm_most_buckets(uint64_t count, unsigned threads)
+{
+    const ph_length_counts counts = {.of_length[PH_LONGEST_FOLDED] = count};
+    const workload work = summarise(&counts, threads);
+    ph_msm_plan plan;
+    choose(&plan, &work, SIZE_MAX);
+    return 2 * (plan.bucket_count + ph_msm_most_slices(threads));
+}

@@ -1,0 +1,175 @@
+#include "kernel/ntt.h"
+
+enum { LOG_TASK_SIZE = 12, LOG_LARGEST_SINGLE_PASS = 3 };
+
+typedef enum { SPLIT, MERGE, TURN } pass_kind;
+
+typedef struct {
+    const ph_ntt *ntt;
+    ph_ntt_pass pass;
+    pass_kind kind;
+    const ph_ntt_turn *turn;
+} pass_run;
+
+/* A single pass has one column, which would leave the other lanes and threads idle. */
+static unsigned count_passes(unsigned log_size)
+{
+    const unsigned fewest = log_size > LOG_LARGEST_SINGLE_PASS ? 2 : 1;
+    return (unsigned)ph_max(fewest, ph_divide_up(log_size, PH_NTT_MOST_LOG_ROWS));
+}
+
+static unsigned most_log_rows(const ph_ntt *ntt)
+{
+    return (unsigned)ph_divide_up(ntt->log_size, ntt->pass_count);
+}
+
+static size_t block_bytes(const ph_ntt *ntt)
+{
+    return ph_round_up(ntt->kernel->row_bytes << most_log_rows(ntt), PH_CACHE_LINE);
+}
+
+static ph_ntt describe(const ph_cpu *cpu, unsigned log_size)
+{
+    return (ph_ntt){.kernel = cpu->ntt,
+                    .field = cpu->backend.curve->fr,
+                    .log_size = log_size,
+                    .pass_count = count_passes(log_size)};
+}
+
+static size_t lay_out(ph_ntt *ntt, void *twiddles[2], unsigned threads)
+{
+    ph_arena arena = {.base = ntt->memory.data};
+    for (int i = 0; i < 2; i++)
+        twiddles[i] = ph_arena_take(&arena, ph_power_of_two(most_log_rows(ntt)) / 2,
+                                    ntt->kernel->twiddle_bytes);
+    ntt->blocks = ph_arena_take(&arena, threads, block_bytes(ntt));
+    return arena.used;
+}
+
+static void fill_squares(ph_squares *squares, const ph_scalar_field *field, const ph_scalar *x)
+{
+    ph_scalar *powers = squares->to_the_2_to_the;
+    powers[0] = *x;
+    for (size_t i = 1; i < PH_LENGTH(squares->to_the_2_to_the); i++)
+        field->mul(&powers[i], &powers[i - 1], &powers[i - 1]);
+}
+
+static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction, const ph_scalar *root,
+                           void *twiddles)
+{
+    const unsigned log_order = most_log_rows(ntt);
+    fill_squares(&direction->root, ntt->field, root);
+    ntt->kernel->make_twiddles(twiddles,
+                               &direction->root.to_the_2_to_the[ntt->log_size - log_order],
+                               ph_power_of_two(log_order) / 2);
+    direction->twiddles = twiddles;
+    direction->log_twiddle_order = log_order;
+}
+
+ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const ph_scalar *root,
+                        ph_job *job)
+{
+    const unsigned threads = ph_job_threads(job);
+    *ntt = describe(cpu, log_size);
+    PH_TRY(ph_buffer_create(&ntt->memory, ph_ntt_bytes(cpu, log_size, threads), 1, &job->error));
+    void *twiddles[2];
+    lay_out(ntt, twiddles, threads);
+    const ph_scalar inverse_root = ph_scalar_inverse_var(ntt->field, root);
+    fill_direction(ntt, &ntt->forward, root, twiddles[0]);
+    fill_direction(ntt, &ntt->inverse, &inverse_root, twiddles[1]);
+    return PH_OK;
+}
+
+void ph_ntt_free(ph_ntt *ntt)
+{
+    ph_buffer_free(&ntt->memory);
+}
+
+size_t ph_ntt_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads)
+{
+    ph_ntt ntt = describe(cpu, log_size);
+    void *twiddles[2];
+    return lay_out(&ntt, twiddles, threads);
+}
+
+/* Passes are numbered from stride 1 up. */
+static ph_ntt_pass pass_at(const ph_ntt *ntt, unsigned index)
+{
+    const unsigned log_stride = index * ntt->log_size / ntt->pass_count;
+    const unsigned log_rows = (index + 1) * ntt->log_size / ntt->pass_count - log_stride;
+    return (ph_ntt_pass){.log_size = ntt->log_size, .log_rows = log_rows, .log_stride = log_stride};
+}
+
+static uint64_t column_count(const ph_ntt_pass *pass)
+{
+    return ph_power_of_two(pass->log_size - pass->log_rows);
+}
+
+static uint64_t columns_per_task(const ph_ntt *ntt, const ph_ntt_pass *pass)
+{
+    const unsigned log_task_size = (unsigned)ph_min(LOG_TASK_SIZE, ph_max(ntt->log_size, 3) - 3);
+    return ph_max(ph_power_of_two(log_task_size) >> pass->log_rows, ntt->kernel->lanes);
+}
+
+static uint64_t task_count(const ph_ntt *ntt, const ph_ntt_pass *pass)
+{
+    return ph_divide_up(column_count(pass), columns_per_task(ntt, pass));
+}
+
+static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)error;
+    const pass_run *run = context;
+    const ph_ntt_kernel *kernel = run->ntt->kernel;
+    void *block = run->ntt->blocks + worker * block_bytes(run->ntt);
+    const uint64_t share = columns_per_task(run->ntt, &run->pass);
+    const uint64_t end = ph_min((index + 1) * share, column_count(&run->pass));
+    for (uint64_t column = index * share; column < end; column += kernel->lanes) {
+        if (run->kind == TURN)
+            kernel->turn(&run->pass, run->turn, column, block);
+        else
+            (run->kind == SPLIT ? kernel->split : kernel->merge)(&run->pass, column, block);
+    }
+    return PH_OK;
+}
+
+static ph_status run_pass(const ph_ntt *ntt, ph_scalar *values, unsigned index, pass_kind kind,
+                          const ph_ntt_direction *direction, const ph_ntt_turn *turn, ph_job *job)
+{
+    pass_run run = {ntt, pass_at(ntt, index), kind, turn};
+    run.pass.values = values;
+    run.pass.direction = direction;
+    return ph_job_run(job, task_count(ntt, &run.pass), run_columns, &run);
+}
+
+ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_scalar *values,
+                             const ph_ntt_direction *direction, ph_job *job)
+{
+    for (unsigned i = ntt->pass_count; i-- > 0;)
+        PH_TRY(run_pass(ntt, values, i, SPLIT, direction, NULL, job));
+    return PH_OK;
+}
+
+ph_status ph_ntt_shift(const ph_ntt *ntt, ph_scalar *values, const ph_scalar *shift, ph_job *job)
+{
+    const ph_scalar size = ph_scalar_from_u64(ntt->field, ph_power_of_two(ntt->log_size));
+    ph_ntt_turn turn = {.forward = &ntt->forward,
+                        .scale = ph_scalar_inverse_var(ntt->field, &size)};
+    fill_squares(&turn.shift, ntt->field, shift);
+    for (unsigned i = ntt->pass_count - 1; i > 0; i--)
+        PH_TRY(run_pass(ntt, values, i, SPLIT, &ntt->inverse, NULL, job));
+    PH_TRY(run_pass(ntt, values, 0, TURN, &ntt->inverse, &turn, job));
+    for (unsigned i = 1; i < ntt->pass_count; i++)
+        PH_TRY(run_pass(ntt, values, i, MERGE, &ntt->forward, NULL, job));
+    return PH_OK;
+}
+
+uint64_t ph_ntt_shift_steps(const ph_ntt *ntt)
+{
+    uint64_t steps = 0;
+    for (unsigned i = 0; i < ntt->pass_count; i++) {
+        const ph_ntt_pass pass = pass_at(ntt, i);
+        steps += (i == 0 ? 1 : 2) * task_count(ntt, &pass);
+    }
+    return steps;
+}

@@ -1,0 +1,64 @@
+/* The inner loops of the NTT, and arithmetic on whole vectors.
+ *
+ * A large transform is a few passes of small ones. A pass sees the vector as matrices of 2^log_rows
+ * rows and 2^log_stride columns, and transforms each column. Neighbouring columns share a block,
+ * one to a lane, so every butterfly has the same twiddle in all lanes. */
+#ifndef PH_KERNEL_NTT_KERNEL_H
+#define PH_KERNEL_NTT_KERNEL_H
+
+#include "field/scalar.h"
+
+/* A block of this many rows fits a second-level cache, and its sums fit the lanes' spare bits. */
+enum { PH_NTT_MOST_LOG_ROWS = 10, PH_NTT_MOST_LOG_SIZE = 32 };
+
+/* x, x^2, x^4, ... in Montgomery form: any power of x is a product of a few of these. */
+typedef struct {
+    ph_scalar to_the_2_to_the[PH_NTT_MOST_LOG_SIZE + 1];
+} ph_squares;
+
+/* A direction: the root of unity of the whole vector's order, or its inverse. */
+typedef struct {
+    ph_squares root;
+    /* From make_twiddles: the first half of the powers of a root of order 2^log_twiddle_order. */
+    const void *twiddles;
+    unsigned log_twiddle_order;
+} ph_ntt_direction;
+
+typedef struct {
+    ph_scalar *values;
+    unsigned log_size;
+    unsigned log_rows;
+    unsigned log_stride;
+    const ph_ntt_direction *direction;
+} ph_ntt_pass;
+
+/* What happens between an inverse transform and a forward one: coefficient j is multiplied by
+ * scale * shift^j. */
+typedef struct {
+    const ph_ntt_direction *forward;
+    ph_scalar scale;
+    ph_squares shift;
+} ph_ntt_turn;
+
+/* Vectors hold reduced elements, and constants are in Montgomery form. A pass function does the
+ * `lanes` columns from `column` on, or all if there are fewer, in a `block` of row_bytes a row. */
+typedef struct {
+    size_t lanes;
+    size_t row_bytes;
+    size_t twiddle_bytes;
+    void (*make_twiddles)(void *twiddles, const ph_scalar *root, size_t count);
+    /* Run from the widest stride to stride 1, takes natural order to bit-reversed. */
+    void (*split)(const ph_ntt_pass *pass, uint64_t column, void *block);
+    /* Run from stride 1 to the widest, takes bit-reversed order to natural. */
+    void (*merge)(const ph_ntt_pass *pass, uint64_t column, void *block);
+    /* At stride 1: the last split, the turn and the first merge, without leaving the block. */
+    void (*turn)(const ph_ntt_pass *pass, const ph_ntt_turn *turn, uint64_t column, void *block);
+    /* out = a * b / R */
+    void (*multiply)(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count);
+    /* a = (a * b / R - c) / R, which is plain if all three were in Montgomery form. */
+    void (*multiply_subtract)(ph_scalar *a, const ph_scalar *b, const ph_scalar *c, size_t count);
+    /* values[i] *= first * ratio^i */
+    void (*scale)(ph_scalar *values, size_t count, const ph_scalar *first, const ph_scalar *ratio);
+} ph_ntt_kernel;
+
+#endif

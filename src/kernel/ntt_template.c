@@ -1,0 +1,297 @@
+/* ph_ntt_kernel, for one field and instruction set.
+ *
+ * Every block runs the same decimation-in-time butterflies, whose sums grow slowly enough to need
+ * no reduction. Loading or storing the rows in bit-reversed order gives the two kinds of pass. */
+#include "field/lanes.h"
+#include "kernel/ntt_kernel.h"
+
+enum { ROWS_AHEAD = 8 };
+
+/* Where one block's lanes are in the vector. */
+typedef struct {
+    fp *top[FV_LANES];
+    uint64_t column[FV_LANES];
+    unsigned log_stride;
+} columns;
+
+static void make_twiddles(void *twiddles, const ph_scalar *root, size_t count)
+{
+    fp power = FP_ONE;
+    for (size_t i = 0; i < count; i++) {
+        fv_factor_init((fv_factor *)twiddles + i, &power);
+        fp_mul(&power, &power, (const fp *)root);
+    }
+}
+
+static fp power_from(const ph_squares *squares, uint64_t exponent)
+{
+    fp power = FP_ONE;
+    for (; exponent != 0; exponent &= exponent - 1)
+        fp_mul(&power, &power, (const fp *)&squares->to_the_2_to_the[__builtin_ctzll(exponent)]);
+    return power;
+}
+
+static columns find_columns(const ph_ntt_pass *pass, uint64_t first)
+{
+    const uint64_t last = ph_power_of_two(pass->log_size - pass->log_rows) - 1;
+    columns found = {.log_stride = pass->log_stride};
+    for (size_t lane = 0; lane < FV_LANES; lane++) {
+        const uint64_t column = ph_min(first + lane, last);
+        const uint64_t matrix = column >> pass->log_stride;
+        found.column[lane] = column - (matrix << pass->log_stride);
+        found.top[lane] = (fp *)pass->values + (matrix << (pass->log_rows + pass->log_stride)) +
+                          found.column[lane];
+    }
+    return found;
+}
+
+PH_INLINE void load_row(fv *r, const columns *from, size_t row)
+{
+    const fp *sources[FV_LANES];
+    PH_UNROLL
+    for (size_t lane = 0; lane < FV_LANES; lane++)
+        sources[lane] = from->top[lane] + (row << from->log_stride);
+    fv_gather(r, sources);
+}
+
+/* `a` is tight. */
+PH_INLINE void store_row(const columns *to, size_t row, const fv *a)
+{
+    fp *targets[FV_LANES];
+    PH_UNROLL
+    for (size_t lane = 0; lane < FV_LANES; lane++)
+        targets[lane] = to->top[lane] + (row << to->log_stride);
+    fv normal;
+    fv_normalize(&normal, a);
+    fv_scatter(targets, &normal);
+}
+
+/* Rows are too far apart for the hardware to foresee. */
+PH_INLINE void prefetch_row(const columns *in, size_t row)
+{
+    PH_UNROLL
+    for (size_t lane = 0; lane < FV_LANES; lane += 2)
+        __builtin_prefetch(in->top[lane] + (row << in->log_stride));
+}
+
+/* `turned` is tight. */
+PH_INLINE void butterfly(fv *low, fv *high, const fv *turned, bool carry_first)
+{
+    fv kept = *low;
+    if (carry_first)
+        fv_carry(&kept, &kept);
+    fv_sub(high, &kept, turned);
+    fv_add(low, &kept, turned);
+}
+
+/* Joins two transforms of 2^(level - 1) rows. A level adds 3 to the value bound and 2 to the limb
+ * bound, so carrying at every other one keeps the latter within 5. */
+static void join_halves(fv *rows, unsigned level, const ph_ntt_direction *direction)
+{
+    const fv_factor *twiddles = direction->twiddles;
+    const size_t half = ph_power_of_two(level - 1);
+    const unsigned log_step = direction->log_twiddle_order - level;
+    const bool carry_first = level % 2 == 1;
+    fv turned;
+    fv_reduce(&turned, &rows[half]);
+    butterfly(&rows[0], &rows[half], &turned, carry_first);
+    for (size_t i = 1; i < half; i++) {
+        fv_mul_factor(&turned, &rows[half + i], &twiddles[i << log_step]);
+        butterfly(&rows[i], &rows[half + i], &turned, carry_first);
+    }
+}
+
+/* Takes tight rows in bit-reversed order to their transform in natural order, with value bound
+ * 2 + 3 * log_rows and limb bound 5. Each half is finished before the next is begun, so that most
+ * levels run in the first-level cache. */
+static void transform_block(fv *rows, unsigned log_rows, const ph_ntt_direction *direction)
+{
+    for (size_t end = 2; end <= ph_power_of_two(log_rows); end += 2) {
+        const fv second = rows[end - 1];
+        butterfly(&rows[end - 2], &rows[end - 1], &second, false);
+        for (unsigned level = 2; end % ph_power_of_two(level) == 0; level++)
+            join_halves(&rows[end - ph_power_of_two(level)], level, direction);
+    }
+}
+
+/* Row k of a column c is multiplied by root^(c * k), for the root of the matrix's order. */
+static void find_column_roots(fv *roots, const ph_ntt_pass *pass, const columns *in)
+{
+    const unsigned log_matrices = pass->log_size - pass->log_rows - pass->log_stride;
+    fp lanes[FV_LANES];
+    for (size_t lane = 0; lane < FV_LANES; lane++)
+        lanes[lane] = power_from(&pass->direction->root, in->column[lane] << log_matrices);
+    fv_load(roots, lanes, FV_LANES);
+    fv_enter(roots, roots);
+}
+
+static void load_reversed(fv *rows, const columns *from, unsigned log_rows)
+{
+    const size_t count = ph_power_of_two(log_rows);
+    for (size_t i = 0; i < count; i++) {
+        prefetch_row(from, (i + (size_t)2 * ROWS_AHEAD) & (count - 1));
+        load_row(&rows[ph_reverse_bits(i, log_rows)], from, i);
+    }
+}
+
+static void store_in_order(const columns *to, const fv *rows, unsigned log_rows)
+{
+    const size_t count = ph_power_of_two(log_rows);
+    for (size_t i = 0; i < count; i++) {
+        prefetch_row(to, (i + ROWS_AHEAD) & (count - 1));
+        fv tight;
+        fv_reduce(&tight, &rows[i]);
+        store_row(to, i, &tight);
+    }
+}
+
+static void split(const ph_ntt_pass *pass, uint64_t column, void *block)
+{
+    fv *rows = block;
+    const columns place = find_columns(pass, column);
+    load_reversed(rows, &place, pass->log_rows);
+    transform_block(rows, pass->log_rows, pass->direction);
+    fv roots;
+    find_column_roots(&roots, pass, &place);
+    fv twiddles = roots;
+    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
+        prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
+        fv tight;
+        if (k == 0 || pass->log_stride == 0) {
+            fv_reduce(&tight, &rows[k]);
+        } else {
+            fv_mul(&tight, &rows[k], &twiddles);
+            fv_mul(&twiddles, &roots, &twiddles);
+        }
+        store_row(&place, ph_reverse_bits(k, pass->log_rows), &tight);
+    }
+}
+
+static void merge(const ph_ntt_pass *pass, uint64_t column, void *block)
+{
+    fv *rows = block;
+    const columns place = find_columns(pass, column);
+    fv roots;
+    find_column_roots(&roots, pass, &place);
+    fv twiddles = roots;
+    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
+        prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
+        const size_t row = ph_reverse_bits(k, pass->log_rows);
+        load_row(&rows[row], &place, row);
+        if (k > 0 && pass->log_stride > 0) {
+            fv_mul(&rows[row], &rows[row], &twiddles);
+            fv_mul(&twiddles, &roots, &twiddles);
+        }
+    }
+    transform_block(rows, pass->log_rows, pass->direction);
+    store_in_order(&place, rows, pass->log_rows);
+}
+
+/* Row k of matrix m holds coefficient reverse(m) + k * 2^log_matrices. */
+static void scale_coefficients(fv *rows, const ph_ntt_pass *pass, const ph_ntt_turn *by,
+                               const columns *in)
+{
+    const unsigned log_matrices = pass->log_size - pass->log_rows;
+    fp lanes[FV_LANES];
+    for (size_t lane = 0; lane < FV_LANES; lane++) {
+        const uint64_t matrix = (uint64_t)(in->top[lane] - (fp *)pass->values) >> pass->log_rows;
+        lanes[lane] = power_from(&by->shift, ph_reverse_bits(matrix, log_matrices));
+        fp_mul(&lanes[lane], &lanes[lane], (const fp *)&by->scale);
+    }
+    fv scales;
+    fv_factor ratio;
+    fv_load(&scales, lanes, FV_LANES);
+    fv_enter(&scales, &scales);
+    fv_factor_init(&ratio, (const fp *)&by->shift.to_the_2_to_the[log_matrices]);
+    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
+        const size_t partner = ph_reverse_bits(k, pass->log_rows);
+        /* Rows before k are done, so swapping with one reverses the order as we go. */
+        if (partner < k) {
+            const fv earlier = rows[partner];
+            fv_mul(&rows[partner], &rows[k], &scales);
+            rows[k] = earlier;
+        } else {
+            fv_mul(&rows[k], &rows[k], &scales);
+        }
+        fv_mul_factor(&scales, &scales, &ratio);
+    }
+}
+
+static void turn(const ph_ntt_pass *pass, const ph_ntt_turn *by, uint64_t column, void *block)
+{
+    fv *rows = block;
+    const columns place = find_columns(pass, column);
+    load_reversed(rows, &place, pass->log_rows);
+    transform_block(rows, pass->log_rows, pass->direction);
+    scale_coefficients(rows, pass, by, &place);
+    transform_block(rows, pass->log_rows, by->forward);
+    store_in_order(&place, rows, pass->log_rows);
+}
+
+PH_INLINE void load_product(fv *product, const ph_scalar *a, const ph_scalar *b, size_t count)
+{
+    fv right;
+    fv_load(product, (const fp *)a, count);
+    fv_load(&right, (const fp *)b, count);
+    fv_enter(product, product);
+    fv_mul(product, &right, product);
+}
+
+static void multiply(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count)
+{
+    for (size_t i = 0; i < count; i += FV_LANES) {
+        fv product;
+        load_product(&product, &a[i], &b[i], count - i);
+        fv_store((fp *)&out[i], &product, count - i);
+    }
+}
+
+static void multiply_subtract(ph_scalar *a, const ph_scalar *b, const ph_scalar *c, size_t count)
+{
+    fv_factor to_plain;
+    fv_factor_init(&to_plain, &(fp){{1}});
+    for (size_t i = 0; i < count; i += FV_LANES) {
+        fv result;
+        fv subtrahend;
+        load_product(&result, &a[i], &b[i], count - i);
+        fv_load(&subtrahend, (const fp *)&c[i], count - i);
+        fv_sub(&result, &result, &subtrahend);
+        fv_mul_factor(&result, &result, &to_plain);
+        fv_store((fp *)&a[i], &result, count - i);
+    }
+}
+
+static void scale(ph_scalar *values, size_t count, const ph_scalar *first, const ph_scalar *ratio)
+{
+    fp lanes[FV_LANES];
+    fp power = FP_ONE;
+    for (size_t lane = 0; lane < FV_LANES; lane++) {
+        fp_mul(&lanes[lane], &power, (const fp *)first);
+        fp_mul(&power, &power, (const fp *)ratio);
+    }
+    fv scales;
+    fv_factor step;
+    fv_load(&scales, lanes, FV_LANES);
+    fv_enter(&scales, &scales);
+    fv_factor_init(&step, &power);
+    for (size_t i = 0; i < count; i += FV_LANES) {
+        fv value;
+        fv_load(&value, (const fp *)&values[i], count - i);
+        fv_mul(&value, &value, &scales);
+        fv_store((fp *)&values[i], &value, count - i);
+        fv_mul_factor(&scales, &scales, &step);
+    }
+}
+
+const ph_ntt_kernel PH_INSTANCE(ph_ntt_kernel) = {
+    .lanes = FV_LANES,
+    .row_bytes = sizeof(fv),
+    .twiddle_bytes = sizeof(fv_factor),
+    .make_twiddles = make_twiddles,
+    .split = split,
+    .merge = merge,
+    .turn = turn,
+    .multiply = multiply,
+    .multiply_subtract = multiply_subtract,
+    .scale = scale,
+};

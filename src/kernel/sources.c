@@ -1,0 +1,86 @@
+#include "kernel/sources.h"
+
+enum { WORD_BITS = 64 };
+
+/* How many of the rising `values` are below `bound`. */
+static size_t count_below(const uint64_t *values, size_t count, uint64_t bound)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = low + (count - low) / 2;
+        if (values[middle] < bound)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static void read_dense(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    memcpy(out, (const ph_scalar *)data + first, count * sizeof *out);
+}
+
+ph_scalar_source ph_scalars_dense(const ph_scalar *values, uint64_t count)
+{
+    return (ph_scalar_source){.read = read_dense, .data = values, .count = count};
+}
+
+static void read_bits(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    const ph_bit_values *values = data;
+    for (size_t i = 0; i < count; i++)
+        out[i] = (ph_scalar){{ph_words_bit(values->bits, first + i)}};
+    for (size_t i = count_below(values->wide_indices, values->wide_count, first);
+         i < values->wide_count && values->wide_indices[i] < first + count; i++)
+        out[values->wide_indices[i] - first] = values->wide_values[i];
+}
+
+ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values)
+{
+    return (ph_scalar_source){.read = read_bits, .data = values, .count = values->count};
+}
+
+ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t length,
+                            ph_error *error)
+{
+    *density = (ph_density){.mask = mask, .length = length};
+    const uint64_t words = ph_divide_up(length, WORD_BITS);
+    PH_TRY(ph_buffer_create(&density->ranks, words, sizeof(uint64_t), error));
+    uint64_t *ranks = density->ranks.data;
+    for (uint64_t i = 0; i < words; i++) {
+        ranks[i] = density->kept;
+        density->kept += (uint64_t)__builtin_popcountll(mask[i]);
+    }
+    return PH_OK;
+}
+
+void ph_density_free(ph_density *density)
+{
+    ph_buffer_free(&density->ranks);
+}
+
+static void read_masked(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    const ph_masked_values *values = data;
+    const ph_density *density = values->density;
+    const uint64_t *ranks = density->ranks.data;
+    const uint64_t end = first + count;
+    const uint64_t words = ph_divide_up(density->length, WORD_BITS);
+    ph_scalar block[WORD_BITS];
+    for (uint64_t word = count_below(ranks, words, first + 1) - 1;
+         word < words && ranks[word] < end; word++) {
+        const uint64_t start = word * WORD_BITS;
+        ph_scalars_read(&values->all, block, start, ph_min(WORD_BITS, density->length - start));
+        uint64_t rank = ranks[word];
+        for (uint64_t mask = density->mask[word]; mask && rank < end; mask &= mask - 1, rank++) {
+            if (rank >= first)
+                out[rank - first] = block[__builtin_ctzll(mask)];
+        }
+    }
+}
+
+ph_scalar_source ph_scalars_masked(const ph_masked_values *values)
+{
+    return (ph_scalar_source){.read = read_masked, .data = values, .count = values->density->kept};
+}

@@ -1,0 +1,78 @@
+/* Where the kernels get scalars and points, a block at a time and from many threads at once. */
+#ifndef PH_KERNEL_SOURCES_H
+#define PH_KERNEL_SOURCES_H
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "curve/curve.h"
+
+/* `count` plain, reduced scalars. A small value, which borrows what it was made from. */
+typedef struct {
+    void (*read)(const void *data, ph_scalar *out, uint64_t first, size_t count);
+    const void *data;
+    uint64_t offset;
+    uint64_t count;
+} ph_scalar_source;
+
+static inline void ph_scalars_read(const ph_scalar_source *source, ph_scalar *out, uint64_t first,
+                                   size_t count)
+{
+    source->read(source->data, out, source->offset + first, count);
+}
+
+static inline ph_scalar_source ph_scalars_slice(ph_scalar_source source, uint64_t first,
+                                                uint64_t count)
+{
+    source.offset += first;
+    source.count = count;
+    return source;
+}
+
+ph_scalar_source ph_scalars_dense(const ph_scalar *values, uint64_t count);
+
+/* Values that are nearly all bits. The others are listed by rising index, and their bits unused. */
+typedef struct {
+    const uint64_t *bits;
+    uint64_t count;
+    const uint64_t *wide_indices;
+    const ph_scalar *wide_values;
+    size_t wide_count;
+} ph_bit_values;
+
+ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values);
+
+/* A density mask: which wires have a point, in a key that leaves out the others. */
+typedef struct {
+    const uint64_t *mask;
+    uint64_t length;
+    uint64_t kept;
+    ph_buffer ranks; /* For each word of the mask, the bits set before it. */
+} ph_density;
+
+/* Borrows `mask`, whose bits from `length` up are zero. */
+ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t length,
+                            ph_error *error);
+void ph_density_free(ph_density *density);
+
+typedef struct {
+    ph_scalar_source all;
+    const ph_density *density;
+} ph_masked_values;
+
+/* The scalars that the density keeps. */
+ph_scalar_source ph_scalars_masked(const ph_masked_values *values);
+
+/* `count` packed points. They are not checked: a bad one gives a wrong sum and nothing worse. */
+typedef struct {
+    ph_status (*read)(const void *data, void *out, uint64_t first, size_t count, ph_error *error);
+    const void *data;
+    uint64_t count;
+} ph_point_source;
+
+/* Takes packed points, in order. */
+typedef struct {
+    ph_status (*write)(void *data, const void *points, size_t count, ph_error *error);
+    void *data;
+} ph_point_sink;
+
+#endif

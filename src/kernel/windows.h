@@ -1,0 +1,63 @@
+/* Scalars as signed digits, in windows of nearly equal width. */
+#ifndef PH_KERNEL_WINDOWS_H
+#define PH_KERNEL_WINDOWS_H
+
+#include "field/scalar.h"
+
+enum {
+    PH_LONGEST_FOLDED = 254, /* Bits in (r - 1)/2, on the larger curve. */
+    PH_MOST_WINDOWS = 128,
+    PH_WIDEST_WINDOW = 20,
+};
+
+/* Its digits run from -2^(width - 1) to 2^(width - 1), so it needs 2^(width - 1) buckets. */
+typedef struct {
+    unsigned position;
+    unsigned width;
+} ph_window;
+
+/* Window `index` of `count` that cover scalars of `length` bits, and one more bit for the carry. */
+static inline ph_window ph_window_at(unsigned index, unsigned count, unsigned length)
+{
+    const unsigned position = index * (length + 1) / count;
+    return (ph_window){position, (index + 1) * (length + 1) / count - position};
+}
+
+static inline size_t ph_window_buckets(ph_window window)
+{
+    return ph_power_of_two(window.width) / 2;
+}
+
+/* Replaces a scalar above r/2 by r minus it, and returns whether it did. That saves a bit, and
+ * makes -1 as cheap as 1. */
+static inline bool ph_fold_scalar(ph_scalar *scalar, const ph_scalar *modulus)
+{
+    if (scalar->word[PH_SCALAR_WORDS - 1] < modulus->word[PH_SCALAR_WORDS - 1] / 2)
+        return false;
+    ph_scalar negated;
+    ph_words_sub(negated.word, modulus->word, scalar->word, PH_SCALAR_WORDS);
+    if (!ph_words_less_var(negated.word, scalar->word, PH_SCALAR_WORDS))
+        return false;
+    *scalar = negated;
+    return true;
+}
+
+/* Twice a folded scalar, so that every window has a bit below it. */
+static inline ph_scalar ph_prepare_digits(const ph_scalar *folded)
+{
+    ph_scalar doubled;
+    ph_words_add(doubled.word, folded->word, folded->word, PH_SCALAR_WORDS);
+    return doubled;
+}
+
+/* Booth's recoding, which needs no carry from other windows. The digit is zero in every window
+ * whose position exceeds the scalar's length. */
+static inline int32_t ph_digit(const ph_scalar *prepared, ph_window window)
+{
+    const size_t byte = ph_min(window.position / 8, sizeof *prepared - sizeof(uint64_t));
+    const uint64_t word = ph_load_u64((const uint8_t *)prepared + byte);
+    const uint64_t at_top = word << (63 - window.width - (window.position - 8 * byte));
+    return (int32_t)((((int64_t)at_top >> (63 - window.width)) + 1) >> 1);
+}
+
+#endif
