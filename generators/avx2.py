@@ -81,6 +81,18 @@ class _Routine:
         self.add_product(column, multiple, self.limb("rax", 0))
         return multiple
 
+    def fold(self, column: int) -> None:
+        """Closes a column by adding its low bits, times 2^-limb_bits mod p, from the next one up.
+
+        The dependency chain is half as long as with `cancel`, but the sum grows by a limb more, so
+        the last two columns must be cancelled.
+        """
+        low = self.columns.pop(column)
+        self.out.emit("vpsrlq", self.scratch, low, self.field.limb_bits)
+        self.out.emit("vpand", low, low, self.mask)
+        self.out.emit("vpaddq", self.columns[column + 1], self.columns[column + 1], self.scratch)
+        self.add_row(column + 1, low, "r9")
+
     def store(self, column: int, index: int) -> None:
         if index == self.field.limbs - 1:
             self.out.emit("vmovdqa", self.limb("rdi", index), self.columns[column])
@@ -93,6 +105,7 @@ class _Routine:
 def _sum_of_products(out: Listing, field: Field, pairs: list[tuple[int, int]]) -> None:
     """Sums the products of the given pairs of arguments, under one interleaved reduction."""
     routine = _Routine(out, field, 1 + max(map(max, pairs)))
+    out.emit("lea", "r9", f"[rip + .L{field.name}_fold + {_SKEW}]")
     for row in range(field.limbs):
         for left, right in pairs:
             if left == right:
@@ -100,9 +113,12 @@ def _sum_of_products(out: Listing, field: Field, pairs: list[tuple[int, int]]) -
             else:
                 multiplier = routine.load(routine.limb(_ARGUMENTS[right], row))
                 routine.add_row(row, multiplier, _ARGUMENTS[left])
-        multiple = routine.cancel(row)
-        routine.carry(row)
-        routine.add_row(row, multiple, "rax", 1)
+        if row < field.limbs - 2:
+            routine.fold(row)
+        else:
+            multiple = routine.cancel(row)
+            routine.carry(row)
+            routine.add_row(row, multiple, "rax", 1)
     for index in range(field.limbs):
         routine.store(field.limbs + index, index)
 
@@ -135,7 +151,9 @@ def _product_with_factor(out: Listing, field: Field) -> None:
 def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
     bits = field.limb_bits
     constants = [*field.to_limbs(field.modulus), field.negated_inverse(bits), (1 << bits) - 1]
-    out.constants(f".L{field.name}_limbs", (value for value in constants for _ in range(4)))
+    folding = field.to_limbs(pow(2, -bits, field.modulus))
+    for label, limbs in (("limbs", constants), ("fold", folding)):
+        out.constants(f".L{field.name}_{label}", (limb for limb in limbs for _ in range(4)))
     routines = {"mul": [(0, 1)], "sqr": [(0, 0)]}
     if is_scalar_field:
         with out.function(f"ph_{field.name}_avx2_mul_factor"):

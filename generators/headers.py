@@ -15,6 +15,14 @@ def _numbers(values: Iterable[int]) -> str:
     return _braces(f"{value:#x}u" for value in values)
 
 
+def _lanes(value: int) -> str:
+    return _numbers([value] * 4)
+
+
+def _lane_limbs(limbs: list[int]) -> str:
+    return _braces(map(_lanes, limbs))
+
+
 def _plain(field: Field, value: int) -> str:
     return _braces([_numbers(field.to_words(value))])
 
@@ -44,6 +52,7 @@ def field_header(field: Field) -> str:
     p = field.modulus
     reciprocal = (1 << RECIPROCAL_SHIFT) // (field.to_limbs(p)[-1] + 1)
     assert reciprocal < 1 << 32 and 2 * p < field.radix
+    folding_excess = field.lane_radix >> (field.limb_bits - 1)
     return _header(
         {
             "FP_SYMBOL(name)": f"ph_{field.name}_##name",
@@ -56,15 +65,16 @@ def field_header(field: Field) -> str:
             "FP_RADIX_SQUARED_INIT": _montgomery(field, field.radix**2),
             "FV_LIMBS": field.limbs,
             "FV_LIMB_BITS": field.limb_bits,
-            "FV_VALUE_BUDGET": field.lane_radix // p,
+            "FV_VALUE_BUDGET": (field.lane_radix - folding_excess) // p,
             "FV_LIMB_BUDGET": ((1 << (64 - 2 * field.limb_bits)) - 1) // field.limbs - 1,
-            "FV_INVERSE": f"{pow(p, -1, 1 << field.limb_bits):#x}u",
-            "FV_RECIPROCAL": f"{reciprocal:#x}u",
+            "FV_MASK_INIT": _lanes((1 << field.limb_bits) - 1),
+            "FV_INVERSE_INIT": _lanes(pow(p, -1, 1 << field.limb_bits)),
+            "FV_RECIPROCAL_INIT": _lanes(reciprocal),
             "FV_RECIPROCAL_SHIFT": RECIPROCAL_SHIFT,
-            "FV_BIAS_INIT": _numbers(_subtraction_bias(field)),
-            "FV_COMPLEMENT_INIT": _numbers(field.to_limbs(field.lane_radix - p)),
-            "FV_ENTER_INIT": _numbers(field.to_limbs(field.lane_radix**2 // field.radix % p)),
-            "FV_LEAVE_INIT": _numbers(field.to_limbs(field.radix % p)),
+            "FV_BIAS_INIT": _lane_limbs(_subtraction_bias(field)),
+            "FV_COMPLEMENT_INIT": _lane_limbs(field.to_limbs(field.lane_radix - p)),
+            "FV_ENTER_INIT": _lane_limbs(field.to_limbs(field.lane_radix**2 // field.radix % p)),
+            "FV_LEAVE_INIT": _lane_limbs(field.to_limbs(field.radix % p)),
             "FV_LIMB_RADIX_INIT": _montgomery(field, 1 << field.limb_bits),
         }
     )

@@ -47,7 +47,7 @@ PH_INLINE void fp_sub(fp *r, const fp *a, const fp *b)
     const uint64_t mask = ph_mask(ph_words_sub(difference.word, a->word, b->word, FP_WORDS));
     PH_UNROLL
     for (size_t i = 0; i < FP_WORDS; i++)
-        correction.word[i] = FP_MODULUS.word[i] & mask;
+        correction.word[i] = ph_opaque(FP_MODULUS.word[i] & mask);
     ph_words_add(r->word, difference.word, correction.word, FP_WORDS);
 }
 

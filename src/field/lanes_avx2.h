@@ -28,6 +28,12 @@ typedef struct {
 #endif
 } fv;
 
+#ifdef NDEBUG
+#define FV_CONSTANT_BOUNDS
+#else
+#define FV_CONSTANT_BOUNDS .bounds = {1, 1}
+#endif
+
 /* limb[j][i] is limb j of the plain constant times 2^(FV_LIMB_BITS * (i + 2)), modulo p. */
 typedef struct {
     uint32_t limb[FV_LIMBS][FV_LIMBS];
@@ -39,8 +45,23 @@ void FP_SYMBOL(avx2_mul_sum)(fv *r, const fv *a, const fv *b, const fv *c, const
 void FP_SYMBOL(avx2_sqr_sum)(fv *r, const fv *a, const fv *b);
 void FP_SYMBOL(avx2_mul_factor)(fv *r, const fv *a, const fv_factor *factor);
 
-static const uint32_t FV_BIAS[FV_LIMBS] = FV_BIAS_INIT;             /* 3p, with large limbs. */
-static const uint32_t FV_COMPLEMENT[FV_LIMBS] = FV_COMPLEMENT_INIT; /* The lane radix minus p. */
+typedef struct {
+    __m256i mask;
+    __m256i inverse;              /* Of p, modulo the limb radix. */
+    __m256i reciprocal;           /* Of p's top limb, rounded down. */
+    __m256i bias[FV_LIMBS];       /* 3p, with large limbs. */
+    __m256i complement[FV_LIMBS]; /* The lane radix minus p. */
+} fv_constant_table;
+
+/* The address is hidden, or compilers would rebuild each constant from a scalar at every use. */
+PH_INLINE const fv_constant_table *fv_constants(void)
+{
+    static const fv_constant_table table = {FV_MASK_INIT, FV_INVERSE_INIT, FV_RECIPROCAL_INIT,
+                                            FV_BIAS_INIT, FV_COMPLEMENT_INIT};
+    const fv_constant_table *address = &table;
+    __asm__("" : "+r"(address));
+    return address;
+}
 
 /* Release builds know no bounds, and compute none. */
 PH_INLINE fv_bounds fv_bounds_of(const fv *a)
@@ -78,7 +99,7 @@ PH_INLINE __m256i limb_splat(uint32_t value)
 
 PH_INLINE __m256i limb_low(__m256i column)
 {
-    return _mm256_and_si256(column, limb_splat((1U << FV_LIMB_BITS) - 1));
+    return _mm256_and_si256(column, fv_constants()->mask);
 }
 
 PH_INLINE __m256i limb_excess(__m256i column)
@@ -179,7 +200,7 @@ PH_INLINE void fv_neg(fv *r, const fv *a)
     assert(FV_IS_TIGHT(a));
     PH_UNROLL
     for (size_t i = 0; i < FV_LIMBS; i++)
-        r->limb[i] = _mm256_sub_epi64(limb_splat(FV_BIAS[i]), a->limb[i]);
+        r->limb[i] = _mm256_sub_epi64(fv_constants()->bias[i], a->limb[i]);
     fv_set_bounds(r, (fv_bounds){3, 2});
 }
 
@@ -203,25 +224,17 @@ PH_INLINE void fv_carry(fv *r, const fv *a)
     fv_set_bounds(r, (fv_bounds){x.value, 1});
 }
 
-/* Written in assembly because compilers turn a product with a constant into shifts and additions.
- */
-PH_INLINE __m256i limb_mul(__m256i a, uint32_t constant)
-{
-    __m256i product;
-    __asm__("vpmuludq %2, %1, %0" : "=x"(product) : "x"(a), "xm"(limb_splat(constant)));
-    return product;
-}
-
 /* The top limb gives a quotient that is at most one too small. Adding that many complements and
  * dropping the overflow subtracts that many p. */
 PH_INLINE void fv_reduce(fv *r, const fv *a)
 {
-    const __m256i quotient =
-        _mm256_srli_epi64(limb_mul(a->limb[FV_TOP], FV_RECIPROCAL), FV_RECIPROCAL_SHIFT);
+    const __m256i quotient = _mm256_srli_epi64(
+        _mm256_mul_epu32(a->limb[FV_TOP], fv_constants()->reciprocal), FV_RECIPROCAL_SHIFT);
     __m256i carry = _mm256_setzero_si256();
     PH_UNROLL
     for (size_t i = 0; i < FV_LIMBS; i++) {
-        const __m256i sum = _mm256_add_epi64(a->limb[i], limb_mul(quotient, FV_COMPLEMENT[i]));
+        const __m256i sum =
+            _mm256_add_epi64(a->limb[i], _mm256_mul_epu32(quotient, fv_constants()->complement[i]));
         const __m256i column = _mm256_add_epi64(sum, carry);
         r->limb[i] = limb_low(column);
         carry = limb_excess(column);
@@ -237,7 +250,7 @@ PH_INLINE void fv_normalize(fv *r, const fv *a)
     __m256i carry = _mm256_setzero_si256();
     PH_UNROLL
     for (size_t i = 0; i < FV_LIMBS; i++) {
-        const __m256i sum = _mm256_add_epi64(a->limb[i], limb_splat(FV_COMPLEMENT[i]));
+        const __m256i sum = _mm256_add_epi64(a->limb[i], fv_constants()->complement[i]);
         const __m256i column = _mm256_add_epi64(sum, carry);
         less_p[i] = limb_low(column);
         carry = limb_excess(column);
@@ -253,7 +266,7 @@ PH_INLINE void fv_normalize(fv *r, const fv *a)
 PH_INLINE unsigned fv_suspect_zero(const fv *a)
 {
     assert(a->bounds.value <= 8);
-    const __m256i multiple = limb_low(limb_mul(a->limb[0], FV_INVERSE));
+    const __m256i multiple = limb_low(_mm256_mul_epu32(a->limb[0], fv_constants()->inverse));
     const __m256i is_small = _mm256_sub_epi64(multiple, limb_splat(9));
     return (unsigned)_mm256_movemask_pd(_mm256_castsi256_pd(is_small));
 }
@@ -272,26 +285,16 @@ PH_INLINE void fv_sqr(fv *r, const fv *a)
     fv_set_bounds(r, FV_TIGHT);
 }
 
-PH_INLINE void fv_mul_limbs(fv *r, const fv *a, const uint32_t *limbs)
-{
-    fv constant;
-    PH_UNROLL
-    for (size_t i = 0; i < FV_LIMBS; i++)
-        constant.limb[i] = limb_splat(limbs[i]);
-    fv_set_bounds(&constant, (fv_bounds){1, 1});
-    fv_mul(r, a, &constant);
-}
-
 PH_INLINE void fv_enter(fv *r, const fv *a)
 {
-    static const uint32_t limbs[FV_LIMBS] = FV_ENTER_INIT;
-    fv_mul_limbs(r, a, limbs);
+    static const fv radix_ratio = {.limb = FV_ENTER_INIT, FV_CONSTANT_BOUNDS};
+    fv_mul(r, a, &radix_ratio);
 }
 
 PH_INLINE void fv_leave(fv *r, const fv *a)
 {
-    static const uint32_t limbs[FV_LIMBS] = FV_LEAVE_INIT;
-    fv_mul_limbs(r, a, limbs);
+    static const fv radix_ratio = {.limb = FV_LEAVE_INIT, FV_CONSTANT_BOUNDS};
+    fv_mul(r, a, &radix_ratio);
 }
 
 /* a * b + c * d, under one reduction. */

@@ -54,12 +54,18 @@ PH_INLINE uint64_t ph_words_sub(uint64_t *difference, const uint64_t *a, const u
     return borrow;
 }
 
-/* All ones for 1 and zero for 0, hidden from an optimiser that might turn it into a branch. */
+/* Hides a value from the optimiser and fixes where it is computed. That keeps a mask from becoming
+ * a branch, and a logical operation from landing in the middle of a carry chain. */
+PH_INLINE uint64_t ph_opaque(uint64_t value)
+{
+    __asm__ volatile("" : "+r"(value));
+    return value;
+}
+
+/* All ones for 1 and zero for 0. */
 PH_INLINE uint64_t ph_mask(uint64_t bit)
 {
-    uint64_t mask = -bit;
-    __asm__("" : "+r"(mask));
-    return mask;
+    return ph_opaque(-bit);
 }
 
 /* Copies `source` if `mask` is all ones, and does nothing if it is zero. Constant time. */

@@ -29,7 +29,7 @@ typedef struct {
     /* Both convert in place. */
     void (*enter)(void *points, size_t count);
     void (*leave)(void *points, size_t count);
-    /* Accepts either form, and a target that is the source. */
+    /* Accepts either form. */
     void (*copy)(void *target, const void *source, bool negate);
     /* Runs a batch of at least one addition. Returns whether any sum became infinity. */
     bool (*add)(ph_batch *batch, void *scratch);

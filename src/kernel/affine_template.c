@@ -46,20 +46,28 @@ static void leave(void *points, size_t count)
     }
 }
 
-static void normalize(coord *a)
-{
-    FOR_EACH_PART(i)
-    fp_reduce_once((fp *)a + i, (fp *)a + i);
-}
-
+/* Never reads the target, which is often not in the cache. */
 static void copy(void *target, const void *source, bool negate)
 {
-    affine *point = target;
-    memmove(point, source, sizeof *point);
-    if (negate) {
-        normalize(&point->y);
-        coord_neg(&point->y, &point->y);
+    affine *to = target;
+    const affine *from = source;
+    const uint64_t mask = ph_mask(negate);
+    to->x = from->x;
+    FOR_EACH_PART (i) {
+        fp part;
+        fp negated;
+        fp_reduce_once(&part, (const fp *)&from->y + i);
+        fp_neg(&negated, &part);
+        PH_UNROLL
+        for (size_t w = 0; w < FP_WORDS; w++)
+            ((fp *)&to->y)[i].word[w] = part.word[w] ^ ((part.word[w] ^ negated.word[w]) & mask);
     }
+}
+
+static void normalize(coord *a)
+{
+    FOR_EACH_PART (i)
+        fp_reduce_once((fp *)a + i, (fp *)a + i);
 }
 
 static void find_equal_x(pending *step, const ph_batch *batch, size_t first)

@@ -19,8 +19,7 @@ typedef enum { X_AXIS, Y_AXIS } axis;
 
 PH_INLINE void cv_gather(cv *r, const void *const points[FV_LANES], axis which)
 {
-    FOR_EACH_PART(i)
-    {
+    FOR_EACH_PART (i) {
         const fp *sources[FV_LANES];
         PH_UNROLL
         for (size_t lane = 0; lane < FV_LANES; lane++)
@@ -32,8 +31,7 @@ PH_INLINE void cv_gather(cv *r, const void *const points[FV_LANES], axis which)
 /* Accepts any bounds. */
 PH_INLINE void cv_reduce_and_scatter(void *const points[FV_LANES], axis which, cv *a)
 {
-    FOR_EACH_PART(i)
-    {
+    FOR_EACH_PART (i) {
         fp *targets[FV_LANES];
         PH_UNROLL
         for (size_t lane = 0; lane < FV_LANES; lane++)
@@ -45,27 +43,26 @@ PH_INLINE void cv_reduce_and_scatter(void *const points[FV_LANES], axis which, c
 
 PH_INLINE void cv_add(cv *r, const cv *a, const cv *b)
 {
-    FOR_EACH_PART(i)
-    fv_add(&r->part[i], &a->part[i], &b->part[i]);
+    FOR_EACH_PART (i)
+        fv_add(&r->part[i], &a->part[i], &b->part[i]);
 }
 
 PH_INLINE void cv_sub(cv *r, const cv *a, const cv *b)
 {
-    FOR_EACH_PART(i)
-    fv_sub(&r->part[i], &a->part[i], &b->part[i]);
+    FOR_EACH_PART (i)
+        fv_sub(&r->part[i], &a->part[i], &b->part[i]);
 }
 
 PH_INLINE void cv_copy_lanes(cv *target, const cv *source, unsigned lanes)
 {
-    FOR_EACH_PART(i)
-    fv_copy_lanes(&target->part[i], &source->part[i], lanes);
+    FOR_EACH_PART (i)
+        fv_copy_lanes(&target->part[i], &source->part[i], lanes);
 }
 
 /* `a` is tight. */
 PH_INLINE void cv_negate_lanes(cv *a, unsigned lanes)
 {
-    FOR_EACH_PART(i)
-    {
+    FOR_EACH_PART (i) {
         fv negated;
         fv_neg(&negated, &a->part[i]);
         fv_copy_lanes(&a->part[i], &negated, lanes);
@@ -147,8 +144,8 @@ PH_INLINE void cv_update_norm(cv_divisor *divisor)
 PH_INLINE void cv_divide(cv *r, const cv *a, const cv_divisor *divisor, const fv *inverse_norm)
 {
     cv scaled;
-    FOR_EACH_PART(i)
-    fv_mul(&scaled.part[i], &divisor->value.part[i], inverse_norm);
+    FOR_EACH_PART (i)
+        fv_mul(&scaled.part[i], &divisor->value.part[i], inverse_norm);
     fv_complex_mul(&r->part[1], &r->part[0], &a->part[1], &a->part[0], &scaled.part[0],
                    &scaled.part[1]);
 }

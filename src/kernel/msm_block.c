@@ -1,5 +1,7 @@
 #include "kernel/msm_block.h"
 
+enum { POINTS_AHEAD = 32 };
+
 static size_t read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first)
 {
     const size_t count = ph_min(PH_MSM_BLOCK, input->scalars.count - first);
@@ -82,6 +84,10 @@ void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_p
     const size_t point_bytes = adder->kernel->point_bytes;
     const size_t count = block->reach[window];
     for (size_t i = 0; i < count; i++) {
+        /* The adder copies some points at once, too irregularly for the hardware to foresee. */
+        const uint8_t *ahead = block->points + ph_min(i + POINTS_AHEAD, count - 1) * point_bytes;
+        for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
+            __builtin_prefetch(ahead + offset);
         const int32_t digit = ph_digit(&block->scalars[i], place);
         if (digit != 0)
             ph_adder_add(adder, (uint32_t)__builtin_abs(digit) - 1, block->points + i * point_bytes,
