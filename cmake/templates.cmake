@@ -32,6 +32,7 @@ add_custom_target(generated DEPENDS ${generated})
 function(ph_instantiate list source)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "FIELD;TAG" "GROUPS;ISAS")
   get_filename_component(stem ${source} NAME_WE)
+  list(GET arg_ISAS -1 fastest)
   list(LENGTH arg_GROUPS group_count)
   if(group_count EQUAL 0)
     set(arg_GROUPS 0)
@@ -54,6 +55,10 @@ function(ph_instantiate list source)
         # Vectorised copies of freshly stored words would stall on store forwarding.
         target_compile_options(${target} PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize
           $<$<NOT:$<STREQUAL:${isa},portable>>:-mbmi2 -madx> $<$<STREQUAL:${isa},avx2>:-mavx2>)
+        # Editors and the linter see two copies, which between them take every branch.
+        if(NOT "${curve} ${isa}" MATCHES "^(bn254 portable|bls12_381 ${fastest})$")
+          set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+        endif()
         list(APPEND ${list} $<TARGET_OBJECTS:${target}>)
       endforeach()
     endforeach()

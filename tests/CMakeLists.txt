@@ -13,7 +13,7 @@ function(ph_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder support base field curve kernel groth16 api cli)
+foreach(folder support base field curve kernel groth16 api cli install)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

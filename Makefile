@@ -1,0 +1,76 @@
+# A thin front for CMake. CONTRIBUTING.md describes each target.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+JOBS ?= $(shell nproc)
+
+RELEASE := $(BUILD)/release
+NEED := scripts/need-packages
+BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
+	python3:python3 libjansson-dev libsodium-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev
+NODE_PACKAGES := nodejs:node npm:npm
+ASAN_AND_UBSAN := address,undefined
+SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TESTS=ON
+
+# $(call compile,FOLDER,CMAKE OPTIONS) and $(call run_tests,FOLDER)
+compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
+	cmake --build $(1) -j $(JOBS)
+run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+unittest = PROOFHOUSE_BIN=$(abspath $(RELEASE))/bin PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
+
+.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated lint bench install \
+	package clean
+.NOTPARALLEL:
+
+all:
+	@$(NEED) $(BUILD_PACKAGES)
+	@$(call compile,$(RELEASE))
+
+with-tests:
+	@$(NEED) $(TEST_PACKAGES) valgrind:valgrind g++:c++ dpkg-dev file:file
+	@$(call compile,$(RELEASE),-DPROOFHOUSE_TESTS=ON)
+
+demo: all
+	@scripts/demo $(RELEASE)/bin $(BUILD)/demo
+
+test: with-tests
+	$(call run_tests,$(RELEASE))
+
+test-peers: all
+	@$(NEED) $(NODE_PACKAGES)
+	$(call unittest,tests/peers)
+
+test-sanitizers:
+	@$(NEED) $(TEST_PACKAGES) clang:clang libclang-rt-dev
+	@$(call compile,$(BUILD)/asan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=$(ASAN_AND_UBSAN) \
+		-DPROOFHOUSE_FUZZ=ON)
+	$(call run_tests,$(BUILD)/asan)
+	@$(call compile,$(BUILD)/tsan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=thread)
+	$(call run_tests,$(BUILD)/tsan)
+
+test-emulated: all
+	@$(NEED) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	@scripts/aarch64-libraries $(BUILD)/aarch64/libraries
+	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DPROOFHOUSE_TESTS=ON)
+	$(call run_tests,$(BUILD)/aarch64)
+	PROOFHOUSE_AARCH64_BUILD=$(abspath $(BUILD))/aarch64 $(call unittest,tests/emulated)
+
+lint:
+	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \
+		python3-venv golang-go:go
+	@scripts/lint $(BUILD)/lint
+
+bench: with-tests
+	@$(NEED) time
+	PROOFHOUSE_BIN=$(abspath $(RELEASE))/bin python3 -B peers/bench.py $(BENCH_FLAGS)
+
+install: all
+	cmake --install $(RELEASE) --prefix "$(PREFIX)"
+
+package: all
+	@$(NEED) dpkg-dev file:file
+	cd $(RELEASE) && cpack
+
+clean:
+	rm -rf $(BUILD)

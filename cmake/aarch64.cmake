@@ -1,0 +1,13 @@
+# Cross-compiles for aarch64, and runs tests under qemu-user. `make test-emulated` unpacks the
+# libraries into the build folder first.
+
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+
+set(libraries ${CMAKE_BINARY_DIR}/libraries)
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${libraries})
+set(ENV{PKG_CONFIG_LIBDIR} ${libraries}/usr/lib/aarch64-linux-gnu/pkgconfig)
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${libraries}/usr/include
+    ${libraries}/usr/include/aarch64-linux-gnu)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
