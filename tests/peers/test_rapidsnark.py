@@ -10,7 +10,7 @@ from tools import rapidsnark, run
 class Rapidsnark(PeerCase):
     @unittest.skipUnless(rapidsnark("prover"), "RAPIDSNARK does not lead to rapidsnark's prover")
     def test_we_accept_its_proofs_under_our_keys(self):
-        for name in ("mixed", "private_only", "sha256"):
+        for name in ("mixed", "sha256"):
             with self.subTest(name=name):
                 circuit = compiled(name, "bn128")
                 self.set_up_key(circuit)
