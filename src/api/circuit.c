@@ -16,6 +16,7 @@ static ph_status set_up(ph_output *output, const char *path, bool replace, ph_ca
     PH_TRY(ph_zkey_setup(output, &r1cs, call->backends, job));
     ph_job_phase(job, "sync");
     PH_TRY(ph_output_sync(output, &job->error));
+    PH_TRY(ph_job_poll(job));
     return ph_output_commit(output, 1, &job->error);
 }
 

@@ -1,10 +1,12 @@
 #include "base/input.h"
 
+#include "base/descriptor.h"
 #include "base/integer.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,7 +34,7 @@ static ph_status drain(ph_input *input, ph_error *error)
         }
         if (count > 0)
             input->size += (size_t)count;
-        else if (errno != EINTR)
+        else if (!ph_should_retry(input->descriptor, POLLIN))
             return ph_fail_system(error, errno, "read", input->name);
     }
     return ph_fail(error, PH_BAD_INPUT,
@@ -43,7 +45,9 @@ static ph_status drain(ph_input *input, ph_error *error)
 ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
 {
     PH_TRY(set_name(input, path, error));
-    input->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const int inherited = ph_named_descriptor(path);
+    input->descriptor =
+        inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     input->has_descriptor = input->descriptor >= 0;
     struct stat about;
     if (!input->has_descriptor || fstat(input->descriptor, &about) != 0)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,10 +59,8 @@ static const char *explain(const json_error_t *fault)
         return "not JSON: the text is neither UTF-8 nor UTF-16";
     case json_error_stack_overflow:
         return "the JSON is nested too deeply";
-    case json_error_out_of_memory:
-        return "out of memory";
     default:
-        return "not valid JSON";
+        return "not valid JSON. Look there for a comment, a stray comma or other text.";
     }
 }
 
@@ -73,11 +72,15 @@ static ph_status parse(json_t **out, ph_buffer *text, const ph_input *input, ph_
     if (encoding)
         PH_TRY(convert(text, &size, encoding, error));
     const size_t mark = size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t fault;
+    json_error_t fault = {0};
+    errno = 0;
     *out = json_loadb((const char *)text->data + mark, size - mark,
                       JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
     if (*out)
         return PH_OK;
+    /* Jansson reports most failed allocations as bad syntax, or not at all. */
+    if (errno == ENOMEM)
+        return ph_fail(error, PH_NO_MEMORY, "out of memory while reading %s", input->name);
     return ph_fail(error, PH_BAD_INPUT, "%s, line %d, column %d: %s", input->name, fault.line,
                    fault.column, explain(&fault));
 }

@@ -1,10 +1,12 @@
 #include "base/output.h"
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,22 +30,11 @@ static char *sibling(const char *path, const char *name)
     return asprintf(&result, "%.*s%s", folder_length, path, name) < 0 ? NULL : result;
 }
 
-/* The number in /dev/fd/N or /proc/self/fd/N, which /dev/stdout leads to; otherwise -1. */
-static int named_descriptor(const char *path)
-{
-    const size_t length = (size_t)(file_name(path) - path);
-    const bool is_in_table = (length == 8 && strncmp(path, "/dev/fd/", length) == 0) ||
-                             (length == 14 && strncmp(path, "/proc/self/fd/", length) == 0);
-    char *end = NULL;
-    const long number = strtol(path + length, &end, 10);
-    return is_in_table && end != path + length && !*end && number <= INT_MAX ? (int)number : -1;
-}
-
 /* Follows symbolic links, even to a file that does not exist yet. Null when out of memory. */
 static char *follow_links(const char *path)
 {
     char *current = strdup(path);
-    for (int i = 0; current && i < MOST_LINKS && named_descriptor(current) < 0; i++) {
+    for (int i = 0; current && i < MOST_LINKS && ph_named_descriptor(current) < 0; i++) {
         char link[PATH_MAX];
         const ssize_t length = readlink(current, link, sizeof link - 1);
         if (length < 0)
@@ -128,7 +119,7 @@ ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, 
     *output = (ph_output){.name = path, .target = follow_links(path), .may_replace = may_replace};
     if (!output->target)
         return ph_fail_memory(error);
-    const int inherited = named_descriptor(output->target);
+    const int inherited = ph_named_descriptor(output->target);
     struct stat existing;
     const bool exists = stat(path, &existing) == 0;
     if (!exists && (errno != ENOENT || !*file_name(path)))
@@ -159,7 +150,7 @@ ph_status ph_output_write(ph_output *output, const void *bytes, size_t size, ph_
         const ssize_t count = write(output->descriptor, (const uint8_t *)bytes + done, size - done);
         if (count >= 0)
             done += (size_t)count;
-        else if (errno != EINTR)
+        else if (!ph_should_retry(output->descriptor, POLLOUT))
             return fail(output, errno, error);
     }
     return PH_OK;
@@ -190,8 +181,9 @@ static ph_status move_into_place(ph_output *output, ph_error *error)
 {
     if (!output->target)
         return PH_OK;
-    if ((output->may_replace ? rename : rename_unless_taken)(output->temporary, output->target) !=
-        0)
+    const int result = output->may_replace ? rename(output->temporary, output->target)
+                                           : rename_unless_taken(output->temporary, output->target);
+    if (result != 0)
         return fail(output, errno, error);
     free(output->temporary);
     output->temporary = NULL;
@@ -222,32 +214,31 @@ static bool is_same_file(const char *first, const char *second, mode_t type)
 {
     struct stat a;
     struct stat b;
-    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 &&
-           (a.st_mode & S_IFMT) == type && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && (a.st_mode & S_IFMT) == type &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 static bool is_same_entry(const char *first, const char *second)
 {
-    char *first_folder = sibling(first, ".");
-    char *second_folder = sibling(second, ".");
-    const bool is_same = strcmp(file_name(first), file_name(second)) == 0 &&
-                         is_same_file(first_folder, second_folder, S_IFDIR);
-    free(first_folder);
-    free(second_folder);
-    return is_same;
+    char folders[2][PATH_MAX];
+    snprintf(folders[0], PATH_MAX, "%.*s.", (int)(file_name(first) - first), first);
+    snprintf(folders[1], PATH_MAX, "%.*s.", (int)(file_name(second) - second), second);
+    return strcmp(file_name(first), file_name(second)) == 0 &&
+           is_same_file(folders[0], folders[1], S_IFDIR);
 }
 
 ph_status ph_output_must_spare(const char *output_path, const char *other_path, ph_error *error)
 {
     char *target = follow_links(output_path);
     char *other = follow_links(other_path);
-    const bool replaces = target && other && named_descriptor(target) < 0 &&
+    const bool has_memory = target && other;
+    const bool replaces = has_memory && ph_named_descriptor(target) < 0 &&
                           (access(target, F_OK) == 0 ? is_same_file(target, other, S_IFREG)
                                                      : is_same_entry(target, other));
     free(target);
     free(other);
     if (!replaces)
-        return PH_OK;
+        return has_memory ? PH_OK : ph_fail_memory(error);
     return ph_fail(error, PH_BAD_ARGUMENT, "%s and %s are the same file, so one would be lost",
                    other_path, output_path);
 }

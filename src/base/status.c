@@ -4,13 +4,40 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { KEPT_HEAD = 256, KEPT_TAIL = 760 };
+
+/* The first UTF-8 character that starts at or after `text`. */
+static const char *next_character(const char *text)
+{
+    while (((unsigned char)*text & 0xc0) == 0x80)
+        text++;
+    return text;
+}
+
+/* Text that does not fit loses its middle, since the cause follows the long path. */
+PH_PRINTF(2, 0) static void format_message(ph_error *error, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(error->message, sizeof error->message, format, arguments);
+    char *whole = NULL;
+    if (length >= (int)sizeof error->message && vasprintf(&whole, format, again) == length) {
+        snprintf(error->message, sizeof error->message, "%.*s...%s",
+                 (int)(next_character(whole + KEPT_HEAD) - whole), whole,
+                 next_character(whole + length - KEPT_TAIL));
+        free(whole);
+    }
+    va_end(again);
+}
 
 void ph_error_set(ph_error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    format_message(error, format, arguments);
     va_end(arguments);
     ph_make_printable(error->message);
 }
@@ -20,7 +47,7 @@ void ph_error_prefix(ph_error *error, const char *format, ...)
     ph_error prefix;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(prefix.message, sizeof prefix.message, format, arguments);
+    format_message(&prefix, format, arguments);
     va_end(arguments);
     const ph_error cause = *error;
     ph_error_set(error, "%s%s", prefix.message, cause.message);

@@ -2,6 +2,8 @@
 #ifndef PH_BASE_STATUS_H
 #define PH_BASE_STATUS_H
 
+#include <errno.h>
+
 typedef enum {
     PH_OK = 0,
     PH_INVALID,      /* A verdict: the proof is invalid or the witness unsatisfied. */
@@ -21,7 +23,8 @@ typedef struct {
 #define PH_PRINTF(format_index, first_index)                                                       \
     __attribute__((format(printf, format_index, first_index)))
 
-/* Sets the message, with control characters replaced so that it is safe to print. */
+/* Sets the message, with control characters replaced so that it is safe to print. One that is too
+ * long loses its middle. */
 void ph_error_set(ph_error *error, const char *format, ...) PH_PRINTF(2, 3);
 
 /* Puts the formatted text in front of the message already there. */
@@ -31,8 +34,13 @@ void ph_error_prefix(ph_error *error, const char *format, ...) PH_PRINTF(2, 3);
 void ph_error_set_system(ph_error *error, int code, const char *action, const char *name);
 
 #define ph_fail(error, status, ...) (ph_error_set((error), __VA_ARGS__), (ph_status)(status))
-#define ph_fail_system(error, code, action, name)                                                  \
-    (ph_error_set_system((error), (code), (action), (name)), PH_IO_ERROR)
+
+static inline ph_status ph_fail_system(ph_error *error, int code, const char *action,
+                                       const char *name)
+{
+    ph_error_set_system(error, code, action, name);
+    return code == ENOMEM ? PH_NO_MEMORY : PH_IO_ERROR;
+}
 
 /* Returns from the calling function unless `call` gives PH_OK. */
 #define PH_TRY(call)                                                                               \

@@ -25,8 +25,9 @@ ph_label ph_format_bytes(uint64_t bytes)
         snprintf(label.text, sizeof label.text, "%u byte%s", (unsigned)bytes, PH_PLURAL(bytes));
         return label;
     }
+    const uint64_t rounds_to_next_unit = (1U << 20) - 1024 / 20;
     unsigned unit = 0;
-    for (; bytes >= 1U << 20; bytes >>= 10)
+    for (; bytes >= rounds_to_next_unit; bytes >>= 10)
         unit++;
     const unsigned tenths = (unsigned)((bytes * 10 + 512) >> 10);
     snprintf(label.text, sizeof label.text, "%u.%u %s", tenths / 10, tenths % 10, units[unit]);

@@ -104,6 +104,8 @@ ph_status ph_section_take_prime(ph_section *section, ph_curve_id *curve, ph_fiel
     uint32_t size = 0;
     uint64_t prime[PH_MOST_WORDS];
     PH_TRY(ph_section_take_u32(section, &size, error));
+    if (size > section->size)
+        return ph_fail_section(error, section, "claims a prime of %s bytes", PH_COUNT(size));
     PH_TRY(ph_section_take(section, prime, ph_min(size, sizeof prime), error));
     for (*curve = 0; *curve < PH_CURVE_COUNT; (*curve)++) {
         const ph_curve *known = &ph_curves_portable[*curve];

@@ -2,6 +2,8 @@
 
 #include "base/integer.h"
 
+enum { SAMPLE_BYTES = 256 };
+
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
 static const struct {
@@ -28,13 +30,15 @@ static bool starts_like_json(const uint8_t *bytes, size_t size)
     size_t i = 0;
     while (i < size && memchr(skipped, bytes[i], sizeof skipped))
         i++;
+    if (i == size) /* Blank lines may have filled the whole sample. */
+        return size == SAMPLE_BYTES && memchr(bytes, '\n', size);
     const bool is_null = size - i >= 4 && memcmp(bytes + i, "null", 4) == 0;
-    return is_null || (i < size && (bytes[i] == '{' || bytes[i] == '['));
+    return is_null || bytes[i] == '{' || bytes[i] == '[';
 }
 
 ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph_error *error)
 {
-    uint8_t start[256];
+    uint8_t start[SAMPLE_BYTES];
     const size_t size = ph_min(input->size, sizeof start);
     PH_TRY(ph_input_read(input, start, 0, size, error));
     if (starts_like_json(start, size))
