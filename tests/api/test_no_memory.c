@@ -1,0 +1,113 @@
+/* Fails each of a call's allocations in turn. The linker sends the library's requests here. */
+#include "sample.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+/* The request that takes this to zero fails. */
+static atomic_long countdown;
+
+#define WRAP(type, name, failure, parameters, arguments)                                           \
+    type real_##name parameters __asm__("__real_" #name);                                          \
+    type wrapped_##name parameters __asm__("__wrap_" #name);                                       \
+    type wrapped_##name parameters                                                                 \
+    {                                                                                              \
+        return --countdown == 0 ? (errno = ENOMEM, (failure)) : real_##name arguments;             \
+    }
+
+WRAP(void *, malloc, NULL, (size_t size), (size))
+WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
+WRAP(char *, strdup, NULL, (const char *text), (text))
+WRAP(int, posix_memalign, ENOMEM, (void **out, size_t align, size_t size), (out, align, size))
+WRAP(void *, mmap, MAP_FAILED, (void *at, size_t size, int access, int flags, int file, off_t from),
+     (at, size, access, flags, file, from))
+WRAP(int, pthread_create, EAGAIN,
+     (pthread_t * thread, const pthread_attr_t *options, void *(*run)(void *), void *data),
+     (thread, options, run, data))
+
+typedef proofhouse_status call(const sample *s);
+
+static void fail_each_allocation(call *run, const sample *s, proofhouse_status otherwise)
+{
+    const size_t files = count_entries(".");
+    for (long request = 1;; request++) {
+        countdown = request;
+        const proofhouse_status status = run(s);
+        const bool has_failed = atomic_exchange(&countdown, 0) <= 0;
+        assert_int_equal(status, has_failed ? PROOFHOUSE_NO_MEMORY : otherwise);
+        assert_int_equal(count_entries("."), files);
+        if (!has_failed) {
+            assert_true(request > 1);
+            return;
+        }
+    }
+}
+
+static proofhouse_status open_and_export(const sample *s)
+{
+    (void)s;
+    proofhouse_context *context = NULL;
+    proofhouse_key *key = NULL;
+    char *vk = NULL;
+    proofhouse_status status = proofhouse_context_create(&context, 3, NULL, NULL);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_key_open(&key, context, KEY, NULL);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_export_vk(&vk, key, NULL);
+    proofhouse_free(vk);
+    proofhouse_key_close(key);
+    proofhouse_context_destroy(context);
+    return status;
+}
+
+static proofhouse_status prove(const sample *s)
+{
+    return prove_and_verify(s, s->key, WITNESS, SAMPLE_X, NULL);
+}
+
+static proofhouse_status check(const sample *s)
+{
+    return proofhouse_check(s->context, CIRCUIT, WITNESS, NULL, NULL);
+}
+
+static proofhouse_status describe(const sample *s)
+{
+    char *text = NULL;
+    const proofhouse_status status = proofhouse_info(&text, s->context, text_input(s->vk), NULL);
+    proofhouse_free(text);
+    return status;
+}
+
+static proofhouse_status set_up(const sample *s)
+{
+    return proofhouse_setup(s->context, CIRCUIT, "old.zkey", true, NULL, NULL);
+}
+
+static proofhouse_status set_up_over_the_circuit(const sample *s)
+{
+    return proofhouse_setup(s->context, CIRCUIT, "circuit.r1cs", true, NULL, NULL);
+}
+
+static void every_call_reports_the_shortage(void **state)
+{
+    write_text("old.zkey", "old");
+    call *const calls[] = {open_and_export, prove, check, describe, set_up};
+    for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++)
+        fail_each_allocation(calls[i], *state, PROOFHOUSE_OK);
+}
+
+static void a_shortage_does_not_let_a_key_replace_its_circuit(void **state)
+{
+    fail_each_allocation(set_up_over_the_circuit, *state, PROOFHOUSE_BAD_ARGUMENT);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_call_reports_the_shortage),
+        cmocka_unit_test(a_shortage_does_not_let_a_key_replace_its_circuit),
+    };
+    return cmocka_run_group_tests(tests, sample_create_small, sample_destroy);
+}
