@@ -52,6 +52,9 @@ ph_status ph_groth16_blind(ph_proof *blinded, const ph_proof *secret, const ph_v
 {
     const ph_group *g1 = key->backend->curve->group[PH_G1];
     const ph_group *g2 = key->backend->curve->group[PH_G2];
+    if (ph_point_is_infinity_var(g2, &key->delta))
+        return ph_fail(&job->error, PH_UNSAFE_KEY,
+                       "the key's delta is infinity, so a proof could reveal the witness");
     /* Off the curve, the formulas are no group law, and blinding would promise nothing. */
     if (g1->check_curve_var(&secret->a) != PH_POINT_VALID ||
         g2->check_curve_var(&secret->b) != PH_POINT_VALID ||
