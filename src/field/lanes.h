@@ -23,7 +23,7 @@
 /* One bit for each lane. */
 #define FV_ALL_LANES ((1U << FV_LANES) - 1)
 
-/* Loads one element below 2p into each lane, as it is. The result is tight. */
+/* Loads one element into each lane, as it is: below p, or from fv_scatter. The result is tight. */
 PH_INLINE void fv_gather(fv *r, const fp *const sources[FV_LANES]);
 /* Stores a tight vector as it is, so possibly not below p. */
 PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a);

@@ -18,7 +18,7 @@ ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t
 {
     if (sodium_init() < 0)
         return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
-    const unsigned spare_bits = 64 * PH_SCALAR_WORDS - ph_scalar_bit_length_var(&field->modulus);
+    const int spare_bits = __builtin_clzll(field->modulus.word[PH_SCALAR_WORDS - 1]);
     for (size_t i = 0; i < count; i++) {
         do {
             randombytes_buf(&out[i], sizeof out[i]);

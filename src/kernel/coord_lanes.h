@@ -5,7 +5,7 @@
 #include "curve/affine.h"
 #include "field/lanes.h"
 
-enum { CV_PARTS = sizeof(coord) / sizeof(fp) };
+enum { CV_PARTS = AFFINE_PARTS / 2 };
 
 typedef struct {
     fv part[CV_PARTS];
