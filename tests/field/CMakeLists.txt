@@ -1,0 +1,10 @@
+include_directories(.. ${cmocka_INCLUDE_DIRS} ${gmp_INCLUDE_DIRS})
+ph_instantiate(copies fp_tests.c FIELD fq TAG fq ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(copies fp_tests.c FIELD fr TAG fr ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(copies fp2_tests.c FIELD fq TAG fq ISAS ${PH_SCALAR_ISAS})
+ph_instantiate(copies lanes_tests.c FIELD fq TAG fq GROUPS 1 ISAS ${PH_LANE_ISAS})
+ph_instantiate(copies lanes_tests.c FIELD fr TAG fr ISAS ${PH_LANE_ISAS})
+
+ph_add_test(fields fields.c ${copies} LIBRARIES ph_test_support)
+ph_add_test(numeral numeral.c LIBRARIES ph_test_support)
+ph_add_test(scalar scalar.c LIBRARIES ph_test_support)

@@ -1,0 +1,58 @@
+/* cmocka, and running a table of tests on each back end, curve and group. */
+#ifndef PH_TESTS_TESTING_H
+#define PH_TESTS_TESTING_H
+
+#include "kernel/cpu.h"
+#include "support/random.h"
+#include "support/reference.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define assert_ok(status) assert_int_equal((status), PH_OK)
+#define assert_mentions(error, text)                                                               \
+    assert_string_equal(strstr((error).message, (text)) ? (text) : (error).message, (text))
+
+/* What a test finds in its state. */
+typedef struct {
+    const ph_cpu *cpu;
+    const ph_backend *backend;
+    const ph_curve *curve;
+    ph_group_id group_id;
+    const ph_group *group;
+    reference_group reference;
+    ph_job job; /* On two threads, at first. */
+} subject;
+
+void use_threads(subject *s, unsigned threads);
+
+/* Cancels the subject's job once its watcher has been asked `polls_left` times. */
+void cancel_after(subject *s, unsigned *polls_left);
+
+enum {
+    ON_PORTABLE = 1,
+    ON_ADX = 2,
+    ON_AVX2 = 4,
+    ON_FASTEST = 8,
+    ON_BOTH_GROUPS = 16, /* Otherwise only G1. */
+    ON_EVERY_BACKEND = ON_PORTABLE | ON_ADX | ON_AVX2,
+};
+
+typedef struct {
+    const struct CMUnitTest *tests;
+    size_t count;
+} test_table;
+
+/* Both return the number of failures, and skip the tests of a back end that cannot run here. */
+
+/* Runs the tests on both curves, for each back end in `where`. */
+#define RUN_ON(where, tests) run_on((where), (test_table){(tests), PH_LENGTH(tests)})
+int run_on(unsigned where, test_table table);
+
+/* Runs tests that need no subject, but may use the instructions of `backend`. */
+#define RUN_ONCE(tests) run_requiring("portable", __FILE__, (test_table){(tests), PH_LENGTH(tests)})
+int run_requiring(const char *backend, const char *title, test_table table);
+
+#endif
