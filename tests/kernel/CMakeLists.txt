@@ -1,0 +1,6 @@
+add_library(ph_kernel_oracles STATIC known_points.c polynomial.c)
+target_link_libraries(ph_kernel_oracles PUBLIC ph_test_support)
+
+foreach(name adder fixed_base msm msm_plan ntt qap quotient sources)
+  ph_add_test(${name} ${name}.c LIBRARIES ph_kernel_oracles)
+endforeach()

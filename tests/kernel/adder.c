@@ -1,0 +1,91 @@
+#include "kernel/adder.h"
+#include "kernel/known_points.h"
+
+enum { MOST_BUCKETS = 3 * PH_BATCH_CAPACITY / 2 };
+
+typedef struct {
+    ph_adder *adder;
+    ph_point entered[KNOWN_COUNT];
+    ph_point expected[MOST_BUCKETS];
+    ph_point bucket_points[MOST_BUCKETS];
+    uint16_t states[MOST_BUCKETS];
+} bench;
+
+static void add_and_compare(const subject *s, bench *b, size_t bucket_count, size_t additions,
+                            point_pattern *pattern)
+{
+    const known_point *known = known_points(s);
+    for (size_t i = 0; i < additions; i++) {
+        const uint32_t bucket = (uint32_t)random_below(bucket_count);
+        const size_t entry = pattern(i);
+        const bool negate = random_below(2);
+        ph_adder_add(b->adder, bucket, &b->entered[entry ^ negate], negate);
+        b->expected[bucket] = reference_add(&s->reference, b->expected[bucket], known[entry].point);
+    }
+    ph_adder_finish(b->adder);
+    for (size_t i = 0; i < bucket_count; i++) {
+        ph_point sum = {{0}};
+        ph_adder_read(b->adder, &sum, i);
+        b->adder->kernel->leave(&sum, 1);
+        assert_point_equal(sum, b->expected[i]);
+    }
+}
+
+/* The second round uses the adder again, on buckets that are no longer empty. */
+static void check_additions(subject *s, size_t bucket_count, size_t additions,
+                            point_pattern *pattern)
+{
+    const ph_affine_kernel *kernel = s->cpu->affine[s->group_id];
+    bench *b = test_calloc(1, sizeof *b);
+    ph_buffer memory;
+    assert_ok(ph_buffer_create(&memory, ph_adder_bytes(kernel), 1, &s->job.error));
+    b->adder =
+        ph_adder_start(memory.data, kernel, (ph_buckets){(uint8_t *)b->bucket_points, b->states});
+    for (size_t i = 0; i < KNOWN_COUNT; i++) {
+        b->entered[i] = known_points(s)[i].point;
+        kernel->enter(&b->entered[i], 1);
+    }
+    add_and_compare(s, b, bucket_count, additions, pattern);
+    add_and_compare(s, b, bucket_count, additions / 16, pattern);
+    ph_buffer_free(&memory);
+    test_free(b);
+}
+
+static void partial_vectors_add_up(void **state)
+{
+    for (size_t additions = 0; additions <= 10; additions++)
+        check_additions(*state, 1 + additions % 3, additions, varied_points);
+}
+
+static void scattered_points_fill_several_batches(void **state)
+{
+    check_additions(*state, MOST_BUCKETS, (size_t)3 * PH_BATCH_CAPACITY, varied_points);
+}
+
+static void points_for_one_bucket_spill(void **state)
+{
+    check_additions(*state, 1, 2 * PH_BATCH_CAPACITY + 1, varied_points);
+}
+
+static void equal_points_double(void **state)
+{
+    check_additions(*state, 40, 300, one_point);
+}
+
+static void opposite_points_empty_buckets_and_spills(void **state)
+{
+    check_additions(*state, 1, 2, opposite_points);
+    check_additions(*state, 200, (size_t)2 * PH_BATCH_CAPACITY, clashing_points);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(partial_vectors_add_up),
+        cmocka_unit_test(scattered_points_fill_several_batches),
+        cmocka_unit_test(points_for_one_bucket_spill),
+        cmocka_unit_test(equal_points_double),
+        cmocka_unit_test(opposite_points_empty_buckets_and_spills),
+    };
+    return RUN_ON(ON_EVERY_BACKEND | ON_BOTH_GROUPS, tests) != 0;
+}
