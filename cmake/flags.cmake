@@ -28,6 +28,6 @@ if(PROOFHOUSE_SANITIZE)
   add_link_options(-fsanitize=${PROOFHOUSE_SANITIZE})
 endif()
 if(PROOFHOUSE_FUZZ)
-  list(APPEND c_flags -fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link) # tests/fuzz instruments the parsers.
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")

@@ -1,0 +1,41 @@
+"""Writes each fuzz target's seeds into FOLDER/TARGET, with the help of tests/cli."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from curves import CURVES
+from harness import CHECK, EXPORT_VK, PROVE, SETUP, VERIFY, sample_files
+
+SAMPLE_FILES = {
+    "zkey": "key.zkey",
+    "wtns": "witness.wtns",
+    "r1cs": "circuit.r1cs",
+    "vk": "vk.json",
+    "proof": "proof.json",
+    "public": "public.json",
+}
+OPTIONS = ("--threads", "2", "--backend=auto", "--trace", "-", "--timings", "--")
+
+
+def seeds():
+    for curve in CURVES:
+        for target, name in SAMPLE_FILES.items():
+            data = sample_files(curve)[name]
+            yield target, curve.circom_name, data
+            if name.endswith(".json"):
+                yield target, f"{curve.circom_name}-utf16", data.decode().encode("utf-16")
+        for label, numeral in (("decimal", str(curve.q)), ("hexadecimal", f" {curve.r:#x} ")):
+            yield "numeral", f"{curve.circom_name}-{label}", numeral.encode()
+    for command in (SETUP, EXPORT_VK, PROVE, VERIFY, CHECK, ("help", "info", "--version")):
+        yield "arguments", command[0], "\n".join(("proofhouse", *command, *OPTIONS)).encode()
+
+
+if __name__ == "__main__":
+    fresh = list(seeds())
+    for target, _, _ in fresh:  # libFuzzer adds what it finds, which would crowd out the next run.
+        shutil.rmtree(Path(sys.argv[1], target), ignore_errors=True)
+    for target, name, data in fresh:
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
