@@ -151,13 +151,13 @@ static void sizes_around_a_block(void **state)
     check(*state, PH_MSM_BLOCK + 1, big_uniform_below, varied_points);
 }
 
-/* The third chunk takes the memory of the first. */
+/* One chunk loads while another is added, and the third takes the memory of the first. */
 static void sizes_around_a_chunk(void **state)
 {
-    check(*state, CHUNK + 4 * PH_MSM_BLOCK + 1, minus_ones, often_infinity);
+    check(*state, 2 * (CHUNK + 4 * PH_MSM_BLOCK) + 1, bits_and_a_few_wide, often_infinity);
     use_threads(*state, 1);
-    check(*state, CHUNK, bits, varied_points);
-    check(*state, 2 * CHUNK + 1, bits_and_a_few_wide, varied_points);
+    check(*state, CHUNK, bits, often_infinity);
+    check(*state, CHUNK + 1, minus_ones, often_infinity);
 }
 
 static void two_parts_share_one_sum(void **state)
