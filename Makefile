@@ -17,7 +17,7 @@ SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TEST
 compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	cmake --build $(1) -j $(JOBS)
 run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
-unittest = PROOFHOUSE_BIN=$(abspath $(RELEASE))/bin PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
+unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
 .PHONY: all with-tests demo test test-peers test-sanitizers test-emulated lint bench install \
 	package clean
@@ -54,7 +54,7 @@ test-emulated: all
 	@scripts/aarch64-libraries $(BUILD)/aarch64/libraries
 	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DPROOFHOUSE_TESTS=ON)
 	$(call run_tests,$(BUILD)/aarch64)
-	PROOFHOUSE_AARCH64_BUILD=$(abspath $(BUILD))/aarch64 $(call unittest,tests/emulated)
+	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 
 lint:
 	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \
@@ -63,7 +63,7 @@ lint:
 
 bench: with-tests
 	@$(NEED) time
-	PROOFHOUSE_BIN=$(abspath $(RELEASE))/bin python3 -B peers/bench.py $(BENCH_FLAGS)
+	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/bench.py $(BENCH_FLAGS)
 
 install: all
 	cmake --install $(RELEASE) --prefix "$(PREFIX)"

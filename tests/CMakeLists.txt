@@ -14,7 +14,5 @@ function(ph_add_test name)
 endfunction()
 
 foreach(folder support base field curve kernel groth16 api cli install)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

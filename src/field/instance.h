@@ -17,6 +17,10 @@
 /* Put before a loop over words or limbs. */
 #define PH_UNROLL _Pragma("GCC unroll 16")
 
+#ifdef NDEBUG
 #define PH_INLINE static inline __attribute__((always_inline))
+#else /* With assertions and sanitizers, full inlining takes minutes to compile. */
+#define PH_INLINE static inline
+#endif
 
 #endif

@@ -39,7 +39,7 @@ ph_basis ph_basis_of_h(const ph_scalar_field *field, const ph_qap *qap, const ph
 static __attribute__((noinline)) void divide_by_distances(const ph_basis *basis, ph_scalar *powers,
                                                           size_t count)
 {
-    ph_scalar distances[INVERSION_BATCH];
+    ph_scalar distances[INVERSION_BATCH] = {0};
     ph_scalar inverses[INVERSION_BATCH];
     for (size_t i = 0; i < count; i++)
         basis->field->sub(&distances[i], &basis->point, &powers[i]);
