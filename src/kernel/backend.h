@@ -2,7 +2,8 @@
  *
  * A back end owns its vectors and point sets, so that they can stay on a device between operations.
  * Every operation can fail, polls its job for cancellation, and reports progress through it. The
- * *_bytes functions give an operation's most working memory beforehand. Threads may share a back
+ * *_bytes functions give an operation's most working memory beforehand, before any rounding to
+ * pages. Threads may share a back
  * end and its point sets. */
 #ifndef PH_KERNEL_BACKEND_H
 #define PH_KERNEL_BACKEND_H

@@ -162,6 +162,7 @@ static void sum_buckets(const msm *m, ph_point *sum, ph_adder *adder, ph_window 
         adder->kernel->leave(&parts[i], 1);
     }
     m->group->shifted_sum_var(sum, parts, shifts, window.width);
+    explicit_bzero(parts, sizeof parts);
 }
 
 static void add_chunk(const msm *m, size_t slice_index, uint64_t chunk, void *memory)

@@ -1,5 +1,7 @@
 #include "kernel/msm_plan.h"
 
+#include <math.h>
+
 /* Costs, in batched additions. A bucket takes two to sum and saves one on its first point. Every
  * bit of a window's width costs a round of summing, with its own inversion. */
 #define BUCKET_COST 1.6
@@ -23,34 +25,78 @@ static workload summarise(const ph_length_counts *counts, unsigned threads)
     return work;
 }
 
-/* Fills in a plan with this many windows, and returns its cost for one thread. */
-static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count)
+static uint64_t load_of(const ph_msm_plan *plan, const workload *work, unsigned window)
 {
-    plan->window_count = window_count;
-    plan->slice_count = plan->bucket_count = 0;
+    return work->at_least[plan->windows[window].position];
+}
+
+/* Gives each window its share of the threads, rounded up. */
+static void cut_by_share(ph_msm_plan *plan, const workload *work)
+{
     uint64_t additions = 0;
-    for (unsigned i = 0; i < window_count; i++) {
-        plan->windows[i] = ph_window_at(i, window_count, work->longest);
-        additions += work->at_least[plan->windows[i].position];
+    for (unsigned i = 0; i < plan->window_count; i++)
+        additions += load_of(plan, work, i);
+    for (unsigned i = 0; i < plan->window_count; i++)
+        plan->slices[i] = (unsigned)ph_divide_up(load_of(plan, work, i) * work->threads, additions);
+}
+
+/* Rounding up can leave a few slices for a second wave, which nearly doubles the time. This takes
+ * slices away, each from the window that suffers least, until one wave holds them all. */
+static void cut_to_one_wave(ph_msm_plan *plan, const workload *work)
+{
+    for (size_t count = plan->slice_count; count > work->threads; count--) {
+        unsigned best = 0;
+        double lightest = INFINITY;
+        for (unsigned i = 0; i < plan->window_count; i++) {
+            if (plan->slices[i] < 2)
+                continue;
+            const double load = (double)load_of(plan, work, i) / (plan->slices[i] - 1);
+            best = load < lightest ? i : best;
+            lightest = load < lightest ? load : lightest;
+        }
+        plan->slices[best]--;
     }
+}
+
+/* Fills in the plan's totals, and returns its cost for one thread. */
+static double assess(ph_msm_plan *plan, const workload *work)
+{
     double total = 0;
     double slowest = 0;
-    for (unsigned i = 0; i < window_count; i++) {
+    plan->slice_count = plan->bucket_count = 0;
+    for (unsigned i = 0; i < plan->window_count; i++) {
         const ph_window window = plan->windows[i];
-        const uint64_t load = work->at_least[window.position];
-        const uint64_t slices = ph_divide_up(load * work->threads, additions);
-        const double cost = (double)load / (double)slices + ROUND_COST * window.width +
+        const double cost = (double)load_of(plan, work, i) / plan->slices[i] +
+                            ROUND_COST * window.width +
                             BUCKET_COST * (double)ph_window_buckets(window);
-        plan->slices[i] = (unsigned)slices;
-        plan->slice_count += slices;
-        plan->bucket_count += slices * ph_window_buckets(window);
-        total += cost * (double)slices;
+        plan->slice_count += plan->slices[i];
+        plan->bucket_count += plan->slices[i] * ph_window_buckets(window);
+        total += cost * plan->slices[i];
         slowest = cost > slowest ? cost : slowest;
     }
     /* Slices run in waves, and threads that have none in the last wave stand idle. */
     const double waves = (double)ph_divide_up(plan->slice_count, work->threads);
     const double in_waves = waves * total / (double)plan->slice_count;
     return in_waves > slowest ? in_waves : slowest;
+}
+
+/* Fills in a plan with this many windows, and returns its cost. */
+static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count)
+{
+    plan->window_count = window_count;
+    for (unsigned i = 0; i < window_count; i++)
+        plan->windows[i] = ph_window_at(i, window_count, work->longest);
+    cut_by_share(plan, work);
+    const double cost = assess(plan, work);
+    if (window_count > work->threads)
+        return cost;
+    ph_msm_plan one_wave = *plan;
+    cut_to_one_wave(&one_wave, work);
+    const double one_wave_cost = assess(&one_wave, work);
+    if (one_wave_cost >= cost)
+        return cost;
+    *plan = one_wave;
+    return one_wave_cost;
 }
 
 static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)

@@ -4,3 +4,6 @@ target_link_libraries(ph_kernel_oracles PUBLIC ph_test_support)
 foreach(name adder fixed_base msm msm_plan ntt qap quotient sources)
   ph_add_test(${name} ${name}.c LIBRARIES ph_kernel_oracles)
 endforeach()
+
+ph_add_test(stated_memory stated_memory.c LIBRARIES ph_kernel_oracles)
+target_link_options(test_stated_memory PRIVATE LINKER:--wrap=ph_buffer_create)

@@ -86,6 +86,18 @@ static void plans_stay_within_their_limits(void **state)
     }
 }
 
+static void many_threads_get_one_full_wave(void **state)
+{
+    (void)state;
+    static const unsigned threads[] = {32, 64, 96, 192};
+    const ph_length_counts counts = {.of_length = {[252] = 1 << 22, [253] = 1 << 23}};
+    for (size_t i = 0; i < PH_LENGTH(threads); i++) {
+        ph_msm_plan plan;
+        ph_msm_plan_choose(&plan, &counts, threads[i]);
+        assert_int_equal(plan.slice_count, threads[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest on_each_curve[] = {
@@ -94,6 +106,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(digits_recompose_in_every_layout),
         cmocka_unit_test(plans_stay_within_their_limits),
+        cmocka_unit_test(many_threads_get_one_full_wave),
     };
     return RUN_ON(ON_PORTABLE, on_each_curve) + RUN_ONCE(tests) != 0;
 }

@@ -1,0 +1,92 @@
+/* Each operation allocates no more than it states beforehand, and not far less. */
+#include "support/big.h"
+#include "support/testing.h"
+
+enum { LOG_SIZE = 12, SIZE = 1 << LOG_SIZE, SLACK = 4 };
+
+static const unsigned THREAD_COUNTS[] = {1, 2, 37};
+static size_t allocated;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+ph_status __real_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error);
+ph_status __wrap_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error);
+
+ph_status __wrap_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error)
+{
+    allocated += count * size;
+    return __real_ph_buffer_create(buffer, count, size, error);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void assert_allocated_about(size_t stated)
+{
+    assert_in_range(allocated, stated / SLACK, stated);
+}
+
+/* Memory does not depend on the points, and infinity is the quickest. */
+static ph_status read_infinity(const void *data, void *out, uint64_t first, size_t count,
+                               ph_error *error)
+{
+    (void)first, (void)error;
+    memset(out, 0, count * ((const ph_group *)data)->point_bytes);
+    return PH_OK;
+}
+
+static ph_status discard(void *data, const void *points, size_t count, ph_error *error)
+{
+    (void)data, (void)points, (void)count, (void)error;
+    return PH_OK;
+}
+
+static void msm_and_fixed_base(void **state)
+{
+    subject *s = *state;
+    const ph_backend_ops *ops = s->backend->ops;
+    static ph_scalar values[SIZE];
+    static const ph_scalar zeros[SIZE];
+    const ph_scalar_source nothing = ph_scalars_dense(zeros, SIZE);
+    for (size_t i = 0; i < SIZE; i++)
+        values[i] = big_to_scalar(big_uniform_below(s->reference.r));
+    ph_points *points = NULL;
+    assert_ok(ops->points_open(s->backend, &points, s->group_id,
+                               (ph_point_source){read_infinity, s->group, SIZE}, &s->job));
+    for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
+        const unsigned threads = THREAD_COUNTS[i];
+        const ph_msm_part part = {points, ph_scalars_dense(values, SIZE), NULL};
+        ph_point sum;
+        use_threads(s, threads);
+        allocated = 0;
+        assert_ok(ops->msm(s->backend, &sum, &part, 1, &s->job));
+        assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, threads));
+        allocated = 0;
+        assert_ok(ops->fixed_base(s->backend, &(ph_point_sink){discard, NULL}, s->group_id,
+                                  &nothing, &s->job));
+        assert_allocated_about(ops->fixed_base_bytes(s->backend, s->group_id, SIZE, threads));
+    }
+    ops->points_close(points);
+}
+
+static void quotient(void **state)
+{
+    subject *s = *state;
+    const ph_backend_ops *ops = s->backend->ops;
+    const ph_qap qap = ph_qap_circom(s->curve, LOG_SIZE);
+    ph_vector *rows[3];
+    for (size_t i = 0; i < PH_LENGTH(rows); i++)
+        assert_ok(ops->vector_create(s->backend, &rows[i], SIZE, &s->job));
+    for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
+        use_threads(s, THREAD_COUNTS[i]);
+        allocated = 0;
+        assert_ok(ops->quotient(s->backend, rows, false, &qap, &s->job));
+        assert_allocated_about(ops->quotient_bytes(s->backend, &qap, THREAD_COUNTS[i]));
+    }
+    for (size_t i = 0; i < PH_LENGTH(rows); i++)
+        ops->vector_free(rows[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(msm_and_fixed_base),
+                                       cmocka_unit_test(quotient)};
+    return RUN_ON(ON_FASTEST | ON_BOTH_GROUPS, tests);
+}
