@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_RUNS = 101, LARGEST_LOG_SIZE = 26 };
+enum { MOST_RUNS = 101, LARGEST_LOG_SIZE = 26, DISTINCT_POINTS = 1 << 12 /* As in peers/go. */ };
 
 typedef struct {
     const ph_backend *backend;
@@ -56,11 +56,14 @@ static ph_status draw_scalars(bench *b)
 static ph_status prepare_msm(bench *b, ph_group_id group)
 {
     const ph_backend *backend = b->backend;
-    const ph_scalar_source logarithms = ph_scalars_dense(b->scalars.data, b->size);
+    const size_t distinct = ph_min(b->size, DISTINCT_POINTS);
+    const ph_scalar_source logarithms = ph_scalars_dense(b->scalars.data, distinct);
     b->point_bytes = backend->curve->group[group]->point_bytes;
     PH_TRY(ph_buffer_create(&b->points, b->size, b->point_bytes, &b->job.error));
     PH_TRY(backend->ops->fixed_base(backend, &(ph_point_sink){keep_points, b}, group, &logarithms,
                                     &b->job));
+    while (b->points_written < b->size)
+        keep_points(b, b->points.data, distinct, &b->job.error);
     PH_TRY(draw_scalars(b));
     return backend->ops->points_open(backend, &b->point_set, group,
                                      (ph_point_source){read_points, b, b->size}, &b->job);

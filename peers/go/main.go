@@ -23,6 +23,10 @@ import (
 
 const usage = "usage: gnark-kernels bn128|bls12381 g1|g2|ntt LOG_SIZE THREADS RUNS"
 
+// The points repeat after this many, to keep the preparation short. A bucket almost never meets its
+// own content, so the work is that of distinct points.
+const distinctPoints = 1 << 12
+
 type scalar[S any] interface {
 	*S
 	MustSetRandom() *S
@@ -44,17 +48,12 @@ type jacobian[J, A, S any] interface {
 	MultiExp(points []A, scalars []S, config ecc.MultiExpConfig) (*J, error)
 }
 
-// msm returns a function that runs one MSM on distinct points. They are multiples of the generator
-// by scalars that only need to differ, so small ones keep the preparation short.
-func msm[J, A, S any, PJ jacobian[J, A, S], PS interface {
-	scalar[S]
-	SetUint64(v uint64) *S
-}](size int, generator *A, multiples func(*A, []S) []A) func() {
-	logarithms := make([]S, size)
-	for i := range logarithms {
-		PS(&logarithms[i]).SetUint64(uint64(i+1) * 0x9e3779b97f4a7c15)
-	}
-	points, scalars := multiples(generator, logarithms), randomScalars[S, PS](size)
+// msm returns a function that runs one MSM.
+func msm[J, A, S any, PJ jacobian[J, A, S], PS scalar[S]](
+	size int, generator *A, multiples func(*A, []S) []A,
+) func() {
+	distinct := multiples(generator, randomScalars[S, PS](min(size, distinctPoints)))
+	points, scalars := slices.Repeat(distinct, size/len(distinct)), randomScalars[S, PS](size)
 	return func() {
 		if _, err := PJ(new(J)).MultiExp(points, scalars, ecc.MultiExpConfig{}); err != nil {
 			log.Fatal(err)
