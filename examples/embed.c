@@ -27,7 +27,7 @@ int main(int argc, char **argv)
 
     proofhouse_status status = proofhouse_context_create(&context, 0, NULL, &error);
     if (status == PROOFHOUSE_OK)
-        status = proofhouse_key_open(&key, context, proofhouse_file(argv[1]), &error);
+        status = proofhouse_key_open(&key, context, proofhouse_file(argv[1]), NULL, &error);
     if (status == PROOFHOUSE_OK)
         status = proofhouse_prove(&proof, &signals, key, proofhouse_file(argv[2]), NULL, &error);
     if (status == PROOFHOUSE_OK)

@@ -60,13 +60,14 @@ typedef struct {
     /* Called often, with the current phase's progress from 0 to 1. Return false to cancel. */
     bool (*progress)(void *user, double fraction);
     void *user;
+    void *reserved[5]; /* Leave these null. Later releases may put callbacks here. */
 } proofhouse_monitor;
 
 /* As "MAJOR.MINOR.PATCH". */
 const char *proofhouse_version(void);
 
-/* Frees text that the library returned. Accepts null. */
-void proofhouse_free(char *text);
+/* Frees a result that the library returned. Accepts null. */
+void proofhouse_free(void *result);
 
 /* A thread pool and a back end, shared by every call made through it. It does not survive fork. */
 typedef struct proofhouse_context proofhouse_context;
@@ -85,7 +86,8 @@ void proofhouse_context_destroy(proofhouse_context *context);
 typedef struct proofhouse_key proofhouse_key;
 
 proofhouse_status proofhouse_key_open(proofhouse_key **key, proofhouse_context *context,
-                                      proofhouse_input zkey, proofhouse_error *error);
+                                      proofhouse_input zkey, const proofhouse_monitor *monitor,
+                                      proofhouse_error *error);
 /* Accepts null. */
 void proofhouse_key_close(proofhouse_key *key);
 

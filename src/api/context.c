@@ -8,9 +8,9 @@ const char *proofhouse_version(void)
     return PH_VERSION;
 }
 
-void proofhouse_free(char *text)
+void proofhouse_free(void *result)
 {
-    free(text);
+    free(result);
 }
 
 static ph_status start(proofhouse_context *context, unsigned threads, const char *backend,

@@ -17,18 +17,20 @@ static ph_status open_key(proofhouse_key **key, proofhouse_context *context, pro
     if (!*key)
         return ph_fail_memory(&job->error);
     (*key)->context = context;
+    ph_job_phase(job, "open key");
     PH_TRY(ph_open_public_input(&(*key)->input, zkey, &job->error));
     return ph_zkey_open(&(*key)->zkey, &(*key)->input, &context->backends, job);
 }
 
 proofhouse_status proofhouse_key_open(proofhouse_key **key, proofhouse_context *context,
-                                      proofhouse_input zkey, proofhouse_error *error)
+                                      proofhouse_input zkey, const proofhouse_monitor *monitor,
+                                      proofhouse_error *error)
 {
     if (!key)
         return ph_refuse_null("the place for the key", error);
     *key = NULL;
     ph_call call;
-    ph_status status = ph_call_begin(&call, context, NULL, NULL, 0);
+    ph_status status = ph_call_begin(&call, context, monitor, NULL, 0);
     if (status == PH_OK)
         status = open_key(key, context, zkey, &call.job);
     if (status != PH_OK) {

@@ -89,6 +89,8 @@ static ph_status name_temporary(ph_output *output, ph_error *error)
         }
         free(path);
     }
+    if (code == EACCES || code == EROFS)
+        return ph_fail_system(error, code, "write in the folder of", output->name);
     return fail(output, code, error);
 }
 

@@ -17,6 +17,13 @@ static void show_count(FILE *out, const char *name, uint64_t count)
     fprintf(out, "%s: %" PRIu64 "\n", name, count);
 }
 
+/* snarkjs's setup leaves both at the generator until someone contributes. */
+static void warn_if_forgeable(FILE *out, const ph_verifying_key *key)
+{
+    if (memcmp(&key->gamma, &key->delta, sizeof key->gamma) == 0)
+        fputs("warning: gamma equals delta, so anyone can forge proofs under this key\n", out);
+}
+
 static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backend_choice *backends,
                                ph_job *job)
 {
@@ -29,6 +36,7 @@ static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backen
         show_count(out, "domain size", zkey.shape.domain_size);
         show_count(out, "coefficients", zkey.shape.coefficient_count);
         show_count(out, "contributions", zkey.contribution_count);
+        warn_if_forgeable(out, &zkey.key.verifying);
     }
     ph_zkey_close(&zkey);
     return status;
@@ -69,6 +77,7 @@ static ph_status describe_key(FILE *out, const ph_document *document,
     if (status == PH_OK) {
         show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
         show_count(out, "public signals", key.public_count);
+        warn_if_forgeable(out, &key);
     }
     ph_verifying_key_free(&key);
     return status;

@@ -61,7 +61,11 @@ static const char *quotable(const json_t *value)
 ph_status ph_document_expect(const ph_document *document, ph_document_kind kind, ph_error *error)
 {
     const json_t *protocol = json_object_get(document->root, "protocol");
-    if (protocol && !is_spelled(protocol, "groth16") && !is_spelled(protocol, "groth"))
+    /* Other JSON may be a circuit's input, whose values are secret. A PLONK file names its curve.
+     */
+    const bool is_ours =
+        document->kind != PH_DOCUMENT_OTHER || json_object_get(document->root, "curve");
+    if (is_ours && protocol && !is_spelled(protocol, "groth16") && !is_spelled(protocol, "groth"))
         return ph_fail(error, PH_BAD_INPUT,
                        "%s has protocol \"%.20s\", and only Groth16 is supported", document->name,
                        quotable(protocol));

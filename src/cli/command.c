@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "circom/kind.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -13,12 +15,29 @@ proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cau
     return (proofhouse_status)status;
 }
 
+/* A file that cannot be read is not known to matter, and may be replaced. */
+ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error)
+{
+    PH_TRY(ph_output_open(output, path, true, error));
+    ph_input existing = {0};
+    ph_file_identity found = {PH_FILE_UNKNOWN, NULL};
+    if (output->target && ph_input_open(&existing, path, error) == PH_OK)
+        ph_identify_file(&found, &existing, error);
+    ph_input_close(&existing);
+    if (found.kind == PH_FILE_JSON || found.kind == PH_FILE_UNKNOWN)
+        return PH_OK;
+    return ph_fail(
+        error, PH_FILE_EXISTS,
+        "%s is %s, and would be replaced by JSON. Check the arguments, or remove it first.", path,
+        found.description);
+}
+
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count)
 {
     ph_error cause;
     ph_status status = PH_OK;
     for (size_t i = 0; i < count && status == PH_OK; i++)
-        status = ph_output_open(&outputs[i], run->files[first + i], true, &cause);
+        status = cli_open_json_output(&outputs[i], run->files[first + i], &cause);
     return cli_result(run, status, &cause);
 }
 
@@ -47,8 +66,8 @@ proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_
 
 proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key)
 {
-    cli_observer_phase(run->observer, "open key");
-    return proofhouse_key_open(key, run->context, proofhouse_file(run->files[0]), &run->error);
+    return proofhouse_key_open(key, run->context, proofhouse_file(run->files[0]), run->monitor,
+                               &run->error);
 }
 
 void cli_print(cli_run *run, const char *text)

@@ -38,6 +38,9 @@ extern const cli_command *const cli_commands[];
 /* Turns the result of an internal function into a command's. */
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause);
 
+/* Opens an output for JSON, unless that would replace a key, a witness or a circuit. */
+ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error);
+
 /* Opens the command's outputs, which start at files[first], before any long work. */
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count);
 
@@ -46,7 +49,7 @@ proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t firs
 proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_output *outputs,
                                      char **texts, size_t count);
 
-/* Opens files[0] as a key, as a phase of its own. */
+/* Opens files[0] as a key. */
 proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key);
 
 /* Prints a result on standard output, clear of any progress bar. */

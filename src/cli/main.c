@@ -50,7 +50,7 @@ static int run_traced(const cli_arguments *arguments, ph_output *trace)
 {
     ph_error error;
     cli_observer observer;
-    if (arguments->trace && ph_output_open(trace, arguments->trace, true, &error) != PH_OK)
+    if (arguments->trace && cli_open_json_output(trace, arguments->trace, &error) != PH_OK)
         return complain(error.message, EXIT_COULD_NOT_RUN);
     const int exit_status = run_observed(arguments, &observer);
     if (arguments->trace && exit_status != EXIT_COULD_NOT_RUN &&

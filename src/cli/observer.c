@@ -41,7 +41,8 @@ proofhouse_monitor cli_observer_start(cli_observer *observer)
     const bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     *observer = (cli_observer){.next_draw = FIRST_DRAW};
     ph_timeline_start(&observer->timeline);
-    return (proofhouse_monitor){on_phase, can_draw ? on_progress : NULL, observer};
+    return (proofhouse_monitor){
+        .phase = on_phase, .progress = can_draw ? on_progress : NULL, .user = observer};
 }
 
 void cli_observer_phase(cli_observer *observer, const char *name)

@@ -93,7 +93,7 @@ static int create(void **state, uint32_t constraints)
     assert_int_equal(proofhouse_context_create(&s.context, THREADS, NULL, NULL), PROOFHOUSE_OK);
     assert_int_equal(proofhouse_setup(s.context, CIRCUIT, "key.zkey", false, NULL, NULL),
                      PROOFHOUSE_OK);
-    assert_int_equal(proofhouse_key_open(&s.key, s.context, KEY, NULL), PROOFHOUSE_OK);
+    assert_int_equal(proofhouse_key_open(&s.key, s.context, KEY, NULL, NULL), PROOFHOUSE_OK);
     assert_int_equal(proofhouse_export_vk(&s.vk, s.key, NULL), PROOFHOUSE_OK);
     assert_int_equal(proofhouse_prove(&s.proof, &signals, s.key, WITNESS, NULL, NULL),
                      PROOFHOUSE_OK);

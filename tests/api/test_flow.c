@@ -8,7 +8,7 @@
 static proofhouse_key *open_key(const sample *s, proofhouse_input input)
 {
     proofhouse_key *key = NULL;
-    assert_int_equal(proofhouse_key_open(&key, s->context, input, NULL), PROOFHOUSE_OK);
+    assert_int_equal(proofhouse_key_open(&key, s->context, input, NULL, NULL), PROOFHOUSE_OK);
     return key;
 }
 

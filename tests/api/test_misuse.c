@@ -20,7 +20,7 @@ static void null_handles_are_refused_and_outputs_cleared(void **state)
     const sample *s = *state;
     proofhouse_key *key = s->key;
     char *texts[] = {s->vk, s->vk, s->vk, s->vk};
-    assert_null_refused(proofhouse_key_open(&key, NULL, KEY, &error));
+    assert_null_refused(proofhouse_key_open(&key, NULL, KEY, NULL, &error));
     assert_null_refused(proofhouse_prove(&texts[0], &texts[1], NULL, WITNESS, NULL, &error));
     assert_null_refused(proofhouse_export_vk(&texts[2], NULL, &error));
     assert_null_refused(proofhouse_info(&texts[3], NULL, KEY, &error));
@@ -40,7 +40,7 @@ static void null_outputs_and_inputs_are_refused(void **state)
     const sample *s = *state;
     char *text = NULL;
     assert_null_refused(proofhouse_context_create(NULL, 1, NULL, &error));
-    assert_null_refused(proofhouse_key_open(NULL, s->context, KEY, &error));
+    assert_null_refused(proofhouse_key_open(NULL, s->context, KEY, NULL, &error));
     assert_null_refused(proofhouse_prove(NULL, &text, s->key, WITNESS, NULL, &error));
     assert_null_refused(proofhouse_prove(&text, NULL, s->key, WITNESS, NULL, &error));
     assert_null_refused(proofhouse_export_vk(NULL, s->key, &error));
@@ -77,7 +77,7 @@ static int count_mishandlings(const sample *s, proofhouse_input bad, proofhouse_
     proofhouse_key *key = NULL;
     char *texts[3] = {NULL};
     const proofhouse_input vk = text_input(s->vk);
-    int count = proofhouse_key_open(&key, s->context, bad, &error) != expected;
+    int count = proofhouse_key_open(&key, s->context, bad, NULL, &error) != expected;
     count += proofhouse_prove(&texts[0], &texts[1], s->key, bad, NULL, &error) != expected;
     count += proofhouse_verify(s->context, vk, bad, bad, NULL, &error) != expected;
     count += proofhouse_setup(s->context, bad, "new.zkey", false, NULL, &error) != expected;

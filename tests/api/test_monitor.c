@@ -43,7 +43,8 @@ static unsigned run_watched(call *run, const sample *s, unsigned cancel_in)
 {
     watch w = {.caller = pthread_self(), .cancel_in = cancel_in};
     const size_t files = count_entries(".");
-    const proofhouse_status status = run(s, &(proofhouse_monitor){on_phase, on_progress, &w});
+    const proofhouse_status status =
+        run(s, &(proofhouse_monitor){.phase = on_phase, .progress = on_progress, .user = &w});
     assert_int_equal(status, cancel_in == NEVER ? PROOFHOUSE_OK : PROOFHOUSE_CANCELLED);
     assert_int_equal(w.broken_promises, 0);
     assert_null(w.open_phase);
@@ -109,7 +110,9 @@ static void a_cancelled_setup_keeps_the_old_key(void **state)
 static void either_callback_may_be_null(void **state)
 {
     watch w = {.caller = pthread_self()};
-    assert_int_equal(check(*state, &(proofhouse_monitor){on_phase, NULL, &w}), PROOFHOUSE_OK);
+    assert_int_equal(
+        check(*state, &(proofhouse_monitor){.phase = on_phase, .progress = NULL, .user = &w}),
+        PROOFHOUSE_OK);
     assert_int_equal(w.phases, 2);
     assert_int_equal(check(*state, &(proofhouse_monitor){0}), PROOFHOUSE_OK);
 }

@@ -53,7 +53,7 @@ static proofhouse_status open_and_export(const sample *s)
     char *vk = NULL;
     proofhouse_status status = proofhouse_context_create(&context, 3, NULL, NULL);
     if (status == PROOFHOUSE_OK)
-        status = proofhouse_key_open(&key, context, KEY, NULL);
+        status = proofhouse_key_open(&key, context, KEY, NULL, NULL);
     if (status == PROOFHOUSE_OK)
         status = proofhouse_export_vk(&vk, key, NULL);
     proofhouse_free(vk);

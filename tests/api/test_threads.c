@@ -29,12 +29,13 @@ static void *serve(void *argument)
     client *c = argument;
     proofhouse_context *context = NULL;
     proofhouse_key *key = NULL;
-    const proofhouse_monitor monitor = {NULL, carry_on, c};
+    const proofhouse_monitor monitor = {.progress = carry_on, .user = c};
     pthread_barrier_wait(c->start);
     if (c->shares == SHARES_NOTHING)
         c->status = proofhouse_context_create(&context, 2, NULL, NULL);
     if (c->status == PROOFHOUSE_OK && c->shares != SHARES_KEY)
-        c->status = proofhouse_key_open(&key, context ? context : c->shared->context, KEY, NULL);
+        c->status =
+            proofhouse_key_open(&key, context ? context : c->shared->context, KEY, NULL, NULL);
     if (c->status == PROOFHOUSE_OK)
         c->status = prove_and_verify(c->shared, key ? key : c->shared->key,
                                      proofhouse_file(c->witness), c->x, &monitor);

@@ -57,6 +57,10 @@ class MixUps(ProgramTest):
                     self.refuses(command, name, kind)
                     self.refuses(("info", name), name, kind)
 
+    def test_a_circuit_input_named_protocol_is_not_quoted(self):
+        self.write("input.json", {"protocol": "12345678901234567890"})
+        self.refuses(("info", "input.json"), "input.json is JSON, but not")
+
     def test_paths_that_are_not_files(self):
         (self.folder / "folder").mkdir()
         for name, command in READERS.items():

@@ -43,6 +43,13 @@ class Outputs(ProgramTest):
         with open(self.folder / "key.zkey", "rb") as key:
             self.refuses(("export-vk", "-", "key.zkey"), "the same file", stdin=key)
 
+    def test_json_never_replaces_a_key_a_witness_or_a_circuit(self):
+        for name in ("key.zkey", "witness.wtns", "circuit.r1cs"):
+            self.write("other", self.read(name))
+            self.refuses(replacing(PROVE, "public.json", "other"), "other is a", "replaced by JSON")
+            self.refuses(replacing(EXPORT_VK, "vk.json", "other"), "replaced by JSON")
+            self.refuses(("info", "key.zkey", "--trace", "other"), "replaced by JSON")
+
     def test_outputs_may_not_be_each_other(self):
         self.refuses((*PROVE[:3], "new.json", "./new.json"), "new.json", "the same file")
         for name in PROVE[1:]:

@@ -4,7 +4,7 @@
 static void exercise(const fuzz_sample *sample, proofhouse_input zkey)
 {
     proofhouse_key *key = NULL;
-    if (fuzz_succeeded(proofhouse_key_open(&key, sample->context, zkey, &fuzz_error)))
+    if (fuzz_succeeded(proofhouse_key_open(&key, sample->context, zkey, NULL, &fuzz_error)))
         fuzz_prove(sample, key, sample->wtns);
     proofhouse_key_close(key);
 }

@@ -35,7 +35,8 @@ bool fuzz_succeeded(proofhouse_status status)
 static fuzz_sample with_key(fuzz_sample sample, proofhouse_input zkey)
 {
     REQUIRE(fuzz_succeeded(proofhouse_context_create(&sample.context, 1, NULL, &fuzz_error)));
-    REQUIRE(fuzz_succeeded(proofhouse_key_open(&sample.key, sample.context, zkey, &fuzz_error)));
+    REQUIRE(
+        fuzz_succeeded(proofhouse_key_open(&sample.key, sample.context, zkey, NULL, &fuzz_error)));
     return sample;
 }
 

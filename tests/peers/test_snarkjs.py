@@ -20,6 +20,8 @@ class TheirKeys(PeerCase):
 
                 proofhouse("export-vk", key, self.folder / "ours.json")
                 self.assertEqual(read_json(self.folder / "ours.json"), read_json(self.vk))
+                for file in (key, self.vk):
+                    self.assertEqual("can forge" in proofhouse("info", file)[1], stage == "fresh")
 
     def test_a_circuit_with_no_public_signals(self):
         key = snarkjs_keys("private_only", "bn128") / "contributed.zkey"
