@@ -143,11 +143,11 @@ def time_kernel(*command: object) -> float:
 
 def bench_kernels(threads: int, rounds: int, scratch: Path) -> None:
     programs = [BIN / "kernels"]
-    if shutil.which("go"):
+    if shutil.which("go") and run("go", "env", "GOTOOLCHAIN")[1].strip():
         programs.append(scratch / "gnark-kernels")
         run("env", "GOAMD64=v3", "go", "build", "-o", programs[1], ".", cwd=PEERS / "go")
     else:
-        print("\nNot run: gnark-crypto. It needs Go.")
+        print("\nNot run: gnark-crypto. It needs Go 1.21 or later.")
     print_heading("Kernel", "Curve", "Size", "proofhouse", "gnark-crypto", "Speed-up")
     for kernel, curve, bits in itertools.product(KERNELS, CURVES, (16, 20)):
         runs = (21 if kernel == "ntt" else 1) * (3 if bits == 16 else 1)
