@@ -19,7 +19,7 @@ def generate(folder: Path) -> None:
             (folder / f"{field.name}.h").write_text(field_header(field))
             emit_adx(listing, field)
             emit_avx2(listing, field, is_scalar_field=field is curve.scalar)
-    (folder / "x86_64.s").write_text(listing.text())
+    (folder / "x86_64.S").write_text(listing.text())
 
 
 if __name__ == "__main__":
