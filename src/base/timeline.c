@@ -7,7 +7,7 @@
 
 #define STILL_OPEN (-1.0)
 
-static double monotonic_seconds(void)
+double ph_monotonic_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -16,12 +16,12 @@ static double monotonic_seconds(void)
 
 void ph_timeline_start(ph_timeline *timeline)
 {
-    *timeline = (ph_timeline){.origin = monotonic_seconds()};
+    *timeline = (ph_timeline){.origin = ph_monotonic_seconds()};
 }
 
 double ph_timeline_now(const ph_timeline *timeline)
 {
-    return monotonic_seconds() - timeline->origin;
+    return ph_monotonic_seconds() - timeline->origin;
 }
 
 void ph_timeline_mark(ph_timeline *timeline, const char *name)

@@ -21,6 +21,8 @@ typedef struct {
     size_t count;
 } ph_timeline;
 
+double ph_monotonic_seconds(void);
+
 void ph_timeline_start(ph_timeline *timeline);
 double ph_timeline_now(const ph_timeline *timeline);
 

@@ -1,12 +1,10 @@
+#include "base/streams.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
 
@@ -75,20 +73,11 @@ static int dispatch(const cli_arguments *arguments)
     return exit_status;
 }
 
-/* If a standard stream were closed, a key or a proof could be given its number and be printed on.
- * A read-only stand-in keeps the number, and still makes writes fail. */
-static void occupy_closed_streams(void)
-{
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
-        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
-            _exit(EXIT_COULD_NOT_RUN);
-    }
-}
-
 int main(int argc, char **argv)
 {
     (void)argc;
-    occupy_closed_streams();
+    if (!ph_occupy_closed_streams())
+        return EXIT_COULD_NOT_RUN;
     /* A closed pipe or a file size limit is then an error with a message, like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -98,8 +87,6 @@ int main(int argc, char **argv)
     if (cli_parse_arguments(&arguments, argv, &error) != PH_OK)
         return complain(error.message, EXIT_COULD_NOT_RUN);
     const int exit_status = dispatch(&arguments);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return exit_status;
-    ph_error_set_system(&error, errno, "write", "standard output");
-    return complain(error.message, EXIT_COULD_NOT_RUN);
+    return ph_flush_standard_output(&error) == PH_OK ? exit_status
+                                                     : complain(error.message, EXIT_COULD_NOT_RUN);
 }

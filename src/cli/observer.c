@@ -1,17 +1,15 @@
 #include "cli/observer.h"
 
+#include "base/streams.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* In seconds. Short work shows no bar at all. */
 #define FIRST_DRAW 0.5
 #define DRAW_INTERVAL 0.1
-
-#define ERASE_LINE "\r\033[K"
 
 static void on_phase(void *user, const char *name, bool is_starting)
 {
@@ -27,7 +25,7 @@ static bool on_progress(void *user, double fraction)
     if (now < observer->next_draw || timeline->count == 0)
         return true;
     const int width = sizeof full - 1;
-    fprintf(stderr, ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s",
+    fprintf(stderr, PH_ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s",
             timeline->spans[timeline->count - 1].name, width, (int)(fraction * width), full,
             100 * fraction, now);
     observer->is_showing = true;
@@ -37,12 +35,11 @@ static bool on_progress(void *user, double fraction)
 
 proofhouse_monitor cli_observer_start(cli_observer *observer)
 {
-    const char *terminal = getenv("TERM");
-    const bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     *observer = (cli_observer){.next_draw = FIRST_DRAW};
     ph_timeline_start(&observer->timeline);
-    return (proofhouse_monitor){
-        .phase = on_phase, .progress = can_draw ? on_progress : NULL, .user = observer};
+    return (proofhouse_monitor){.phase = on_phase,
+                                .progress = ph_can_draw_progress() ? on_progress : NULL,
+                                .user = observer};
 }
 
 void cli_observer_phase(cli_observer *observer, const char *name)
@@ -53,7 +50,7 @@ void cli_observer_phase(cli_observer *observer, const char *name)
 void cli_observer_erase(cli_observer *observer)
 {
     if (observer->is_showing)
-        fputs(ERASE_LINE, stderr);
+        fputs(PH_ERASE_LINE, stderr);
     observer->is_showing = false;
 }
 
