@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 RELEASE := $(BUILD)/release
 NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-	python3:python3 libjansson-dev libsodium-dev
+	python3:python3 libjansson-dev libsodium-dev libyaml-dev libpcre2-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
@@ -52,7 +52,8 @@ test-sanitizers:
 test-emulated: all
 	@$(NEED) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	@scripts/aarch64-libraries $(BUILD)/aarch64/libraries
-	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DPROOFHOUSE_TESTS=ON)
+	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake \
+		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF)
 	$(call run_tests,$(BUILD)/aarch64)
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 

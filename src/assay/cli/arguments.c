@@ -1,0 +1,185 @@
+#include "assay/cli/arguments.h"
+
+#include "assay/plan/cases.h"
+#include "assay/support/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const AS_EXPORT_FLAGS[AS_EXPORT_COUNT] = {"export-json", "export-csv",
+                                                      "export-markdown", "export-html"};
+
+typedef struct {
+    as_arguments *out;
+    char **next;
+    const char *word;     /* The option being read. */
+    const char *attached; /* Its value, if that is in the same word. */
+    const char *scan[3];  /* -P's name and bounds, which wait for -D. */
+    const char *scan_step;
+    ph_error *error;
+} parser;
+
+static bool is_named(const parser *p, const char *name, char letter)
+{
+    if (p->word[1] != '-')
+        return letter && p->word[1] == letter;
+    const size_t length = strcspn(p->word + 2, "=");
+    return length == strlen(name) && strncmp(p->word + 2, name, length) == 0;
+}
+
+static ph_status take_values(parser *p, const char **values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = i == 0 && p->attached ? p->attached : *p->next;
+        if (!values[i])
+            return ph_fail(p->error, PH_BAD_ARGUMENT, "%s needs %zu value%s", p->word, count,
+                           count > 1 ? "s" : "");
+        p->next += i > 0 || !p->attached;
+    }
+    return PH_OK;
+}
+
+/* NAME, then values between commas. A backslash keeps a comma. */
+static ph_status take_list(parser *p, json_t *lists)
+{
+    const char *values[2];
+    PH_TRY(take_values(p, values, 2));
+    json_t *list = json_array();
+    char *item = as_copy(values[1]);
+    size_t length = 0;
+    for (const char *next = values[1];; next++) {
+        if (*next && *next != ',') {
+            next += next[0] == '\\' && next[1] == ',';
+            item[length++] = *next;
+            continue;
+        }
+        item[length] = '\0';
+        json_array_append_new(list, as_json_text(item));
+        length = 0;
+        if (!*next)
+            break;
+    }
+    free(item);
+    return json_object_set_new(lists, values[0], list) == 0
+               ? PH_OK
+               : ph_fail(p->error, PH_BAD_ARGUMENT, "a parameter's name must be UTF-8");
+}
+
+static ph_status add_scan(const parser *p)
+{
+    const char *const texts[] = {p->scan[1], p->scan[2], p->scan_step ? p->scan_step : "1"};
+    double numbers[3];
+    bool are_numbers = true;
+    for (size_t i = 0; i < 3; i++) {
+        char *end = NULL;
+        numbers[i] = strtod(texts[i], &end);
+        are_numbers = are_numbers && end != texts[i] && !*end;
+    }
+    const double steps = floor((numbers[1] - numbers[0]) / numbers[2] + 1e-9);
+    if (!are_numbers || !(numbers[2] > 0 && steps >= 0 && steps < AS_MOST_CASES))
+        return ph_fail(p->error, PH_BAD_ARGUMENT,
+                       "-P takes NAME MIN MAX, and must give from 1 to %d values", AS_MOST_CASES);
+    json_t *list = json_array();
+    for (int i = 0; i <= (int)steps; i++)
+        json_array_append_new(list, json_sprintf("%.14g", numbers[0] + i * numbers[2]));
+    json_object_set_new_nocheck(p->out->parameters, p->scan[0], list);
+    return PH_OK;
+}
+
+static ph_status refuse_option(const parser *p, unsigned places)
+{
+    char *name = as_format("%.*s", (int)strcspn(p->word, "="), p->word);
+    const char *bare = name + strspn(name, "-");
+    const char *nearest = as_option_nearest(bare, places)->name;
+    for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
+        if (as_edit_distance(bare, AS_EXPORT_FLAGS[i]) < as_edit_distance(bare, nearest))
+            nearest = AS_EXPORT_FLAGS[i];
+    }
+    if (as_edit_distance(bare, nearest) <= strlen(bare) / 2)
+        ph_error_set(p->error, "there is no option %s here. The nearest is --%s.", name, nearest);
+    else
+        ph_error_set(p->error, "there is no option %s here. --help lists them.", name);
+    free(name);
+    return PH_BAD_ARGUMENT;
+}
+
+static ph_status take_plan_option(parser *p, unsigned places)
+{
+    const as_option *option = AS_OPTIONS;
+    while (option->name && !(option->places & places && is_named(p, option->name, option->letter)))
+        option++;
+    if (!option->name)
+        return refuse_option(p, places);
+    const char *value = "";
+    if (option->kind != AS_OPTION_FLAG)
+        PH_TRY(take_values(p, &value, 1));
+    else if (p->attached)
+        return ph_fail(p->error, PH_BAD_ARGUMENT, "--%s takes no value", option->name);
+    PH_TRY(as_check_utf8(value, p->error));
+    as_option_add(p->out->options, option, value);
+    return PH_OK;
+}
+
+static ph_status take_option(parser *p, unsigned places)
+{
+    const bool runs = places & AS_WHEN_RUNNING;
+    for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
+        if (is_named(p, AS_EXPORT_FLAGS[i], 0))
+            return take_values(p, &p->out->exports[i], 1);
+    }
+    if (runs && is_named(p, "parameter-list", 'L'))
+        return take_list(p, p->out->parameters);
+    if (runs && is_named(p, "sweep", 0))
+        return take_list(p, p->out->sweep);
+    if (runs && is_named(p, "parameter-step-size", 'D'))
+        return take_values(p, &p->scan_step, 1);
+    if (runs && is_named(p, "parameter-scan", 'P'))
+        return p->scan[0] ? ph_fail(p->error, PH_BAD_ARGUMENT,
+                                    "-P may be given once. Use -L for the others.")
+                          : take_values(p, p->scan, 3);
+    if (runs && is_named(p, "resume", 0))
+        p->out->resume = true;
+    else if (is_named(p, "help", 'h'))
+        p->out->help = true;
+    else
+        return take_plan_option(p, places);
+    return PH_OK;
+}
+
+ph_status as_parse_arguments(as_arguments *arguments, char **words, unsigned places,
+                             ph_error *error)
+{
+    size_t count = 0;
+    while (words[count])
+        count++;
+    *arguments = (as_arguments){.operands = as_allocate(count + 1, sizeof(char *)),
+                                .options = json_object(),
+                                .parameters = json_object(),
+                                .sweep = json_object()};
+    parser p = {.out = arguments, .next = words, .error = error};
+    while ((p.word = *p.next++)) {
+        /* `assay import` has options after its separator, and the other commands have commands. */
+        const bool is_literal = arguments->has_separator && places != AS_WHEN_IMPORTING;
+        if (is_literal || p.word[0] != '-' || !p.word[1]) {
+            arguments->operands[arguments->operand_count++] = p.word;
+        } else if (strcmp(p.word, "--") == 0) {
+            arguments->has_separator = true;
+            arguments->before_separator = arguments->operand_count;
+        } else {
+            const char *equals = strchr(p.word, '=');
+            p.attached =
+                p.word[1] == '-' ? (equals ? equals + 1 : NULL) : (p.word[2] ? p.word + 2 : NULL);
+            PH_TRY(take_option(&p, places));
+        }
+    }
+    return p.scan[0] ? add_scan(&p) : PH_OK;
+}
+
+void as_arguments_free(as_arguments *arguments)
+{
+    free(arguments->operands);
+    json_decref(arguments->options);
+    json_decref(arguments->parameters);
+    json_decref(arguments->sweep);
+}

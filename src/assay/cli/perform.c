@@ -1,0 +1,195 @@
+#include "assay/cli/command.h"
+#include "assay/judge/verdict.h"
+#include "assay/measure/experiment.h"
+#include "assay/support/alloc.h"
+#include "assay/support/folders.h"
+#include "assay/support/hash.h"
+#include "assay/support/units.h"
+#include "base/streams.h"
+#include "base/timeline.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TERMINAL_INTERVAL 0.25
+#define LOG_INTERVAL 30.0
+
+void as_choose_seed(json_t *options)
+{
+    if (!json_object_get(options, "seed"))
+        json_object_set_new(options, "seed", json_sprintf("%u", randombytes_uniform(1000000)));
+}
+
+typedef struct {
+    bool is_terminal;
+    double next_draw;
+} display;
+
+static void show_progress(void *user, const as_case *c, double seconds)
+{
+    display *d = user;
+    if (ph_monotonic_seconds() < d->next_draw)
+        return;
+    d->next_draw = ph_monotonic_seconds() + (d->is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
+    const size_t pairs =
+        c->is_paired ? as_case_pairs(c) : c->arms[c->plan.command[AS_CANDIDATE] != NULL].count;
+    fprintf(stderr, "%s%zu %s in %s", d->is_terminal ? PH_ERASE_LINE : "assay: ", pairs,
+            c->is_paired ? "pairs" : "runs", as_show_duration(seconds).text);
+    if (c->is_paired) {
+        const size_t fewest = as_fewest_pairs(c);
+        const double left = pairs < fewest ? seconds / (double)pairs * (double)(fewest - pairs)
+                                           : as_time_budget(c) - seconds;
+        const as_comparison x =
+            as_case_compare(c, as_case_find_metric(c, as_plan_metric(&c->plan)), AS_ALPHA);
+        fprintf(stderr, ", %s %s more", pairs < fewest ? "about" : "undecided, at most",
+                as_show_duration(left).text);
+        if (isfinite(x.ratio.low + x.ratio.high))
+            fprintf(stderr, "; %s to %s", as_show_percent_change(x.ratio.low - 1).text,
+                    as_show_percent_change(x.ratio.high - 1).text);
+    }
+    fputs(d->is_terminal ? "" : "\n", stderr);
+}
+
+static void show_notice(void *user, const char *text)
+{
+    ph_error printable;
+    ph_error_set(&printable, "%s", text);
+    fprintf(stderr, "%sassay: %s\n", ((const display *)user)->is_terminal ? PH_ERASE_LINE : "",
+            printable.message);
+}
+
+/* The same for two records that declare the same experiment, whatever their seeds. */
+static as_digest identify(const as_record *record)
+{
+    char *folder = getcwd(NULL, 0);
+    json_t *all = json_pack("[o]", as_json_text(folder ? folder : ""));
+    for (size_t i = 0; i < record->case_count; i++) {
+        const as_case *c = &record->cases[i];
+        for (size_t step = 0; step <= c->step_count; step++) {
+            json_t *options = json_copy(step < c->step_count ? c->steps[step].options : c->options);
+            json_object_del(options, "seed");
+            json_array_append_new(all, options);
+        }
+    }
+    const as_digest digest = as_hash_json(all);
+    json_decref(all);
+    free(folder);
+    return digest;
+}
+
+static bool is_exported_to_file(const as_invocation *in)
+{
+    return in->exports[AS_EXPORT_JSON].target != NULL;
+}
+
+static ph_status open_journal(as_invocation *in, as_journal *journal)
+{
+    if (is_exported_to_file(in)) {
+        char *path = as_format("%s.journal", in->arguments.exports[AS_EXPORT_JSON]);
+        const ph_status status = as_journal_open(journal, path, &in->error);
+        free(path);
+        return status;
+    }
+    char *folder = NULL;
+    ph_status status = as_state_folder(&folder, &in->error);
+    /* The same experiment may be running several times at once. */
+    for (int copy = 0; status == PH_OK || (copy > 0 && status == PH_FILE_EXISTS); copy++) {
+        char *path = as_format(copy ? "%s/%.12s-%d.journal" : "%s/%.12s.journal", folder,
+                               identify(&in->record).text, copy);
+        as_journal_close(journal);
+        status = as_journal_open(journal, path, &in->error);
+        free(path);
+        if (status == PH_OK || in->arguments.resume)
+            break;
+    }
+    free(folder);
+    return status;
+}
+
+static bool has_content(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && about.st_size > 0;
+}
+
+static ph_status resume(as_invocation *in, as_journal *journal)
+{
+    const bool has_journal = has_content(journal->path);
+    const char *source = has_journal || !is_exported_to_file(in)
+                             ? journal->path
+                             : in->arguments.exports[AS_EXPORT_JSON];
+    if (!has_content(source)) {
+        unlink(journal->path);
+        return ph_fail(
+            &in->error, PH_BAD_ARGUMENT,
+            "there is nothing to resume. --resume needs the same command, in the same folder.");
+    }
+    const as_digest declared = identify(&in->record);
+    as_record_free(&in->record);
+    PH_TRY(as_read_record(&in->record, source, &in->error));
+    if (strcmp(declared.text, identify(&in->record).text) != 0)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "%s is from other commands or options, so it cannot be resumed", source);
+    PH_TRY(
+        (has_journal ? as_journal_continue : as_journal_start)(journal, &in->record, &in->error));
+    for (as_case *c = in->record.cases; c < in->record.cases + in->record.case_count; c++) {
+        if (!c->is_finished && c->arms[AS_BASELINE].count + c->arms[AS_CANDIDATE].count > 0)
+            as_case_note_deviation(c, "The case was stopped, and resumed later.");
+    }
+    return PH_OK;
+}
+
+/* Forgetting --resume must not cost the samples of a stopped run. */
+static ph_status set_aside_unfinished(as_invocation *in, as_journal *journal)
+{
+    as_record earlier = {0};
+    ph_error ignored;
+    const bool is_unfinished = has_content(journal->path) &&
+                               as_read_record(&earlier, journal->path, &ignored) == PH_OK &&
+                               !earlier.cases[earlier.case_count - 1].is_finished;
+    as_record_free(&earlier);
+    if (!is_unfinished)
+        return PH_OK;
+    char *aside = as_format("%s.stopped", journal->path);
+    const bool is_moved = rename(journal->path, aside) == 0;
+    if (is_moved)
+        fprintf(stderr,
+                "assay: starting afresh, as there is no --resume. The stopped run is now in %s\n",
+                aside);
+    else
+        ph_error_set_system(&in->error, errno, "write", aside);
+    free(aside);
+    as_journal_close(journal);
+    return is_moved ? open_journal(in, journal) : PH_IO_ERROR;
+}
+
+static ph_status run_journalled(as_invocation *in, as_journal *journal)
+{
+    PH_TRY(open_journal(in, journal));
+    if (in->arguments.resume) {
+        PH_TRY(resume(in, journal));
+    } else {
+        PH_TRY(set_aside_unfinished(in, journal));
+        PH_TRY(as_journal_start(journal, &in->record, &in->error));
+    }
+    display d = {ph_can_draw_progress(), 0};
+    d.next_draw = d.is_terminal ? 0 : ph_monotonic_seconds() + LOG_INTERVAL;
+    const as_experiment experiment = {&in->bench, journal, show_progress, show_notice, &d};
+    const ph_status status = as_run_experiment(&experiment, &in->record, &in->error);
+    fputs(d.is_terminal ? PH_ERASE_LINE : "", stderr);
+    *(is_exported_to_file(in) ? &in->journal : &in->kept_at) = as_copy(journal->path);
+    return status;
+}
+
+ph_status as_perform(as_invocation *in)
+{
+    as_journal journal = {0};
+    const ph_status status = run_journalled(in, &journal);
+    as_journal_close(&journal);
+    return status;
+}

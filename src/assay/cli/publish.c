@@ -1,0 +1,90 @@
+#include "assay/cli/command.h"
+#include "assay/report/compose.h"
+#include "assay/report/data.h"
+#include "assay/support/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+ph_status as_spare_from_exports(as_invocation *in, const char *path, as_export first)
+{
+    for (size_t i = first; i < AS_EXPORT_COUNT; i++) {
+        if (in->arguments.exports[i])
+            PH_TRY(ph_output_must_spare(in->arguments.exports[i], path, &in->error));
+    }
+    return PH_OK;
+}
+
+ph_status as_open_exports(as_invocation *in)
+{
+    const char **paths = in->arguments.exports;
+    for (as_export i = 0; i < AS_EXPORT_COUNT; i++) {
+        if (paths[i] && strcmp(paths[i], "-") == 0)
+            paths[i] = "/dev/stdout";
+        if (paths[i]) {
+            PH_TRY(as_spare_from_exports(in, paths[i], i + 1));
+            PH_TRY(ph_output_open(&in->exports[i], paths[i], true, &in->error));
+        }
+    }
+    return PH_OK;
+}
+
+static ph_status write_export(as_invocation *in, as_export which, const as_document *document)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = as_must(open_memstream(&text, &size));
+    if (which == AS_EXPORT_JSON || which == AS_EXPORT_CSV)
+        (which == AS_EXPORT_JSON ? as_render_json : as_render_csv)(out, &in->record);
+    else
+        (which == AS_EXPORT_HTML ? as_render_html : as_render_markdown)(out, document);
+    fclose(out);
+    const ph_status status = ph_output_write(&in->exports[which], as_must(text), size, &in->error);
+    free(text);
+    return status == PH_OK ? ph_output_commit(&in->exports[which], 1, &in->error) : status;
+}
+
+/* The summary gives way to an export on standard output. */
+static void print_summary(const as_invocation *in, const as_document *document)
+{
+    FILE *out = stdout;
+    for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
+        if (in->arguments.exports[i] && strcmp(in->arguments.exports[i], "/dev/stdout") == 0)
+            out = stderr;
+    }
+    as_render_terminal(out, document, isatty(fileno(out)) && !getenv("NO_COLOR"));
+    if (in->kept_at)
+        fprintf(out, "  Record: %s\n", in->kept_at);
+    fflush(out);
+}
+
+ph_status as_publish(as_invocation *in)
+{
+    as_document document = as_compose(&in->record);
+    print_summary(in, &document);
+    ph_status status = PH_OK;
+    for (as_export i = 0; i < AS_EXPORT_COUNT && status == PH_OK; i++) {
+        if (in->arguments.exports[i])
+            status = write_export(in, i, &document);
+    }
+    as_document_free(&document);
+    if (status == PH_OK && in->journal)
+        unlink(in->journal);
+    return status;
+}
+
+int as_exit_status(const as_record *record)
+{
+    as_decision worst = AS_ACCEPT;
+    for (const as_case *c = record->cases; c < record->cases + record->case_count; c++) {
+        as_decision decision = as_judge(c).finding.decision;
+        if (as_is_single_arm(c))
+            decision = as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED]
+                           ? AS_ACCEPT
+                           : AS_COULD_NOT_RUN;
+        if (decision != AS_UNPROVEN || !c->plan.unproven_passes)
+            worst = as_worst_decision(worst, decision);
+    }
+    return (int)worst;
+}

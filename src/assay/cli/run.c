@@ -1,0 +1,52 @@
+#include "assay/cli/command.h"
+#include "assay/plan/yaml.h"
+#include "assay/support/alloc.h"
+#include "base/input.h"
+
+#include <stdlib.h>
+
+#define LARGEST_PLAN ((uint64_t)1 << 20)
+
+static ph_status read_plan(as_invocation *in, const ph_input *input)
+{
+    if (input->size > LARGEST_PLAN)
+        return ph_fail(&in->error, PH_BAD_INPUT, "%s is over 1 MiB, too large for a plan",
+                       input->name);
+    json_t *defaults = json_object();
+    as_choose_seed(defaults);
+    char *text = as_allocate(input->size, 1);
+    ph_status status = ph_input_read(input, text, 0, input->size, &in->error);
+    if (status == PH_OK)
+        status = as_read_yaml_plan(&in->record, (as_plan_text){input->name, text, input->size},
+                                   defaults, in->arguments.options, &in->error);
+    free(text);
+    json_decref(defaults);
+    return status;
+}
+
+static ph_status run(as_invocation *in)
+{
+    const as_arguments *arguments = &in->arguments;
+    if (arguments->operand_count != 1)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "expected one plan. `assay init` writes one.");
+    if (json_object_size(arguments->parameters) + json_object_size(arguments->sweep) > 0)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "declare parameters and sweeps in the plan");
+    as_plan flags;
+    PH_TRY(as_plan_read(&flags, arguments->options, &in->error));
+    PH_TRY(as_spare_from_exports(in, arguments->operands[0], 0));
+    ph_input input;
+    ph_status status = ph_input_open(&input, arguments->operands[0], &in->error);
+    if (status == PH_OK)
+        status = read_plan(in, &input);
+    ph_input_close(&input);
+    return status == PH_OK ? as_perform(in) : status;
+}
+
+const as_command as_run_command = {
+    "run",
+    "PLAN.yaml",
+    "Run a plan, and decide each of its cases. Options override the plan's.",
+    "plan.yaml --export-html report.html",
+    AS_WHEN_RUNNING,
+    run,
+};

@@ -1,0 +1,66 @@
+/* What a case's samples show, before any rule is applied. */
+#ifndef AS_JUDGE_EVIDENCE_H
+#define AS_JUDGE_EVIDENCE_H
+
+#include "assay/record/record.h"
+
+#define AS_ALPHA 0.05
+
+typedef struct {
+    size_t runs;
+    size_t with_outcome[AS_OUTCOME_COUNT];
+    size_t with_sign[AS_SIGN_COUNT];
+    size_t troubled;           /* Did not complete, or showed a sign. */
+    size_t short_of_resources; /* Ran out of memory, or showed a sign. */
+    as_run first_trouble;
+} as_tally;
+
+as_tally as_tally_arm(const as_arm *arm);
+
+/* "exited with status 3", "ran out of memory", "reported a fallback". */
+typedef struct {
+    char text[80];
+} as_phrase;
+
+as_phrase as_describe_run(as_run run);
+
+as_design as_case_design(const as_case *c);
+
+/* These two use completed runs only: a failed run's time is no sample of anything. They accept
+ * AS_NO_METRIC, and then find no values. */
+as_comparison as_case_compare(const as_case *c, size_t metric, double alpha);
+as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric);
+
+/* The mean wall time of a pair, failed runs included. NaN if unknown. */
+double as_case_pair_seconds(const as_case *c);
+
+/* The budget minus the arm's highest peak. NaN if either is unknown. */
+double as_case_headroom(const as_case *c, as_arm_id arm);
+
+typedef enum { AS_NO, AS_UNSURE, AS_YES } as_answer;
+
+/* A change, positive in the direction asked about, as a fraction of the baseline and an amount. */
+typedef struct {
+    as_interval fraction;
+    as_interval amount;
+} as_change;
+
+typedef enum { AS_FALL, AS_RISE } as_direction;
+
+as_change as_change_in(const as_comparison *comparison, as_direction direction);
+
+/* Whether the whole interval lies beyond the threshold, short of it, or neither. */
+as_answer as_exceeds(const as_comparison *comparison, as_direction direction,
+                     as_threshold threshold);
+
+static inline as_direction as_improvement(const as_metric *metric)
+{
+    return metric->is_higher_better ? AS_RISE : AS_FALL;
+}
+
+static inline as_direction as_worsening(const as_metric *metric)
+{
+    return metric->is_higher_better ? AS_FALL : AS_RISE;
+}
+
+#endif

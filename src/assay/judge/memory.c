@@ -1,0 +1,200 @@
+/* The memory class, the guards on growth and headroom, and the claim to need less memory. */
+#include "assay/judge/rules.h"
+#include "assay/support/units.h"
+
+#include <stdio.h>
+
+/* Smaller changes are within what allocators and page sizes do by themselves. */
+static const as_threshold NOTICEABLE = {0.05, 4 << 20, false};
+
+static size_t memory_of(const as_case *c)
+{
+    return as_case_find_metric(c, AS_MEMORY);
+}
+
+static double required_headroom(const as_case *c)
+{
+    return c->plan.min_headroom.fraction * c->memory_budget + c->plan.min_headroom.amount;
+}
+
+static bool breaches(const as_case *c, as_arm_id arm)
+{
+    return c->plan.min_headroom.is_given && as_case_headroom(c, arm) < required_headroom(c);
+}
+
+static bool was_margin_declared_first(const as_case *c)
+{
+    return !c->is_edited && !json_object_get(c->amendments, "min-headroom");
+}
+
+/* The failures that make the difference must have a resource as their cause. */
+static bool enables_capacity(const as_case *c)
+{
+    if (!as_candidate_is_more_reliable(c))
+        return false;
+    const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
+    const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
+    return as_binomial_interval(old.short_of_resources, old.runs, AS_ALPHA).low >
+           as_binomial_interval(new.troubled, new.runs, AS_ALPHA).high;
+}
+
+as_class as_classify(const as_case *c)
+{
+    if (enables_capacity(c))
+        return AS_CAPACITY_ENABLING;
+    if (as_ask(c, memory_of(c), AS_FALL, NOTICEABLE, AS_UNSURE) != AS_YES)
+        return AS_NOT_APPLICABLE;
+    const bool protects =
+        breaches(c, AS_BASELINE) && !breaches(c, AS_CANDIDATE) && was_margin_declared_first(c);
+    return protects ? AS_BOUNDARY_PROTECTING : AS_RESOURCE_REDUCING;
+}
+
+static as_phrase describe_peaks(const as_case *c)
+{
+    const as_comparison x = as_case_compare(c, memory_of(c), AS_ALPHA);
+    as_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "from %.30s to %.30s",
+             as_show(x.mean[AS_BASELINE], AS_BYTES).text,
+             as_show(x.mean[AS_CANDIDATE], AS_BYTES).text);
+    return phrase;
+}
+
+as_finding as_judge_memory_guards(const as_case *c)
+{
+    if (breaches(c, AS_CANDIDATE))
+        return as_find(AS_REJECT, AS_SETTLED,
+                       "the candidate's headroom is %s, under the %s that --min-headroom asks for",
+                       as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
+                       as_show(required_headroom(c), AS_BYTES).text);
+    /* A baseline that gives up on memory, or falls back, is no measure of what the job needs. */
+    if (enables_capacity(c) || as_ask(c, memory_of(c), AS_RISE, NOTICEABLE, AS_YES) != AS_YES)
+        return as_no_objection();
+    const as_threshold allowed = c->plan.allow_growth;
+    const as_answer exceeds = as_ask(c, memory_of(c), AS_RISE, allowed, AS_YES);
+    if (exceeds == AS_NO)
+        return as_no_objection();
+    if (exceeds == AS_YES)
+        return as_find(AS_REJECT, AS_SETTLED, "peak memory grows %s%s", describe_peaks(c).text,
+                       allowed.is_given ? ", beyond --allow-growth"
+                                        : ". --allow-growth can permit that");
+    return as_needs_pairs(
+        as_find(AS_UNPROVEN, AS_OPEN,
+                "peak memory grows %s, which is too close to --allow-growth to call",
+                describe_peaks(c).text),
+        c, memory_of(c), AS_RISE, allowed);
+}
+
+static as_finding judge_no_class(const as_case *c)
+{
+    const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
+    if (old.troubled > 0 && old.short_of_resources == 0 && old.with_outcome[AS_COMPLETED] == 0)
+        return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
+                                      "the baseline %s, with no sign that a resource was the cause",
+                                      as_describe_run(old.first_trouble).text),
+                              "allocator-pressure", "REGEX");
+    if (old.short_of_resources > 0) {
+        as_finding finding =
+            as_find(AS_UNPROVEN, AS_OPEN,
+                    "the baseline ran short in %zu of %zu runs, which is too few to "
+                    "show that the candidate is reliably better",
+                    old.short_of_resources, old.runs);
+        finding.remedy.pairs = old.runs < AS_RELIABLE_RUNS ? AS_RELIABLE_RUNS : 4 * old.runs;
+        return finding;
+    }
+    if (memory_of(c) == AS_NO_METRIC)
+        return as_find(AS_UNPROVEN, AS_SETTLED, "memory is missing: it was not measured");
+    if (as_ask(c, memory_of(c), AS_FALL, NOTICEABLE, AS_NO) == AS_NO)
+        return as_find(AS_REJECT, AS_SETTLED,
+                       "peak memory does not fall by both 5%% and 4 MiB: it goes %s",
+                       describe_peaks(c).text);
+    return as_needs_pairs(
+        as_find(AS_UNPROVEN, AS_OPEN,
+                "peak memory goes %s, which is not yet a clear fall of 5%% and 4 MiB",
+                describe_peaks(c).text),
+        c, memory_of(c), AS_FALL, NOTICEABLE);
+}
+
+static as_shown slowdown_of(const as_case *timed)
+{
+    const as_comparison x = as_case_compare(timed, as_case_find_metric(timed, AS_WALL), AS_ALPHA);
+    return as_show_percent(x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
+}
+
+static bool shows_slowdown(const as_case *timed)
+{
+    return timed && as_ask(timed, as_case_find_metric(timed, AS_WALL), AS_RISE,
+                           as_margin(timed, AS_WALL), AS_YES) == AS_YES;
+}
+
+/* `gain` says what the slowdown pays for. */
+static as_finding judge_price(const as_case *timed, const char *gain)
+{
+    if (!shows_slowdown(timed))
+        return as_find(AS_ACCEPT, AS_SETTLED, "%s, and no slowdown is shown", gain);
+    const as_threshold allowed = timed->plan.allow_slowdown;
+    const as_shown slowdown = slowdown_of(timed);
+    if (!allowed.is_given)
+        return as_with_option(
+            as_find(AS_UNPROVEN, AS_SETTLED,
+                    "%s, but it is %s slower, and no --allow-slowdown says whether "
+                    "that is worth it",
+                    gain, slowdown.text),
+            "allow-slowdown", "PERCENT");
+    const size_t wall = as_case_find_metric(timed, AS_WALL);
+    const as_phrase limit = as_describe_threshold(allowed, AS_SECONDS, "or");
+    const as_answer exceeds = as_ask(timed, wall, AS_RISE, allowed, AS_YES);
+    if (exceeds == AS_UNSURE)
+        return as_needs_pairs(
+            as_find(AS_UNPROVEN, AS_OPEN,
+                    "%s, but it is %s slower, too close to the allowed %s to call", gain,
+                    slowdown.text, limit.text),
+            timed, wall, AS_RISE, allowed);
+    return as_find(exceeds == AS_YES ? AS_REJECT : AS_ACCEPT, AS_SETTLED,
+                   "%s, and it is %s slower, %s the allowed %s", gain, slowdown.text,
+                   exceeds == AS_YES ? "beyond" : "within", limit.text);
+}
+
+static as_finding judge_reduction(const as_case *c, const as_case *timed)
+{
+    const as_phrase peaks = describe_peaks(c);
+    if (shows_slowdown(timed))
+        return as_find(
+            AS_REJECT, AS_SETTLED,
+            "peak memory falls %s, but that enables nothing that was shown, and it is %s slower",
+            peaks.text, slowdown_of(timed).text);
+    if (c->plan.benefit)
+        return as_find(AS_ACCEPT, AS_SETTLED,
+                       "peak memory falls %s with no slowdown shown, for this stated benefit: %s",
+                       peaks.text, c->plan.benefit);
+    return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
+                                  "peak memory falls %s, but no gain in capacity or %sheadroom is "
+                                  "shown, and no --benefit is stated",
+                                  peaks.text, was_margin_declared_first(c) ? "" : "predeclared "),
+                          "benefit", "TEXT");
+}
+
+as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_class classification)
+{
+    if (classification == AS_NOT_APPLICABLE)
+        return judge_no_class(c);
+    if (c->plan.implausible)
+        return as_find(AS_UNPROVEN, AS_SETTLED,
+                       "the workload is declared implausible, so it supports no memory claim");
+    if (classification == AS_RESOURCE_REDUCING)
+        return judge_reduction(c, timed);
+    char gain[256];
+    const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
+    const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
+    if (classification == AS_CAPACITY_ENABLING)
+        snprintf(
+            gain, sizeof gain,
+            "the candidate completes %zu of %zu runs cleanly, and the baseline %zu of %zu (it %s)",
+            new.runs - new.troubled, new.runs, old.runs - old.troubled, old.runs,
+            as_describe_run(old.first_trouble).text);
+    else
+        snprintf(gain, sizeof gain, "headroom rises from %s to %s, which restores the declared %s",
+                 as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
+                 as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
+                 as_show(required_headroom(c), AS_BYTES).text);
+    return judge_price(timed, gain);
+}

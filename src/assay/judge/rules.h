@@ -1,0 +1,62 @@
+/* The single rules that judge/verdict.c puts in order. One with no objection accepts, and gives no
+ * reason. */
+#ifndef AS_JUDGE_RULES_H
+#define AS_JUDGE_RULES_H
+
+#include "assay/judge/verdict.h"
+
+enum {
+    AS_FEWEST_FIXED_PAIRS = 3,
+    AS_FEWEST_SEQUENTIAL_PAIRS = 6,
+    AS_RELIABLE_RUNS = 10,
+};
+
+as_finding as_find(as_decision decision, as_firmness firmness, const char *format, ...)
+    PH_PRINTF(3, 4);
+
+static inline as_finding as_no_objection(void)
+{
+    return (as_finding){.decision = AS_ACCEPT, .firmness = AS_SETTLED};
+}
+
+static inline as_finding as_with_option(as_finding finding, const char *option, const char *value)
+{
+    finding.remedy.option = option;
+    finding.remedy.value = value;
+    return finding;
+}
+
+/* correctness.c */
+as_finding as_judge_failures(const as_case *c);
+as_finding as_judge_mismatch(const as_case *c);
+as_finding as_judge_lifecycle(const as_case *c);
+bool as_baseline_output_varies(const as_case *c);
+/* Whether the baseline fails more often than the candidate, beyond chance. */
+bool as_candidate_is_more_reliable(const as_case *c);
+
+/* cost.c */
+as_finding as_judge_time_claim(const as_case *c);
+as_finding as_judge_quality(const as_case *c);
+/* The plan's margin or tolerance for a metric, or the default. */
+as_threshold as_margin(const as_case *c, const char *metric);
+as_threshold as_tolerance(const as_case *c, const char *metric);
+/* as_exceeds, with too few pairs as unsure. A rejection could come from any of several metrics, so
+ * where `rejects_if` is the answer, it must also hold at a level that is corrected for that. */
+as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_threshold threshold,
+                 as_answer rejects_if);
+/* Unproven, with the pairs that should move the interval clear of the threshold. */
+as_finding as_needs_pairs(as_finding finding, const as_case *c, size_t metric,
+                          as_direction direction, as_threshold threshold);
+/* "1%", "5 ms", or both, with `joint` between them. */
+as_phrase as_describe_threshold(as_threshold threshold, const char *unit, const char *joint);
+
+/* memory.c */
+as_class as_classify(const as_case *c);
+as_finding as_judge_memory_guards(const as_case *c);
+/* `timed` is the largest case that both arms complete, or null. */
+as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_class classification);
+
+/* equivalence.c: whatever keeps the figures from deciding at all, either way. */
+as_finding as_judge_equivalence(const as_case *c);
+
+#endif

@@ -1,0 +1,30 @@
+#include "assay/judge/sweep.h"
+
+#include "assay/judge/evidence.h"
+#include "base/integer.h"
+
+static size_t count_clean_steps(const as_case *sweep, as_arm_id arm)
+{
+    size_t count = 0;
+    for (; count < sweep->step_count; count++) {
+        const as_tally tally = as_tally_arm(&sweep->steps[count].arms[arm]);
+        if (tally.runs == 0 || tally.troubled > 0)
+            break;
+    }
+    return count;
+}
+
+as_boundary as_find_boundary(const as_case *sweep)
+{
+    const size_t clean =
+        ph_min(count_clean_steps(sweep, AS_BASELINE), count_clean_steps(sweep, AS_CANDIDATE));
+    const bool met_trouble = clean < sweep->step_count && as_case_pairs(&sweep->steps[clean]) > 0;
+    const size_t shared = clean > 0 ? clean - 1 : 0;
+    return (as_boundary){met_trouble ? clean : shared, clean > 0, shared};
+}
+
+const as_case *as_largest_completed(const as_case *sweep, as_arm_id arm)
+{
+    const size_t clean = count_clean_steps(sweep, arm);
+    return clean > 0 ? &sweep->steps[clean - 1] : NULL;
+}

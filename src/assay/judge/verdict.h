@@ -1,0 +1,67 @@
+/* Decisions. Each is a pure function of a case, so a stored record is judged as a fresh one was. */
+#ifndef AS_JUDGE_VERDICT_H
+#define AS_JUDGE_VERDICT_H
+
+#include "assay/judge/evidence.h"
+
+/* The values are exit statuses. */
+typedef enum { AS_ACCEPT, AS_REJECT, AS_COULD_NOT_RUN, AS_UNPROVEN, AS_DECISION_COUNT } as_decision;
+
+typedef enum {
+    AS_NOT_APPLICABLE,
+    AS_CAPACITY_ENABLING,
+    AS_BOUNDARY_PROTECTING,
+    AS_RESOURCE_REDUCING,
+    AS_CLASS_COUNT,
+} as_class;
+
+extern const char *const AS_DECISION_NAMES[AS_DECISION_COUNT];
+extern const char *const AS_CLASS_NAMES[AS_CLASS_COUNT];
+
+/* Whether more pairs could change a finding. */
+typedef enum {
+    AS_OPEN,
+    AS_SETTLED, /* Not once the minimum count is reached. */
+    AS_FINAL,   /* Not at all. */
+} as_firmness;
+
+/* The smallest experiment that would settle an unproven finding: this one, with these changes. */
+typedef struct {
+    size_t pairs;       /* A fixed count, or zero to leave it as it is. */
+    const char *option; /* One to add, or null. */
+    const char *value;  /* Null for a flag. */
+} as_remedy;
+
+typedef struct {
+    as_decision decision;
+    as_firmness firmness;
+    as_remedy remedy;
+    char reason[768];
+} as_finding;
+
+typedef struct {
+    as_finding finding;
+    as_class classification;
+    bool is_unfinished; /* Unproven only because the experiment was stopped. */
+    /* In a sweep, the step that decided, and the largest that both arms completed, which may be
+     * null. Otherwise both are the case itself. */
+    const as_case *deciding;
+    const as_case *timed;
+} as_verdict;
+
+as_verdict as_judge(const as_case *c);
+
+/* Whether a case that has run for `seconds` has enough pairs. */
+bool as_has_enough_pairs(const as_case *c, double seconds);
+
+/* The pairs that a case will take at least, going by the pace so far. */
+size_t as_fewest_pairs(const as_case *c);
+
+/* The seconds after which an undecided case stops. */
+double as_time_budget(const as_case *c);
+
+/* The worst over the cases: could not run, then reject, then unproven. */
+as_decision as_judge_record(const as_record *record);
+as_decision as_worst_decision(as_decision a, as_decision b);
+
+#endif

@@ -1,0 +1,83 @@
+#include "assay/measure/conditions.h"
+
+#include "assay/measure/command.h"
+#include "assay/measure/machine.h"
+#include "assay/support/alloc.h"
+#include "assay/support/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define LARGEST_HASHED ((off_t)1 << 30)
+
+/* Returns false if the file was noted before with another hash. */
+static bool note_hash(as_case *c, const char *role, const char *word, const char *folder,
+                      bool is_program)
+{
+    char *path = as_locate_file(word, folder, is_program);
+    struct stat about;
+    as_digest digest = {"not measured: over 1 GiB"};
+    bool is_same = true;
+    if (path && stat(path, &about) == 0 &&
+        (about.st_size > LARGEST_HASHED || as_hash_file(&digest, path))) {
+        char *name = as_format("SHA-256 of %s (%s)", word, role);
+        const char *before = json_string_value(json_object_get(c->conditions, name));
+        is_same = !before || strcmp(before, digest.text) == 0;
+        if (!before)
+            as_case_note_condition(c, name, "%s", digest.text);
+        free(name);
+    }
+    free(path);
+    return is_same;
+}
+
+/* Files other than the program may be outputs, so only a change of program is known to matter. */
+static bool note_named_files(as_case *c, as_arm_id arm, const char *folder)
+{
+    char **words = as_split_words(c->plan.command[arm]);
+    bool is_same_program = true;
+    for (size_t i = 0; words && words[i]; i++) {
+        if (!as_list_has(c->plan.output_files, words[i]))
+            is_same_program &= note_hash(c, AS_ARM_ROLES[arm], words[i], folder, i == 0) || i > 0;
+    }
+    free(words);
+    return is_same_program;
+}
+
+static ph_status note_arm(as_case *c, as_arm_id id, const char *folder, ph_error *error)
+{
+    as_arm *arm = &c->arms[id];
+    char *hardware = as_describe_hardware();
+    const bool has_moved = arm->count > 0 && arm->hardware && strcmp(arm->hardware, hardware) != 0;
+    if (has_moved) {
+        free(hardware);
+        return ph_fail(error, PH_BAD_INPUT, "the earlier samples are from other hardware (%s)",
+                       arm->hardware);
+    }
+    free(arm->hardware);
+    arm->hardware = hardware;
+    arm->measured_at = arm->count > 0 ? arm->measured_at : (double)time(NULL);
+    if (!note_named_files(c, id, folder) && arm->count > 0)
+        as_case_note_deviation(c, "The %s's program changed between samples.", AS_ARM_ROLES[id]);
+    return PH_OK;
+}
+
+ph_status as_note_conditions(as_case *c, const as_bench *bench, const bool is_live[AS_ARM_COUNT],
+                             ph_error *error)
+{
+    const as_plan *plan = &c->plan;
+    as_note_machine(c);
+    as_case_note_condition(c, "page cache", "%s",
+                           plan->cold_files ? "cold for the declared files"
+                           : plan->warmup   ? "warm, after the warm-up"
+                                            : "as found");
+    if (plan->input && !note_hash(c, "input", plan->input, ".", false))
+        as_case_note_deviation(c, "The input changed between samples.");
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (is_live[arm])
+            PH_TRY(note_arm(c, arm, bench->folders[arm], error));
+    }
+    return PH_OK;
+}

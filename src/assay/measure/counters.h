@@ -1,0 +1,39 @@
+/* Performance counters over a command and all its threads and children. */
+#ifndef AS_MEASURE_COUNTERS_H
+#define AS_MEASURE_COUNTERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { AS_MOST_EVENTS = 20 };
+
+typedef struct {
+    uint32_t type;
+    uint64_t config;
+    bool is_user_only;
+} as_event;
+
+typedef struct {
+    double value;      /* NaN if it was never counted. */
+    bool is_estimated; /* Scaled up, because it shared the hardware with other counters. */
+} as_reading;
+
+typedef struct {
+    size_t count;
+    int descriptors[AS_MOST_EVENTS];
+} as_counters;
+
+/* Takes perf's common names, and rNNNN for a raw event. */
+bool as_event_find(as_event *event, const char *name);
+
+/* Tries the event, and narrows it to user space if need be. Returns an errno value. */
+int as_event_probe(as_event *event);
+
+/* Counts whatever the calling process executes from now on in its children, but not itself. */
+void as_counters_open(as_counters *counters, const as_event *events, size_t count);
+
+/* Call this once the children have been reaped. */
+void as_counters_close(as_counters *counters, as_reading *readings);
+
+#endif

@@ -1,0 +1,232 @@
+#include "assay/measure/experiment.h"
+
+#include "assay/judge/rules.h"
+#include "assay/judge/sweep.h"
+#include "assay/measure/conditions.h"
+#include "assay/measure/lifecycle.h"
+#include "assay/measure/machine.h"
+#include "assay/support/alloc.h"
+#include "base/timeline.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_PADDING = 4096, SINGLE_ARM_SECONDS = 3 };
+
+typedef struct {
+    const as_experiment *experiment;
+    as_case *c;
+    bool is_probe; /* One pair, to see which arms complete a sweep's step. */
+    bool is_live[AS_ARM_COUNT];
+    as_sampler sampler;
+    double highest_peak[AS_ARM_COUNT];
+    bool has_complained[AS_ARM_COUNT];
+    bool has_noted_variation;
+} session;
+
+/* SplitMix64. Depending only on the seed and the pair, it gives a resumed run the same draws. */
+static uint64_t draw(uint64_t seed, uint64_t pair)
+{
+    uint64_t x = seed + (pair + 1) * 0x9e3779b97f4a7c15;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+}
+
+static void notify(const session *s, char *text)
+{
+    s->experiment->notice(s->experiment->user, text);
+    free(text);
+}
+
+/* What a program prints is shown to the user, and never stored: it could hold a secret. */
+static void complain_once(session *s, as_arm_id arm, const as_sample *sample)
+{
+    if (sample->run.outcome == AS_COMPLETED || s->has_complained[arm])
+        return;
+    s->has_complained[arm] = true;
+    notify(s, as_format("the %s %s%s%s", AS_ARM_ROLES[arm], as_describe_run(sample->run).text,
+                        *sample->complaint.message ? ": " : "", sample->complaint.message));
+}
+
+static void keep_timeline(session *s, as_arm_id arm, const as_observation *seen)
+{
+    if (seen->peak_bytes <= s->highest_peak[arm])
+        return;
+    s->highest_peak[arm] = seen->peak_bytes;
+    json_t *points = json_array();
+    for (const as_memory_point *p = seen->timeline; p < seen->timeline + AS_TIMELINE_POINTS; p++) {
+        if (p->bytes > 0)
+            json_array_append_new(
+                points, json_pack("[fI]", round(p->seconds * 1e6) / 1e6, (json_int_t)p->bytes));
+    }
+    json_decref(s->c->arms[arm].memory_timeline);
+    s->c->arms[arm].memory_timeline = points;
+}
+
+static ph_status keep_sample(session *s, as_arm_id arm, const as_sample *sample, ph_error *error)
+{
+    as_case_add_sample(s->c, arm, sample->run, sample->values);
+    keep_timeline(s, arm, &sample->seen);
+    if (sample->run.outcome == AS_COMPLETED && sample->seen.leftover_processes > 0)
+        as_case_note_deviation(s->c, "The %s left processes running, which were killed.",
+                               AS_ARM_ROLES[arm]);
+    return as_journal_sample(s->experiment->journal, s->c, arm, error);
+}
+
+/* The size of the environment moves the stack, and with it the timing. So it changes from pair to
+ * pair, and is the same within one. */
+static ph_status run_pair(session *s, size_t pair, bool is_warmup, ph_error *error)
+{
+    const uint64_t random = draw(s->c->plan.seed, is_warmup ? ~pair : pair);
+    char padding[MOST_PADDING + 32];
+    snprintf(padding, sizeof padding, "ASSAY_PADDING=%0*d", (int)(random >> 1) & (MOST_PADDING - 1),
+             0);
+    for (size_t turn = 0; turn < AS_ARM_COUNT; turn++) {
+        const as_arm_id arm = (turn + random) % AS_ARM_COUNT;
+        if (!s->is_live[arm] || (!is_warmup && s->c->arms[arm].count > pair))
+            continue;
+        as_sample sample;
+        PH_TRY(as_take_sample(&s->sampler, &sample, arm, padding, 0, error));
+        complain_once(s, arm, &sample);
+        if (!is_warmup)
+            PH_TRY(keep_sample(s, arm, &sample, error));
+        else if (sample.run.outcome != AS_COMPLETED)
+            as_case_note_deviation(s->c, "In a warm-up, the %s %s.", AS_ARM_ROLES[arm],
+                                   as_describe_run(sample.run).text);
+    }
+    return PH_OK;
+}
+
+static size_t pairs_done(const session *s)
+{
+    return s->c->is_paired ? as_case_pairs(s->c) : s->c->arms[s->is_live[AS_CANDIDATE]].count;
+}
+
+/* An arm on its own is compared by Welch's interval, so its count must not depend on a verdict. */
+static bool is_done(const session *s, double seconds)
+{
+    const as_plan *plan = &s->c->plan;
+    const size_t count = pairs_done(s);
+    if (s->is_probe)
+        return count > 0;
+    if (s->c->is_paired)
+        return as_has_enough_pairs(s->c, seconds);
+    if (count > 0 && plan->max_time > 0 && seconds >= plan->max_time)
+        return true;
+    return plan->runs ? count >= plan->runs
+                      : count >= AS_RELIABLE_RUNS && seconds >= SINGLE_ARM_SECONDS;
+}
+
+static void note_variation_once(session *s)
+{
+    const as_plan *plan = &s->c->plan;
+    if (s->has_noted_variation || plan->check || plan->ignore_output ||
+        pairs_done(s) > AS_RELIABLE_RUNS || !as_baseline_output_varies(s->c))
+        return;
+    s->has_noted_variation = true;
+    notify(s,
+           as_copy("the baseline's output varies from run to run, so the decision will be unproven "
+                   "without --check, --ignore-lines or --ignore-output"));
+}
+
+static ph_status take_samples(session *s, ph_error *error)
+{
+    for (size_t i = 0; !s->is_probe && i < s->c->plan.warmup; i++)
+        PH_TRY(run_pair(s, i, true, error));
+    const double earlier = (double)as_case_pairs(s->c) * fmax(0, as_case_pair_seconds(s->c));
+    const double start = ph_monotonic_seconds() - earlier;
+    while (!is_done(s, ph_monotonic_seconds() - start)) {
+        PH_TRY(run_pair(s, pairs_done(s), false, error));
+        note_variation_once(s);
+        s->experiment->progress(s->experiment->user, s->c, ph_monotonic_seconds() - start);
+    }
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (s->is_live[arm] && s->c->plan.lifecycle && !s->is_probe)
+            PH_TRY(as_check_lifecycle(&s->sampler, arm, error));
+    }
+    return PH_OK;
+}
+
+static ph_status run_hooks(const session *s, const char *role, const char *const *commands,
+                           ph_error *error)
+{
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (s->is_live[arm])
+            PH_TRY(as_run_hook(s->experiment->bench, (as_hook){role, commands[arm], arm, false, 0},
+                               error));
+    }
+    return PH_OK;
+}
+
+static ph_status run_session(session *s, ph_error *error)
+{
+    const as_bench *bench = s->experiment->bench;
+    PH_TRY(run_hooks(s, "--setup", s->c->plan.setup, error));
+    PH_TRY(as_sampler_create(&s->sampler, bench, s->c, s->is_live, error));
+    PH_TRY(as_note_conditions(s->c, bench, s->is_live, error));
+    PH_TRY(as_journal_state(s->experiment->journal, s->c, error));
+    const ph_status status = take_samples(s, error);
+    as_note_machine_changes(s->c);
+    ph_error fault;
+    if (run_hooks(s, "--cleanup", s->c->plan.cleanup, &fault) == PH_INVALID) {
+        as_case_note_deviation(s->c, "--cleanup failed.");
+        notify(s, as_copy(fault.message));
+    }
+    return status;
+}
+
+static ph_status run_step(const as_experiment *experiment, as_case *c, bool is_probe,
+                          ph_error *error)
+{
+    if (c->is_finished)
+        return PH_OK;
+    /* A saved baseline is not run again, and `assay measure` has no candidate. */
+    const bool has_candidate = c->plan.command[AS_CANDIDATE] != NULL;
+    session s = {experiment, c, is_probe,
+                 .is_live = {c->is_paired || !has_candidate, has_candidate}};
+    const ph_status status = run_session(&s, error);
+    as_sampler_free(&s.sampler);
+    if (status != PH_OK && status != PH_CANCELLED)
+        c->error = as_copy(error->message);
+    c->is_finished = status != PH_CANCELLED && (!is_probe || c->error);
+    PH_TRY(as_journal_state(experiment->journal, c, error));
+    return status == PH_CANCELLED ? status : PH_OK;
+}
+
+static bool is_clean(const as_case *step, as_arm_id arm)
+{
+    return !step->error && as_tally_arm(&step->arms[arm]).troubled == 0;
+}
+
+/* Probes upward until the candidate has trouble, then measures in full on both sides of the
+ * boundary. More runs can move the boundary down, and then its new sides are measured too. */
+static ph_status run_sweep(const as_experiment *experiment, as_case *sweep, ph_error *error)
+{
+    for (as_case *step = sweep->steps; step < sweep->steps + sweep->step_count; step++) {
+        if (as_case_pairs(step) == 0)
+            PH_TRY(run_step(experiment, step, true, error));
+        if (!is_clean(step, AS_CANDIDATE))
+            break;
+    }
+    for (;;) {
+        const as_boundary boundary = as_find_boundary(sweep);
+        as_case *next = &sweep->steps[boundary.deciding];
+        if (next->is_finished && boundary.has_shared)
+            next = &sweep->steps[boundary.shared];
+        if (next->is_finished)
+            break;
+        PH_TRY(run_step(experiment, next, false, error));
+    }
+    sweep->is_finished = true;
+    return as_journal_state(experiment->journal, sweep, error);
+}
+
+ph_status as_run_experiment(const as_experiment *experiment, as_record *record, ph_error *error)
+{
+    for (as_case *c = record->cases; c < record->cases + record->case_count; c++)
+        PH_TRY(c->step_count > 0 && !c->is_finished ? run_sweep(experiment, c, error)
+                                                    : run_step(experiment, c, false, error));
+    return PH_OK;
+}

@@ -1,0 +1,168 @@
+#include "assay/measure/launcher.h"
+
+#include "assay/measure/supervise.h"
+#include "assay/measure/tree.h"
+#include "assay/support/alloc.h"
+#include "assay/support/folders.h"
+#include "base/integer.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A request's texts follow its header, each ended by a zero: the folder, the three streams, the
+ * variables, then the arguments. */
+enum { PATH_COUNT = 4, FIRST_ARGUMENT = PATH_COUNT + AS_MOST_VARIABLES };
+
+typedef struct {
+    as_launch_terms terms;
+    size_t text_count;
+    size_t text_bytes;
+} request_header;
+
+static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
+static volatile sig_atomic_t is_interrupted;
+
+static void note_interrupt(int signal_number)
+{
+    (void)signal_number;
+    is_interrupted = 1;
+}
+
+static sigset_t interrupt_set(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < PH_LENGTH(INTERRUPTS); i++)
+        sigaddset(&set, INTERRUPTS[i]);
+    return set;
+}
+
+/* They stay blocked except while waiting for a run, so none can slip in between check and wait. */
+void as_catch_interrupts(void)
+{
+    const sigset_t set = interrupt_set();
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    for (size_t i = 0; i < PH_LENGTH(INTERRUPTS); i++) {
+        /* Respects nohup. */
+        if (signal(INTERRUPTS[i], note_interrupt) == SIG_IGN && INTERRUPTS[i] == SIGHUP)
+            signal(SIGHUP, SIG_IGN);
+    }
+}
+
+static bool send_all(int socket, const void *bytes, size_t size)
+{
+    return send(socket, bytes, size, MSG_NOSIGNAL) == (ssize_t)size;
+}
+
+static bool receive_all(int socket, void *bytes, size_t size)
+{
+    return recv(socket, bytes, size, MSG_WAITALL) == (ssize_t)size;
+}
+
+static bool serve_request(int socket, const request_header *header, char *bytes, char **texts)
+{
+    if (!receive_all(socket, bytes, header->text_bytes))
+        return false;
+    for (size_t i = 0; i < header->text_count; i++, bytes += strlen(bytes) + 1)
+        texts[i] = bytes;
+    as_launch launch = {header->terms,         texts[0], texts[1], texts[2], texts[3], {0},
+                        texts + FIRST_ARGUMENT};
+    memcpy(launch.variables, texts + PATH_COUNT, sizeof launch.variables);
+    as_observation observation;
+    return as_supervise(&observation, &launch, socket) &&
+           send_all(socket, &observation, sizeof observation);
+}
+
+static _Noreturn void serve(int socket, const char *scratch)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    setsid(); /* Away from the terminal, and from a kill aimed at assay's process group. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    request_header header;
+    for (bool is_wanted = true; is_wanted && receive_all(socket, &header, sizeof header);) {
+        char *bytes = as_allocate(header.text_bytes, 1);
+        char **texts = as_allocate(header.text_count + 1, sizeof *texts);
+        is_wanted = serve_request(socket, &header, bytes, texts);
+        free(bytes);
+        free(texts);
+    }
+    as_kill_descendants(NULL);
+    if (scratch)
+        as_remove_folder(scratch);
+    _exit(0);
+}
+
+ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error *error)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return ph_fail_system(error, errno, "start", "the launcher");
+    const pid_t pid = fork();
+    const int code = errno;
+    close(sockets[pid == 0 ? 0 : 1]);
+    if (pid == 0)
+        serve(sockets[1], scratch);
+    if (pid < 0) {
+        close(sockets[0]);
+        return ph_fail_system(error, code, "start", "the launcher");
+    }
+    *launcher = (as_launcher){pid, sockets[0]};
+    return PH_OK;
+}
+
+static bool send_request(int socket, const as_launch *launch)
+{
+    const char *fixed[FIRST_ARGUMENT] = {launch->folder, launch->input, launch->output,
+                                         launch->errors};
+    memcpy(fixed + PATH_COUNT, launch->variables, sizeof launch->variables);
+    request_header header = {.terms = launch->terms};
+    char *bytes = NULL;
+    FILE *stream = as_must(open_memstream(&bytes, &header.text_bytes));
+    for (size_t i = 0; i < FIRST_ARGUMENT || launch->argv[i - FIRST_ARGUMENT]; i++) {
+        const char *text = i < FIRST_ARGUMENT ? fixed[i] : launch->argv[i - FIRST_ARGUMENT];
+        fprintf(stream, "%s%c", text ? text : "", '\0');
+        header.text_count++;
+    }
+    fclose(stream);
+    const bool is_sent = send_all(socket, &header, sizeof header) &&
+                         send_all(socket, as_must(bytes), header.text_bytes);
+    free(bytes);
+    return is_sent;
+}
+
+ph_status as_launcher_run(const as_launcher *launcher, as_observation *observation,
+                          const as_launch *launch, ph_error *error)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    struct pollfd reply = {launcher->socket, POLLIN, 0};
+    const bool is_sent = !is_interrupted && send_request(launcher->socket, launch);
+    while (is_sent && !is_interrupted && ppoll(&reply, 1, NULL, &none) < 0 && errno == EINTR) {
+    }
+    if (is_interrupted)
+        return ph_fail(error, PH_CANCELLED, "interrupted");
+    if (!is_sent || !receive_all(launcher->socket, observation, sizeof *observation))
+        return ph_fail(error, PH_IO_ERROR, "the process that starts the commands has died");
+    return PH_OK;
+}
+
+void as_launcher_stop(as_launcher *launcher)
+{
+    if (launcher->pid > 0) {
+        /* A later launcher holds a copy of the socket, so closing it would not be enough. */
+        shutdown(launcher->socket, SHUT_RDWR);
+        close(launcher->socket);
+        waitpid(launcher->pid, NULL, 0);
+    }
+    *launcher = (as_launcher){0};
+}

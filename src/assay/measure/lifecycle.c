@@ -1,0 +1,68 @@
+#include "assay/measure/lifecycle.h"
+
+#include "assay/judge/evidence.h"
+#include "assay/support/alloc.h"
+#include "assay/support/folders.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* The names, as the keys of an object. */
+static json_t *list_folder(const char *path)
+{
+    json_t *names = json_object();
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        json_object_set_new_nocheck(names, entry->d_name, json_null());
+    if (folder)
+        closedir(folder);
+    return names;
+}
+
+static unsigned count_new_entries(const char *path, const json_t *before)
+{
+    json_t *after = list_folder(path);
+    unsigned count = 0;
+    for (void *entry = json_object_iter(after); entry; entry = json_object_iter_next(after, entry))
+        count += !json_object_get(before, json_object_iter_key(entry));
+    json_decref(after);
+    return count;
+}
+
+static ph_status cancel_and_go_on(as_sampler *s, as_arm_id arm, const char *temporary,
+                                  const char *variable, double seconds, ph_error *error)
+{
+    const char *const watched[] = {s->bench->folders[arm], temporary};
+    json_t *const before[] = {list_folder(watched[0]), list_folder(watched[1])};
+    as_sample sample;
+    const ph_status status = as_take_sample(s, &sample, arm, variable, seconds, error);
+    as_lifecycle found = {.is_checked = true};
+    for (size_t i = 0; i < 2; i++) {
+        found.leftover_files += count_new_entries(watched[i], before[i]);
+        json_decref(before[i]);
+    }
+    PH_TRY(status);
+    found.was_cancelled = sample.seen.was_cancelled;
+    found.has_stopped = !sample.seen.timed_out;
+    found.leftover_processes = sample.seen.leftover_processes;
+    PH_TRY(as_take_sample(s, &sample, arm, variable, 0, error));
+    found.next_job_ran = sample.run.outcome == AS_COMPLETED;
+    s->c->arms[arm].lifecycle = found;
+    return PH_OK;
+}
+
+ph_status as_check_lifecycle(as_sampler *s, as_arm_id arm, ph_error *error)
+{
+    const as_spread wall = as_case_spread(s->c, arm, as_case_find_metric(s->c, AS_WALL));
+    if (wall.count == 0)
+        return PH_OK;
+    char *temporary = as_path_in(s->bench->scratch, "temporary");
+    char *variable = as_format("TMPDIR=%s", temporary);
+    mkdir(temporary, 0700);
+    const ph_status status = cancel_and_go_on(s, arm, temporary, variable, wall.least / 2, error);
+    as_remove_folder(temporary);
+    free(variable);
+    free(temporary);
+    return status;
+}

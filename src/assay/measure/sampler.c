@@ -1,0 +1,231 @@
+#include "assay/measure/sampler.h"
+
+#include "assay/measure/cgroup.h"
+#include "assay/measure/command.h"
+#include "assay/measure/files.h"
+#include "assay/measure/machine.h"
+#include "assay/support/alloc.h"
+#include "assay/support/folders.h"
+#include "assay/support/units.h"
+#include "base/integer.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DEFAULT_EVENTS "cycles,instructions,cache-misses,branches,branch-misses"
+
+enum { SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127, SHELL_SIGNAL_BASE = 128 };
+
+static const char *const PROCESS_METRICS[AS_PROCESS_METRICS][2] = {
+    {AS_WALL, AS_SECONDS},         {AS_CPU, AS_SECONDS},  {"user", AS_SECONDS},
+    {"system", AS_SECONDS},        {AS_MEMORY, AS_BYTES}, {AS_PEAK_TIME, AS_SECONDS},
+    {AS_SAMPLING_GAP, AS_SECONDS},
+};
+
+/* If either arm needs a shell, both get one, so that both pay for it. */
+static ph_status choose_words(as_sampler *s, const bool is_live[AS_ARM_COUNT], ph_error *error)
+{
+    const as_plan *plan = &s->c->plan;
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (plan->command[arm] && !plan->no_shell)
+            s->uses_shell |= as_needs_shell(plan->command[arm], s->bench->folders[arm]);
+    }
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (!is_live[arm])
+            continue;
+        const char *command = plan->command[arm];
+        s->words[arm] = s->uses_shell ? as_shell_words(command) : as_split_words(command);
+        if (!s->words[arm] || !command[strspn(command, " \t\n")])
+            return ph_fail(error, PH_BAD_ARGUMENT, "the %s is empty, or has an open quote",
+                           AS_ARM_ROLES[arm]);
+    }
+    as_case_note_condition(s->c, "start", "%s",
+                           s->uses_shell ? "through /bin/sh" : "directly, with no shell");
+    return PH_OK;
+}
+
+static ph_status add_event(as_sampler *s, const char *name, ph_error *error)
+{
+    as_event event;
+    if (!as_event_find(&event, name))
+        return ph_fail(error, PH_BAD_ARGUMENT, "--events knows no event \"%s\"", name);
+    const bool is_clock = strstr(name, "-clock") != NULL;
+    const size_t metric = as_case_add_metric(s->c, name, is_clock ? AS_SECONDS : "");
+    for (size_t i = 0; i < s->terms.event_count; i++) {
+        if (s->event_metrics[i] == metric)
+            return PH_OK;
+    }
+    if (metric == AS_NO_METRIC || s->terms.event_count == AS_MOST_EVENTS)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--events takes at most %d, defaults included",
+                       AS_MOST_EVENTS);
+    const int code = as_event_probe(&event);
+    if (code == 0) {
+        s->event_metrics[s->terms.event_count] = metric;
+        s->terms.events[s->terms.event_count++] = event;
+    }
+    if (code == EACCES || code == EPERM)
+        as_case_note_condition(
+            s->c, "counters",
+            "some are not permitted; `sysctl kernel.perf_event_paranoid=1` allows them");
+    else if (code != 0 && !json_object_get(s->c->conditions, "counters"))
+        as_case_note_condition(s->c, "counters", "some are not offered by this machine");
+    else if (code == 0 && event.is_user_only)
+        as_case_note_condition(s->c, "counter scope", "user space only");
+    return PH_OK;
+}
+
+static ph_status add_events(as_sampler *s, const char *list, ph_error *error)
+{
+    char *copy = as_copy(list);
+    ph_status status = PH_OK;
+    for (char *rest = copy; rest && status == PH_OK;)
+        status = add_event(s, strsep(&rest, ","), error);
+    free(copy);
+    return status;
+}
+
+static ph_status declare_metrics(as_sampler *s, ph_error *error)
+{
+    as_case *c = s->c;
+    const char *claimed = as_plan_metric(&c->plan);
+    for (size_t i = 0; i < AS_PROCESS_METRICS; i++)
+        s->process_metrics[i] = as_case_add_metric(c, PROCESS_METRICS[i][0], PROCESS_METRICS[i][1]);
+    PH_TRY(add_events(s, DEFAULT_EVENTS, error));
+    const size_t ipc = as_case_add_metric(c, "IPC", "");
+    if (ipc == AS_NO_METRIC || s->process_metrics[AS_PROCESS_METRICS - 1] == AS_NO_METRIC)
+        return ph_fail(error, PH_BAD_INPUT, "there are too many metrics");
+    c->metrics[ipc].is_higher_better = true;
+    for (size_t i = 0; as_list_text(c->plan.events, i); i++)
+        PH_TRY(add_events(s, as_list_text(c->plan.events, i), error));
+    PH_TRY(as_output_reader_create(&s->outputs, c, error));
+    as_event event;
+    if (as_case_find_metric(c, claimed) != AS_NO_METRIC)
+        return PH_OK;
+    if (as_event_find(&event, claimed))
+        return add_event(s, claimed, error);
+    return ph_fail(error, PH_BAD_ARGUMENT,
+                   "--metric %s is not wall, cpu, a counter, or the name of an --extract", claimed);
+}
+
+ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
+                            const bool is_live[AS_ARM_COUNT], ph_error *error)
+{
+    const as_plan *plan = &c->plan;
+    c->limit = plan->memory_limit > 0 ? as_find_limit_kind() : AS_NO_LIMIT;
+    c->memory_budget = plan->memory_limit > 0 ? plan->memory_limit : as_usable_memory();
+    *s = (as_sampler){
+        .bench = bench,
+        .c = c,
+        .terms = {.timeout = plan->timeout, .memory_limit = plan->memory_limit, .limit = c->limit},
+    };
+    if (plan->input && access(plan->input, R_OK) != 0)
+        return ph_fail_system(error, errno, "read", plan->input);
+    PH_TRY(choose_words(s, is_live, error));
+    return declare_metrics(s, error);
+}
+
+void as_sampler_free(as_sampler *s)
+{
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+        free(s->words[arm]);
+    as_output_reader_free(s->outputs);
+}
+
+static as_run find_outcome(const as_sampler *s, const as_observation *seen)
+{
+    if (seen->out_of_memory || seen->timed_out)
+        return (as_run){.outcome = seen->out_of_memory ? AS_OUT_OF_MEMORY : AS_TIMED_OUT};
+    if (WIFSIGNALED(seen->wait_status))
+        return (as_run){.outcome = AS_CRASHED, .code = WTERMSIG(seen->wait_status)};
+    const int code = WEXITSTATUS(seen->wait_status);
+    if (s->uses_shell && code > SHELL_SIGNAL_BASE && code <= SHELL_SIGNAL_BASE + SIGSYS)
+        return (as_run){.outcome = AS_CRASHED, .code = code - SHELL_SIGNAL_BASE};
+    return (as_run){.outcome = code ? AS_FAILED : AS_COMPLETED, .code = code};
+}
+
+static void take_values(const as_sampler *s, double *values, const as_observation *seen)
+{
+    as_case *c = s->c;
+    const double of_process[AS_PROCESS_METRICS] = {
+        seen->wall,       seen->user + seen->system, seen->user,       seen->system,
+        seen->peak_bytes, seen->peak_seconds,        seen->longest_gap};
+    for (size_t i = 0; i < AS_MOST_METRICS; i++)
+        values[i] = NAN;
+    for (size_t i = 0; i < AS_PROCESS_METRICS; i++)
+        values[s->process_metrics[i]] = of_process[i];
+    for (size_t i = 0; i < s->terms.event_count; i++) {
+        as_metric *metric = &c->metrics[s->event_metrics[i]];
+        values[s->event_metrics[i]] = seen->readings[i].value * (*metric->unit ? 1e-9 : 1);
+        metric->is_estimated |= seen->readings[i].is_estimated;
+    }
+    values[as_case_find_metric(c, "IPC")] =
+        values[as_case_find_metric(c, "instructions")] / values[as_case_find_metric(c, "cycles")];
+}
+
+static void evict_cold_files(const as_sampler *s, as_arm_id arm)
+{
+    const as_plan *plan = &s->c->plan;
+    for (size_t i = 0; as_list_text(plan->cold_files, i); i++) {
+        char *path = as_path_in(s->bench->folders[arm], as_list_text(plan->cold_files, i));
+        if (!as_evict_file(path))
+            as_case_note_deviation(s->c, "%s could not be dropped from the page cache.", path);
+        free(path);
+    }
+}
+
+static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const char *variable,
+                         double cancel_after, ph_error *error)
+{
+    const as_bench *bench = s->bench;
+    const as_plan *plan = &s->c->plan;
+    as_launch launch = {s->terms,      bench->folders[arm], plan->input ? plan->input : "/dev/null",
+                        bench->output, bench->errors,       {variable},
+                        s->words[arm]};
+    launch.terms.cancel_after = cancel_after;
+    PH_TRY(as_launcher_run(&bench->measured, &sample->seen, &launch, error));
+    if (sample->seen.start_error) {
+        char *name = as_format("the %s (%s)", AS_ARM_ROLES[arm], plan->command[arm]);
+        ph_error_set_system(error, sample->seen.start_error, "start", name);
+        free(name);
+        return PH_IO_ERROR;
+    }
+    sample->run = find_outcome(s, &sample->seen);
+    char *line = sample->run.outcome == AS_COMPLETED ? as_copy("") : as_last_line(bench->errors);
+    ph_error_set(&sample->complaint, "%s", line);
+    free(line);
+    if (s->uses_shell &&
+        (sample->run.code == SHELL_NOT_FOUND || sample->run.code == SHELL_CANNOT_EXECUTE))
+        return ph_fail(error, PH_IO_ERROR, "cannot start the %s (%s): %s", AS_ARM_ROLES[arm],
+                       plan->command[arm], sample->complaint.message);
+    return PH_OK;
+}
+
+ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const char *variable,
+                         double cancel_after, ph_error *error)
+{
+    const as_bench *bench = s->bench;
+    const as_plan *plan = &s->c->plan;
+    PH_TRY(as_run_hook(bench, (as_hook){"--prepare", plan->prepare[arm], arm, false, 0}, error));
+    evict_cold_files(s, arm);
+    as_file_stamps before = as_stamp_files(plan->output_files, bench->folders[arm]);
+    PH_TRY(run_arm(s, sample, arm, variable, cancel_after, error));
+    take_values(s, sample->values, &sample->seen);
+    as_read_outputs(s->outputs, &sample->run, sample->values, bench->folders[arm], bench->output,
+                    bench->errors);
+    if (sample->run.outcome != AS_COMPLETED || cancel_after > 0)
+        return PH_OK;
+    const char *stale = as_find_unwritten(&before, plan->output_files, bench->folders[arm]);
+    const ph_status checked =
+        stale ? ph_fail(&sample->complaint, PH_INVALID, "it did not write %s", stale)
+              : as_run_hook(bench, (as_hook){"--check", plan->check, arm, true, 0},
+                            &sample->complaint);
+    if (checked == PH_INVALID)
+        sample->run.outcome = AS_FAILED_CHECK;
+    else if (checked != PH_OK)
+        *error = sample->complaint;
+    return checked == PH_INVALID ? PH_OK : checked;
+}

@@ -1,0 +1,39 @@
+/* Takes single samples of one case's arms. */
+#ifndef AS_MEASURE_SAMPLER_H
+#define AS_MEASURE_SAMPLER_H
+
+#include "assay/measure/bench.h"
+#include "assay/measure/outputs.h"
+
+enum { AS_PROCESS_METRICS = 7 };
+
+typedef struct {
+    const as_bench *bench;
+    as_case *c;
+    char **words[AS_ARM_COUNT]; /* Null for an arm that is not to be run. */
+    bool uses_shell;
+    as_launch_terms terms;
+    as_output_reader *outputs;
+    size_t process_metrics[AS_PROCESS_METRICS];
+    size_t event_metrics[AS_MOST_EVENTS];
+} as_sampler;
+
+typedef struct {
+    as_run run;
+    double values[AS_MOST_METRICS];
+    as_observation seen;
+    ph_error complaint; /* What the command or its check last printed, if it went wrong. */
+} as_sample;
+
+/* Declares the case's metrics and limit. Free the sampler even if this fails. */
+ph_status as_sampler_create(as_sampler *sampler, const as_bench *bench, as_case *c,
+                            const bool is_live[AS_ARM_COUNT], ph_error *error);
+void as_sampler_free(as_sampler *sampler);
+
+/* Prepares, runs and checks an arm. `variable` is NAME=VALUE for its environment. With a nonzero
+ * `cancel_after`, the run is cancelled then, and not checked. A run that fails is still a sample;
+ * a command that cannot start is an error. */
+ph_status as_take_sample(as_sampler *sampler, as_sample *sample, as_arm_id arm,
+                         const char *variable, double cancel_after, ph_error *error);
+
+#endif

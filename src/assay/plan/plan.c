@@ -1,0 +1,70 @@
+#include "assay/plan/plan.h"
+
+#include "assay/plan/options.h"
+#include "assay/support/units.h"
+
+#include <string.h>
+
+const char *const AS_ARM_ROLES[AS_ARM_COUNT] = {"baseline", "candidate"};
+const char *const AS_SIGN_NAMES[AS_SIGN_COUNT] = {"fallback", "offload", "admission refusal",
+                                                  "allocator pressure", "reduced workload"};
+
+ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
+{
+    *plan = (as_plan){.warmup = 1};
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)options, name, value) {
+        const as_option *option = as_option_find(name);
+        if (!option)
+            return ph_fail(error, PH_BAD_ARGUMENT, "there is no option \"%s\"", name);
+        if (as_option_read(plan, option, value, error) != PH_OK) {
+            ph_error_prefix(error, "--%s ", name);
+            return PH_BAD_ARGUMENT;
+        }
+    }
+    if (json_object_get(options, "runs") && plan->runs == 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--runs must be at least 1");
+    double percent = 0;
+    if (plan->stated && !as_parse_percent(&percent, plan->stated + (plan->stated[0] == '-')))
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "--stated takes a percentage, such as 8.3%% or -8.3%%");
+    if (json_array_size(json_object_get(options, "command-name")) == 1)
+        plan->arm_name[AS_CANDIDATE] = NULL;
+    return PH_OK;
+}
+
+const char *as_plan_metric(const as_plan *plan)
+{
+    return plan->metric ? plan->metric : "wall";
+}
+
+const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm)
+{
+    if (plan->arm_name[arm])
+        return plan->arm_name[arm];
+    return plan->command[arm] ? plan->command[arm] : AS_ARM_ROLES[arm];
+}
+
+bool as_list_has(const json_t *list, const char *text)
+{
+    for (size_t i = 0; as_list_text(list, i); i++) {
+        if (strcmp(as_list_text(list, i), text) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool as_plan_quality(const as_plan *plan, const char *metric, as_threshold *tolerance)
+{
+    const size_t length = strlen(metric);
+    for (size_t i = 0; as_list_text(plan->quality, i); i++) {
+        const char *text = as_list_text(plan->quality, i);
+        if (strncmp(text, metric, length) != 0 || text[length] != '=')
+            continue;
+        *tolerance = (as_threshold){.is_given = true};
+        return as_parse_percent(&tolerance->fraction, text + length + 1) ||
+               as_parse_number(&tolerance->amount, text + length + 1);
+    }
+    return false;
+}

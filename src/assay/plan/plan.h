@@ -1,0 +1,107 @@
+/* Everything that is declared about one case before it runs.
+ *
+ * A flag, a key in a YAML plan and a key in a record's "options" are one thing with one name. All
+ * three arrive here as a JSON object of texts, lists of texts and booleans. Records leave out the
+ * defaults, so changing a default means a new record version. */
+#ifndef AS_PLAN_PLAN_H
+#define AS_PLAN_PLAN_H
+
+#include "assay/stats/comparison.h"
+#include "base/status.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { AS_CLAIM_TIME, AS_CLAIM_MEMORY, AS_CLAIM_NO_REGRESSION } as_claim;
+
+/* What a program may report of running short of a resource. */
+typedef enum {
+    AS_FALLBACK,
+    AS_OFFLOAD,
+    AS_ADMISSION_REFUSAL,
+    AS_ALLOCATOR_PRESSURE,
+    AS_REDUCED_WORKLOAD,
+    AS_SIGN_COUNT,
+} as_sign;
+
+/* A change counts if it exceeds both a fraction of the baseline and an amount. */
+typedef struct {
+    double fraction;
+    double amount;
+    bool is_given;
+} as_threshold;
+
+/* Texts and lists are borrowed from the options, and null where absent. Numbers are zero there. */
+typedef struct {
+    const char *name;
+    const char *command[AS_ARM_COUNT];
+    const char *arm_name[AS_ARM_COUNT];
+
+    const char *setup[AS_ARM_COUNT];
+    const char *prepare[AS_ARM_COUNT];
+    const char *cleanup[AS_ARM_COUNT];
+    const char *input;
+    bool no_shell;
+    uint64_t warmup;
+    uint64_t runs;
+    uint64_t seed;
+    double max_time;
+    double timeout;
+    const json_t *cold_files;
+
+    int claim;
+    const char *metric;
+    as_threshold margin;
+    as_threshold tolerance;
+    const json_t *extract;
+    const json_t *higher_is_better;
+    const json_t *events;
+    int unproven_passes;
+
+    const char *check;
+    const json_t *output_files;
+    const json_t *ignore_lines;
+    bool ignore_output;
+    const json_t *quality;
+
+    double memory_limit;
+    as_threshold min_headroom;
+    as_threshold allow_slowdown;
+    as_threshold allow_growth;
+    const char *benefit;
+    const json_t *signs[AS_SIGN_COUNT];
+
+    bool lifecycle;
+    const json_t *required;
+    const char *maintenance;
+    bool implausible;
+    bool same_conditions;
+    const char *stated;
+    const char *git;
+    const char *build;
+} as_plan;
+
+ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error);
+
+/* The name of the metric that the claim about time is judged on. */
+const char *as_plan_metric(const as_plan *plan);
+
+const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm);
+
+/* "baseline" and "candidate". */
+extern const char *const AS_ARM_ROLES[AS_ARM_COUNT];
+extern const char *const AS_SIGN_NAMES[AS_SIGN_COUNT];
+
+bool as_list_has(const json_t *list, const char *text);
+
+/* Finds the tolerance of a quality metric. */
+bool as_plan_quality(const as_plan *plan, const char *metric, as_threshold *tolerance);
+
+/* Null past the end of the list. */
+static inline const char *as_list_text(const json_t *list, size_t index)
+{
+    return json_string_value(json_array_get(list, index));
+}
+
+#endif

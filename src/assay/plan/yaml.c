@@ -1,0 +1,251 @@
+#include "assay/plan/yaml.h"
+
+#include "assay/plan/cases.h"
+#include "assay/plan/options.h"
+#include "assay/support/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <yaml.h>
+
+/* The keys that are not options. The last two are for the top level only. */
+static const char *const STRUCTURE_KEYS[] = {"parameters", "sweep", "cases", "version"};
+enum { PARAMETERS, SWEEP, CASES, VERSION, STRUCTURE_KEY_COUNT };
+
+typedef struct {
+    const char *name;
+    yaml_document_t document;
+    ph_error *error;
+} reader;
+
+/* What one mapping declares. */
+typedef struct {
+    json_t *options;
+    json_t *lists[2]; /* Parameters and the sweep. */
+    const yaml_node_t *cases;
+} level;
+
+static ph_status at_line(const reader *r, const yaml_node_t *node)
+{
+    ph_error_prefix(r->error, "%s, line %zu: ", r->name, node->start_mark.line + 1);
+    return PH_BAD_INPUT;
+}
+
+#define fail_at(r, node, ...) (ph_error_set((r)->error, __VA_ARGS__), at_line((r), (node)))
+
+static const yaml_node_t *node_at(reader *r, int index)
+{
+    return yaml_document_get_node(&r->document, index);
+}
+
+static ph_status read_text(reader *r, const char **text, const yaml_node_t *node, const char *key)
+{
+    *text = node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+    if (!*text)
+        return fail_at(
+            r, node,
+            "%s takes text here. Put quotes around text that starts with [ or {, or has \": \".",
+            key);
+    if (!**text || strlen(*text) != node->data.scalar.length)
+        return fail_at(r, node, "%s has no value", key);
+    return PH_OK;
+}
+
+/* One text, a list of them, or a mapping, which gives NAME=VALUE. */
+static ph_status read_texts(reader *r, json_t *list, const yaml_node_t *node, const char *key,
+                            bool takes_names)
+{
+    const char *text = NULL;
+    if (node->type == YAML_SEQUENCE_NODE) {
+        for (const int *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++) {
+            PH_TRY(read_text(r, &text, node_at(r, *item), key));
+            json_array_append_new(list, as_json_text(text));
+        }
+    } else if (node->type == YAML_MAPPING_NODE && takes_names) {
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+             pair < node->data.mapping.pairs.top; pair++) {
+            const char *name = NULL;
+            PH_TRY(read_text(r, &name, node_at(r, pair->key), key));
+            PH_TRY(read_text(r, &text, node_at(r, pair->value), key));
+            json_array_append_new(list, json_sprintf("%s=%s", name, text));
+        }
+    } else {
+        PH_TRY(read_text(r, &text, node, key));
+        json_array_append_new(list, as_json_text(text));
+    }
+    return PH_OK;
+}
+
+static json_t *single_value(const as_option *option, const char *text)
+{
+    const bool is_true = strcasecmp(text, "true") == 0 || strcasecmp(text, "yes") == 0;
+    const bool is_false = strcasecmp(text, "false") == 0 || strcasecmp(text, "no") == 0;
+    return option->kind == AS_OPTION_FLAG && (is_true || is_false) ? json_boolean(is_true)
+                                                                   : as_json_text(text);
+}
+
+static ph_status read_option(reader *r, json_t *options, const as_option *option,
+                             const yaml_node_t *node)
+{
+    if (as_option_repeats(option)) {
+        json_object_set_new(options, option->name, json_array());
+        PH_TRY(read_texts(r, json_object_get(options, option->name), node, option->name,
+                          option->kind >= AS_OPTION_EXTRACTS));
+    } else {
+        const char *text = NULL;
+        PH_TRY(read_text(r, &text, node, option->name));
+        json_object_set_new(options, option->name, single_value(option, text));
+    }
+    as_plan scratch;
+    if (as_option_read(&scratch, option, json_object_get(options, option->name), r->error) == PH_OK)
+        return PH_OK;
+    ph_error_prefix(r->error, "%s ", option->name);
+    return at_line(r, node);
+}
+
+static ph_status read_value_lists(reader *r, json_t *lists, const yaml_node_t *node,
+                                  const char *key)
+{
+    if (node->type != YAML_MAPPING_NODE)
+        return fail_at(r, node, "%s takes names with lists of values, as in {size: [1, 2]}", key);
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const char *name = NULL;
+        PH_TRY(read_text(r, &name, node_at(r, pair->key), key));
+        json_t *values = json_array();
+        json_object_set_new_nocheck(lists, name, json_incref(values));
+        const ph_status status = read_texts(r, values, node_at(r, pair->value), key, false);
+        json_decref(values);
+        PH_TRY(status);
+    }
+    return PH_OK;
+}
+
+static const char *nearest_key(const char *key, size_t structure_keys)
+{
+    const char *nearest = as_option_nearest(key, AS_IN_PLAN)->name;
+    for (size_t i = 0; i < structure_keys; i++) {
+        if (as_edit_distance(key, STRUCTURE_KEYS[i]) < as_edit_distance(key, nearest))
+            nearest = STRUCTURE_KEYS[i];
+    }
+    return nearest;
+}
+
+static ph_status read_entry(reader *r, level *out, const char *key, const yaml_node_pair_t *pair,
+                            bool is_top)
+{
+    const yaml_node_t *value = node_at(r, pair->value);
+    const as_option *option = as_option_find(key);
+    const size_t structure_keys = is_top ? STRUCTURE_KEY_COUNT : CASES;
+    if (option && option->places & AS_IN_PLAN)
+        return read_option(r, out->options, option, value);
+    size_t which = 0;
+    while (which < structure_keys && strcmp(key, STRUCTURE_KEYS[which]) != 0)
+        which++;
+    if (which == structure_keys)
+        return fail_at(r, node_at(r, pair->key),
+                       "there is no key \"%s\" here. The nearest is \"%s\".", key,
+                       nearest_key(key, structure_keys));
+    if (which < CASES)
+        return read_value_lists(r, out->lists[which], value, key);
+    if (which == CASES) {
+        out->cases = value;
+        const bool is_list = value->type == YAML_SEQUENCE_NODE &&
+                             value->data.sequence.items.top > value->data.sequence.items.start;
+        return is_list ? PH_OK : fail_at(r, value, "cases takes a list, with - before each case");
+    }
+    const char *version = NULL;
+    PH_TRY(read_text(r, &version, value, key));
+    if (strcmp(version, "1") != 0)
+        return fail_at(r, value, "this is plan version %s, and this assay reads up to %d", version,
+                       AS_PLAN_VERSION);
+    return PH_OK;
+}
+
+static ph_status read_level(reader *r, level *out, const yaml_node_t *node, bool is_top)
+{
+    if (node->type != YAML_MAPPING_NODE)
+        return fail_at(r, node, "expected keys and values, such as \"baseline: ./old\"");
+    const yaml_node_pair_t *first = node->data.mapping.pairs.start;
+    for (const yaml_node_pair_t *pair = first; pair < node->data.mapping.pairs.top; pair++) {
+        const char *key = NULL;
+        PH_TRY(read_text(r, &key, node_at(r, pair->key), "a key"));
+        for (const yaml_node_pair_t *earlier = first; earlier < pair; earlier++) {
+            if (strcmp(key, (const char *)node_at(r, earlier->key)->data.scalar.value) == 0)
+                return fail_at(r, node_at(r, pair->key), "%s appears twice", key);
+        }
+        PH_TRY(read_entry(r, out, key, pair, is_top));
+    }
+    return PH_OK;
+}
+
+static level copy_level(const level *from)
+{
+    return (level){
+        json_copy(from->options), {json_copy(from->lists[0]), json_copy(from->lists[1])}, NULL};
+}
+
+static void free_level(level *l)
+{
+    json_decref(l->options);
+    json_decref(l->lists[PARAMETERS]);
+    json_decref(l->lists[SWEEP]);
+}
+
+static ph_status add_level(reader *r, as_record *record, level *l, const yaml_node_t *node,
+                           const json_t *overrides)
+{
+    json_object_update(l->options, (json_t *)overrides);
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (!json_object_get(l->options, AS_ARM_ROLES[arm]))
+            return fail_at(r, node, "this case has no %s", AS_ARM_ROLES[arm]);
+    }
+    const ph_status status =
+        as_add_cases(record, l->options, l->lists[PARAMETERS], l->lists[SWEEP], r->error);
+    return status == PH_OK ? PH_OK : at_line(r, node);
+}
+
+static ph_status read_plan(reader *r, as_record *record, level *top, const json_t *overrides)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(&r->document);
+    if (!root)
+        return ph_fail(r->error, PH_BAD_INPUT,
+                       "%s is empty. `assay init` writes a plan to start from.", r->name);
+    PH_TRY(read_level(r, top, root, true));
+    if (!top->cases)
+        return add_level(r, record, top, root, overrides);
+    ph_status status = PH_OK;
+    for (const int *item = top->cases->data.sequence.items.start;
+         status == PH_OK && item < top->cases->data.sequence.items.top; item++) {
+        level own = copy_level(top);
+        status = read_level(r, &own, node_at(r, *item), false);
+        if (status == PH_OK)
+            status = add_level(r, record, &own, node_at(r, *item), overrides);
+        free_level(&own);
+    }
+    return status;
+}
+
+ph_status as_read_yaml_plan(as_record *record, as_plan_text text, const json_t *defaults,
+                            const json_t *overrides, ph_error *error)
+{
+    reader r = {.name = text.name, .error = error};
+    yaml_parser_t parser;
+    as_must(yaml_parser_initialize(&parser) ? &parser : NULL);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.bytes, text.size);
+    ph_status status = PH_OK;
+    if (yaml_parser_load(&parser, &r.document)) {
+        level top = {json_deep_copy(defaults), {json_object(), json_object()}, NULL};
+        status = read_plan(&r, record, &top, overrides);
+        free_level(&top);
+        yaml_document_delete(&r.document);
+    } else {
+        status = ph_fail(error, PH_BAD_INPUT, "%s, line %zu: %s", text.name,
+                         parser.problem_mark.line + 1,
+                         parser.problem ? parser.problem : "not valid YAML");
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}

@@ -1,0 +1,204 @@
+#include "assay/record/decode.h"
+
+#include "assay/record/encode.h"
+#include "assay/support/alloc.h"
+#include "assay/support/hash.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ph_status unpack(ph_error *error, json_t *value, const char *format, ...)
+{
+    json_error_t fault;
+    va_list arguments;
+    va_start(arguments, format);
+    const int result = json_vunpack_ex(value, &fault, 0, format, arguments);
+    va_end(arguments);
+    return result == 0 ? PH_OK : ph_fail(error, PH_BAD_INPUT, "%s", fault.text);
+}
+
+static ph_status find_name(size_t *index, const char *const *names, size_t count, const char *name,
+                           ph_error *error)
+{
+    for (*index = 0; name && *index < count; ++*index) {
+        if (strcmp(names[*index], name) == 0)
+            return PH_OK;
+    }
+    return ph_fail(error, PH_BAD_INPUT, "\"%.40s\" is not a known value", name ? name : "null");
+}
+
+static void replace_text(char **text, const json_t *value)
+{
+    free(*text);
+    *text = json_is_string(value) ? as_copy(json_string_value(value)) : NULL;
+}
+
+static void replace_json(json_t **held, json_t *value)
+{
+    json_decref(*held);
+    *held = json_incref(value);
+}
+
+static ph_status decode_run(as_run *run, json_t *samples, size_t index, ph_error *error)
+{
+    size_t outcome = 0;
+    PH_TRY(find_name(&outcome, AS_OUTCOME_NAMES, AS_OUTCOME_COUNT,
+                     as_list_text(json_object_get(samples, "outcome"), index), error));
+    const char *output = as_list_text(json_object_get(samples, "output"), index);
+    *run = (as_run){
+        .outcome = (as_outcome)outcome,
+        .code = (int)json_integer_value(json_array_get(json_object_get(samples, "code"), index)),
+        .signs =
+            (unsigned)json_integer_value(json_array_get(json_object_get(samples, "signs"), index)),
+        .output = output ? strtoull(output, NULL, 16) : 0,
+    };
+    return PH_OK;
+}
+
+ph_status as_decode_samples(as_case *c, as_arm_id arm, json_t *samples, ph_error *error)
+{
+    const size_t count = json_array_size(json_object_get(samples, "outcome"));
+    const size_t metric_count = c->metric_count;
+    const json_t *columns[AS_MOST_METRICS];
+    for (size_t metric = 0; metric < metric_count; metric++) {
+        const char *name = c->metrics[metric].name;
+        columns[metric] = json_object_get(json_object_get(samples, "values"), name);
+        if (json_array_size(columns[metric]) != count)
+            return ph_fail(error, PH_BAD_INPUT, "the %s has %zu outcomes but %zu values of %s",
+                           AS_ARM_ROLES[arm], count, json_array_size(columns[metric]), name);
+    }
+    for (size_t i = 0; i < count; i++) {
+        as_run run;
+        double values[AS_MOST_METRICS];
+        PH_TRY(decode_run(&run, samples, i, error));
+        for (size_t metric = 0; metric < metric_count; metric++) {
+            const json_t *value = json_array_get(columns[metric], i);
+            if (!json_is_number(value) && !json_is_null(value))
+                return ph_fail(error, PH_BAD_INPUT, "value %zu of the %s's %s is not a number",
+                               i + 1, AS_ARM_ROLES[arm], c->metrics[metric].name);
+            values[metric] = json_is_null(value) ? NAN : json_number_value(value);
+        }
+        as_case_add_sample(c, arm, run, values);
+    }
+    return PH_OK;
+}
+
+static ph_status decode_lifecycle(as_lifecycle *life, json_t *value, ph_error *error)
+{
+    int fields[5];
+    if (json_is_null(value))
+        return PH_OK;
+    PH_TRY(unpack(error, value, "{sb sb si si sb}", "cancelled", &fields[0], "stopped", &fields[1],
+                  "leftover_processes", &fields[2], "leftover_files", &fields[3], "next_job_ran",
+                  &fields[4]));
+    *life = (as_lifecycle){true,     fields[0], fields[1], (unsigned)fields[2], (unsigned)fields[3],
+                           fields[4]};
+    return PH_OK;
+}
+
+static ph_status decode_arm(as_arm *arm, json_t *value, ph_error *error)
+{
+    json_t *hardware = NULL;
+    json_t *lifecycle = NULL;
+    json_t *timeline = NULL;
+    PH_TRY(unpack(error, value, "{so sF so so}", "hardware", &hardware, "measured_at",
+                  &arm->measured_at, "lifecycle", &lifecycle, "memory_timeline", &timeline));
+    replace_text(&arm->hardware, hardware);
+    replace_json(&arm->memory_timeline, json_is_array(timeline) ? timeline : NULL);
+    return decode_lifecycle(&arm->lifecycle, lifecycle, error);
+}
+
+static ph_status decode_metrics(as_case *c, json_t *metrics, ph_error *error)
+{
+    for (size_t i = 0; i < json_array_size(metrics); i++) {
+        const char *name = NULL;
+        const char *unit = NULL;
+        int is_higher_better = 0;
+        int is_estimated = 0;
+        PH_TRY(unpack(error, json_array_get(metrics, i), "{ss ss sb sb}", "name", &name, "unit",
+                      &unit, "higher_is_better", &is_higher_better, "estimated", &is_estimated));
+        const size_t index = as_case_add_metric(c, name, unit);
+        if (index == AS_NO_METRIC)
+            return ph_fail(error, PH_BAD_INPUT, "it has more than %d metrics", AS_MOST_METRICS);
+        c->metrics[index].is_higher_better = is_higher_better;
+        c->metrics[index].is_estimated = is_estimated;
+    }
+    return PH_OK;
+}
+
+ph_status as_decode_state(as_case *c, json_t *state, ph_error *error)
+{
+    const char *digest = NULL;
+    const char *limit_name = NULL;
+    int is_paired = 0;
+    int is_finished = 0;
+    size_t limit = 0;
+    PH_TRY(unpack(error, state, "{ss s{} sb sb ss sF s{} s[] s[]}", "options_sha256", &digest,
+                  "amendments", "paired", &is_paired, "finished", &is_finished, "limit",
+                  &limit_name, "memory_budget", &c->memory_budget, "conditions", "deviations",
+                  "metrics"));
+    PH_TRY(find_name(&limit, AS_LIMIT_NAMES, AS_LIMIT_KIND_COUNT, limit_name, error));
+    c->limit = (as_limit_kind)limit;
+    c->is_paired = is_paired;
+    c->is_finished = is_finished;
+    c->is_edited = strcmp(digest, as_hash_json(c->options).text) != 0;
+    replace_text(&c->error, json_object_get(state, "error"));
+    replace_json(&c->conditions, json_object_get(state, "conditions"));
+    replace_json(&c->deviations, json_object_get(state, "deviations"));
+    PH_TRY(as_case_amend(c, json_object_get(state, "amendments"), error));
+    PH_TRY(decode_metrics(c, json_object_get(state, "metrics"), error));
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+        PH_TRY(decode_arm(&c->arms[arm], json_object_get(state, AS_ARM_ROLES[arm]), error));
+    return PH_OK;
+}
+
+/* Adds a step to `sweep`, or if that is null, a case to the record. */
+static ph_status decode_step(as_record *record, as_case *sweep, json_t *value, ph_error *error)
+{
+    as_case *c = NULL;
+    PH_TRY(unpack(error, value, "{s{}}", "options"));
+    json_t *options = json_incref(json_object_get(value, "options"));
+    PH_TRY(sweep ? as_case_add_step(sweep, &c, options, error)
+                 : as_record_add_case(record, &c, options, error));
+    PH_TRY(as_decode_state(c, value, error));
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        json_t *samples = NULL;
+        PH_TRY(unpack(error, value, "{s{so}}", AS_ARM_ROLES[arm], "samples", &samples));
+        PH_TRY(as_decode_samples(c, arm, samples, error));
+    }
+    return PH_OK;
+}
+
+static ph_status decode_case(as_record *record, json_t *value, ph_error *error)
+{
+    PH_TRY(decode_step(record, NULL, value, error));
+    const json_t *steps = json_object_get(value, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        PH_TRY(decode_step(record, &record->cases[record->case_count - 1], json_array_get(steps, i),
+                           error));
+    return PH_OK;
+}
+
+ph_status as_decode_record(as_record *record, json_t *document, ph_error *error)
+{
+    const char *format = json_string_value(json_object_get(document, "format"));
+    const json_int_t version = json_integer_value(json_object_get(document, "version"));
+    const json_t *cases = json_object_get(document, "cases");
+    if (!format || strcmp(format, AS_RECORD_FORMAT) != 0)
+        return ph_fail(error, PH_BAD_INPUT, "it is not an assay record");
+    if (version != AS_RECORD_VERSION)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "it has record version %lld, and this assay reads up to %d", version,
+                       AS_RECORD_VERSION);
+    if (json_array_size(cases) == 0)
+        return ph_fail(error, PH_BAD_INPUT, "it has no cases");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        if (decode_case(record, json_array_get(cases, i), error) != PH_OK) {
+            ph_error_prefix(error, "case %zu is damaged: ", i + 1);
+            return PH_BAD_INPUT;
+        }
+    }
+    return PH_OK;
+}

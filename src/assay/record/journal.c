@@ -1,0 +1,176 @@
+#include "assay/record/journal.h"
+
+#include "assay/record/decode.h"
+#include "assay/record/encode.h"
+#include "assay/support/alloc.h"
+#include "base/json.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* A journal starts with these bytes, and an exported record, being indented, does not. */
+#define JOURNAL_START "{\"journal\":"
+
+ph_status as_journal_open(as_journal *journal, const char *path, ph_error *error)
+{
+    *journal = (as_journal){.path = as_copy(path), .file = fopen(path, "a+e")};
+    if (!journal->file)
+        return ph_fail_system(error, errno, "write", path);
+    if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
+    return PH_OK;
+}
+
+static ph_status append(as_journal *journal, json_t *line, ph_error *error)
+{
+    char *text = as_must(json_dumps(line, JSON_COMPACT));
+    json_decref(line);
+    const bool is_written = fprintf(journal->file, "%s\n", text) >= 0 && fflush(journal->file) == 0;
+    const int code = errno;
+    free(text);
+    return is_written ? PH_OK : ph_fail_system(error, code, "write", journal->path);
+}
+
+static ph_status cut(as_journal *journal, const as_record *record, off_t size, ph_error *error)
+{
+    journal->record = record;
+    if (ftruncate(fileno(journal->file), size) != 0 || fseek(journal->file, 0, SEEK_END) != 0)
+        return ph_fail_system(error, errno, "write", journal->path);
+    return PH_OK;
+}
+
+ph_status as_journal_start(as_journal *journal, const as_record *record, ph_error *error)
+{
+    PH_TRY(cut(journal, record, 0, error));
+    return append(journal, json_pack("{so}", "journal", as_encode_record(record)), error);
+}
+
+ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_error *error)
+{
+    off_t whole = 0;
+    off_t read = 0;
+    rewind(journal->file);
+    for (int byte; (byte = getc(journal->file)) != EOF;) {
+        read++;
+        whole = byte == '\n' ? read : whole;
+    }
+    return cut(journal, record, whole, error);
+}
+
+static json_t *address_of(const as_record *record, const as_case *c)
+{
+    for (size_t i = 0; i < record->case_count; i++) {
+        if (c == &record->cases[i])
+            return json_pack("{sI}", "case", (json_int_t)i);
+        for (size_t step = 0; step < record->cases[i].step_count; step++) {
+            if (c == &record->cases[i].steps[step])
+                return json_pack("{sI sI}", "case", (json_int_t)i, "step", (json_int_t)step);
+        }
+    }
+    return NULL;
+}
+
+ph_status as_journal_sample(as_journal *journal, const as_case *c, as_arm_id arm, ph_error *error)
+{
+    json_t *line = address_of(journal->record, c);
+    json_object_set_new(line, AS_ARM_ROLES[arm], as_encode_samples(c, arm, c->arms[arm].count - 1));
+    return append(journal, line, error);
+}
+
+ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *error)
+{
+    json_t *line = address_of(journal->record, c);
+    json_object_set_new(line, "state", as_encode_state(c));
+    return append(journal, line, error);
+}
+
+void as_journal_close(as_journal *journal)
+{
+    if (journal->file)
+        fclose(journal->file);
+    free(journal->path);
+    *journal = (as_journal){0};
+}
+
+static as_case *case_at(as_record *record, const json_t *line)
+{
+    const json_t *step = json_object_get(line, "step");
+    const size_t index = (size_t)json_integer_value(json_object_get(line, "case"));
+    const size_t step_index = (size_t)json_integer_value(step);
+    if (index >= record->case_count)
+        return NULL;
+    as_case *c = &record->cases[index];
+    if (!step)
+        return c;
+    return step_index < c->step_count ? &c->steps[step_index] : NULL;
+}
+
+static ph_status replay(as_record *record, json_t *line, ph_error *error)
+{
+    if (record->case_count == 0)
+        return as_decode_record(record, json_object_get(line, "journal"), error);
+    as_case *c = case_at(record, line);
+    if (!c)
+        return ph_fail(error, PH_BAD_INPUT, "it names a case that does not exist");
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (json_object_get(line, AS_ARM_ROLES[arm]))
+            return as_decode_samples(c, arm, json_object_get(line, AS_ARM_ROLES[arm]), error);
+    }
+    return as_decode_state(c, json_object_get(line, "state"), error);
+}
+
+static ph_status replay_lines(as_record *record, const char *text, const ph_input *input,
+                              ph_error *error)
+{
+    size_t number = 1;
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1, number++) {
+        json_t *line = json_loadb(text, (size_t)(end - text), 0, NULL);
+        const ph_status status =
+            line ? replay(record, line, error) : ph_fail(error, PH_BAD_INPUT, "not valid JSON");
+        json_decref(line);
+        if (status != PH_OK) {
+            ph_error_prefix(error, "%s, line %zu: ", input->name, number);
+            return PH_BAD_INPUT;
+        }
+    }
+    return number > 1 ? PH_OK : ph_fail(error, PH_BAD_INPUT, "%s is truncated", input->name);
+}
+
+static ph_status read_journal(as_record *record, const ph_input *input, ph_error *error)
+{
+    char *text = as_allocate(input->size + 1, 1);
+    ph_status status = ph_input_read(input, text, 0, input->size, error);
+    if (status == PH_OK)
+        status = replay_lines(record, text, input, error);
+    free(text);
+    return status;
+}
+
+static ph_status read_either(as_record *record, const ph_input *input, ph_error *error)
+{
+    char start[sizeof JOURNAL_START] = "";
+    if (input->size >= sizeof start)
+        PH_TRY(ph_input_read(input, start, 0, sizeof start - 1, error));
+    if (strcmp(start, JOURNAL_START) == 0)
+        return read_journal(record, input, error);
+    json_t *document = NULL;
+    PH_TRY(ph_json_read(&document, input, error));
+    const ph_status status = as_decode_record(record, document, error);
+    json_decref(document);
+    if (status != PH_OK)
+        ph_error_prefix(error, "cannot read %s: ", input->name);
+    return status;
+}
+
+ph_status as_read_record(as_record *record, const char *path, ph_error *error)
+{
+    ph_input input;
+    ph_status status = ph_input_open(&input, path, error);
+    if (status == PH_OK)
+        status = read_either(record, &input, error);
+    ph_input_close(&input);
+    return status;
+}

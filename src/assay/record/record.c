@@ -1,0 +1,151 @@
+#include "assay/record/record.h"
+
+#include "assay/support/alloc.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const AS_OUTCOME_NAMES[AS_OUTCOME_COUNT] = {
+    "completed", "failed", "crashed", "timed out", "out of memory", "failed check"};
+const char *const AS_LIMIT_NAMES[AS_LIMIT_KIND_COUNT] = {"none", "cgroup v1", "cgroup v2",
+                                                         "watchdog"};
+
+static ph_status append_case(as_case **cases, size_t *count, as_case **added, json_t *options,
+                             ph_error *error)
+{
+    *cases = as_resize(*cases, *count + 1, sizeof **cases);
+    *added = &(*cases)[(*count)++];
+    **added = (as_case){.options = options,
+                        .amendments = json_object(),
+                        .conditions = json_object(),
+                        .deviations = json_array()};
+    return as_plan_read(&(*added)->plan, options, error);
+}
+
+ph_status as_record_add_case(as_record *record, as_case **added, json_t *options, ph_error *error)
+{
+    return append_case(&record->cases, &record->case_count, added, options, error);
+}
+
+ph_status as_case_add_step(as_case *sweep, as_case **added, json_t *options, ph_error *error)
+{
+    return append_case(&sweep->steps, &sweep->step_count, added, options, error);
+}
+
+static void free_step(as_case *c)
+{
+    for (as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
+        for (size_t i = 0; i < c->metric_count; i++)
+            free(arm->values[i]);
+        free(arm->runs);
+        free(arm->hardware);
+        json_decref(arm->memory_timeline);
+    }
+    for (size_t i = 0; i < c->metric_count; i++) {
+        free(c->metrics[i].name);
+        free(c->metrics[i].unit);
+    }
+    free(c->error);
+    json_decref(c->options);
+    json_decref(c->amendments);
+    json_decref(c->conditions);
+    json_decref(c->deviations);
+}
+
+void as_record_free(as_record *record)
+{
+    for (as_case *c = record->cases; c && c < record->cases + record->case_count; c++) {
+        for (size_t i = 0; i < c->step_count; i++)
+            free_step(&c->steps[i]);
+        free(c->steps);
+        free_step(c);
+    }
+    free(record->cases);
+    *record = (as_record){0};
+}
+
+/* The plan borrows values that the options and the amendments own, so the merged object can go. */
+static ph_status amend_step(as_case *c, const json_t *amendments, ph_error *error)
+{
+    json_object_update(c->amendments, (json_t *)amendments);
+    json_t *merged = json_copy(c->options);
+    json_object_update(merged, c->amendments);
+    const ph_status status = as_plan_read(&c->plan, merged, error);
+    json_decref(merged);
+    return status;
+}
+
+ph_status as_case_amend(as_case *c, const json_t *amendments, ph_error *error)
+{
+    for (size_t i = 0; i < c->step_count; i++)
+        PH_TRY(amend_step(&c->steps[i], amendments, error));
+    return amend_step(c, amendments, error);
+}
+
+size_t as_case_find_metric(const as_case *c, const char *name)
+{
+    for (size_t i = 0; i < c->metric_count; i++) {
+        if (strcmp(c->metrics[i].name, name) == 0)
+            return i;
+    }
+    return AS_NO_METRIC;
+}
+
+size_t as_case_add_metric(as_case *c, const char *name, const char *unit)
+{
+    const size_t known = as_case_find_metric(c, name);
+    if (known != AS_NO_METRIC || c->metric_count == AS_MOST_METRICS)
+        return known;
+    const size_t index = c->metric_count++;
+    c->metrics[index] = (as_metric){as_copy(name), as_copy(unit),
+                                    as_list_has(c->plan.higher_is_better, name), false};
+    for (as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
+        arm->values[index] = as_allocate(arm->capacity, sizeof(double));
+        for (size_t i = 0; i < arm->count; i++)
+            arm->values[index][i] = NAN;
+    }
+    return index;
+}
+
+void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *values)
+{
+    as_arm *arm = &c->arms[id];
+    if (arm->count == arm->capacity) {
+        arm->capacity = 2 * arm->capacity + 8;
+        arm->runs = as_resize(arm->runs, arm->capacity, sizeof *arm->runs);
+        for (size_t i = 0; i < c->metric_count; i++)
+            arm->values[i] = as_resize(arm->values[i], arm->capacity, sizeof(double));
+    }
+    for (size_t i = 0; i < c->metric_count; i++)
+        arm->values[i][arm->count] = isfinite(values[i]) ? values[i] : NAN;
+    arm->runs[arm->count++] = run;
+}
+
+static PH_PRINTF(1, 0) json_t *format_text(const char *format, va_list arguments)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    return as_json_text(text);
+}
+
+void as_case_note_condition(as_case *c, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(c->conditions, name, format_text(format, arguments));
+    va_end(arguments);
+}
+
+void as_case_note_deviation(as_case *c, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *text = format_text(format, arguments);
+    va_end(arguments);
+    if (!as_list_has(c->deviations, json_string_value(text)))
+        json_array_append(c->deviations, text);
+    json_decref(text);
+}

@@ -1,0 +1,19 @@
+/* Turns a record into a report, the verdict first. */
+#ifndef AS_REPORT_COMPOSE_H
+#define AS_REPORT_COMPOSE_H
+
+#include "assay/report/document.h"
+
+/* The document borrows the record. */
+as_document as_compose(const as_record *record);
+
+/* Parts of a case's report, from tables.c and notes.c. */
+void as_add_metric_table(as_document *document, const as_case *c, bool is_complete);
+void as_add_spread_table(as_document *document, const as_case *c);
+void as_add_outcome_table(as_document *document, const as_case *c);
+void as_add_lifecycle_table(as_document *document, const as_case *c);
+void as_add_sweep_table(as_document *document, const as_case *sweep);
+void as_add_condition_table(as_document *document, const as_case *c);
+void as_add_notes(as_document *document, const as_verdict *verdict);
+
+#endif

@@ -1,0 +1,15 @@
+/* Reports for programs. */
+#ifndef AS_REPORT_DATA_H
+#define AS_REPORT_DATA_H
+
+#include "assay/record/record.h"
+
+#include <stdio.h>
+
+/* The record, with each case's decision and statistics added. */
+void as_render_json(FILE *out, const as_record *record);
+
+/* A row for each metric of each case. */
+void as_render_csv(FILE *out, const as_record *record);
+
+#endif

@@ -1,0 +1,45 @@
+#include "assay/report/document.h"
+
+#include "assay/support/alloc.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    ph_make_printable(as_must(length < 0 ? NULL : text));
+    document->blocks = as_resize(document->blocks, document->count + 1, sizeof(as_block));
+    as_block *block = &document->blocks[document->count++];
+    *block = (as_block){.kind = kind, .is_detail = document->is_in_detail, .text = text};
+    return block;
+}
+
+void as_add_cells(as_document *document, const char *const *cells, size_t count)
+{
+    if (document->count == 0 || document->blocks[document->count - 1].kind != AS_TABLE)
+        as_add_block(document, AS_TABLE, "%s", "")->rows = json_array();
+    json_t *row = json_array();
+    for (size_t i = 0; i < count; i++) {
+        char *text = as_copy(cells[i] ? cells[i] : "");
+        ph_make_printable(text);
+        json_array_append_new(row, as_json_text(text));
+        free(text);
+    }
+    json_array_append_new(document->blocks[document->count - 1].rows, row);
+}
+
+void as_document_free(as_document *document)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        free(document->blocks[i].text);
+        json_decref(document->blocks[i].rows);
+    }
+    free(document->blocks);
+    *document = (as_document){0};
+}

@@ -1,0 +1,44 @@
+/* A report before it has a format: a list of blocks of plain text. Each renderer escapes for
+ * itself, so a command or a name stays text in all of them. */
+#ifndef AS_REPORT_DOCUMENT_H
+#define AS_REPORT_DOCUMENT_H
+
+#include "assay/judge/verdict.h"
+
+#include <stdio.h>
+
+typedef enum { AS_VERDICT, AS_HEADING, AS_TEXT, AS_COMMAND, AS_TABLE, AS_PLOTS } as_block_kind;
+
+typedef struct {
+    as_block_kind kind;
+    bool is_detail; /* Left out of the terminal's summary, and folded away in Markdown. */
+    char *text;
+    json_t *rows;         /* A table's, as lists of texts, the header first. */
+    as_decision decision; /* A verdict's. */
+    const as_case *c;     /* What to plot. */
+} as_block;
+
+/* Start from all zeros. */
+typedef struct {
+    as_block *blocks;
+    size_t count;
+    bool is_in_detail; /* For the blocks added next. */
+} as_document;
+
+/* Control characters in the text are replaced. */
+as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
+    PH_PRINTF(3, 4);
+
+/* Adds a row to the last block if that is a table, and otherwise starts a table with it. */
+void as_add_cells(as_document *document, const char *const *cells, size_t count);
+#define AS_ROW(document, ...)                                                                      \
+    as_add_cells((document), (const char *[]){__VA_ARGS__},                                        \
+                 sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
+
+void as_document_free(as_document *document);
+
+void as_render_terminal(FILE *out, const as_document *document, bool has_colour);
+void as_render_markdown(FILE *out, const as_document *document);
+void as_render_html(FILE *out, const as_document *document);
+
+#endif

@@ -1,0 +1,77 @@
+#include "assay/report/html.h"
+
+#include <string.h>
+
+/* The page needs nothing from elsewhere, and its policy forbids fetching or running anything. */
+static const char HEAD[] =
+    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<title>assay report</title>\n<style>\n"
+    ":root{color-scheme:light dark;--line:#8885;--arm0:#4c78c8;--arm1:#e08a1e}\n"
+    "body{font:15px/1.5 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem}\n"
+    "h1{font-size:1.4rem;margin-top:2.5rem;padding-left:.7rem;border-left:.4rem solid #d33}\n"
+    "h1.accept{border-color:#2a4}h1.unproven{border-color:#da0}h2{font-size:1.05rem}\n"
+    "h1,p,td{overflow-wrap:break-word}pre{white-space:pre-wrap;background:#8882;padding:.7rem}\n"
+    "table{border-collapse:collapse;display:block;overflow-x:auto;margin:1rem 0;"
+    "font-variant-numeric:tabular-nums}\n"
+    "td,th{text-align:left;padding:.2rem 1.2rem .2rem 0;border-bottom:1px solid var(--line)}\n"
+    ".plots{display:flex;flex-wrap:wrap;gap:1rem}figure{margin:0;width:31rem;max-width:100%}\n"
+    "figcaption{font-weight:600}svg{width:100%;font-size:12px}text{fill:currentColor}\n"
+    ".grid{stroke:var(--line)}.guide{stroke:currentColor;stroke-dasharray:4}\n"
+    ".arm0{color:var(--arm0)}.arm1{color:var(--arm1)}\n"
+    "circle{fill:currentColor;opacity:.75}polyline{fill:none;stroke:currentColor;stroke-width:2}\n"
+    "</style>\n";
+
+void as_print_html_text(FILE *out, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '<' || *text == '>' || *text == '&')
+            fputs(*text == '<' ? "&lt;" : *text == '>' ? "&gt;" : "&amp;", out);
+        else if (strchr("\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}
+
+static void print_element(FILE *out, const char *tag, const char *text)
+{
+    fprintf(out, "<%s>", tag);
+    as_print_html_text(out, text);
+    fprintf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
+}
+
+static void print_table(FILE *out, const json_t *rows)
+{
+    fputs("<table>\n", out);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        fputs("<tr>", out);
+        for (size_t j = 0; as_list_text(json_array_get(rows, i), j); j++)
+            print_element(out, i == 0 ? "th" : "td", as_list_text(json_array_get(rows, i), j));
+        fputs("</tr>\n", out);
+    }
+    fputs("</table>", out);
+}
+
+void as_render_html(FILE *out, const as_document *document)
+{
+    static const char *const verdict_tags[AS_DECISION_COUNT] = {"h1 class=\"accept\"", "h1", "h1",
+                                                                "h1 class=\"unproven\""};
+    static const char *const tags[] = {[AS_HEADING] = "h2", [AS_TEXT] = "p", [AS_COMMAND] = "pre"};
+    fputs(HEAD, out);
+    for (size_t i = 0; i < document->count; i++) {
+        const as_block *block = &document->blocks[i];
+        if (block->kind == AS_TABLE)
+            print_table(out, block->rows);
+        else if (block->kind == AS_PLOTS)
+            as_print_plots(out, block->c);
+        else
+            print_element(
+                out, block->kind == AS_VERDICT ? verdict_tags[block->decision] : tags[block->kind],
+                block->text);
+        fputc('\n', out);
+    }
+    fputs("</html>\n", out);
+}

@@ -1,0 +1,77 @@
+#include "assay/judge/rules.h"
+#include "assay/plan/options.h"
+#include "assay/report/wording.h"
+#include "assay/support/alloc.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void print_word(FILE *out, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_%+=:,./-";
+    if (*word && !word[strspn(word, plain)]) {
+        fprintf(out, " %s", word);
+        return;
+    }
+    fputs(" '", out);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*word, out);
+    }
+    fputc('\'', out);
+}
+
+static void print_option(FILE *out, const char *name, const json_t *value)
+{
+    const size_t count = json_is_array(value) ? json_array_size(value) : !json_is_false(value);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = json_is_array(value) ? as_list_text(value, i) : json_string_value(value);
+        fprintf(out, " --%s", name);
+        if (text)
+            print_word(out, text);
+    }
+}
+
+static json_t *revise_options(const as_case *c, as_remedy remedy)
+{
+    json_t *options = json_copy(c->options);
+    json_object_update(options, c->amendments);
+    json_object_del(options, "seed");
+    if (remedy.pairs > 0) {
+        json_object_del(options, "max-time");
+        json_object_set_new(options, "runs", json_sprintf("%zu", remedy.pairs));
+    }
+    if (remedy.option)
+        json_object_set_new(options, remedy.option,
+                            remedy.value ? json_string(remedy.value) : json_true());
+    return options;
+}
+
+char *as_next_experiment(const as_verdict *verdict, double *seconds)
+{
+    const as_case *c = verdict->deciding;
+    const as_remedy remedy = verdict->finding.remedy;
+    const size_t pairs = remedy.pairs ? remedy.pairs : as_fewest_pairs(c);
+    *seconds = (double)(pairs + c->plan.warmup) * as_case_pair_seconds(c);
+    if (verdict->finding.decision != AS_UNPROVEN || verdict->is_unfinished)
+        return NULL;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = as_must(open_memstream(&text, &size));
+    json_t *options = revise_options(c, remedy);
+    fputs("assay compare", out);
+    for (const as_option *option = AS_OPTIONS; option->name; option++) {
+        if (option->places & AS_WHEN_RUNNING && json_object_get(options, option->name))
+            print_option(out, option->name, json_object_get(options, option->name));
+    }
+    print_word(out, c->plan.command[AS_BASELINE] ? c->plan.command[AS_BASELINE] : "BASELINE");
+    if (!c->plan.git)
+        print_word(out,
+                   c->plan.command[AS_CANDIDATE] ? c->plan.command[AS_CANDIDATE] : "CANDIDATE");
+    json_decref(options);
+    fclose(out);
+    return as_must(text);
+}

@@ -1,0 +1,113 @@
+/* What a reader must know beside the figures: their method, limits and deviations. */
+#include "assay/report/compose.h"
+#include "assay/report/wording.h"
+#include "assay/support/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define START_UP_SECONDS 0.005
+
+static void add_method(as_document *document, const as_case *c)
+{
+    char *method = as_describe_method(c);
+    const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
+    const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
+    as_add_block(document, AS_TEXT, "Evidence: %s.", method);
+    free(method);
+    if (new.runs > 0 && new.troubled == 0)
+        as_add_block(document, AS_TEXT,
+                     "A rare stall or failure, in up to %s of runs, is not excluded.",
+                     as_show_percent(as_unseen_rate(new.runs)).text);
+    if (old.troubled + new.troubled > 0)
+        as_add_block(document, AS_TEXT,
+                     "Runs with trouble: %zu of the baseline's %zu, and %zu of the candidate's "
+                     "%zu. One that "
+                     "did not complete is no sample.",
+                     old.troubled, old.runs, new.troubled, new.runs);
+    const size_t metric = as_case_find_metric(c, as_plan_metric(&c->plan));
+    const as_spread spreads[] = {as_case_spread(c, AS_BASELINE, metric),
+                                 as_case_spread(c, AS_CANDIDATE, metric)};
+    if (spreads[0].outliers + spreads[1].outliers > 0)
+        as_add_block(document, AS_TEXT,
+                     "Outliers, all kept: %zu and %zu. The medians are %s and %s.",
+                     spreads[0].outliers, spreads[1].outliers,
+                     as_show(spreads[0].median, c->metrics[metric].unit).text,
+                     as_show(spreads[1].median, c->metrics[metric].unit).text);
+}
+
+static void add_memory(as_document *document, const as_case *c, as_class classification)
+{
+    as_add_block(document, AS_TEXT, "Memory class: %s.", AS_CLASS_NAMES[classification]);
+    if (c->limit == AS_NO_LIMIT && !c->plan.min_headroom.is_given &&
+        c->plan.claim != AS_CLAIM_MEMORY)
+        return;
+    const size_t gap = as_case_find_metric(c, AS_SAMPLING_GAP);
+    const double longest =
+        fmax(as_case_spread(c, AS_BASELINE, gap).most, as_case_spread(c, AS_CANDIDATE, gap).most);
+    if (c->memory_budget > 0)
+        as_add_block(
+            document, AS_TEXT,
+            "Headroom, the budget of %s minus the worst peak, goes from %s to %s. Longest gap "
+            "between "
+            "samples of memory: %s. A shorter spike that spans several processes could be missed.",
+            as_show(c->memory_budget, AS_BYTES).text,
+            as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
+            as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
+            as_show(longest, AS_SECONDS).text);
+    if (c->limit == AS_WATCHDOG)
+        as_add_block(document, AS_TEXT,
+                     "This is a simulated limit: with no cgroup to be had, a watchdog killed "
+                     "runs that went over it.");
+    else if (c->limit != AS_NO_LIMIT)
+        as_add_block(document, AS_TEXT, "The limit was imposed through %s, and is not physical.",
+                     AS_LIMIT_NAMES[c->limit]);
+}
+
+static bool is_same_text(const char *const texts[AS_ARM_COUNT])
+{
+    return texts[0] && texts[1] ? strcmp(texts[0], texts[1]) == 0 : texts[0] == texts[1];
+}
+
+static void add_warnings(as_document *document, const as_case *c)
+{
+    const as_plan *plan = &c->plan;
+    if (c->is_paired && !plan->git && is_same_text(plan->command) && is_same_text(plan->prepare))
+        as_add_block(document, AS_TEXT,
+                     "Warning: the two commands are identical, so any difference is noise.");
+    if (c->is_paired && as_case_pair_seconds(c) < 2 * START_UP_SECONDS)
+        as_add_block(document, AS_TEXT,
+                     "Warning: runs take under 5 ms, so process start-up dominates them.");
+    const double times[] = {c->arms[AS_BASELINE].measured_at, c->arms[AS_CANDIDATE].measured_at};
+    if (!c->is_paired && times[0] > 0 && times[1] > 0)
+        as_add_block(document, AS_TEXT, "The baseline's age: it was measured %s %s the candidate.",
+                     as_show_duration(fabs(times[1] - times[0])).text,
+                     times[0] <= times[1] ? "before" : "after");
+    if (c->is_edited)
+        as_add_block(document, AS_TEXT,
+                     "Warning: the plan in this record was edited after the run.");
+    for (void *entry = json_object_iter(c->amendments); entry;
+         entry = json_object_iter_next(c->amendments, entry))
+        as_add_block(document, AS_TEXT, "Added after the run: --%s.", json_object_iter_key(entry));
+    if (plan->ignore_output)
+        as_add_block(document, AS_TEXT, "The comparison of outputs was waived.");
+    for (size_t i = 0; as_list_text(c->deviations, i); i++)
+        as_add_block(document, AS_TEXT, "Deviation: %s", as_list_text(c->deviations, i));
+    bool matches = false;
+    char *stated = as_check_stated(c, &matches);
+    if (stated)
+        as_add_block(document, AS_TEXT, "%s", stated);
+    free(stated);
+}
+
+void as_add_notes(as_document *document, const as_verdict *verdict)
+{
+    const as_case *c = verdict->deciding;
+    add_method(document, c);
+    add_memory(document, c, verdict->classification);
+    const char *counters = json_string_value(json_object_get(c->conditions, "counters"));
+    if (counters)
+        as_add_block(document, AS_TEXT, "Counters not measured: %s.", counters);
+    add_warnings(document, c);
+}

@@ -1,0 +1,146 @@
+#include "assay/judge/rules.h"
+#include "assay/report/wording.h"
+#include "assay/support/alloc.h"
+#include "assay/support/units.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *as_evidence_label(const as_metric *metric, const as_comparison *comparison)
+{
+    if (comparison->count[AS_BASELINE] == 0 || comparison->count[AS_CANDIDATE] == 0)
+        return "missing";
+    return metric->is_estimated ? "estimated" : "measured";
+}
+
+char *as_describe_method(const as_case *c)
+{
+    const size_t counts[] = {c->arms[AS_BASELINE].count, c->arms[AS_CANDIDATE].count};
+    if (!c->is_paired)
+        return as_format(
+            "%zu baseline and %zu candidate samples, not paired; means, with Welch's interval",
+            counts[0], counts[1]);
+    return as_format(
+        "%zu warm-up and %zu measured pair%s of fresh processes, in random order (seed %zu); "
+        "means, with %s",
+        (size_t)c->plan.warmup, as_case_pairs(c), as_case_pairs(c) == 1 ? "" : "s",
+        (size_t)c->plan.seed, c->plan.runs ? "Student's interval" : "a confidence sequence");
+}
+
+static as_comparison compare_named(const as_case *c, const char *name)
+{
+    return as_case_compare(c, as_case_find_metric(c, name), AS_ALPHA);
+}
+
+static void print_change(FILE *out, const as_case *c, const char *name, const char *unit)
+{
+    const as_comparison x = compare_named(c, name);
+    const double change = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
+    fprintf(out, "from %s to %s", as_show(x.mean[AS_BASELINE], unit).text,
+            as_show(x.mean[AS_CANDIDATE], unit).text);
+    if (!isnan(change))
+        fprintf(out, " (%s, %s of the baseline)", as_show_change(change, unit).text,
+                as_show_percent_change(change / x.mean[AS_BASELINE]).text);
+}
+
+static void print_memory(FILE *out, const as_case *c, as_class classification)
+{
+    const as_comparison when = compare_named(c, AS_PEAK_TIME);
+    fprintf(
+        out,
+        "the candidate changes memory at its peak (time into the run: %s; phase: not measured) ",
+        as_show(when.mean[AS_CANDIDATE], AS_SECONDS).text);
+    print_change(out, c, AS_MEMORY, AS_BYTES);
+    fprintf(out, ", moving measured headroom from %s to %s. ",
+            as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
+            as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text);
+    const as_tally baseline = as_tally_arm(&c->arms[AS_BASELINE]);
+    size_t sign = 0;
+    while (sign < AS_SIGN_COUNT && baseline.with_sign[sign] == 0)
+        sign++;
+    if (classification == AS_CAPACITY_ENABLING)
+        fprintf(out, "It does avoid %s. ", sign < AS_SIGN_COUNT ? AS_SIGN_NAMES[sign] : "OOM");
+    else
+        fputs("It does not avoid any OOM, fallback, offload, admission failure, allocator pressure "
+              "or "
+              "workload reduction that was shown. ",
+              out);
+}
+
+static const char *describe_correctness(const as_case *c)
+{
+    if (as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_FAILED_CHECK] > 0)
+        return "the check failed";
+    if (as_judge_mismatch(c).decision != AS_ACCEPT)
+        return "outputs differ";
+    if (as_judge_quality(c).decision != AS_ACCEPT)
+        return "quality is not shown to be within tolerance";
+    if (c->plan.check && as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED] > 0)
+        return "the check passed";
+    if (c->plan.ignore_output)
+        return "the comparison of outputs was waived";
+    if (!c->is_paired)
+        return c->plan.same_conditions ? "equal results were attested" : "outputs not measured";
+    if (compare_named(c, AS_WALL).count[AS_BASELINE] < 2 ||
+        compare_named(c, AS_WALL).count[AS_CANDIDATE] == 0)
+        return "too few outputs to compare";
+    return as_baseline_output_varies(c) ? "the baseline's output varies" : "outputs are equal";
+}
+
+static const char *describe_lifecycle(const as_case *c)
+{
+    if (!c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
+        return "not measured";
+    return as_judge_lifecycle(c).decision == AS_ACCEPT ? "no worse than the baseline's" : "worse";
+}
+
+char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
+{
+    const as_case *deciding = verdict->deciding;
+    const as_case *timed = verdict->timed ? verdict->timed : deciding;
+    const char *hardware = deciding->arms[AS_CANDIDATE].hardware;
+    const as_comparison wall = compare_named(timed, AS_WALL);
+    char *method = as_describe_method(deciding);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = as_must(open_memstream(&text, &size));
+    fprintf(out, "On %s, for %s, ", hardware ? hardware : "hardware that was not recorded",
+            deciding->plan.name ? deciding->plan.name : as_plan_arm_name(&c->plan, AS_CANDIDATE));
+    print_memory(out, deciding, verdict->classification);
+    fputs("The affected operation's frequency and time are not measured; the end-to-end change is ",
+          out);
+    print_change(out, timed, AS_WALL, AS_SECONDS);
+    if (timed != deciding)
+        fprintf(out, ", on %s", timed->plan.name ? timed->plan.name : "a smaller step");
+    fprintf(out, ". Evidence: %s; standard deviations %s and %s. ", method,
+            as_show(wall.deviation[AS_BASELINE], AS_SECONDS).text,
+            as_show(wall.deviation[AS_CANDIDATE], AS_SECONDS).text);
+    fprintf(out, "Quality and applicable lifecycle checks: %s; lifecycle %s. ",
+            describe_correctness(timed), describe_lifecycle(deciding));
+    fprintf(out, "Classification and decision: %s; %s; %s.",
+            AS_CLASS_NAMES[verdict->classification], AS_DECISION_NAMES[verdict->finding.decision],
+            verdict->finding.reason);
+    fclose(out);
+    free(method);
+    return as_must(text);
+}
+
+char *as_check_stated(const as_case *c, bool *matches)
+{
+    const char *stated = c->plan.stated;
+    if (!stated)
+        return NULL;
+    const as_comparison x = compare_named(c, as_plan_metric(&c->plan));
+    const double change = 100 * (x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
+    const char *point = strchr(stated, '.');
+    const double slack = 0.5001 * pow(10, point ? -(double)strspn(point + 1, "0123456789") : 0);
+    const bool has_sign = stated[0] == '+' || stated[0] == '-';
+    *matches = fabs((has_sign ? change : fabs(change)) - strtod(stated, NULL)) <= slack;
+    return as_format(
+        *matches ? "The stated %s agrees with the raw values, which give %s of the baseline."
+                 : "Mismatch: the stated %s is not what the raw values give, which is %s of "
+                   "the baseline.",
+        stated, as_show_percent_change(change / 100).text);
+}

@@ -1,0 +1,143 @@
+#include "assay/judge/sweep.h"
+#include "assay/report/compose.h"
+#include "assay/report/wording.h"
+#include "assay/support/units.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_minor(const as_case *c, const char *name)
+{
+    return strcmp(name, as_plan_metric(&c->plan)) != 0 &&
+           (strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
+            strcmp(name, AS_PEAK_TIME) == 0 || strcmp(name, AS_SAMPLING_GAP) == 0);
+}
+
+static void add_metric_row(as_document *document, const as_metric *metric, const as_comparison *x)
+{
+    const double change = x->mean[AS_CANDIDATE] - x->mean[AS_BASELINE];
+    const as_interval percent = as_change_in(x, AS_RISE).fraction;
+    const bool has_percent = !isnan(change) && x->mean[AS_BASELINE] != 0;
+    char interval[160] = "unbounded";
+    if (isfinite(percent.low + percent.high))
+        snprintf(interval, sizeof interval, "%s to %s", as_show_percent_change(percent.low).text,
+                 as_show_percent_change(percent.high).text);
+    const as_shown shown[] = {as_show_change(change, metric->unit),
+                              as_show_percent_change(change / fabs(x->mean[AS_BASELINE]))};
+    AS_ROW(document, metric->name, as_show(x->mean[AS_BASELINE], metric->unit).text,
+           as_show(x->mean[AS_CANDIDATE], metric->unit).text, isnan(change) ? "" : shown[0].text,
+           has_percent ? shown[1].text : "", has_percent ? interval : "",
+           as_evidence_label(metric, x));
+}
+
+void as_add_metric_table(as_document *document, const as_case *c, bool is_complete)
+{
+    AS_ROW(document, "Mean", "Baseline", "Candidate", "Change", "Of baseline", "95% interval",
+           "Evidence");
+    for (size_t i = 0; i < c->metric_count; i++) {
+        const as_metric *metric = &c->metrics[i];
+        const as_comparison x = as_case_compare(c, i, AS_ALPHA);
+        const bool has_values = x.count[AS_BASELINE] + x.count[AS_CANDIDATE] > 0;
+        if (is_complete || strcmp(metric->name, as_plan_metric(&c->plan)) == 0 ||
+            (has_values && !is_minor(c, metric->name)))
+            add_metric_row(document, metric, &x);
+    }
+}
+
+void as_add_spread_table(as_document *document, const as_case *c)
+{
+    AS_ROW(document, "Metric", "Arm", "Samples", "Mean", "Least", "Median", "Most",
+           "Outliers (kept)");
+    for (size_t i = 0; i < c->metric_count; i++) {
+        const char *unit = c->metrics[i].unit;
+        for (as_arm_id arm = 0; arm < AS_ARM_COUNT && !is_minor(c, c->metrics[i].name); arm++) {
+            const as_spread s = as_case_spread(c, arm, i);
+            if (s.count > 0)
+                AS_ROW(document, c->metrics[i].name, AS_ARM_ROLES[arm], PH_COUNT(s.count),
+                       as_show(s.mean, unit).text, as_show(s.least, unit).text,
+                       as_show(s.median, unit).text, as_show(s.most, unit).text,
+                       PH_COUNT(s.outliers));
+        }
+    }
+}
+
+void as_add_outcome_table(as_document *document, const as_case *c)
+{
+    const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
+    const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
+    AS_ROW(document, "Runs", "Baseline", "Candidate");
+    for (size_t i = 0; i < AS_OUTCOME_COUNT; i++) {
+        if (i == AS_COMPLETED || old.with_outcome[i] + new.with_outcome[i] > 0)
+            AS_ROW(document, AS_OUTCOME_NAMES[i], PH_COUNT(old.with_outcome[i]),
+                   PH_COUNT(new.with_outcome[i]));
+    }
+    for (size_t i = 0; i < AS_SIGN_COUNT; i++) {
+        if (c->plan.signs[i])
+            AS_ROW(document, AS_SIGN_NAMES[i], PH_COUNT(old.with_sign[i]),
+                   PH_COUNT(new.with_sign[i]));
+        else
+            AS_ROW(document, AS_SIGN_NAMES[i], "not measured", "not measured");
+    }
+}
+
+void as_add_lifecycle_table(as_document *document, const as_case *c)
+{
+    AS_ROW(document, "Arm", "Stopped", "Processes left", "Files left", "Next job");
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+        const as_lifecycle *life = &c->arms[arm].lifecycle;
+        if (life->was_cancelled)
+            AS_ROW(document, AS_ARM_ROLES[arm], life->has_stopped ? "yes" : "no",
+                   PH_COUNT(life->leftover_processes), PH_COUNT(life->leftover_files),
+                   life->next_job_ran ? "completed" : "failed");
+        else
+            AS_ROW(document, AS_ARM_ROLES[arm], "not measured", "", "", "");
+    }
+}
+
+static void describe_step(char text[160], const as_case *step, as_arm_id arm)
+{
+    const as_tally tally = as_tally_arm(&step->arms[arm]);
+    const as_spread peaks = as_case_spread(step, arm, as_case_find_metric(step, AS_MEMORY));
+    if (tally.runs == 0)
+        snprintf(text, 160, "not run");
+    else if (tally.troubled > 0)
+        snprintf(text, 160, "%zu of %zu: %s", tally.runs - tally.troubled, tally.runs,
+                 as_describe_run(tally.first_trouble).text);
+    else
+        snprintf(text, 160, "%zu of %zu, peak %s", tally.runs, tally.runs,
+                 as_show(peaks.most, AS_BYTES).text);
+}
+
+void as_add_sweep_table(as_document *document, const as_case *sweep)
+{
+    char cells[AS_ARM_COUNT][160];
+    AS_ROW(document, "Step", "Workload", "Baseline completes", "Candidate completes");
+    for (size_t i = 0; i < sweep->step_count; i++) {
+        for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++)
+            describe_step(cells[arm], &sweep->steps[i], arm);
+        AS_ROW(document, PH_COUNT(i + 1), sweep->steps[i].plan.name, cells[0], cells[1]);
+    }
+    const as_case *largest[] = {as_largest_completed(sweep, AS_BASELINE),
+                                as_largest_completed(sweep, AS_CANDIDATE)};
+    as_add_block(document, AS_TEXT,
+                 "The largest tested case that the baseline completes is %s, and the candidate %s.",
+                 largest[0] ? largest[0]->plan.name : "none",
+                 largest[1] ? largest[1]->plan.name : "none");
+}
+
+void as_add_condition_table(as_document *document, const as_case *c)
+{
+    AS_ROW(document, "Condition", "Value");
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+        AS_ROW(document, arm == AS_BASELINE ? "baseline's hardware" : "candidate's hardware",
+               c->arms[arm].hardware ? c->arms[arm].hardware : "missing");
+    AS_ROW(document, "memory budget",
+           as_show(c->memory_budget > 0 ? c->memory_budget : NAN, AS_BYTES).text);
+    AS_ROW(document, "imposed limit", AS_LIMIT_NAMES[c->limit]);
+    AS_ROW(document, "maintenance cost", c->plan.maintenance ? c->plan.maintenance : "missing");
+    for (void *entry = json_object_iter(c->conditions); entry;
+         entry = json_object_iter_next(c->conditions, entry))
+        AS_ROW(document, json_object_iter_key(entry),
+               json_string_value(json_object_iter_value(entry)));
+}

@@ -1,0 +1,24 @@
+/* Sentences that several reports share. Texts are to free(). */
+#ifndef AS_REPORT_WORDING_H
+#define AS_REPORT_WORDING_H
+
+#include "assay/judge/verdict.h"
+
+/* "measured", "estimated" or "missing". */
+const char *as_evidence_label(const as_metric *metric, const as_comparison *comparison);
+
+/* The warm-ups, samples, order and statistic. */
+char *as_describe_method(const as_case *c);
+
+/* The whole decision in one paragraph, in a fixed form. */
+char *as_decision_paragraph(const as_case *c, const as_verdict *verdict);
+
+/* The command that should settle an unproven case, and how long it should take (NaN if unknown).
+ * Null for any other decision. */
+char *as_next_experiment(const as_verdict *verdict, double *seconds);
+
+/* Checks the plan's stated percentage against the samples, at the precision stated. Null if none.
+ */
+char *as_check_stated(const as_case *c, bool *matches);
+
+#endif

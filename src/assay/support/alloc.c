@@ -1,0 +1,73 @@
+#include "assay/support/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *as_must(void *allocated)
+{
+    if (!allocated) {
+        fputs("assay: out of memory\n", stderr);
+        _Exit(2);
+    }
+    return allocated;
+}
+
+void *as_allocate(size_t count, size_t item_size)
+{
+    return as_must(calloc(count ? count : 1, item_size));
+}
+
+void *as_resize(void *array, size_t count, size_t item_size)
+{
+    return as_must(reallocarray(array, count ? count : 1, item_size));
+}
+
+char *as_copy(const char *text)
+{
+    return as_must(strdup(text));
+}
+
+char *as_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return as_must(length < 0 ? NULL : text);
+}
+
+static void *allocate_for_json(size_t size)
+{
+    return as_must(malloc(size));
+}
+
+void as_route_json_allocation(void)
+{
+    json_set_alloc_funcs(allocate_for_json, free);
+}
+
+json_t *as_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *ascii = as_copy(text);
+    for (char *next = ascii; *next; next++) {
+        if (*next & 0x80)
+            *next = '?';
+    }
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+ph_status as_check_utf8(const char *text, ph_error *error)
+{
+    json_t *string = json_string(text);
+    const int is_valid = string != NULL;
+    json_decref(string);
+    return is_valid ? PH_OK : ph_fail(error, PH_BAD_ARGUMENT, "\"%s\" is not valid UTF-8", text);
+}
