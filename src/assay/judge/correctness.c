@@ -96,12 +96,23 @@ bool as_baseline_output_varies(const as_case *c)
     return count_outputs(&c->arms[AS_BASELINE], 0).differing > 0;
 }
 
+static as_finding needs_repeat(const as_case *c)
+{
+    as_finding finding = as_find(AS_UNPROVEN, AS_OPEN,
+                                 "the outputs differ, but the baseline completed only once, so it "
+                                 "has not been seen to repeat itself");
+    finding.remedy.pairs = AS_FEWEST_FIXED_PAIRS * c->arms[AS_BASELINE].count;
+    return finding;
+}
+
 as_finding as_judge_mismatch(const as_case *c)
 {
     const output_count old = count_outputs(&c->arms[AS_BASELINE], 0);
     const output_count new = count_outputs(&c->arms[AS_CANDIDATE], old.reference);
-    if (c->plan.ignore_output || old.seen < 2 || old.differing > 0 || new.differing == 0)
+    if (c->plan.ignore_output || old.seen == 0 || old.differing > 0 || new.differing == 0)
         return as_no_objection();
+    if (old.seen == 1)
+        return c->plan.check ? as_no_objection() : needs_repeat(c);
     return as_find(AS_REJECT, firmness_of(new.differing, new.seen),
                    "the candidate's output differs from the baseline's in %zu of %zu runs, and the "
                    "baseline repeats itself. If that is expected, use --ignore-lines, or "

@@ -158,6 +158,26 @@ static as_finding judge_loss(const as_case *c, size_t index, const as_comparison
                    summarise(metric, x).text);
 }
 
+static as_finding with_longer_timeout(as_finding finding, const as_case *c)
+{
+    return c->plan.timeout > 0 ? as_with_option(finding, "timeout", "%g", 10 * c->plan.timeout)
+                               : finding;
+}
+
+/* Leaving out the baseline's slowest runs flatters it, so what remains cannot reject. */
+static as_finding allow_for_timeouts(as_finding finding, const as_case *c)
+{
+    const as_tally baseline = as_tally_arm(&c->arms[AS_BASELINE]);
+    if (finding.decision != AS_REJECT || baseline.with_outcome[AS_TIMED_OUT] == 0)
+        return finding;
+    return with_longer_timeout(
+        as_find(AS_UNPROVEN, AS_SETTLED,
+                "the baseline timed out in %zu of %zu runs, so its mean is only a lower bound. "
+                "The other pairs alone would say reject (%s)",
+                baseline.with_outcome[AS_TIMED_OUT], baseline.runs, finding.reason),
+        c);
+}
+
 static as_finding lacking(const as_case *c, const char *name, const as_comparison *x)
 {
     const as_tally baseline = as_tally_arm(&c->arms[AS_BASELINE]);
@@ -167,9 +187,9 @@ static as_finding lacking(const as_case *c, const char *name, const as_compariso
                     "the baseline never completed (it %s), so it has no %s to "
                     "compare with",
                     as_describe_run(baseline.first_trouble).text, name);
-        return baseline.short_of_resources           ? as_with_option(finding, "claim", "memory")
-               : baseline.with_outcome[AS_TIMED_OUT] ? as_with_option(finding, "timeout", "LONGER")
-                                                     : finding;
+        if (baseline.short_of_resources > 0)
+            return as_with_option(finding, "claim", "memory");
+        return baseline.with_outcome[AS_TIMED_OUT] > 0 ? with_longer_timeout(finding, c) : finding;
     }
     return as_find(AS_UNPROVEN, AS_SETTLED, "%s is missing: it was not measured for the %s", name,
                    AS_ARM_ROLES[x->count[AS_BASELINE] ? AS_CANDIDATE : AS_BASELINE]);
@@ -187,7 +207,8 @@ as_finding as_judge_time_claim(const as_case *c)
     if (threshold.amount > 0 && strcmp(c->metrics[index].unit, AS_SECONDS) != 0)
         return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s is not a time, so --%s must be a percentage",
                        name, is_gate ? "tolerance" : "margin");
-    return is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x);
+    return allow_for_timeouts(
+        is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c);
 }
 
 as_finding as_judge_quality(const as_case *c)

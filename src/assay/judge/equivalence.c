@@ -1,6 +1,7 @@
 /* Were the arms measured alike, and is all the evidence there that the plan asks for? */
 #include "assay/judge/rules.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool has_values(const as_case *c, const char *name, size_t length)
@@ -32,6 +33,8 @@ static as_finding judge_required(const as_case *c)
         if (!has_values(c, name, strcspn(name, "=")))
             return missing(name, strcspn(name, "="));
     }
+    if (plan->min_headroom.is_given && isnan(as_case_headroom(c, AS_CANDIDATE)))
+        return missing("headroom", strlen("headroom"));
     if (plan->lifecycle && c->is_finished && !c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
         return as_find(
             AS_UNPROVEN, AS_SETTLED,
@@ -43,7 +46,7 @@ as_finding as_judge_equivalence(const as_case *c)
 {
     const char *old = c->arms[AS_BASELINE].hardware;
     const char *new = c->arms[AS_CANDIDATE].hardware;
-    if (old && new &&strcmp(old, new) != 0)
+    if (old && new != NULL && strcmp(old, new) != 0)
         return as_find(AS_UNPROVEN, AS_SETTLED, "the arms ran on different machines (%s, and %s)",
                        old, new);
     if (!c->is_paired && !c->plan.same_conditions)

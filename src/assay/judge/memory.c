@@ -2,6 +2,7 @@
 #include "assay/judge/rules.h"
 #include "assay/support/units.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* Smaller changes are within what allocators and page sizes do by themselves. */
@@ -120,6 +121,13 @@ static as_shown slowdown_of(const as_case *timed)
     return as_show_percent(x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
 }
 
+/* The smallest whole percentage that the slowdown is shown to stay within. */
+static double sufficient_allowance(const as_case *timed)
+{
+    const as_comparison x = as_case_compare(timed, as_case_find_metric(timed, AS_WALL), AS_ALPHA);
+    return floor(100 * (x.ratio.high - 1)) + 1;
+}
+
 static bool shows_slowdown(const as_case *timed)
 {
     return timed && as_ask(timed, as_case_find_metric(timed, AS_WALL), AS_RISE,
@@ -139,7 +147,7 @@ static as_finding judge_price(const as_case *timed, const char *gain)
                     "%s, but it is %s slower, and no --allow-slowdown says whether "
                     "that is worth it",
                     gain, slowdown.text),
-            "allow-slowdown", "PERCENT");
+            "allow-slowdown", "%.0f%%", sufficient_allowance(timed));
     const size_t wall = as_case_find_metric(timed, AS_WALL);
     const as_phrase limit = as_describe_threshold(allowed, AS_SECONDS, "or");
     const as_answer exceeds = as_ask(timed, wall, AS_RISE, allowed, AS_YES);

@@ -19,12 +19,9 @@ static inline as_finding as_no_objection(void)
     return (as_finding){.decision = AS_ACCEPT, .firmness = AS_SETTLED};
 }
 
-static inline as_finding as_with_option(as_finding finding, const char *option, const char *value)
-{
-    finding.remedy.option = option;
-    finding.remedy.value = value;
-    return finding;
-}
+/* Adds an option and its value to the remedy. */
+as_finding as_with_option(as_finding finding, const char *option, const char *format, ...)
+    PH_PRINTF(3, 4);
 
 /* correctness.c */
 as_finding as_judge_failures(const as_case *c);

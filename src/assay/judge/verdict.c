@@ -27,6 +27,16 @@ as_finding as_find(as_decision decision, as_firmness firmness, const char *forma
     return finding;
 }
 
+as_finding as_with_option(as_finding finding, const char *option, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding.remedy.value, sizeof finding.remedy.value, format, arguments);
+    va_end(arguments);
+    finding.remedy.option = option;
+    return finding;
+}
+
 as_decision as_worst_decision(as_decision a, as_decision b)
 {
     static const int severity[] = {[AS_UNPROVEN] = 1, [AS_REJECT] = 2, [AS_COULD_NOT_RUN] = 3};

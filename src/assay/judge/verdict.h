@@ -29,7 +29,7 @@ typedef enum {
 typedef struct {
     size_t pairs;       /* A fixed count, or zero to leave it as it is. */
     const char *option; /* One to add, or null. */
-    const char *value;  /* Null for a flag. */
+    char value[32];     /* In capitals if only the user can know it. */
 } as_remedy;
 
 typedef struct {

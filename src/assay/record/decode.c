@@ -57,11 +57,26 @@ static ph_status decode_run(as_run *run, json_t *samples, size_t index, ph_error
     return PH_OK;
 }
 
+/* A short column would hide a sign or a wrong output. */
+static ph_status check_run_columns(const json_t *samples, as_arm_id arm, size_t count,
+                                   ph_error *error)
+{
+    static const char *const names[] = {"code", "signs", "output"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const size_t size = json_array_size(json_object_get(samples, names[i]));
+        if (size != count)
+            return ph_fail(error, PH_BAD_INPUT, "the %s has %zu outcomes but %zu entries in \"%s\"",
+                           AS_ARM_ROLES[arm], count, size, names[i]);
+    }
+    return PH_OK;
+}
+
 ph_status as_decode_samples(as_case *c, as_arm_id arm, json_t *samples, ph_error *error)
 {
     const size_t count = json_array_size(json_object_get(samples, "outcome"));
     const size_t metric_count = c->metric_count;
     const json_t *columns[AS_MOST_METRICS];
+    PH_TRY(check_run_columns(samples, arm, count, error));
     for (size_t metric = 0; metric < metric_count; metric++) {
         const char *name = c->metrics[metric].name;
         columns[metric] = json_object_get(json_object_get(samples, "values"), name);
@@ -163,6 +178,8 @@ static ph_status decode_step(as_record *record, as_case *sweep, json_t *value, p
     PH_TRY(sweep ? as_case_add_step(sweep, &c, options, error)
                  : as_record_add_case(record, &c, options, error));
     PH_TRY(as_decode_state(c, value, error));
+    if (sweep && !c->plan.name)
+        return ph_fail(error, PH_BAD_INPUT, "a step of its sweep has no name");
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         json_t *samples = NULL;
         PH_TRY(unpack(error, value, "{s{so}}", AS_ARM_ROLES[arm], "samples", &samples));

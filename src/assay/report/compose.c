@@ -3,6 +3,7 @@
 #include "assay/report/wording.h"
 #include "assay/support/units.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,6 +36,10 @@ static void add_next_experiment(as_document *document, const as_verdict *verdict
                      as_show_duration(seconds).text);
     as_add_block(document, AS_COMMAND, "%s", command);
     free(command);
+    const as_remedy *remedy = &verdict->finding.remedy;
+    if (isupper((unsigned char)remedy->value[0]))
+        as_add_block(document, AS_TEXT, "Put your own value for --%s in place of %s.",
+                     remedy->option, remedy->value);
 }
 
 static void add_summary(as_document *document, const as_case *c, const as_verdict *verdict)
@@ -59,11 +64,12 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
 {
     const as_case *deciding = verdict->deciding;
     char *paragraph = as_decision_paragraph(c, verdict);
-    document->is_in_detail = true;
-    as_add_block(document, AS_PLOTS, "%s", "")->c = c;
+    document->depth = AS_FULL_TEXT;
     as_add_block(document, AS_HEADING, "Decision");
     as_add_block(document, AS_TEXT, "%s", paragraph);
     free(paragraph);
+    document->depth = AS_DETAIL;
+    as_add_block(document, AS_PLOTS, "%s", "")->c = c;
     as_add_block(document, AS_HEADING, "Every metric");
     as_add_metric_table(document, deciding, true);
     as_add_block(document, AS_HEADING, "Spread");
@@ -76,7 +82,7 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     }
     as_add_block(document, AS_HEADING, "Conditions");
     as_add_condition_table(document, deciding);
-    document->is_in_detail = false;
+    document->depth = AS_SUMMARY;
 }
 
 static void add_case(as_document *document, const as_case *c)
@@ -103,7 +109,7 @@ static void add_case(as_document *document, const as_case *c)
 as_document as_compose(const as_record *record)
 {
     as_document document = {0};
-    if (record->case_count > 1) {
+    if (record->case_count > 1 && !as_is_single_arm(record->cases)) {
         const as_decision worst = as_judge_record(record);
         as_add_block(&document, AS_VERDICT, "%s, as the worst of %zu cases", SHOUTED[worst],
                      record->case_count)

@@ -16,7 +16,7 @@ as_block *as_add_block(as_document *document, as_block_kind kind, const char *fo
     ph_make_printable(as_must(length < 0 ? NULL : text));
     document->blocks = as_resize(document->blocks, document->count + 1, sizeof(as_block));
     as_block *block = &document->blocks[document->count++];
-    *block = (as_block){.kind = kind, .is_detail = document->is_in_detail, .text = text};
+    *block = (as_block){.kind = kind, .depth = document->depth, .text = text};
     return block;
 }
 

@@ -9,9 +9,15 @@
 
 typedef enum { AS_VERDICT, AS_HEADING, AS_TEXT, AS_COMMAND, AS_TABLE, AS_PLOTS } as_block_kind;
 
+typedef enum {
+    AS_SUMMARY,   /* In every format. */
+    AS_FULL_TEXT, /* Too long for the terminal. */
+    AS_DETAIL,    /* The same, and folded away in Markdown. */
+} as_depth;
+
 typedef struct {
     as_block_kind kind;
-    bool is_detail; /* Left out of the terminal's summary, and folded away in Markdown. */
+    as_depth depth;
     char *text;
     json_t *rows;         /* A table's, as lists of texts, the header first. */
     as_decision decision; /* A verdict's. */
@@ -22,7 +28,7 @@ typedef struct {
 typedef struct {
     as_block *blocks;
     size_t count;
-    bool is_in_detail; /* For the blocks added next. */
+    as_depth depth; /* For the blocks added next. */
 } as_document;
 
 /* Control characters in the text are replaced. */

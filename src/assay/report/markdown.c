@@ -1,6 +1,13 @@
 #include "assay/report/document.h"
 
-#include "base/integer.h"
+#include <string.h>
+#include <strings.h>
+
+static bool starts_link(const char *text, const char *next)
+{
+    return *next == '@' || *next == '#' || (*next == ':' && next[1] == '/') ||
+           (*next == '.' && next - text >= 3 && strncasecmp(next - 3, "www", 3) == 0);
+}
 
 /* Beyond Markdown's own marks, this defuses the mentions, issue numbers, maths and bare links that
  * code hosts would act on. */
@@ -9,7 +16,7 @@ static void print_escaped(FILE *out, const char *text)
     for (const char *next = text; *next; next++) {
         if (*next == '<' || *next == '>' || *next == '&')
             fputs(*next == '<' ? "&lt;" : *next == '>' ? "&gt;" : "&amp;", out);
-        else if (*next == '@' || *next == '#' || (*next == ':' && next[1] == '/'))
+        else if (starts_link(text, next))
             fprintf(out, "&#%d;&#8203;", *next);
         else
             fprintf(out, strchr("\\`*_[]|~$!", *next) ? "\\%c" : "%c", *next);
@@ -49,7 +56,7 @@ void as_render_markdown(FILE *out, const as_document *document)
     bool is_folded = false;
     for (size_t i = 0; i <= document->count; i++) {
         const as_block *block = i < document->count ? &document->blocks[i] : NULL;
-        if (is_folded != (block && block->is_detail)) {
+        if (is_folded != (block && block->depth == AS_DETAIL)) {
             fputs(is_folded ? "</details>\n\n" : "<details><summary>Evidence</summary>\n\n", out);
             is_folded = !is_folded;
         }

@@ -3,6 +3,7 @@
 #include "assay/report/wording.h"
 #include "assay/support/alloc.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,6 +19,8 @@ static void print_word(FILE *out, const char *word)
     for (; *word; word++) {
         if (*word == '\'')
             fputs("'\\''", out);
+        else if (iscntrl((unsigned char)*word)) /* Keeps the command on one printable line. */
+            fprintf(out, "'$'\\%03o''", (unsigned char)*word);
         else
             fputc(*word, out);
     }
@@ -40,13 +43,14 @@ static json_t *revise_options(const as_case *c, as_remedy remedy)
     json_t *options = json_copy(c->options);
     json_object_update(options, c->amendments);
     json_object_del(options, "seed");
+    json_object_del(options, "stated");
+    json_object_del(options, "same-conditions");
     if (remedy.pairs > 0) {
         json_object_del(options, "max-time");
         json_object_set_new(options, "runs", json_sprintf("%zu", remedy.pairs));
     }
     if (remedy.option)
-        json_object_set_new(options, remedy.option,
-                            remedy.value ? json_string(remedy.value) : json_true());
+        json_object_set_new(options, remedy.option, json_string(remedy.value));
     return options;
 }
 

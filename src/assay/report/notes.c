@@ -1,4 +1,5 @@
 /* What a reader must know beside the figures: their method, limits and deviations. */
+#include "assay/judge/rules.h"
 #include "assay/report/compose.h"
 #include "assay/report/wording.h"
 #include "assay/support/units.h"
@@ -23,18 +24,34 @@ static void add_method(as_document *document, const as_case *c)
     if (old.troubled + new.troubled > 0)
         as_add_block(document, AS_TEXT,
                      "Runs with trouble: %zu of the baseline's %zu, and %zu of the candidate's "
-                     "%zu. One that "
-                     "did not complete is no sample.",
+                     "%zu. One that did not complete is no sample.",
                      old.troubled, old.runs, new.troubled, new.runs);
+}
+
+static void add_outliers(as_document *document, const as_case *c)
+{
     const size_t metric = as_case_find_metric(c, as_plan_metric(&c->plan));
-    const as_spread spreads[] = {as_case_spread(c, AS_BASELINE, metric),
-                                 as_case_spread(c, AS_CANDIDATE, metric)};
-    if (spreads[0].outliers + spreads[1].outliers > 0)
+    const as_spread old = as_case_spread(c, AS_BASELINE, metric);
+    const as_spread new = as_case_spread(c, AS_CANDIDATE, metric);
+    if (old.outliers + new.outliers > 0 && old.count > 0 && new.count > 0)
         as_add_block(document, AS_TEXT,
-                     "Outliers, all kept: %zu and %zu. The medians are %s and %s.",
-                     spreads[0].outliers, spreads[1].outliers,
-                     as_show(spreads[0].median, c->metrics[metric].unit).text,
-                     as_show(spreads[1].median, c->metrics[metric].unit).text);
+                     "Outliers, all kept: %zu and %zu. The medians are %s and %s.", old.outliers,
+                     new.outliers, as_show(old.median, c->metrics[metric].unit).text,
+                     as_show(new.median, c->metrics[metric].unit).text);
+}
+
+static void add_scope_of_gain(as_document *document, const as_verdict *verdict)
+{
+    const as_case *c = verdict->timed;
+    if (!c || verdict->finding.decision != AS_ACCEPT || c->plan.claim != AS_CLAIM_TIME ||
+        strcmp(as_plan_metric(&c->plan), AS_WALL) == 0)
+        return;
+    if (as_ask(c, as_case_find_metric(c, AS_WALL), AS_FALL, as_margin(c, AS_WALL), AS_UNSURE) !=
+        AS_YES)
+        as_add_block(document, AS_TEXT,
+                     "The gain in %s supports no end-to-end claim, as wall time is not shown to "
+                     "fall by the margin.",
+                     as_plan_metric(&c->plan));
 }
 
 static void add_memory(as_document *document, const as_case *c, as_class classification)
@@ -47,15 +64,14 @@ static void add_memory(as_document *document, const as_case *c, as_class classif
     const double longest =
         fmax(as_case_spread(c, AS_BASELINE, gap).most, as_case_spread(c, AS_CANDIDATE, gap).most);
     if (c->memory_budget > 0)
-        as_add_block(
-            document, AS_TEXT,
-            "Headroom, the budget of %s minus the worst peak, goes from %s to %s. Longest gap "
-            "between "
-            "samples of memory: %s. A shorter spike that spans several processes could be missed.",
-            as_show(c->memory_budget, AS_BYTES).text,
-            as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
-            as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
-            as_show(longest, AS_SECONDS).text);
+        as_add_block(document, AS_TEXT,
+                     "Headroom, the budget of %s minus the worst peak, goes from %s to %s. Longest "
+                     "gap between samples of memory: %s. A shorter spike that spans several "
+                     "processes could be missed.",
+                     as_show(c->memory_budget, AS_BYTES).text,
+                     as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
+                     as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
+                     as_show(longest, AS_SECONDS).text);
     if (c->limit == AS_WATCHDOG)
         as_add_block(document, AS_TEXT,
                      "This is a simulated limit: with no cgroup to be had, a watchdog killed "
@@ -104,10 +120,12 @@ static void add_warnings(as_document *document, const as_case *c)
 void as_add_notes(as_document *document, const as_verdict *verdict)
 {
     const as_case *c = verdict->deciding;
+    add_scope_of_gain(document, verdict);
     add_method(document, c);
+    add_outliers(document, c);
     add_memory(document, c, verdict->classification);
     const char *counters = json_string_value(json_object_get(c->conditions, "counters"));
     if (counters)
-        as_add_block(document, AS_TEXT, "Counters not measured: %s.", counters);
+        as_add_block(document, AS_TEXT, "Of the counters, %s.", counters);
     add_warnings(document, c);
 }

@@ -15,6 +15,19 @@ const char *as_evidence_label(const as_metric *metric, const as_comparison *comp
     return metric->is_estimated ? "estimated" : "measured";
 }
 
+as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
+                      const as_comparison *comparison)
+{
+    if (comparison->count[arm] > 0)
+        return as_show(comparison->mean[arm], metric->unit);
+    const as_tally tally = as_tally_arm(&c->arms[arm]);
+    if (strcmp(metric->name, AS_MEMORY) == 0 && tally.with_outcome[AS_OUT_OF_MEMORY] > 0)
+        return (as_shown){"over the limit"};
+    if (strcmp(metric->name, AS_WALL) == 0 && tally.with_outcome[AS_TIMED_OUT] > 0)
+        return (as_shown){"over the timeout"};
+    return (as_shown){"not measured"};
+}
+
 char *as_describe_method(const as_case *c)
 {
     const size_t counts[] = {c->arms[AS_BASELINE].count, c->arms[AS_CANDIDATE].count};
@@ -34,15 +47,35 @@ static as_comparison compare_named(const as_case *c, const char *name)
     return as_case_compare(c, as_case_find_metric(c, name), AS_ALPHA);
 }
 
-static void print_change(FILE *out, const as_case *c, const char *name, const char *unit)
+static void print_change(FILE *out, const as_case *c, const char *name)
 {
-    const as_comparison x = compare_named(c, name);
+    const size_t index = as_case_find_metric(c, name);
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    if (index == AS_NO_METRIC) {
+        fputs("by an amount that is not measured", out);
+        return;
+    }
+    const as_metric *metric = &c->metrics[index];
     const double change = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
-    fprintf(out, "from %s to %s", as_show(x.mean[AS_BASELINE], unit).text,
-            as_show(x.mean[AS_CANDIDATE], unit).text);
+    fprintf(out, "from %s to %s", as_show_mean(c, AS_BASELINE, metric, &x).text,
+            as_show_mean(c, AS_CANDIDATE, metric, &x).text);
     if (!isnan(change))
-        fprintf(out, " (%s, %s of the baseline)", as_show_change(change, unit).text,
-                as_show_percent_change(change / x.mean[AS_BASELINE]).text);
+        fprintf(out, " (%s, %s of the baseline)", as_show_change(change, metric->unit).text,
+                as_show_percent_change(change / fabs(x.mean[AS_BASELINE])).text);
+}
+
+/* The affected operation is the whole command, unless the claim is about another metric. */
+static void print_time(FILE *out, const as_case *c)
+{
+    const char *metric = as_plan_metric(&c->plan);
+    const bool is_whole = strcmp(metric, AS_WALL) == 0;
+    fprintf(out, "The affected operation occurs %s and changes %s ",
+            is_whole ? "once a run (it is the whole command)"
+                     : "at a frequency that is not measured",
+            is_whole ? "time" : metric);
+    print_change(out, c, metric);
+    fputs(", producing an end-to-end change ", out);
+    print_change(out, c, AS_WALL);
 }
 
 static void print_memory(FILE *out, const as_case *c, as_class classification)
@@ -52,7 +85,7 @@ static void print_memory(FILE *out, const as_case *c, as_class classification)
         out,
         "the candidate changes memory at its peak (time into the run: %s; phase: not measured) ",
         as_show(when.mean[AS_CANDIDATE], AS_SECONDS).text);
-    print_change(out, c, AS_MEMORY, AS_BYTES);
+    print_change(out, c, AS_MEMORY);
     fprintf(out, ", moving measured headroom from %s to %s. ",
             as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
             as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text);
@@ -63,9 +96,8 @@ static void print_memory(FILE *out, const as_case *c, as_class classification)
     if (classification == AS_CAPACITY_ENABLING)
         fprintf(out, "It does avoid %s. ", sign < AS_SIGN_COUNT ? AS_SIGN_NAMES[sign] : "OOM");
     else
-        fputs("It does not avoid any OOM, fallback, offload, admission failure, allocator pressure "
-              "or "
-              "workload reduction that was shown. ",
+        fputs("It does not avoid OOM, fallback, offload, admission failure, allocator pressure or "
+              "workload reduction, as far as was shown. ",
               out);
 }
 
@@ -109,11 +141,9 @@ char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
     fprintf(out, "On %s, for %s, ", hardware ? hardware : "hardware that was not recorded",
             deciding->plan.name ? deciding->plan.name : as_plan_arm_name(&c->plan, AS_CANDIDATE));
     print_memory(out, deciding, verdict->classification);
-    fputs("The affected operation's frequency and time are not measured; the end-to-end change is ",
-          out);
-    print_change(out, timed, AS_WALL, AS_SECONDS);
+    print_time(out, timed);
     if (timed != deciding)
-        fprintf(out, ", on %s", timed->plan.name ? timed->plan.name : "a smaller step");
+        fprintf(out, ", on %s", timed->plan.name);
     fprintf(out, ". Evidence: %s; standard deviations %s and %s. ", method,
             as_show(wall.deviation[AS_BASELINE], AS_SECONDS).text,
             as_show(wall.deviation[AS_CANDIDATE], AS_SECONDS).text);

@@ -169,6 +169,9 @@ static void plot_samples(FILE *out, const as_case *c, size_t metric)
 
 static void plot_interval(FILE *out, const as_case *c, size_t metric)
 {
+    static const char *const guide_labels[] = {[AS_CLAIM_TIME] = "margin",
+                                               [AS_CLAIM_MEMORY] = NULL,
+                                               [AS_CLAIM_NO_REGRESSION] = "tolerance"};
     const as_metric *m = &c->metrics[metric];
     const as_comparison x = as_case_compare(c, metric, AS_ALPHA);
     const bool is_gate = c->plan.claim == AS_CLAIM_NO_REGRESSION;
@@ -178,7 +181,7 @@ static void plot_interval(FILE *out, const as_case *c, size_t metric)
               .x = {"candidate against baseline", "%", {0, 0}},
               .y = {m->name, NULL, {-1, 1}},
               .has_lines = true,
-              .guide_label = is_gate ? "tolerance" : "margin",
+              .guide_label = guide_labels[c->plan.claim],
               .guide = 100 * (is_gate != m->is_higher_better ? fraction : -fraction)};
     if (!isfinite(x.ratio.low + x.ratio.high + p.guide))
         return;
@@ -229,7 +232,7 @@ void as_print_plots(FILE *out, const as_case *c)
     const as_verdict verdict = as_judge(c);
     const as_case *timed = verdict.timed ? verdict.timed : verdict.deciding;
     const size_t metric = as_case_find_metric(timed, as_plan_metric(&timed->plan));
-    fputs("<div class=\"plots\">\n", out);
+    fputs("<h2>Plots</h2>\n<div class=\"plots\">\n", out);
     if (metric != AS_NO_METRIC) {
         plot_samples(out, timed, metric);
         plot_interval(out, timed, metric);

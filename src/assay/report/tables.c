@@ -1,3 +1,4 @@
+#include "assay/judge/rules.h"
 #include "assay/judge/sweep.h"
 #include "assay/report/compose.h"
 #include "assay/report/wording.h"
@@ -14,7 +15,8 @@ static bool is_minor(const as_case *c, const char *name)
             strcmp(name, AS_PEAK_TIME) == 0 || strcmp(name, AS_SAMPLING_GAP) == 0);
 }
 
-static void add_metric_row(as_document *document, const as_metric *metric, const as_comparison *x)
+static void add_metric_row(as_document *document, const as_case *c, const as_metric *metric,
+                           const as_comparison *x)
 {
     const double change = x->mean[AS_CANDIDATE] - x->mean[AS_BASELINE];
     const as_interval percent = as_change_in(x, AS_RISE).fraction;
@@ -25,8 +27,8 @@ static void add_metric_row(as_document *document, const as_metric *metric, const
                  as_show_percent_change(percent.high).text);
     const as_shown shown[] = {as_show_change(change, metric->unit),
                               as_show_percent_change(change / fabs(x->mean[AS_BASELINE]))};
-    AS_ROW(document, metric->name, as_show(x->mean[AS_BASELINE], metric->unit).text,
-           as_show(x->mean[AS_CANDIDATE], metric->unit).text, isnan(change) ? "" : shown[0].text,
+    AS_ROW(document, metric->name, as_show_mean(c, AS_BASELINE, metric, x).text,
+           as_show_mean(c, AS_CANDIDATE, metric, x).text, isnan(change) ? "" : shown[0].text,
            has_percent ? shown[1].text : "", has_percent ? interval : "",
            as_evidence_label(metric, x));
 }
@@ -41,7 +43,7 @@ void as_add_metric_table(as_document *document, const as_case *c, bool is_comple
         const bool has_values = x.count[AS_BASELINE] + x.count[AS_CANDIDATE] > 0;
         if (is_complete || strcmp(metric->name, as_plan_metric(&c->plan)) == 0 ||
             (has_values && !is_minor(c, metric->name)))
-            add_metric_row(document, metric, &x);
+            add_metric_row(document, c, metric, &x);
     }
 }
 
@@ -124,6 +126,10 @@ void as_add_sweep_table(as_document *document, const as_case *sweep)
                  "The largest tested case that the baseline completes is %s, and the candidate %s.",
                  largest[0] ? largest[0]->plan.name : "none",
                  largest[1] ? largest[1]->plan.name : "none");
+    if (largest[1] && largest[1]->arms[AS_CANDIDATE].count < AS_RELIABLE_RUNS)
+        as_add_block(document, AS_TEXT,
+                     "Step %s had under %d runs, too few to show that it completes reliably.",
+                     largest[1]->plan.name, AS_RELIABLE_RUNS);
 }
 
 void as_add_condition_table(as_document *document, const as_case *c)

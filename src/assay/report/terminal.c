@@ -57,7 +57,7 @@ void as_render_terminal(FILE *out, const as_document *document, bool has_colour)
                                                            "\033[1;33m"};
     for (size_t i = 0; i < document->count; i++) {
         const as_block *block = &document->blocks[i];
-        if (block->is_detail)
+        if (block->depth != AS_SUMMARY)
             continue;
         if (block->kind == AS_VERDICT)
             fprintf(out, "%s%s%s%s\n", i > 0 ? "\n" : "",
@@ -67,7 +67,7 @@ void as_render_terminal(FILE *out, const as_document *document, bool has_colour)
             fprintf(out, "      %s\n", block->text);
         else if (block->kind == AS_TABLE)
             print_table(out, block->rows);
-        else if (block->kind != AS_PLOTS)
+        else
             print_wrapped(out, block->text);
     }
 }

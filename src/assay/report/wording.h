@@ -3,9 +3,14 @@
 #define AS_REPORT_WORDING_H
 
 #include "assay/judge/verdict.h"
+#include "assay/support/units.h"
 
 /* "measured", "estimated" or "missing". */
 const char *as_evidence_label(const as_metric *metric, const as_comparison *comparison);
+
+/* An arm's mean, or why it has none. */
+as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
+                      const as_comparison *comparison);
 
 /* The warm-ups, samples, order and statistic. */
 char *as_describe_method(const as_case *c);

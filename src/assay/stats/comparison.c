@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* With fewer, the quartiles can be so close that half of the samples would be outliers. */
+enum { FEWEST_FOR_QUARTILES = 8 };
+
 static const as_interval UNBOUNDED = {-INFINITY, INFINITY};
 
 /* Welford's running mean and sum of squared deviations. */
@@ -135,7 +138,7 @@ as_spread as_find_spread(as_series series)
         spread = (as_spread){n, moments_of(series).mean, sorted[0], median, sorted[n - 1], 0};
         const as_interval quartiles = {sorted[n / 4], sorted[n - 1 - n / 4]};
         const double reach = 3 * (quartiles.high - quartiles.low);
-        for (size_t i = 0; i < n; i++)
+        for (size_t i = 0; n >= FEWEST_FOR_QUARTILES && i < n; i++)
             spread.outliers +=
                 sorted[i] < quartiles.low - reach || sorted[i] > quartiles.high + reach;
     }

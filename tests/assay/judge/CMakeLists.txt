@@ -1,0 +1,2 @@
+assay_c_test(rules test_rules.c made_up.c)
+assay_c_test(simulation test_simulation.c made_up.c)
