@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* JSON starts with an ASCII character, so UTF-16 shows itself even without a mark. */
-static const char *utf16_variant(const uint8_t *bytes, size_t size)
+const char *ph_utf16_variant(const uint8_t *bytes, size_t size)
 {
     if (size < 2)
         return NULL;
@@ -19,9 +18,7 @@ static const char *utf16_variant(const uint8_t *bytes, size_t size)
     return NULL;
 }
 
-/* Converts the first `*size` bytes of `text` to UTF-8. What does not convert is left as it is, for
- * the parser to refuse. */
-static ph_status convert(ph_buffer *text, size_t *size, const char *encoding, ph_error *error)
+ph_status ph_convert_to_utf8(ph_buffer *text, size_t *size, const char *encoding, ph_error *error)
 {
     ph_buffer utf8;
     PH_TRY(ph_buffer_create(&utf8, *size, 2, error));
@@ -68,9 +65,9 @@ static ph_status parse(json_t **out, ph_buffer *text, const ph_input *input, ph_
 {
     size_t size = input->size;
     PH_TRY(ph_input_read(input, text->data, 0, size, error));
-    const char *encoding = utf16_variant(text->data, size);
+    const char *encoding = ph_utf16_variant(text->data, size);
     if (encoding)
-        PH_TRY(convert(text, &size, encoding, error));
+        PH_TRY(ph_convert_to_utf8(text, &size, encoding, error));
     const size_t mark = size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t fault = {0};
     errno = 0;

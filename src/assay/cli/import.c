@@ -1,0 +1,51 @@
+#include "assay/import/import.h"
+#include "assay/cli/command.h"
+
+static ph_status read_file(as_invocation *in, as_side *side, const char *path)
+{
+    PH_TRY(as_spare_from_exports(in, path, AS_EXPORT_JSON));
+    ph_input input;
+    ph_status status = ph_input_open(&input, path, &in->error);
+    if (status == PH_OK)
+        status = as_import_file(side, &input, &in->error);
+    ph_input_close(&input);
+    return status;
+}
+
+static ph_status read_sides(as_invocation *in, as_side sides[AS_ARM_COUNT])
+{
+    const as_arguments *arguments = &in->arguments;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const bool is_candidate = arguments->has_separator && i >= arguments->before_separator;
+        PH_TRY(read_file(in, &sides[is_candidate ? AS_CANDIDATE : AS_BASELINE],
+                         arguments->operands[i]));
+    }
+    return as_import_cases(&in->record, sides, arguments->options, &in->error);
+}
+
+static ph_status import(as_invocation *in)
+{
+    const as_arguments *arguments = &in->arguments;
+    const size_t before = arguments->before_separator;
+    if (arguments->has_separator ? before == 0 || before == arguments->operand_count
+                                 : arguments->operand_count != 1)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "expected BASELINE_FILES -- CANDIDATE_FILES, or one file with both arms");
+    as_plan plan;
+    PH_TRY(as_plan_read(&plan, arguments->options, &in->error));
+    as_side sides[AS_ARM_COUNT] = {{.plan = &plan, .has_both_arms = !arguments->has_separator},
+                                   {.plan = &plan}};
+    const ph_status status = read_sides(in, sides);
+    as_side_free(&sides[AS_BASELINE]);
+    as_side_free(&sides[AS_CANDIDATE]);
+    return status;
+}
+
+const as_command as_import_command = {
+    "import",
+    "BASELINE_FILES -- CANDIDATE_FILES",
+    "Judge results from hyperfine, perf stat, time -v, Go, Google Benchmark or CSV.",
+    "old.json -- new.json --same-conditions",
+    AS_WHEN_IMPORTING,
+    import,
+};

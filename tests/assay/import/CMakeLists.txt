@@ -1,0 +1,2 @@
+assay_python_test(import_tools)
+assay_python_test(import_tables)
