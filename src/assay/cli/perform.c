@@ -117,18 +117,22 @@ static bool has_content(const char *path)
     return stat(path, &about) == 0 && about.st_size > 0;
 }
 
+static void note_resumption(as_case *c)
+{
+    if (!c->is_finished && c->arms[AS_BASELINE].count + c->arms[AS_CANDIDATE].count > 0)
+        as_case_note_deviation(c, "The case was stopped, and resumed later.");
+}
+
 static ph_status resume(as_invocation *in, as_journal *journal)
 {
     const bool has_journal = has_content(journal->path);
     const char *source = has_journal || !is_exported_to_file(in)
                              ? journal->path
                              : in->arguments.exports[AS_EXPORT_JSON];
-    if (!has_content(source)) {
-        unlink(journal->path);
+    if (!has_content(source))
         return ph_fail(
             &in->error, PH_BAD_ARGUMENT,
             "there is nothing to resume. --resume needs the same command, in the same folder.");
-    }
     const as_digest declared = identify(&in->record);
     as_record_free(&in->record);
     PH_TRY(as_read_record(&in->record, source, &in->error));
@@ -138,10 +142,21 @@ static ph_status resume(as_invocation *in, as_journal *journal)
     PH_TRY(
         (has_journal ? as_journal_continue : as_journal_start)(journal, &in->record, &in->error));
     for (as_case *c = in->record.cases; c < in->record.cases + in->record.case_count; c++) {
-        if (!c->is_finished && c->arms[AS_BASELINE].count + c->arms[AS_CANDIDATE].count > 0)
-            as_case_note_deviation(c, "The case was stopped, and resumed later.");
+        note_resumption(c);
+        for (size_t step = 0; !c->is_finished && step < c->step_count; step++)
+            note_resumption(&c->steps[step]);
     }
     return PH_OK;
+}
+
+static char *unused_aside_name(const char *path)
+{
+    char *name = as_format("%s.stopped", path);
+    for (int copy = 2; has_content(name); copy++) {
+        free(name);
+        name = as_format("%s.stopped-%d", path, copy);
+    }
+    return name;
 }
 
 /* Forgetting --resume must not cost the samples of a stopped run. */
@@ -155,7 +170,7 @@ static ph_status set_aside_unfinished(as_invocation *in, as_journal *journal)
     as_record_free(&earlier);
     if (!is_unfinished)
         return PH_OK;
-    char *aside = as_format("%s.stopped", journal->path);
+    char *aside = unused_aside_name(journal->path);
     const bool is_moved = rename(journal->path, aside) == 0;
     if (is_moved)
         fprintf(stderr,
@@ -182,7 +197,11 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
     const as_experiment experiment = {&in->bench, journal, show_progress, show_notice, &d};
     const ph_status status = as_run_experiment(&experiment, &in->record, &in->error);
     fputs(d.is_terminal ? PH_ERASE_LINE : "", stderr);
-    *(is_exported_to_file(in) ? &in->journal : &in->kept_at) = as_copy(journal->path);
+    /* A stopped run keeps its journal, as a later run without --resume would replace the export. */
+    if (!is_exported_to_file(in))
+        in->kept_at = as_copy(journal->path);
+    else if (status == PH_OK)
+        in->journal = as_copy(journal->path);
     return status;
 }
 

@@ -36,6 +36,13 @@ static bool find_own_folder(char folder[PATH_MAX], as_limit_kind kind, const cha
     return own.text[0] == '/' && length < PATH_MAX;
 }
 
+/* Where both versions are mounted, the usual place of v2 is an ordinary folder. */
+static bool is_mounted(as_limit_kind kind)
+{
+    char members[PATH_MAX];
+    return find_own_folder(members, kind, "cgroup.procs") && access(members, F_OK) == 0;
+}
+
 bool as_cgroup_create(as_cgroup *cgroup, as_limit_kind kind, double bytes)
 {
     cgroup->kind = AS_NO_LIMIT;
@@ -78,6 +85,8 @@ static bool child_can_enter(const as_cgroup *cgroup)
 as_limit_kind as_find_limit_kind(void)
 {
     for (as_limit_kind kind = AS_CGROUP_V2; kind >= AS_CGROUP_V1; kind--) {
+        if (!is_mounted(kind))
+            continue;
         as_cgroup cgroup;
         const bool works = as_cgroup_create(&cgroup, kind, PROBE_BYTES) && child_can_enter(&cgroup);
         as_cgroup_remove(&cgroup);

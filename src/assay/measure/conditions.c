@@ -4,6 +4,7 @@
 #include "assay/measure/machine.h"
 #include "assay/support/alloc.h"
 #include "assay/support/hash.h"
+#include "base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,21 @@ static ph_status note_arm(as_case *c, as_arm_id id, const char *folder, ph_error
     return PH_OK;
 }
 
+static void note_changes_since_saved_baseline(as_case *c)
+{
+    static const char *const MUST_MATCH[] = {"start",      "software",      "GPU driver",
+                                             "page cache", "counter scope", "frequency governor"};
+    for (size_t i = 0; i < PH_LENGTH(MUST_MATCH); i++) {
+        char *saved_name = as_format("saved baseline's %s", MUST_MATCH[i]);
+        const json_t *saved = json_object_get(c->conditions, saved_name);
+        const json_t *now = json_object_get(c->conditions, MUST_MATCH[i]);
+        if (json_is_string(saved) && json_is_string(now) && !json_equal(saved, now))
+            as_case_note_deviation(c, "The %s was \"%s\", and the candidate's is \"%s\".",
+                                   saved_name, json_string_value(saved), json_string_value(now));
+        free(saved_name);
+    }
+}
+
 ph_status as_note_conditions(as_case *c, const as_bench *bench, const bool is_live[AS_ARM_COUNT],
                              ph_error *error)
 {
@@ -73,6 +89,7 @@ ph_status as_note_conditions(as_case *c, const as_bench *bench, const bool is_li
                            plan->cold_files ? "cold for the declared files"
                            : plan->warmup   ? "warm, after the warm-up"
                                             : "as found");
+    note_changes_since_saved_baseline(c);
     if (plan->input && !note_hash(c, "input", plan->input, ".", false))
         as_case_note_deviation(c, "The input changed between samples.");
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {

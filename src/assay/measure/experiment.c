@@ -11,18 +11,24 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_PADDING = 4096, SINGLE_ARM_SECONDS = 3 };
 
+/* Each is given once for a case, however many steps it has. */
+typedef struct {
+    bool complaint[AS_ARM_COUNT];
+    bool variation;
+} given_notices;
+
 typedef struct {
     const as_experiment *experiment;
+    given_notices *given;
     as_case *c;
     bool is_probe; /* One pair, to see which arms complete a sweep's step. */
     bool is_live[AS_ARM_COUNT];
     as_sampler sampler;
     double highest_peak[AS_ARM_COUNT];
-    bool has_complained[AS_ARM_COUNT];
-    bool has_noted_variation;
 } session;
 
 /* SplitMix64. Depending only on the seed and the pair, it gives a resumed run the same draws. */
@@ -43,11 +49,32 @@ static void notify(const session *s, char *text)
 /* What a program prints is shown to the user, and never stored: it could hold a secret. */
 static void complain_once(session *s, as_arm_id arm, const as_sample *sample)
 {
-    if (sample->run.outcome == AS_COMPLETED || s->has_complained[arm])
+    if (sample->run.outcome == AS_COMPLETED || s->given->complaint[arm])
         return;
-    s->has_complained[arm] = true;
+    s->given->complaint[arm] = true;
     notify(s, as_format("the %s %s%s%s", AS_ARM_ROLES[arm], as_describe_run(sample->run).text,
                         *sample->complaint.message ? ": " : "", sample->complaint.message));
+}
+
+/* PH_INVALID reads "WHAT HAPPENED (COMMAND): WHAT IT PRINTED". Only the first part is stored. */
+static char *storable_reason(const session *s, ph_status status, const ph_error *error)
+{
+    if (status != PH_INVALID)
+        return as_copy(error->message);
+    notify(s, as_copy(error->message));
+    size_t length = strcspn(error->message, "(:");
+    length -= length > 0 && error->message[length - 1] == ' ';
+    return as_format("%.*s", (int)length, error->message);
+}
+
+/* A resumed case, or a probed step, already has a timeline to beat. */
+static void recall_peaks(session *s)
+{
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (s->c->arms[arm].memory_timeline)
+            s->highest_peak[arm] =
+                as_case_spread(s->c, arm, as_case_find_metric(s->c, AS_MEMORY)).most;
+    }
 }
 
 static void keep_timeline(session *s, as_arm_id arm, const as_observation *seen)
@@ -122,10 +149,10 @@ static bool is_done(const session *s, double seconds)
 static void note_variation_once(session *s)
 {
     const as_plan *plan = &s->c->plan;
-    if (s->has_noted_variation || plan->check || plan->ignore_output ||
+    if (s->given->variation || plan->check || plan->ignore_output ||
         pairs_done(s) > AS_RELIABLE_RUNS || !as_baseline_output_varies(s->c))
         return;
-    s->has_noted_variation = true;
+    s->given->variation = true;
     notify(s,
            as_copy("the baseline's output varies from run to run, so the decision will be unproven "
                    "without --check, --ignore-lines or --ignore-output"));
@@ -149,47 +176,61 @@ static ph_status take_samples(session *s, ph_error *error)
     return PH_OK;
 }
 
-static ph_status run_hooks(const session *s, const char *role, const char *const *commands,
-                           ph_error *error)
+static ph_status run_hook(const session *s, const char *role, const char *const *commands,
+                          as_arm_id arm, ph_error *error)
 {
+    const as_hook hook = {.role = role, .command = commands[arm], .arm = arm};
+    return s->is_live[arm] ? as_run_hook(s->experiment->bench, hook, error) : PH_OK;
+}
+
+/* It runs after an interrupt too, and a second one stops it. */
+static void clean_up(const session *s)
+{
+    as_excuse_interrupts(true);
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
-        if (s->is_live[arm])
-            PH_TRY(as_run_hook(s->experiment->bench, (as_hook){role, commands[arm], arm, false, 0},
-                               error));
+        ph_error fault;
+        if (run_hook(s, "--cleanup", s->c->plan.cleanup, arm, &fault) == PH_INVALID) {
+            as_case_note_deviation(s->c, "--cleanup failed.");
+            notify(s, as_copy(fault.message));
+        }
     }
-    return PH_OK;
+    as_excuse_interrupts(false);
+}
+
+static ph_status measure(session *s, ph_error *error)
+{
+    const as_bench *bench = s->experiment->bench;
+    PH_TRY(as_sampler_create(&s->sampler, bench, s->c, s->is_live, error));
+    PH_TRY(as_note_conditions(s->c, bench, s->is_live, error));
+    PH_TRY(as_journal_state(s->experiment->journal, s->c, error));
+    recall_peaks(s);
+    const ph_status status = take_samples(s, error);
+    as_note_machine_changes(s->c);
+    return status;
 }
 
 static ph_status run_session(session *s, ph_error *error)
 {
-    const as_bench *bench = s->experiment->bench;
-    PH_TRY(run_hooks(s, "--setup", s->c->plan.setup, error));
-    PH_TRY(as_sampler_create(&s->sampler, bench, s->c, s->is_live, error));
-    PH_TRY(as_note_conditions(s->c, bench, s->is_live, error));
-    PH_TRY(as_journal_state(s->experiment->journal, s->c, error));
-    const ph_status status = take_samples(s, error);
-    as_note_machine_changes(s->c);
-    ph_error fault;
-    if (run_hooks(s, "--cleanup", s->c->plan.cleanup, &fault) == PH_INVALID) {
-        as_case_note_deviation(s->c, "--cleanup failed.");
-        notify(s, as_copy(fault.message));
-    }
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++)
+        PH_TRY(run_hook(s, "--setup", s->c->plan.setup, arm, error));
+    const ph_status status = measure(s, error);
+    as_sampler_free(&s->sampler);
+    clean_up(s);
     return status;
 }
 
-static ph_status run_step(const as_experiment *experiment, as_case *c, bool is_probe,
-                          ph_error *error)
+static ph_status run_step(const as_experiment *experiment, given_notices *given, as_case *c,
+                          bool is_probe, ph_error *error)
 {
     if (c->is_finished)
         return PH_OK;
     /* A saved baseline is not run again, and `assay measure` has no candidate. */
     const bool has_candidate = c->plan.command[AS_CANDIDATE] != NULL;
-    session s = {experiment, c, is_probe,
+    session s = {experiment, given, c, is_probe,
                  .is_live = {c->is_paired || !has_candidate, has_candidate}};
     const ph_status status = run_session(&s, error);
-    as_sampler_free(&s.sampler);
     if (status != PH_OK && status != PH_CANCELLED)
-        c->error = as_copy(error->message);
+        c->error = storable_reason(&s, status, error);
     c->is_finished = status != PH_CANCELLED && (!is_probe || c->error);
     PH_TRY(as_journal_state(experiment->journal, c, error));
     return status == PH_CANCELLED ? status : PH_OK;
@@ -202,11 +243,12 @@ static bool is_clean(const as_case *step, as_arm_id arm)
 
 /* Probes upward until the candidate has trouble, then measures in full on both sides of the
  * boundary. More runs can move the boundary down, and then its new sides are measured too. */
-static ph_status run_sweep(const as_experiment *experiment, as_case *sweep, ph_error *error)
+static ph_status run_sweep(const as_experiment *experiment, given_notices *given, as_case *sweep,
+                           ph_error *error)
 {
     for (as_case *step = sweep->steps; step < sweep->steps + sweep->step_count; step++) {
         if (as_case_pairs(step) == 0)
-            PH_TRY(run_step(experiment, step, true, error));
+            PH_TRY(run_step(experiment, given, step, true, error));
         if (!is_clean(step, AS_CANDIDATE))
             break;
     }
@@ -217,7 +259,7 @@ static ph_status run_sweep(const as_experiment *experiment, as_case *sweep, ph_e
             next = &sweep->steps[boundary.shared];
         if (next->is_finished)
             break;
-        PH_TRY(run_step(experiment, next, false, error));
+        PH_TRY(run_step(experiment, given, next, false, error));
     }
     sweep->is_finished = true;
     return as_journal_state(experiment->journal, sweep, error);
@@ -225,8 +267,11 @@ static ph_status run_sweep(const as_experiment *experiment, as_case *sweep, ph_e
 
 ph_status as_run_experiment(const as_experiment *experiment, as_record *record, ph_error *error)
 {
-    for (as_case *c = record->cases; c < record->cases + record->case_count; c++)
-        PH_TRY(c->step_count > 0 && !c->is_finished ? run_sweep(experiment, c, error)
-                                                    : run_step(experiment, c, false, error));
+    for (as_case *c = record->cases; c < record->cases + record->case_count; c++) {
+        given_notices given = {0};
+        PH_TRY(c->step_count > 0 && !c->is_finished
+                   ? run_sweep(experiment, &given, c, error)
+                   : run_step(experiment, &given, c, false, error));
+    }
     return PH_OK;
 }

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /* A request's texts follow its header, each ended by a zero: the folder, the three streams, the
- * variables, then the arguments. */
+ * variables, then the arguments. A request with no texts abandons the run in progress, if any. */
 enum { PATH_COUNT = 4, FIRST_ARGUMENT = PATH_COUNT + AS_MOST_VARIABLES };
 
 typedef struct {
@@ -27,12 +27,13 @@ typedef struct {
 } request_header;
 
 static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t is_interrupted;
+static volatile sig_atomic_t caught_interrupts;
+static sig_atomic_t excused_interrupts;
 
 static void note_interrupt(int signal_number)
 {
     (void)signal_number;
-    is_interrupted = 1;
+    caught_interrupts++;
 }
 
 static sigset_t interrupt_set(void)
@@ -56,6 +57,24 @@ void as_catch_interrupts(void)
     }
 }
 
+void as_excuse_interrupts(bool are_excused)
+{
+    excused_interrupts = are_excused ? caught_interrupts : 0;
+}
+
+static bool is_interrupted(void)
+{
+    return caught_interrupts > excused_interrupts;
+}
+
+/* The only place where interrupts are let in. A null `patience` waits for ever. */
+static bool await_reply(int socket, const struct timespec *patience)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    return ppoll(&(struct pollfd){socket, POLLIN, 0}, 1, patience, &none) > 0;
+}
+
 static bool send_all(int socket, const void *bytes, size_t size)
 {
     return send(socket, bytes, size, MSG_NOSIGNAL) == (ssize_t)size;
@@ -68,6 +87,8 @@ static bool receive_all(int socket, void *bytes, size_t size)
 
 static bool serve_request(int socket, const request_header *header, char *bytes, char **texts)
 {
+    if (header->text_count == 0)
+        return true;
     if (!receive_all(socket, bytes, header->text_bytes))
         return false;
     for (size_t i = 0; i < header->text_count; i++, bytes += strlen(bytes) + 1)
@@ -76,8 +97,8 @@ static bool serve_request(int socket, const request_header *header, char *bytes,
                         texts + FIRST_ARGUMENT};
     memcpy(launch.variables, texts + PATH_COUNT, sizeof launch.variables);
     as_observation observation;
-    return as_supervise(&observation, &launch, socket) &&
-           send_all(socket, &observation, sizeof observation);
+    as_supervise(&observation, &launch, socket);
+    return send_all(socket, &observation, sizeof observation);
 }
 
 static _Noreturn void serve(int socket, const char *scratch)
@@ -143,15 +164,17 @@ static bool send_request(int socket, const as_launch *launch)
 ph_status as_launcher_run(const as_launcher *launcher, as_observation *observation,
                           const as_launch *launch, ph_error *error)
 {
-    sigset_t none;
-    sigemptyset(&none);
-    struct pollfd reply = {launcher->socket, POLLIN, 0};
-    const bool is_sent = !is_interrupted && send_request(launcher->socket, launch);
-    while (is_sent && !is_interrupted && ppoll(&reply, 1, NULL, &none) < 0 && errno == EINTR) {
+    const int socket = launcher->socket;
+    await_reply(socket, &(struct timespec){0});
+    const bool is_sent = !is_interrupted() && send_request(socket, launch);
+    while (is_sent && !is_interrupted() && !await_reply(socket, NULL) && errno == EINTR) {
     }
-    if (is_interrupted)
+    if (is_sent && is_interrupted())
+        send_all(socket, &(request_header){0}, sizeof(request_header));
+    const bool has_reply = is_sent && receive_all(socket, observation, sizeof *observation);
+    if (is_interrupted())
         return ph_fail(error, PH_CANCELLED, "interrupted");
-    if (!is_sent || !receive_all(launcher->socket, observation, sizeof *observation))
+    if (!has_reply)
         return ph_fail(error, PH_IO_ERROR, "the process that starts the commands has died");
     return PH_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
  * `scratch` unless that is null. */
 ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error *error);
 
-/* Returns PH_CANCELLED, with the run discarded, once as_catch_interrupts has caught one. */
+/* Returns PH_CANCELLED, with the run killed, once as_catch_interrupts has caught one. */
 ph_status as_launcher_run(const as_launcher *launcher, as_observation *observation,
                           const as_launch *launch, ph_error *error);
 
@@ -28,5 +28,8 @@ void as_launcher_stop(as_launcher *launcher);
 
 /* From here on, SIGINT, SIGTERM and SIGHUP cancel runs instead of ending the process. */
 void as_catch_interrupts(void);
+
+/* While those caught so far are excused, commands can run again, until the next interrupt. */
+void as_excuse_interrupts(bool are_excused);
 
 #endif

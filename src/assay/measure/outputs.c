@@ -3,6 +3,7 @@
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 #include "assay/support/pattern.h"
+#include "assay/support/units.h"
 #include "base/integer.h"
 
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 
 #define EXIT_PREFIX "exit:"
 
-typedef enum { IGNORED_LINE, EXTRACT, JUDGED_EXTRACT, SIGN } rule_kind;
+typedef enum { IGNORED_LINE, EXTRACT, UNHASHED_EXTRACT, SIGN } rule_kind;
 
 typedef struct {
     rule_kind kind;
@@ -38,24 +39,34 @@ static void add_rule(as_output_reader *reader, rule_kind kind, const char *text,
     reader->rules[reader->rule_count++] =
         (rule){kind, is_status ? NULL : as_pattern_compile(text),
                is_status ? (int)strtol(text + strlen(EXIT_PREFIX), NULL, 10) : 0, target};
-    reader->filters_lines |= kind == IGNORED_LINE || kind == JUDGED_EXTRACT;
+    reader->filters_lines |= kind == IGNORED_LINE || kind == UNHASHED_EXTRACT;
 }
 
+static const char *unit_named_by(const char *name)
+{
+    const char *suffix = strrchr(name, '-');
+    if (suffix && strcmp(suffix, "-bytes") == 0)
+        return AS_BYTES;
+    return suffix && strcmp(suffix, "-seconds") == 0 ? AS_SECONDS : "";
+}
+
+/* A size, a time or a figure that is judged is expected to differ, so it stays out of the hash. */
 static ph_status add_extract(as_output_reader *reader, as_case *c, const char *text,
                              ph_error *error)
 {
     const int length = (int)strcspn(text, "=");
     char *name = as_format("%.*s", length, text);
-    const size_t metric = as_case_add_metric(c, name, "");
+    const char *unit = unit_named_by(name);
+    const size_t metric = as_case_add_metric(c, name, unit);
     as_threshold tolerance;
     const bool is_judged =
         strcmp(name, as_plan_metric(&c->plan)) == 0 || as_plan_quality(&c->plan, name, &tolerance);
     free(name);
-    if (metric == AS_NO_METRIC || *c->metrics[metric].unit)
+    if (metric == AS_NO_METRIC || strcmp(c->metrics[metric].unit, unit) != 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "--extract cannot add %.*s: %s", length, text,
                        metric == AS_NO_METRIC ? "there are too many metrics"
                                               : "assay measures that itself");
-    add_rule(reader, is_judged ? JUDGED_EXTRACT : EXTRACT, text + length + 1, metric);
+    add_rule(reader, is_judged || *unit ? UNHASHED_EXTRACT : EXTRACT, text + length + 1, metric);
     return PH_OK;
 }
 
@@ -113,7 +124,6 @@ static void absorb(crypto_generichash_state *hash, const char *from, const char 
     crypto_generichash_update(hash, (const unsigned char *)from, (size_t)(to - from));
 }
 
-/* A figure that is judged as a metric is expected to differ, so it is left out of the hash. */
 static void absorb_line(const as_output_reader *reader, crypto_generichash_state *hash,
                         as_slice line)
 {
@@ -125,7 +135,7 @@ static void absorb_line(const as_output_reader *reader, crypto_generichash_state
     for (const rule *r = reader->rules; r < reader->rules + reader->rule_count; r++) {
         if (r->kind == IGNORED_LINE && as_pattern_find(r->pattern, text, NULL))
             return;
-        if (r->kind == JUDGED_EXTRACT && count < AS_MOST_METRICS)
+        if (r->kind == UNHASHED_EXTRACT && count < AS_MOST_METRICS)
             count += as_pattern_find(r->pattern, text, &figures[count]);
     }
     for (; count > 0 && next < end; next++) {
@@ -142,7 +152,7 @@ static void absorb_file(const as_output_reader *reader, crypto_generichash_state
                         as_slice content)
 {
     const char *ending = content.start ? "\xff end \xff" : "\xff missing \xff";
-    while (content.length > 0) {
+    while (content.start && content.length > 0) {
         const char *newline =
             reader->filters_lines ? memchr(content.start, '\n', content.length) : NULL;
         const size_t length = newline ? (size_t)(newline + 1 - content.start) : content.length;
@@ -185,7 +195,8 @@ static double read_figure(as_slice found)
     text[length] = '\0';
     char *end = NULL;
     const double figure = strtod(text, &end);
-    return end == text || (end[0] == ',' && end[1] >= '0' && end[1] <= '9') ? NAN : figure;
+    const bool is_cut_short = end[0] == ',' && end[1] >= '0' && end[1] <= '9';
+    return end == text || is_cut_short || !isfinite(figure) ? NAN : figure;
 }
 
 static bool find_in(const rule *r, const as_slice streams[2], as_slice *found)
@@ -206,7 +217,7 @@ void as_read_outputs(as_output_reader *reader, as_run *run, double *values, cons
             (r->pattern ? find_in(r, streams, NULL)
                         : run->outcome == AS_FAILED && run->code == r->exit_status))
             run->signs |= 1U << r->target;
-        if ((r->kind == EXTRACT || r->kind == JUDGED_EXTRACT) && find_in(r, streams, &found))
+        if ((r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT) && find_in(r, streams, &found))
             values[r->target] = read_figure(found);
     }
     unmap_file(streams[0]);

@@ -6,7 +6,7 @@
 
 typedef struct as_output_reader as_output_reader;
 
-/* Adds a metric to the case for each extract. */
+/* Adds a metric for each extract. A name that ends in -bytes or -seconds gives it that unit. */
 ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *error);
 
 /* Sets the run's hash and signs, and the values of the extracts. The run's outcome is set already.

@@ -37,7 +37,7 @@ static ph_status choose_words(as_sampler *s, const bool is_live[AS_ARM_COUNT], p
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
         if (!is_live[arm])
             continue;
-        const char *command = plan->command[arm];
+        const char *command = plan->command[arm] ? plan->command[arm] : "";
         s->words[arm] = s->uses_shell ? as_shell_words(command) : as_split_words(command);
         if (!s->words[arm] || !command[strspn(command, " \t\n")])
             return ph_fail(error, PH_BAD_ARGUMENT, "the %s is empty, or has an open quote",
@@ -72,7 +72,9 @@ static ph_status add_event(as_sampler *s, const char *name, ph_error *error)
             s->c, "counters",
             "some are not permitted; `sysctl kernel.perf_event_paranoid=1` allows them");
     else if (code != 0 && !json_object_get(s->c->conditions, "counters"))
-        as_case_note_condition(s->c, "counters", "some are not offered by this machine");
+        as_case_note_condition(s->c, "counters",
+                               "some are not offered by this machine; `--events "
+                               "task-clock,page-faults` needs no hardware");
     else if (code == 0 && event.is_user_only)
         as_case_note_condition(s->c, "counter scope", "user space only");
     return PH_OK;
@@ -147,6 +149,15 @@ static as_run find_outcome(const as_sampler *s, const as_observation *seen)
     return (as_run){.outcome = code ? AS_FAILED : AS_COMPLETED, .code = code};
 }
 
+/* Some virtual machines offer counters that never count. No program runs in zero cycles. */
+static double nonzero_count(const as_case *c, double *values, const char *name)
+{
+    double *count = &values[as_case_find_metric(c, name)];
+    if (*count == 0)
+        *count = NAN;
+    return *count;
+}
+
 static void take_values(const as_sampler *s, double *values, const as_observation *seen)
 {
     as_case *c = s->c;
@@ -163,7 +174,7 @@ static void take_values(const as_sampler *s, double *values, const as_observatio
         metric->is_estimated |= seen->readings[i].is_estimated;
     }
     values[as_case_find_metric(c, "IPC")] =
-        values[as_case_find_metric(c, "instructions")] / values[as_case_find_metric(c, "cycles")];
+        nonzero_count(c, values, "instructions") / nonzero_count(c, values, "cycles");
 }
 
 static void evict_cold_files(const as_sampler *s, as_arm_id arm)
@@ -199,7 +210,7 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     free(line);
     if (s->uses_shell &&
         (sample->run.code == SHELL_NOT_FOUND || sample->run.code == SHELL_CANNOT_EXECUTE))
-        return ph_fail(error, PH_IO_ERROR, "cannot start the %s (%s): %s", AS_ARM_ROLES[arm],
+        return ph_fail(error, PH_INVALID, "cannot start the %s (%s): %s", AS_ARM_ROLES[arm],
                        plan->command[arm], sample->complaint.message);
     return PH_OK;
 }
@@ -221,7 +232,7 @@ ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     const char *stale = as_find_unwritten(&before, plan->output_files, bench->folders[arm]);
     const ph_status checked =
         stale ? ph_fail(&sample->complaint, PH_INVALID, "it did not write %s", stale)
-              : as_run_hook(bench, (as_hook){"--check", plan->check, arm, true, 0},
+              : as_run_hook(bench, (as_hook){"--check", plan->check, arm, true, plan->timeout},
                             &sample->complaint);
     if (checked == PH_INVALID)
         sample->run.outcome = AS_FAILED_CHECK;

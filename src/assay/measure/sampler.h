@@ -32,7 +32,7 @@ void as_sampler_free(as_sampler *sampler);
 
 /* Prepares, runs and checks an arm. `variable` is NAME=VALUE for its environment. With a nonzero
  * `cancel_after`, the run is cancelled then, and not checked. A run that fails is still a sample;
- * a command that cannot start is an error. */
+ * a command that cannot start is an error. As from a hook, PH_INVALID quotes what was printed. */
 ph_status as_take_sample(as_sampler *sampler, as_sample *sample, as_arm_id arm,
                          const char *variable, double cancel_after, ph_error *error);
 

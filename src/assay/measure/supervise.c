@@ -22,6 +22,7 @@
 #define LONGEST_INTERVAL 0.02
 #define CANCEL_GRACE 5.0
 #define LEFTOVER_GRACE 0.2
+#define GRACE_INTERVAL 0.01
 
 typedef struct {
     const as_launch *launch;
@@ -140,12 +141,22 @@ static void add_point(run *r, as_memory_point point)
         *slot = point;
 }
 
+/* What sampling costs is counted in this, so that being preempted does not widen the next gap. */
+static double own_cpu_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
 static void sample_memory(run *r)
 {
     as_observation *seen = r->seen;
     const bool is_watchdog = r->launch->terms.limit == AS_WATCHDOG;
     const double now = elapsed(r);
+    const double cpu_before = own_cpu_seconds();
     const double bytes = as_tree_memory(r->pid);
+    const double cost = own_cpu_seconds() - cpu_before;
     if (bytes > seen->peak_bytes) {
         seen->peak_bytes = bytes;
         seen->peak_seconds = now;
@@ -155,7 +166,7 @@ static void sample_memory(run *r)
     seen->out_of_memory = is_watchdog && bytes > r->launch->terms.memory_limit;
     const double usual = is_watchdog ? 0 : fmin(now / 100, LONGEST_INTERVAL);
     r->last_sample = now;
-    r->next_sample = now + fmax(fmax(SHORTEST_INTERVAL, usual), 20 * (elapsed(r) - now));
+    r->next_sample = now + fmax(fmax(SHORTEST_INTERVAL, usual), 20 * cost);
 }
 
 static double or_never(double seconds)
@@ -195,7 +206,7 @@ static bool reap_children(run *r)
     return false;
 }
 
-/* Returns false if the lifeline closed. */
+/* Returns whether the command ended. Otherwise it is to be killed. */
 static bool wait_for_end(run *r, int child_events, int lifeline)
 {
     struct pollfd watched[] = {{child_events, POLLIN, 0}, {lifeline, POLLIN, 0}};
@@ -210,7 +221,30 @@ static bool wait_for_end(run *r, int child_events, int lifeline)
             return true;
     }
     r->seen->wall = elapsed(r);
-    return true;
+    return false;
+}
+
+static void pause_for(double seconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+}
+
+/* A shell dies at once when cancelled, while the program that it started may still be tidying. */
+static void allow_tidying(run *r)
+{
+    while (kill(-r->pid, 0) == 0 && elapsed(r) < r->launch->terms.cancel_after + CANCEL_GRACE) {
+        pause_for(GRACE_INTERVAL);
+        reap_children(r);
+    }
+    pause_for(LEFTOVER_GRACE);
+}
+
+/* Spares whatever earlier hooks left running, such as a server. */
+static void kill_process_group(run *r)
+{
+    kill(-r->pid, SIGKILL);
+    if (kill(r->pid, SIGKILL) == 0)
+        waitpid(r->pid, &r->seen->wait_status, 0);
 }
 
 static double seconds_of(struct timeval time)
@@ -218,14 +252,16 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
-static void finish(run *r)
+static void finish(run *r, bool has_ended)
 {
     const as_launch_terms *terms = &r->launch->terms;
     as_observation *seen = r->seen;
-    if (seen->was_cancelled)
-        nanosleep(&(struct timespec){.tv_nsec = (long)(LEFTOVER_GRACE * 1e9)}, NULL);
-    if (!terms->keeps_leftovers || seen->timed_out)
+    if (seen->was_cancelled && has_ended)
+        allow_tidying(r);
+    if (!terms->keeps_leftovers)
         seen->leftover_processes = as_kill_descendants(&r->usage);
+    else if (!has_ended)
+        kill_process_group(r);
     seen->user = seconds_of(r->usage.ru_utime);
     seen->system = seconds_of(r->usage.ru_stime);
     /* The kernel's figure misses no spike, but is for the largest process and not for the tree. */
@@ -235,7 +271,7 @@ static void finish(run *r)
         seen->out_of_memory = true;
 }
 
-bool as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
+void as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
 {
     *seen = (as_observation){.peak_seconds = NAN};
     run r = {.launch = launch,
@@ -253,10 +289,8 @@ bool as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
         seen->start_error = errno;
     else
         start_command(&r);
-    const bool is_wanted = r.pid <= 0 || wait_for_end(&r, child_events, lifeline);
-    finish(&r);
+    finish(&r, r.pid <= 0 || wait_for_end(&r, child_events, lifeline));
     as_counters_close(&counters, seen->readings);
     seen->out_of_memory |= as_cgroup_remove(&r.cgroup);
     close(child_events);
-    return is_wanted;
 }

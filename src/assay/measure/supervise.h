@@ -4,7 +4,7 @@
 
 #include "assay/measure/launch.h"
 
-/* Returns false, having killed the run, if `lifeline` closes first. All signals are blocked. */
-bool as_supervise(as_observation *observation, const as_launch *launch, int lifeline);
+/* Kills the run if `lifeline` closes or has anything to read. All signals must be blocked. */
+void as_supervise(as_observation *seen, const as_launch *launch, int lifeline);
 
 #endif

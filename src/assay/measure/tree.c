@@ -3,10 +3,12 @@
 #include "assay/support/kernel_files.h"
 
 #include <dirent.h>
+#include <linux/kcmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,10 +83,15 @@ static double resident_bytes(pid_t pid)
     return as_number_after(sizes.text, " ") * (double)sysconf(_SC_PAGESIZE);
 }
 
+/* Between vfork and exec, a child reports all its parent's memory as its own. */
+static bool borrows_memory(process p)
+{
+    return syscall(SYS_kcmp, p.pid, p.parent, KCMP_VM, 0, 0) == 0;
+}
+
 double as_tree_memory(pid_t oldest)
 {
-    /* The last word here is the newest process id. If it is still ours, there is nothing to find.
-     */
+    /* The last word is the newest process id. If that is still ours, there is nothing to find. */
     const as_kernel_text load = as_read_kernel_file("/proc", "loadavg");
     const char *last_word = strrchr(load.text, ' ');
     const pid_t newest = last_word ? (pid_t)strtol(last_word, NULL, 10) : 0;
@@ -93,6 +100,8 @@ double as_tree_memory(pid_t oldest)
     const size_t count = newest > 0 ? find_descendants(oldest, newest) : find_descendants(1, 0);
     double total = 0;
     for (size_t i = 0; i < count; i++) {
+        if (count > 1 && borrows_memory(processes[i]))
+            continue;
         const pid_t pid = processes[i].pid;
         const double share =
             count > 1

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A journal starts with these bytes, and an exported record, being indented, does not. */
@@ -19,9 +20,11 @@ ph_status as_journal_open(as_journal *journal, const char *path, ph_error *error
     *journal = (as_journal){.path = as_copy(path), .file = fopen(path, "a+e")};
     if (!journal->file)
         return ph_fail_system(error, errno, "write", path);
-    if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
-    return PH_OK;
+    if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return PH_OK;
+    fclose(journal->file);
+    journal->file = NULL;
+    return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
 }
 
 static ph_status append(as_journal *journal, json_t *line, ph_error *error)
@@ -89,6 +92,9 @@ ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *erro
 
 void as_journal_close(as_journal *journal)
 {
+    struct stat about;
+    if (journal->file && fstat(fileno(journal->file), &about) == 0 && about.st_size == 0)
+        unlink(journal->path);
     if (journal->file)
         fclose(journal->file);
     free(journal->path);

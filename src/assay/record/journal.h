@@ -29,6 +29,7 @@ ph_status as_journal_sample(as_journal *journal, const as_case *c, as_arm_id arm
 /* Notes everything else about a case. */
 ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *error);
 
+/* Removes the file if it is empty. */
 void as_journal_close(as_journal *journal);
 
 /* Reads a record or a journal. Free the record even if this fails. */
