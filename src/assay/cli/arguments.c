@@ -2,6 +2,7 @@
 
 #include "assay/plan/cases.h"
 #include "assay/support/alloc.h"
+#include "base/integer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +10,24 @@
 
 const char *const AS_EXPORT_FLAGS[AS_EXPORT_COUNT] = {"export-json", "export-csv",
                                                       "export-markdown", "export-html"};
+
+/* The options for running that are no part of a plan. */
+static const char *const RUNNING_FLAGS[] = {"parameter-list", "parameter-scan",
+                                            "parameter-step-size", "sweep", "resume"};
+
+/* hyperfine's options that have no equivalent of the same meaning. */
+static const struct {
+    const char *name;
+    char letter;
+    const char *advice;
+} HYPERFINE_FLAGS[] = {
+    {"min-runs", 'm', "assay runs until it can decide. --runs fixes the count."},
+    {"max-runs", 'M', "--max-time bounds the experiment, and --runs fixes the count."},
+    {"shell", 'S', "-N uses no shell. For another shell, put it in the command."},
+    {"ignore-failure", 'i', "A failure is evidence. To hide one, end the command with `|| true`."},
+    {"conclude", 'C', "--check runs after each sample, and --prepare before."},
+    {"reference", 0, "The first command is the baseline."},
+};
 
 typedef struct {
     as_arguments *out;
@@ -40,11 +59,20 @@ static ph_status take_values(parser *p, const char **values, size_t count)
     return PH_OK;
 }
 
+static ph_status check_parameter_name(const parser *p, const char *name)
+{
+    if (json_object_get(p->out->parameters, name) || json_object_get(p->out->sweep, name))
+        return ph_fail(p->error, PH_BAD_ARGUMENT, "the parameter %s is given twice", name);
+    return as_check_utf8(name, p->error);
+}
+
 /* NAME, then values between commas. A backslash keeps a comma. */
 static ph_status take_list(parser *p, json_t *lists)
 {
     const char *values[2];
     PH_TRY(take_values(p, values, 2));
+    PH_TRY(as_check_utf8(values[1], p->error));
+    PH_TRY(check_parameter_name(p, values[0]));
     json_t *list = json_array();
     char *item = as_copy(values[1]);
     size_t length = 0;
@@ -61,13 +89,13 @@ static ph_status take_list(parser *p, json_t *lists)
             break;
     }
     free(item);
-    return json_object_set_new(lists, values[0], list) == 0
-               ? PH_OK
-               : ph_fail(p->error, PH_BAD_ARGUMENT, "a parameter's name must be UTF-8");
+    json_object_set_new(lists, values[0], list);
+    return PH_OK;
 }
 
 static ph_status add_scan(const parser *p)
 {
+    PH_TRY(check_parameter_name(p, p->scan[0]));
     const char *const texts[] = {p->scan[1], p->scan[2], p->scan_step ? p->scan_step : "1"};
     double numbers[3];
     bool are_numbers = true;
@@ -83,23 +111,38 @@ static ph_status add_scan(const parser *p)
     json_t *list = json_array();
     for (int i = 0; i <= (int)steps; i++)
         json_array_append_new(list, json_sprintf("%.14g", numbers[0] + i * numbers[2]));
-    json_object_set_new_nocheck(p->out->parameters, p->scan[0], list);
+    json_object_set_new(p->out->parameters, p->scan[0], list);
     return PH_OK;
+}
+
+static const char *nearest_flag(const char *name, unsigned places)
+{
+    const char *nearest = as_option_nearest(name, places)->name;
+    nearest = as_nearer_name(name, nearest, AS_EXPORT_FLAGS, AS_EXPORT_COUNT);
+    if (places & AS_WHEN_RUNNING)
+        nearest = as_nearer_name(name, nearest, RUNNING_FLAGS, PH_LENGTH(RUNNING_FLAGS));
+    return places && as_edit_distance(name, nearest) <= strlen(name) / 2 ? nearest : NULL;
+}
+
+static const char *hyperfine_advice(const parser *p)
+{
+    for (size_t i = 0; i < PH_LENGTH(HYPERFINE_FLAGS); i++) {
+        if (is_named(p, HYPERFINE_FLAGS[i].name, HYPERFINE_FLAGS[i].letter))
+            return HYPERFINE_FLAGS[i].advice;
+    }
+    return NULL;
 }
 
 static ph_status refuse_option(const parser *p, unsigned places)
 {
     char *name = as_format("%.*s", (int)strcspn(p->word, "="), p->word);
-    const char *bare = name + strspn(name, "-");
-    const char *nearest = as_option_nearest(bare, places)->name;
-    for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
-        if (as_edit_distance(bare, AS_EXPORT_FLAGS[i]) < as_edit_distance(bare, nearest))
-            nearest = AS_EXPORT_FLAGS[i];
-    }
-    if (as_edit_distance(bare, nearest) <= strlen(bare) / 2)
+    const char *advice = places & AS_WHEN_RUNNING ? hyperfine_advice(p) : NULL;
+    const char *nearest = nearest_flag(name + strspn(name, "-"), places);
+    if (nearest && !advice)
         ph_error_set(p->error, "there is no option %s here. The nearest is --%s.", name, nearest);
     else
-        ph_error_set(p->error, "there is no option %s here. --help lists them.", name);
+        ph_error_set(p->error, "there is no option %s here. %s", name,
+                     advice ? advice : "--help lists them.");
     free(name);
     return PH_BAD_ARGUMENT;
 }
@@ -125,7 +168,7 @@ static ph_status take_option(parser *p, unsigned places)
 {
     const bool runs = places & AS_WHEN_RUNNING;
     for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
-        if (is_named(p, AS_EXPORT_FLAGS[i], 0))
+        if (places && is_named(p, AS_EXPORT_FLAGS[i], 0))
             return take_values(p, &p->out->exports[i], 1);
     }
     if (runs && is_named(p, "parameter-list", 'L'))
@@ -138,6 +181,8 @@ static ph_status take_option(parser *p, unsigned places)
         return p->scan[0] ? ph_fail(p->error, PH_BAD_ARGUMENT,
                                     "-P may be given once. Use -L for the others.")
                           : take_values(p, p->scan, 3);
+    if (runs && is_named(p, "resume", 0) && p->attached)
+        return ph_fail(p->error, PH_BAD_ARGUMENT, "--resume takes no value");
     if (runs && is_named(p, "resume", 0))
         p->out->resume = true;
     else if (is_named(p, "help", 'h'))
@@ -173,6 +218,8 @@ ph_status as_parse_arguments(as_arguments *arguments, char **words, unsigned pla
             PH_TRY(take_option(&p, places));
         }
     }
+    if (p.scan_step && !p.scan[0])
+        return ph_fail(error, PH_BAD_ARGUMENT, "-D is the step of -P, which is missing");
     return p.scan[0] ? add_scan(&p) : PH_OK;
 }
 

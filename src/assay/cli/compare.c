@@ -1,4 +1,5 @@
-#include "assay/cli/command.h"
+#include "assay/cli/run.h"
+#include "assay/git/revisions.h"
 #include "assay/plan/cases.h"
 #include "assay/record/decode.h"
 #include "assay/record/encode.h"
@@ -68,42 +69,135 @@ static ph_status load_saved_arm(as_invocation *in, const char *path)
     return status;
 }
 
-static ph_status declare(as_invocation *in, size_t arm_count)
+static const char *given(const as_invocation *in, const char *option)
+{
+    return json_string_value(json_object_get(in->arguments.options, option));
+}
+
+/* With fewer operands than arms, the arms share one command. */
+static ph_status take_commands(as_invocation *in, size_t operand_count, size_t arm_count)
 {
     const as_arguments *arguments = &in->arguments;
-    if (arguments->operand_count != arm_count)
-        return ph_fail(&in->error, PH_BAD_ARGUMENT, "expected %s, each in quotes, but found %zu",
-                       arm_count == 1 ? "one command" : "two commands", arguments->operand_count);
+    if (arguments->operand_count != operand_count)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "expected %s, but found %zu",
+                       operand_count > 1 ? "two commands, each in quotes"
+                       : arm_count > 1 ? "one command in quotes, which --git runs in both revisions"
+                                       : "one command in quotes",
+                       arguments->operand_count);
     for (size_t arm = 0; arm < arm_count; arm++) {
-        PH_TRY(as_check_utf8(arguments->operands[arm], &in->error));
-        as_option_add(arguments->options, as_option_find(AS_ARM_ROLES[arm]),
-                      arguments->operands[arm]);
+        const char *command = arguments->operands[arm % operand_count];
+        PH_TRY(as_check_utf8(command, &in->error));
+        as_option_add(arguments->options, as_option_find(AS_ARM_ROLES[arm]), command);
     }
     as_choose_seed(arguments->options);
-    if (arm_count == AS_ARM_COUNT && is_saved_arm(arguments->operands[AS_BASELINE]))
-        return load_saved_arm(in, arguments->operands[AS_BASELINE]);
-    return as_add_cases(&in->record, arguments->options, arguments->parameters, arguments->sweep,
-                        &in->error);
+    return PH_OK;
+}
+
+static ph_status add_cases(as_invocation *in)
+{
+    const as_arguments *arguments = &in->arguments;
+    PH_TRY(as_add_cases(&in->record, arguments->options, arguments->parameters, arguments->sweep,
+                        &in->error));
+    return as_spare_case_files(in);
+}
+
+static ph_status check_out(as_invocation *in, as_revisions *revisions)
+{
+    json_t *own_files = json_array();
+    for (size_t i = 0; i < AS_EXPORT_COUNT; i++) {
+        const char *path = in->arguments.exports[i];
+        if (!path)
+            continue;
+        json_array_append_new(own_files, as_json_text(path));
+        json_array_append_new(own_files, json_sprintf("%s.journal", path));
+    }
+    const ph_status status =
+        as_revisions_check_out(revisions, &in->bench, given(in, "git"), own_files, &in->error);
+    json_decref(own_files);
+    return status;
+}
+
+static bool varies_build(const as_case *c, const char *build)
+{
+    const as_case *first = c->step_count > 0 ? c->steps : c;
+    return build && strcmp(first->plan.build, build) != 0;
+}
+
+static ph_status prepare_revisions(as_invocation *in, as_revisions *revisions)
+{
+    const char *build = given(in, "build");
+    PH_TRY(check_out(in, revisions));
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+        as_option_add(in->arguments.options, as_option_find("revision"), revisions->labels[arm]);
+        in->bench.folders[arm] = revisions->folders[arm];
+    }
+    PH_TRY(add_cases(in));
+    if (varies_build(in->record.cases, build))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "--build runs once, so it takes no parameter. --setup runs for each case.");
+    for (size_t i = 0; i < in->record.case_count; i++)
+        as_note_revisions(&in->record.cases[i], revisions);
+    return build ? as_revisions_build(revisions, &in->bench, build, &in->error) : PH_OK;
+}
+
+static ph_status compare_revisions(as_invocation *in)
+{
+    if (in->arguments.operand_count > 0 && is_saved_arm(in->arguments.operands[0]))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "--git measures both revisions, so it takes no saved baseline");
+    PH_TRY(take_commands(in, 1, AS_ARM_COUNT));
+    as_revisions revisions = {0};
+    ph_status status = prepare_revisions(in, &revisions);
+    if (status == PH_OK) {
+        status = as_perform(in);
+        if (status == PH_BAD_ARGUMENT && in->arguments.resume)
+            ph_error_prefix(&in->error,
+                            "--resume needs the same commits, which are now %s and %s: ",
+                            revisions.labels[AS_BASELINE], revisions.labels[AS_CANDIDATE]);
+    } else {
+        as_record_free(&in->record); /* Nothing ran, so there is nothing to report. */
+    }
+    as_bench_close(&in->bench); /* It borrows the folders. */
+    as_revisions_free(&revisions);
+    return status;
+}
+
+static ph_status compare_with_saved_arm(as_invocation *in)
+{
+    PH_TRY(load_saved_arm(in, in->arguments.operands[AS_BASELINE]));
+    PH_TRY(as_spare_case_files(in));
+    return as_perform(in);
 }
 
 static ph_status compare(as_invocation *in)
 {
-    PH_TRY(declare(in, AS_ARM_COUNT));
+    if (given(in, "git"))
+        return compare_revisions(in);
+    if (given(in, "build"))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "--build needs --git. Without it, use --setup.");
+    PH_TRY(take_commands(in, AS_ARM_COUNT, AS_ARM_COUNT));
+    if (is_saved_arm(in->arguments.operands[AS_BASELINE]))
+        return compare_with_saved_arm(in);
+    PH_TRY(add_cases(in));
     return as_perform(in);
 }
 
 static ph_status measure(as_invocation *in)
 {
+    if (given(in, "git") || given(in, "build"))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--git and --build are for `assay compare`");
     if (json_object_size(in->arguments.sweep) > 0)
         return ph_fail(&in->error, PH_BAD_ARGUMENT, "a sweep needs two arms. Use -L for one.");
-    PH_TRY(declare(in, 1));
+    PH_TRY(take_commands(in, 1, 1));
+    PH_TRY(add_cases(in));
     return as_perform(in);
 }
 
 const as_command as_compare_command = {
     "compare",
     "'BASELINE' 'CANDIDATE'",
-    "Run two commands in pairs, and decide.",
+    "Run two commands in pairs, or with --git one command in two revisions, and decide.",
     "'./old input.txt' './new input.txt'",
     AS_WHEN_RUNNING,
     compare,

@@ -5,7 +5,7 @@
 
 static const char PLAN[] =
     "# Run this with `assay run`. Declare everything first: the plan is hashed into the record.\n"
-    "# Every option of `assay compare --help` is a key here, without its dashes.\n"
+    "# Most options of `assay compare --help` are keys here, without their dashes.\n"
     "version: 1\n"
     "\n"
     "baseline: sleep 0.06\n"

@@ -1,4 +1,6 @@
-#include "assay/cli/command.h"
+#include "assay/cli/run.h"
+
+#include "assay/measure/command.h"
 #include "assay/plan/yaml.h"
 #include "assay/support/alloc.h"
 #include "base/input.h"
@@ -6,6 +8,45 @@
 #include <stdlib.h>
 
 #define LARGEST_PLAN ((uint64_t)1 << 20)
+
+static ph_status spare_list(as_invocation *in, const json_t *paths)
+{
+    for (size_t i = 0; as_list_text(paths, i); i++)
+        PH_TRY(as_spare_from_exports(in, as_list_text(paths, i), 0));
+    return PH_OK;
+}
+
+static ph_status spare_words(as_invocation *in, const char *command)
+{
+    char **words = command ? as_split_words(command) : NULL;
+    ph_status status = PH_OK;
+    for (size_t i = 0; status == PH_OK && words && words[i]; i++)
+        status = as_spare_from_exports(in, words[i], 0);
+    free(words);
+    return status;
+}
+
+static ph_status spare_files(as_invocation *in, const as_plan *plan)
+{
+    if (plan->input)
+        PH_TRY(as_spare_from_exports(in, plan->input, 0));
+    PH_TRY(spare_list(in, plan->cold_files));
+    PH_TRY(spare_list(in, plan->output_files));
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+        PH_TRY(spare_words(in, plan->command[arm]));
+    return spare_words(in, plan->check);
+}
+
+ph_status as_spare_case_files(as_invocation *in)
+{
+    for (size_t i = 0; i < in->record.case_count; i++) {
+        const as_case *c = &in->record.cases[i];
+        PH_TRY(spare_files(in, &c->plan));
+        for (size_t step = 0; step < c->step_count; step++)
+            PH_TRY(spare_files(in, &c->steps[step].plan));
+    }
+    return PH_OK;
+}
 
 static ph_status read_plan(as_invocation *in, const ph_input *input)
 {
@@ -33,13 +74,17 @@ static ph_status run(as_invocation *in)
         return ph_fail(&in->error, PH_BAD_ARGUMENT, "declare parameters and sweeps in the plan");
     as_plan flags;
     PH_TRY(as_plan_read(&flags, arguments->options, &in->error));
+    if (flags.git || flags.build)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--git and --build are for `assay compare`");
     PH_TRY(as_spare_from_exports(in, arguments->operands[0], 0));
     ph_input input;
     ph_status status = ph_input_open(&input, arguments->operands[0], &in->error);
     if (status == PH_OK)
         status = read_plan(in, &input);
     ph_input_close(&input);
-    return status == PH_OK ? as_perform(in) : status;
+    PH_TRY(status);
+    PH_TRY(as_spare_case_files(in));
+    return as_perform(in);
 }
 
 const as_command as_run_command = {

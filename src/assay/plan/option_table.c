@@ -39,6 +39,8 @@ const as_option AS_OPTIONS[] = {
      "run one command in two revisions; OLD alone is against your changes"},
     {"build", 0, AS_OPTION_TEXT, AT(build), AS_WHEN_RUNNING, "CMD",
      "with --git, build each revision"},
+    /* Only assay sets this. Being part of the plan, it keeps --resume to the same commits. */
+    {"revision", 0, AS_OPTION_PER_ARM, AT(revision), 0, "TEXT", "what --git resolved to"},
     {"runs", 'r', AS_OPTION_COUNT, AT(runs), RUNNING, "N",
      "exactly N pairs, instead of stopping when decided"},
     {"warmup", 'w', AS_OPTION_COUNT, AT(warmup), RUNNING, "N",

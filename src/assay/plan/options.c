@@ -36,6 +36,16 @@ size_t as_edit_distance(const char *from, const char *to)
     return row[length];
 }
 
+const char *as_nearer_name(const char *name, const char *nearest, const char *const *others,
+                           size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (as_edit_distance(name, others[i]) < as_edit_distance(name, nearest))
+            nearest = others[i];
+    }
+    return nearest;
+}
+
 const as_option *as_option_nearest(const char *name, unsigned places)
 {
     const as_option *nearest = AS_OPTIONS;

@@ -43,6 +43,8 @@ const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm)
 {
     if (plan->arm_name[arm])
         return plan->arm_name[arm];
+    if (plan->revision[arm])
+        return plan->revision[arm];
     return plan->command[arm] ? plan->command[arm] : AS_ARM_ROLES[arm];
 }
 

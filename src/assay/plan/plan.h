@@ -80,6 +80,7 @@ typedef struct {
     const char *stated;
     const char *git;
     const char *build;
+    const char *revision[AS_ARM_COUNT];
 } as_plan;
 
 ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error);

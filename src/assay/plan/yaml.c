@@ -39,6 +39,13 @@ static const yaml_node_t *node_at(reader *r, int index)
     return yaml_document_get_node(&r->document, index);
 }
 
+static bool is_null(const yaml_node_t *scalar)
+{
+    const char *text = (const char *)scalar->data.scalar.value;
+    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
+}
+
 static ph_status read_text(reader *r, const char **text, const yaml_node_t *node, const char *key)
 {
     *text = node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
@@ -47,8 +54,20 @@ static ph_status read_text(reader *r, const char **text, const yaml_node_t *node
             r, node,
             "%s takes text here. Put quotes around text that starts with [ or {, or has \": \".",
             key);
-    if (!**text || strlen(*text) != node->data.scalar.length)
+    if (!**text || is_null(node) || strlen(*text) != node->data.scalar.length)
         return fail_at(r, node, "%s has no value", key);
+    return PH_OK;
+}
+
+static ph_status read_key(reader *r, const char **key, const yaml_node_t *mapping,
+                          const yaml_node_pair_t *pair)
+{
+    PH_TRY(read_text(r, key, node_at(r, pair->key), "a key"));
+    for (const yaml_node_pair_t *earlier = mapping->data.mapping.pairs.start; earlier < pair;
+         earlier++) {
+        if (strcmp(*key, (const char *)node_at(r, earlier->key)->data.scalar.value) == 0)
+            return fail_at(r, node_at(r, pair->key), "%s appears twice", *key);
+    }
     return PH_OK;
 }
 
@@ -67,7 +86,7 @@ static ph_status read_texts(reader *r, json_t *list, const yaml_node_t *node, co
         for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
              pair < node->data.mapping.pairs.top; pair++) {
             const char *name = NULL;
-            PH_TRY(read_text(r, &name, node_at(r, pair->key), key));
+            PH_TRY(read_key(r, &name, node, pair));
             PH_TRY(read_text(r, &text, node_at(r, pair->value), key));
             json_array_append_new(list, json_sprintf("%s=%s", name, text));
         }
@@ -97,6 +116,8 @@ static ph_status read_option(reader *r, json_t *options, const as_option *option
         const char *text = NULL;
         PH_TRY(read_text(r, &text, node, option->name));
         json_object_set_new(options, option->name, single_value(option, text));
+        if (strchr(text, '{'))
+            return PH_OK; /* It is checked once its parameters have their values. */
     }
     as_plan scratch;
     if (as_option_read(&scratch, option, json_object_get(options, option->name), r->error) == PH_OK)
@@ -113,7 +134,7 @@ static ph_status read_value_lists(reader *r, json_t *lists, const yaml_node_t *n
     for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
          pair < node->data.mapping.pairs.top; pair++) {
         const char *name = NULL;
-        PH_TRY(read_text(r, &name, node_at(r, pair->key), key));
+        PH_TRY(read_key(r, &name, node, pair));
         json_t *values = json_array();
         json_object_set_new_nocheck(lists, name, json_incref(values));
         const ph_status status = read_texts(r, values, node_at(r, pair->value), key, false);
@@ -121,16 +142,6 @@ static ph_status read_value_lists(reader *r, json_t *lists, const yaml_node_t *n
         PH_TRY(status);
     }
     return PH_OK;
-}
-
-static const char *nearest_key(const char *key, size_t structure_keys)
-{
-    const char *nearest = as_option_nearest(key, AS_IN_PLAN)->name;
-    for (size_t i = 0; i < structure_keys; i++) {
-        if (as_edit_distance(key, STRUCTURE_KEYS[i]) < as_edit_distance(key, nearest))
-            nearest = STRUCTURE_KEYS[i];
-    }
-    return nearest;
 }
 
 static ph_status read_entry(reader *r, level *out, const char *key, const yaml_node_pair_t *pair,
@@ -147,7 +158,8 @@ static ph_status read_entry(reader *r, level *out, const char *key, const yaml_n
     if (which == structure_keys)
         return fail_at(r, node_at(r, pair->key),
                        "there is no key \"%s\" here. The nearest is \"%s\".", key,
-                       nearest_key(key, structure_keys));
+                       as_nearer_name(key, as_option_nearest(key, AS_IN_PLAN)->name, STRUCTURE_KEYS,
+                                      structure_keys));
     if (which < CASES)
         return read_value_lists(r, out->lists[which], value, key);
     if (which == CASES) {
@@ -168,14 +180,10 @@ static ph_status read_level(reader *r, level *out, const yaml_node_t *node, bool
 {
     if (node->type != YAML_MAPPING_NODE)
         return fail_at(r, node, "expected keys and values, such as \"baseline: ./old\"");
-    const yaml_node_pair_t *first = node->data.mapping.pairs.start;
-    for (const yaml_node_pair_t *pair = first; pair < node->data.mapping.pairs.top; pair++) {
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
         const char *key = NULL;
-        PH_TRY(read_text(r, &key, node_at(r, pair->key), "a key"));
-        for (const yaml_node_pair_t *earlier = first; earlier < pair; earlier++) {
-            if (strcmp(key, (const char *)node_at(r, earlier->key)->data.scalar.value) == 0)
-                return fail_at(r, node_at(r, pair->key), "%s appears twice", key);
-        }
+        PH_TRY(read_key(r, &key, node, pair));
         PH_TRY(read_entry(r, out, key, pair, is_top));
     }
     return PH_OK;
@@ -228,6 +236,33 @@ static ph_status read_plan(reader *r, as_record *record, level *top, const json_
     return status;
 }
 
+/* A fault in the encoding has only an offset. */
+static ph_status load_document(yaml_parser_t *parser, yaml_document_t *document, as_plan_text text,
+                               ph_error *error)
+{
+    if (yaml_parser_load(parser, document))
+        return PH_OK;
+    size_t line = parser->problem_mark.line + 1;
+    for (size_t i = 0; i < parser->problem_offset && i < text.size; i++)
+        line += text.bytes[i] == '\n';
+    return ph_fail(error, PH_BAD_INPUT, "%s, line %zu: %s%s", text.name, line,
+                   parser->problem ? parser->problem : "not valid YAML",
+                   parser->error == YAML_READER_ERROR ? ". Save the plan as UTF-8 text." : "");
+}
+
+static ph_status refuse_second_document(yaml_parser_t *parser, const reader *r, as_plan_text text)
+{
+    yaml_document_t next;
+    PH_TRY(load_document(parser, &next, text, r->error));
+    const yaml_node_t *root = yaml_document_get_root_node(&next);
+    const ph_status status =
+        root && root->type != YAML_SCALAR_NODE
+            ? fail_at(r, root, "a plan is one YAML document. List several workloads under cases.")
+            : PH_OK;
+    yaml_document_delete(&next);
+    return status;
+}
+
 ph_status as_read_yaml_plan(as_record *record, as_plan_text text, const json_t *defaults,
                             const json_t *overrides, ph_error *error)
 {
@@ -235,16 +270,14 @@ ph_status as_read_yaml_plan(as_record *record, as_plan_text text, const json_t *
     yaml_parser_t parser;
     as_must(yaml_parser_initialize(&parser) ? &parser : NULL);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.bytes, text.size);
-    ph_status status = PH_OK;
-    if (yaml_parser_load(&parser, &r.document)) {
+    ph_status status = load_document(&parser, &r.document, text, error);
+    if (status == PH_OK) {
         level top = {json_deep_copy(defaults), {json_object(), json_object()}, NULL};
-        status = read_plan(&r, record, &top, overrides);
+        status = refuse_second_document(&parser, &r, text);
+        if (status == PH_OK)
+            status = read_plan(&r, record, &top, overrides);
         free_level(&top);
         yaml_document_delete(&r.document);
-    } else {
-        status = ph_fail(error, PH_BAD_INPUT, "%s, line %zu: %s", text.name,
-                         parser.problem_mark.line + 1,
-                         parser.problem ? parser.problem : "not valid YAML");
     }
     yaml_parser_delete(&parser);
     return status;

@@ -1,0 +1,1 @@
+assay_python_test(git)

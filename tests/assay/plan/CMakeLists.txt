@@ -1,0 +1,2 @@
+assay_python_test(arguments)
+assay_python_test(plans)
