@@ -44,11 +44,11 @@ static as_finding judge_required(const as_case *c)
 
 as_finding as_judge_equivalence(const as_case *c)
 {
-    const char *old = c->arms[AS_BASELINE].hardware;
-    const char *new = c->arms[AS_CANDIDATE].hardware;
-    if (old && new != NULL && strcmp(old, new) != 0)
+    const char *before = c->arms[AS_BASELINE].hardware;
+    const char *after = c->arms[AS_CANDIDATE].hardware;
+    if (before && after && strcmp(before, after) != 0)
         return as_find(AS_UNPROVEN, AS_SETTLED, "the arms ran on different machines (%s, and %s)",
-                       old, new);
+                       before, after);
     if (!c->is_paired && !c->plan.same_conditions)
         return as_find(AS_UNPROVEN, AS_SETTLED,
                        "the arms were measured apart, so drift could explain any change. Run them "

@@ -5,7 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#ifdef PH_SANITIZED
+enum { TRIALS = 100 };
+#else
 enum { TRIALS = 1000 };
+#endif
 
 typedef struct {
     const char *options;
