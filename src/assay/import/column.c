@@ -16,8 +16,8 @@ static const char *const METRICS[][2] = {
 };
 
 static const char *const KINDS[] = {
-    [AS_COLUMN_UNUSED] = "#|run|run id|index|i|id|no|no.|nr|iteration|iter|sample|trial|rep|"
-                         "repetition|pair|round|seed|date|timestamp",
+    [AS_COLUMN_UNUSED] = ("#|run|run id|index|i|id|no|no.|nr|iteration|iter|sample|trial|rep|"
+                          "repetition|pair|round|seed|date|timestamp"),
     [AS_COLUMN_TEXT] = "note|notes|comment|comments",
     [AS_COLUMN_ARM] = "arm|variant|version|command|label|group|branch|build|revision|commit",
     [AS_COLUMN_WORKLOAD] = "case|workload|benchmark|test|scenario|input",

@@ -65,8 +65,11 @@ static bool is_one_column(const as_text *text, char separator)
 static char find_separator(const as_text *text)
 {
     for (const char *separator = "\t;|, "; *separator; separator++) {
-        if (separates(text, *separator))
-            return strchr(", ", *separator) && is_one_column(text, *separator) ? '\0' : *separator;
+        if (!separates(text, *separator))
+            continue;
+        if (strchr(", ", *separator) && is_one_column(text, *separator))
+            break;
+        return *separator;
     }
     return '\0';
 }
