@@ -51,13 +51,13 @@ typedef struct {
     const json_t *cold_files;
 
     int claim;
+    int unproven_passes;
     const char *metric;
     as_threshold margin;
     as_threshold tolerance;
     const json_t *extract;
     const json_t *higher_is_better;
     const json_t *events;
-    int unproven_passes;
 
     const char *check;
     const json_t *output_files;
@@ -72,9 +72,9 @@ typedef struct {
     const char *benefit;
     const json_t *signs[AS_SIGN_COUNT];
 
-    bool lifecycle;
     const json_t *required;
     const char *maintenance;
+    bool lifecycle;
     bool implausible;
     bool same_conditions;
     const char *stated;

@@ -236,6 +236,23 @@ static ph_status read_plan(reader *r, as_record *record, level *top, const json_
     return status;
 }
 
+static bool contains(as_plan_text text, const char *part)
+{
+    return memmem(text.bytes, text.size, part, strlen(part)) != NULL;
+}
+
+/* The parser names none of the slips that editing and pasting commonly leave. */
+static const char *likely_cause(const yaml_parser_t *parser, as_plan_text text)
+{
+    if (parser->error == YAML_READER_ERROR)
+        return ". Save the plan as UTF-8 text.";
+    if (contains(text, "\n\t"))
+        return ". Indent with spaces, not tabs.";
+    if (contains(text, "```"))
+        return ". Remove the ``` lines around the plan.";
+    return contains(text, ":\u00a0") ? ". Replace the no-break space after a colon." : "";
+}
+
 /* A fault in the encoding has only an offset. */
 static ph_status load_document(yaml_parser_t *parser, yaml_document_t *document, as_plan_text text,
                                ph_error *error)
@@ -247,7 +264,7 @@ static ph_status load_document(yaml_parser_t *parser, yaml_document_t *document,
         line += text.bytes[i] == '\n';
     return ph_fail(error, PH_BAD_INPUT, "%s, line %zu: %s%s", text.name, line,
                    parser->problem ? parser->problem : "not valid YAML",
-                   parser->error == YAML_READER_ERROR ? ". Save the plan as UTF-8 text." : "");
+                   likely_cause(parser, text));
 }
 
 static ph_status refuse_second_document(yaml_parser_t *parser, const reader *r, as_plan_text text)

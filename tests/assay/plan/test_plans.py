@@ -100,6 +100,8 @@ class Run(AssayCase):
             ("version: 2", 7, "plan version 2"),
             ("---\nruns: 5", 8, "one YAML document"),
             ("name: a: b", 7, "not allowed"),
+            ("cases:\n\t- name: a", 8, "not tabs"),
+            ("```", 7, "Remove the ```"),
             ("name: café au lait", 7, "as UTF-8"),
         ):
             with self.subTest(more):
