@@ -10,6 +10,8 @@ option(PROOFHOUSE_WERROR "Treat warnings as errors" OFF)
 set(PROOFHOUSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/flags.cmake)
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go")
+include(GNUInstallDirs)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

@@ -19,8 +19,8 @@ compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) &&
 run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
-.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated lint bench install \
-	package clean
+.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated lint bench bench-assay \
+	install package clean
 .NOTPARALLEL:
 
 all:
@@ -28,7 +28,7 @@ all:
 	@$(call compile,$(RELEASE))
 
 with-tests:
-	@$(NEED) $(TEST_PACKAGES) valgrind:valgrind g++:c++ dpkg-dev file:file
+	@$(NEED) $(TEST_PACKAGES) valgrind:valgrind g++:c++ dpkg-dev file:file git:git python3-scipy
 	@$(call compile,$(RELEASE),-DPROOFHOUSE_TESTS=ON)
 
 demo: all
@@ -46,7 +46,8 @@ test-sanitizers:
 	@$(call compile,$(BUILD)/asan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=$(ASAN_AND_UBSAN) \
 		-DPROOFHOUSE_FUZZ=ON)
 	$(call run_tests,$(BUILD)/asan)
-	@$(call compile,$(BUILD)/tsan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=thread)
+	@$(call compile,$(BUILD)/tsan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=thread \
+		-DPROOFHOUSE_ASSAY=OFF)
 	$(call run_tests,$(BUILD)/tsan)
 
 test-emulated: all
@@ -65,6 +66,10 @@ lint:
 bench: with-tests
 	@$(NEED) time
 	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/bench.py $(BENCH_FLAGS)
+
+bench-assay: all
+	@$(NEED) hyperfine:hyperfine
+	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/hyperfine.py
 
 install: all
 	cmake --install $(RELEASE) --prefix "$(PREFIX)"

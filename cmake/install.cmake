@@ -1,7 +1,5 @@
 # Installation, and the .deb. Installed files find each other by relative paths, so any prefix works.
 
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go")
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS proofhouse)
@@ -28,7 +26,7 @@ install(FILES ${PROJECT_BINARY_DIR}/proofhouse.pc DESTINATION ${CMAKE_INSTALL_LI
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Proofhouse maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "The proofhouse command and libproofhouse, with its headers.")
+set(CPACK_PACKAGE_DESCRIPTION "The proofhouse and assay commands, and libproofhouse, with its headers.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

@@ -13,6 +13,5 @@ target_link_libraries(assay_internals PUBLIC Threads::Threads PkgConfig::jansson
 add_executable(assay cli/main.c)
 target_link_libraries(assay PRIVATE assay_internals)
 
-include(GNUInstallDirs)
 install(TARGETS assay)
 install(FILES ${PROJECT_SOURCE_DIR}/man/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -17,7 +17,5 @@ function(assay_python_test name)
 endfunction()
 
 foreach(folder stats judge measure plan report import git fuzz)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

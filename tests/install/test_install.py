@@ -48,6 +48,7 @@ class Installed(unittest.TestCase):
         self.shell("proofhouse prove factors.zkey factors.wtns proof.json public.json")
         self.shell("proofhouse export-vk factors.zkey vk.json")
         self.assertEqual(self.shell("proofhouse verify vk.json public.json proof.json"), "valid\n")
+        self.assertRegex(self.shell("assay --version"), r"^assay \d")
 
     def install(self):
         """Installs, then moves the prefix, so that no absolute path can be relied on."""
