@@ -64,7 +64,6 @@ lint:
 	@scripts/lint $(BUILD)/lint
 
 bench: with-tests
-	@$(NEED) time
 	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/bench.py $(BENCH_FLAGS)
 
 bench-assay: all

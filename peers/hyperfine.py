@@ -11,15 +11,14 @@ import random
 import statistics
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tables import print_heading, print_row
 from tools import BIN, run
 
-from bench import alternate, print_heading, print_row
-
 OVERHEAD_RUNS = 500
+OVERHEAD_ROUNDS = 15
 MARGIN = 0.01
 
 
@@ -45,9 +44,12 @@ def measure_overhead() -> None:
         "assay": (BIN / "assay", "compare"),
         "hyperfine -N": ("hyperfine", "--style=none", "-N"),
     }
-    results = alternate([partial(time_true, *tool) for tool in tools.values()], 9)
+    results: dict[str, list[tuple[float, float]]] = {name: [] for name in tools}
+    for round_number in range(OVERHEAD_ROUNDS):
+        for name in sorted(tools, reverse=round_number % 2 == 1):
+            results[name].append(time_true(*tools[name]))
     print_heading("Tool", "Whole cost of a run", "Time reported for `true`")
-    for name, rounds in zip(tools, results):
+    for name, rounds in results.items():
         print_row(name, *(f"{1e6 * statistics.median(column):.0f} µs" for column in zip(*rounds)))
 
 

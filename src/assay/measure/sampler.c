@@ -70,10 +70,10 @@ static ph_status add_event(as_sampler *s, const char *name, ph_error *error)
     if (code == EACCES || code == EPERM)
         as_case_note_condition(
             s->c, "counters",
-            "some are not permitted; `sysctl kernel.perf_event_paranoid=1` allows them");
+            "access is denied, and `sysctl kernel.perf_event_paranoid=1` allows them");
     else if (code != 0 && !json_object_get(s->c->conditions, "counters"))
         as_case_note_condition(s->c, "counters",
-                               "some are not offered by this machine; `--events "
+                               "this machine lacks them, but `--events "
                                "task-clock,page-faults` needs no hardware");
     else if (code == 0 && event.is_user_only)
         as_case_note_condition(s->c, "counter scope", "user space only");

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -99,10 +100,13 @@ static char **make_environment(const as_launch *launch)
     return entries;
 }
 
-/* A fresh file each time, so that whatever still writes to the old one cannot disturb it. */
-static int open_output(const char *path)
+/* A fresh file if a hook's server may still write to the old one, or if that has content:
+ * truncating makes some file systems flush it. Otherwise reusing it is quicker. */
+static int open_output(const char *path, const as_launch_terms *terms)
 {
-    unlink(path);
+    struct stat about;
+    if (terms->keeps_leftovers || (stat(path, &about) == 0 && about.st_size > 0))
+        unlink(path);
     return open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 
@@ -110,8 +114,8 @@ static void start_command(run *r)
 {
     const as_launch *launch = r->launch;
     r->streams[0] = open(launch->input, O_RDONLY | O_CLOEXEC);
-    r->streams[1] = r->streams[0] < 0 ? -1 : open_output(launch->output);
-    r->streams[2] = r->streams[1] < 0 ? -1 : open_output(launch->errors);
+    r->streams[1] = r->streams[0] < 0 ? -1 : open_output(launch->output, &launch->terms);
+    r->streams[2] = r->streams[1] < 0 ? -1 : open_output(launch->errors, &launch->terms);
     if (r->streams[2] < 0) {
         r->seen->start_error = errno;
     } else {

@@ -126,6 +126,7 @@ void as_add_notes(as_document *document, const as_verdict *verdict)
     add_memory(document, c, verdict->classification);
     const char *counters = json_string_value(json_object_get(c->conditions, "counters"));
     if (counters)
-        as_add_block(document, AS_TEXT, "Of the counters, %s.", counters);
+        as_add_block(document, AS_TEXT, "Counters that have no row were not measured: %s.",
+                     counters);
     add_warnings(document, c);
 }
