@@ -26,6 +26,7 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     to->measured_at = from->measured_at;
     to->memory_timeline = json_incref(from->memory_timeline);
     to->lifecycle = from->lifecycle;
+    to->failed_warmups = from->failed_warmups;
     json_array_extend(c->deviations, saved->deviations);
     for (void *entry = json_object_iter(saved->conditions); entry;
          entry = json_object_iter_next(saved->conditions, entry)) {
@@ -41,6 +42,22 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     return status;
 }
 
+/* These shape the samples themselves, so both arms need the same. */
+static ph_status check_overrides(const json_t *saved, const json_t *given, ph_error *error)
+{
+    static const char *const fixed[] = {"output-file", "ignore-lines", "extract", "memory-limit",
+                                        "input"};
+    for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) {
+        const json_t *value = json_object_get(given, fixed[i]);
+        if (value && !json_equal(value, json_object_get(saved, fixed[i])))
+            return ph_fail(
+                error, PH_BAD_ARGUMENT,
+                "the baseline was not saved with this --%s. Measure it again with that option.",
+                fixed[i]);
+    }
+    return PH_OK;
+}
+
 /* The candidate runs under the saved options, so that the arms match, except where overridden. */
 static ph_status add_saved_cases(as_invocation *in, const as_record *saved, const char *path)
 {
@@ -50,6 +67,7 @@ static ph_status add_saved_cases(as_invocation *in, const as_record *saved, cons
         return ph_fail(&in->error, PH_BAD_ARGUMENT,
                        "%s must be one case from `assay measure`, and takes no parameters or sweep",
                        path);
+    PH_TRY(check_overrides(saved->cases->options, arguments->options, &in->error));
     json_t *options = json_copy(saved->cases->options);
     json_object_del(arguments->options, "baseline");
     json_object_update(options, arguments->options);

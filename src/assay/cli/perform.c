@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define TERMINAL_INTERVAL 0.25
@@ -162,13 +163,7 @@ static char *unused_aside_name(const char *path)
 /* Forgetting --resume must not cost the samples of a stopped run. */
 static ph_status set_aside_unfinished(as_invocation *in, as_journal *journal)
 {
-    as_record earlier = {0};
-    ph_error ignored;
-    const bool is_unfinished = has_content(journal->path) &&
-                               as_read_record(&earlier, journal->path, &ignored) == PH_OK &&
-                               !earlier.cases[earlier.case_count - 1].is_finished;
-    as_record_free(&earlier);
-    if (!is_unfinished)
+    if (!has_content(journal->path))
         return PH_OK;
     char *aside = unused_aside_name(journal->path);
     const bool is_moved = rename(journal->path, aside) == 0;
@@ -181,6 +176,17 @@ static ph_status set_aside_unfinished(as_invocation *in, as_journal *journal)
     free(aside);
     as_journal_close(journal);
     return is_moved ? open_journal(in, journal) : PH_IO_ERROR;
+}
+
+/* A finished record moves to a name of its own, which a later run of the same plan cannot take. */
+static char *keep_for_good(const char *path)
+{
+    char *name = as_format("%.*s-%lld-%d.journal", (int)(strrchr(path, '.') - path), path,
+                           (long long)time(NULL), (int)getpid());
+    if (rename(path, name) == 0)
+        return name;
+    free(name);
+    return as_copy(path);
 }
 
 static ph_status run_journalled(as_invocation *in, as_journal *journal)
@@ -199,7 +205,7 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
     fputs(d.is_terminal ? PH_ERASE_LINE : "", stderr);
     /* A stopped run keeps its journal, as a later run without --resume would replace the export. */
     if (!is_exported_to_file(in))
-        in->kept_at = as_copy(journal->path);
+        in->kept_at = status == PH_OK ? keep_for_good(journal->path) : as_copy(journal->path);
     else if (status == PH_OK)
         in->journal = as_copy(journal->path);
     return status;

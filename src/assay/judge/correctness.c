@@ -61,6 +61,10 @@ as_finding as_judge_failures(const as_case *c)
                        new->with_outcome[AS_FAILED_CHECK], new->runs,
                        old->with_outcome[AS_FAILED_CHECK] ? ", and the baseline failed it too"
                                                           : "");
+    if (new->troubled + old->troubled == 0 && c->arms[AS_CANDIDATE].failed_warmups > 0 &&
+        c->arms[AS_BASELINE].failed_warmups == 0)
+        return as_find(AS_REJECT, AS_SETTLED,
+                       "the candidate failed in a warm-up, and the baseline never did");
     if (new->troubled == 0 || old->runs == 0)
         return as_no_objection();
     if (old->troubled > 0)
@@ -126,7 +130,7 @@ as_finding as_judge_lifecycle(const as_case *c)
     const as_lifecycle *new = &c->arms[AS_CANDIDATE].lifecycle;
     if (!new->is_checked)
         return as_no_objection();
-    if (!new->has_stopped && old->has_stopped)
+    if (!new->has_stopped && (old->has_stopped || !old->is_checked))
         return as_find(AS_REJECT, AS_FINAL, "the candidate does not stop when cancelled");
     if (new->leftover_processes > old->leftover_processes ||
         new->leftover_files > old->leftover_files)

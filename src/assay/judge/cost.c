@@ -13,9 +13,12 @@ enum { MOST_SUGGESTED_PAIRS = 100000 };
 #define DEFAULT_TOLERANCE 0.05
 #define LEAST_PROCESS_SECONDS 1e-3
 
-static as_threshold or_default(as_threshold given, double fraction, const char *metric)
+/* An imported column of numbers may be of anything, and gets no floor. */
+static as_threshold or_default(const as_case *c, as_threshold given, double fraction,
+                               const char *metric)
 {
-    const bool is_process_time = strcmp(metric, AS_WALL) == 0 || strcmp(metric, AS_CPU) == 0;
+    const bool is_process_time = (c->is_paired || c->plan.command[AS_BASELINE]) &&
+                                 (strcmp(metric, AS_WALL) == 0 || strcmp(metric, AS_CPU) == 0);
     return given.is_given
                ? given
                : (as_threshold){fraction, is_process_time ? LEAST_PROCESS_SECONDS : 0, false};
@@ -23,12 +26,12 @@ static as_threshold or_default(as_threshold given, double fraction, const char *
 
 as_threshold as_margin(const as_case *c, const char *metric)
 {
-    return or_default(c->plan.margin, DEFAULT_MARGIN, metric);
+    return or_default(c, c->plan.margin, DEFAULT_MARGIN, metric);
 }
 
 as_threshold as_tolerance(const as_case *c, const char *metric)
 {
-    return or_default(c->plan.tolerance, DEFAULT_TOLERANCE, metric);
+    return or_default(c, c->plan.tolerance, DEFAULT_TOLERANCE, metric);
 }
 
 as_phrase as_describe_threshold(as_threshold threshold, const char *unit, const char *joint)
@@ -211,6 +214,27 @@ as_finding as_judge_time_claim(const as_case *c)
         is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c);
 }
 
+/* A quality could be an error or an accuracy, so unless it is declared, a fall counts too. */
+static as_finding judge_one_quality(const as_case *c, size_t index, as_threshold tolerance)
+{
+    const as_metric *metric = &c->metrics[index];
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    if (fewest_samples(&x) == 0)
+        return lacking(c, metric->name, &x);
+    const as_finding loss = judge_loss(c, index, &x, tolerance);
+    if (loss.decision != AS_ACCEPT || metric->is_higher_better ||
+        as_list_has(c->plan.lower_is_better, metric->name))
+        return loss;
+    const as_answer falls = as_ask(c, index, AS_FALL, tolerance, AS_YES);
+    if (falls == AS_UNSURE)
+        return as_needs_pairs(undecided(c, index, &x), c, index, AS_FALL, tolerance);
+    return falls == AS_NO ? loss
+                          : as_find(AS_REJECT, AS_SETTLED,
+                                    "%s, beyond its tolerance. If that is a gain, say so with "
+                                    "--lower-is-better",
+                                    summarise(metric, &x).text);
+}
+
 as_finding as_judge_quality(const as_case *c)
 {
     as_finding worst = as_no_objection();
@@ -218,9 +242,7 @@ as_finding as_judge_quality(const as_case *c)
         as_threshold tolerance;
         if (!as_plan_quality(&c->plan, c->metrics[i].name, &tolerance))
             continue;
-        const as_comparison x = as_case_compare(c, i, AS_ALPHA);
-        const as_finding finding = fewest_samples(&x) ? judge_loss(c, i, &x, tolerance)
-                                                      : lacking(c, c->metrics[i].name, &x);
+        const as_finding finding = judge_one_quality(c, i, tolerance);
         if (as_worst_decision(worst.decision, finding.decision) != worst.decision)
             worst = finding;
     }

@@ -19,6 +19,28 @@ static as_finding missing(const char *name, size_t length)
                    (int)length, name);
 }
 
+/* Leaving out the runs that lack a judged figure would hide whatever went wrong in them. */
+static as_finding judge_gaps(const as_case *c)
+{
+    const size_t completed = as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED];
+    for (size_t i = 0; c->is_paired && i < c->metric_count; i++) {
+        const char *name = c->metrics[i].name;
+        as_threshold tolerance;
+        if (strcmp(name, as_plan_metric(&c->plan)) != 0 &&
+            !as_plan_quality(&c->plan, name, &tolerance))
+            continue;
+        size_t lacking = 0;
+        const as_arm *arm = &c->arms[AS_CANDIDATE];
+        for (size_t run = 0; run < arm->count; run++)
+            lacking += arm->runs[run].outcome == AS_COMPLETED && isnan(arm->values[i][run]);
+        if (lacking > 0)
+            return as_find(AS_UNPROVEN, AS_SETTLED,
+                           "%s is missing from %zu of the candidate's %zu completed runs", name,
+                           lacking, completed);
+    }
+    return as_no_objection();
+}
+
 static as_finding judge_required(const as_case *c)
 {
     const as_plan *plan = &c->plan;
@@ -39,7 +61,7 @@ static as_finding judge_required(const as_case *c)
         return as_find(
             AS_UNPROVEN, AS_SETTLED,
             "the lifecycle check is missing: the candidate could not be cancelled in time");
-    return as_no_objection();
+    return judge_gaps(c);
 }
 
 as_finding as_judge_equivalence(const as_case *c)

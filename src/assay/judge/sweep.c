@@ -14,11 +14,20 @@ static size_t count_clean_steps(const as_case *sweep, as_arm_id arm)
     return count;
 }
 
+/* A step that is beyond both arms tells nothing about their difference. */
+static bool either_completes(const as_case *step)
+{
+    return as_tally_arm(&step->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] +
+               as_tally_arm(&step->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED] >
+           0;
+}
+
 as_boundary as_find_boundary(const as_case *sweep)
 {
     const size_t clean =
         ph_min(count_clean_steps(sweep, AS_BASELINE), count_clean_steps(sweep, AS_CANDIDATE));
-    const bool met_trouble = clean < sweep->step_count && as_case_pairs(&sweep->steps[clean]) > 0;
+    const bool met_trouble = clean < sweep->step_count && as_case_pairs(&sweep->steps[clean]) > 0 &&
+                             (clean == 0 || either_completes(&sweep->steps[clean]));
     const size_t shared = clean > 0 ? clean - 1 : 0;
     return (as_boundary){met_trouble ? clean : shared, clean > 0, shared};
 }

@@ -60,8 +60,13 @@ static ph_status note_arm(as_case *c, as_arm_id id, const char *folder, ph_error
     free(arm->hardware);
     arm->hardware = hardware;
     arm->measured_at = arm->count > 0 ? arm->measured_at : (double)time(NULL);
-    if (!note_named_files(c, id, folder) && arm->count > 0)
-        as_case_note_deviation(c, "The %s's program changed between samples.", AS_ARM_ROLES[id]);
+    if (note_named_files(c, id, folder) || arm->count == 0)
+        return PH_OK;
+    /* A build that assay repeats itself need not give the same bytes. */
+    if (!c->plan.git && !c->plan.setup[id])
+        return ph_fail(error, PH_BAD_INPUT,
+                       "the %s's program has changed since the earlier samples", AS_ARM_ROLES[id]);
+    as_case_note_deviation(c, "The %s's program changed between samples.", AS_ARM_ROLES[id]);
     return PH_OK;
 }
 

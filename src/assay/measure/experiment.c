@@ -102,6 +102,13 @@ static ph_status keep_sample(session *s, as_arm_id arm, const as_sample *sample,
     return as_journal_sample(s->experiment->journal, s->c, arm, error);
 }
 
+static void note_failed_warmup(as_case *c, as_arm_id arm, as_run run)
+{
+    c->arms[arm].failed_warmups++;
+    as_case_note_deviation(c, "In a warm-up, the %s %s.", AS_ARM_ROLES[arm],
+                           as_describe_run(run).text);
+}
+
 /* The size of the environment moves the stack, and with it the timing. So it changes from pair to
  * pair, and is the same within one. */
 static ph_status run_pair(session *s, size_t pair, bool is_warmup, ph_error *error)
@@ -120,8 +127,7 @@ static ph_status run_pair(session *s, size_t pair, bool is_warmup, ph_error *err
         if (!is_warmup)
             PH_TRY(keep_sample(s, arm, &sample, error));
         else if (sample.run.outcome != AS_COMPLETED)
-            as_case_note_deviation(s->c, "In a warm-up, the %s %s.", AS_ARM_ROLES[arm],
-                                   as_describe_run(sample.run).text);
+            note_failed_warmup(s->c, arm, sample.run);
     }
     return PH_OK;
 }
@@ -183,11 +189,11 @@ static ph_status run_hook(const session *s, const char *role, const char *const 
     return s->is_live[arm] ? as_run_hook(s->experiment->bench, hook, error) : PH_OK;
 }
 
-/* It runs after an interrupt too, and a second one stops it. */
-static void clean_up(const session *s)
+/* For the arms that were set up. It runs after an interrupt too, and a second one stops it. */
+static void clean_up(const session *s, size_t arm_count)
 {
     as_excuse_interrupts(true);
-    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+    for (as_arm_id arm = 0; arm < arm_count; arm++) {
         ph_error fault;
         if (run_hook(s, "--cleanup", s->c->plan.cleanup, arm, &fault) == PH_INVALID) {
             as_case_note_deviation(s->c, "--cleanup failed.");
@@ -211,11 +217,15 @@ static ph_status measure(session *s, ph_error *error)
 
 static ph_status run_session(session *s, ph_error *error)
 {
-    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++)
-        PH_TRY(run_hook(s, "--setup", s->c->plan.setup, arm, error));
-    const ph_status status = measure(s, error);
+    ph_status status = PH_OK;
+    as_arm_id ready = 0;
+    while (ready < AS_ARM_COUNT &&
+           (status = run_hook(s, "--setup", s->c->plan.setup, ready, error)) == PH_OK)
+        ready++;
+    if (status == PH_OK)
+        status = measure(s, error);
     as_sampler_free(&s->sampler);
-    clean_up(s);
+    clean_up(s, ready);
     return status;
 }
 
@@ -228,7 +238,12 @@ static ph_status run_step(const as_experiment *experiment, given_notices *given,
     const bool has_candidate = c->plan.command[AS_CANDIDATE] != NULL;
     session s = {experiment, given, c, is_probe,
                  .is_live = {c->is_paired || !has_candidate, has_candidate}};
+    const size_t earlier_pairs = pairs_done(&s);
     const ph_status status = run_session(&s, error);
+    /* A failed attempt to go on leaves the earlier samples as they were, to be resumed again. */
+    if (status != PH_OK && status != PH_CANCELLED && earlier_pairs > 0 &&
+        pairs_done(&s) == earlier_pairs)
+        return status;
     if (status != PH_OK && status != PH_CANCELLED)
         c->error = storable_reason(&s, status, error);
     c->is_finished = status != PH_CANCELLED && (!is_probe || c->error);
@@ -249,6 +264,9 @@ static ph_status run_sweep(const as_experiment *experiment, given_notices *given
     for (as_case *step = sweep->steps; step < sweep->steps + sweep->step_count; step++) {
         if (as_case_pairs(step) == 0)
             PH_TRY(run_step(experiment, given, step, true, error));
+        /* One pair cannot tell a wrong output from one that varies. */
+        if (as_judge_mismatch(step).decision != AS_ACCEPT)
+            PH_TRY(run_step(experiment, given, step, false, error));
         if (!is_clean(step, AS_CANDIDATE))
             break;
     }

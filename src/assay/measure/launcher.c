@@ -109,6 +109,7 @@ static _Noreturn void serve(int socket, const char *scratch)
     signal(SIGCHLD, SIG_DFL);
     setsid(); /* Away from the terminal, and from a kill aimed at assay's process group. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_NAME, "launcher"); /* So that `pkill -9 assay` leaves it to clear up. */
     request_header header;
     for (bool is_wanted = true; is_wanted && receive_all(socket, &header, sizeof header);) {
         char *bytes = as_allocate(header.text_bytes, 1);

@@ -30,6 +30,16 @@ static unsigned count_new_entries(const char *path, const json_t *before)
     return count;
 }
 
+/* Whether the arm always wrote the same output, and this run did not. */
+static bool breaks_repetition(const as_arm *arm, as_run run)
+{
+    for (size_t i = 1; i < arm->count; i++) {
+        if (arm->runs[i].output != arm->runs[0].output)
+            return false;
+    }
+    return arm->count > 1 && run.output != arm->runs[0].output;
+}
+
 static ph_status cancel_and_go_on(as_sampler *s, as_arm_id arm, const char *temporary,
                                   const char *variable, double seconds, ph_error *error)
 {
@@ -47,7 +57,9 @@ static ph_status cancel_and_go_on(as_sampler *s, as_arm_id arm, const char *temp
     found.has_stopped = !sample.seen.timed_out;
     found.leftover_processes = sample.seen.leftover_processes;
     PH_TRY(as_take_sample(s, &sample, arm, variable, 0, error));
-    found.next_job_ran = sample.run.outcome == AS_COMPLETED;
+    found.next_job_ran =
+        sample.run.outcome == AS_COMPLETED &&
+        (s->c->plan.ignore_output || !breaks_repetition(&s->c->arms[arm], sample.run));
     s->c->arms[arm].lifecycle = found;
     return PH_OK;
 }

@@ -113,6 +113,17 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
                    "--metric %s is not wall, cpu, a counter, or the name of an --extract", claimed);
 }
 
+static ph_status check_metric_names(const as_case *c, const json_t *names, const char *option,
+                                    ph_error *error)
+{
+    for (size_t i = 0; as_list_text(names, i); i++) {
+        if (as_case_find_metric(c, as_list_text(names, i)) == AS_NO_METRIC)
+            return ph_fail(error, PH_BAD_ARGUMENT, "%s names %s, which is no metric here", option,
+                           as_list_text(names, i));
+    }
+    return PH_OK;
+}
+
 ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
                             const bool is_live[AS_ARM_COUNT], ph_error *error)
 {
@@ -127,7 +138,9 @@ ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
     if (plan->input && access(plan->input, R_OK) != 0)
         return ph_fail_system(error, errno, "read", plan->input);
     PH_TRY(choose_words(s, is_live, error));
-    return declare_metrics(s, error);
+    PH_TRY(declare_metrics(s, error));
+    PH_TRY(check_metric_names(c, plan->higher_is_better, "--higher-is-better", error));
+    return check_metric_names(c, plan->lower_is_better, "--lower-is-better", error);
 }
 
 void as_sampler_free(as_sampler *s)

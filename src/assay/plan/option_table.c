@@ -27,6 +27,8 @@ const as_option AS_OPTIONS[] = {
      "the slowdown that no-regression allows (default: 5% or 1ms)"},
     {"higher-is-better", 0, AS_OPTION_TEXTS, AT(higher_is_better), JUDGING, "NAME",
      "a metric that should rise, such as a throughput"},
+    {"lower-is-better", 0, AS_OPTION_TEXTS, AT(lower_is_better), JUDGING, "NAME",
+     "a --quality metric that may fall; undeclared, it may move neither way"},
     {"unproven", 0, AS_OPTION_CHOICE, AT(unproven_passes), ANY_TIME, "fail|pass",
      "whether unproven exits with 3 (default) or 0"},
     {"same-conditions", 0, AS_OPTION_FLAG, AT(same_conditions), ANY_TIME, NULL,

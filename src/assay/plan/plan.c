@@ -17,7 +17,8 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
     json_object_foreach ((json_t *)options, name, value) {
         const as_option *option = as_option_find(name);
         if (!option)
-            return ph_fail(error, PH_BAD_ARGUMENT, "there is no option \"%s\"", name);
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "there is no option \"%s\" in this version of assay", name);
         if (as_option_read(plan, option, value, error) != PH_OK) {
             ph_error_prefix(error, "--%s ", name);
             return PH_BAD_ARGUMENT;

@@ -57,6 +57,7 @@ typedef struct {
     as_threshold tolerance;
     const json_t *extract;
     const json_t *higher_is_better;
+    const json_t *lower_is_better;
     const json_t *events;
 
     const char *check;

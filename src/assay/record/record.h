@@ -61,6 +61,7 @@ typedef struct {
     double measured_at;              /* Unix time, or zero if unknown. */
     json_t *memory_timeline;         /* [seconds, bytes] pairs of the run with the highest peak. */
     as_lifecycle lifecycle;
+    int failed_warmups;
 } as_arm;
 
 typedef enum {

@@ -84,7 +84,8 @@ class Interruption(LiveCase):
         (journal,) = self.folder.parent.glob("state/assay/*")
         journal.write_text(journal.read_text() + '{"case":0,"basel')
         self.assert_resumes()
-        self.assay(ACCEPT, "report", journal)
+        (finished,) = journal.parent.iterdir()
+        self.assay(ACCEPT, "report", finished)
 
     def test_other_options_are_refused_and_cost_nothing(self):
         self.stop(self.start_and_hang(*EXPORT), signal.SIGKILL)
