@@ -1,10 +1,16 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(pcre REQUIRED IMPORTED_TARGET libpcre2-8)
 
-# It shares only src/base with the prover.
-file(GLOB sources CONFIGURE_DEPENDS ../base/*.c */*.c)
+# It shares only src/base with the prover, whose copy is the one that the linter sees.
+file(GLOB base CONFIGURE_DEPENDS ../base/*.c)
+add_library(assay_base OBJECT ${base})
+target_include_directories(assay_base PRIVATE ..)
+target_link_libraries(assay_base PRIVATE PkgConfig::jansson)
+set_target_properties(assay_base PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(assay_internals STATIC ${sources})
+add_library(assay_internals STATIC ${sources} $<TARGET_OBJECTS:assay_base>)
 target_include_directories(assay_internals PUBLIC ..)
 target_compile_definitions(assay_internals PUBLIC PH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_internals PUBLIC Threads::Threads PkgConfig::jansson PkgConfig::sodium

@@ -35,7 +35,7 @@ as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric);
 double as_case_pair_seconds(const as_case *c);
 
 /* The budget minus the arm's highest peak. NaN if either is unknown. */
-double as_case_headroom(const as_case *c, as_arm_id arm);
+double as_case_headroom(const as_case *c, as_arm_id id);
 
 typedef enum { AS_NO, AS_UNSURE, AS_YES } as_answer;
 

@@ -13,7 +13,7 @@ json_t *as_encode_record(const as_record *record);
 json_t *as_encode_state(const as_case *c);
 
 /* An arm's samples from `first` on, as columns. */
-json_t *as_encode_samples(const as_case *c, as_arm_id arm, size_t first);
+json_t *as_encode_samples(const as_case *c, as_arm_id id, size_t first);
 
 /* A number, or null if it is not finite. */
 json_t *as_encode_number(double value);

@@ -116,7 +116,7 @@ size_t as_case_find_metric(const as_case *c, const char *name);
 size_t as_case_add_metric(as_case *c, const char *name, const char *unit);
 
 /* `values` has one for each metric. */
-void as_case_add_sample(as_case *c, as_arm_id arm, as_run run, const double *values);
+void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *values);
 
 void as_case_note_condition(as_case *c, const char *name, const char *format, ...) PH_PRINTF(3, 4);
 /* Ignores a repeat. */
