@@ -40,6 +40,7 @@ typedef struct {
     bool out_of_memory;
     bool was_cancelled;
     unsigned leftover_processes;
+    double started_at; /* On CLOCK_MONOTONIC. `wall` and `peak_seconds` count from here. */
     double wall;
     double user;
     double system;

@@ -32,7 +32,6 @@ typedef struct {
     int streams[3];
     char **environment;
     pid_t pid;
-    double start;
     double last_sample;
     double next_sample;
     double point_seconds; /* The span of one point of the timeline. */
@@ -41,7 +40,7 @@ typedef struct {
 
 static double elapsed(const run *r)
 {
-    return ph_monotonic_seconds() - r->start;
+    return ph_monotonic_seconds() - r->seen->started_at;
 }
 
 /* Runs after vfork, in the launcher's memory, which is how it reports back. */
@@ -54,7 +53,8 @@ static __attribute__((noinline)) _Noreturn void become_command(run *r)
     for (int i = 0; i < 3; i++)
         is_ready = is_ready && dup2(r->streams[i], i) == i;
     if (is_ready && sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
-        r->start = ph_monotonic_seconds(); /* Entering a cgroup can take many milliseconds. */
+        /* Only now, because entering a cgroup can take many milliseconds. */
+        r->seen->started_at = ph_monotonic_seconds();
         execvpe(r->launch->argv[0], r->launch->argv, r->environment);
     }
     r->seen->start_error = errno;
