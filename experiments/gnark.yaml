@@ -7,6 +7,7 @@ command-name: [gnark-crypto, proofhouse]
 extract: {kernel-seconds: '^([\d.]+)$'}
 metric: kernel-seconds
 warmup: 0
+allow-slowdown: 1h   # Wall time is mostly the making of inputs, which is not compared.
 
 cases:
   - {parameters: {kernel: [g1, g2], curve: [bn128, bls12381], bits: [16], repeats: [1]}, runs: 10}

@@ -152,6 +152,8 @@ static ph_status take_plan_option(parser *p, unsigned places)
     const as_option *option = AS_OPTIONS;
     while (option->name && !(option->places & places && is_named(p, option->name, option->letter)))
         option++;
+    if (!option->name && (is_named(p, "git", 0) || is_named(p, "build", 0)))
+        return ph_fail(p->error, PH_BAD_ARGUMENT, "--git and --build are for `assay compare`");
     if (!option->name)
         return refuse_option(p, places);
     const char *value = "";

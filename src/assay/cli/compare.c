@@ -25,6 +25,8 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     to->hardware = from->hardware ? as_copy(from->hardware) : NULL;
     to->measured_at = from->measured_at;
     to->memory_timeline = json_incref(from->memory_timeline);
+    to->peak_phase = from->peak_phase ? as_copy(from->peak_phase) : NULL;
+    to->untidy_runs = from->untidy_runs;
     to->lifecycle = from->lifecycle;
     to->failed_warmups = from->failed_warmups;
     json_array_extend(c->deviations, saved->deviations);
@@ -46,7 +48,7 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
 static ph_status check_overrides(const json_t *saved, const json_t *given, ph_error *error)
 {
     static const char *const fixed[] = {"output-file", "ignore-lines", "extract", "memory-limit",
-                                        "input"};
+                                        "input",       "work",         "phase",   "operation"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) {
         const json_t *value = json_object_get(given, fixed[i]);
         if (value && !json_equal(value, json_object_get(saved, fixed[i])))
@@ -203,8 +205,6 @@ static ph_status compare(as_invocation *in)
 
 static ph_status measure(as_invocation *in)
 {
-    if (given(in, "git") || given(in, "build"))
-        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--git and --build are for `assay compare`");
     if (json_object_size(in->arguments.sweep) > 0)
         return ph_fail(&in->error, PH_BAD_ARGUMENT, "a sweep needs two arms. Use -L for one.");
     PH_TRY(take_commands(in, 1, 1));
@@ -217,7 +217,7 @@ const as_command as_compare_command = {
     "'BASELINE' 'CANDIDATE'",
     "Run two commands in pairs, or with --git one command in two revisions, and decide.",
     "'./old input.txt' './new input.txt'",
-    AS_WHEN_RUNNING,
+    AS_WHEN_RUNNING | AS_WHEN_COMPARING,
     compare,
 };
 

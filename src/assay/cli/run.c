@@ -74,8 +74,6 @@ static ph_status run(as_invocation *in)
         return ph_fail(&in->error, PH_BAD_ARGUMENT, "declare parameters and sweeps in the plan");
     as_plan flags;
     PH_TRY(as_plan_read(&flags, arguments->options, &in->error));
-    if (flags.git || flags.build)
-        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--git and --build are for `assay compare`");
     PH_TRY(as_spare_from_exports(in, arguments->operands[0], 0));
     ph_input input;
     ph_status status = ph_input_open(&input, arguments->operands[0], &in->error);

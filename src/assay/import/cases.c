@@ -12,6 +12,7 @@
 typedef struct {
     const as_batch *arms[AS_ARM_COUNT];
     bool has_siblings; /* Other pairs have the same workload. */
+    size_t rivals;     /* Other candidates for the same baseline. */
 } pair;
 
 typedef struct {
@@ -59,6 +60,8 @@ static json_t *options_for(const builder *b, pair p)
     const char *metric = p.arms[AS_BASELINE]->metric;
     if (metric && strcmp(metric, AS_WALL) != 0 && !json_object_get(options, "metric"))
         json_object_set_new(options, "metric", as_json_text(metric));
+    if (p.rivals > 0 && !json_object_get(options, "candidates"))
+        json_object_set_new(options, "candidates", json_sprintf("%zu", p.rivals + 1));
     name_case(options, p);
     name_arms(options, p);
     return options;
@@ -121,9 +124,6 @@ static ph_status add_case(const builder *b, pair p)
         add_samples(c, arm, p.arms[arm]);
         note_files(c, &b->sides[arm], b->sides->has_both_arms ? "imported" : AS_ARM_ROLES[arm]);
     }
-    if (p.has_siblings && b->sides->has_both_arms)
-        as_case_note_deviation(c, "several candidates share this baseline, and each interval is "
-                                  "for one alone, so the best of them is flattered.");
     return PH_OK;
 }
 
@@ -150,11 +150,11 @@ static pair find_pair(const as_side sides[AS_ARM_COUNT], as_arm_id role, const a
     const as_batch *partner = NULL;
     const size_t own = survey(&sides[role], batch->workload, &partner);
     if (sides->has_both_arms)
-        return (pair){{own > 1 ? partner : NULL, batch}, own > 2};
+        return (pair){{own > 1 ? partner : NULL, batch}, own > 2, own > 2 ? own - 2 : 0};
     const as_side *other = &sides[role == AS_BASELINE ? AS_CANDIDATE : AS_BASELINE];
     if (survey(other, batch->workload, &partner) == 1 && own == 1)
-        return (pair){{partner, batch}, false};
-    return (pair){{as_side_find(other, batch->workload, batch->label), batch}, true};
+        return (pair){{partner, batch}, false, 0};
+    return (pair){{as_side_find(other, batch->workload, batch->label), batch}, true, 0};
 }
 
 static ph_status report_unmatched(const builder *b, as_arm_id role)

@@ -12,6 +12,8 @@ enum { MOST_SUGGESTED_PAIRS = 100000 };
 #define DEFAULT_MARGIN 0.01
 #define DEFAULT_TOLERANCE 0.05
 #define LEAST_PROCESS_SECONDS 1e-3
+/* Where wall time is only a guard, it objects to nothing that a user would not notice. */
+#define LEAST_GUARDED_SECONDS 0.01
 
 /* An imported column of numbers may be of anything, and gets no floor. */
 static as_threshold or_default(const as_case *c, as_threshold given, double fraction,
@@ -59,16 +61,29 @@ static size_t fewest_samples(const as_comparison *comparison)
                                                        : comparison->count[1];
 }
 
+static bool guards_end_to_end(const as_case *c)
+{
+    const char *cost = as_plan_cost_metric(&c->plan);
+    return strcmp(as_plan_metric(&c->plan), cost) != 0 &&
+           as_case_find_metric(c, cost) != AS_NO_METRIC;
+}
+
+static double selection_alpha(const as_case *c)
+{
+    return AS_ALPHA / fmax(1, (double)c->plan.candidates);
+}
+
 static double rejection_alpha(const as_case *c)
 {
     const bool has_memory = as_case_find_metric(c, AS_MEMORY) != AS_NO_METRIC;
-    return AS_ALPHA / (double)(1 + json_array_size(c->plan.quality) + has_memory);
+    return selection_alpha(c) /
+           (double)(1 + json_array_size(c->plan.quality) + has_memory + guards_end_to_end(c));
 }
 
 as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_threshold threshold,
                  as_answer rejects_if)
 {
-    const as_comparison comparison = as_case_compare(c, metric, AS_ALPHA);
+    const as_comparison comparison = as_case_compare(c, metric, selection_alpha(c));
     if (fewest_samples(&comparison) < fewest_to_decide(c))
         return AS_UNSURE;
     const as_answer answer = as_exceeds(&comparison, direction, threshold);
@@ -194,8 +209,10 @@ static as_finding lacking(const as_case *c, const char *name, const as_compariso
             return as_with_option(finding, "claim", "memory");
         return baseline.with_outcome[AS_TIMED_OUT] > 0 ? with_longer_timeout(finding, c) : finding;
     }
-    return as_find(AS_UNPROVEN, AS_SETTLED, "%s is missing: it was not measured for the %s", name,
-                   AS_ARM_ROLES[x->count[AS_BASELINE] ? AS_CANDIDATE : AS_BASELINE]);
+    return as_with_source_of(
+        as_find(AS_UNPROVEN, AS_SETTLED, "%s is missing: it was not measured for the %s", name,
+                AS_ARM_ROLES[x->count[AS_BASELINE] ? AS_CANDIDATE : AS_BASELINE]),
+        c, name);
 }
 
 as_finding as_judge_time_claim(const as_case *c)
@@ -212,6 +229,24 @@ as_finding as_judge_time_claim(const as_case *c)
                        name, is_gate ? "tolerance" : "margin");
     return allow_for_timeouts(
         is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c);
+}
+
+as_finding as_judge_end_to_end(const as_case *c)
+{
+    if (!guards_end_to_end(c))
+        return as_no_objection();
+    const size_t cost = as_case_find_metric(c, as_plan_cost_metric(&c->plan));
+    const as_threshold usual = {DEFAULT_TOLERANCE, c->plan.work ? 0 : LEAST_GUARDED_SECONDS, false};
+    const as_threshold allowed = c->plan.allow_slowdown.is_given ? c->plan.allow_slowdown : usual;
+    if (as_ask(c, cost, AS_RISE, allowed, AS_YES) != AS_YES)
+        return as_no_objection();
+    const as_comparison x = as_case_compare(c, cost, AS_ALPHA);
+    return allow_for_timeouts(
+        as_find(AS_REJECT, AS_SETTLED, "slower end to end, whatever %s does: %s. %s",
+                as_plan_metric(&c->plan), summarise(&c->metrics[cost], &x).text,
+                allowed.is_given ? "That is beyond --allow-slowdown"
+                                 : "--allow-slowdown can permit that"),
+        c);
 }
 
 /* A quality could be an error or an accuracy, so unless it is declared, a fall counts too. */

@@ -1,67 +1,13 @@
-/* Were the arms measured alike, and is all the evidence there that the plan asks for? */
+/* Were the arms measured alike, and does anything vouch for the candidate's work? */
 #include "assay/judge/rules.h"
 
-#include <math.h>
 #include <string.h>
 
-static bool has_values(const as_case *c, const char *name, size_t length)
+/* Work that goes on in the background is killed, and is in no timing. */
+static bool may_hide_work(const as_case *c)
 {
-    for (size_t i = 0; i < c->metric_count; i++) {
-        if (strlen(c->metrics[i].name) == length && strncmp(c->metrics[i].name, name, length) == 0)
-            return as_case_compare(c, i, AS_ALPHA).count[AS_CANDIDATE] > 0;
-    }
-    return false;
-}
-
-static as_finding missing(const char *name, size_t length)
-{
-    return as_find(AS_UNPROVEN, AS_SETTLED, "evidence that the plan requires is missing: %.*s",
-                   (int)length, name);
-}
-
-/* Leaving out the runs that lack a judged figure would hide whatever went wrong in them. */
-static as_finding judge_gaps(const as_case *c)
-{
-    const size_t completed = as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED];
-    for (size_t i = 0; c->is_paired && i < c->metric_count; i++) {
-        const char *name = c->metrics[i].name;
-        as_threshold tolerance;
-        if (strcmp(name, as_plan_metric(&c->plan)) != 0 &&
-            !as_plan_quality(&c->plan, name, &tolerance))
-            continue;
-        size_t lacking = 0;
-        const as_arm *arm = &c->arms[AS_CANDIDATE];
-        for (size_t run = 0; run < arm->count; run++)
-            lacking += arm->runs[run].outcome == AS_COMPLETED && isnan(arm->values[i][run]);
-        if (lacking > 0)
-            return as_find(AS_UNPROVEN, AS_SETTLED,
-                           "%s is missing from %zu of the candidate's %zu completed runs", name,
-                           lacking, completed);
-    }
-    return as_no_objection();
-}
-
-static as_finding judge_required(const as_case *c)
-{
-    const as_plan *plan = &c->plan;
-    const bool has_real_limit = c->limit == AS_CGROUP_V1 || c->limit == AS_CGROUP_V2;
-    for (size_t i = 0; as_list_text(plan->required, i); i++) {
-        const char *name = as_list_text(plan->required, i);
-        if (strcmp(name, "real-limit") == 0 ? !has_real_limit : !has_values(c, name, strlen(name)))
-            return missing(name, strlen(name));
-    }
-    for (size_t i = 0; as_list_text(plan->quality, i); i++) {
-        const char *name = as_list_text(plan->quality, i);
-        if (!has_values(c, name, strcspn(name, "=")))
-            return missing(name, strcspn(name, "="));
-    }
-    if (plan->min_headroom.is_given && isnan(as_case_headroom(c, AS_CANDIDATE)))
-        return missing("headroom", strlen("headroom"));
-    if (plan->lifecycle && c->is_finished && !c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
-        return as_find(
-            AS_UNPROVEN, AS_SETTLED,
-            "the lifecycle check is missing: the candidate could not be cancelled in time");
-    return judge_gaps(c);
+    return c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
+           !c->plan.check && !c->plan.output_files;
 }
 
 as_finding as_judge_equivalence(const as_case *c)
@@ -82,5 +28,12 @@ as_finding as_judge_equivalence(const as_case *c)
                     "candidate's is right. Add --check or --ignore-lines, or waive "
                     "that with --ignore-output"),
             "check", "CMD");
-    return judge_required(c);
+    if (may_hide_work(c))
+        return as_with_option(
+            as_find(
+                AS_UNPROVEN, AS_SETTLED,
+                "only the candidate leaves processes running, so it may exit before its work is "
+                "done. Make it wait for them, or show otherwise with --check or --output-file"),
+            "check", "CMD");
+    return as_judge_required(c);
 }

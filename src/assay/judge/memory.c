@@ -13,6 +13,11 @@ static size_t memory_of(const as_case *c)
     return as_case_find_metric(c, AS_MEMORY);
 }
 
+static size_t cost_of(const as_case *c)
+{
+    return as_case_find_metric(c, as_plan_cost_metric(&c->plan));
+}
+
 static double required_headroom(const as_case *c)
 {
     return c->plan.min_headroom.fraction * c->memory_budget + c->plan.min_headroom.amount;
@@ -117,21 +122,21 @@ static as_finding judge_no_class(const as_case *c)
 
 static as_shown slowdown_of(const as_case *timed)
 {
-    const as_comparison x = as_case_compare(timed, as_case_find_metric(timed, AS_WALL), AS_ALPHA);
+    const as_comparison x = as_case_compare(timed, cost_of(timed), AS_ALPHA);
     return as_show_percent(x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
 }
 
 /* The smallest whole percentage that the slowdown is shown to stay within. */
 static double sufficient_allowance(const as_case *timed)
 {
-    const as_comparison x = as_case_compare(timed, as_case_find_metric(timed, AS_WALL), AS_ALPHA);
+    const as_comparison x = as_case_compare(timed, cost_of(timed), AS_ALPHA);
     return floor(100 * (x.ratio.high - 1)) + 1;
 }
 
 static bool shows_slowdown(const as_case *timed)
 {
-    return timed && as_ask(timed, as_case_find_metric(timed, AS_WALL), AS_RISE,
-                           as_margin(timed, AS_WALL), AS_YES) == AS_YES;
+    return timed && as_ask(timed, cost_of(timed), AS_RISE,
+                           as_margin(timed, as_plan_cost_metric(&timed->plan)), AS_YES) == AS_YES;
 }
 
 /* `gain` says what the slowdown pays for. */
@@ -148,7 +153,7 @@ static as_finding judge_price(const as_case *timed, const char *gain)
                     "that is worth it",
                     gain, slowdown.text),
             "allow-slowdown", "%.0f%%", sufficient_allowance(timed));
-    const size_t wall = as_case_find_metric(timed, AS_WALL);
+    const size_t wall = cost_of(timed);
     const as_phrase limit = as_describe_threshold(allowed, AS_SECONDS, "or");
     const as_answer exceeds = as_ask(timed, wall, AS_RISE, allowed, AS_YES);
     if (exceeds == AS_UNSURE)

@@ -19,6 +19,20 @@ static inline as_finding as_no_objection(void)
     return (as_finding){.decision = AS_ACCEPT, .firmness = AS_SETTLED};
 }
 
+/* Returns the finding from the caller, if it is an objection. */
+#define AS_RAISE(expression)                                                                       \
+    do {                                                                                           \
+        const as_finding raised = (expression);                                                    \
+        if (raised.decision != AS_ACCEPT)                                                          \
+            return raised;                                                                         \
+    } while (0)
+
+static inline as_finding as_with_advice(as_finding finding, const char *advice)
+{
+    finding.remedy.advice = advice;
+    return finding;
+}
+
 /* Adds an option and its value to the remedy. */
 as_finding as_with_option(as_finding finding, const char *option, const char *format, ...)
     PH_PRINTF(3, 4);
@@ -34,6 +48,8 @@ bool as_candidate_is_more_reliable(const as_case *c);
 /* cost.c */
 as_finding as_judge_time_claim(const as_case *c);
 as_finding as_judge_quality(const as_case *c);
+/* A gain in another metric must not cost the user time. */
+as_finding as_judge_end_to_end(const as_case *c);
 /* The plan's margin or tolerance for a metric, or the default. */
 as_threshold as_margin(const as_case *c, const char *metric);
 as_threshold as_tolerance(const as_case *c, const char *metric);
@@ -55,5 +71,10 @@ as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_clas
 
 /* equivalence.c: whatever keeps the figures from deciding at all, either way. */
 as_finding as_judge_equivalence(const as_case *c);
+
+/* required.c */
+as_finding as_judge_required(const as_case *c);
+/* Adds to the remedy whatever would supply a metric that has no values. */
+as_finding as_with_source_of(as_finding finding, const as_case *c, const char *metric);
 
 #endif

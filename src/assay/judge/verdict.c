@@ -59,8 +59,11 @@ static as_finding prevailing(const as_finding *findings, size_t count)
 static as_finding withhold(as_finding obstacle, as_finding figures)
 {
     as_finding finding =
-        as_find(AS_UNPROVEN, figures.firmness, "%s. The figures alone would say %s (%s)",
-                obstacle.reason, AS_DECISION_NAMES[figures.decision], figures.reason);
+        figures.decision == AS_UNPROVEN
+            ? as_find(AS_UNPROVEN, figures.firmness, "%s. Besides, %s", obstacle.reason,
+                      figures.reason)
+            : as_find(AS_UNPROVEN, figures.firmness, "%s. The figures alone would say %s (%s)",
+                      obstacle.reason, AS_DECISION_NAMES[figures.decision], figures.reason);
     finding.remedy = obstacle.remedy;
     finding.remedy.pairs = figures.remedy.pairs;
     return finding;
@@ -79,11 +82,12 @@ static as_finding judge_samples(const as_case *c, const as_case *timed, as_class
     const as_finding correctness = judge_correctness(c);
     if (correctness.decision != AS_ACCEPT)
         return correctness;
-    const bool is_about_memory = c->plan.claim == AS_CLAIM_MEMORY;
+    const bool is_about_memory = as_plan_claims_memory(&c->plan);
     const as_case *both_ran = timed ? timed : c;
     const as_finding findings[] = {
         as_judge_quality(both_ran),
         as_judge_memory_guards(c),
+        is_about_memory ? as_no_objection() : as_judge_end_to_end(both_ran),
         as_judge_lifecycle(c),
         is_about_memory ? as_judge_memory_claim(c, timed, classification)
                         : as_judge_time_claim(both_ran),

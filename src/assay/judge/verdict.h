@@ -29,7 +29,8 @@ typedef enum {
 typedef struct {
     size_t pairs;       /* A fixed count, or zero to leave it as it is. */
     const char *option; /* One to add, or null. */
-    char value[32];     /* In capitals if only the user can know it. */
+    char value[80];     /* Empty for a flag. It ends in capitals if only the user can know it. */
+    const char *advice; /* What to do first, or null. */
 } as_remedy;
 
 typedef struct {

@@ -13,6 +13,8 @@ ph_status as_bench_open(as_bench *bench, ph_error *error)
     PH_TRY(as_make_scratch_folder(&bench->scratch, error));
     bench->output = as_path_in(bench->scratch, "output");
     bench->errors = as_path_in(bench->scratch, "errors");
+    bench->trace = as_path_in(bench->scratch, "trace.json");
+    bench->trace_variable = as_format("ASSAY_TRACE=%s", bench->trace);
     bench->hook_output = as_path_in(bench->scratch, "hook-output");
     bench->hook_errors = as_path_in(bench->scratch, "hook-errors");
     PH_TRY(as_launcher_start(&bench->measured, bench->scratch, error));
@@ -28,6 +30,8 @@ void as_bench_close(as_bench *bench)
     free(bench->scratch);
     free(bench->output);
     free(bench->errors);
+    free(bench->trace);
+    free(bench->trace_variable);
     free(bench->hook_output);
     free(bench->hook_errors);
     *bench = (as_bench){0};

@@ -11,6 +11,8 @@ typedef struct {
     char *scratch;
     char *output;
     char *errors;
+    char *trace;
+    char *trace_variable; /* ASSAY_TRACE=trace */
     char *hook_output;
     char *hook_errors;
     const char *folders[AS_ARM_COUNT]; /* Where each arm's commands run. */

@@ -95,8 +95,12 @@ ph_status as_note_conditions(as_case *c, const as_bench *bench, const bool is_li
                            : plan->warmup   ? "warm, after the warm-up"
                                             : "as found");
     note_changes_since_saved_baseline(c);
-    if (plan->input && !note_hash(c, "input", plan->input, ".", false))
+    if (plan->input && !note_hash(c, "input", plan->input, ".", false)) {
+        if (!plan->setup[AS_BASELINE] && !plan->prepare[AS_BASELINE])
+            return ph_fail(error, PH_BAD_INPUT, "%s has changed since the earlier samples",
+                           plan->input);
         as_case_note_deviation(c, "The input changed between samples.");
+    }
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         if (is_live[arm])
             PH_TRY(note_arm(c, arm, bench->folders[arm], error));

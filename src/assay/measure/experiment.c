@@ -25,7 +25,7 @@ typedef struct {
     const as_experiment *experiment;
     given_notices *given;
     as_case *c;
-    bool is_probe; /* One pair, to see which arms complete a sweep's step. */
+    size_t probe_pairs; /* If not zero, just so many, to see which arms complete a sweep's step. */
     bool is_live[AS_ARM_COUNT];
     as_sampler sampler;
     double highest_peak[AS_ARM_COUNT];
@@ -77,8 +77,9 @@ static void recall_peaks(session *s)
     }
 }
 
-static void keep_timeline(session *s, as_arm_id arm, const as_observation *seen)
+static void keep_timeline(session *s, as_arm_id arm, const as_sample *sample)
 {
+    const as_observation *seen = &sample->seen;
     if (seen->peak_bytes <= s->highest_peak[arm])
         return;
     s->highest_peak[arm] = seen->peak_bytes;
@@ -90,15 +91,19 @@ static void keep_timeline(session *s, as_arm_id arm, const as_observation *seen)
     }
     json_decref(s->c->arms[arm].memory_timeline);
     s->c->arms[arm].memory_timeline = points;
+    free(s->c->arms[arm].peak_phase);
+    s->c->arms[arm].peak_phase = *sample->peak_phase.text ? as_copy(sample->peak_phase.text) : NULL;
 }
 
 static ph_status keep_sample(session *s, as_arm_id arm, const as_sample *sample, ph_error *error)
 {
     as_case_add_sample(s->c, arm, sample->run, sample->values);
-    keep_timeline(s, arm, &sample->seen);
-    if (sample->run.outcome == AS_COMPLETED && sample->seen.leftover_processes > 0)
+    keep_timeline(s, arm, sample);
+    if (sample->run.outcome == AS_COMPLETED && sample->seen.leftover_processes > 0) {
+        s->c->arms[arm].untidy_runs++;
         as_case_note_deviation(s->c, "The %s left processes running, which were killed.",
                                AS_ARM_ROLES[arm]);
+    }
     return as_journal_sample(s->experiment->journal, s->c, arm, error);
 }
 
@@ -142,8 +147,8 @@ static bool is_done(const session *s, double seconds)
 {
     const as_plan *plan = &s->c->plan;
     const size_t count = pairs_done(s);
-    if (s->is_probe)
-        return count > 0;
+    if (s->probe_pairs)
+        return count >= s->probe_pairs || as_tally_arm(&s->c->arms[AS_CANDIDATE]).troubled > 0;
     if (s->c->is_paired)
         return as_has_enough_pairs(s->c, seconds);
     if (count > 0 && plan->max_time > 0 && seconds >= plan->max_time)
@@ -166,7 +171,7 @@ static void note_variation_once(session *s)
 
 static ph_status take_samples(session *s, ph_error *error)
 {
-    for (size_t i = 0; !s->is_probe && i < s->c->plan.warmup; i++)
+    for (size_t i = 0; i < s->c->plan.warmup; i++)
         PH_TRY(run_pair(s, i, true, error));
     const double earlier = (double)as_case_pairs(s->c) * fmax(0, as_case_pair_seconds(s->c));
     const double start = ph_monotonic_seconds() - earlier;
@@ -176,7 +181,7 @@ static ph_status take_samples(session *s, ph_error *error)
         s->experiment->progress(s->experiment->user, s->c, ph_monotonic_seconds() - start);
     }
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
-        if (s->is_live[arm] && s->c->plan.lifecycle && !s->is_probe)
+        if (s->is_live[arm] && s->c->plan.lifecycle && !s->probe_pairs)
             PH_TRY(as_check_lifecycle(&s->sampler, arm, error));
     }
     return PH_OK;
@@ -230,13 +235,13 @@ static ph_status run_session(session *s, ph_error *error)
 }
 
 static ph_status run_step(const as_experiment *experiment, given_notices *given, as_case *c,
-                          bool is_probe, ph_error *error)
+                          size_t probe_pairs, ph_error *error)
 {
     if (c->is_finished)
         return PH_OK;
     /* A saved baseline is not run again, and `assay measure` has no candidate. */
     const bool has_candidate = c->plan.command[AS_CANDIDATE] != NULL;
-    session s = {experiment, given, c, is_probe,
+    session s = {experiment, given, c, probe_pairs,
                  .is_live = {c->is_paired || !has_candidate, has_candidate}};
     const size_t earlier_pairs = pairs_done(&s);
     const ph_status status = run_session(&s, error);
@@ -246,7 +251,7 @@ static ph_status run_step(const as_experiment *experiment, given_notices *given,
         return status;
     if (status != PH_OK && status != PH_CANCELLED)
         c->error = storable_reason(&s, status, error);
-    c->is_finished = status != PH_CANCELLED && (!is_probe || c->error);
+    c->is_finished = status != PH_CANCELLED && (!probe_pairs || c->error);
     PH_TRY(as_journal_state(experiment->journal, c, error));
     return status == PH_CANCELLED ? status : PH_OK;
 }
@@ -256,6 +261,21 @@ static bool is_clean(const as_case *step, as_arm_id arm)
     return !step->error && as_tally_arm(&step->arms[arm]).troubled == 0;
 }
 
+/* Past the baseline's boundary, the candidate's largest step needs enough runs to be reliable.
+ * Trouble there makes the step below the largest. */
+static ph_status confirm_largest(const as_experiment *experiment, given_notices *given,
+                                 as_case *sweep, ph_error *error)
+{
+    for (;;) {
+        const as_case *largest = as_largest_completed(sweep, AS_CANDIDATE);
+        const size_t needed = sweep->plan.runs ? sweep->plan.runs : AS_RELIABLE_RUNS;
+        if (!largest || largest->is_finished || as_case_pairs(largest) >= needed ||
+            largest <= &sweep->steps[as_find_boundary(sweep).deciding])
+            return PH_OK;
+        PH_TRY(run_step(experiment, given, &sweep->steps[largest - sweep->steps], needed, error));
+    }
+}
+
 /* Probes upward until the candidate has trouble, then measures in full on both sides of the
  * boundary. More runs can move the boundary down, and then its new sides are measured too. */
 static ph_status run_sweep(const as_experiment *experiment, given_notices *given, as_case *sweep,
@@ -263,10 +283,10 @@ static ph_status run_sweep(const as_experiment *experiment, given_notices *given
 {
     for (as_case *step = sweep->steps; step < sweep->steps + sweep->step_count; step++) {
         if (as_case_pairs(step) == 0)
-            PH_TRY(run_step(experiment, given, step, true, error));
+            PH_TRY(run_step(experiment, given, step, 1, error));
         /* One pair cannot tell a wrong output from one that varies. */
         if (as_judge_mismatch(step).decision != AS_ACCEPT)
-            PH_TRY(run_step(experiment, given, step, false, error));
+            PH_TRY(run_step(experiment, given, step, 0, error));
         if (!is_clean(step, AS_CANDIDATE))
             break;
     }
@@ -277,8 +297,9 @@ static ph_status run_sweep(const as_experiment *experiment, given_notices *given
             next = &sweep->steps[boundary.shared];
         if (next->is_finished)
             break;
-        PH_TRY(run_step(experiment, given, next, false, error));
+        PH_TRY(run_step(experiment, given, next, 0, error));
     }
+    PH_TRY(confirm_largest(experiment, given, sweep, error));
     sweep->is_finished = true;
     return as_journal_state(experiment->journal, sweep, error);
 }
@@ -287,9 +308,8 @@ ph_status as_run_experiment(const as_experiment *experiment, as_record *record, 
 {
     for (as_case *c = record->cases; c < record->cases + record->case_count; c++) {
         given_notices given = {0};
-        PH_TRY(c->step_count > 0 && !c->is_finished
-                   ? run_sweep(experiment, &given, c, error)
-                   : run_step(experiment, &given, c, false, error));
+        PH_TRY(c->step_count > 0 && !c->is_finished ? run_sweep(experiment, &given, c, error)
+                                                    : run_step(experiment, &given, c, 0, error));
     }
     return PH_OK;
 }

@@ -59,8 +59,9 @@ static ph_status add_extract(as_output_reader *reader, as_case *c, const char *t
     const char *unit = unit_named_by(name);
     const size_t metric = as_case_add_metric(c, name, unit);
     as_threshold tolerance;
-    const bool is_judged =
-        strcmp(name, as_plan_metric(&c->plan)) == 0 || as_plan_quality(&c->plan, name, &tolerance);
+    const bool is_work = c->plan.work && strcmp(name, c->plan.work) == 0;
+    const bool is_judged = is_work || strcmp(name, as_plan_metric(&c->plan)) == 0 ||
+                           as_plan_quality(&c->plan, name, &tolerance);
     free(name);
     if (metric == AS_NO_METRIC || strcmp(c->metrics[metric].unit, unit) != 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "--extract cannot add %.*s: %s", length, text,
@@ -199,6 +200,11 @@ static double read_figure(as_slice found)
     return end == text || is_cut_short || !isfinite(figure) ? NAN : figure;
 }
 
+static bool is_extract(const rule *r)
+{
+    return r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT;
+}
+
 static bool find_in(const rule *r, const as_slice streams[2], as_slice *found)
 {
     return (streams[0].start && as_pattern_find(r->pattern, streams[0], found)) ||
@@ -211,13 +217,18 @@ void as_read_outputs(as_output_reader *reader, as_run *run, double *values, cons
     const as_slice streams[] = {map_file(output_path),
                                 reader->rule_count ? map_file(errors_path) : (as_slice){0}};
     run->output = hash_outputs(reader, streams[0], folder);
+    /* An extract may take a counter's name, and the two must not mix. */
+    for (const rule *r = reader->rules; r < reader->rules + reader->rule_count; r++) {
+        if (is_extract(r))
+            values[r->target] = NAN;
+    }
     for (const rule *r = reader->rules; r < reader->rules + reader->rule_count; r++) {
         as_slice found;
         if (r->kind == SIGN &&
             (r->pattern ? find_in(r, streams, NULL)
                         : run->outcome == AS_FAILED && run->code == r->exit_status))
             run->signs |= 1U << r->target;
-        if ((r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT) && find_in(r, streams, &found))
+        if (is_extract(r) && find_in(r, streams, &found))
             values[r->target] = read_figure(found);
     }
     unmap_file(streams[0]);

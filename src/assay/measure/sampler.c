@@ -90,6 +90,18 @@ static ph_status add_events(as_sampler *s, const char *list, ph_error *error)
     return status;
 }
 
+static ph_status declare_work(as_case *c, ph_error *error)
+{
+    if (!c->plan.work)
+        return PH_OK;
+    if (as_case_find_metric(c, c->plan.work) == AS_NO_METRIC)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--work names %s, which is no --extract here",
+                       c->plan.work);
+    return as_case_add_metric(c, AS_WALL_PER_WORK, AS_SECONDS) == AS_NO_METRIC
+               ? ph_fail(error, PH_BAD_INPUT, "there are too many metrics")
+               : PH_OK;
+}
+
 static ph_status declare_metrics(as_sampler *s, ph_error *error)
 {
     as_case *c = s->c;
@@ -103,14 +115,18 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
     c->metrics[ipc].is_higher_better = true;
     for (size_t i = 0; as_list_text(c->plan.events, i); i++)
         PH_TRY(add_events(s, as_list_text(c->plan.events, i), error));
+    PH_TRY(as_declare_phases(c, error));
     PH_TRY(as_output_reader_create(&s->outputs, c, error));
+    PH_TRY(declare_work(c, error));
     as_event event;
     if (as_case_find_metric(c, claimed) != AS_NO_METRIC)
         return PH_OK;
     if (as_event_find(&event, claimed))
         return add_event(s, claimed, error);
     return ph_fail(error, PH_BAD_ARGUMENT,
-                   "--metric %s is not wall, cpu, a counter, or the name of an --extract", claimed);
+                   "--metric %s is not wall, cpu, a counter, a declared phase or operation, "
+                   "or the name of an --extract",
+                   claimed);
 }
 
 static ph_status check_metric_names(const as_case *c, const json_t *names, const char *option,
@@ -190,6 +206,12 @@ static void take_values(const as_sampler *s, double *values, const as_observatio
         nonzero_count(c, values, "instructions") / nonzero_count(c, values, "cycles");
 }
 
+static void divide_by_work(const as_case *c, double *values, double wall)
+{
+    const double work = values[as_case_find_metric(c, c->plan.work)];
+    values[as_case_find_metric(c, AS_WALL_PER_WORK)] = work > 0 ? wall / work : NAN;
+}
+
 static void evict_cold_files(const as_sampler *s, as_arm_id arm)
 {
     const as_plan *plan = &s->c->plan;
@@ -207,7 +229,7 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     const as_bench *bench = s->bench;
     const as_plan *plan = &s->c->plan;
     as_launch launch = {s->terms,      bench->folders[arm], plan->input ? plan->input : "/dev/null",
-                        bench->output, bench->errors,       {variable},
+                        bench->output, bench->errors,       {variable, bench->trace_variable},
                         s->words[arm]};
     launch.terms.cancel_after = cancel_after;
     PH_TRY(as_launcher_run(&bench->measured, &sample->seen, &launch, error));
@@ -240,6 +262,9 @@ ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     take_values(s, sample->values, &sample->seen);
     as_read_outputs(s->outputs, &sample->run, sample->values, bench->folders[arm], bench->output,
                     bench->errors);
+    sample->peak_phase = as_read_phases(s->c, sample->values, &sample->seen, bench->trace);
+    if (plan->work)
+        divide_by_work(s->c, sample->values, sample->seen.wall);
     if (sample->run.outcome != AS_COMPLETED || cancel_after > 0)
         return PH_OK;
     const char *stale = as_find_unwritten(&before, plan->output_files, bench->folders[arm]);

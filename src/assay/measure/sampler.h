@@ -4,6 +4,7 @@
 
 #include "assay/measure/bench.h"
 #include "assay/measure/outputs.h"
+#include "assay/measure/phases.h"
 
 enum { AS_PROCESS_METRICS = 7 };
 
@@ -22,6 +23,7 @@ typedef struct {
     as_run run;
     double values[AS_MOST_METRICS];
     as_observation seen;
+    as_phase_name peak_phase;
     ph_error complaint; /* What the command or its check last printed, if it went wrong. */
 } as_sample;
 

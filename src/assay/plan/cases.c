@@ -96,6 +96,32 @@ static ph_status add_steps(as_case *c, const json_t *sweep, ph_error *error)
     return status;
 }
 
+/* `declared` is the text of everything that could hold a placeholder. */
+static void note_unused(as_case *c, const json_t *parameters, const char *declared)
+{
+    const char *name = NULL;
+    const json_t *values = NULL;
+    json_object_foreach ((json_t *)parameters, name, values) {
+        char *placeholder = as_format("{%s}", name);
+        if (!strstr(declared, placeholder))
+            as_case_note_deviation(c, "Nothing holds %s, so its values change nothing.",
+                                   placeholder);
+        free(placeholder);
+    }
+}
+
+static void note_unused_parameters(as_case *c, const json_t *options, const json_t *parameters,
+                                   const json_t *sweep)
+{
+    json_t *all = json_pack("[OO?]", options, parameters);
+    char *declared = as_must(json_dumps(all, 0));
+    note_unused(c, parameters, declared);
+    for (size_t i = 0; i < c->step_count; i++)
+        note_unused(&c->steps[i], sweep, declared);
+    free(declared);
+    json_decref(all);
+}
+
 ph_status as_add_cases(as_record *record, const json_t *options, const json_t *parameters,
                        const json_t *sweep, ph_error *error)
 {
@@ -109,6 +135,7 @@ ph_status as_add_cases(as_record *record, const json_t *options, const json_t *p
         c->is_paired = c->plan.command[AS_CANDIDATE] != NULL;
         if (status == PH_OK && json_object_size(sweep) > 0)
             status = add_steps(c, sweep, error);
+        note_unused_parameters(c, options, parameters, sweep);
     }
     json_decref(variants);
     return status;

@@ -116,6 +116,9 @@ static bool parse_single(void *field, const as_option *option, const char *text)
         return parse_threshold(field, text, as_parse_seconds);
     case AS_OPTION_PERCENT_OR_BYTES:
         return parse_threshold(field, text, as_parse_bytes);
+    case AS_OPTION_FREQUENCY:
+        *(const char **)field = text;
+        return as_parse_frequency(&(double){0}, &(const char *){NULL}, text);
     default:
         *(const char **)field = text;
         return true;

@@ -11,6 +11,7 @@ typedef enum {
     AS_OPTION_COUNT,
     AS_OPTION_SECONDS,
     AS_OPTION_BYTES,
+    AS_OPTION_FREQUENCY,
     AS_OPTION_PERCENT_OR_SECONDS,
     AS_OPTION_PERCENT_OR_BYTES,
     /* The rest may be given several times. */
@@ -26,7 +27,8 @@ enum {
     AS_IN_PLAN = 1,
     AS_WHEN_RUNNING = 2,
     AS_WHEN_IMPORTING = 4,
-    AS_AFTERWARDS = 8, /* `assay report` may add it to a record, which notes that it did. */
+    AS_AFTERWARDS = 8,      /* `assay report` may add it to a record, which notes that it did. */
+    AS_WHEN_COMPARING = 16, /* `assay compare` alone. */
 };
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "assay/plan/options.h"
 #include "assay/support/units.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const AS_ARM_ROLES[AS_ARM_COUNT] = {"baseline", "candidate"};
@@ -30,6 +32,9 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
     if (plan->stated && !as_parse_percent(&percent, plan->stated + (plan->stated[0] == '-')))
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--stated takes a percentage, such as 8.3%% or -8.3%%");
+    if (plan->plausible && plan->implausible)
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "--plausible and --implausible contradict each other");
     if (json_array_size(json_object_get(options, "command-name")) == 1)
         plan->arm_name[AS_CANDIDATE] = NULL;
     return PH_OK;
@@ -37,7 +42,26 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
 
 const char *as_plan_metric(const as_plan *plan)
 {
-    return plan->metric ? plan->metric : "wall";
+    return plan->metric ? plan->metric : as_plan_cost_metric(plan);
+}
+
+const char *as_plan_cost_metric(const as_plan *plan)
+{
+    return plan->work ? AS_WALL_PER_WORK : AS_WALL;
+}
+
+bool as_plan_claims_memory(const as_plan *plan)
+{
+    return plan->claim == AS_CLAIM_MEMORY ||
+           (plan->claim == AS_CLAIM_TIME && strcmp(as_plan_metric(plan), AS_MEMORY) == 0);
+}
+
+bool as_parse_frequency(double *runs, const char **period, const char *text)
+{
+    char *end = NULL;
+    *runs = strtod(text, &end);
+    *period = end + 1;
+    return *runs > 0 && isfinite(*runs) && end[0] == '/' && end[1];
 }
 
 const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm)

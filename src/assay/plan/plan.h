@@ -13,6 +13,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The metrics that assay knows by name. */
+#define AS_WALL "wall"
+#define AS_WALL_PER_WORK "wall-per-work"
+#define AS_CPU "cpu"
+#define AS_MEMORY "memory"
+#define AS_PEAK_TIME "memory-peak-at"
+#define AS_SAMPLING_GAP "memory-sampling-gap"
+#define AS_PHASE "phase"
+#define AS_OPERATION "operation"
+#define AS_OPERATION_COUNT "operation-count"
+#define AS_OPERATION_TOTAL "operation-total"
+
 typedef enum { AS_CLAIM_TIME, AS_CLAIM_MEMORY, AS_CLAIM_NO_REGRESSION } as_claim;
 
 /* What a program may report of running short of a resource. */
@@ -59,6 +71,11 @@ typedef struct {
     const json_t *higher_is_better;
     const json_t *lower_is_better;
     const json_t *events;
+    const char *phase;
+    const char *operation;
+    const char *work;
+    const char *frequency;
+    uint64_t candidates;
 
     const char *check;
     const json_t *output_files;
@@ -75,6 +92,7 @@ typedef struct {
 
     const json_t *required;
     const char *maintenance;
+    const char *plausible;
     bool lifecycle;
     bool implausible;
     bool same_conditions;
@@ -88,6 +106,15 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error);
 
 /* The name of the metric that the claim about time is judged on. */
 const char *as_plan_metric(const as_plan *plan);
+
+/* The name of the metric that says what a whole run costs its user. */
+const char *as_plan_cost_metric(const as_plan *plan);
+
+/* A gain in the metric `memory` is a claim about memory, whatever --claim says. */
+bool as_plan_claims_memory(const as_plan *plan);
+
+/* Splits a --frequency such as 200/day. */
+bool as_parse_frequency(double *runs, const char **period, const char *text);
 
 const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm);
 

@@ -118,10 +118,11 @@ static ph_status decode_arm(as_arm *arm, json_t *value, ph_error *error)
     json_t *hardware = NULL;
     json_t *lifecycle = NULL;
     json_t *timeline = NULL;
-    PH_TRY(unpack(error, value, "{s?i so sF so so}", "failed_warmups", &arm->failed_warmups,
-                  "hardware", &hardware, "measured_at", &arm->measured_at, "lifecycle", &lifecycle,
-                  "memory_timeline", &timeline));
+    PH_TRY(unpack(error, value, "{s?i s?i so sF so so}", "failed_warmups", &arm->failed_warmups,
+                  "untidy_runs", &arm->untidy_runs, "hardware", &hardware, "measured_at",
+                  &arm->measured_at, "lifecycle", &lifecycle, "memory_timeline", &timeline));
     replace_text(&arm->hardware, hardware);
+    replace_text(&arm->peak_phase, json_object_get(value, "peak_phase"));
     replace_json(&arm->memory_timeline, json_is_array(timeline) ? timeline : NULL);
     return decode_lifecycle(&arm->lifecycle, lifecycle, error);
 }

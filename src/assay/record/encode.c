@@ -61,9 +61,11 @@ static json_t *encode_arm(const as_arm *arm)
                         life->has_stopped, "leftover_processes", life->leftover_processes,
                         "leftover_files", life->leftover_files, "next_job_ran", life->next_job_ran)
             : NULL;
-    return json_pack("{si so so so? sO?}", "failed_warmups", arm->failed_warmups, "hardware",
-                     text_or_null(arm->hardware), "measured_at", as_encode_number(arm->measured_at),
-                     "lifecycle", lifecycle, "memory_timeline", arm->memory_timeline);
+    return json_pack("{si si so so so? so sO?}", "failed_warmups", arm->failed_warmups,
+                     "untidy_runs", arm->untidy_runs, "hardware", text_or_null(arm->hardware),
+                     "measured_at", as_encode_number(arm->measured_at), "lifecycle", lifecycle,
+                     "peak_phase", text_or_null(arm->peak_phase), "memory_timeline",
+                     arm->memory_timeline);
 }
 
 json_t *as_encode_state(const as_case *c)

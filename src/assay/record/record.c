@@ -42,6 +42,7 @@ static void free_step(as_case *c)
             free(arm->values[i]);
         free(arm->runs);
         free(arm->hardware);
+        free(arm->peak_phase);
         json_decref(arm->memory_timeline);
     }
     for (size_t i = 0; i < c->metric_count; i++) {

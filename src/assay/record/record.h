@@ -8,13 +8,6 @@
 enum { AS_MOST_METRICS = 48 };
 #define AS_NO_METRIC SIZE_MAX
 
-/* The metrics that the judge knows by name. */
-#define AS_WALL "wall"
-#define AS_CPU "cpu"
-#define AS_MEMORY "memory"
-#define AS_PEAK_TIME "memory-peak-at"
-#define AS_SAMPLING_GAP "memory-sampling-gap"
-
 typedef enum {
     AS_COMPLETED,
     AS_FAILED,  /* `code` is the exit status. */
@@ -60,8 +53,10 @@ typedef struct {
     char *hardware;                  /* Null if unknown. */
     double measured_at;              /* Unix time, or zero if unknown. */
     json_t *memory_timeline;         /* [seconds, bytes] pairs of the run with the highest peak. */
+    char *peak_phase;                /* The span in which that run peaked. Null if unknown. */
     as_lifecycle lifecycle;
     int failed_warmups;
+    int untidy_runs; /* Completed runs that left processes running. */
 } as_arm;
 
 typedef enum {

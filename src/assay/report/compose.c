@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const SHOUTED[AS_DECISION_COUNT] = {"ACCEPT", "REJECT", "COULD NOT RUN",
                                                        "UNPROVEN"};
@@ -28,6 +29,9 @@ static void add_next_experiment(as_document *document, const as_verdict *verdict
     char *command = as_next_experiment(verdict, &seconds);
     if (!command)
         return;
+    const as_remedy *remedy = &verdict->finding.remedy;
+    if (remedy->advice)
+        as_add_block(document, AS_TEXT, "%s.", remedy->advice);
     if (isnan(seconds))
         as_add_block(document, AS_TEXT, "The smallest experiment that should settle it:");
     else
@@ -36,10 +40,11 @@ static void add_next_experiment(as_document *document, const as_verdict *verdict
                      as_show_duration(seconds).text);
     as_add_block(document, AS_COMMAND, "%s", command);
     free(command);
-    const as_remedy *remedy = &verdict->finding.remedy;
-    if (isupper((unsigned char)remedy->value[0]))
+    const char *equals = strrchr(remedy->value, '=');
+    const char *blank = equals ? equals + 1 : remedy->value;
+    if (isupper((unsigned char)blank[0]))
         as_add_block(document, AS_TEXT, "Put your own value for --%s in place of %s.",
-                     remedy->option, remedy->value);
+                     remedy->option, blank);
 }
 
 static void add_summary(as_document *document, const as_case *c, const as_verdict *verdict)

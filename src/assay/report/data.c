@@ -45,14 +45,15 @@ static json_t *encode_verdict(const as_case *c)
     double seconds = NAN;
     bool matches = false;
     char *stated = as_check_stated(verdict.deciding, &matches);
-    json_t *encoded = json_pack("{ss? ss ss so so so so so}", "name", c->plan.name, "decision",
+    json_t *encoded = json_pack("{ss? ss ss so so so ss? so so}", "name", c->plan.name, "decision",
                                 AS_DECISION_NAMES[verdict.finding.decision], "classification",
                                 AS_CLASS_NAMES[verdict.classification], "reason",
                                 as_json_text(verdict.finding.reason), "paragraph",
                                 take_text(as_decision_paragraph(c, &verdict)), "next_experiment",
-                                take_text(as_next_experiment(&verdict, &seconds)), "stated_matches",
-                                stated ? json_boolean(matches) : json_null(), "statistics",
-                                encode_statistics(verdict.deciding));
+                                take_text(as_next_experiment(&verdict, &seconds)),
+                                "next_experiment_advice", verdict.finding.remedy.advice,
+                                "stated_matches", stated ? json_boolean(matches) : json_null(),
+                                "statistics", encode_statistics(verdict.deciding));
     free(stated);
     return encoded;
 }

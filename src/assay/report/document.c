@@ -8,12 +8,11 @@
 
 as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = as_format_list(format, arguments);
     va_end(arguments);
-    ph_make_printable(as_must(length < 0 ? NULL : text));
+    ph_make_printable(text);
     document->blocks = as_resize(document->blocks, document->count + 1, sizeof(as_block));
     as_block *block = &document->blocks[document->count++];
     *block = (as_block){.kind = kind, .depth = document->depth, .text = text};

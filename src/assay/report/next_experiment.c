@@ -40,8 +40,8 @@ static void print_option(FILE *out, const char *name, const json_t *value)
 
 static json_t *revise_options(const as_case *c, as_remedy remedy)
 {
-    json_t *options = json_copy(c->options);
-    json_object_update(options, c->amendments);
+    json_t *options = json_deep_copy(c->options);
+    json_object_update_new(options, json_deep_copy(c->amendments));
     json_object_del(options, "seed");
     json_object_del(options, "stated");
     json_object_del(options, "same-conditions");
@@ -50,7 +50,7 @@ static json_t *revise_options(const as_case *c, as_remedy remedy)
         json_object_set_new(options, "runs", json_sprintf("%zu", remedy.pairs));
     }
     if (remedy.option)
-        json_object_set_new(options, remedy.option, json_string(remedy.value));
+        as_option_add(options, as_option_find(remedy.option), remedy.value);
     return options;
 }
 
@@ -68,7 +68,8 @@ char *as_next_experiment(const as_verdict *verdict, double *seconds)
     json_t *options = revise_options(c, remedy);
     fputs("assay compare", out);
     for (const as_option *option = AS_OPTIONS; option->name; option++) {
-        if (option->places & AS_WHEN_RUNNING && json_object_get(options, option->name))
+        if (option->places & (AS_WHEN_RUNNING | AS_WHEN_COMPARING) &&
+            json_object_get(options, option->name))
             print_option(out, option->name, json_object_get(options, option->name));
     }
     print_word(out, c->plan.command[AS_BASELINE] ? c->plan.command[AS_BASELINE] : "BASELINE");

@@ -17,6 +17,10 @@ static void add_method(as_document *document, const as_case *c)
     const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
     as_add_block(document, AS_TEXT, "Evidence: %s.", method);
     free(method);
+    if (c->plan.candidates > 1)
+        as_add_block(document, AS_TEXT,
+                     "As one of %zu candidates, it was judged on %.4g%% intervals.",
+                     (size_t)c->plan.candidates, 100 * (1 - AS_ALPHA / (double)c->plan.candidates));
     if (new.runs > 0 && new.troubled == 0)
         as_add_block(document, AS_TEXT,
                      "A rare stall or failure, in up to %s of runs, is not excluded.",
@@ -43,22 +47,42 @@ static void add_outliers(as_document *document, const as_case *c)
 static void add_scope_of_gain(as_document *document, const as_verdict *verdict)
 {
     const as_case *c = verdict->timed;
-    if (!c || verdict->finding.decision != AS_ACCEPT || c->plan.claim != AS_CLAIM_TIME ||
-        strcmp(as_plan_metric(&c->plan), AS_WALL) == 0)
+    if (!c || verdict->finding.decision != AS_ACCEPT || c->plan.claim != AS_CLAIM_TIME)
         return;
-    if (as_ask(c, as_case_find_metric(c, AS_WALL), AS_FALL, as_margin(c, AS_WALL), AS_UNSURE) !=
-        AS_YES)
+    const char *cost = as_plan_cost_metric(&c->plan);
+    if (strcmp(as_plan_metric(&c->plan), cost) != 0 &&
+        as_ask(c, as_case_find_metric(c, cost), AS_FALL, as_margin(c, cost), AS_UNSURE) != AS_YES)
         as_add_block(document, AS_TEXT,
                      "The gain in %s supports no end-to-end claim, as wall time is not shown to "
                      "fall by the margin.",
                      as_plan_metric(&c->plan));
 }
 
+static void add_cumulative_cost(as_document *document, const as_case *c)
+{
+    double runs = 0;
+    const char *period = NULL;
+    if (!c || !c->plan.frequency || !as_parse_frequency(&runs, &period, c->plan.frequency))
+        return;
+    const as_comparison x = as_case_compare(c, as_case_find_metric(c, AS_WALL), AS_ALPHA);
+    const double change = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
+    if (!isnan(change))
+        as_add_block(document, AS_TEXT,
+                     "At the declared %g runs per %s, their cumulative time goes from %s to %s, a "
+                     "change of %s (estimated).",
+                     runs, period, as_show(runs * x.mean[AS_BASELINE], AS_SECONDS).text,
+                     as_show(runs * x.mean[AS_CANDIDATE], AS_SECONDS).text,
+                     as_show_change(runs * change, AS_SECONDS).text);
+}
+
 static void add_memory(as_document *document, const as_case *c, as_class classification)
 {
     as_add_block(document, AS_TEXT, "Memory class: %s.", AS_CLASS_NAMES[classification]);
+    if (c->arms[AS_BASELINE].peak_phase || c->arms[AS_CANDIDATE].peak_phase)
+        as_add_block(document, AS_TEXT, "The phase of the memory peak goes from %s to %s.",
+                     as_show_peak_phase(c, AS_BASELINE), as_show_peak_phase(c, AS_CANDIDATE));
     if (c->limit == AS_NO_LIMIT && !c->plan.min_headroom.is_given &&
-        c->plan.claim != AS_CLAIM_MEMORY)
+        !as_plan_claims_memory(&c->plan))
         return;
     const size_t gap = as_case_find_metric(c, AS_SAMPLING_GAP);
     const double longest =
@@ -95,6 +119,12 @@ static void add_warnings(as_document *document, const as_case *c)
     if (c->is_paired && as_case_pair_seconds(c) < 2 * START_UP_SECONDS)
         as_add_block(document, AS_TEXT,
                      "Warning: runs take under 5 ms, so process start-up dominates them.");
+    if (plan->tolerance.is_given && plan->claim != AS_CLAIM_NO_REGRESSION)
+        as_add_block(document, AS_TEXT,
+                     "Warning: --tolerance applies only to --claim no-regression.");
+    if (plan->margin.is_given && plan->claim == AS_CLAIM_NO_REGRESSION)
+        as_add_block(document, AS_TEXT,
+                     "Warning: --claim no-regression uses --tolerance, not --margin.");
     const double times[] = {c->arms[AS_BASELINE].measured_at, c->arms[AS_CANDIDATE].measured_at};
     if (!c->is_paired && times[0] > 0 && times[1] > 0)
         as_add_block(document, AS_TEXT, "The baseline's age: it was measured %s %s the candidate.",
@@ -121,6 +151,7 @@ void as_add_notes(as_document *document, const as_verdict *verdict)
 {
     const as_case *c = verdict->deciding;
     add_scope_of_gain(document, verdict);
+    add_cumulative_cost(document, verdict->timed);
     add_method(document, c);
     add_outliers(document, c);
     add_memory(document, c, verdict->classification);

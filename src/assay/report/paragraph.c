@@ -64,8 +64,21 @@ static void print_change(FILE *out, const as_case *c, const char *name)
                 as_show_percent_change(change / fabs(x.mean[AS_BASELINE])).text);
 }
 
-/* The affected operation is the whole command, unless the claim is about another metric. */
-static void print_time(FILE *out, const as_case *c)
+static void print_spanned_operation(FILE *out, const as_case *c)
+{
+    const as_comparison count = compare_named(c, AS_OPERATION_COUNT);
+    fprintf(
+        out,
+        "The affected operation, %s, occurs %s times a run (%s in the baseline) and changes time ",
+        c->plan.operation, as_show(count.mean[AS_CANDIDATE], "").text,
+        as_show(count.mean[AS_BASELINE], "").text);
+    print_change(out, c, AS_OPERATION);
+    fputs(", and its cumulative time ", out);
+    print_change(out, c, AS_OPERATION_TOTAL);
+}
+
+/* Without spans, the operation is the whole command, unless the claim is about another metric. */
+static void print_unspanned_operation(FILE *out, const as_case *c)
 {
     const char *metric = as_plan_metric(&c->plan);
     const bool is_whole = strcmp(metric, AS_WALL) == 0;
@@ -74,17 +87,26 @@ static void print_time(FILE *out, const as_case *c)
                      : "at a frequency that is not measured",
             is_whole ? "time" : metric);
     print_change(out, c, metric);
+}
+
+static void print_time(FILE *out, const as_case *c)
+{
+    (c->plan.operation ? print_spanned_operation : print_unspanned_operation)(out, c);
+    if (c->plan.phase) {
+        fprintf(out, ", while the phase %s changes ", c->plan.phase);
+        print_change(out, c, AS_PHASE);
+    }
     fputs(", producing an end-to-end change ", out);
     print_change(out, c, AS_WALL);
+    if (c->plan.frequency)
+        fprintf(out, " at a declared frequency of %s", c->plan.frequency);
 }
 
 static void print_memory(FILE *out, const as_case *c, as_class classification)
 {
     const as_comparison when = compare_named(c, AS_PEAK_TIME);
-    fprintf(
-        out,
-        "the candidate changes memory at its peak (time into the run: %s; phase: not measured) ",
-        as_show(when.mean[AS_CANDIDATE], AS_SECONDS).text);
+    fprintf(out, "the candidate changes memory at its peak (time into the run: %s; phase: %s) ",
+            as_show(when.mean[AS_CANDIDATE], AS_SECONDS).text, as_show_peak_phase(c, AS_CANDIDATE));
     print_change(out, c, AS_MEMORY);
     fprintf(out, ", moving measured headroom from %s to %s. ",
             as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,

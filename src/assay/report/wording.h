@@ -12,6 +12,11 @@ const char *as_evidence_label(const as_metric *metric, const as_comparison *comp
 as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
                       const as_comparison *comparison);
 
+static inline const char *as_show_peak_phase(const as_case *c, as_arm_id arm)
+{
+    return c->arms[arm].peak_phase ? c->arms[arm].peak_phase : "not measured";
+}
+
 /* The warm-ups, samples, order and statistic. */
 char *as_describe_method(const as_case *c);
 

@@ -29,14 +29,19 @@ char *as_copy(const char *text)
     return as_must(strdup(text));
 }
 
-char *as_format(const char *format, ...)
+char *as_format_list(const char *format, va_list arguments)
 {
     char *text = NULL;
+    return as_must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *as_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = as_format_list(format, arguments);
     va_end(arguments);
-    return as_must(length < 0 ? NULL : text);
+    return text;
 }
 
 static void *allocate_for_json(size_t size)

@@ -6,6 +6,7 @@
 #include "base/status.h"
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stddef.h>
 
 /* Returns its argument, unless that is null. */
@@ -15,6 +16,8 @@ void *as_must(void *allocated) __attribute__((returns_nonnull));
 void *as_allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
 void *as_resize(void *array, size_t count, size_t item_size) __attribute__((returns_nonnull));
 char *as_copy(const char *text) __attribute__((returns_nonnull));
+char *as_format_list(const char *format, va_list arguments) PH_PRINTF(1, 0)
+    __attribute__((returns_nonnull));
 char *as_format(const char *format, ...) PH_PRINTF(1, 2) __attribute__((returns_nonnull));
 
 /* Makes Jansson allocate in the same way, so that its constructors need no checks. */

@@ -1,0 +1,19 @@
+/* Turns the spans that a run wrote to ASSAY_TRACE into its metrics. */
+#ifndef AS_MEASURE_PHASES_H
+#define AS_MEASURE_PHASES_H
+
+#include "assay/measure/launch.h"
+
+typedef struct {
+    char text[80]; /* Empty if unknown. */
+} as_phase_name;
+
+/* Adds the metrics of --phase and --operation. */
+ph_status as_declare_phases(as_case *c, ph_error *error);
+
+/* Sets those metrics' values, removes the file, and names the span in which memory peaked. A run
+ * need not write the file. */
+as_phase_name as_read_phases(as_case *c, double *values, const as_observation *seen,
+                             const char *path);
+
+#endif
