@@ -5,6 +5,7 @@
 #include "base/integer.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,7 @@ typedef struct {
     as_arguments *out;
     char **next;
     const char *word;     /* The option being read. */
+    char letter_word[64]; /* Holds it, if it is one letter of a word. */
     const char *attached; /* Its value, if that is in the same word. */
     const char *scan[3];  /* -P's name and bounds, which wait for -D. */
     const char *scan_step;
@@ -194,6 +196,30 @@ static ph_status take_option(parser *p, unsigned places)
     return PH_OK;
 }
 
+static bool is_switch(char letter)
+{
+    const as_option *option = AS_OPTIONS;
+    while (option->name && option->letter != letter)
+        option++;
+    return letter == 'h' || (option->name && option->kind == AS_OPTION_FLAG);
+}
+
+/* As in getopt, letters that take no value may be followed by others: -Nw3. */
+static ph_status take_letters(parser *p, const char *letters, unsigned places)
+{
+    for (;; letters++) {
+        const bool goes_on = letters[1] && letters[1] != '-' && is_switch(*letters);
+        /* A byte of a longer character is no text on its own. */
+        const int length = *letters & 0x80 ? (int)sizeof p->letter_word - 2 : 1;
+        snprintf(p->letter_word, sizeof p->letter_word, "-%.*s", length, letters);
+        p->word = p->letter_word;
+        p->attached = letters[1] && !goes_on ? letters + 1 : NULL;
+        PH_TRY(take_option(p, places));
+        if (!goes_on)
+            return PH_OK;
+    }
+}
+
 ph_status as_parse_arguments(as_arguments *arguments, char **words, unsigned places,
                              ph_error *error)
 {
@@ -213,10 +239,11 @@ ph_status as_parse_arguments(as_arguments *arguments, char **words, unsigned pla
         } else if (strcmp(p.word, "--") == 0) {
             arguments->has_separator = true;
             arguments->before_separator = arguments->operand_count;
+        } else if (p.word[1] != '-') {
+            PH_TRY(take_letters(&p, p.word + 1, places));
         } else {
             const char *equals = strchr(p.word, '=');
-            p.attached =
-                p.word[1] == '-' ? (equals ? equals + 1 : NULL) : (p.word[2] ? p.word + 2 : NULL);
+            p.attached = equals ? equals + 1 : NULL;
             PH_TRY(take_option(&p, places));
         }
     }

@@ -38,11 +38,9 @@ ph_status as_perform(as_invocation *invocation);
 /* Opens the exports before any work, so that a bad path costs nothing. */
 ph_status as_open_exports(as_invocation *invocation);
 
-/* Prints the summary and writes the exports. */
-ph_status as_publish(as_invocation *invocation);
-
-/* The exit status that the record's decisions call for. */
-int as_exit_status(const as_record *record);
+/* Judges the record, prints the summary, writes the exports, and gives the exit status that the
+ * decisions call for. */
+ph_status as_publish(as_invocation *invocation, int *exit_status);
 
 /* Fails if an export would replace this file. */
 ph_status as_spare_from_exports(as_invocation *invocation, const char *path, as_export first);

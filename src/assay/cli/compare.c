@@ -47,8 +47,19 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
 /* These shape the samples themselves, so both arms need the same. */
 static ph_status check_overrides(const json_t *saved, const json_t *given, ph_error *error)
 {
-    static const char *const fixed[] = {"output-file", "ignore-lines", "extract", "memory-limit",
-                                        "input",       "work",         "phase",   "operation"};
+    static const char *const fixed[] = {"output-file",
+                                        "ignore-lines",
+                                        "extract",
+                                        "memory-limit",
+                                        "input",
+                                        "work",
+                                        "phase",
+                                        "operation",
+                                        "fallback",
+                                        "offload",
+                                        "admission-refusal",
+                                        "allocator-pressure",
+                                        "reduced-workload"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) {
         const json_t *value = json_object_get(given, fixed[i]);
         if (value && !json_equal(value, json_object_get(saved, fixed[i])))
@@ -56,6 +67,21 @@ static ph_status check_overrides(const json_t *saved, const json_t *given, ph_er
                 error, PH_BAD_ARGUMENT,
                 "the baseline was not saved with this --%s. Measure it again with that option.",
                 fixed[i]);
+    }
+    return PH_OK;
+}
+
+/* A judged extract is left out of an output's hash, so both arms must leave out the same. */
+static ph_status check_judged(const as_case *saved, const as_plan *plan, ph_error *error)
+{
+    for (const as_metric *m = saved->metrics; m < saved->metrics + saved->metric_count; m++) {
+        if (!plan->ignore_output && !*m->unit && as_plan_extracts(plan, m->name) &&
+            as_plan_judges(plan, m->name) != as_plan_judges(&saved->plan, m->name))
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "the baseline's output was saved %s the figure %s, so it cannot match. "
+                           "Measure it again with this --metric and --quality, or add "
+                           "--ignore-output.",
+                           as_plan_judges(plan, m->name) ? "with" : "without", m->name);
     }
     return PH_OK;
 }
@@ -75,7 +101,9 @@ static ph_status add_saved_cases(as_invocation *in, const as_record *saved, cons
     json_object_update(options, arguments->options);
     const ph_status status = as_add_cases(&in->record, options, NULL, NULL, &in->error);
     json_decref(options);
-    return status == PH_OK ? adopt_baseline(in->record.cases, saved->cases, &in->error) : status;
+    PH_TRY(status);
+    PH_TRY(check_judged(saved->cases, &in->record.cases->plan, &in->error));
+    return adopt_baseline(in->record.cases, saved->cases, &in->error);
 }
 
 static ph_status load_saved_arm(as_invocation *in, const char *path)

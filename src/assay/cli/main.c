@@ -37,11 +37,10 @@ static int carry_out(const as_command *command, as_invocation *in)
     as_bench_close(&in->bench);
     if (status != PH_OK && status != PH_CANCELLED)
         return complain(&in->error);
-    if (in->record.case_count > 0 && as_publish(in) != PH_OK)
+    int exit_status = 0;
+    if (in->record.case_count > 0 && as_publish(in, &exit_status) != PH_OK)
         return complain(&in->error);
-    return status == PH_CANCELLED  ? EXIT_INTERRUPTED
-           : in->record.case_count ? as_exit_status(&in->record)
-                                   : 0;
+    return status == PH_CANCELLED ? EXIT_INTERRUPTED : exit_status;
 }
 
 static int invoke(const as_command *command, char **words)

@@ -1,15 +1,11 @@
 #include "assay/cli/command.h"
-#include "assay/judge/verdict.h"
+#include "assay/cli/screen.h"
 #include "assay/measure/experiment.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 #include "assay/support/hash.h"
-#include "assay/support/units.h"
-#include "base/streams.h"
-#include "base/timeline.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,51 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define TERMINAL_INTERVAL 0.25
-#define LOG_INTERVAL 30.0
-
 void as_choose_seed(json_t *options)
 {
     if (!json_object_get(options, "seed"))
         json_object_set_new(options, "seed", json_sprintf("%u", randombytes_uniform(1000000)));
-}
-
-typedef struct {
-    bool is_terminal;
-    double next_draw;
-} display;
-
-static void show_progress(void *user, const as_case *c, double seconds)
-{
-    display *d = user;
-    if (ph_monotonic_seconds() < d->next_draw)
-        return;
-    d->next_draw = ph_monotonic_seconds() + (d->is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
-    const size_t pairs =
-        c->is_paired ? as_case_pairs(c) : c->arms[c->plan.command[AS_CANDIDATE] != NULL].count;
-    fprintf(stderr, "%s%zu %s in %s", d->is_terminal ? PH_ERASE_LINE : "assay: ", pairs,
-            c->is_paired ? "pairs" : "runs", as_show_duration(seconds).text);
-    if (c->is_paired) {
-        const size_t fewest = as_fewest_pairs(c);
-        const double left = pairs < fewest ? seconds / (double)pairs * (double)(fewest - pairs)
-                                           : as_time_budget(c) - seconds;
-        const as_comparison x =
-            as_case_compare(c, as_case_find_metric(c, as_plan_metric(&c->plan)), AS_ALPHA);
-        fprintf(stderr, ", %s %s more", pairs < fewest ? "about" : "undecided, at most",
-                as_show_duration(left).text);
-        if (isfinite(x.ratio.low + x.ratio.high))
-            fprintf(stderr, "; %s to %s", as_show_percent_change(x.ratio.low - 1).text,
-                    as_show_percent_change(x.ratio.high - 1).text);
-    }
-    fputs(d->is_terminal ? "" : "\n", stderr);
-}
-
-static void show_notice(void *user, const char *text)
-{
-    ph_error printable;
-    ph_error_set(&printable, "%s", text);
-    fprintf(stderr, "%sassay: %s\n", ((const display *)user)->is_terminal ? PH_ERASE_LINE : "",
-            printable.message);
 }
 
 /* The same for two records that declare the same experiment, whatever their seeds. */
@@ -198,11 +153,11 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
         PH_TRY(set_aside_unfinished(in, journal));
         PH_TRY(as_journal_start(journal, &in->record, &in->error));
     }
-    display d = {ph_can_draw_progress(), 0};
-    d.next_draw = d.is_terminal ? 0 : ph_monotonic_seconds() + LOG_INTERVAL;
-    const as_experiment experiment = {&in->bench, journal, show_progress, show_notice, &d};
+    as_display display = as_display_open();
+    const as_experiment experiment = {&in->bench, journal, as_display_progress, as_display_notice,
+                                      &display};
     const ph_status status = as_run_experiment(&experiment, &in->record, &in->error);
-    fputs(d.is_terminal ? PH_ERASE_LINE : "", stderr);
+    as_display_close(&display);
     /* A stopped run keeps its journal, as a later run without --resume would replace the export. */
     if (!is_exported_to_file(in))
         in->kept_at = status == PH_OK ? keep_for_good(journal->path) : as_copy(journal->path);

@@ -1,4 +1,5 @@
 #include "assay/cli/command.h"
+#include "assay/cli/screen.h"
 #include "assay/report/compose.h"
 #include "assay/report/data.h"
 #include "assay/support/alloc.h"
@@ -30,13 +31,14 @@ ph_status as_open_exports(as_invocation *in)
     return PH_OK;
 }
 
-static ph_status write_export(as_invocation *in, as_export which, const as_document *document)
+static ph_status write_export(as_invocation *in, as_export which, const as_judgement *judged,
+                              const as_document *document)
 {
     char *text = NULL;
     size_t size = 0;
     FILE *out = as_must(open_memstream(&text, &size));
     if (which == AS_EXPORT_JSON || which == AS_EXPORT_CSV)
-        (which == AS_EXPORT_JSON ? as_render_json : as_render_csv)(out, &in->record);
+        (which == AS_EXPORT_JSON ? as_render_json : as_render_csv)(out, judged);
     else
         (which == AS_EXPORT_HTML ? as_render_html : as_render_markdown)(out, document);
     fclose(out);
@@ -53,32 +55,19 @@ static void print_summary(const as_invocation *in, const as_document *document)
         if (in->arguments.exports[i] && strcmp(in->arguments.exports[i], "/dev/stdout") == 0)
             out = stderr;
     }
-    as_render_terminal(out, document, isatty(fileno(out)) && !getenv("NO_COLOR"));
+    as_render_terminal(out, document, isatty(fileno(out)) && !getenv("NO_COLOR"),
+                       as_screen_width(out));
     if (in->kept_at)
         fprintf(out, "  Record: %s\n", in->kept_at);
     fflush(out);
 }
 
-ph_status as_publish(as_invocation *in)
-{
-    as_document document = as_compose(&in->record);
-    print_summary(in, &document);
-    ph_status status = PH_OK;
-    for (as_export i = 0; i < AS_EXPORT_COUNT && status == PH_OK; i++) {
-        if (in->arguments.exports[i])
-            status = write_export(in, i, &document);
-    }
-    as_document_free(&document);
-    if (status == PH_OK && in->journal)
-        unlink(in->journal);
-    return status;
-}
-
-int as_exit_status(const as_record *record)
+static as_decision find_exit_status(const as_judgement *judged)
 {
     as_decision worst = AS_ACCEPT;
-    for (const as_case *c = record->cases; c < record->cases + record->case_count; c++) {
-        as_decision decision = as_judge(c).finding.decision;
+    for (size_t i = 0; i < judged->record->case_count; i++) {
+        const as_case *c = &judged->record->cases[i];
+        as_decision decision = judged->verdicts[i].finding.decision;
         if (as_is_single_arm(c))
             decision = as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED]
                            ? AS_ACCEPT
@@ -86,5 +75,23 @@ int as_exit_status(const as_record *record)
         if (decision != AS_UNPROVEN || !c->plan.unproven_passes)
             worst = as_worst_decision(worst, decision);
     }
-    return (int)worst;
+    return worst;
+}
+
+ph_status as_publish(as_invocation *in, int *exit_status)
+{
+    const as_judgement judged = as_judge_record(&in->record);
+    *exit_status = (int)find_exit_status(&judged);
+    as_document document = as_compose(&judged);
+    print_summary(in, &document);
+    ph_status status = PH_OK;
+    for (as_export i = 0; i < AS_EXPORT_COUNT && status == PH_OK; i++) {
+        if (in->arguments.exports[i])
+            status = write_export(in, i, &judged, &document);
+    }
+    as_document_free(&document);
+    free(judged.verdicts);
+    if (status == PH_OK && in->journal)
+        unlink(in->journal);
+    return status;
 }

@@ -3,6 +3,7 @@
 #include "assay/import/import.h"
 
 #include "assay/support/alloc.h"
+#include "assay/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -108,6 +109,26 @@ static void note_files(as_case *c, const as_side *side, const char *role)
     }
 }
 
+static ph_status divide_by_work(as_case *c, ph_error *error)
+{
+    const size_t wall = as_case_find_metric(c, AS_WALL);
+    const size_t work = as_case_find_metric(c, c->plan.work);
+    if (wall == AS_NO_METRIC || work == AS_NO_METRIC)
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "--work divides wall by %s, but the files have no %s", c->plan.work,
+                       wall == AS_NO_METRIC ? AS_WALL : c->plan.work);
+    const size_t quotient = as_case_add_metric(c, AS_WALL_PER_WORK, AS_SECONDS);
+    if (quotient == AS_NO_METRIC)
+        return ph_fail(error, PH_BAD_INPUT, "there are over %d metrics", AS_MOST_METRICS);
+    for (as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
+        for (size_t i = 0; i < arm->count; i++) {
+            const double units = arm->values[work][i];
+            arm->values[quotient][i] = units > 0 ? arm->values[wall][i] / units : NAN;
+        }
+    }
+    return PH_OK;
+}
+
 static ph_status add_case(const builder *b, pair p)
 {
     const char *old = p.arms[AS_BASELINE]->label;
@@ -124,7 +145,7 @@ static ph_status add_case(const builder *b, pair p)
         add_samples(c, arm, p.arms[arm]);
         note_files(c, &b->sides[arm], b->sides->has_both_arms ? "imported" : AS_ARM_ROLES[arm]);
     }
-    return PH_OK;
+    return c->plan.work ? divide_by_work(c, b->error) : PH_OK;
 }
 
 /* Counts a workload's batches, and finds the one that is most like a baseline. */

@@ -7,9 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The first line that opens an object. A title, a fence or a program's output may precede it. */
+static const char *find_opening(const as_text *text, size_t *line)
+{
+    const char *next = text->whole;
+    for (*line = 0; next[strspn(next, AS_BLANKS)] != '{'; ++*line) {
+        next += strcspn(next, "\r\n");
+        if (!*next)
+            return NULL;
+        next += 1 + (next[0] == '\r' && next[1] == '\n');
+    }
+    return next;
+}
+
 bool as_is_json(const as_text *text)
 {
-    return text->whole[strspn(text->whole, " \t\r\n")] == '{';
+    size_t line = 0;
+    const char *opening = find_opening(text, &line);
+    return opening && (opening <= text->whole + strspn(text->whole, " \t\r\n") ||
+                       strstr(opening, "\"results\"") || strstr(opening, "\"benchmarks\""));
 }
 
 double as_json_number(const json_t *value)
@@ -61,13 +77,18 @@ static ph_status read_document(as_source *source, const json_t *document)
 
 ph_status as_read_json(as_source *source)
 {
-    char *strict = with_nulls(source->text.whole);
+    size_t skipped = 0;
+    char *strict = with_nulls(find_opening(&source->text, &skipped));
     json_error_t fault;
+    /* Text may follow too, but not more results, which would be lost. */
+    char *last = strrchr(strict, '}');
+    if (last && !strpbrk(last, "{[\""))
+        last[1] = '\0';
     json_t *document = json_loads(strict, JSON_DECODE_INT_AS_REAL, &fault);
     free(strict);
     if (!document)
-        return as_fail_at(source->error, &source->text, fault.line - 1, "not valid JSON: %s",
-                          fault.text);
+        return as_fail_at(source->error, &source->text, (int)skipped + fault.line - 1,
+                          "not valid JSON: %s", fault.text);
     const ph_status status = read_document(source, document);
     json_decref(document);
     return status;

@@ -196,11 +196,13 @@ static as_batch *begin_sample(const table *t, const as_row *row, const char *lab
 
 static ph_status read_row(const table *t, const as_row *row)
 {
-    const bool may_be_summary = t->grid.width > 1 && t->arm != 0 && t->workload != 0;
+    const char *label = as_grid_cell(&t->grid, row, t->arm);
+    const bool lacks_arm = !t->is_side_by_side && t->arm != NO_COLUMN && !*label;
+    /* A case or an arm may well be called "sum". */
+    const bool may_be_summary = t->grid.width > 1 && t->arm != 0 && (t->workload != 0 || lacks_arm);
     if (may_be_summary && as_is_one_of(as_grid_cell(&t->grid, row, 0), SUMMARIES))
         return PH_OK;
-    const char *label = as_grid_cell(&t->grid, row, t->arm);
-    if (!t->is_side_by_side && t->arm != NO_COLUMN && !*label)
+    if (lacks_arm)
         return fail_at(t, row, "this row names no arm");
     as_batch *batch = NULL;
     for (size_t i = 0; (i = find_column(t, AS_COLUMN_VALUES, i)) != NO_COLUMN; i++) {

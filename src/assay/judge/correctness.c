@@ -10,18 +10,19 @@ static tallies tally_both(const as_case *c)
     return (tallies){{as_tally_arm(&c->arms[AS_BASELINE]), as_tally_arm(&c->arms[AS_CANDIDATE])}};
 }
 
-static bool fails_more(const as_tally *worse, const as_tally *better)
+static bool fails_more(const as_case *c, const as_tally *worse, const as_tally *better)
 {
+    const double alpha = as_selection_alpha(c);
     return worse->troubled > 0 && better->runs > 0 &&
-           as_binomial_interval(worse->troubled, worse->runs, AS_ALPHA).low >
-               as_binomial_interval(better->troubled, better->runs, AS_ALPHA).high;
+           as_binomial_interval(worse->troubled, worse->runs, alpha).low >
+               as_binomial_interval(better->troubled, better->runs, alpha).high;
 }
 
 bool as_candidate_is_more_reliable(const as_case *c)
 {
     const tallies t = tally_both(c);
     return as_case_pairs(c) >= AS_RELIABLE_RUNS &&
-           fails_more(&t.of[AS_BASELINE], &t.of[AS_CANDIDATE]);
+           fails_more(c, &t.of[AS_BASELINE], &t.of[AS_CANDIDATE]);
 }
 
 /* Trouble in each of the first few runs will not go away. */
@@ -39,7 +40,7 @@ static as_finding judge_shared_trouble(const as_case *c, const as_tally *old, co
                        as_describe_run(new->first_trouble).text);
     if (as_candidate_is_more_reliable(c))
         return as_no_objection();
-    const bool is_worse = fails_more(new, old);
+    const bool is_worse = fails_more(c, new, old);
     const bool is_constant = old->troubled == old->runs && new->troubled == new->runs;
     as_finding finding = as_find(
         is_worse ? AS_REJECT : AS_UNPROVEN, is_worse || is_constant ? AS_SETTLED : AS_OPEN,

@@ -1,5 +1,6 @@
 /* Claims about time or any other metric, and guards on quality. */
 #include "assay/judge/rules.h"
+#include "assay/stats/distributions.h"
 #include "assay/support/units.h"
 
 #include <math.h>
@@ -14,6 +15,8 @@ enum { MOST_SUGGESTED_PAIRS = 100000 };
 #define LEAST_PROCESS_SECONDS 1e-3
 /* Where wall time is only a guard, it objects to nothing that a user would not notice. */
 #define LEAST_GUARDED_SECONDS 0.01
+/* A typical run that is this much slower must be shown harmless, and not just be uncertain. */
+#define LEAST_SUSPECTED_SECONDS 0.25
 
 /* An imported column of numbers may be of anything, and gets no floor. */
 static as_threshold or_default(const as_case *c, as_threshold given, double fraction,
@@ -68,22 +71,29 @@ static bool guards_end_to_end(const as_case *c)
            as_case_find_metric(c, cost) != AS_NO_METRIC;
 }
 
-static double selection_alpha(const as_case *c)
+double as_selection_alpha(const as_case *c)
 {
     return AS_ALPHA / fmax(1, (double)c->plan.candidates);
+}
+
+double as_work_in_run(const as_case *c)
+{
+    if (!c->plan.work)
+        return 1;
+    return as_case_compare(c, as_case_find_metric(c, c->plan.work), AS_ALPHA).mean[AS_BASELINE];
 }
 
 static double rejection_alpha(const as_case *c)
 {
     const bool has_memory = as_case_find_metric(c, AS_MEMORY) != AS_NO_METRIC;
-    return selection_alpha(c) /
+    return as_selection_alpha(c) /
            (double)(1 + json_array_size(c->plan.quality) + has_memory + guards_end_to_end(c));
 }
 
 as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_threshold threshold,
                  as_answer rejects_if)
 {
-    const as_comparison comparison = as_case_compare(c, metric, selection_alpha(c));
+    const as_comparison comparison = as_case_compare(c, metric, as_selection_alpha(c));
     if (fewest_samples(&comparison) < fewest_to_decide(c))
         return AS_UNSURE;
     const as_answer answer = as_exceeds(&comparison, direction, threshold);
@@ -93,14 +103,15 @@ as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_thr
     return as_exceeds(&corrected, direction, threshold);
 }
 
-/* Three standard errors between the estimate and the threshold decide about four times in five. */
+/* One standard error beyond the interval's reach decides about four times in five. */
 as_finding as_needs_pairs(as_finding finding, const as_case *c, size_t metric,
                           as_direction direction, as_threshold threshold)
 {
     const as_comparison x = as_case_compare(c, metric, AS_ALPHA);
     const double change = (direction == AS_RISE ? 1 : -1) * (x.mean[1] - x.mean[0]);
     const double distance = change - fmax(threshold.amount, threshold.fraction * fabs(x.mean[0]));
-    const double needed = pow(3 * hypot(x.deviation[0], x.deviation[1]) / distance, 2);
+    const double errors = 1 + as_t_critical(as_selection_alpha(c), MOST_SUGGESTED_PAIRS);
+    const double needed = pow(errors * hypot(x.deviation[0], x.deviation[1]) / distance, 2);
     const double least = fmax(AS_FEWEST_SEQUENTIAL_PAIRS, 1.5 * (double)fewest_samples(&x));
     finding.remedy.pairs = (size_t)ceil(fmin(fmax(needed, least), MOST_SUGGESTED_PAIRS));
     return finding;
@@ -135,7 +146,8 @@ static as_finding undecided(const as_case *c, size_t index, const as_comparison 
                        "%s, but a decision needs %zu samples of each arm and there are %zu, so no "
                        "slowdown is excluded",
                        summarise(metric, x).text, fewest_to_decide(c), fewest_samples(x));
-    const double worst = as_change_in(x, as_worsening(metric)).fraction.high;
+    const as_comparison judged = as_case_compare(c, index, as_selection_alpha(c));
+    const double worst = as_change_in(&judged, as_worsening(metric)).fraction.high;
     return as_find(AS_UNPROVEN, AS_OPEN,
                    "%s, which is too close to call at this noise. The largest %s that is not "
                    "excluded is %s",
@@ -209,10 +221,12 @@ static as_finding lacking(const as_case *c, const char *name, const as_compariso
             return as_with_option(finding, "claim", "memory");
         return baseline.with_outcome[AS_TIMED_OUT] > 0 ? with_longer_timeout(finding, c) : finding;
     }
-    return as_with_source_of(
-        as_find(AS_UNPROVEN, AS_SETTLED, "%s is missing: it was not measured for the %s", name,
-                AS_ARM_ROLES[x->count[AS_BASELINE] ? AS_CANDIDATE : AS_BASELINE]),
-        c, name);
+    return as_with_source_of(as_find(AS_UNPROVEN, AS_SETTLED,
+                                     "%s is missing: it was not measured for %s", name,
+                                     x->count[AS_BASELINE]    ? "the candidate"
+                                     : x->count[AS_CANDIDATE] ? "the baseline"
+                                                              : "either arm"),
+                             c, name);
 }
 
 as_finding as_judge_time_claim(const as_case *c)
@@ -231,16 +245,29 @@ as_finding as_judge_time_claim(const as_case *c)
         is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c);
 }
 
+/* Medians, so that one stall in a few short runs holds up no decision. */
+static bool looks_slower(const as_case *c, size_t cost, as_threshold allowed)
+{
+    const double old = as_case_spread(c, AS_BASELINE, cost).median;
+    const double rise = as_case_spread(c, AS_CANDIDATE, cost).median - old;
+    return rise > fmax(allowed.amount, allowed.fraction * old) &&
+           rise * as_work_in_run(c) > LEAST_SUSPECTED_SECONDS;
+}
+
 as_finding as_judge_end_to_end(const as_case *c)
 {
     if (!guards_end_to_end(c))
         return as_no_objection();
     const size_t cost = as_case_find_metric(c, as_plan_cost_metric(&c->plan));
-    const as_threshold usual = {DEFAULT_TOLERANCE, c->plan.work ? 0 : LEAST_GUARDED_SECONDS, false};
+    const as_threshold usual = {DEFAULT_TOLERANCE, LEAST_GUARDED_SECONDS / as_work_in_run(c),
+                                false};
     const as_threshold allowed = c->plan.allow_slowdown.is_given ? c->plan.allow_slowdown : usual;
-    if (as_ask(c, cost, AS_RISE, allowed, AS_YES) != AS_YES)
+    const as_answer exceeds = as_ask(c, cost, AS_RISE, allowed, AS_YES);
+    if (exceeds == AS_NO || (exceeds == AS_UNSURE && !looks_slower(c, cost, allowed)))
         return as_no_objection();
     const as_comparison x = as_case_compare(c, cost, AS_ALPHA);
+    if (exceeds == AS_UNSURE)
+        return as_needs_pairs(undecided(c, cost, &x), c, cost, AS_RISE, allowed);
     return allow_for_timeouts(
         as_find(AS_REJECT, AS_SETTLED, "slower end to end, whatever %s does: %s. %s",
                 as_plan_metric(&c->plan), summarise(&c->metrics[cost], &x).text,

@@ -3,14 +3,7 @@
 
 #include <string.h>
 
-/* Work that goes on in the background is killed, and is in no timing. */
-static bool may_hide_work(const as_case *c)
-{
-    return c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
-           !c->plan.check && !c->plan.output_files;
-}
-
-as_finding as_judge_equivalence(const as_case *c)
+static as_finding judge_setting(const as_case *c)
 {
     const char *before = c->arms[AS_BASELINE].hardware;
     const char *after = c->arms[AS_CANDIDATE].hardware;
@@ -21,6 +14,18 @@ as_finding as_judge_equivalence(const as_case *c)
         return as_find(AS_UNPROVEN, AS_SETTLED,
                        "the arms were measured apart, so drift could explain any change. Run them "
                        "together, or attest equal conditions and results with --same-conditions");
+    return as_no_objection();
+}
+
+/* Work that goes on in the background is killed, and is in no timing. */
+static bool may_hide_work(const as_case *c)
+{
+    return c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
+           !c->plan.check && !c->plan.output_files;
+}
+
+static as_finding judge_vouching(const as_case *c)
+{
     if (as_baseline_output_varies(c) && !c->plan.check && !c->plan.ignore_output)
         return as_with_option(
             as_find(AS_UNPROVEN, AS_SETTLED,
@@ -35,5 +40,49 @@ as_finding as_judge_equivalence(const as_case *c)
                 "only the candidate leaves processes running, so it may exit before its work is "
                 "done. Make it wait for them, or show otherwise with --check or --output-file"),
             "check", "CMD");
-    return as_judge_required(c);
+    return as_no_objection();
+}
+
+/* What a program prints is the user's to interpret, and a figure that should rise is a rate. */
+static bool is_total(const as_case *c, const char *name)
+{
+    const size_t metric = as_case_find_metric(c, name);
+    return metric != AS_NO_METRIC && !c->metrics[metric].is_higher_better &&
+           !as_plan_extracts(&c->plan, name) && strcmp(name, AS_WALL_PER_WORK) != 0 &&
+           strcmp(name, AS_OPERATION) != 0;
+}
+
+static bool work_moves(const as_case *c, as_direction direction)
+{
+    const as_threshold noticeable = {.fraction = 0.01};
+    const size_t work = as_case_find_metric(c, c->plan.work);
+    return as_ask(c, work, direction, noticeable, AS_UNSURE) == AS_YES;
+}
+
+static as_finding judge_work(const as_case *c)
+{
+    const as_plan *plan = &c->plan;
+    if (!plan->work)
+        return as_no_objection();
+    if (as_plan_claims_memory(plan))
+        return work_moves(c, AS_FALL)
+                   ? as_with_advice(as_find(AS_UNPROVEN, AS_SETTLED,
+                                            "the candidate does less work (%s), which could "
+                                            "explain any fall in memory",
+                                            plan->work),
+                                    "Give both arms the same work")
+                   : as_no_objection();
+    if (!is_total(c, as_plan_metric(plan)) || !(work_moves(c, AS_FALL) || work_moves(c, AS_RISE)))
+        return as_no_objection();
+    return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
+                                  "the arms do different amounts of work (%s), and %s is not per "
+                                  "unit of it",
+                                  plan->work, as_plan_metric(plan)),
+                          "metric", AS_WALL_PER_WORK);
+}
+
+as_finding as_judge_equivalence(const as_case *c)
+{
+    return as_join(as_join(judge_setting(c), judge_vouching(c)),
+                   as_join(judge_work(c), as_judge_required(c)));
 }

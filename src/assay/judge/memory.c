@@ -40,8 +40,8 @@ static bool enables_capacity(const as_case *c)
         return false;
     const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
     const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
-    return as_binomial_interval(old.short_of_resources, old.runs, AS_ALPHA).low >
-           as_binomial_interval(new.troubled, new.runs, AS_ALPHA).high;
+    return as_binomial_interval(old.short_of_resources, old.runs, as_selection_alpha(c)).low >
+           as_binomial_interval(new.troubled, new.runs, as_selection_alpha(c)).high;
 }
 
 as_class as_classify(const as_case *c)
@@ -129,7 +129,7 @@ static as_shown slowdown_of(const as_case *timed)
 /* The smallest whole percentage that the slowdown is shown to stay within. */
 static double sufficient_allowance(const as_case *timed)
 {
-    const as_comparison x = as_case_compare(timed, cost_of(timed), AS_ALPHA);
+    const as_comparison x = as_case_compare(timed, cost_of(timed), as_selection_alpha(timed));
     return floor(100 * (x.ratio.high - 1)) + 1;
 }
 
@@ -175,7 +175,7 @@ static as_finding judge_reduction(const as_case *c, const as_case *timed)
             AS_REJECT, AS_SETTLED,
             "peak memory falls %s, but that enables nothing that was shown, and it is %s slower",
             peaks.text, slowdown_of(timed).text);
-    if (c->plan.benefit)
+    if (as_is_stated(c->plan.benefit))
         return as_find(AS_ACCEPT, AS_SETTLED,
                        "peak memory falls %s with no slowdown shown, for this stated benefit: %s",
                        peaks.text, c->plan.benefit);
@@ -191,8 +191,12 @@ as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_clas
     if (classification == AS_NOT_APPLICABLE)
         return judge_no_class(c);
     if (c->plan.implausible)
-        return as_find(AS_UNPROVEN, AS_SETTLED,
-                       "the workload is declared implausible, so it supports no memory claim");
+        return as_with_option(
+            as_with_advice(
+                as_find(AS_UNPROVEN, AS_SETTLED,
+                        "the workload is declared implausible, so it supports no memory claim"),
+                "Give the commands a workload that users run"),
+            "plausible", "TEXT");
     if (classification == AS_RESOURCE_REDUCING)
         return judge_reduction(c, timed);
     char gain[256];

@@ -1,89 +1,129 @@
 /* Is all the evidence there that the plan asks for? If not, what would supply it? */
 #include "assay/judge/rules.h"
+#include "assay/plan/options.h"
 #include "assay/support/alloc.h"
+#include "base/integer.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_SLIPS = 2 };
+
+static const char *const WORDS[] = {"real-limit", "lifecycle", "maintenance", "plausibility"};
+
+bool as_is_requirement_word(const char *name)
+{
+    return as_is_among(name, WORDS, PH_LENGTH(WORDS));
+}
+
+/* A baseline that never completed has no figures to give. */
 static bool has_values(const as_case *c, const char *name)
 {
-    return as_case_compare(c, as_case_find_metric(c, name), AS_ALPHA).count[AS_CANDIDATE] > 0;
+    const as_comparison x = as_case_compare(c, as_case_find_metric(c, name), AS_ALPHA);
+    return x.count[AS_CANDIDATE] > 0 &&
+           (x.count[AS_BASELINE] > 0 ||
+            as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] == 0);
 }
 
-static as_finding missing(const char *name)
+/* Adds a name to the list in `all`, which may still be no objection. */
+static as_finding missing(as_finding all, const char *name)
 {
-    return as_find(AS_UNPROVEN, AS_SETTLED, "evidence that the plan requires is missing: %s", name);
+    const as_finding longer = all.decision == AS_ACCEPT
+                                  ? as_find(AS_UNPROVEN, AS_SETTLED,
+                                            "evidence that the plan requires is missing: %s", name)
+                                  : as_find(AS_UNPROVEN, AS_SETTLED, "%s, %s", all.reason, name);
+    return as_with_remedy(longer, &all.remedy);
 }
 
-static bool is_extracted(const as_plan *plan, const char *name)
+static as_finding with_spelling(as_finding finding, const as_case *c, const char *name)
 {
-    const size_t length = strlen(name);
-    for (size_t i = 0; as_list_text(plan->extract, i); i++) {
-        const char *text = as_list_text(plan->extract, i);
-        if (strncmp(text, name, length) == 0 && text[length] == '=')
-            return true;
-    }
-    return false;
+    const char *nearest = as_nearer_name(name, WORDS[0], WORDS, PH_LENGTH(WORDS));
+    for (size_t i = 0; i < c->metric_count; i++)
+        nearest = as_nearer_name(name, nearest, (const char *[]){c->metrics[i].name}, 1);
+    if (as_edit_distance(name, nearest) > ph_min(MOST_SLIPS, strlen(name) / 2))
+        return finding;
+    char advice[128];
+    snprintf(advice, sizeof advice, "If %.40s means %.40s, correct it", name, nearest);
+    return as_with_advice(finding, advice);
 }
 
 as_finding as_with_source_of(as_finding finding, const as_case *c, const char *metric)
 {
     const as_plan *plan = &c->plan;
-    if (is_extracted(plan, metric) || strcmp(metric, AS_WALL_PER_WORK) == 0)
+    const bool is_per_work = plan->work && strcmp(metric, AS_WALL_PER_WORK) == 0;
+    if (as_plan_extracts(plan, is_per_work ? plan->work : metric))
         return as_with_advice(finding, "Correct its --extract, or make every run print the figure");
     if ((plan->phase && strcmp(metric, AS_PHASE) == 0) ||
         (plan->operation && strncmp(metric, AS_OPERATION, strlen(AS_OPERATION)) == 0))
         return as_with_advice(finding, "Make every run write that span to the file ASSAY_TRACE");
     if (as_case_find_metric(c, metric) == AS_NO_METRIC)
-        return c->is_paired ? as_with_option(finding, "extract", "%.60s=REGEX", metric) : finding;
+        return with_spelling(finding, c, metric);
     return json_object_get(c->conditions, "counters")
                ? as_with_advice(finding, "Use a machine whose counters can be read")
                : finding;
 }
 
-static as_finding judge_metric(const as_case *c, const char *name)
+static as_finding need_metric(as_finding all, const as_case *c, const char *name)
 {
-    return has_values(c, name) ? as_no_objection() : as_with_source_of(missing(name), c, name);
+    return has_values(c, name) ? all : as_with_source_of(missing(all, name), c, name);
 }
 
-static as_finding judge_real_limit(const as_case *c)
+static as_finding need_real_limit(as_finding all, const as_case *c)
 {
     if (c->limit == AS_CGROUP_V1 || c->limit == AS_CGROUP_V2)
-        return as_no_objection();
+        return all;
     if (c->limit == AS_NO_LIMIT)
-        return as_with_option(missing("real-limit"), "memory-limit", "SIZE");
-    return as_with_advice(missing("real-limit"),
+        return as_with_option(missing(all, "real-limit"), "memory-limit", "SIZE");
+    return as_with_advice(missing(all, "real-limit"),
                           "Run as root, or under `systemd-run --user --scope -p Delegate=yes`");
 }
 
-static as_finding judge_statement(const char *statement, const char *name, const char *option)
+static as_finding need_statement(as_finding all, const char *statement, const char *name,
+                                 const char *option)
 {
-    return statement ? as_no_objection() : as_with_option(missing(name), option, "TEXT");
+    return as_is_stated(statement) ? all : as_with_option(missing(all, name), option, "TEXT");
 }
 
-static as_finding judge_named(const as_case *c, const char *name)
+static as_finding need_named(as_finding all, const as_case *c, const char *name)
 {
     if (strcmp(name, "real-limit") == 0)
-        return judge_real_limit(c);
+        return need_real_limit(all, c);
     if (has_values(c, name))
-        return as_no_objection();
+        return all;
     if (strcmp(name, "maintenance") == 0)
-        return judge_statement(c->plan.maintenance, name, "maintenance");
+        return need_statement(all, c->plan.maintenance, name, "maintenance");
     if (strcmp(name, "plausibility") == 0)
-        return judge_statement(c->plan.plausible, name, "plausible");
+        return need_statement(all, c->plan.plausible, name, "plausible");
     if (strcmp(name, "lifecycle") == 0)
-        return c->plan.lifecycle ? as_no_objection()
-                                 : as_with_option(missing(name), "lifecycle", "%s", "");
-    return judge_metric(c, name);
+        return c->plan.lifecycle ? all : as_with_option(missing(all, name), "lifecycle", "%s", "");
+    return need_metric(all, c, name);
 }
 
-static as_finding judge_quality_metric(const as_case *c, const char *declaration)
+static as_finding judge_declared(const as_case *c)
 {
-    char *name = as_format("%.*s", (int)strcspn(declaration, "="), declaration);
-    const as_finding finding = judge_metric(c, name);
-    free(name);
-    return finding;
+    const as_plan *plan = &c->plan;
+    as_finding all = as_no_objection();
+    json_t *names = as_plan_requirements(plan);
+    for (size_t i = 0; as_list_text(names, i); i++)
+        all = need_named(all, c, as_list_text(names, i));
+    json_decref(names);
+    for (size_t i = 0; as_list_text(plan->quality, i); i++) {
+        const char *declaration = as_list_text(plan->quality, i);
+        char *name = as_format("%.*s", (int)strcspn(declaration, "="), declaration);
+        all = need_metric(all, c, name);
+        free(name);
+    }
+    if (plan->work)
+        all = need_metric(all, c, AS_WALL_PER_WORK);
+    if (plan->phase)
+        all = need_metric(all, c, AS_PHASE);
+    if (plan->operation)
+        all = need_metric(all, c, AS_OPERATION);
+    if (plan->min_headroom.is_given && isnan(as_case_headroom(c, AS_CANDIDATE)))
+        all = missing(all, "headroom");
+    return all;
 }
 
 /* Leaving out the runs that lack a judged figure would hide whatever went wrong in them. */
@@ -91,8 +131,7 @@ static as_finding judge_gaps(const as_case *c, size_t metric)
 {
     const char *name = c->metrics[metric].name;
     const as_arm *arm = &c->arms[AS_CANDIDATE];
-    as_threshold tolerance;
-    if (strcmp(name, as_plan_metric(&c->plan)) != 0 && !as_plan_quality(&c->plan, name, &tolerance))
+    if (!as_plan_judges(&c->plan, name) && strcmp(name, as_plan_cost_metric(&c->plan)) != 0)
         return as_no_objection();
     size_t lacking = 0;
     for (size_t run = 0; run < arm->count; run++)
@@ -107,23 +146,14 @@ static as_finding judge_gaps(const as_case *c, size_t metric)
 
 as_finding as_judge_required(const as_case *c)
 {
-    const as_plan *plan = &c->plan;
-    for (size_t i = 0; as_list_text(plan->required, i); i++)
-        AS_RAISE(judge_named(c, as_list_text(plan->required, i)));
-    for (size_t i = 0; as_list_text(plan->quality, i); i++)
-        AS_RAISE(judge_quality_metric(c, as_list_text(plan->quality, i)));
-    if (plan->phase)
-        AS_RAISE(judge_metric(c, AS_PHASE));
-    if (plan->operation)
-        AS_RAISE(judge_metric(c, AS_OPERATION));
-    if (plan->min_headroom.is_given && isnan(as_case_headroom(c, AS_CANDIDATE)))
-        return missing("headroom");
-    if (plan->lifecycle && c->is_finished && !c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
-        return as_with_advice(
-            as_find(AS_UNPROVEN, AS_SETTLED,
-                    "the lifecycle check is missing: the candidate could not be cancelled in time"),
-            "Give it a workload that runs long enough to cancel");
-    for (size_t i = 0; c->is_paired && i < c->metric_count; i++)
-        AS_RAISE(judge_gaps(c, i));
-    return as_no_objection();
+    as_finding finding = judge_declared(c);
+    for (size_t i = 0; c->is_paired && finding.decision == AS_ACCEPT && i < c->metric_count; i++)
+        finding = judge_gaps(c, i);
+    if (!c->plan.lifecycle || !c->is_finished || c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
+        return finding;
+    const as_finding uncancelled =
+        as_find(AS_UNPROVEN, AS_SETTLED,
+                "the lifecycle check is missing: the candidate could not be cancelled in time");
+    return as_join(
+        finding, as_with_advice(uncancelled, "Give it a workload that runs long enough to cancel"));
 }

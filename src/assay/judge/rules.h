@@ -11,31 +11,21 @@ enum {
     AS_RELIABLE_RUNS = 10,
 };
 
-as_finding as_find(as_decision decision, as_firmness firmness, const char *format, ...)
-    PH_PRINTF(3, 4);
-
 static inline as_finding as_no_objection(void)
 {
     return (as_finding){.decision = AS_ACCEPT, .firmness = AS_SETTLED};
 }
 
-/* Returns the finding from the caller, if it is an objection. */
-#define AS_RAISE(expression)                                                                       \
-    do {                                                                                           \
-        const as_finding raised = (expression);                                                    \
-        if (raised.decision != AS_ACCEPT)                                                          \
-            return raised;                                                                         \
-    } while (0)
-
-static inline as_finding as_with_advice(as_finding finding, const char *advice)
-{
-    finding.remedy.advice = advice;
-    return finding;
-}
-
-/* Adds an option and its value to the remedy. */
+/* finding.c */
+as_finding as_find(as_decision decision, as_firmness firmness, const char *format, ...)
+    PH_PRINTF(3, 4);
+/* These add to the remedy, unless it has the same already. */
 as_finding as_with_option(as_finding finding, const char *option, const char *format, ...)
     PH_PRINTF(3, 4);
+as_finding as_with_advice(as_finding finding, const char *advice);
+as_finding as_with_remedy(as_finding finding, const as_remedy *remedy);
+/* Two obstacles as one, so that one more experiment removes both. Either may be no objection. */
+as_finding as_join(as_finding first, as_finding second);
 
 /* correctness.c */
 as_finding as_judge_failures(const as_case *c);
@@ -50,6 +40,10 @@ as_finding as_judge_time_claim(const as_case *c);
 as_finding as_judge_quality(const as_case *c);
 /* A gain in another metric must not cost the user time. */
 as_finding as_judge_end_to_end(const as_case *c);
+/* The level of every test, corrected for --candidates. */
+double as_selection_alpha(const as_case *c);
+/* The baseline's mean units of --work in a run, or 1. */
+double as_work_in_run(const as_case *c);
 /* The plan's margin or tolerance for a metric, or the default. */
 as_threshold as_margin(const as_case *c, const char *metric);
 as_threshold as_tolerance(const as_case *c, const char *metric);
@@ -74,7 +68,9 @@ as_finding as_judge_equivalence(const as_case *c);
 
 /* required.c */
 as_finding as_judge_required(const as_case *c);
-/* Adds to the remedy whatever would supply a metric that has no values. */
+/* Adds to the remedy what to do about a metric that the plan should have yielded, and did not. */
 as_finding as_with_source_of(as_finding finding, const as_case *c, const char *metric);
+/* Whether --require takes this name for something other than a metric. */
+bool as_is_requirement_word(const char *name);
 
 #endif

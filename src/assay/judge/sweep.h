@@ -17,4 +17,7 @@ as_boundary as_find_boundary(const as_case *sweep);
  */
 const as_case *as_largest_completed(const as_case *sweep, as_arm_id arm);
 
+/* The first step past the baseline's boundary that both arms complete after all, or null. */
+const as_case *as_find_misplaced_step(const as_case *sweep);
+
 #endif

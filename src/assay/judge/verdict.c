@@ -3,11 +3,10 @@
 
 #include "assay/judge/rules.h"
 #include "assay/judge/sweep.h"
+#include "assay/support/alloc.h"
 #include "base/integer.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 /* A candidate that stalls once in 20 runs is likely to be caught only after 60. */
 enum { THOROUGH_PAIRS = 60, THOROUGH_SECONDS = 20, BUDGET_PAIRS = 30, BUDGET_SECONDS = 300 };
@@ -16,26 +15,6 @@ const char *const AS_DECISION_NAMES[AS_DECISION_COUNT] = {"accept", "reject", "c
                                                           "unproven"};
 const char *const AS_CLASS_NAMES[AS_CLASS_COUNT] = {
     "not applicable", "capacity-enabling", "boundary-protecting", "resource-reducing-only"};
-
-as_finding as_find(as_decision decision, as_firmness firmness, const char *format, ...)
-{
-    as_finding finding = {.decision = decision, .firmness = firmness};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(finding.reason, sizeof finding.reason, format, arguments);
-    va_end(arguments);
-    return finding;
-}
-
-as_finding as_with_option(as_finding finding, const char *option, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(finding.remedy.value, sizeof finding.remedy.value, format, arguments);
-    va_end(arguments);
-    finding.remedy.option = option;
-    return finding;
-}
 
 as_decision as_worst_decision(as_decision a, as_decision b)
 {
@@ -58,15 +37,13 @@ static as_finding prevailing(const as_finding *findings, size_t count)
 /* Unequal arms decide nothing either way, but the figures still say when to stop measuring. */
 static as_finding withhold(as_finding obstacle, as_finding figures)
 {
-    as_finding finding =
+    const as_finding finding =
         figures.decision == AS_UNPROVEN
             ? as_find(AS_UNPROVEN, figures.firmness, "%s. Besides, %s", obstacle.reason,
                       figures.reason)
             : as_find(AS_UNPROVEN, figures.firmness, "%s. The figures alone would say %s (%s)",
                       obstacle.reason, AS_DECISION_NAMES[figures.decision], figures.reason);
-    finding.remedy = obstacle.remedy;
-    finding.remedy.pairs = figures.remedy.pairs;
-    return finding;
+    return as_with_remedy(as_with_remedy(finding, &obstacle.remedy), &figures.remedy);
 }
 
 static as_finding judge_correctness(const as_case *c)
@@ -100,6 +77,21 @@ static as_finding judge_samples(const as_case *c, const as_case *timed, as_class
     return stands ? figures : withhold(obstacle, figures);
 }
 
+/* Steps out of order hide the largest one that both arms complete, and with it any slowdown. */
+static as_verdict require_order(as_verdict verdict, const as_case *sweep)
+{
+    const as_case *misplaced = as_find_misplaced_step(sweep);
+    if (!misplaced || verdict.finding.decision == AS_REJECT ||
+        verdict.finding.decision == AS_COULD_NOT_RUN)
+        return verdict;
+    verdict.timed = misplaced;
+    verdict.finding = as_find(AS_UNPROVEN, AS_SETTLED,
+                              "the baseline never completes %s but does complete the later %s, so "
+                              "the sweep does not go from the smallest workload up",
+                              verdict.deciding->plan.name, misplaced->plan.name);
+    return verdict;
+}
+
 static as_verdict judge_so_far(const as_case *c)
 {
     as_verdict verdict = {.deciding = c, .timed = c};
@@ -117,7 +109,7 @@ static as_verdict judge_so_far(const as_case *c)
             verdict =
                 (as_verdict){step, as_classify(&c->steps[i]), false, &c->steps[i], verdict.timed};
     }
-    return verdict;
+    return c->step_count > 0 ? require_order(verdict, c) : verdict;
 }
 
 as_verdict as_judge(const as_case *c)
@@ -132,12 +124,14 @@ as_verdict as_judge(const as_case *c)
     return verdict;
 }
 
-as_decision as_judge_record(const as_record *record)
+as_judgement as_judge_record(const as_record *record)
 {
-    as_decision worst = AS_ACCEPT;
-    for (size_t i = 0; i < record->case_count; i++)
-        worst = as_worst_decision(worst, as_judge(&record->cases[i]).finding.decision);
-    return worst;
+    as_judgement judged = {record, as_allocate(record->case_count, sizeof(as_verdict)), AS_ACCEPT};
+    for (size_t i = 0; i < record->case_count; i++) {
+        judged.verdicts[i] = as_judge(&record->cases[i]);
+        judged.worst = as_worst_decision(judged.worst, judged.verdicts[i].finding.decision);
+    }
+    return judged;
 }
 
 size_t as_fewest_pairs(const as_case *c)

@@ -25,19 +25,26 @@ typedef enum {
     AS_FINAL,   /* Not at all. */
 } as_firmness;
 
+typedef struct {
+    const char *option;
+    char value[80]; /* Empty for a flag. It ends in capitals if only the user can know it. */
+} as_addition;
+
+enum { AS_MOST_ADDITIONS = 8 };
+
 /* The smallest experiment that would settle an unproven finding: this one, with these changes. */
 typedef struct {
-    size_t pairs;       /* A fixed count, or zero to leave it as it is. */
-    const char *option; /* One to add, or null. */
-    char value[80];     /* Empty for a flag. It ends in capitals if only the user can know it. */
-    const char *advice; /* What to do first, or null. */
+    size_t pairs; /* A fixed count, or zero to leave it as it is. */
+    size_t addition_count;
+    as_addition additions[AS_MOST_ADDITIONS];
+    char advice[256]; /* What to do first. May be empty. */
 } as_remedy;
 
 typedef struct {
     as_decision decision;
     as_firmness firmness;
     as_remedy remedy;
-    char reason[768];
+    char reason[1024];
 } as_finding;
 
 typedef struct {
@@ -61,8 +68,16 @@ size_t as_fewest_pairs(const as_case *c);
 /* The seconds after which an undecided case stops. */
 double as_time_budget(const as_case *c);
 
-/* The worst over the cases: could not run, then reject, then unproven. */
-as_decision as_judge_record(const as_record *record);
+/* A record with the verdict on each of its cases. It borrows the record. */
+typedef struct {
+    const as_record *record;
+    as_verdict *verdicts; /* To free(). */
+    as_decision worst;
+} as_judgement;
+
+as_judgement as_judge_record(const as_record *record);
+
+/* Could not run, then reject, then unproven. */
 as_decision as_worst_decision(as_decision a, as_decision b);
 
 #endif

@@ -19,6 +19,7 @@ enum { MOST_PADDING = 4096, SINGLE_ARM_SECONDS = 3 };
 typedef struct {
     bool complaint[AS_ARM_COUNT];
     bool variation;
+    bool lack;
 } given_notices;
 
 typedef struct {
@@ -169,15 +170,30 @@ static void note_variation_once(session *s)
                    "without --check, --ignore-lines or --ignore-output"));
 }
 
+/* A misspelt span or name should not cost a whole experiment before it shows. */
+static void note_lack_once(session *s)
+{
+    if (s->given->lack || !s->c->is_paired || pairs_done(s) != 1 ||
+        as_tally_arm(&s->c->arms[AS_CANDIDATE]).troubled > 0)
+        return;
+    const as_finding finding = as_judge_required(s->c);
+    s->given->lack = finding.decision != AS_ACCEPT;
+    if (s->given->lack)
+        notify(s, as_format("after the first pair, %s. That would leave the decision unproven",
+                            finding.reason));
+}
+
 static ph_status take_samples(session *s, ph_error *error)
 {
+    const double earlier = (double)as_case_pairs(s->c) * fmax(0, as_case_pair_seconds(s->c));
+    s->experiment->progress(s->experiment->user, s->c, earlier);
     for (size_t i = 0; i < s->c->plan.warmup; i++)
         PH_TRY(run_pair(s, i, true, error));
-    const double earlier = (double)as_case_pairs(s->c) * fmax(0, as_case_pair_seconds(s->c));
     const double start = ph_monotonic_seconds() - earlier;
     while (!is_done(s, ph_monotonic_seconds() - start)) {
         PH_TRY(run_pair(s, pairs_done(s), false, error));
         note_variation_once(s);
+        note_lack_once(s);
         s->experiment->progress(s->experiment->user, s->c, ph_monotonic_seconds() - start);
     }
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {

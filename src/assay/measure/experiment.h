@@ -8,7 +8,7 @@
 typedef struct {
     const as_bench *bench;
     as_journal *journal;
-    /* Called after each pair, with the seconds that the case has taken. */
+    /* Called before the warm-up and after each pair, with the seconds that the case has taken. */
     void (*progress)(void *user, const as_case *c, double seconds);
     /* Called, at once, with anything that the user should not have to wait to hear. */
     void (*notice)(void *user, const char *text);

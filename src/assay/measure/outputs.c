@@ -58,10 +58,7 @@ static ph_status add_extract(as_output_reader *reader, as_case *c, const char *t
     char *name = as_format("%.*s", length, text);
     const char *unit = unit_named_by(name);
     const size_t metric = as_case_add_metric(c, name, unit);
-    as_threshold tolerance;
-    const bool is_work = c->plan.work && strcmp(name, c->plan.work) == 0;
-    const bool is_judged = is_work || strcmp(name, as_plan_metric(&c->plan)) == 0 ||
-                           as_plan_quality(&c->plan, name, &tolerance);
+    const bool is_judged = as_plan_judges(&c->plan, name);
     free(name);
     if (metric == AS_NO_METRIC || strcmp(c->metrics[metric].unit, unit) != 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "--extract cannot add %.*s: %s", length, text,

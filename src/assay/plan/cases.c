@@ -91,6 +91,9 @@ static ph_status add_steps(as_case *c, const json_t *sweep, ph_error *error)
         as_case *step = NULL;
         status = as_case_add_step(c, &step, json_incref(json_array_get(steps, i)), error);
         step->is_paired = true;
+        void *entry = json_object_iter((json_t *)sweep);
+        as_case_note_condition(step, AS_SWEEP_STEP, "%s=%s", json_object_iter_key(entry),
+                               as_list_text(json_object_iter_value(entry), i));
     }
     json_decref(steps);
     return status;

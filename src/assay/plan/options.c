@@ -36,6 +36,15 @@ size_t as_edit_distance(const char *from, const char *to)
     return row[length];
 }
 
+bool as_is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *as_nearer_name(const char *name, const char *nearest, const char *const *others,
                            size_t count)
 {

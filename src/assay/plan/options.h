@@ -64,6 +64,8 @@ ph_status as_option_read(as_plan *plan, const as_option *option, const json_t *v
 /* The edits (insertions, deletions, changes) from one name to another, up to 64 letters. */
 size_t as_edit_distance(const char *from, const char *to);
 
+bool as_is_among(const char *name, const char *const *names, size_t count);
+
 /* Whichever of `nearest` and the others is spelled most like `name`. */
 const char *as_nearer_name(const char *name, const char *nearest, const char *const *others,
                            size_t count);

@@ -82,6 +82,43 @@ bool as_list_has(const json_t *list, const char *text)
     return false;
 }
 
+bool as_is_stated(const char *text)
+{
+    return text && text[strspn(text, " \t\r\n")];
+}
+
+bool as_plan_extracts(const as_plan *plan, const char *metric)
+{
+    const size_t length = strlen(metric);
+    for (size_t i = 0; as_list_text(plan->extract, i); i++) {
+        const char *text = as_list_text(plan->extract, i);
+        if (strncmp(text, metric, length) == 0 && text[length] == '=')
+            return true;
+    }
+    return false;
+}
+
+bool as_plan_judges(const as_plan *plan, const char *metric)
+{
+    as_threshold tolerance;
+    return strcmp(metric, as_plan_metric(plan)) == 0 || as_plan_quality(plan, metric, &tolerance) ||
+           (plan->work && strcmp(metric, plan->work) == 0);
+}
+
+json_t *as_plan_requirements(const as_plan *plan)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; as_list_text(plan->required, i); i++) {
+        const char *rest = as_list_text(plan->required, i);
+        while (*(rest += strspn(rest, ", "))) {
+            const size_t length = strcspn(rest, ",");
+            json_array_append_new(names, json_stringn(rest, length));
+            rest += length;
+        }
+    }
+    return names;
+}
+
 bool as_plan_quality(const as_plan *plan, const char *metric, as_threshold *tolerance)
 {
     const size_t length = strlen(metric);

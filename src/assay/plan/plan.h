@@ -124,6 +124,18 @@ extern const char *const AS_SIGN_NAMES[AS_SIGN_COUNT];
 
 bool as_list_has(const json_t *list, const char *text);
 
+/* Whether a statement, such as --benefit, says anything. A script's unset variable does not. */
+bool as_is_stated(const char *text);
+
+/* Whether an --extract has this name. */
+bool as_plan_extracts(const as_plan *plan, const char *metric);
+
+/* Whether the metric is judged, and so is expected to differ in the arms' outputs. */
+bool as_plan_judges(const as_plan *plan, const char *metric);
+
+/* The names that --require lists, with commas between them or one at a time. A new list. */
+json_t *as_plan_requirements(const as_plan *plan);
+
 /* Finds the tolerance of a quality metric. */
 bool as_plan_quality(const as_plan *plan, const char *metric, as_threshold *tolerance);
 

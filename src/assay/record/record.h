@@ -7,6 +7,8 @@
 
 enum { AS_MOST_METRICS = 48 };
 #define AS_NO_METRIC SIZE_MAX
+/* The condition that holds a step's NAME=VALUE. */
+#define AS_SWEEP_STEP "sweep step"
 
 typedef enum {
     AS_COMPLETED,

@@ -1,5 +1,6 @@
 #include "assay/report/compose.h"
 
+#include "assay/plan/options.h"
 #include "assay/report/wording.h"
 #include "assay/support/units.h"
 
@@ -23,28 +24,51 @@ static void add_arms(as_document *document, const as_plan *plan)
     }
 }
 
-static void add_next_experiment(as_document *document, const as_verdict *verdict)
+static void name_blanks(as_document *document, const as_plan *plan, const as_remedy *remedy)
 {
-    double seconds = NAN;
-    char *command = as_next_experiment(verdict, &seconds);
-    if (!command)
+    if (!plan->command[AS_BASELINE])
+        as_add_block(document, AS_TEXT, "Put your commands in place of BASELINE and CANDIDATE.");
+    for (const as_addition *a = remedy->additions; a < remedy->additions + remedy->addition_count;
+         a++) {
+        const char *equals = strrchr(a->value, '=');
+        const char *blank = equals ? equals + 1 : a->value;
+        if (isupper((unsigned char)blank[0]))
+            as_add_block(document, AS_TEXT, "Put your own value for --%s%s%.*s in place of %s.",
+                         a->option, equals ? " " : "", equals ? (int)(equals - a->value) : 0,
+                         a->value, blank);
+    }
+}
+
+static bool needs_no_run(const as_case *c, const as_remedy *remedy)
+{
+    for (size_t i = 0; i < remedy->addition_count; i++) {
+        if (!(as_option_find(remedy->additions[i].option)->places & AS_AFTERWARDS))
+            return false;
+    }
+    return c->is_paired && remedy->addition_count > 0 && remedy->pairs == 0 && !*remedy->advice;
+}
+
+static void add_next_experiment(as_document *document, const as_case *c, const as_verdict *verdict)
+{
+    const as_proposal proposal = as_next_experiment(c, verdict);
+    if (!proposal.command)
         return;
-    const as_remedy *remedy = &verdict->finding.remedy;
-    if (remedy->advice)
-        as_add_block(document, AS_TEXT, "%s.", remedy->advice);
-    if (isnan(seconds))
+    if (*proposal.remedy.advice)
+        as_add_block(document, AS_TEXT, "%s.", proposal.remedy.advice);
+    if (isnan(proposal.seconds))
         as_add_block(document, AS_TEXT, "The smallest experiment that should settle it:");
     else
         as_add_block(document, AS_TEXT,
                      "The smallest experiment that should settle it takes about %s (estimated):",
-                     as_show_duration(seconds).text);
-    as_add_block(document, AS_COMMAND, "%s", command);
-    free(command);
-    const char *equals = strrchr(remedy->value, '=');
-    const char *blank = equals ? equals + 1 : remedy->value;
-    if (isupper((unsigned char)blank[0]))
-        as_add_block(document, AS_TEXT, "Put your own value for --%s in place of %s.",
-                     remedy->option, blank);
+                     as_show_duration(proposal.seconds).text);
+    as_add_block(document, AS_COMMAND, "%s", proposal.command);
+    free(proposal.command);
+    name_blanks(document, &c->plan, &proposal.remedy);
+    if (needs_no_run(c, &proposal.remedy))
+        as_add_block(document, AS_TEXT,
+                     "`assay report` can also add --%s%s to this record, with no new run.",
+                     proposal.remedy.additions[0].option,
+                     proposal.remedy.addition_count > 1 ? " and the rest" : "");
 }
 
 static void add_summary(as_document *document, const as_case *c, const as_verdict *verdict)
@@ -62,7 +86,7 @@ static void add_summary(as_document *document, const as_case *c, const as_verdic
     }
     as_add_metric_table(document, deciding, false);
     as_add_notes(document, verdict);
-    add_next_experiment(document, verdict);
+    add_next_experiment(document, c, verdict);
 }
 
 static void add_details(as_document *document, const as_case *c, const as_verdict *verdict)
@@ -74,7 +98,9 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     as_add_block(document, AS_TEXT, "%s", paragraph);
     free(paragraph);
     document->depth = AS_DETAIL;
-    as_add_block(document, AS_PLOTS, "%s", "")->c = c;
+    as_block *plots = as_add_block(document, AS_PLOTS, "%s", "");
+    plots->c = c;
+    plots->verdict = verdict;
     as_add_block(document, AS_HEADING, "Every metric");
     as_add_metric_table(document, deciding, true);
     as_add_block(document, AS_HEADING, "Spread");
@@ -90,37 +116,39 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     document->depth = AS_SUMMARY;
 }
 
-static void add_case(as_document *document, const as_case *c)
+static void add_case(as_document *document, const as_case *c, const as_verdict *verdict)
 {
     if (as_is_single_arm(c)) {
         as_add_block(document, AS_VERDICT, "One arm, so no decision: %s",
                      as_plan_arm_name(&c->plan, AS_BASELINE))
             ->decision = AS_UNPROVEN;
-        as_add_spread_table(document, c);
+        if (as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] > 0)
+            as_add_spread_table(document, c);
+        as_add_single_arm_notes(document, c);
         return;
     }
-    const as_verdict verdict = as_judge(c);
-    const as_finding *finding = &verdict.finding;
+    const as_finding *finding = &verdict->finding;
     as_add_block(document, AS_VERDICT, "%s%s%s", SHOUTED[finding->decision],
                  c->plan.name ? ": " : "", c->plan.name ? c->plan.name : "")
         ->decision = finding->decision;
     as_add_block(document, AS_TEXT, "Reason: %s.", finding->reason);
-    if (verdict.deciding->arms[AS_BASELINE].count + verdict.deciding->arms[AS_CANDIDATE].count == 0)
+    if (verdict->deciding->arms[AS_BASELINE].count + verdict->deciding->arms[AS_CANDIDATE].count ==
+        0)
         return;
-    add_summary(document, c, &verdict);
-    add_details(document, c, &verdict);
+    add_summary(document, c, verdict);
+    add_details(document, c, verdict);
 }
 
-as_document as_compose(const as_record *record)
+as_document as_compose(const as_judgement *judged)
 {
+    const as_record *record = judged->record;
     as_document document = {0};
     if (record->case_count > 1 && !as_is_single_arm(record->cases)) {
-        const as_decision worst = as_judge_record(record);
-        as_add_block(&document, AS_VERDICT, "%s, as the worst of %zu cases", SHOUTED[worst],
+        as_add_block(&document, AS_VERDICT, "%s, as the worst of %zu cases", SHOUTED[judged->worst],
                      record->case_count)
-            ->decision = worst;
+            ->decision = judged->worst;
     }
     for (size_t i = 0; i < record->case_count; i++)
-        add_case(&document, &record->cases[i]);
+        add_case(&document, &record->cases[i], &judged->verdicts[i]);
     return document;
 }

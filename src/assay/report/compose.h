@@ -4,8 +4,8 @@
 
 #include "assay/report/document.h"
 
-/* The document borrows the record. */
-as_document as_compose(const as_record *record);
+/* The document borrows the record and the verdicts. */
+as_document as_compose(const as_judgement *judged);
 
 /* Parts of a case's report, from tables.c and notes.c. */
 void as_add_metric_table(as_document *document, const as_case *c, bool is_complete);
@@ -15,5 +15,6 @@ void as_add_lifecycle_table(as_document *document, const as_case *c);
 void as_add_sweep_table(as_document *document, const as_case *sweep);
 void as_add_condition_table(as_document *document, const as_case *c);
 void as_add_notes(as_document *document, const as_verdict *verdict);
+void as_add_single_arm_notes(as_document *document, const as_case *c);
 
 #endif

@@ -39,36 +39,35 @@ static json_t *take_text(char *text)
     return value;
 }
 
-static json_t *encode_verdict(const as_case *c)
+static json_t *encode_verdict(const as_case *c, const as_verdict *verdict)
 {
-    const as_verdict verdict = as_judge(c);
-    double seconds = NAN;
+    const as_proposal proposal = as_next_experiment(c, verdict);
     bool matches = false;
-    char *stated = as_check_stated(verdict.deciding, &matches);
-    json_t *encoded = json_pack("{ss? ss ss so so so ss? so so}", "name", c->plan.name, "decision",
-                                AS_DECISION_NAMES[verdict.finding.decision], "classification",
-                                AS_CLASS_NAMES[verdict.classification], "reason",
-                                as_json_text(verdict.finding.reason), "paragraph",
-                                take_text(as_decision_paragraph(c, &verdict)), "next_experiment",
-                                take_text(as_next_experiment(&verdict, &seconds)),
-                                "next_experiment_advice", verdict.finding.remedy.advice,
-                                "stated_matches", stated ? json_boolean(matches) : json_null(),
-                                "statistics", encode_statistics(verdict.deciding));
+    char *stated = as_check_stated(verdict->deciding, &matches);
+    json_t *encoded = json_pack(
+        "{ss? ss ss so so so so so so}", "name", c->plan.name, "decision",
+        AS_DECISION_NAMES[verdict->finding.decision], "classification",
+        AS_CLASS_NAMES[verdict->classification], "reason", as_json_text(verdict->finding.reason),
+        "paragraph", take_text(as_decision_paragraph(c, verdict)), "next_experiment",
+        take_text(proposal.command), "next_experiment_advice",
+        take_text(*proposal.remedy.advice ? as_copy(proposal.remedy.advice) : NULL),
+        "stated_matches", stated ? json_boolean(matches) : json_null(), "statistics",
+        encode_statistics(verdict->deciding));
     free(stated);
     return encoded;
 }
 
-void as_render_json(FILE *out, const as_record *record)
+void as_render_json(FILE *out, const as_judgement *judged)
 {
+    const as_record *record = judged->record;
     json_t *document = as_encode_record(record);
     json_t *cases = json_object_get(document, "cases");
     for (size_t i = 0; i < record->case_count; i++) {
-        json_t *encoded = encode_verdict(&record->cases[i]);
+        json_t *encoded = encode_verdict(&record->cases[i], &judged->verdicts[i]);
         json_object_update(encoded, json_array_get(cases, i));
         json_array_set_new(cases, i, encoded);
     }
-    json_object_set_new(document, "decision",
-                        json_string(AS_DECISION_NAMES[as_judge_record(record)]));
+    json_object_set_new(document, "decision", json_string(AS_DECISION_NAMES[judged->worst]));
     json_dumpf(document, out, JSON_INDENT(1));
     fputc('\n', out);
     json_decref(document);
@@ -111,17 +110,18 @@ static void print_row(FILE *out, const as_case *c, const as_verdict *verdict, si
     fprintf(out, "%zu,%zu\n", x.count[AS_BASELINE], x.count[AS_CANDIDATE]);
 }
 
-void as_render_csv(FILE *out, const as_record *record)
+void as_render_csv(FILE *out, const as_judgement *judged)
 {
+    const as_record *record = judged->record;
     fputs(
         "case,baseline,candidate,decision,classification,metric,unit,evidence,baseline_mean,"
         "candidate_mean,difference,ratio,ratio_low,ratio_high,baseline_samples,candidate_samples\n",
         out);
     for (size_t i = 0; i < record->case_count; i++) {
-        const as_verdict verdict = as_judge(&record->cases[i]);
-        for (size_t metric = 0; metric < verdict.deciding->metric_count; metric++)
-            print_row(out, &record->cases[i], &verdict, metric);
-        if (verdict.deciding->metric_count == 0)
-            print_row(out, &record->cases[i], &verdict, AS_NO_METRIC);
+        const as_verdict *verdict = &judged->verdicts[i];
+        for (size_t metric = 0; metric < verdict->deciding->metric_count; metric++)
+            print_row(out, &record->cases[i], verdict, metric);
+        if (verdict->deciding->metric_count == 0)
+            print_row(out, &record->cases[i], verdict, AS_NO_METRIC);
     }
 }

@@ -2,14 +2,14 @@
 #ifndef AS_REPORT_DATA_H
 #define AS_REPORT_DATA_H
 
-#include "assay/record/record.h"
+#include "assay/judge/verdict.h"
 
 #include <stdio.h>
 
 /* The record, with each case's decision and statistics added. */
-void as_render_json(FILE *out, const as_record *record);
+void as_render_json(FILE *out, const as_judgement *judged);
 
 /* A row for each metric of each case. */
-void as_render_csv(FILE *out, const as_record *record);
+void as_render_csv(FILE *out, const as_judgement *judged);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct {
     char *text;
     json_t *rows;         /* A table's, as lists of texts, the header first. */
     as_decision decision; /* A verdict's. */
-    const as_case *c;     /* What to plot. */
+    const as_case *c;     /* What to plot, with its verdict. */
+    const as_verdict *verdict;
 } as_block;
 
 /* Start from all zeros. */
@@ -43,7 +44,7 @@ void as_add_cells(as_document *document, const char *const *cells, size_t count)
 
 void as_document_free(as_document *document);
 
-void as_render_terminal(FILE *out, const as_document *document, bool has_colour);
+void as_render_terminal(FILE *out, const as_document *document, bool has_colour, size_t width);
 void as_render_markdown(FILE *out, const as_document *document);
 void as_render_html(FILE *out, const as_document *document);
 

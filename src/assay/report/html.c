@@ -68,7 +68,7 @@ void as_render_html(FILE *out, const as_document *document)
         if (block->kind == AS_TABLE)
             print_table(out, block->rows);
         else if (block->kind == AS_PLOTS)
-            as_print_plots(out, block->c);
+            as_print_plots(out, block->c, block->verdict);
         else
             print_element(
                 out, block->kind == AS_VERDICT ? verdict_tags[block->decision] : tags[block->kind],

@@ -1,10 +1,13 @@
 #include "assay/judge/rules.h"
+#include "assay/measure/counters.h"
 #include "assay/plan/options.h"
 #include "assay/report/wording.h"
 #include "assay/support/alloc.h"
+#include "base/integer.h"
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void print_word(FILE *out, const char *word)
@@ -38,45 +41,158 @@ static void print_option(FILE *out, const char *name, const json_t *value)
     }
 }
 
-static json_t *revise_options(const as_case *c, as_remedy remedy)
+static bool is_always_measured(const char *name)
+{
+    static const char *const names[] = {AS_WALL,        AS_CPU,       "user",          "system",
+                                        AS_MEMORY,      AS_PEAK_TIME, AS_SAMPLING_GAP, "cycles",
+                                        "instructions", "IPC",        "cache-misses",  "branches",
+                                        "branch-misses"};
+    return as_is_among(name, names, PH_LENGTH(names));
+}
+
+/* An imported or a required metric may be one that a run of this plan would not yield. */
+static as_finding with_source(as_finding finding, const as_case *c, const char *name)
+{
+    const as_plan *plan = &c->plan;
+    as_event event;
+    if (is_always_measured(name) || as_plan_extracts(plan, name) || as_is_requirement_word(name) ||
+        (c->is_paired && as_case_find_metric(c, name) != AS_NO_METRIC))
+        return finding;
+    if (as_event_find(&event, name))
+        return as_with_option(finding, "events", "%s", name);
+    if (strcmp(name, AS_WALL_PER_WORK) == 0)
+        return plan->work ? finding
+                          : as_with_option(as_with_option(finding, "extract", "work=REGEX"), "work",
+                                           "work");
+    if (strcmp(name, AS_PHASE) == 0)
+        return plan->phase ? finding : as_with_option(finding, "phase", "SPAN");
+    if (strncmp(name, AS_OPERATION, strlen(AS_OPERATION)) == 0)
+        return plan->operation ? finding : as_with_option(finding, "operation", "SPAN");
+    return as_with_option(finding, "extract", "%.60s=REGEX", name);
+}
+
+/* perf's files name the counter `cycles` as cycles:u, or the like. */
+static as_finding with_judged_source(as_finding finding, const as_case *c)
+{
+    const char *metric = as_plan_metric(&c->plan);
+    char *stem = as_format("%.*s", (int)strcspn(metric, ":"), metric);
+    const bool is_qualified = strchr(metric, ':') && as_event_find(&(as_event){0}, stem);
+    finding = is_qualified ? as_with_option(finding, "metric", "%s", stem)
+                           : with_source(finding, c, metric);
+    free(stem);
+    return finding;
+}
+
+static as_remedy complete_remedy(const as_verdict *verdict)
+{
+    const as_case *c = verdict->deciding;
+    as_finding finding = with_judged_source(verdict->finding, c);
+    json_t *names = as_plan_requirements(&c->plan);
+    for (size_t i = 0; as_list_text(c->plan.quality, i); i++) {
+        const char *declaration = as_list_text(c->plan.quality, i);
+        json_array_append_new(names, json_stringn(declaration, strcspn(declaration, "=")));
+    }
+    json_array_extend(names, (json_t *)c->plan.higher_is_better);
+    json_array_extend(names, (json_t *)c->plan.lower_is_better);
+    if (c->plan.work)
+        json_array_append_new(names, json_string(c->plan.work));
+    for (size_t i = 0; as_list_text(names, i); i++)
+        finding = with_source(finding, c, as_list_text(names, i));
+    json_decref(names);
+    if (finding.remedy.pairs > 0 && as_tally_arm(&c->arms[AS_BASELINE]).short_of_resources > 0)
+        finding.remedy.pairs = ph_max(finding.remedy.pairs, AS_RELIABLE_RUNS);
+    return finding.remedy;
+}
+
+/* A live run knows a direction only if it is told, where an import knows it from the unit. */
+static void declare_direction(json_t *options, const as_case *c)
+{
+    const char *name = as_plan_metric(&c->plan);
+    const size_t metric = as_case_find_metric(c, name);
+    if (metric != AS_NO_METRIC && c->metrics[metric].is_higher_better &&
+        !is_always_measured(name) && !as_list_has(c->plan.higher_is_better, name))
+        as_option_add(options, as_option_find("higher-is-better"), name);
+}
+
+static json_t *revise_options(const as_case *c, const as_remedy *remedy)
 {
     json_t *options = json_deep_copy(c->options);
     json_object_update_new(options, json_deep_copy(c->amendments));
     json_object_del(options, "seed");
     json_object_del(options, "stated");
     json_object_del(options, "same-conditions");
-    if (remedy.pairs > 0) {
+    if (remedy->pairs > 0) {
         json_object_del(options, "max-time");
-        json_object_set_new(options, "runs", json_sprintf("%zu", remedy.pairs));
+        json_object_set_new(options, "runs", json_sprintf("%zu", remedy->pairs));
     }
-    if (remedy.option)
-        as_option_add(options, as_option_find(remedy.option), remedy.value);
+    for (const as_addition *a = remedy->additions; a < remedy->additions + remedy->addition_count;
+         a++)
+        as_option_add(options, as_option_find(a->option), a->value);
+    if (json_object_get(options, "plausible"))
+        json_object_del(options, "implausible");
+    declare_direction(options, c);
     return options;
 }
 
-char *as_next_experiment(const as_verdict *verdict, double *seconds)
+static const char *binding_of(const as_case *step)
 {
-    const as_case *c = verdict->deciding;
-    const as_remedy remedy = verdict->finding.remedy;
-    const size_t pairs = remedy.pairs ? remedy.pairs : as_fewest_pairs(c);
-    *seconds = (double)(pairs + c->plan.warmup) * as_case_pair_seconds(c);
-    if (verdict->finding.decision != AS_UNPROVEN || verdict->is_unfinished)
-        return NULL;
-    char *text = NULL;
+    const char *binding = json_string_value(json_object_get(step->conditions, AS_SWEEP_STEP));
+    return binding && strchr(binding, '=') ? binding : "NAME=VALUE";
+}
+
+static void print_sweep(FILE *out, const as_case *const steps[2])
+{
+    const int length = (int)strcspn(binding_of(steps[0]), "=");
+    char *name = as_format("%.*s", length, binding_of(steps[0]));
+    char *values = NULL;
     size_t size = 0;
-    FILE *out = as_must(open_memstream(&text, &size));
-    json_t *options = revise_options(c, remedy);
+    FILE *list = as_must(open_memstream(&values, &size));
+    for (size_t i = 0; i < 2; i++) {
+        for (const char *next = strchr(binding_of(steps[i]), '=') + 1; *next; next++)
+            fprintf(list, *next == ',' ? "\\%c" : "%c", *next);
+        fputs(i == 0 ? "," : "", list);
+    }
+    fclose(list);
+    fputs(" --sweep", out);
+    print_word(out, name);
+    print_word(out, as_must(values));
+    free(name);
+    free(values);
+}
+
+static double estimate_seconds(const as_case *c, const as_remedy *remedy)
+{
+    const size_t pairs = remedy->pairs ? remedy->pairs : as_fewest_pairs(c);
+    return (double)(pairs + c->plan.warmup) * as_case_pair_seconds(c);
+}
+
+as_proposal as_next_experiment(const as_case *c, const as_verdict *verdict)
+{
+    if (verdict->finding.decision != AS_UNPROVEN || verdict->is_unfinished)
+        return (as_proposal){0};
+    /* The deciding step alone would hide a slowdown in the step below it. */
+    const bool needs_sweep = verdict->timed && verdict->timed != verdict->deciding;
+    const as_case *model = needs_sweep ? c : verdict->deciding;
+    const char *const *commands = model->plan.command;
+    as_proposal proposal = {.remedy = complete_remedy(verdict)};
+    proposal.seconds = estimate_seconds(verdict->deciding, &proposal.remedy) +
+                       (needs_sweep ? estimate_seconds(verdict->timed, &proposal.remedy) : 0);
+    size_t size = 0;
+    FILE *out = as_must(open_memstream(&proposal.command, &size));
+    json_t *options = revise_options(model, &proposal.remedy);
     fputs("assay compare", out);
     for (const as_option *option = AS_OPTIONS; option->name; option++) {
         if (option->places & (AS_WHEN_RUNNING | AS_WHEN_COMPARING) &&
             json_object_get(options, option->name))
             print_option(out, option->name, json_object_get(options, option->name));
     }
-    print_word(out, c->plan.command[AS_BASELINE] ? c->plan.command[AS_BASELINE] : "BASELINE");
-    if (!c->plan.git)
-        print_word(out,
-                   c->plan.command[AS_CANDIDATE] ? c->plan.command[AS_CANDIDATE] : "CANDIDATE");
+    if (needs_sweep)
+        print_sweep(out, (const as_case *[]){verdict->timed, verdict->deciding});
+    print_word(out, commands[AS_BASELINE] ? commands[AS_BASELINE] : "BASELINE");
+    if (!model->plan.git)
+        print_word(out, commands[AS_CANDIDATE] ? commands[AS_CANDIDATE] : "CANDIDATE");
     json_decref(options);
     fclose(out);
-    return as_must(text);
+    as_must(proposal.command);
+    return proposal;
 }

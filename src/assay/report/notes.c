@@ -64,15 +64,19 @@ static void add_cumulative_cost(as_document *document, const as_case *c)
     const char *period = NULL;
     if (!c || !c->plan.frequency || !as_parse_frequency(&runs, &period, c->plan.frequency))
         return;
-    const as_comparison x = as_case_compare(c, as_case_find_metric(c, AS_WALL), AS_ALPHA);
+    const as_comparison x =
+        as_case_compare(c, as_case_find_metric(c, as_plan_cost_metric(&c->plan)), AS_ALPHA);
+    const double scale = runs * as_work_in_run(c);
     const double change = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
     if (!isnan(change))
-        as_add_block(document, AS_TEXT,
-                     "At the declared %g runs per %s, their cumulative time goes from %s to %s, a "
-                     "change of %s (estimated).",
-                     runs, period, as_show(runs * x.mean[AS_BASELINE], AS_SECONDS).text,
-                     as_show(runs * x.mean[AS_CANDIDATE], AS_SECONDS).text,
-                     as_show_change(runs * change, AS_SECONDS).text);
+        as_add_block(
+            document, AS_TEXT,
+            "At the declared %.10g runs per %s%s, their cumulative time goes from %s to %s, "
+            "a change of %s (estimated).",
+            runs, period, c->plan.work ? ", each with the baseline's work" : "",
+            as_show_span(scale * x.mean[AS_BASELINE], false).text,
+            as_show_span(scale * x.mean[AS_CANDIDATE], false).text,
+            as_show_span(scale * change, true).text);
 }
 
 static void add_memory(as_document *document, const as_case *c, as_class classification)
@@ -110,6 +114,22 @@ static bool is_same_text(const char *const texts[AS_ARM_COUNT])
     return texts[0] && texts[1] ? strcmp(texts[0], texts[1]) == 0 : texts[0] == texts[1];
 }
 
+static void add_unknown_names(as_document *document, const as_case *c, const json_t *names,
+                              const char *option)
+{
+    for (size_t i = 0; as_list_text(names, i); i++) {
+        if (as_case_find_metric(c, as_list_text(names, i)) == AS_NO_METRIC)
+            as_add_block(document, AS_TEXT, "Warning: --%s names %s, which is no metric here.",
+                         option, as_list_text(names, i));
+    }
+}
+
+static void add_deviations(as_document *document, const as_case *c)
+{
+    for (size_t i = 0; as_list_text(c->deviations, i); i++)
+        as_add_block(document, AS_TEXT, "Deviation: %s", as_list_text(c->deviations, i));
+}
+
 static void add_warnings(as_document *document, const as_case *c)
 {
     const as_plan *plan = &c->plan;
@@ -125,6 +145,8 @@ static void add_warnings(as_document *document, const as_case *c)
     if (plan->margin.is_given && plan->claim == AS_CLAIM_NO_REGRESSION)
         as_add_block(document, AS_TEXT,
                      "Warning: --claim no-regression uses --tolerance, not --margin.");
+    add_unknown_names(document, c, plan->higher_is_better, "higher-is-better");
+    add_unknown_names(document, c, plan->lower_is_better, "lower-is-better");
     const double times[] = {c->arms[AS_BASELINE].measured_at, c->arms[AS_CANDIDATE].measured_at};
     if (!c->is_paired && times[0] > 0 && times[1] > 0)
         as_add_block(document, AS_TEXT, "The baseline's age: it was measured %s %s the candidate.",
@@ -138,8 +160,7 @@ static void add_warnings(as_document *document, const as_case *c)
         as_add_block(document, AS_TEXT, "Added after the run: --%s.", json_object_iter_key(entry));
     if (plan->ignore_output)
         as_add_block(document, AS_TEXT, "The comparison of outputs was waived.");
-    for (size_t i = 0; as_list_text(c->deviations, i); i++)
-        as_add_block(document, AS_TEXT, "Deviation: %s", as_list_text(c->deviations, i));
+    add_deviations(document, c);
     bool matches = false;
     char *stated = as_check_stated(c, &matches);
     if (stated)
@@ -160,4 +181,18 @@ void as_add_notes(as_document *document, const as_verdict *verdict)
         as_add_block(document, AS_TEXT, "Counters that have no row were not measured: %s.",
                      counters);
     add_warnings(document, c);
+}
+
+void as_add_single_arm_notes(as_document *document, const as_case *c)
+{
+    const as_tally tally = as_tally_arm(&c->arms[AS_BASELINE]);
+    if (tally.troubled > 0)
+        as_add_block(document, AS_TEXT,
+                     "Runs with trouble: %zu of %zu (first it %s). One that did not complete is no "
+                     "sample.",
+                     tally.troubled, tally.runs, as_describe_run(tally.first_trouble).text);
+    if (!c->is_finished)
+        as_add_block(document, AS_TEXT,
+                     "It was stopped early. The same command with --resume goes on with it.");
+    add_deviations(document, c);
 }

@@ -227,17 +227,16 @@ static void plot_sweep(FILE *out, const as_case *sweep)
     print_plot(out, &p);
 }
 
-void as_print_plots(FILE *out, const as_case *c)
+void as_print_plots(FILE *out, const as_case *c, const as_verdict *verdict)
 {
-    const as_verdict verdict = as_judge(c);
-    const as_case *timed = verdict.timed ? verdict.timed : verdict.deciding;
+    const as_case *timed = verdict->timed ? verdict->timed : verdict->deciding;
     const size_t metric = as_case_find_metric(timed, as_plan_metric(&timed->plan));
     fputs("<h2>Plots</h2>\n<div class=\"plots\">\n", out);
     if (metric != AS_NO_METRIC) {
         plot_samples(out, timed, metric);
         plot_interval(out, timed, metric);
     }
-    plot_timeline(out, verdict.deciding);
+    plot_timeline(out, verdict->deciding);
     if (c->step_count > 0)
         plot_sweep(out, c);
     fputs("</div>", out);

@@ -141,11 +141,12 @@ void as_add_condition_table(as_document *document, const as_case *c)
     AS_ROW(document, "memory budget",
            as_show(c->memory_budget > 0 ? c->memory_budget : NAN, AS_BYTES).text);
     AS_ROW(document, "imposed limit", AS_LIMIT_NAMES[c->limit]);
-    AS_ROW(document, "maintenance cost", c->plan.maintenance ? c->plan.maintenance : "missing");
+    AS_ROW(document, "maintenance cost",
+           as_is_stated(c->plan.maintenance) ? c->plan.maintenance : "missing");
     AS_ROW(document, "plausibility",
-           c->plan.plausible     ? c->plan.plausible
-           : c->plan.implausible ? "declared implausible"
-                                 : "missing");
+           as_is_stated(c->plan.plausible) ? c->plan.plausible
+           : c->plan.implausible           ? "declared implausible"
+                                           : "missing");
     for (void *entry = json_object_iter(c->conditions); entry;
          entry = json_object_iter_next(c->conditions, entry))
         AS_ROW(document, json_object_iter_key(entry),

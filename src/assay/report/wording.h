@@ -23,9 +23,14 @@ char *as_describe_method(const as_case *c);
 /* The whole decision in one paragraph, in a fixed form. */
 char *as_decision_paragraph(const as_case *c, const as_verdict *verdict);
 
-/* The command that should settle an unproven case, and how long it should take (NaN if unknown).
- * Null for any other decision. */
-char *as_next_experiment(const as_verdict *verdict, double *seconds);
+typedef struct {
+    char *command;    /* Null unless the case is unproven. */
+    double seconds;   /* NaN if unknown. */
+    as_remedy remedy; /* The verdict's, and a source for each metric that lacks one. */
+} as_proposal;
+
+/* The experiment that should settle an unproven case. */
+as_proposal as_next_experiment(const as_case *c, const as_verdict *verdict);
 
 /* Checks the plan's stated percentage against the samples, at the precision stated. Null if none.
  */

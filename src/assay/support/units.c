@@ -110,6 +110,14 @@ as_shown as_show_change(double value, const char *unit)
     return show(value, unit, true);
 }
 
+as_shown as_show_span(double seconds, bool has_sign)
+{
+    if (fabs(seconds) >= 2 * 3600)
+        return show(seconds / 3600, "h", has_sign);
+    return fabs(seconds) >= 120 ? show(seconds / 60, "min", has_sign)
+                                : show(seconds, AS_SECONDS, has_sign);
+}
+
 static as_shown show_percent(double fraction, bool has_sign)
 {
     if (!isfinite(fraction) || fabs(fraction) > 1e15)

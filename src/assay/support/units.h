@@ -30,4 +30,7 @@ as_shown as_show_percent_change(double fraction);
 /* Roughly, for a wait or an age: "40 s", "12 min". */
 as_shown as_show_duration(double seconds);
 
+/* As precise as as_show, but in minutes or hours where it is long. */
+as_shown as_show_span(double seconds, bool has_sign);
+
 #endif

@@ -30,7 +30,7 @@ static void check(const ph_input *input, bool has_both_arms)
     if (status == PH_OK ? record.case_count == 0 : !*error.message)
         abort();
     if (status == PH_OK)
-        as_judge_record(&record);
+        free(as_judge_record(&record).verdicts);
     as_record_free(&record);
     as_side_free(&sides[AS_BASELINE]);
     as_side_free(&sides[AS_CANDIDATE]);

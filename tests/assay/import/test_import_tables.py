@@ -18,6 +18,7 @@ class Tables(ImportCase):
             'main,patch\n"1,5","1,25"\n"2,5","0,75"\n',
             "run,After (ms),Before (s),ratio\n1,1250,1.5,0.8\n2,750,2.5,0.3\nmean,5,5,5\n",
             ",old,new\n0,1.5,1\n1,2.5,NA\n",
+            "case,arm,time\nsum,old,1.5\nsum,old,2.5\nsum,new,1\nTotal,,5\n",
             "A,B\n1.5,1.25\n2.5,0.75\n",
             "old,new\ns,ms\n1.5,1250\n2.5,750\n",
             f"```csv\n{TABLE}```\n",

@@ -171,3 +171,15 @@ class Microbenchmarks(ImportCase):
         self.assertTrue(metric(case, "items_per_second")["higher_is_better"])
         [case] = self.imported(old, google_benchmark(FAST, error_occurred=True))
         self.assertEqual(case["decision"], "reject")
+
+
+class WrappedJson(ImportCase):
+    TEXT = '{"results": [\n{"command": "a", "times": [2]}, {"command": "b", "times": [1]}]}\n'
+
+    def test_text_around_it_is_passed_over(self):
+        for text in (f"```json\n{self.TEXT}```\n", f"# Monday\r\nwarming up\r\n{self.TEXT}done"):
+            [case] = self.imported(text)
+            self.assert_means(case, "wall", 2, 1)
+
+    def test_a_second_document_is_not_dropped(self):
+        self.assert_refused("line 4: not valid JSON", "title\n" + 2 * self.TEXT)

@@ -1,7 +1,6 @@
 """End-to-end cost, work units, selection, and evidence that a plan requires."""
 
 import json
-import shlex
 
 from assay_case import ACCEPT, COULD_NOT_RUN, REJECT, UNPROVEN, AssayCase
 
@@ -52,19 +51,62 @@ class Evidence(AssayCase):
         self.assertEqual(decisions(1), ["accept"])
         self.assertEqual(decisions(5), ["unproven"] * 5)
 
-    def test_the_next_experiment_supplies_what_is_required(self):
-        needs = {"maintenance": "TEXT", "plausibility": "TEXT", "rows": "REGEX"}
-        for need, blank in needs.items():
-            (case,) = self.cases(UNPROVEN, "compare", *COST, "--require", need, *CHEAPER)
-            self.assertIn(blank, case["next_experiment"])
-            words = shlex.split(case["next_experiment"].replace(blank, "'(\\d+)'"))
-            self.assay(ACCEPT, *words[1:])
-        for need, option in {
-            "lifecycle": "--lifecycle",
-            "real-limit": "--memory-limit SIZE",
-        }.items():
-            (case,) = self.cases(UNPROVEN, "compare", *COST, "--require", need, *CHEAPER)
-            self.assertIn(option, case["next_experiment"])
+    def test_a_likely_slowdown_holds_up_a_gain_in_another_metric(self):
+        self.write("old.csv", "wall (s),misses\n50,900\n60,901\n40,899\n")
+        self.write("new.csv", "wall (s),misses\n60,500\n90,501\n75,499\n")
+        command = ("import", "--same-conditions", "--metric", "misses", "old.csv", "--", "new.csv")
+        self.assertIn("wall changes by +25 s", self.assay(UNPROVEN, *command))
+        self.assay(ACCEPT, *command, "--allow-slowdown", "60%")
+
+    def test_less_work_is_no_gain(self):
+        header = "wall (s),cpu (s),memory (MiB),rows\n"
+        self.write("old.csv", header + "10,10,900,100\n" * 3)
+        self.write("new.csv", header + "1,1,90,10\n" * 3)
+        command = ("import", "--same-conditions", "old.csv", "--", "new.csv", "--work", "rows")
+        (case,) = self.cases(REJECT, *command)
+        self.assertAlmostEqual(case["statistics"]["wall-per-work"]["candidate"], 0.1)
+        for metric in ("wall", "cpu"):
+            output = self.assay(UNPROVEN, *command, "--metric", metric)
+            self.assertIn(f"{metric} is not per unit", output)
+            self.assertIn("--metric wall-per-work", output)
+        memory = ("--claim", "memory", "--benefit", "smaller machines")
+        self.assertIn("does less work", self.assay(UNPROVEN, *command, *memory))
+        output = self.assay(REJECT, *command, "--frequency", "3600/day")
+        self.assertIn("goes from 10 h to 10 h", output)
+        self.assertIn("have no lines", self.assay(COULD_NOT_RUN, *command, "--work", "lines"))
+
+    def test_work_that_is_never_printed_is_missing(self):
+        work = ("--extract", r"rows=(\d+) rows", "--work", "rows")
+        output = self.assay(UNPROVEN, "compare", *COST, *work, *CHEAPER)
+        self.assertIn("missing: wall-per-work", output)
+
+    def test_both_arms_need_a_required_metric(self):
+        self.write("old.csv", "wall (s)\n2\n2\n2\n")
+        self.write("new.csv", "wall (s),rows\n1,5\n1,5\n1,5\n")
+        command = ("import", "--same-conditions", "old.csv", "--", "new.csv", "--require", "rows")
+        self.assertIn("missing: rows", self.assay(UNPROVEN, *command))
+
+    def test_a_blank_statement_states_nothing(self):
+        options = ("--require", "maintenance,plausibility", "--maintenance", "", "--plausible", " ")
+        output = self.assay(UNPROVEN, "compare", *COST, *options, *CHEAPER)
+        self.assertIn("missing: maintenance, plausibility.", output)
+
+    def test_a_lack_is_named_after_the_first_pair(self):
+        output = self.assay(UNPROVEN, "compare", *COST, "--require", "real-limt", *CHEAPER)
+        self.assertEqual(output.count("after the first pair"), 1)
+        self.assertIn("If real-limt means real-limit", output)
+
+    def test_failure_rates_allow_for_the_number_of_candidates(self):
+        options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
+        self.cases(ACCEPT, "compare", *options, "exit 75", "true")
+        self.assay(UNPROVEN, "report", "record.json", "--candidates", 100)
+
+    def test_a_sweep_out_of_order_decides_nothing(self):
+        options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
+        arms = ("[ {n} -lt 2 ] || exit 75", "true")
+        (case,) = self.cases(UNPROVEN, "compare", *options, "--sweep", "n", "4,2,1", *arms)
+        self.assertIn("never completes n=4 but does complete the later n=1", case["reason"])
+        self.assertIn("--sweep n 1,4 ", case["next_experiment"])
 
     def test_work_left_in_the_background_is_no_gain(self):
         arms = ("echo cost 9", "sleep 60 & echo cost 5")
@@ -95,3 +137,6 @@ class Evidence(AssayCase):
         output = self.assay(ACCEPT, "compare", *COST, *options, *CHEAPER)
         self.assertIn("Nothing holds {size}", output)
         self.assertIn("--tolerance applies only", output)
+        self.write("old", "1")
+        output = self.assay(UNPROVEN, "import", "old", "--", "old", "--higher-is-better", "rate")
+        self.assertIn("--higher-is-better names rate, which is no metric", output)

@@ -148,7 +148,7 @@ TEST(a_timeout_is_a_lower_bound_and_no_sample)
     expect(c, AS_UNPROVEN, "lower bound");
     c = ten("timeout 3", ENDED(AS_TIMED_OUT), TOOK(1));
     expect(c, AS_UNPROVEN, "never completed");
-    assert_string_equal(as_judge(c).finding.remedy.value, "30");
+    assert_string_equal(as_judge(c).finding.remedy.additions[0].value, "30");
 }
 
 TEST(memory_changes_only_beyond_five_percent_and_four_mebibytes)
@@ -223,7 +223,7 @@ TEST(a_boundary_may_cost_what_is_allowed)
     as_case *c = ten("claim memory memory-limit 100M min-headroom 20%", TOOK(1, .mebibytes = 90),
                      TOOK(1.085, .mebibytes = 60));
     expect(c, AS_UNPROVEN, "no --allow-slowdown");
-    assert_string_equal(as_judge(c).finding.remedy.value, "9%");
+    assert_string_equal(as_judge(c).finding.remedy.additions[0].value, "9%");
     amend(c, "allow-slowdown 9%");
     expect(c, AS_ACCEPT, "within the allowed 9%");
     amend(c, "allow-slowdown 50ms");

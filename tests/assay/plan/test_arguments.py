@@ -17,6 +17,7 @@ class Options(AssayCase):
         expected |= {"command-name": ["old", "new"], "no-shell": True, "input": "in"}
         for spelling in (
             "-w|2|-s|:|-p|: a|-p|: b|-c|:|-n|old|-n|new|-N",
+            "-Nw2|-Ns|:|-p: a|-p: b|-c:|-nold|-NNnnew",
             "-w2|-s:|-p: a|-p: b|-c:|-nold|-nnew|-N",
             "--warmup=2|--setup|:|--prepare=: a|--prepare|: b|--cleanup|:|--no-shell"
             "|--command-name|old|--command-name=new",
@@ -48,6 +49,9 @@ class Options(AssayCase):
             ("--revision x", "no option --revision"),
             ("--min-runs 5", "--runs fixes the count"),
             ("--shell=none", "-N uses no shell"),
+            ("-Nz", "no option -z here"),
+            ("-Nw", "-w needs 1 value"),
+            ("-N-", "takes no value"),
             ("--resume=no", "takes no value"),
             ("--runs", "needs 1 value"),
             ("--runs 0", "at least 1"),
@@ -97,6 +101,23 @@ class SavedArm(AssayCase):
         for candidate, deviates in (("echo 50", False), ("echo 50;", True)):
             (case,) = self.cases(UNPROVEN, "compare", "old.json", candidate)
             self.assertEqual("/bin/sh" in " ".join(case["deviations"]), deviates)
+
+    def test_a_newly_judged_figure_is_no_wrong_output(self):
+        saved = ("measure", "echo 100", "--extract", r"cost=(\d+)", "--runs", 3)
+        self.assay(ACCEPT, *saved, "--export-json", "old.json")
+        command = ("compare", "old.json", "echo 100", "--same-conditions", "--metric", "cost")
+        command += ("--claim", "no-regression")
+        self.assertIn("saved with the figure cost", self.assay(COULD_NOT_RUN, *command))
+        self.assay(ACCEPT, *command, "--ignore-output")
+
+    def test_a_sign_must_be_looked_for_in_both_arms(self):
+        output = self.assay(COULD_NOT_RUN, "compare", "old.json", "echo 100", "--fallback", "100")
+        self.assertIn("not saved with this --fallback", output)
+
+    def test_one_arm_reports_its_failures(self):
+        command = "echo >> runs; [ $(wc -l < runs) -ne 2 ]"
+        output = self.assay(ACCEPT, "measure", command, "-w0", "-r3")
+        self.assertIn("trouble: 1 of 3 (first it exited with status 1)", output)
 
     def test_takes_no_parameters(self):
         output = self.assay(COULD_NOT_RUN, "compare", "old.json", "echo {n}", "-L", "n", "1,2")
