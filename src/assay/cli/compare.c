@@ -1,5 +1,6 @@
 #include "assay/cli/run.h"
 #include "assay/git/revisions.h"
+#include "assay/measure/figure.h"
 #include "assay/plan/cases.h"
 #include "assay/record/decode.h"
 #include "assay/record/encode.h"
@@ -32,7 +33,9 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     json_array_extend(c->deviations, saved->deviations);
     for (void *entry = json_object_iter(saved->conditions); entry;
          entry = json_object_iter_next(saved->conditions, entry)) {
-        char *name = as_format("saved baseline's %s", json_object_iter_key(entry));
+        const char *key = json_object_iter_key(entry);
+        const bool is_shared = strncmp(key, AS_PRINTED_UNIT, strlen(AS_PRINTED_UNIT)) == 0;
+        char *name = as_format("%s%s", is_shared ? "" : "saved baseline's ", key);
         json_object_set(c->conditions, name, json_object_iter_value(entry));
         free(name);
     }

@@ -219,7 +219,9 @@ static as_finding lacking(const as_case *c, const char *name, const as_compariso
                     as_describe_run(baseline.first_trouble).text, name);
         if (baseline.short_of_resources > 0)
             return as_with_option(finding, "claim", "memory");
-        return baseline.with_outcome[AS_TIMED_OUT] > 0 ? with_longer_timeout(finding, c) : finding;
+        return baseline.with_outcome[AS_TIMED_OUT] > 0
+                   ? with_longer_timeout(finding, c)
+                   : as_with_advice(finding, "Repair the baseline");
     }
     return as_with_source_of(as_find(AS_UNPROVEN, AS_SETTLED,
                                      "%s is missing: it was not measured for %s", name,

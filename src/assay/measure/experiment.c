@@ -128,7 +128,11 @@ static ph_status run_pair(session *s, size_t pair, bool is_warmup, ph_error *err
         if (!s->is_live[arm] || (!is_warmup && s->c->arms[arm].count > pair))
             continue;
         as_sample sample;
+        const size_t conditions = json_object_size(s->c->conditions);
         PH_TRY(as_take_sample(&s->sampler, &sample, arm, padding, 0, error));
+        /* A resumed run must read figures in the unit that this one has just met. */
+        if (json_object_size(s->c->conditions) > conditions)
+            PH_TRY(as_journal_state(s->experiment->journal, s->c, error));
         complain_once(s, arm, &sample);
         if (!is_warmup)
             PH_TRY(keep_sample(s, arm, &sample, error));

@@ -1,5 +1,6 @@
 #include "assay/measure/outputs.h"
 
+#include "assay/measure/figure.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 #include "assay/support/pattern.h"
@@ -27,6 +28,7 @@ typedef struct {
 } rule;
 
 struct as_output_reader {
+    as_case *c;
     const json_t *files;
     bool filters_lines;
     size_t rule_count;
@@ -76,6 +78,7 @@ ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *
         count += json_array_size(plan->signs[sign]);
     as_output_reader *reader = as_allocate(1, sizeof *reader + count * sizeof(rule));
     *out = reader;
+    reader->c = c;
     reader->files = plan->output_files;
     for (size_t i = 0; as_list_text(plan->ignore_lines, i); i++)
         add_rule(reader, IGNORED_LINE, as_list_text(plan->ignore_lines, i), 0);
@@ -177,26 +180,6 @@ static uint64_t hash_outputs(const as_output_reader *reader, as_slice output, co
     return ph_load_u64(digest) | 1;
 }
 
-/* Commas may group thousands. Any other comma could be a decimal one, and gives no value. */
-static double read_figure(as_slice found)
-{
-    char text[64];
-    size_t length = 0;
-    for (size_t i = 0; i < found.length && length + 1 < sizeof text; i++) {
-        size_t digits = 0;
-        while (i + 1 + digits < found.length && found.start[i + 1 + digits] >= '0' &&
-               found.start[i + 1 + digits] <= '9')
-            digits++;
-        if (found.start[i] != ',' || digits != 3)
-            text[length++] = found.start[i];
-    }
-    text[length] = '\0';
-    char *end = NULL;
-    const double figure = strtod(text, &end);
-    const bool is_cut_short = end[0] == ',' && end[1] >= '0' && end[1] <= '9';
-    return end == text || is_cut_short || !isfinite(figure) ? NAN : figure;
-}
-
 static bool is_extract(const rule *r)
 {
     return r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT;
@@ -226,7 +209,7 @@ void as_read_outputs(as_output_reader *reader, as_run *run, double *values, cons
                         : run->outcome == AS_FAILED && run->code == r->exit_status))
             run->signs |= 1U << r->target;
         if (is_extract(r) && find_in(r, streams, &found))
-            values[r->target] = read_figure(found);
+            values[r->target] = as_read_figure(reader->c, r->target, found);
     }
     unmap_file(streams[0]);
     unmap_file(streams[1]);

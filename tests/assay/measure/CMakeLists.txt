@@ -9,3 +9,4 @@ foreach(name sampling outputs phases resources interruption)
   set_property(TEST assay_${name} APPEND PROPERTY ENVIRONMENT
     "WORKLOAD=$<TARGET_FILE:assay_workload>" "SANITIZERS=${PROOFHOUSE_SANITIZE}")
 endforeach()
+assay_python_test(figures)
