@@ -1,34 +1,14 @@
 #include "assay/measure/lifecycle.h"
 
 #include "assay/judge/evidence.h"
+#include "assay/measure/listing.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* The names, as the keys of an object. */
-static json_t *list_folder(const char *path)
-{
-    json_t *names = json_object();
-    DIR *folder = opendir(path);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        json_object_set_new_nocheck(names, entry->d_name, json_null());
-    if (folder)
-        closedir(folder);
-    return names;
-}
-
-static unsigned count_new_entries(const char *path, const json_t *before)
-{
-    json_t *after = list_folder(path);
-    unsigned count = 0;
-    for (void *entry = json_object_iter(after); entry; entry = json_object_iter_next(after, entry))
-        count += !json_object_get(before, json_object_iter_key(entry));
-    json_decref(after);
-    return count;
-}
+enum { MOST_LISTED = 50000 };
 
 /* Whether the arm always wrote the same output, and this run did not. */
 static bool breaks_repetition(const as_arm *arm, as_run run)
@@ -44,13 +24,19 @@ static ph_status cancel_and_go_on(as_sampler *s, as_arm_id arm, const char *temp
                                   const char *variable, double seconds, ph_error *error)
 {
     const char *const watched[] = {s->bench->folders[arm], temporary};
-    json_t *const before[] = {list_folder(watched[0]), list_folder(watched[1])};
+    as_listing before[2];
+    for (size_t i = 0; i < 2; i++)
+        before[i] = as_list_tree(watched[i], s->bench->scratch, MOST_LISTED);
+    if (before[0].is_partial)
+        as_case_note_condition(s->c, "search for leftover files",
+                               "only among the %d entries nearest the top of the working folder",
+                               MOST_LISTED);
     as_sample sample;
     const ph_status status = as_take_sample(s, &sample, arm, variable, seconds, error);
     as_lifecycle found = {.is_checked = true};
     for (size_t i = 0; i < 2; i++) {
-        found.leftover_files += count_new_entries(watched[i], before[i]);
-        json_decref(before[i]);
+        found.leftover_files += as_count_new_entries(&before[i]);
+        as_listing_free(&before[i]);
     }
     PH_TRY(status);
     found.was_cancelled = sample.seen.was_cancelled;

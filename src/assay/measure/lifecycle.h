@@ -4,8 +4,8 @@
 
 #include "assay/measure/sampler.h"
 
-/* Leftover files are new entries in the working folder, or in a TMPDIR made for the run. Does
- * nothing for an arm that never completed. */
+/* Leftover files are new entries under the working folder, or under a TMPDIR made for the run. A
+ * new folder counts once. Does nothing for an arm that never completed. */
 ph_status as_check_lifecycle(as_sampler *sampler, as_arm_id arm, ph_error *error);
 
 #endif

@@ -164,6 +164,13 @@ class Lifecycle(LiveCase):
             untidy, {**stopped, "leftover_processes": 1, "leftover_files": 2, "next_job_ran": False}
         )
 
+    def test_leftovers_in_subfolders_count_but_not_through_links(self):
+        (self.folder / "old/deep").mkdir(parents=True)
+        (self.folder / "old/link").symlink_to(self.folder.parent)
+        litter = "touch old/deep/partial; mkdir old/new; touch old/new/a old/new/b"
+        tidy, untidy = self.cancel(REJECT, "touch old/link/outside", litter)
+        self.assertEqual((tidy["leftover_files"], untidy["leftover_files"]), (0, 2))
+
     def test_a_program_may_go_on_tidying_after_its_shell_has_died(self):
         self.write(
             "worker",
