@@ -1,5 +1,6 @@
 #include "base/cores.h"
 
+#include "base/cgroup.h"
 #include "base/integer.h"
 #include "base/pool.h"
 
@@ -36,13 +37,16 @@ static uint64_t quota_of(const char *folder, bool is_v2)
 }
 
 /* Walking up also serves containers, which see the host's path but only their own folder. */
-static uint64_t tightest_quota(const char *root, char *group, bool is_v2)
+static uint64_t tightest_quota(const char *membership, const char *root, bool is_v2)
 {
+    char group[PATH_MAX];
+    if (!ph_cgroup_find(group, membership, is_v2 ? "" : "cpu"))
+        return UINT_MAX;
     uint64_t cores = UINT_MAX;
     for (;;) {
         char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%s%s%s", root, is_v2 ? "" : "/cpu", group);
-        cores = ph_min(cores, quota_of(folder, is_v2));
+        if (snprintf(folder, sizeof folder, "%s%s%s", root, is_v2 ? "" : "/cpu", group) < PATH_MAX)
+            cores = ph_min(cores, quota_of(folder, is_v2));
         char *slash = strrchr(group, '/');
         if (!slash)
             return cores;
@@ -50,33 +54,10 @@ static uint64_t tightest_quota(const char *root, char *group, bool is_v2)
     }
 }
 
-static bool lists_cpu(char *controllers)
-{
-    while (controllers) {
-        if (strcmp(strsep(&controllers, ","), "cpu") == 0)
-            return true;
-    }
-    return false;
-}
-
 unsigned ph_cgroup_cores(const char *membership, const char *root)
 {
-    FILE *file = fopen(membership, "re");
-    if (!file)
-        return UINT_MAX;
-    uint64_t cores = UINT_MAX;
-    char line[PATH_MAX];
-    while (fgets(line, sizeof line, file)) { /* ID:CONTROLLERS:PATH */
-        char *rest = line;
-        strsep(&rest, ":");
-        char *controllers = strsep(&rest, ":");
-        char *group = strsep(&rest, "\n");
-        const bool is_v2 = group && !*controllers;
-        if (is_v2 || (group && lists_cpu(controllers)))
-            cores = ph_min(cores, tightest_quota(root, group, is_v2));
-    }
-    fclose(file);
-    return (unsigned)cores;
+    return (unsigned)ph_min(tightest_quota(membership, root, true),
+                            tightest_quota(membership, root, false));
 }
 
 unsigned ph_usable_cores(void)
@@ -85,6 +66,6 @@ unsigned ph_usable_cores(void)
     const long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                            ? CPU_COUNT(&allowed)
                            : sysconf(_SC_NPROCESSORS_ONLN);
-    const unsigned quota = ph_cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup");
+    const unsigned quota = ph_cgroup_cores(PH_OWN_CGROUPS, PH_CGROUP_MOUNT);
     return cores < 1 ? 1 : (unsigned)ph_min(ph_min((uint64_t)cores, quota), PH_MOST_THREADS);
 }

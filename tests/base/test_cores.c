@@ -1,3 +1,4 @@
+#include "base/cgroup.h"
 #include "base/cores.h"
 #include "base/integer.h"
 #include "folder.h"
@@ -66,6 +67,18 @@ static void missing_or_malformed_membership_is_no_quota(void **state)
     assert_int_equal(cores_for("\nwords\n0:\n1:cpu"), UINT_MAX);
 }
 
+static void a_cgroup_is_found_by_its_whole_controller_name(void **state)
+{
+    (void)state;
+    char path[PATH_MAX];
+    write_text("membership", "10:name=x:/a:memory:0::/b\n4:blkio,memory:/job\n0::/scope\n");
+    assert_true(ph_cgroup_find(path, "membership", "memory"));
+    assert_string_equal(path, "/job");
+    assert_true(ph_cgroup_find(path, "membership", ""));
+    assert_string_equal(path, "/scope");
+    assert_false(ph_cgroup_find(path, "membership", "io"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +87,7 @@ int main(void)
         folder_test(a_container_finds_its_quota_at_the_root),
         folder_test(a_v1_quota_comes_from_the_cpu_controller_only),
         folder_test(missing_or_malformed_membership_is_no_quota),
+        folder_test(a_cgroup_is_found_by_its_whole_controller_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
