@@ -6,6 +6,8 @@
 #include "base/json.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -27,14 +29,19 @@ ph_status as_journal_open(as_journal *journal, const char *path, ph_error *error
     return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
 }
 
-static ph_status append(as_journal *journal, json_t *line, ph_error *error)
+static ph_status end_line(as_journal *journal, ph_error *error)
 {
-    char *text = as_must(json_dumps(line, JSON_COMPACT));
-    json_decref(line);
-    const bool is_written = fprintf(journal->file, "%s\n", text) >= 0 && fflush(journal->file) == 0;
-    const int code = errno;
+    if (putc('\n', journal->file) == EOF || fflush(journal->file) != 0 || ferror(journal->file))
+        return ph_fail_system(error, errno, "write", journal->path);
+    return PH_OK;
+}
+
+static void write_json(FILE *file, json_t *value)
+{
+    char *text = as_must(json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY));
+    json_decref(value);
+    fputs(text, file);
     free(text);
-    return is_written ? PH_OK : ph_fail_system(error, code, "write", journal->path);
 }
 
 static ph_status cut(as_journal *journal, const as_record *record, off_t size, ph_error *error)
@@ -48,7 +55,8 @@ static ph_status cut(as_journal *journal, const as_record *record, off_t size, p
 ph_status as_journal_start(as_journal *journal, const as_record *record, ph_error *error)
 {
     PH_TRY(cut(journal, record, 0, error));
-    return append(journal, json_pack("{so}", "journal", as_encode_record(record)), error);
+    write_json(journal->file, json_pack("{so}", "journal", as_encode_record(record)));
+    return end_line(journal, error);
 }
 
 ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_error *error)
@@ -63,31 +71,72 @@ ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_e
     return cut(journal, record, whole, error);
 }
 
-static json_t *address_of(const as_record *record, const as_case *c)
+/* Opens the line's object, and says which case or step it is about. */
+static void start_line(const as_journal *journal, const as_case *c)
 {
+    const as_record *record = journal->record;
     for (size_t i = 0; i < record->case_count; i++) {
         if (c == &record->cases[i])
-            return json_pack("{sI}", "case", (json_int_t)i);
+            fprintf(journal->file, "{\"case\":%zu,", i);
         for (size_t step = 0; step < record->cases[i].step_count; step++) {
             if (c == &record->cases[i].steps[step])
-                return json_pack("{sI sI}", "case", (json_int_t)i, "step", (json_int_t)step);
+                fprintf(journal->file, "{\"case\":%zu,\"step\":%zu,", i, step);
         }
     }
-    return NULL;
 }
 
+static bool needs_escapes(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return *text != '\0';
+}
+
+static void write_column(FILE *file, const char *name, double value)
+{
+    if (needs_escapes(name)) {
+        write_json(file, as_json_text(name));
+    } else {
+        putc('"', file);
+        fputs(name, file);
+        putc('"', file);
+    }
+    if (isfinite(value))
+        fprintf(file, ":[%.17g]", value);
+    else
+        fputs(":[null]", file);
+}
+
+/* The form of as_encode_samples, written directly because every run pays for it. */
 ph_status as_journal_sample(as_journal *journal, const as_case *c, as_arm_id arm, ph_error *error)
 {
-    json_t *line = address_of(journal->record, c);
-    json_object_set_new(line, AS_ARM_ROLES[arm], as_encode_samples(c, arm, c->arms[arm].count - 1));
-    return append(journal, line, error);
+    FILE *file = journal->file;
+    const size_t last = c->arms[arm].count - 1;
+    const as_run *run = &c->arms[arm].runs[last];
+    start_line(journal, c);
+    fprintf(file, "\"%s\":{\"outcome\":[\"%s\"],\"code\":[%d],\"signs\":[%u],\"output\":",
+            AS_ARM_ROLES[arm], AS_OUTCOME_NAMES[run->outcome], run->code, run->signs);
+    if (run->output)
+        fprintf(file, "[\"%016" PRIx64 "\"]", run->output);
+    else
+        fputs("[null]", file);
+    fputs(",\"values\":{", file);
+    for (size_t i = 0; i < c->metric_count; i++) {
+        if (i > 0)
+            putc(',', file);
+        write_column(file, c->metrics[i].name, c->arms[arm].values[i][last]);
+    }
+    fputs("}}}", file);
+    return end_line(journal, error);
 }
 
 ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *error)
 {
-    json_t *line = address_of(journal->record, c);
-    json_object_set_new(line, "state", as_encode_state(c));
-    return append(journal, line, error);
+    start_line(journal, c);
+    fputs("\"state\":", journal->file);
+    write_json(journal->file, as_encode_state(c));
+    putc('}', journal->file);
+    return end_line(journal, error);
 }
 
 void as_journal_close(as_journal *journal)
