@@ -1,4 +1,7 @@
-/* A real memory limit for one run: a new child of the caller's own cgroup, removed afterwards. */
+/* A real memory limit for one run: a new child of assay's own cgroup, removed afterwards.
+ *
+ * Under v2, a cgroup other than the root can limit its children only while it holds no process. So
+ * assay's processes step aside into another child, which works if nobody else's are there. */
 #ifndef AS_MEASURE_CGROUP_H
 #define AS_MEASURE_CGROUP_H
 
@@ -11,8 +14,13 @@ typedef struct {
     char folder[PATH_MAX];
 } as_cgroup;
 
-/* The kind of cgroup that this process can really make and enter, or else AS_WATCHDOG. */
-as_limit_kind as_find_limit_kind(void);
+/* Marks the caller as assay's first process. Call it before forking any that uses the rest. */
+void as_cgroup_set_owner(void);
+
+/* The kind of cgroup that this process can really make and enter, with a null `obstacle`. Or else
+ * AS_WATCHDOG, and why. It steps aside if need be, until any of assay's processes restores it. */
+as_limit_kind as_find_limit_kind(const char **obstacle);
+void as_cgroup_restore(void);
 
 /* For a kind that is no cgroup, these do nothing. On failure, errno says why. */
 bool as_cgroup_create(as_cgroup *cgroup, as_limit_kind kind, double bytes);
@@ -21,7 +29,7 @@ bool as_cgroup_enter(const as_cgroup *cgroup);
 /* Returns whether the kernel killed anything in it for lack of memory. */
 bool as_cgroup_remove(as_cgroup *cgroup);
 
-/* The limit on the caller's own cgroup, or zero if it has none. */
+/* The tightest limit on assay's own cgroup and those above it, or infinity. */
 double as_own_memory_limit(void);
 
 #endif

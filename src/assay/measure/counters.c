@@ -11,16 +11,16 @@
 
 #define HARDWARE(name)                                                                             \
     {                                                                                              \
-        PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name, false                                            \
+        .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name                                 \
     }
 #define SOFTWARE(name)                                                                             \
     {                                                                                              \
-        PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name, false                                            \
+        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##name                                 \
     }
 #define LOADS(cache, result)                                                                       \
     {                                                                                              \
-        PERF_TYPE_HW_CACHE,                                                                        \
-            PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16, false         \
+        .type = PERF_TYPE_HW_CACHE,                                                                \
+        .config = PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16          \
     }
 
 static const struct {
@@ -61,7 +61,8 @@ bool as_event_find(as_event *event, const char *name)
         }
     }
     char *end = NULL;
-    *event = (as_event){PERF_TYPE_RAW, name[0] == 'r' ? strtoull(name + 1, &end, 16) : 0, false};
+    *event = (as_event){.type = PERF_TYPE_RAW,
+                        .config = name[0] == 'r' ? strtoull(name + 1, &end, 16) : 0};
     return end && end != name + 1 && !*end;
 }
 
@@ -89,31 +90,36 @@ static int open_event(const as_event *event, int leader)
 
 int as_event_probe(as_event *event)
 {
+    const bool is_switches = is_event(event, (as_event)SOFTWARE(CONTEXT_SWITCHES));
     /* These happen only in the kernel, so in user space alone they would read a false zero. */
-    const bool needs_kernel = is_event(event, (as_event)SOFTWARE(CONTEXT_SWITCHES)) ||
-                              is_event(event, (as_event)SOFTWARE(CPU_MIGRATIONS));
+    const bool needs_kernel = is_switches || is_event(event, (as_event)SOFTWARE(CPU_MIGRATIONS));
     int descriptor = open_event(event, -1);
     if (descriptor < 0 && (errno == EACCES || errno == EPERM) && !needs_kernel) {
         event->is_user_only = true;
         descriptor = open_event(event, -1);
     }
-    return descriptor < 0 ? errno : close(descriptor);
+    if (descriptor >= 0)
+        return close(descriptor);
+    event->is_from_usage = is_switches;
+    return is_switches ? 0 : errno;
 }
 
 void as_counters_open(as_counters *counters, const as_event *events, size_t count)
 {
-    int cycles =
-        -1; /* Instructions are counted only while cycles are, so that IPC is a true ratio. */
+    /* Instructions are counted only while cycles are, so that IPC is a true ratio. */
+    int cycles = -1;
+    counters->events = events;
     counters->count = count;
     for (size_t i = 0; i < count; i++) {
         const bool is_instructions = is_event(&events[i], (as_event)HARDWARE(INSTRUCTIONS));
-        counters->descriptors[i] = open_event(&events[i], is_instructions ? cycles : -1);
+        counters->descriptors[i] =
+            events[i].is_from_usage ? -1 : open_event(&events[i], is_instructions ? cycles : -1);
         if (is_event(&events[i], (as_event)HARDWARE(CPU_CYCLES)))
             cycles = counters->descriptors[i];
     }
 }
 
-void as_counters_close(as_counters *counters, as_reading *readings)
+void as_counters_close(as_counters *counters, as_reading *readings, const struct rusage *usage)
 {
     for (size_t i = 0; i < counters->count; i++) {
         struct {
@@ -122,7 +128,9 @@ void as_counters_close(as_counters *counters, as_reading *readings)
             uint64_t running;
         } raw;
         readings[i] = (as_reading){NAN, false};
-        if (read(counters->descriptors[i], &raw, sizeof raw) == sizeof raw && raw.running > 0)
+        if (counters->events[i].is_from_usage)
+            readings[i].value = (double)(usage->ru_nvcsw + usage->ru_nivcsw);
+        else if (read(counters->descriptors[i], &raw, sizeof raw) == sizeof raw && raw.running > 0)
             readings[i] =
                 (as_reading){(double)raw.value * ((double)raw.enabled / (double)raw.running),
                              raw.running < raw.enabled};

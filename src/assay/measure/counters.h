@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 enum { AS_MOST_EVENTS = 20 };
 
@@ -12,6 +13,7 @@ typedef struct {
     uint32_t type;
     uint64_t config;
     bool is_user_only;
+    bool is_from_usage; /* Context switches, where perf may not count them. */
 } as_event;
 
 typedef struct {
@@ -20,6 +22,7 @@ typedef struct {
 } as_reading;
 
 typedef struct {
+    const as_event *events; /* Borrowed. */
     size_t count;
     int descriptors[AS_MOST_EVENTS];
 } as_counters;
@@ -27,13 +30,14 @@ typedef struct {
 /* Takes perf's common names, and rNNNN for a raw event. */
 bool as_event_find(as_event *event, const char *name);
 
-/* Tries the event, and narrows it to user space if need be. Returns an errno value. */
+/* Tries the event, and narrows it to user space or turns to rusage if need be. Returns an errno
+ * value. */
 int as_event_probe(as_event *event);
 
 /* Counts whatever the calling process executes from now on in its children, but not itself. */
 void as_counters_open(as_counters *counters, const as_event *events, size_t count);
 
-/* Call this once the children have been reaped. */
-void as_counters_close(as_counters *counters, as_reading *readings);
+/* Call this once the children have been reaped, with their total usage. */
+void as_counters_close(as_counters *counters, as_reading *readings, const struct rusage *usage);
 
 #endif

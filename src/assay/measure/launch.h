@@ -26,6 +26,7 @@ typedef struct {
     const char *errors;
     const char *variables[AS_MOST_VARIABLES]; /* NAME=VALUE, or empty. */
     char *const *argv;
+    const char *program; /* Where argv[0] is on PATH, or null to search for it. */
 } as_launch;
 
 typedef struct {

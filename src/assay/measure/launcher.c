@@ -1,5 +1,6 @@
 #include "assay/measure/launcher.h"
 
+#include "assay/measure/cgroup.h"
 #include "assay/measure/supervise.h"
 #include "assay/measure/tree.h"
 #include "assay/support/alloc.h"
@@ -9,7 +10,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -17,8 +17,9 @@
 #include <unistd.h>
 
 /* A request's texts follow its header, each ended by a zero: the folder, the three streams, the
- * variables, then the arguments. A request with no texts abandons the run in progress, if any. */
-enum { PATH_COUNT = 4, FIRST_ARGUMENT = PATH_COUNT + AS_MOST_VARIABLES };
+ * program, the variables, then the arguments. A request with no texts abandons the run in progress,
+ * if any. */
+enum { PATH_COUNT = 5, FIRST_ARGUMENT = PATH_COUNT + AS_MOST_VARIABLES };
 
 typedef struct {
     as_launch_terms terms;
@@ -93,12 +94,24 @@ static bool serve_request(int socket, const request_header *header, char *bytes,
         return false;
     for (size_t i = 0; i < header->text_count; i++, bytes += strlen(bytes) + 1)
         texts[i] = bytes;
-    as_launch launch = {header->terms,         texts[0], texts[1], texts[2], texts[3], {0},
-                        texts + FIRST_ARGUMENT};
+    as_launch launch = {.terms = header->terms,
+                        .folder = texts[0],
+                        .input = texts[1],
+                        .output = texts[2],
+                        .errors = texts[3],
+                        .program = texts[4],
+                        .argv = texts + FIRST_ARGUMENT};
     memcpy(launch.variables, texts + PATH_COUNT, sizeof launch.variables);
     as_observation observation;
     as_supervise(&observation, &launch, socket);
     return send_all(socket, &observation, sizeof observation);
+}
+
+/* Sleeping in recv would also be woken, for nothing, when the other side reads the last reply. */
+static bool await_request(int socket, request_header *header)
+{
+    poll(&(struct pollfd){socket, POLLIN, 0}, 1, -1);
+    return receive_all(socket, header, sizeof *header);
 }
 
 static _Noreturn void serve(int socket, const char *scratch)
@@ -111,7 +124,7 @@ static _Noreturn void serve(int socket, const char *scratch)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, "launcher"); /* So that `pkill -9 assay` leaves it to clear up. */
     request_header header;
-    for (bool is_wanted = true; is_wanted && receive_all(socket, &header, sizeof header);) {
+    for (bool is_wanted = true; is_wanted && await_request(socket, &header);) {
         char *bytes = as_allocate(header.text_bytes, 1);
         char **texts = as_allocate(header.text_count + 1, sizeof *texts);
         is_wanted = serve_request(socket, &header, bytes, texts);
@@ -119,8 +132,10 @@ static _Noreturn void serve(int socket, const char *scratch)
         free(texts);
     }
     as_kill_descendants(NULL);
-    if (scratch)
+    if (scratch) {
+        as_cgroup_restore();
         as_remove_folder(scratch);
+    }
     _exit(0);
 }
 
@@ -129,6 +144,7 @@ ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return ph_fail_system(error, errno, "start", "the launcher");
+    as_cgroup_set_owner();
     const pid_t pid = fork();
     const int code = errno;
     close(sockets[pid == 0 ? 0 : 1]);
@@ -142,22 +158,27 @@ ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error
     return PH_OK;
 }
 
+static const char *text_of(const as_launch *launch, size_t index)
+{
+    if (index >= FIRST_ARGUMENT)
+        return launch->argv[index - FIRST_ARGUMENT];
+    const char *const paths[PATH_COUNT] = {launch->folder, launch->input, launch->output,
+                                           launch->errors, launch->program};
+    const char *text = index < PATH_COUNT ? paths[index] : launch->variables[index - PATH_COUNT];
+    return text ? text : "";
+}
+
+/* In one piece, so that the launcher wakes once. */
 static bool send_request(int socket, const as_launch *launch)
 {
-    const char *fixed[FIRST_ARGUMENT] = {launch->folder, launch->input, launch->output,
-                                         launch->errors};
-    memcpy(fixed + PATH_COUNT, launch->variables, sizeof launch->variables);
     request_header header = {.terms = launch->terms};
-    char *bytes = NULL;
-    FILE *stream = as_must(open_memstream(&bytes, &header.text_bytes));
-    for (size_t i = 0; i < FIRST_ARGUMENT || launch->argv[i - FIRST_ARGUMENT]; i++) {
-        const char *text = i < FIRST_ARGUMENT ? fixed[i] : launch->argv[i - FIRST_ARGUMENT];
-        fprintf(stream, "%s%c", text ? text : "", '\0');
-        header.text_count++;
-    }
-    fclose(stream);
-    const bool is_sent = send_all(socket, &header, sizeof header) &&
-                         send_all(socket, as_must(bytes), header.text_bytes);
+    for (const char *text; (text = text_of(launch, header.text_count)); header.text_count++)
+        header.text_bytes += strlen(text) + 1;
+    char *bytes = as_allocate(sizeof header + header.text_bytes, 1);
+    char *end = mempcpy(bytes, &header, sizeof header);
+    for (size_t i = 0; i < header.text_count; i++)
+        end = stpcpy(end, text_of(launch, i)) + 1;
+    const bool is_sent = send_all(socket, bytes, (size_t)(end - bytes));
     free(bytes);
     return is_sent;
 }
@@ -187,6 +208,7 @@ void as_launcher_stop(as_launcher *launcher)
         shutdown(launcher->socket, SHUT_RDWR);
         close(launcher->socket);
         waitpid(launcher->pid, NULL, 0);
+        as_cgroup_restore(); /* In case the launcher was killed. */
     }
     *launcher = (as_launcher){0};
 }

@@ -15,8 +15,8 @@ typedef struct {
     int socket;
 } as_launcher;
 
-/* Call this early, while the process is small. When the launcher ends, it removes the folder
- * `scratch` unless that is null. */
+/* Call this early, while the process is small. Unless `scratch` is null, the launcher removes that
+ * folder when it ends, and restores assay's cgroup. */
 ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error *error);
 
 /* Returns PH_CANCELLED, with the run killed, once as_catch_interrupts has caught one. */

@@ -42,8 +42,7 @@ char *as_describe_hardware(void)
 
 double as_usable_memory(void)
 {
-    const double limit = as_own_memory_limit();
-    return limit > 0 ? fmin(limit, installed_memory()) : installed_memory();
+    return fmin(as_own_memory_limit(), installed_memory());
 }
 
 static const char *or_not_measured(const char *text)

@@ -26,6 +26,17 @@ static const char *const PROCESS_METRICS[AS_PROCESS_METRICS][2] = {
     {AS_SAMPLING_GAP, AS_SECONDS},
 };
 
+/* Not if a hook may put another program on PATH, or if PATH depends on an arm's folder. */
+static bool can_search_once(const as_plan *plan)
+{
+    for (const char *rest = getenv("PATH"); rest && *rest == '/'; rest++) {
+        rest = strchr(rest, ':');
+        if (!rest)
+            return !plan->prepare[AS_BASELINE] && !plan->prepare[AS_CANDIDATE];
+    }
+    return false;
+}
+
 /* If either arm needs a shell, both get one, so that both pay for it. */
 static ph_status choose_words(as_sampler *s, const bool is_live[AS_ARM_COUNT], ph_error *error)
 {
@@ -42,6 +53,8 @@ static ph_status choose_words(as_sampler *s, const bool is_live[AS_ARM_COUNT], p
         if (!s->words[arm] || !command[strspn(command, " \t\n")])
             return ph_fail(error, PH_BAD_ARGUMENT, "the %s is empty, or has an open quote",
                            AS_ARM_ROLES[arm]);
+        if (!strchr(s->words[arm][0], '/') && can_search_once(plan))
+            s->programs[arm] = as_locate_file(s->words[arm][0], ".", true);
     }
     as_case_note_condition(s->c, "start", "%s",
                            s->uses_shell ? "through /bin/sh" : "directly, with no shell");
@@ -77,6 +90,8 @@ static ph_status add_event(as_sampler *s, const char *name, ph_error *error)
                                "task-clock,page-faults` needs no hardware");
     else if (code == 0 && event.is_user_only)
         as_case_note_condition(s->c, "counter scope", "user space only");
+    else if (event.is_from_usage)
+        as_case_note_condition(s->c, "context switches", "from rusage");
     return PH_OK;
 }
 
@@ -144,7 +159,10 @@ ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
                             const bool is_live[AS_ARM_COUNT], ph_error *error)
 {
     const as_plan *plan = &c->plan;
-    c->limit = plan->memory_limit > 0 ? as_find_limit_kind() : AS_NO_LIMIT;
+    const char *obstacle = NULL;
+    c->limit = plan->memory_limit > 0 ? as_find_limit_kind(&obstacle) : AS_NO_LIMIT;
+    if (obstacle)
+        as_case_note_deviation(c, "No cgroup could hold the memory limit: %s.", obstacle);
     c->memory_budget = plan->memory_limit > 0 ? plan->memory_limit : as_usable_memory();
     *s = (as_sampler){
         .bench = bench,
@@ -161,8 +179,10 @@ ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
 
 void as_sampler_free(as_sampler *s)
 {
-    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
         free(s->words[arm]);
+        free(s->programs[arm]);
+    }
     as_output_reader_free(s->outputs);
 }
 
@@ -230,7 +250,7 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     const as_plan *plan = &s->c->plan;
     as_launch launch = {s->terms,      bench->folders[arm], plan->input ? plan->input : "/dev/null",
                         bench->output, bench->errors,       {variable, bench->trace_variable},
-                        s->words[arm]};
+                        s->words[arm], s->programs[arm]};
     launch.terms.cancel_after = cancel_after;
     PH_TRY(as_launcher_run(&bench->measured, &sample->seen, &launch, error));
     if (sample->seen.start_error) {

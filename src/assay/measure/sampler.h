@@ -11,7 +11,8 @@ enum { AS_PROCESS_METRICS = 7 };
 typedef struct {
     const as_bench *bench;
     as_case *c;
-    char **words[AS_ARM_COUNT]; /* Null for an arm that is not to be run. */
+    char **words[AS_ARM_COUNT];   /* Null for an arm that is not to be run. */
+    char *programs[AS_ARM_COUNT]; /* Where on PATH each was found, or null. */
     bool uses_shell;
     as_launch_terms terms;
     as_output_reader *outputs;

@@ -55,6 +55,8 @@ static __attribute__((noinline)) _Noreturn void become_command(run *r)
     if (is_ready && sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
         /* Only now, because entering a cgroup can take many milliseconds. */
         r->seen->started_at = ph_monotonic_seconds();
+        if (*r->launch->program)
+            execve(r->launch->program, r->launch->argv, r->environment);
         execvpe(r->launch->argv[0], r->launch->argv, r->environment);
     }
     r->seen->start_error = errno;
@@ -275,6 +277,19 @@ static void finish(run *r, bool has_ended)
         seen->out_of_memory = true;
 }
 
+/* Opened once. A signal that is left from an earlier run only costs a look for children. */
+static int open_child_events(void)
+{
+    static int events = -1;
+    if (events < 0) {
+        sigset_t child_signal;
+        sigemptyset(&child_signal);
+        sigaddset(&child_signal, SIGCHLD);
+        events = signalfd(-1, &child_signal, SFD_CLOEXEC);
+    }
+    return events;
+}
+
 void as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
 {
     *seen = (as_observation){.peak_seconds = NAN};
@@ -282,10 +297,7 @@ void as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
              .seen = seen,
              .next_sample = launch->terms.keeps_leftovers ? INFINITY : SHORTEST_INTERVAL,
              .point_seconds = SHORTEST_INTERVAL};
-    sigset_t child_signal;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    const int child_events = signalfd(-1, &child_signal, SFD_CLOEXEC);
+    const int child_events = open_child_events();
     as_counters counters;
     as_counters_open(&counters, launch->terms.events, launch->terms.event_count);
     if (child_events < 0 ||
@@ -294,7 +306,6 @@ void as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
     else
         start_command(&r);
     finish(&r, r.pid <= 0 || wait_for_end(&r, child_events, lifeline));
-    as_counters_close(&counters, seen->readings);
+    as_counters_close(&counters, seen->readings, &r.usage);
     seen->out_of_memory |= as_cgroup_remove(&r.cgroup);
-    close(child_events);
 }

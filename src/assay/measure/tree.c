@@ -40,6 +40,13 @@ static pid_t parent_of(pid_t pid)
     return (pid_t)strtol(after_name + 4, NULL, 10);
 }
 
+bool as_descends_from(pid_t pid, pid_t ancestor)
+{
+    while (pid > 0 && pid != ancestor)
+        pid = parent_of(pid);
+    return pid > 0;
+}
+
 /* Lists the living processes with ids from `first` to `last`, a range that may wrap around. */
 static size_t list_processes(pid_t first, pid_t last)
 {
@@ -116,6 +123,8 @@ void as_add_usage(struct rusage *total, const struct rusage *more)
 {
     timeradd(&total->ru_utime, &more->ru_utime, &total->ru_utime);
     timeradd(&total->ru_stime, &more->ru_stime, &total->ru_stime);
+    total->ru_nvcsw += more->ru_nvcsw;
+    total->ru_nivcsw += more->ru_nivcsw;
     if (more->ru_maxrss > total->ru_maxrss)
         total->ru_maxrss = more->ru_maxrss;
 }

@@ -4,7 +4,7 @@ target_compile_options(assay_workload PRIVATE -fno-sanitize=all)
 target_link_options(assay_workload PRIVATE -fno-sanitize=all)
 target_link_libraries(assay_workload PRIVATE Threads::Threads)
 
-foreach(name sampling outputs phases resources interruption)
+foreach(name sampling outputs phases resources cgroups shortcuts interruption)
   assay_python_test(${name})
   set_property(TEST assay_${name} APPEND PROPERTY ENVIRONMENT
     "WORKLOAD=$<TARGET_FILE:assay_workload>" "SANITIZERS=${PROOFHOUSE_SANITIZE}")

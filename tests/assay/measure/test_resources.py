@@ -83,7 +83,8 @@ class Limits(WorkloadCase):
         (case,) = self.read_json("record.json")["cases"]
         self.assertEqual(outcomes(case), ["completed"])
         self.assertIn(case["limit"], ("cgroup v1", "cgroup v2", "watchdog"))
-        self.assertEqual("simulated limit" in self.printed, case["limit"] == "watchdog")
+        for label in ("simulated limit", "No cgroup could hold the memory limit: "):
+            self.assertEqual(label in self.printed, case["limit"] == "watchdog")
 
     def test_the_limit_holds_for_the_whole_tree(self):
         tree = "./workload child 20 hold 20 await 10"
@@ -162,15 +163,19 @@ class Counters(WorkloadCase):
         self.assertGreater(values(case, "task-clock")[0], 0)
 
     def test_one_that_cannot_be_had_is_not_measured_and_never_zero(self):
-        case = self.compare(None, "sleep 0.01", "sleep 0.01", "--events", "context-switches")
+        case = self.compare(None, "true", "true")
         self.assertNotIn("NaN", (self.folder / "record.json").read_text())
         self.assertGreater(min(values(case, "wall")), 0)
         for name in ("cycles", "instructions", "IPC"):
             self.assertNotIn(0, values(case, name))
-        self.assertNotEqual(values(case, "context-switches"), [0] * 3)
         if "counters" in case["conditions"]:
             self.assertRegex(case["conditions"]["counters"], "`(sysctl|--events) ")
             self.assertIn(case["conditions"]["counters"], self.printed)
+
+    def test_context_switches_are_counted_in_children_even_without_perf(self):
+        command = "./workload nap 20; true"
+        case = self.measure(ACCEPT, command, "--events", "context-switches")
+        self.assertGreaterEqual(values(case, "context-switches")[0], 20)
 
     def test_an_unknown_event_is_named(self):
         self.assertIn("cycels", self.measure(COULD_NOT_RUN, "true", "--events", "cycels")["error"])

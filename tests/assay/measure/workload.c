@@ -59,11 +59,11 @@ static void hold_in_child(size_t mebibytes)
         abort();
 }
 
-static size_t count_launcher_sleeps(void)
+static size_t count_sleeps(pid_t pid)
 {
     static const char label[] = "voluntary_ctxt_switches:";
     char line[256];
-    snprintf(line, sizeof line, "/proc/%d/status", (int)launcher);
+    snprintf(line, sizeof line, "/proc/%d/status", (int)pid);
     FILE *status = fopen(line, "r");
     while (status && fgets(line, sizeof line, status)) {
         if (strncmp(line, label, strlen(label)) == 0) {
@@ -78,8 +78,14 @@ static size_t count_launcher_sleeps(void)
  */
 static void await_samples(size_t count)
 {
-    const size_t goal = count_launcher_sleeps() + count;
-    while (count_launcher_sleeps() < goal)
+    const size_t goal = count_sleeps(launcher) + count;
+    while (count_sleeps(launcher) < goal)
+        usleep(POLL_MICROSECONDS);
+}
+
+static void nap(size_t count)
+{
+    while (count_sleeps(getpid()) < count)
         usleep(POLL_MICROSECONDS);
 }
 
@@ -96,8 +102,13 @@ static const struct {
     const char *name;
     void (*carry_out)(size_t);
 } ACTIONS[] = {
-    {"reserve", reserve},     {"hold", hold},           {"thread", hold_in_thread},
-    {"child", hold_in_child}, {"await", await_samples}, {"uncached", require_uncached},
+    {"reserve", reserve},
+    {"hold", hold},
+    {"thread", hold_in_thread},
+    {"child", hold_in_child},
+    {"await", await_samples},
+    {"uncached", require_uncached},
+    {"nap", nap},
 };
 
 int main(int argc, char **argv)
