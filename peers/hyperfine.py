@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from tables import print_heading, print_row
-from tools import BIN, run
+from tools import BIN, PEERS, run
 
-OVERHEAD_RUNS = 500
-OVERHEAD_ROUNDS = 15
+OVERHEAD_RUNS = 1000  # As in the plan.
 MARGIN = 0.01
 
 
@@ -29,28 +28,27 @@ def export(*command: object) -> Any:
     return json.loads(Path("export.json").read_text())
 
 
-def time_true(*tool: object) -> tuple[float, float]:
-    """The whole cost of one run of `true`, and the time that the tool reports for it."""
-    start = time.perf_counter()
-    result = export(*tool, "--runs", OVERHEAD_RUNS, "--warmup", 0, "true", "true")
-    cost = (time.perf_counter() - start) / (2 * OVERHEAD_RUNS)
+def reported_time(path: Path) -> float:
+    """The mean time in either tool's export."""
+    result = json.loads(path.read_text())
     if "cases" in result:
-        return cost, result["cases"][0]["statistics"]["wall"]["baseline"]
-    return cost, result["results"][0]["mean"]
+        return statistics.fmean(result["cases"][0]["baseline"]["samples"]["values"]["wall"])
+    return float(result["results"][0]["mean"])
 
 
 def measure_overhead() -> None:
-    tools: dict[str, tuple[object, ...]] = {
-        "assay": (BIN / "assay", "compare"),
-        "hyperfine -N": ("hyperfine", "--style=none", "-N"),
-    }
-    results: dict[str, list[tuple[float, float]]] = {name: [] for name in tools}
-    for round_number in range(OVERHEAD_ROUNDS):
-        for name in sorted(tools, reverse=round_number % 2 == 1):
-            results[name].append(time_true(*tools[name]))
-    print_heading("Tool", "Whole cost of a run", "Time reported for `true`")
-    for name, rounds in results.items():
-        print_row(name, *(f"{1e6 * statistics.median(column):.0f} µs" for column in zip(*rounds)))
+    (case,) = export(BIN / "assay", "run", PEERS.parent / "experiments/overhead.yaml")["cases"]
+    if case["error"]:
+        raise RuntimeError(case["error"])
+    wall, cpu = (case["statistics"][metric] for metric in ("wall", "cpu"))
+    print_heading("Tool", "Whole cost of a run", "CPU time of a run", "Time reported for `true`")
+    for name, arm in (("assay", "candidate"), ("hyperfine -N", "baseline")):
+        reported = statistics.fmean(map(reported_time, Path().glob(f"{arm}-*.json")))
+        seconds = (wall[arm] / OVERHEAD_RUNS, cpu[arm] / OVERHEAD_RUNS, reported)
+        print_row(name, *(f"{1e6 * figure:,.0f} µs" for figure in seconds))
+    low, high = wall["ratio_interval"]
+    print(f"\nRatio of whole costs: {wall['ratio']:.3f} ({low:.3f} to {high:.3f})")
+    print(f"{case['decision']}: {case['reason']}")
 
 
 def keep_busy(seed: int) -> None:
@@ -97,13 +95,15 @@ def measure_false_verdicts(experiments: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=100)
+    parser.add_argument("--experiments", type=int, default=100, help="0 for overhead alone")
     options = parser.parse_args()
     print(run("hyperfine", "--version")[1].strip())
+    os.environ["PATH"] = f"{BIN.resolve()}:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         measure_overhead()
-        measure_false_verdicts(options.experiments)
+        if options.experiments:
+            measure_false_verdicts(options.experiments)
 
 
 if __name__ == "__main__":
