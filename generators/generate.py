@@ -1,4 +1,4 @@
-"""Writes the field and curve constants, and the x86-64 assembly, into the given folder."""
+"""Writes the field, curve and hash constants, and the x86-64 assembly, into the given folder."""
 
 import sys
 from pathlib import Path
@@ -8,6 +8,8 @@ from assembly import Listing
 from avx2 import emit_avx2
 from headers import curve_header, field_header
 from parameters import CURVES
+from poseidon import poseidon_header
+from sha256 import sha256_header
 
 
 def generate(folder: Path) -> None:
@@ -19,6 +21,8 @@ def generate(folder: Path) -> None:
             (folder / f"{field.name}.h").write_text(field_header(field))
             emit_adx(listing, field)
             emit_avx2(listing, field, is_scalar_field=field is curve.scalar)
+    (folder / "poseidon.h").write_text(poseidon_header())
+    (folder / "sha256.h").write_text(sha256_header())
     (folder / "x86_64.S").write_text(listing.text())
 
 

@@ -37,6 +37,14 @@ target_link_options(proofhouse_shared PRIVATE
 add_library(ph_internals INTERFACE)
 target_link_libraries(ph_internals INTERFACE proofhouse_static ph_headers ${dependencies})
 
+# Circuits built in C stay out of libproofhouse, which so needs neither YAJL nor libb2.
+pkg_check_modules(yajl REQUIRED IMPORTED_TARGET GLOBAL yajl>=2)
+pkg_check_modules(b2 REQUIRED IMPORTED_TARGET GLOBAL libb2)
+file(GLOB circuits CONFIGURE_DEPENDS circuit/*.c filecoin/*.c)
+add_library(ph_circuits STATIC ${circuits})
+add_dependencies(ph_circuits generated)
+target_link_libraries(ph_circuits PUBLIC ph_internals PkgConfig::yajl PkgConfig::b2)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(proofhouse ${commands})
-target_link_libraries(proofhouse PRIVATE ph_internals)
+target_link_libraries(proofhouse PRIVATE ph_circuits)

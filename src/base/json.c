@@ -1,45 +1,11 @@
 #include "base/json.h"
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *ph_utf16_variant(const uint8_t *bytes, size_t size)
-{
-    if (size < 2)
-        return NULL;
-    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] != 0 && bytes[1] == 0))
-        return "UTF-16LE";
-    if ((bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0))
-        return "UTF-16BE";
-    return NULL;
-}
-
-ph_status ph_convert_to_utf8(ph_buffer *text, size_t *size, const char *encoding, ph_error *error)
-{
-    ph_buffer utf8;
-    PH_TRY(ph_buffer_create(&utf8, *size, 2, error));
-    char *from = text->data;
-    char *to = utf8.data;
-    size_t unread = *size;
-    size_t room = utf8.size;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter != -1) {
-        iconv(converter, &from, &unread, &to, &room);
-        iconv_close(converter);
-    }
-    if (unread == 0) {
-        const ph_buffer original = *text;
-        *size = utf8.size - room;
-        *text = utf8;
-        utf8 = original;
-    }
-    ph_buffer_free(&utf8);
-    return PH_OK;
-}
 
 static const char *explain(const json_error_t *fault)
 {
@@ -61,18 +27,34 @@ static const char *explain(const json_error_t *fault)
     }
 }
 
-static ph_status parse(json_t **out, ph_buffer *text, const ph_input *input, ph_error *error)
+ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
+                            ph_error *error)
 {
+    if (input->size == 0)
+        return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
+    if (input->size > PH_LARGEST_JSON)
+        return ph_fail(error, PH_BAD_INPUT, "%s has %s, and a JSON file may have at most %s",
+                       input->name, ph_format_bytes(input->size).text,
+                       ph_format_bytes(PH_LARGEST_JSON).text);
     size_t size = input->size;
-    PH_TRY(ph_input_read(input, text->data, 0, size, error));
-    const char *encoding = ph_utf16_variant(text->data, size);
+    PH_TRY(ph_buffer_create(buffer, size, 1, error));
+    PH_TRY(ph_input_read(input, buffer->data, 0, size, error));
+    const char *encoding = ph_utf16_variant(buffer->data, size);
     if (encoding)
-        PH_TRY(ph_convert_to_utf8(text, &size, encoding, error));
-    const size_t mark = size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        PH_TRY(ph_convert_to_utf8(buffer, &size, encoding, error));
+    const size_t mark = size >= 3 && memcmp(buffer->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *text = (ph_text){(const uint8_t *)buffer->data + mark, size - mark};
+    return PH_OK;
+}
+
+static ph_status parse(json_t **out, ph_buffer *buffer, const ph_input *input, ph_error *error)
+{
+    ph_text text;
+    PH_TRY(ph_read_json_text(&text, buffer, input, error));
     json_error_t fault = {0};
     errno = 0;
-    *out = json_loadb((const char *)text->data + mark, size - mark,
-                      JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
+    *out = json_loadb((const char *)text.bytes, text.size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES,
+                      &fault);
     if (*out)
         return PH_OK;
     /* Jansson reports most failed allocations as bad syntax, or not at all. */
@@ -85,14 +67,7 @@ static ph_status parse(json_t **out, ph_buffer *text, const ph_input *input, ph_
 ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error)
 {
     *out = NULL;
-    if (input->size == 0)
-        return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
-    if (input->size > PH_LARGEST_JSON)
-        return ph_fail(error, PH_BAD_INPUT, "%s has %s, and a JSON file may have at most %s",
-                       input->name, ph_format_bytes(input->size).text,
-                       ph_format_bytes(PH_LARGEST_JSON).text);
-    ph_buffer text;
-    PH_TRY(ph_buffer_create(&text, input->size, 1, error));
+    ph_buffer text = {0};
     const ph_status status = parse(out, &text, input, error);
     ph_buffer_free(&text);
     return status;

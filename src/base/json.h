@@ -9,12 +9,15 @@
 
 #define PH_LARGEST_JSON ((uint64_t)256 << 20)
 
-/* "UTF-16LE", "UTF-16BE" or null. Text that starts in ASCII shows which even without a mark. */
-const char *ph_utf16_variant(const uint8_t *bytes, size_t size);
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} ph_text;
 
-/* Converts the first `*size` bytes of `text`. What does not convert is left as it is, for the
- * parser to refuse. */
-ph_status ph_convert_to_utf8(ph_buffer *text, size_t *size, const char *encoding, ph_error *error);
+/* Reads a whole document into an empty buffer, as UTF-8 with no byte-order mark. Free the buffer
+ * even if this fails. */
+ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
+                            ph_error *error);
 
 /* Parses UTF-8 or UTF-16, with or without a byte-order mark. Repeated keys are refused. Messages
  * give positions and never quote the document, which may be a secret passed by mistake. */

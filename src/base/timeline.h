@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { PH_MOST_SPANS = 64 };
+enum { PH_MOST_SPANS = 128 };
 
 /* Seconds since the timeline started. */
 typedef struct {

@@ -1,41 +1,15 @@
 #include "circom/zkey_setup.h"
 
+#include "base/writer.h"
 #include "circom/zkey_layout.h"
 
-enum { PENDING_BYTES = 256 << 10 };
-
 typedef struct {
-    ph_output *output;
+    ph_writer out;
     const ph_curve *curve;
     ph_constraint_source constraints;
     ph_zkey_shape shape;
     size_t point_bytes; /* Of the part being written. */
-    ph_buffer pending;
-    size_t pending_size;
 } writer;
-
-static ph_status flush(writer *w, ph_error *error)
-{
-    const size_t size = w->pending_size;
-    w->pending_size = 0;
-    return ph_output_write(w->output, w->pending.data, size, error);
-}
-
-static ph_status put(writer *w, const void *bytes, size_t size, ph_error *error)
-{
-    if (size > PENDING_BYTES - w->pending_size)
-        PH_TRY(flush(w, error));
-    if (size > PENDING_BYTES)
-        return ph_output_write(w->output, bytes, size, error);
-    memcpy((uint8_t *)w->pending.data + w->pending_size, bytes, size);
-    w->pending_size += size;
-    return PH_OK;
-}
-
-static ph_status put_u32(writer *w, uint64_t value, ph_error *error)
-{
-    return put(w, &(uint32_t){(uint32_t)value}, sizeof(uint32_t), error);
-}
 
 static uint64_t section_size(const writer *w, uint32_t id)
 {
@@ -68,14 +42,14 @@ static uint64_t file_size(const writer *w)
 static ph_status start_section(writer *w, uint32_t id, ph_error *error)
 {
     const uint64_t size = section_size(w, id);
-    PH_TRY(put_u32(w, id, error));
-    return put(w, &size, sizeof size, error);
+    PH_TRY(ph_write_u32(&w->out, id, error));
+    return ph_write(&w->out, &size, sizeof size, error);
 }
 
 static ph_status put_prime(writer *w, const uint64_t *words, size_t count, ph_error *error)
 {
-    PH_TRY(put_u32(w, count * sizeof *words, error));
-    return put(w, words, count * sizeof *words, error);
+    PH_TRY(ph_write_u32(&w->out, count * sizeof *words, error));
+    return ph_write(&w->out, words, count * sizeof *words, error);
 }
 
 static ph_status write_constants(void *data, const ph_key_constants *constants, ph_job *job)
@@ -83,18 +57,18 @@ static ph_status write_constants(void *data, const ph_key_constants *constants, 
     writer *w = data;
     ph_error *error = &job->error;
     const uint32_t counts[] = {w->shape.wire_count, w->shape.public_count, w->shape.domain_size};
-    PH_TRY(put(w, "zkey", 4, error));
-    PH_TRY(put_u32(w, PH_ZKEY_VERSION, error));
-    PH_TRY(put_u32(w, PH_ZKEY_CONTRIBUTIONS, error)); /* The number of sections. */
+    PH_TRY(ph_write(&w->out, "zkey", 4, error));
+    PH_TRY(ph_write_u32(&w->out, PH_ZKEY_VERSION, error));
+    PH_TRY(ph_write_u32(&w->out, PH_ZKEY_CONTRIBUTIONS, error)); /* The number of sections. */
     PH_TRY(start_section(w, PH_ZKEY_PROTOCOL, error));
-    PH_TRY(put_u32(w, PH_ZKEY_GROTH16, error));
+    PH_TRY(ph_write_u32(&w->out, PH_ZKEY_GROTH16, error));
     PH_TRY(start_section(w, PH_ZKEY_HEADER, error));
     PH_TRY(put_prime(w, w->curve->group[PH_G1]->modulus, w->curve->base_words, error));
     PH_TRY(put_prime(w, w->curve->fr->modulus.word, PH_SCALAR_WORDS, error));
-    PH_TRY(put(w, counts, sizeof counts, error));
+    PH_TRY(ph_write(&w->out, counts, sizeof counts, error));
     for (size_t i = 0; i < PH_LENGTH(PH_ZKEY_CONSTANTS); i++)
-        PH_TRY(put(w, (const uint8_t *)constants + PH_ZKEY_CONSTANTS[i].offset,
-                   ph_zkey_point_bytes(&w->shape, PH_ZKEY_CONSTANTS[i].group), error));
+        PH_TRY(ph_write(&w->out, (const uint8_t *)constants + PH_ZKEY_CONSTANTS[i].offset,
+                        ph_zkey_point_bytes(&w->shape, PH_ZKEY_CONSTANTS[i].group), error));
     return PH_OK;
 }
 
@@ -104,8 +78,8 @@ static ph_status put_record(writer *w, uint32_t matrix, uint64_t row, uint32_t w
     const uint32_t place[] = {matrix, (uint32_t)row, wire};
     w->curve->fr->to_montgomery(&coefficient, &coefficient);
     w->curve->fr->to_montgomery(&coefficient, &coefficient);
-    PH_TRY(put(w, place, sizeof place, error));
-    return put(w, &coefficient, sizeof coefficient, error);
+    PH_TRY(ph_write(&w->out, place, sizeof place, error));
+    return ph_write(&w->out, &coefficient, sizeof coefficient, error);
 }
 
 static ph_status write_constraint(void *context, uint64_t row, const ph_terms sides[3],
@@ -124,7 +98,7 @@ static ph_status write_coefficients(writer *w, ph_job *job)
     const ph_constraint_source *source = &w->constraints;
     ph_job_phase(job, "coefficients");
     PH_TRY(start_section(w, PH_ZKEY_COEFFICIENTS, &job->error));
-    PH_TRY(put_u32(w, w->shape.coefficient_count, &job->error));
+    PH_TRY(ph_write_u32(&w->out, w->shape.coefficient_count, &job->error));
     PH_TRY(source->visit(source->data, write_constraint, w, job));
     for (uint32_t wire = 0; wire <= source->public_count; wire++)
         PH_TRY(
@@ -144,7 +118,7 @@ static ph_status start_part(void *data, ph_key_part part, ph_job *job)
 static ph_status write_points(void *data, const void *points, size_t count, ph_error *error)
 {
     writer *w = data;
-    return put(w, points, count * w->point_bytes, error);
+    return ph_write(&w->out, points, count * w->point_bytes, error);
 }
 
 static ph_status count_terms(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
@@ -180,11 +154,10 @@ static ph_status write_key(writer *w, const ph_backend *backend, ph_job *job)
     /* With no ceremony to tie the key to, the hash and the count of contributions are zero. */
     static const uint8_t no_contributions[PH_ZKEY_CIRCUIT_HASH_BYTES + sizeof(uint32_t)];
     const ph_qap qap = ph_qap_circom(w->curve, ph_constraints_log_domain(&w->constraints));
-    const ph_key_sink sink = {write_constants, start_part, {write_points, w}};
+    const ph_key_sink sink = {write_constants, start_part, {write_points, w}, NULL};
     PH_TRY(ph_groth16_setup(&sink, backend, &qap, &w->constraints, job));
     PH_TRY(start_section(w, PH_ZKEY_CONTRIBUTIONS, &job->error));
-    PH_TRY(put(w, no_contributions, sizeof no_contributions, &job->error));
-    return flush(w, &job->error);
+    return ph_write(&w->out, no_contributions, sizeof no_contributions, &job->error);
 }
 
 ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend_choice *backends,
@@ -192,11 +165,8 @@ ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend
 {
     const ph_backend *backend = backends->on_curve[r1cs->curve];
     writer w = {
-        .output = output, .curve = backend->curve, .constraints = ph_r1cs_constraints(r1cs)};
+        .out.output = output, .curve = backend->curve, .constraints = ph_r1cs_constraints(r1cs)};
     PH_TRY(measure(&w, r1cs->constraints.input->name, job));
     PH_TRY(ph_output_reserve(output, file_size(&w), &job->error));
-    PH_TRY(ph_buffer_create(&w.pending, PENDING_BYTES, 1, &job->error));
-    const ph_status status = write_key(&w, backend, job);
-    ph_buffer_free(&w.pending);
-    return status;
+    return ph_writer_end(&w.out, write_key(&w, backend, job), &job->error);
 }

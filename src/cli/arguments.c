@@ -45,10 +45,16 @@ static ph_status parse_option(cli_arguments *arguments, char ***words, ph_error 
         return take_value(&arguments->backend, words, error);
     if (is_option(word, "--trace"))
         return take_value(&arguments->trace, words, error);
+    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
+        if (cli_options[id].value && is_option(word, cli_options[id].name))
+            return take_value(&arguments->options[id], words, error);
+        if (strcmp(word, cli_options[id].name) == 0) {
+            arguments->options[id] = word;
+            return PH_OK;
+        }
+    }
     if (strcmp(word, "--timings") == 0)
         arguments->timings = true;
-    else if (strcmp(word, "--force") == 0)
-        arguments->force = true;
     else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
         arguments->help = true;
     else if (strcmp(word, "--version") == 0)
@@ -65,32 +71,57 @@ static ph_status parse_command(cli_arguments *arguments, const char *word, ph_er
         arguments->help = true;
         return PH_OK;
     }
+    if (!arguments->is_filecoin && strcmp(word, "filecoin") == 0) {
+        arguments->is_filecoin = true;
+        return PH_OK;
+    }
+    const char *family = arguments->is_filecoin ? "filecoin " : "";
     for (const cli_command *const *command = cli_commands; *command; command++) {
-        if (strcmp(word, (*command)->name) == 0) {
+        const char *name = (*command)->name;
+        if (strncmp(name, family, strlen(family)) == 0 &&
+            strcmp(name + strlen(family), word) == 0) {
             arguments->command = *command;
             return PH_OK;
         }
     }
-    return ph_fail(error, PH_BAD_ARGUMENT, "there is no command \"%s\". Try `proofhouse --help`.",
-                   word);
+    return ph_fail(error, PH_BAD_ARGUMENT,
+                   "there is no command \"%s%s\". Try `proofhouse %s--help`.", family, word,
+                   family);
+}
+
+static size_t first_output(const cli_command *command)
+{
+    return command->word_count + command->input_count;
+}
+
+static const char *or_standard(const char *path, const char *standard)
+{
+    return path && strcmp(path, "-") == 0 ? standard : path;
 }
 
 static void add_file(cli_arguments *arguments, const char *word)
 {
     const size_t index = arguments->file_count++;
-    const char *standard = index < arguments->command->input_count ? "/dev/stdin" : "/dev/stdout";
+    const char *standard = index < first_output(arguments->command) ? "/dev/stdin" : "/dev/stdout";
     if (index < CLI_MOST_FILES)
-        arguments->files[index] = strcmp(word, "-") == 0 ? standard : word;
+        arguments->files[index] =
+            index < arguments->command->word_count ? word : or_standard(word, standard);
 }
 
 /* No output may land on an input or on another output. */
 static ph_status check_collisions(const cli_arguments *arguments, ph_error *error)
 {
-    for (size_t i = 0; i < arguments->file_count; i++) {
-        if (arguments->trace)
-            PH_TRY(ph_output_must_spare(arguments->trace, arguments->files[i], error));
-        for (size_t j = 0; j < i && i >= arguments->command->input_count; j++)
-            PH_TRY(ph_output_must_spare(arguments->files[i], arguments->files[j], error));
+    const char *paths[CLI_MOST_FILES + 3] = {arguments->options[CLI_PARAMS]};
+    size_t count = 1;
+    for (size_t i = arguments->command->word_count; i < arguments->file_count; i++)
+        paths[count++] = arguments->files[i];
+    paths[count++] = arguments->options[CLI_PUBLIC];
+    paths[count++] = arguments->trace;
+    for (size_t i = 1 + arguments->command->input_count; i < count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (paths[i] && paths[j])
+                PH_TRY(ph_output_must_spare(paths[i], paths[j], error));
+        }
     }
     return PH_OK;
 }
@@ -98,11 +129,14 @@ static ph_status check_collisions(const cli_arguments *arguments, ph_error *erro
 static ph_status check_use(const cli_arguments *arguments, ph_error *error)
 {
     const cli_command *command = arguments->command;
-    if (arguments->file_count != command->input_count + command->output_count)
-        return ph_fail(error, PH_BAD_ARGUMENT, "wrong number of files. Usage: proofhouse %s %s",
-                       command->name, command->files);
-    if (arguments->force && !command->takes_force)
-        return ph_fail(error, PH_BAD_ARGUMENT, "%s has no option --force", command->name);
+    if (arguments->file_count != first_output(command) + command->output_count)
+        return ph_fail(error, PH_BAD_ARGUMENT, "wrong number of %s. Usage: proofhouse %s %s",
+                       command->word_count ? "arguments" : "files", command->name, command->files);
+    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
+        if (arguments->options[id] && !command->takes[id])
+            return ph_fail(error, PH_BAD_ARGUMENT, "%s has no option %s", command->name,
+                           cli_options[id].name);
+    }
     return check_collisions(arguments, error);
 }
 
@@ -120,8 +154,8 @@ ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *e
         else
             add_file(arguments, *word);
     }
-    if (arguments->trace && strcmp(arguments->trace, "-") == 0)
-        arguments->trace = "/dev/stdout";
+    arguments->trace = or_standard(arguments->trace, "/dev/stdout");
+    arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");
     const bool will_run = arguments->command && !arguments->help && !arguments->version;
     return will_run ? check_use(arguments, error) : PH_OK;
 }

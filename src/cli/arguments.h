@@ -7,13 +7,14 @@
 
 typedef struct {
     const cli_command *command; /* Null if none was named. */
+    bool is_filecoin;
+    const char *options[CLI_OPTION_COUNT];
     const char *files[CLI_MOST_FILES];
     size_t file_count;
     unsigned threads;
     const char *backend;
     const char *trace;
     bool timings;
-    bool force;
     bool help;
     bool version;
 } cli_arguments;

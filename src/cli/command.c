@@ -1,12 +1,34 @@
 #include "cli/command.h"
 
 #include "circom/kind.h"
+#include "filecoin/params.h"
 
 #include <stdio.h>
 #include <string.h>
 
-const cli_command *const cli_commands[] = {&cli_prove, &cli_verify, &cli_setup, &cli_export_vk,
-                                           &cli_info,  &cli_check,  NULL};
+const cli_command *const cli_commands[] = {&cli_prove,
+                                           &cli_verify,
+                                           &cli_setup,
+                                           &cli_export_vk,
+                                           &cli_info,
+                                           &cli_check,
+                                           &cli_filecoin_prove,
+                                           &cli_filecoin_verify,
+                                           &cli_filecoin_setup,
+                                           &cli_filecoin_shape,
+                                           &cli_filecoin_sample,
+                                           &cli_filecoin_synth,
+                                           NULL};
+
+const cli_option_help cli_options[CLI_OPTION_COUNT] = {
+    [CLI_FORCE] = {"--force", NULL, "let setup replace an existing .zkey"},
+    [CLI_PARAMS] = {"--params", "PATH",
+                    "Filecoin's parameters or their folder (default: $FIL_PROOFS_PARAMETER_CACHE)"},
+    [CLI_PARTITION] = {"--partition", "K", "only this partition, counting from 0"},
+    [CLI_PUBLIC] = {"--public", "FILE", "also write each partition's public inputs, as JSON"},
+    [CLI_CHECK] = {"--check", NULL,
+                   "sum every row's terms again, and compare with what synthesis found"},
+};
 
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause)
 {
@@ -16,20 +38,23 @@ proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cau
 }
 
 /* A file that cannot be read is not known to matter, and may be replaced. */
-ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error)
+ph_status cli_open_result(ph_output *output, const char *path, const char *what, ph_error *error)
 {
     PH_TRY(ph_output_open(output, path, true, error));
     ph_input existing = {0};
     ph_file_identity found = {PH_FILE_UNKNOWN, NULL};
-    if (output->target && ph_input_open(&existing, path, error) == PH_OK)
+    if (output->target && ph_input_open(&existing, path, error) == PH_OK) {
         ph_identify_file(&found, &existing, error);
+        if (ph_is_bellperson_key(&existing))
+            found = (ph_file_identity){PH_FILE_FOREIGN, "a Filecoin key (.params or .vk)"};
+    }
     ph_input_close(&existing);
     if (found.kind == PH_FILE_JSON || found.kind == PH_FILE_UNKNOWN)
         return PH_OK;
     return ph_fail(
         error, PH_FILE_EXISTS,
-        "%s is %s, and would be replaced by JSON. Check the arguments, or remove it first.", path,
-        found.description);
+        "%s is %s, and would be replaced by %s. Check the arguments, or remove it first.", path,
+        found.description, what);
 }
 
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count)
@@ -74,4 +99,10 @@ void cli_print(cli_run *run, const char *text)
 {
     cli_observer_erase(run->observer);
     fputs(text, stdout);
+}
+
+void cli_warn(cli_run *run, const char *text)
+{
+    cli_observer_erase(run->observer);
+    fprintf(stderr, "proofhouse: warning: %s\n", text);
 }

@@ -9,28 +9,54 @@
 
 enum { CLI_MOST_FILES = 4 };
 
+/* The options that only some commands take. */
+typedef enum {
+    CLI_FORCE,
+    CLI_PARAMS,
+    CLI_PARTITION,
+    CLI_PUBLIC,
+    CLI_CHECK,
+    CLI_OPTION_COUNT
+} cli_option;
+
 typedef struct {
-    const char *files[CLI_MOST_FILES]; /* The inputs, then the outputs. */
-    bool force;
+    const char *name;
+    const char *value; /* What help calls it, or null if the option takes none. */
+    const char *help;
+} cli_option_help;
+
+extern const cli_option_help cli_options[CLI_OPTION_COUNT];
+
+typedef struct cli_command cli_command;
+typedef struct cli_filecoin cli_filecoin;
+
+typedef struct {
+    const cli_command *command;
+    const char *const *files;   /* Plain words, then the inputs, then the outputs. */
+    const char *const *options; /* Null for each that was not given. */
     proofhouse_context *context;
     cli_observer *observer;
     const proofhouse_monitor *monitor;
     proofhouse_error error;
 } cli_run;
 
-typedef struct {
+struct cli_command {
     const char *name;
     const char *files;
     const char *summary;
     const char *details;
     const char *example;
+    size_t word_count;
     size_t input_count;
     size_t output_count;
-    bool takes_force;
+    bool takes[CLI_OPTION_COUNT];
     proofhouse_status (*run)(cli_run *run);
-} cli_command;
+    ph_status (*run_filecoin)(cli_filecoin *filecoin);
+};
 
 extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check;
+extern const cli_command cli_filecoin_prove, cli_filecoin_verify, cli_filecoin_setup,
+    cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth;
 
 /* Ends with null. */
 extern const cli_command *const cli_commands[];
@@ -38,8 +64,13 @@ extern const cli_command *const cli_commands[];
 /* Turns the result of an internal function into a command's. */
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause);
 
-/* Opens an output for JSON, unless that would replace a key, a witness or a circuit. */
-ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error);
+/* Opens an output, unless that would replace a key, a witness or a circuit with `what`. */
+ph_status cli_open_result(ph_output *output, const char *path, const char *what, ph_error *error);
+
+static inline ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error)
+{
+    return cli_open_result(output, path, "JSON", error);
+}
 
 /* Opens the command's outputs, which start at files[first], before any long work. */
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count);
@@ -52,7 +83,8 @@ proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_
 /* Opens files[0] as a key. */
 proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key);
 
-/* Prints a result on standard output, clear of any progress bar. */
+/* These print clear of any progress bar: a result on standard output, or a warning. */
 void cli_print(cli_run *run, const char *text);
+void cli_warn(cli_run *run, const char *text);
 
 #endif

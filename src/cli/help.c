@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include <string.h>
+
 static const char OPTIONS[] =
     "  --threads N     threads to use (default: the cores that affinity and the cgroup allow)\n"
     "  --backend NAME  auto (default), avx2, adx or portable\n"
@@ -11,30 +13,54 @@ static const char OPTIONS[] =
     "A file named - is standard input or output.\n"
     "Exit status: 0 done or valid, 1 invalid proof or unsatisfied witness, 2 could not run.\n";
 
-static void print_overview(FILE *out)
+static bool is_listed(const cli_command *command, const cli_arguments *arguments)
 {
-    fputs("Groth16 proofs for circom circuits, on BN254 and BLS12-381.\n\n"
-          "Usage: proofhouse COMMAND FILE... [OPTION...]\n\nCommands:\n",
-          out);
-    for (const cli_command *const *command = cli_commands; *command; command++)
-        fprintf(out, "  %s %s\n      %s\n", (*command)->name, (*command)->files,
-                (*command)->summary);
-    fputs("\nExamples:\n", out);
-    for (const cli_command *const *command = cli_commands; *command; command++)
-        fprintf(out, "  proofhouse %s %s\n", (*command)->name, (*command)->example);
+    if (arguments->command)
+        return command == arguments->command;
+    return !arguments->is_filecoin || command->run_filecoin;
 }
 
-void cli_print_help(FILE *out, const cli_command *command)
+static void print_overview(FILE *out, const cli_arguments *arguments)
 {
+    fputs("Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin PoRep.\n\n"
+          "Usage: proofhouse COMMAND FILE... [OPTION...]\n\nCommands:\n",
+          out);
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (is_listed(*command, arguments))
+            fprintf(out, "  %s %s\n      %s\n", (*command)->name, (*command)->files,
+                    (*command)->summary);
+    }
+    fputs("\nExamples:\n", out);
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (is_listed(*command, arguments))
+            fprintf(out, "  proofhouse %s %s\n", (*command)->name, (*command)->example);
+    }
+}
+
+static void print_own_options(FILE *out, const cli_arguments *arguments)
+{
+    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
+        const cli_command *const *command = cli_commands;
+        while (*command && !(is_listed(*command, arguments) && (*command)->takes[id]))
+            command++;
+        const cli_option_help *option = &cli_options[id];
+        if (*command)
+            fprintf(out, "  %s %-*s%s\n", option->name, 15 - (int)strlen(option->name),
+                    option->value ? option->value : "", option->help);
+    }
+}
+
+void cli_print_help(FILE *out, const cli_arguments *arguments)
+{
+    const cli_command *command = arguments->command;
     if (command)
         fprintf(out,
                 "Usage: proofhouse %s %s [OPTION...]\n\n%s\n%s\n\nExample:\n  proofhouse %s %s\n",
                 command->name, command->files, command->summary, command->details, command->name,
                 command->example);
     else
-        print_overview(out);
+        print_overview(out, arguments);
     fputs("\nOptions:\n", out);
-    if (!command || command->takes_force)
-        fputs("  --force         let setup replace an existing file\n", out);
+    print_own_options(out, arguments);
     fputs(OPTIONS, out);
 }

@@ -1,11 +1,11 @@
 #ifndef PH_CLI_HELP_H
 #define PH_CLI_HELP_H
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 #include <stdio.h>
 
-/* The help for one command, or with null, for the program. */
-void cli_print_help(FILE *out, const cli_command *command);
+/* For the command that was named, or else for all of them, or all of Filecoin's. */
+void cli_print_help(FILE *out, const cli_arguments *arguments);
 
 #endif

@@ -27,8 +27,11 @@ static ph_status write_trace(ph_output *output, const cli_observer *observer, co
 static int run_observed(const cli_arguments *arguments, cli_observer *observer)
 {
     const proofhouse_monitor monitor = cli_observer_start(observer);
-    cli_run run = {.force = arguments->force, .observer = observer, .monitor = &monitor};
-    memcpy(run.files, arguments->files, sizeof run.files);
+    cli_run run = {.command = arguments->command,
+                   .files = arguments->files,
+                   .options = arguments->options,
+                   .observer = observer,
+                   .monitor = &monitor};
     proofhouse_status status =
         proofhouse_context_create(&run.context, arguments->threads, arguments->backend, &run.error);
     if (status == PROOFHOUSE_OK)
@@ -64,7 +67,7 @@ static int dispatch(const cli_arguments *arguments)
         return EXIT_DONE;
     }
     if (arguments->help || !arguments->command) {
-        cli_print_help(arguments->help ? stdout : stderr, arguments->command);
+        cli_print_help(arguments->help ? stdout : stderr, arguments);
         return arguments->help ? EXIT_DONE : EXIT_COULD_NOT_RUN;
     }
     ph_output trace = {0};

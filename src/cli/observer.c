@@ -25,9 +25,9 @@ static bool on_progress(void *user, double fraction)
     if (now < observer->next_draw || timeline->count == 0)
         return true;
     const int width = sizeof full - 1;
-    fprintf(stderr, PH_ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s",
+    fprintf(stderr, PH_ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s%s",
             timeline->spans[timeline->count - 1].name, width, (int)(fraction * width), full,
-            100 * fraction, now);
+            100 * fraction, now, observer->part);
     observer->is_showing = true;
     observer->next_draw = now + DRAW_INTERVAL;
     return true;
@@ -45,6 +45,12 @@ proofhouse_monitor cli_observer_start(cli_observer *observer)
 void cli_observer_phase(cli_observer *observer, const char *name)
 {
     ph_timeline_mark(&observer->timeline, name);
+}
+
+void cli_observer_part(cli_observer *observer, unsigned number, unsigned count)
+{
+    if (count > 1)
+        snprintf(observer->part, sizeof observer->part, "  proof %u of %u", number, count);
 }
 
 void cli_observer_erase(cli_observer *observer)
@@ -70,14 +76,29 @@ static uint64_t peak_memory(void)
     return kibibytes << 10;
 }
 
+/* The time in all the spans that have this one's name, or -1 unless it is the first of them. */
+static double total_from(const ph_timeline *timeline, size_t first)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < timeline->count; i++) {
+        if (strcmp(timeline->spans[i].name, timeline->spans[first].name) != 0)
+            continue;
+        if (i < first)
+            return -1;
+        seconds += timeline->spans[i].end - timeline->spans[i].start;
+    }
+    return seconds;
+}
+
 void cli_observer_report(const cli_observer *observer, const proofhouse_context *context)
 {
     const ph_timeline *timeline = &observer->timeline;
     const double total = ph_timeline_now(timeline);
     for (size_t i = 0; i < timeline->count; i++) {
-        const double seconds = timeline->spans[i].end - timeline->spans[i].start;
-        fprintf(stderr, "%-12s %10.1f ms %5.1f%%\n", timeline->spans[i].name, 1e3 * seconds,
-                100 * seconds / total);
+        const double seconds = total_from(timeline, i);
+        if (seconds >= 0)
+            fprintf(stderr, "%-12s %10.1f ms %5.1f%%\n", timeline->spans[i].name, 1e3 * seconds,
+                    100 * seconds / total);
     }
     const unsigned threads = proofhouse_context_threads(context);
     fprintf(stderr, "%-12s %10.1f ms  %s, %u thread%s", "total", 1e3 * total,

@@ -10,6 +10,7 @@ typedef struct {
     ph_timeline timeline;
     bool is_showing;
     double next_draw;
+    char part[32]; /* Shown after the bar. */
 } cli_observer;
 
 /* Starts the clock, and returns a monitor that feeds the observer. */
@@ -18,10 +19,13 @@ proofhouse_monitor cli_observer_start(cli_observer *observer);
 /* Starts a phase of the command's own, or with null, ends the last one. */
 void cli_observer_phase(cli_observer *observer, const char *name);
 
+/* Says which of several partitions the coming phases belong to. */
+void cli_observer_part(cli_observer *observer, unsigned number, unsigned count);
+
 /* Removes the progress bar, if it is showing. */
 void cli_observer_erase(cli_observer *observer);
 
-/* Prints a table of the phases on standard error. */
+/* Prints a table of the phases on standard error. Those of one name are added up. */
 void cli_observer_report(const cli_observer *observer, const proofhouse_context *context);
 
 #endif

@@ -1,19 +1,14 @@
 #include "cli/command.h"
 
-#include <stdio.h>
-
 static proofhouse_status set_up(cli_run *run)
 {
     const char *path = run->files[1];
-    const proofhouse_status status = proofhouse_setup(run->context, proofhouse_file(run->files[0]),
-                                                      path, run->force, run->monitor, &run->error);
-    if (status == PROOFHOUSE_OK) {
-        cli_observer_erase(run->observer);
-        fputs(
-            "proofhouse: warning: this key is for development only. Its secrets were drawn on one\n"
-            "machine, and whoever controls that machine could forge proofs.\n",
-            stderr);
-    }
+    const proofhouse_status status =
+        proofhouse_setup(run->context, proofhouse_file(run->files[0]), path,
+                         run->options[CLI_FORCE], run->monitor, &run->error);
+    if (status == PROOFHOUSE_OK)
+        cli_warn(run, "this key is for development only. Its secrets were drawn on one\n"
+                      "machine, and whoever controls that machine could forge proofs.");
     if (status == PROOFHOUSE_FILE_EXISTS) {
         ph_error cause;
         ph_error_set(&cause, "%s already exists. Pass --force to replace it.", path);
@@ -31,6 +26,6 @@ const cli_command cli_setup = {
     .example = "circuit.r1cs circuit.zkey",
     .input_count = 1,
     .output_count = 1,
-    .takes_force = true,
+    .takes = {[CLI_FORCE] = true},
     .run = set_up,
 };

@@ -24,6 +24,7 @@ typedef fp2 coord;
 #define coord_sqr COORD(sqr)
 #define coord_invert COORD(invert)
 #define coord_invert_var COORD(invert_var)
+#define coord_sqrt_var COORD(sqrt_var)
 #define coord_equal COORD(equal)
 #define coord_is_zero COORD(is_zero)
 #define coord_is_reduced_var COORD(is_reduced_var)

@@ -33,6 +33,8 @@ typedef struct {
     /* Convert coordinates that are below the modulus. */
     void (*from_plain)(ph_point *point, const ph_point *plain);
     void (*to_plain)(ph_point *plain, const ph_point *point);
+    /* Sets y to either value that goes with x, or returns false if none does. */
+    bool (*solve_for_y_var)(ph_point *point);
     void (*negate)(ph_point *negated, const ph_point *point);
     /* The sum of scalars[i] * points[i], for up to PH_MOST_COMBINED plain scalars, in time that
      * depends on neither the scalars nor the points. */

@@ -1,6 +1,7 @@
 /* ph_group, for one group and instruction set. */
 #include "curve/curve.h"
 #include "curve/projective.h"
+#include "field/roots.h"
 
 enum { WINDOW_BITS = 4, WINDOW_VALUES = 1 << WINDOW_BITS, SCALAR_BITS = 64 * PH_SCALAR_WORDS };
 
@@ -94,18 +95,35 @@ static void shifted_sum_var(ph_point *sum, const ph_point *points, const unsigne
     store_projective(sum, &total, coord_invert_var);
 }
 
-static ph_point_fault check_curve_var(const void *bytes)
+/* x^3 + b */
+static coord square_of_y(const coord *x)
 {
     static const coord b = GROUP_CONSTANT(B);
+    coord result;
+    coord_sqr(&result, x);
+    coord_mul(&result, &result, x);
+    coord_add(&result, &result, &b);
+    return result;
+}
+
+static bool solve_for_y_var(ph_point *point)
+{
+    affine result = load(point);
+    const coord square = square_of_y(&result.x);
+    if (!coord_sqrt_var(&result.y, &square))
+        return false;
+    store(point, &result);
+    return true;
+}
+
+static ph_point_fault check_curve_var(const void *bytes)
+{
     const affine point = load(bytes);
     if (!coord_is_reduced_var(&point.x) || !coord_is_reduced_var(&point.y))
         return PH_POINT_NOT_REDUCED;
     coord left;
-    coord right;
+    const coord right = square_of_y(&point.x);
     coord_sqr(&left, &point.y);
-    coord_sqr(&right, &point.x);
-    coord_mul(&right, &right, &point.x);
-    coord_add(&right, &right, &b);
     return coord_equal(&left, &right) || affine_is_infinity(&point) ? PH_POINT_VALID
                                                                     : PH_POINT_OFF_CURVE;
 }
@@ -156,6 +174,7 @@ const ph_group PH_INSTANCE(ph_group) = {
     .check_var = check_var,
     .from_plain = from_plain,
     .to_plain = to_plain,
+    .solve_for_y_var = solve_for_y_var,
     .negate = negate,
     .combine = combine,
     .shifted_sum_var = shifted_sum_var,

@@ -112,7 +112,8 @@ static ph_status write_parts(setup *s, const ph_key_sink *sink, ph_job *job)
         [PH_PART_C] = {"points C", ph_scalars_slice(mixed, inputs, wires - inputs)},
         [PH_PART_H] = {"points H", ph_basis_scalars(&s->basis)},
     };
-    for (ph_key_part part = 0; part < PH_PART_COUNT; part++) {
+    for (ph_key_part i = 0; i < PH_PART_COUNT; i++) {
+        const ph_key_part part = sink->order ? sink->order[i] : i;
         PH_TRY(sink->start_part(sink->points.data, part, job));
         ph_job_phase(job, parts[part].phase);
         PH_TRY(s->backend->ops->fixed_base(s->backend, &sink->points, ph_key_part_group(part),

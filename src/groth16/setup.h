@@ -5,7 +5,7 @@
 #include "groth16/constraints.h"
 #include "kernel/backend.h"
 
-/* The key's arrays, in the order that setup makes them. All but one are in G1. */
+/* The key's arrays. All but one are in G1. */
 typedef enum {
     PH_PART_INPUTS,
     PH_PART_A,
@@ -35,6 +35,7 @@ typedef struct {
     ph_status (*constants)(void *data, const ph_key_constants *constants, ph_job *job);
     ph_status (*start_part)(void *data, ph_key_part part, ph_job *job);
     ph_point_sink points;
+    const ph_key_part *order; /* Of all the parts, or null for that of ph_key_part. */
 } ph_key_sink;
 
 /* The secrets come from the system's generator, and are wiped. Holds 96 bytes a wire. */

@@ -14,10 +14,11 @@ static void require_sound(const cli_arguments *arguments)
     REQUIRE(arguments->threads <= PH_MOST_THREADS);
     if (!command || arguments->help || arguments->version)
         return;
-    REQUIRE(command->takes_force || !arguments->force);
+    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
+        REQUIRE(command->takes[id] || !arguments->options[id]);
     for (size_t i = 0; i < CLI_MOST_FILES; i++)
         REQUIRE((arguments->files[i] != NULL) ==
-                (i < command->input_count + command->output_count));
+                (i < command->word_count + command->input_count + command->output_count));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

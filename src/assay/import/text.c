@@ -1,7 +1,7 @@
 #include "assay/import/text.h"
 
 #include "assay/support/alloc.h"
-#include "base/json.h"
+#include "base/unicode.h"
 
 #include <sodium.h>
 #include <stdlib.h>

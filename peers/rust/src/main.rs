@@ -1,0 +1,39 @@
+//! Filecoin's own crates, as an oracle and a rival. Parameters are found, and made, in
+//! `FIL_PROOFS_PARAMETER_CACHE`.
+
+mod circuits;
+mod gadgets;
+mod sealing;
+mod streams;
+mod synthesis;
+
+use anyhow::{bail, Result};
+
+const USAGE: &str = "Usage: filecoin-oracle COMMAND
+  shape CIRCUIT                  rows, inputs and constraint digest, for a size or a gadget
+  rows CIRCUIT                   every row, as a line of text
+  setup SIZE                     make parameters
+  seal PROOF_TYPE C1             seal a sector, up to commit phase 1
+  prove C1 PROOF                 seal_commit_phase2
+  verify-seal C1 PROOF           verify_seal, for a sector that `seal` made
+  verify-proof C1 PROOF          bellperson's verify_proof, on the circuit's own inputs
+  values C1 PARTITION            check the circuit, and digest its witness, a, b and c
+  synth C1 [CHALLENGES]          time bellperson's synthesis of the first partition";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match words[..] {
+        ["shape", name] => streams::print_shape(name),
+        ["rows", name] => streams::print_rows(name),
+        ["setup", size] => sealing::setup(size),
+        ["seal", proof_type, c1] => sealing::seal(proof_type, c1),
+        ["prove", c1, proof] => sealing::prove(c1, proof),
+        ["verify-seal", c1, proof] => sealing::verify_seal(c1, proof),
+        ["verify-proof", c1, proof] => synthesis::verify_proof(c1, proof),
+        ["values", c1, partition] => synthesis::print_values(c1, partition.parse()?),
+        ["synth", c1] => synthesis::time(c1, usize::MAX),
+        ["synth", c1, challenges] => synthesis::time(c1, challenges.parse()?),
+        _ => bail!(USAGE),
+    }
+}

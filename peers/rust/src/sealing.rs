@@ -1,0 +1,84 @@
+//! Sealing, through the API that Filecoin's nodes call.
+
+use crate::circuits::{blank, config_of, proof_type, read_phase1, Compound};
+use anyhow::{ensure, Result};
+use base64::prelude::{Engine, BASE64_STANDARD};
+use filecoin_proofs::parameters::public_params;
+use filecoin_proofs::{with_shape, PaddedBytesAmount, PoRepConfig, UnpaddedBytesAmount};
+use filecoin_proofs_api::{seal as api, ApiFeature};
+use rand::rngs::{OsRng, StdRng};
+use rand::{RngCore, SeedableRng};
+use std::fs::{self, File};
+use storage_proofs_core::merkle::MerkleTreeTrait;
+use storage_proofs_core::parameter_cache::CacheableParameters;
+
+const SECTOR: u64 = 7;
+const PROVER: [u8; 32] = [1; 32];
+const TICKET: [u8; 32] = [2; 32];
+const SEED: [u8; 32] = [3; 32];
+
+fn make_parameters<Tree: MerkleTreeTrait + 'static>(config: &PoRepConfig) -> Result<()> {
+    let params = public_params::<Tree>(config)?;
+    Compound::<Tree>::get_groth_params(Some(&mut OsRng), blank::<Tree>(config)?, &params)?;
+    Compound::<Tree>::get_verifying_key(Some(&mut OsRng), blank::<Tree>(config)?, &params)?;
+    Ok(())
+}
+
+pub fn setup(size: &str) -> Result<()> {
+    let config = config_of(size)?;
+    with_shape!(config.sector_size.0, make_parameters, &config)
+}
+
+/// The sector's data is seeded, so the output is the same every time.
+pub fn seal(name: &str, c1_path: &str) -> Result<()> {
+    let kind = proof_type(name)?;
+    let folder = tempfile::tempdir()?;
+    let cache = folder.path().join("cache");
+    let sealed = folder.path().join("sealed");
+    let mut staged = tempfile::NamedTempFile::new_in(&folder)?;
+    fs::create_dir(&cache)?;
+    File::create(&sealed)?;
+
+    let size = UnpaddedBytesAmount::from(PaddedBytesAmount::from(kind.sector_size()));
+    let mut data = vec![0; size.into()];
+    StdRng::seed_from_u64(SECTOR).fill_bytes(&mut data);
+    let pieces = [api::add_piece(kind, &data[..], &mut staged, size, &[])?.0];
+
+    let id = SECTOR.into();
+    let labels =
+        api::seal_pre_commit_phase1(kind, &cache, &staged, &sealed, PROVER, id, TICKET, &pieces)?;
+    let trees = api::seal_pre_commit_phase2(labels, &cache, &sealed)?;
+    if kind.feature_enabled(ApiFeature::SyntheticPoRep) {
+        api::generate_synth_proofs(&cache, &sealed, PROVER, id, TICKET, trees.clone(), &pieces)?;
+    }
+    let phase1 =
+        api::seal_commit_phase1(&cache, &sealed, PROVER, id, TICKET, SEED, trees, &pieces)?;
+    let wrapper = serde_json::json!({
+        "SectorNum": SECTOR,
+        "Phase1Out": BASE64_STANDARD.encode(serde_json::to_vec(&phase1)?),
+        "SectorSize": kind.sector_size().0,
+    });
+    Ok(fs::write(c1_path, format!("{wrapper}\n"))?)
+}
+
+pub fn prove(c1_path: &str, proof_path: &str) -> Result<()> {
+    let output = api::seal_commit_phase2(read_phase1(c1_path)?, PROVER, SECTOR.into())?;
+    Ok(fs::write(proof_path, output.proof)?)
+}
+
+pub fn verify_seal(c1_path: &str, proof_path: &str) -> Result<()> {
+    let c1 = read_phase1(c1_path)?;
+    let is_valid = api::verify_seal(
+        c1.registered_proof,
+        c1.comm_r,
+        c1.comm_d,
+        PROVER,
+        SECTOR.into(),
+        c1.ticket,
+        c1.seed,
+        &fs::read(proof_path)?,
+    )?;
+    ensure!(is_valid, "verify_seal refuses the proof");
+    println!("valid");
+    Ok(())
+}

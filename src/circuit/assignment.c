@@ -1,0 +1,104 @@
+#include "circuit/assignment.h"
+
+enum { ROWS_PER_TASK = 1 << 16 };
+
+ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
+                               const ph_circuit_size *size, ph_error *error)
+{
+    *assignment = (ph_assignment){.field = field, .size = *size};
+    const uint64_t wires = ph_wire_count(size);
+    PH_TRY(ph_buffer_create(&assignment->bits, wires / 64 + 2, sizeof(uint64_t), error));
+    PH_TRY(ph_buffer_create(&assignment->wide_indices, size->wide_wires, sizeof(uint64_t), error));
+    PH_TRY(ph_buffer_create(&assignment->wide_values, size->wide_wires, sizeof(ph_scalar), error));
+    PH_TRY(ph_buffer_create(&assignment->groups, size->rows / PH_GROUP_ROWS + 2,
+                            sizeof(ph_row_group), error));
+    assignment->witness =
+        (ph_bit_values){assignment->bits.data, wires, assignment->wide_indices.data,
+                        assignment->wide_values.data, size->wide_wires};
+    return ph_buffer_create(&assignment->wide_rows, size->wide_rows, sizeof(ph_wide_row), error);
+}
+
+void ph_assignment_free(ph_assignment *assignment)
+{
+    ph_buffer_free(&assignment->bits);
+    ph_buffer_free(&assignment->wide_indices);
+    ph_buffer_free(&assignment->wide_values);
+    ph_buffer_free(&assignment->groups);
+    ph_buffer_free(&assignment->wide_rows);
+    *assignment = (ph_assignment){0};
+}
+
+static size_t wide_rows_before(const ph_assignment *assignment, uint64_t row)
+{
+    const ph_wide_row *wide = assignment->wide_rows.data;
+    size_t low = 0;
+    for (size_t span = ph_power_of_two(ph_bit_length(assignment->size.wide_rows)); span > 0;
+         span /= 2) {
+        if (low + span <= assignment->size.wide_rows && wide[low + span - 1].row < row)
+            low += span;
+    }
+    return low;
+}
+
+void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const sides[3],
+                             uint64_t first, size_t count)
+{
+    const ph_scalar_field *field = assignment->field;
+    ph_scalar small[4] = {{{0}}, field->one};
+    field->add(&small[2], &small[1], &small[1]);
+    field->sub(&small[3], &small[0], &small[1]);
+
+    const ph_row_group *groups = assignment->groups.data;
+    for (size_t side = 0; side < 3; side++) {
+        for (uint64_t row = first; row < first + count; row++) {
+            const ph_row_group *group = &groups[row / PH_GROUP_ROWS];
+            const unsigned low = group->side[side].low >> row % PH_GROUP_ROWS & 1;
+            const unsigned high = group->side[side].high >> row % PH_GROUP_ROWS & 1;
+            sides[side][row - first] = small[low + 2 * high];
+        }
+    }
+    const ph_wide_row *wide = assignment->wide_rows.data;
+    const size_t end = wide_rows_before(assignment, first + count);
+    for (size_t i = wide_rows_before(assignment, first); i < end; i++) {
+        for (size_t side = 0; side < 3; side++)
+            sides[side][wide[i].row - first] = wide[i].side[side];
+    }
+}
+
+typedef struct {
+    const ph_assignment *assignment;
+    ph_scalar *const *sides;
+} expansion;
+
+static ph_status expand_block(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)worker, (void)error;
+    const expansion *e = context;
+    const uint64_t first = index * ROWS_PER_TASK;
+    ph_scalar *const sides[3] = {e->sides[0] + first, e->sides[1] + first, e->sides[2] + first};
+    ph_assignment_read_rows(e->assignment, sides, first,
+                            ph_min(ROWS_PER_TASK, e->assignment->size.rows - first));
+    return PH_OK;
+}
+
+static ph_status expand(const void *data, ph_scalar *const rows[3], ph_job *job)
+{
+    const ph_assignment *assignment = data;
+    const ph_circuit_size *size = &assignment->size;
+    for (uint64_t i = 0; i < size->inputs; i++)
+        assignment->field->to_montgomery(&rows[0][size->rows + i],
+                                         &assignment->witness.wide_values[i]);
+    const uint64_t tasks = ph_divide_up(size->rows, ROWS_PER_TASK);
+    ph_job_expect(job, tasks);
+    return ph_job_run(job, tasks, expand_block, &(expansion){assignment, rows});
+}
+
+ph_row_source ph_assignment_rows(const ph_assignment *assignment)
+{
+    return (ph_row_source){.fill = expand, .data = assignment, .has_c = true};
+}
+
+ph_scalar_source ph_assignment_witness(const ph_assignment *assignment)
+{
+    return ph_scalars_from_bits(&assignment->witness);
+}

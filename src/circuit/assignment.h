@@ -1,0 +1,84 @@
+/* A circuit's values: the witness, and each row's a, b and c.
+ *
+ * Nearly every wire is a bit and nearly every side of a row is -1, 0, 1 or 2, so those take one bit
+ * and two. The rest are "wide", and go in side tables. */
+#ifndef PH_CIRCUIT_ASSIGNMENT_H
+#define PH_CIRCUIT_ASSIGNMENT_H
+
+#include "groth16/prove.h"
+
+typedef struct {
+    uint64_t inputs; /* The constant one, and the public wires. */
+    uint64_t private_wires;
+    uint64_t rows; /* Without the row that Groth16 appends for each input. */
+    uint64_t wide_wires;
+    uint64_t wide_rows;
+} ph_circuit_size;
+
+static inline uint64_t ph_wire_count(const ph_circuit_size *size)
+{
+    return size->inputs + size->private_wires;
+}
+
+enum { PH_GROUP_ROWS = 64 };
+
+/* Up to 64 rows, one in each bit. A side's value is low + 2 * high, with 3 standing for -1. */
+typedef struct {
+    struct {
+        uint64_t low;
+        uint64_t high;
+    } side[3];
+} ph_row_group;
+
+typedef struct {
+    uint64_t row;
+    ph_scalar side[3]; /* In Montgomery form. */
+} ph_wide_row;
+
+/* All zero when empty. */
+typedef struct {
+    const ph_scalar_field *field;
+    ph_circuit_size size;
+    ph_bit_values witness;
+    ph_buffer bits;
+    ph_buffer wide_indices;
+    ph_buffer wide_values;
+    ph_buffer groups;
+    ph_buffer wide_rows;
+} ph_assignment;
+
+/* Free it even if this fails. */
+ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
+                               const ph_circuit_size *size, ph_error *error);
+void ph_assignment_free(ph_assignment *assignment);
+
+/* Sets the bits from `first` up. Bits are appended in order, and the array has a spare word. */
+static inline void ph_append_bits(uint64_t *words, uint64_t first, uint64_t bits)
+{
+    words[first / 64] |= bits << first % 64;
+    words[first / 64 + 1] = bits >> 1 >> (63 - first % 64);
+}
+
+/* The same, for rows. */
+PH_INLINE void ph_append_rows(ph_row_group *groups, uint64_t first, const ph_row_group *rows)
+{
+    ph_row_group *group = &groups[first / PH_GROUP_ROWS];
+    const unsigned shift = first % PH_GROUP_ROWS;
+    PH_UNROLL
+    for (size_t i = 0; i < 3; i++) {
+        group[0].side[i].low |= rows->side[i].low << shift;
+        group[0].side[i].high |= rows->side[i].high << shift;
+        group[1].side[i].low = rows->side[i].low >> 1 >> (63 - shift);
+        group[1].side[i].high = rows->side[i].high >> 1 >> (63 - shift);
+    }
+}
+
+/* Expands `count` rows, from `first`, to Montgomery form. */
+void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const sides[3],
+                             uint64_t first, size_t count);
+
+/* These borrow the assignment. The rows include the appended ones. */
+ph_row_source ph_assignment_rows(const ph_assignment *assignment);
+ph_scalar_source ph_assignment_witness(const ph_assignment *assignment);
+
+#endif

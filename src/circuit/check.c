@@ -1,0 +1,77 @@
+#include "circuit/check.h"
+
+#include "base/text.h"
+
+enum { BLOCK_ROWS = 256 };
+
+typedef struct {
+    const ph_assignment *assignment;
+    ph_density wide; /* Which wires are in the side table, and so where. */
+    ph_scalar stored[3][BLOCK_ROWS];
+} checker;
+
+static const ph_scalar *wide_value(const checker *c, uint32_t wire)
+{
+    const uint64_t earlier = c->wide.mask[wire / 64] & (ph_power_of_two(wire % 64) - 1);
+    const uint64_t place =
+        ((const uint64_t *)c->wide.ranks.data)[wire / 64] + (uint64_t)__builtin_popcountll(earlier);
+    return &c->assignment->witness.wide_values[place];
+}
+
+/* In Montgomery form. */
+static ph_scalar sum_terms(const checker *c, const ph_terms *terms)
+{
+    const ph_scalar_field *field = c->assignment->field;
+    ph_scalar sum = {{0}};
+    for (size_t i = 0; i < terms->count; i++) {
+        const uint32_t wire = ph_term_wire(terms, i);
+        ph_scalar term = ph_term_coefficient(terms, i);
+        if (ph_words_bit(c->wide.mask, wire)) {
+            field->to_montgomery(&term, &term);
+            field->mul(&term, &term, wide_value(c, wire));
+        } else if (!ph_words_bit(c->assignment->witness.bits, wire)) {
+            continue;
+        }
+        field->add(&sum, &sum, &term);
+    }
+    field->to_montgomery(&sum, &sum);
+    return sum;
+}
+
+static ph_status check_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
+{
+    checker *c = context;
+    if (row % BLOCK_ROWS == 0)
+        ph_assignment_read_rows(c->assignment,
+                                (ph_scalar *const[]){c->stored[0], c->stored[1], c->stored[2]}, row,
+                                ph_min(BLOCK_ROWS, c->assignment->size.rows - row));
+    ph_scalar sums[3];
+    for (size_t i = 0; i < 3; i++) {
+        sums[i] = sum_terms(c, &sides[i]);
+        if (!ph_scalar_equal(&sums[i], &c->stored[i][row % BLOCK_ROWS]))
+            return ph_fail(error, PH_INVALID, "the stored %c of row %s is not the sum of its terms",
+                           "abc"[i], PH_COUNT(row));
+    }
+    c->assignment->field->mul(&sums[0], &sums[0], &sums[1]);
+    if (!ph_scalar_equal(&sums[0], &sums[2]))
+        return ph_fail(error, PH_INVALID, "row %s does not hold", PH_COUNT(row));
+    return PH_OK;
+}
+
+ph_status ph_circuit_check(const ph_circuit *circuit, const ph_assignment *assignment, ph_job *job)
+{
+    const ph_bit_values *witness = &assignment->witness;
+    ph_buffer mask;
+    PH_TRY(ph_buffer_create(&mask, witness->count / 64 + 2, sizeof(uint64_t), &job->error));
+    for (size_t i = 0; i < witness->wide_count; i++)
+        ph_append_bits(mask.data, witness->wide_indices[i], 1);
+    checker c = {.assignment = assignment};
+    ph_status status = ph_density_create(&c.wide, mask.data, witness->count, &job->error);
+    const ph_constraint_source source = ph_circuit_constraints(circuit);
+    if (status == PH_OK)
+        status = source.visit(source.data, check_row, &c, job);
+    ph_density_free(&c.wide);
+    ph_buffer_free(&mask);
+    explicit_bzero(&c, sizeof c);
+    return status;
+}

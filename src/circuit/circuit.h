@@ -1,0 +1,37 @@
+/* A circuit, and the passes that a builder makes over it. */
+#ifndef PH_CIRCUIT_CIRCUIT_H
+#define PH_CIRCUIT_CIRCUIT_H
+
+#include "circuit/builder.h"
+
+typedef struct {
+    const ph_scalar_field *field;
+    void (*build)(ph_builder *builder, const void *data);
+    const void *data;
+    bool skips_templates; /* Every block then goes through its gadgets: the slow reference. */
+    ph_circuit_size size;
+} ph_circuit;
+
+/* Sets circuit->size, which every other pass needs. */
+ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job);
+
+/* The rows, with each side's terms merged, nonzero and in the order of wires. Inputs come before
+ * private wires. Borrows the circuit. */
+ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit);
+
+/* Finds the witness and every row's a, b and c. Returns PH_INVALID if a row does not hold. Free the
+ * assignment even if this fails. */
+ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job);
+
+/* The wires that appear in A and in B. Every input counts as in A, for its appended row. */
+typedef struct {
+    ph_buffer masks[2];
+    ph_density of[2];
+} ph_circuit_density;
+
+/* Free the density even if this fails. */
+ph_status ph_circuit_mark_wires(ph_circuit_density *density, const ph_circuit *circuit,
+                                ph_job *job);
+void ph_circuit_density_free(ph_circuit_density *density);
+
+#endif

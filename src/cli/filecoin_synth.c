@@ -1,0 +1,48 @@
+#include "base/text.h"
+#include "circuit/check.h"
+#include "cli/filecoin.h"
+
+#include <stdio.h>
+
+/* Each partition is counted again, so that its time is all that a first proof would spend. */
+static ph_status synthesize(cli_filecoin *f, unsigned partition)
+{
+    const ph_porep porep = {f->phase1.sector, &f->phase1, partition};
+    ph_circuit circuit = ph_porep_circuit(&porep, f->backend->curve->fr);
+    ph_assignment_free(&f->assignment);
+    ph_job_phase(f->job, "synthesis");
+    const double start = ph_monotonic_seconds();
+    PH_TRY(ph_circuit_count(&circuit, f->job));
+    PH_TRY(ph_circuit_evaluate(&f->assignment, &circuit, f->job));
+    const double seconds = ph_monotonic_seconds() - start;
+    const bool checks = f->run->options[CLI_CHECK];
+    if (checks) {
+        ph_job_phase(f->job, "check");
+        PH_TRY(ph_circuit_check(&circuit, &f->assignment, f->job));
+    }
+    cli_observer_erase(f->run->observer);
+    printf("partition %u: %s rows%s, synthesis: %.4f s\n", partition,
+           PH_COUNT(circuit.size.rows + circuit.size.inputs), checks ? " checked" : "", seconds);
+    fflush(stdout);
+    return PH_OK;
+}
+
+static ph_status synthesize_all(cli_filecoin *f)
+{
+    PH_TRY(cli_read_phase1(f));
+    for (unsigned k = f->first_partition; k < f->end_partition; k++)
+        PH_TRY(cli_blame_phase1(f, synthesize(f, k)));
+    return PH_OK;
+}
+
+const cli_command cli_filecoin_synth = {
+    .name = "filecoin synth",
+    .files = "C1.json",
+    .summary = "Run synthesis alone: the witness, and each row's a, b and c.",
+    .details = "It needs no parameters, and stops at the first wrong Merkle path or label.",
+    .example = "c1.json --partition 0 --timings",
+    .input_count = 1,
+    .takes = {[CLI_PARTITION] = true, [CLI_CHECK] = true},
+    .run = cli_run_filecoin,
+    .run_filecoin = synthesize_all,
+};

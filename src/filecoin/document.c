@@ -1,0 +1,211 @@
+#include "filecoin/document.h"
+
+#include "base/integer.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <yajl/yajl_parse.h>
+
+enum { DEEPEST = 32, VALUE_BYTES = 32, MOST_NODES = 1 << 22 };
+
+typedef struct {
+    ph_document *document;
+    uint32_t node_count;
+    uint32_t byte_count;
+    uint32_t next_key;
+    uint32_t open[DEEPEST];
+    size_t depth;
+    ph_status status;
+    ph_error *error;
+} parser;
+
+/* The callbacks return 0 to stop the parse. */
+static int go_on(parser *p, ph_status status)
+{
+    p->status = status;
+    return status == PH_OK;
+}
+
+static int keep_bytes(parser *p, const uint8_t *bytes, size_t size)
+{
+    ph_buffer *kept = &p->document->bytes;
+    if (!go_on(p, ph_buffer_reserve(kept, p->byte_count + size + 1, p->error)))
+        return 0;
+    memcpy((uint8_t *)kept->data + p->byte_count, bytes, size);
+    p->byte_count += (uint32_t)size + 1;
+    return 1;
+}
+
+static int make_room(parser *p)
+{
+    if (p->node_count >= MOST_NODES)
+        return go_on(p, ph_fail(p->error, PH_BAD_INPUT, "the JSON has too many values"));
+    return go_on(
+        p, ph_buffer_reserve(&p->document->nodes, (p->node_count + 1) * sizeof(ph_node), p->error));
+}
+
+static inline int add_node(parser *p, ph_node_kind kind, size_t count, uint64_t value)
+{
+    if ((p->node_count + 1) * sizeof(ph_node) > p->document->nodes.size && !make_room(p))
+        return 0;
+    ph_node *nodes = p->document->nodes.data;
+    nodes[p->node_count++] = (ph_node){kind, p->next_key, 1, (uint32_t)count, value};
+    if (p->depth > 0)
+        nodes[p->open[p->depth - 1]].count++;
+    return 1;
+}
+
+static int on_null(void *context)
+{
+    return add_node(context, PH_NODE_OTHER, 0, 0);
+}
+
+static int on_boolean(void *context, int value)
+{
+    (void)value;
+    return on_null(context);
+}
+
+static int on_number(void *context, const char *text, size_t length)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < length; i++) {
+        const unsigned digit = (unsigned)text[i] - '0';
+        if (digit > 9 || __builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, digit, &value))
+            return on_null(context);
+    }
+    return add_node(context, PH_NODE_INTEGER, 0, value);
+}
+
+static int on_string(void *context, const uint8_t *text, size_t length)
+{
+    parser *p = context;
+    return add_node(p, PH_NODE_STRING, length, p->byte_count) && keep_bytes(p, text, length);
+}
+
+static int on_key(void *context, const uint8_t *text, size_t length)
+{
+    parser *p = context;
+    p->next_key = p->byte_count;
+    return keep_bytes(p, text, length);
+}
+
+static int open_container(parser *p, ph_node_kind kind)
+{
+    if (p->depth == DEEPEST)
+        return go_on(p, ph_fail(p->error, PH_BAD_INPUT, "the JSON is nested too deeply"));
+    if (!add_node(p, kind, 0, 0))
+        return 0;
+    p->open[p->depth++] = p->node_count - 1;
+    return 1;
+}
+
+static int on_object(void *context)
+{
+    return open_container(context, PH_NODE_OBJECT);
+}
+
+static int on_array(void *context)
+{
+    return open_container(context, PH_NODE_ARRAY);
+}
+
+static bool gather_bytes(uint8_t bytes[VALUE_BYTES], const ph_node *node)
+{
+    bool are_bytes = node->kind == PH_NODE_ARRAY && node->count == VALUE_BYTES;
+    for (size_t i = 1; i <= VALUE_BYTES && are_bytes; i++) {
+        are_bytes = node[i].kind == PH_NODE_INTEGER && node[i].value <= UINT8_MAX;
+        bytes[i - 1] = (uint8_t)node[i].value;
+    }
+    return are_bytes;
+}
+
+static int on_end(void *context)
+{
+    parser *p = context;
+    const uint32_t place = p->open[--p->depth];
+    ph_node *node = (ph_node *)p->document->nodes.data + place;
+    uint8_t bytes[VALUE_BYTES];
+    if (!gather_bytes(bytes, node)) {
+        node->span = p->node_count - place;
+        return 1;
+    }
+    node->kind = PH_NODE_32_BYTES;
+    node->value = p->byte_count;
+    p->node_count = place + 1;
+    return keep_bytes(p, bytes, sizeof bytes);
+}
+
+static ph_status feed(yajl_handle handle, parser *p, const uint8_t *text, size_t size)
+{
+    yajl_config(handle, yajl_dont_validate_strings, 1);
+    if (yajl_parse(handle, text, size) == yajl_status_error)
+        return ph_fail(p->error, PH_BAD_INPUT, "the JSON is not valid near byte %s",
+                       PH_COUNT(yajl_get_bytes_consumed(handle)));
+    if (p->status == PH_OK && yajl_complete_parse(handle) == yajl_status_error)
+        return ph_fail(p->error, PH_BAD_INPUT, "the JSON ends too early. Is the file truncated?");
+    return p->status;
+}
+
+ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size,
+                            ph_error *error)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_end,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_end,
+    };
+    *document = (ph_document){0};
+    parser p = {.document = document, .error = error};
+    yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
+    if (!handle)
+        return ph_fail_memory(error);
+    const ph_status status = feed(handle, &p, text, size);
+    yajl_free(handle);
+    return status;
+}
+
+void ph_document_free(ph_document *document)
+{
+    ph_buffer_free(&document->nodes);
+    ph_buffer_free(&document->bytes);
+}
+
+const ph_node *ph_node_member(const ph_document *document, const ph_node *object, const char *key)
+{
+    const ph_node *found = NULL;
+    for (const ph_node *child = object + 1;
+         object->kind == PH_NODE_OBJECT && child < ph_next_sibling(object);
+         child = ph_next_sibling(child)) {
+        if (strcmp(ph_node_key(document, child), key) == 0)
+            found = child;
+    }
+    return found;
+}
+
+ph_node_path ph_path_between(const ph_document *document, const ph_node *ancestor,
+                             const ph_node *node)
+{
+    ph_node_path path = {""};
+    while (ancestor != node) {
+        const ph_node *child = ancestor + 1;
+        size_t index = 0;
+        for (; ph_next_sibling(child) <= node; index++)
+            child = ph_next_sibling(child);
+        const size_t length = strlen(path.text);
+        if (ancestor->kind == PH_NODE_OBJECT)
+            snprintf(path.text + length, sizeof path.text - length, "%s%s", length ? "." : "",
+                     ph_node_key(document, child));
+        else
+            snprintf(path.text + length, sizeof path.text - length, "[%zu]", index);
+        ancestor = child;
+    }
+    return path;
+}

@@ -1,0 +1,70 @@
+/* A large JSON document, nearly all arrays of 32 bytes, each of which is kept as one node.
+ * Messages give positions and keys, never values. */
+#ifndef PH_FILECOIN_DOCUMENT_H
+#define PH_FILECOIN_DOCUMENT_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    PH_NODE_OBJECT,
+    PH_NODE_ARRAY,
+    PH_NODE_32_BYTES,
+    PH_NODE_STRING,
+    PH_NODE_INTEGER, /* From 0 to 2^64 - 1. */
+    PH_NODE_OTHER,
+} ph_node_kind;
+
+/* Nodes are in document order, so a container's first child is the node after it. */
+typedef struct {
+    ph_node_kind kind;
+    uint32_t key;   /* Where its key is among the document's bytes, in an object. */
+    uint32_t span;  /* Itself and its descendants. */
+    uint32_t count; /* Of children, or of a string's bytes. */
+    uint64_t value; /* The integer, or where the bytes are. */
+} ph_node;
+
+/* All zero when empty. Keys and strings end in a zero byte. */
+typedef struct {
+    ph_buffer nodes;
+    ph_buffer bytes;
+} ph_document;
+
+/* Parses up to PH_LARGEST_JSON bytes of UTF-8. Free the document even if this fails. */
+ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size,
+                            ph_error *error);
+void ph_document_free(ph_document *document);
+
+static inline const ph_node *ph_document_root(const ph_document *document)
+{
+    return document->nodes.data;
+}
+
+static inline const char *ph_node_bytes(const ph_document *document, const ph_node *node)
+{
+    return (const char *)document->bytes.data + node->value;
+}
+
+static inline const char *ph_node_key(const ph_document *document, const ph_node *node)
+{
+    return (const char *)document->bytes.data + node->key;
+}
+
+static inline const ph_node *ph_next_sibling(const ph_node *node)
+{
+    return node + node->span;
+}
+
+/* The last member with this key, or null, as for anything but an object. */
+const ph_node *ph_node_member(const ph_document *document, const ph_node *object, const char *key);
+
+typedef struct {
+    char text[256];
+} ph_node_path;
+
+/* The way from `ancestor` down to `node`, as in "data.path[3].index". */
+ph_node_path ph_path_between(const ph_document *document, const ph_node *ancestor,
+                             const ph_node *node);
+
+#endif

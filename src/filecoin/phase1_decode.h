@@ -1,0 +1,18 @@
+#ifndef PH_FILECOIN_PHASE1_DECODE_H
+#define PH_FILECOIN_PHASE1_DECODE_H
+
+#include "filecoin/document.h"
+#include "filecoin/phase1.h"
+
+/* Takes a bare phase-1 output, as filecoin-proofs-api or filecoin-proofs serialises it. */
+ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_error *error);
+
+/* The key for a Merkle proof with this many upper levels, and those of its parts. */
+typedef struct {
+    const char *variant;
+    const char *parts[3];
+} ph_proof_layout;
+
+extern const ph_proof_layout ph_proof_layouts[3];
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef PH_FILECOIN_PHASE1_READ_H
+#define PH_FILECOIN_PHASE1_READ_H
+
+#include "filecoin/phase1.h"
+
+/* Reads lotus-bench's c1.json, or the bare output inside it, and checks its shape and that its
+ * values are in the field. Free `phase1` even if this fails. */
+ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_error *error);
+
+#endif

@@ -1,0 +1,77 @@
+#include "filecoin/phase2.h"
+
+static ph_status refuse_misfit(const ph_sector_key *key, const ph_input *input,
+                               const ph_scalar_field *field, ph_job *job)
+{
+    for (const ph_sector *other = ph_sectors; other < ph_sectors + PH_SECTOR_COUNT; other++) {
+        const ph_porep blank = {.sector = other};
+        ph_circuit circuit = ph_porep_circuit(&blank, field);
+        PH_TRY(ph_circuit_count(&circuit, job));
+        if (ph_params_fit(&key->params, &circuit))
+            return ph_fail(&job->error, PH_BAD_INPUT,
+                           "%s has the parameters for %s sectors, but this sector is %s",
+                           input->name, other->name, key->sector->name);
+    }
+    return ph_fail(&job->error, PH_BAD_INPUT,
+                   "%s has the parameters of some other circuit than PoRep, for any sector size",
+                   input->name);
+}
+
+ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
+                             const ph_backend *backend, ph_job *job)
+{
+    key->sector = sector;
+    PH_TRY(ph_params_open(&key->params, input, backend, job));
+    const ph_porep blank = {.sector = sector};
+    ph_circuit circuit = ph_porep_circuit(&blank, backend->curve->fr);
+    PH_TRY(ph_circuit_count(&circuit, job));
+    key->size = circuit.size;
+    if (!ph_params_fit(&key->params, &circuit))
+        return refuse_misfit(key, input, circuit.field, job);
+    return ph_params_bind(&key->params, &circuit, job);
+}
+
+void ph_sector_key_close(ph_sector_key *key)
+{
+    ph_params_close(&key->params);
+}
+
+ph_status ph_partition_synthesize(ph_assignment *assignment, const ph_sector_key *key,
+                                  const ph_phase1 *phase1, unsigned partition, ph_job *job)
+{
+    const ph_porep porep = {key->sector, phase1, partition};
+    ph_circuit circuit = ph_porep_circuit(&porep, key->params.key.verifying.backend->curve->fr);
+    circuit.size = key->size;
+    return ph_circuit_evaluate(assignment, &circuit, job);
+}
+
+ph_status ph_partition_prove(uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_sector_key *key,
+                             const ph_assignment *assignment, ph_job *job)
+{
+    const ph_row_source rows = ph_assignment_rows(assignment);
+    ph_proof points;
+    const ph_status status =
+        ph_groth16_prove(&points, &key->params.key, ph_assignment_witness(assignment), &rows, job);
+    /* Synthesis has checked the rows, which leaves only the key to blame. */
+    if (status == PH_INVALID)
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is damaged, or is for another circuit: its proof does not verify",
+                       key->params.arrays[PH_PART_H].input->name);
+    if (status == PH_OK)
+        ph_proof_encode(proof, &points, key->params.key.verifying.backend->curve);
+    return status;
+}
+
+ph_status ph_partition_verify(const ph_verifying_key *key,
+                              const uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_phase1 *phase1,
+                              unsigned partition, ph_job *job)
+{
+    if (key->public_count != ph_porep_input_count(phase1->sector))
+        return ph_fail(&job->error, PH_BAD_INPUT, "the verifying key is not for %s sectors",
+                       phase1->sector->name);
+    ph_scalar inputs[PH_MOST_POREP_INPUTS];
+    ph_porep_inputs(inputs, phase1, partition);
+    ph_proof points;
+    PH_TRY(ph_proof_decode(&points, proof, key->backend->curve, &job->error));
+    return ph_groth16_verify(key, &points, ph_scalars_dense(inputs, key->public_count), job);
+}
