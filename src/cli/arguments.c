@@ -155,6 +155,7 @@ ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *e
             add_file(arguments, *word);
     }
     arguments->trace = or_standard(arguments->trace, "/dev/stdout");
+    arguments->options[CLI_PARAMS] = or_standard(arguments->options[CLI_PARAMS], "/dev/stdin");
     arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");
     const bool will_run = arguments->command && !arguments->help && !arguments->version;
     return will_run ? check_use(arguments, error) : PH_OK;

@@ -64,12 +64,13 @@ extern const cli_command *const cli_commands[];
 /* Turns the result of an internal function into a command's. */
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause);
 
-/* Opens an output, unless that would replace a key, a witness or a circuit with `what`. */
-ph_status cli_open_result(ph_output *output, const char *path, const char *what, ph_error *error);
+/* Opens an output for JSON or for a binary proof, unless it would replace a key, a witness or a
+ * circuit. A binary proof does not replace JSON either. */
+ph_status cli_open_result(ph_output *output, const char *path, bool is_json, ph_error *error);
 
 static inline ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error)
 {
-    return cli_open_result(output, path, "JSON", error);
+    return cli_open_result(output, path, true, error);
 }
 
 /* Opens the command's outputs, which start at files[first], before any long work. */

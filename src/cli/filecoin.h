@@ -28,8 +28,7 @@ proofhouse_status cli_run_filecoin(cli_run *run);
 /* Reads files[0], and selects all its partitions or that of --partition. */
 ph_status cli_read_phase1(cli_filecoin *f);
 
-/* Opens `key_file`: the file of --params, or the one with this extension in the parameter folder.
- */
+/* Opens `key_file`: that of --params, or the one with this extension in the parameter folder. */
 ph_status cli_open_key_file(cli_filecoin *f, const char *extension);
 
 /* Puts the name of files[0] before the message of an unsatisfied circuit. */

@@ -3,6 +3,7 @@
 #include "cli/filecoin.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PROOF, PUBLIC };
 
@@ -10,7 +11,11 @@ static ph_status open_outputs(cli_filecoin *f)
 {
     ph_error *error = &f->job->error;
     const char *public_path = f->run->options[CLI_PUBLIC];
-    PH_TRY(cli_open_result(&f->outputs[PROOF], f->run->files[1], "a proof", error));
+    PH_TRY(cli_open_result(&f->outputs[PROOF], f->run->files[1], false, error));
+    if (isatty(f->outputs[PROOF].descriptor))
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "%s is a terminal, and a proof is binary. Name a file, or redirect it.",
+                       f->run->files[1]);
     return public_path ? cli_open_json_output(&f->outputs[PUBLIC], public_path, error) : PH_OK;
 }
 
@@ -21,14 +26,15 @@ static ph_status synthesize(cli_filecoin *f, unsigned partition)
         f, ph_partition_synthesize(&f->assignment, &f->key, &f->phase1, partition, f->job));
 }
 
-/* Synthesis is brief beside a proof, so a fault in the last partition need not wait for the rest.
- */
-static ph_status check_later_partitions(cli_filecoin *f)
+/* Synthesis is brief beside a proof, so a fault in a later partition need not wait for the rest. */
+static ph_status check_partitions(cli_filecoin *f)
 {
-    if (f->end_partition - f->first_partition > 1)
-        ph_job_phase(f->job, "check input");
-    for (unsigned k = f->first_partition + 1; k < f->end_partition; k++)
+    ph_job_phase(f->job, "check input");
+    ph_job_expect(f->job, f->end_partition - f->first_partition);
+    for (unsigned k = f->first_partition; k < f->end_partition; k++) {
         PH_TRY(synthesize(f, k));
+        PH_TRY(ph_job_advance(f->job, 1));
+    }
     return PH_OK;
 }
 
@@ -58,10 +64,11 @@ static ph_status prove(cli_filecoin *f)
     PH_TRY(open_outputs(f));
     ph_job_phase(f->job, "open key");
     PH_TRY(ph_sector_key_open(&f->key, f->phase1.sector, &f->key_file, f->backend, f->job));
-    PH_TRY(check_later_partitions(f));
+    const unsigned count = f->end_partition - f->first_partition;
+    if (count > 1)
+        PH_TRY(check_partitions(f));
 
     uint8_t proofs[CLI_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
-    const unsigned count = f->end_partition - f->first_partition;
     for (unsigned i = 0; i < count; i++) {
         cli_observer_part(f->run->observer, i + 1, count);
         ph_job_phase(f->job, "synthesis");

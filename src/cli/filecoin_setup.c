@@ -34,6 +34,9 @@ static ph_status set_up(cli_filecoin *f)
     ph_error *error = &f->job->error;
     ph_porep blank = {0};
     PH_TRY(ph_sector_parse(&blank.sector, f->run->files[0], error));
+    if (!*f->run->files[1] || strcmp(f->run->files[1], "-") == 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "filecoin setup needs a folder, not \"%s\"",
+                       f->run->files[1]);
     PH_TRY(open_outputs(f, blank.sector));
     ph_circuit circuit = ph_porep_circuit(&blank, f->backend->curve->fr);
     PH_TRY(ph_circuit_count(&circuit, f->job));

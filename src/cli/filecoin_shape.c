@@ -12,6 +12,7 @@ static ph_status show_shape(cli_filecoin *f)
     ph_circuit circuit = ph_porep_circuit(&blank, f->backend->curve->fr);
     PH_TRY(ph_circuit_count(&circuit, f->job));
     const ph_circuit_size *size = &circuit.size;
+    cli_observer_erase(f->run->observer);
     printf("rows: %" PRIu64 "\ninputs: %" PRIu64 "\nprivate: %" PRIu64 "\n",
            size->rows + size->inputs, size->inputs, size->private_wires);
     fflush(stdout); /* The digest may take minutes. */

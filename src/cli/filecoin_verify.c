@@ -27,10 +27,10 @@ static ph_status verify(cli_filecoin *f)
     PH_TRY(status);
 
     ph_job_phase(f->job, "open key");
-    ph_verifying_key *key = &f->key.params.key.verifying;
     PH_TRY(cli_open_key_file(f, "vk"));
-    PH_TRY(ph_vk_read(key, &f->key_file, f->backend, f->job));
+    PH_TRY(ph_sector_vk_open(&f->key, f->phase1.sector, &f->key_file, f->backend, f->job));
     ph_job_phase(f->job, "verify");
+    const ph_verifying_key *key = &f->key.params.key.verifying;
     for (unsigned k = f->first_partition; k < f->end_partition; k++) {
         status = ph_partition_verify(key, proofs[k], &f->phase1, k, f->job);
         if (status == PH_INVALID)
@@ -46,7 +46,7 @@ const cli_command cli_filecoin_verify = {
     .files = "C1.json PROOF.bin",
     .summary = "Check a proof against the commitments and indices of a phase-1 output.",
     .details =
-        "It reads the .vk, or the start of a .params. It does not derive the challenges from\n"
+        "It reads the .vk, or the one inside a .params. It does not derive the challenges from\n"
         "the seed, so it is weaker than Filecoin's verify_seal.",
     .example = "c1.json proof.bin",
     .input_count = 2,

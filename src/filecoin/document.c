@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <yajl/yajl_parse.h>
 
-enum { DEEPEST = 32, VALUE_BYTES = 32, MOST_NODES = 1 << 22 };
+enum { DEEPEST = 32, VALUE_BYTES = 32, MOST_NODES = 1 << 22, MOST_DIGITS = 19 };
 
 typedef struct {
     ph_document *document;
@@ -26,11 +26,10 @@ static int go_on(parser *p, ph_status status)
     return status == PH_OK;
 }
 
+/* There is room, since nothing kept is as long as its text. */
 static int keep_bytes(parser *p, const uint8_t *bytes, size_t size)
 {
     ph_buffer *kept = &p->document->bytes;
-    if (!go_on(p, ph_buffer_reserve(kept, p->byte_count + size + 1, p->error)))
-        return 0;
     memcpy((uint8_t *)kept->data + p->byte_count, bytes, size);
     p->byte_count += (uint32_t)size + 1;
     return 1;
@@ -69,13 +68,13 @@ static int on_boolean(void *context, int value)
 static int on_number(void *context, const char *text, size_t length)
 {
     uint64_t value = 0;
+    bool is_integer = length <= MOST_DIGITS;
     for (size_t i = 0; i < length; i++) {
         const unsigned digit = (unsigned)text[i] - '0';
-        if (digit > 9 || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, digit, &value))
-            return on_null(context);
+        is_integer &= digit <= 9;
+        value = 10 * value + digit;
     }
-    return add_node(context, PH_NODE_INTEGER, 0, value);
+    return add_node(context, is_integer ? PH_NODE_INTEGER : PH_NODE_OTHER, 0, value);
 }
 
 static int on_string(void *context, const uint8_t *text, size_t length)
@@ -141,7 +140,9 @@ static ph_status feed(yajl_handle handle, parser *p, const uint8_t *text, size_t
 {
     yajl_config(handle, yajl_dont_validate_strings, 1);
     if (yajl_parse(handle, text, size) == yajl_status_error)
-        return ph_fail(p->error, PH_BAD_INPUT, "the JSON is not valid near byte %s",
+        return ph_fail(p->error, PH_BAD_INPUT,
+                       "the JSON is not valid near byte %s. Look there for a comment, a stray "
+                       "comma or other text.",
                        PH_COUNT(yajl_get_bytes_consumed(handle)));
     if (p->status == PH_OK && yajl_complete_parse(handle) == yajl_status_error)
         return ph_fail(p->error, PH_BAD_INPUT, "the JSON ends too early. Is the file truncated?");
@@ -163,6 +164,7 @@ ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t s
         .yajl_end_array = on_end,
     };
     *document = (ph_document){0};
+    PH_TRY(ph_buffer_create(&document->bytes, size, 1, error));
     parser p = {.document = document, .error = error};
     yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
     if (!handle)
@@ -178,16 +180,23 @@ void ph_document_free(ph_document *document)
     ph_buffer_free(&document->bytes);
 }
 
-const ph_node *ph_node_member(const ph_document *document, const ph_node *object, const char *key)
+static const ph_node *find_key(const ph_document *document, const ph_node *object,
+                               const ph_node *child, const char *key)
 {
-    const ph_node *found = NULL;
-    for (const ph_node *child = object + 1;
-         object->kind == PH_NODE_OBJECT && child < ph_next_sibling(object);
-         child = ph_next_sibling(child)) {
+    for (; child < ph_next_sibling(object); child = ph_next_sibling(child)) {
         if (strcmp(ph_node_key(document, child), key) == 0)
-            found = child;
+            return child;
     }
-    return found;
+    return NULL;
+}
+
+ph_status ph_node_member(const ph_node **member, const ph_document *document, const ph_node *object,
+                         const char *key, ph_error *error)
+{
+    *member = object->kind == PH_NODE_OBJECT ? find_key(document, object, object + 1, key) : NULL;
+    if (*member && find_key(document, object, ph_next_sibling(*member), key))
+        return ph_fail(error, PH_BAD_INPUT, "the key \"%s\" appears twice", key);
+    return PH_OK;
 }
 
 ph_node_path ph_path_between(const ph_document *document, const ph_node *ancestor,

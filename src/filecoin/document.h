@@ -12,7 +12,7 @@ typedef enum {
     PH_NODE_ARRAY,
     PH_NODE_32_BYTES,
     PH_NODE_STRING,
-    PH_NODE_INTEGER, /* From 0 to 2^64 - 1. */
+    PH_NODE_INTEGER, /* From 0, with up to 19 digits. */
     PH_NODE_OTHER,
 } ph_node_kind;
 
@@ -56,8 +56,9 @@ static inline const ph_node *ph_next_sibling(const ph_node *node)
     return node + node->span;
 }
 
-/* The last member with this key, or null, as for anything but an object. */
-const ph_node *ph_node_member(const ph_document *document, const ph_node *object, const char *key);
+/* Finds the member with this key, or null, as in anything but an object. Fails if there are two. */
+ph_status ph_node_member(const ph_node **member, const ph_document *document, const ph_node *object,
+                         const char *key, ph_error *error);
 
 typedef struct {
     char text[256];

@@ -1,15 +1,16 @@
 #include "filecoin/params.h"
 
 #include "base/text.h"
-#include "circom/kind.h"
 #include "filecoin/points.h"
+
+enum { PROBES = 64 };
 
 static const char *const ARRAY_NAMES[PH_PART_COUNT] = {
     [PH_PART_INPUTS] = "ic", [PH_PART_H] = "h",          [PH_PART_C] = "l",
     [PH_PART_A] = "a",       [PH_PART_B_IN_G1] = "b_g1", [PH_PART_B_IN_G2] = "b_g2",
 };
 
-bool ph_is_bellperson_key(const ph_input *input)
+static bool is_bellperson_key(const ph_input *input)
 {
     const ph_group *group = ph_curves_portable[PH_BLS12_381].group[PH_G1];
     ph_point alpha = {{0}};
@@ -18,6 +19,15 @@ bool ph_is_bellperson_key(const ph_input *input)
            ph_input_read(input, &alpha, 0, PH_G1_BYTES, &ignored) == PH_OK &&
            ph_points_decode(&alpha, 1, group) == 1 && !ph_point_is_infinity_var(group, &alpha) &&
            group->check_curve_var(&alpha) == PH_POINT_VALID;
+}
+
+ph_status ph_identify_file_or_key(ph_file_identity *identity, const ph_input *input,
+                                  ph_error *error)
+{
+    if (!is_bellperson_key(input))
+        return ph_identify_file(identity, input, error);
+    *identity = (ph_file_identity){PH_FILE_FOREIGN, "a Filecoin key (.params or .vk)"};
+    return PH_OK;
 }
 
 static ph_status refuse_foreign(const ph_input *input, ph_error *error)
@@ -43,6 +53,13 @@ static ph_status read_points(const void *data, void *out, uint64_t first, size_t
     const size_t point_bytes = array->group->point_bytes;
     PH_TRY(ph_input_read(array->input, out, array->offset + first * point_bytes,
                          count * point_bytes, error));
+    /* No point is written as zeros, but they would decode as infinity. */
+    for (size_t i = 0; i < count; i++) {
+        if (ph_is_zero((const uint8_t *)out + i * point_bytes, point_bytes))
+            return ph_fail(error, PH_BAD_INPUT,
+                           "%s is damaged: point %s of %s is all zeros. Did its download finish?",
+                           array->input->name, PH_COUNT(first + i), array->name);
+    }
     const size_t good = ph_points_decode(out, count, array->group);
     if (good < count)
         return ph_fail(error, PH_BAD_INPUT, "%s is damaged: point %s of %s %s", array->input->name,
@@ -87,7 +104,7 @@ ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_back
 {
     ph_error *error = &job->error;
     *key = (ph_verifying_key){.backend = backend};
-    if (!ph_is_bellperson_key(input))
+    if (!is_bellperson_key(input))
         return refuse_foreign(input, error);
     PH_TRY(read_constants(key, input, error));
     ph_params_array inputs;
@@ -105,22 +122,27 @@ ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_back
     return status;
 }
 
+ph_status ph_params_find_arrays(ph_params *params, const ph_input *input, ph_error *error)
+{
+    const ph_verifying_key *key = &params->key.verifying;
+    if (!ph_has_params(input, key))
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s is only a verifying key (.vk), and proving needs the .params",
+                       input->name);
+    uint64_t offset = PH_CONSTANT_BYTES;
+    for (size_t i = 0; i < PH_PART_COUNT; i++) {
+        const ph_key_part part = PH_PARAMS_ORDER[i];
+        PH_TRY(find_array(&params->arrays[part], part, input, key->backend->curve, &offset, error));
+    }
+    return PH_OK;
+}
+
 ph_status ph_params_open(ph_params *params, const ph_input *input, const ph_backend *backend,
                          ph_job *job)
 {
     *params = (ph_params){0};
     PH_TRY(ph_vk_read(&params->key.verifying, input, backend, job));
-    uint64_t offset = PH_CONSTANT_BYTES;
-    for (size_t i = 0; i < PH_PART_COUNT; i++) {
-        const ph_key_part part = PH_PARAMS_ORDER[i];
-        if (i == 1 && offset == input->size)
-            return ph_fail(&job->error, PH_BAD_INPUT,
-                           "%s is only a verifying key (.vk), and proving needs the .params",
-                           input->name);
-        PH_TRY(
-            find_array(&params->arrays[part], part, input, backend->curve, &offset, &job->error));
-    }
-    return PH_OK;
+    return ph_params_find_arrays(params, input, &job->error);
 }
 
 bool ph_params_fit(const ph_params *params, const ph_circuit *circuit)
@@ -133,11 +155,22 @@ bool ph_params_fit(const ph_params *params, const ph_circuit *circuit)
     return true;
 }
 
+/* Reads evenly spaced points, up to the last. */
+static ph_status probe(const ph_params_array *array, ph_error *error)
+{
+    for (uint64_t i = 1; i <= PROBES && array->count > 0; i++) {
+        ph_point point;
+        PH_TRY(read_points(array, &point, (array->count - 1) * i / PROBES, 1, error));
+    }
+    return PH_OK;
+}
+
 static ph_status open_points(ph_points **points, const ph_params *params, ph_key_part part,
                              ph_job *job)
 {
     const ph_backend *backend = params->key.verifying.backend;
     const ph_params_array *array = &params->arrays[part];
+    PH_TRY(probe(array, &job->error));
     return backend->ops->points_open(backend, points, ph_key_part_group(part),
                                      (ph_point_source){read_points, array, array->count}, job);
 }

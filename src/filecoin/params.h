@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_PARAMS_H
 #define PH_FILECOIN_PARAMS_H
 
-#include "base/input.h"
+#include "circom/kind.h"
 #include "filecoin/params_layout.h"
 
 typedef struct {
@@ -20,12 +20,23 @@ typedef struct {
     ph_circuit_density density;
 } ph_params;
 
-/* Whether the input starts as both kinds of file do. */
-bool ph_is_bellperson_key(const ph_input *input);
+/* As ph_identify_file, but it also knows the start that .params and .vk share. */
+ph_status ph_identify_file_or_key(ph_file_identity *identity, const ph_input *input,
+                                  ph_error *error);
 
 /* Takes either kind of file. Free the key even if this fails. */
 ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_backend *backend,
                      ph_job *job);
+
+/* Whether more follows the verifying key that was read from the input. */
+static inline bool ph_has_params(const ph_input *input, const ph_verifying_key *key)
+{
+    return input->size >
+           PH_CONSTANT_BYTES + sizeof(uint32_t) + (key->public_count + 1) * PH_G1_BYTES;
+}
+
+/* Finds every array within a file whose verifying key has been read into params->key. */
+ph_status ph_params_find_arrays(ph_params *params, const ph_input *input, ph_error *error);
 
 /* Reads the verifying key, and finds every array within the file. Later bytes are ignored:
  * published parameters end in their ceremony's transcript. Borrows the input. Close even if this
@@ -36,7 +47,8 @@ ph_status ph_params_open(ph_params *params, const ph_input *input, const ph_back
 /* Whether the counts of inputs, private wires and rows are those of a counted circuit. */
 bool ph_params_fit(const ph_params *params, const ph_circuit *circuit);
 
-/* Completes params->key. The file does not say which wires have points, but the circuit does. */
+/* Completes params->key. The file does not say which wires have points, but the circuit does.
+ * It reads a few points of each array, to find a download's holes before a proof does. */
 ph_status ph_params_bind(ph_params *params, const ph_circuit *circuit, ph_job *job);
 
 void ph_params_close(ph_params *params);

@@ -34,7 +34,9 @@ static const ph_node *member(decoder *d, const ph_node *object, const char *key)
 {
     if (d->has_failed || !object)
         return NULL;
-    const ph_node *found = ph_node_member(d->document, object, key);
+    const ph_node *found = NULL;
+    if (ph_node_member(&found, d->document, object, key, d->error) != PH_OK)
+        return refuse(d, object, "has \"%s\" twice", key);
     return found ? found : refuse(d, object, "has no \"%s\"", key);
 }
 
@@ -228,13 +230,15 @@ ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_er
 {
     const ph_node *root = ph_document_root(document);
     decoder d = {.document = document, .phase1 = phase1, .origin = root, .error = error};
-    const ph_node *partitions = ph_node_member(document, root, "vanilla_proofs");
+    const ph_node *partitions = NULL;
+    const ph_node *name = NULL;
+    PH_TRY(ph_node_member(&partitions, document, root, "vanilla_proofs", error));
+    PH_TRY(ph_node_member(&name, document, root, "registered_proof", error));
     if (!partitions)
         return ph_fail(error, PH_BAD_INPUT,
                        "this is not the output of seal commit phase 1: it has no vanilla_proofs");
     if (partitions->kind == PH_NODE_OBJECT && partitions->count == 1)
         partitions++;
-    const ph_node *name = ph_node_member(document, root, "registered_proof");
     PH_TRY(name ? identify_by_name(&d, name) : identify_by_shape(&d, partitions));
     phase1->replica_id = scalar(&d, member(&d, root, "replica_id"));
     phase1->comm_d = scalar(&d, member(&d, root, "comm_d"));

@@ -7,6 +7,9 @@
 /* Takes a bare phase-1 output, as filecoin-proofs-api or filecoin-proofs serialises it. */
 ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_error *error);
 
+/* Marks the wrapper of a sample. */
+#define PH_MADE_UP_COMMENT "Made up by proofhouse filecoin sample. No sector was sealed."
+
 /* The key for a Merkle proof with this many upper levels, and those of its parts. */
 typedef struct {
     const char *variant;

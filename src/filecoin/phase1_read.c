@@ -3,14 +3,48 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "circom/kind.h"
+#include "filecoin/base64.h"
+#include "filecoin/params.h"
 #include "filecoin/phase1_decode.h"
 
-#include <sodium.h>
+/* Room for the keys that may come first, even if indented. */
+enum { START_BYTES = 8 << 10 };
+
+static bool holds(const char *start, size_t size, const char *text)
+{
+    return memmem(start, size, text, strlen(text)) != NULL;
+}
+
+bool ph_is_sealed_phase1(const ph_input *input)
+{
+    char start[START_BYTES];
+    const size_t size = ph_min(input->size, sizeof start);
+    ph_error ignored;
+    return ph_input_read(input, start, 0, size, &ignored) == PH_OK &&
+           (holds(start, size, "\"Phase1Out\"") || holds(start, size, "\"vanilla_proofs\"")) &&
+           !holds(start, size, PH_MADE_UP_COMMENT);
+}
+
+static ph_status expect_json(const ph_input *input, ph_error *error)
+{
+    ph_file_identity found;
+    PH_TRY(ph_identify_file_or_key(&found, input, error));
+    if (found.kind != PH_FILE_JSON)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s is %s, where the JSON of seal commit phase 1 was expected", input->name,
+                       found.description);
+    if (input->size > PH_LARGEST_JSON)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s has %s, and may have at most %s. Either it is of non-interactive PoRep, "
+                       "which cannot be proved, or it is indented, which `jq -c` undoes.",
+                       input->name, ph_format_bytes(input->size).text,
+                       ph_format_bytes(PH_LARGEST_JSON).text);
+    return PH_OK;
+}
 
 static ph_status parse_file(ph_document *document, const ph_input *input, ph_error *error)
 {
-    PH_TRY(ph_expect_file(input, PH_FILE_JSON, "the JSON of seal commit phase 1", error));
+    PH_TRY(expect_json(input, error));
     ph_buffer buffer = {0};
     ph_text text;
     ph_status status = ph_read_json_text(&text, &buffer, input, error);
@@ -23,42 +57,29 @@ static ph_status parse_file(ph_document *document, const ph_input *input, ph_err
     return status;
 }
 
-static ph_status decode_base64(ph_buffer *bytes, size_t *size, const char *text, size_t length,
-                               ph_error *error)
-{
-    PH_TRY(ph_buffer_create(bytes, length / 4 + 1, 3, error));
-    const char *end = text;
-    if (sodium_base642bin(bytes->data, bytes->size, text, length, "\r\n", size, &end,
-                          sodium_base64_VARIANT_ORIGINAL) == 0 &&
-        end == text + length)
-        return PH_OK;
-    if (end == text + length)
-        return ph_fail(error, PH_BAD_INPUT, "the base64 ends too early");
-    return ph_fail(error, PH_BAD_INPUT, "the base64 is broken near character %s",
-                   PH_COUNT((uint64_t)(end - text)));
-}
-
 /* Replaces the wrapper with the document inside it. */
 static ph_status unwrap(ph_document *document, const ph_node *encoded, ph_error *error)
 {
     if (encoded->kind != PH_NODE_STRING)
         return ph_fail(error, PH_BAD_INPUT, "a string of base64 was expected");
-    ph_buffer text;
-    size_t size = 0;
-    ph_status status =
-        decode_base64(&text, &size, ph_node_bytes(document, encoded), encoded->count, error);
-    ph_document_free(document);
+    ph_document wrapper = *document;
+    *document = (ph_document){0};
+    uint8_t *text = (uint8_t *)wrapper.bytes.data + encoded->value;
+    size_t size = encoded->count;
+    ph_status status = ph_base64_decode(text, &size, error);
     if (status == PH_OK)
-        status = ph_document_parse(document, text.data, size, error);
-    ph_buffer_free(&text);
+        status = ph_document_parse(document, text, size, error);
+    ph_document_free(&wrapper);
     return status;
 }
 
 static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_error *error)
 {
     const ph_node *root = ph_document_root(document);
-    const ph_node *encoded = ph_node_member(document, root, "Phase1Out");
-    const ph_node *size = ph_node_member(document, root, "SectorSize");
+    const ph_node *encoded = NULL;
+    const ph_node *size = NULL;
+    PH_TRY(ph_node_member(&encoded, document, root, "Phase1Out", error));
+    PH_TRY(ph_node_member(&size, document, root, "SectorSize", error));
     const uint64_t stated_bytes = size && size->kind == PH_NODE_INTEGER ? size->value : 0;
     const ph_status status = encoded ? unwrap(document, encoded, error) : PH_OK;
     if (status != PH_OK) {

@@ -7,4 +7,7 @@
  * values are in the field. Free `phase1` even if this fails. */
 ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_error *error);
 
+/* Whether the input starts like a phase-1 output, and not like one that ph_phase1_write made. */
+bool ph_is_sealed_phase1(const ph_input *input);
+
 #endif

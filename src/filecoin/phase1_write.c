@@ -134,7 +134,7 @@ static ph_status wrap(ph_output *output, const ph_sector *sector, const uint8_t 
     enum { CHUNK = 3 << 12 };
     char encoded[sodium_base64_ENCODED_LEN(CHUNK, sodium_base64_VARIANT_ORIGINAL)];
     snprintf(encoded, sizeof encoded,
-             "{\"Comment\":\"Made up by proofhouse filecoin sample. No sector was sealed.\","
+             "{\"Comment\":\"" PH_MADE_UP_COMMENT "\","
              "\"SectorNum\":0,\"SectorSize\":%" PRIu64 ",\"Phase1Out\":\"",
              ph_sector_bytes(sector));
     PH_TRY(ph_output_write(output, encoded, strlen(encoded), error));

@@ -1,5 +1,17 @@
 #include "filecoin/phase2.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static ph_status refuse_size(const ph_input *input, const ph_sector *found, const ph_sector *wanted,
+                             ph_error *error)
+{
+    return ph_fail(error, PH_BAD_INPUT,
+                   "%s has the parameters for %s sectors, but this sector is %s", input->name,
+                   found->name, wanted->name);
+}
+
 static ph_status refuse_misfit(const ph_sector_key *key, const ph_input *input,
                                const ph_scalar_field *field, ph_job *job)
 {
@@ -8,13 +20,22 @@ static ph_status refuse_misfit(const ph_sector_key *key, const ph_input *input,
         ph_circuit circuit = ph_porep_circuit(&blank, field);
         PH_TRY(ph_circuit_count(&circuit, job));
         if (ph_params_fit(&key->params, &circuit))
-            return ph_fail(&job->error, PH_BAD_INPUT,
-                           "%s has the parameters for %s sectors, but this sector is %s",
-                           input->name, other->name, key->sector->name);
+            return refuse_size(input, other, key->sector, &job->error);
     }
-    return ph_fail(&job->error, PH_BAD_INPUT,
-                   "%s has the parameters of some other circuit than PoRep, for any sector size",
-                   input->name);
+    return ph_fail(
+        &job->error, PH_BAD_INPUT,
+        "%s is damaged, or is for another circuit: its counts fit PoRep at no sector size",
+        input->name);
+}
+
+static ph_status check_fit(ph_sector_key *key, const ph_input *input, ph_job *job)
+{
+    const ph_porep blank = {.sector = key->sector};
+    ph_circuit circuit = ph_porep_circuit(&blank, key->params.key.verifying.backend->curve->fr);
+    PH_TRY(ph_circuit_count(&circuit, job));
+    key->size = circuit.size;
+    return ph_params_fit(&key->params, &circuit) ? PH_OK
+                                                 : refuse_misfit(key, input, circuit.field, job);
 }
 
 ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
@@ -22,13 +43,44 @@ ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const 
 {
     key->sector = sector;
     PH_TRY(ph_params_open(&key->params, input, backend, job));
+    PH_TRY(check_fit(key, input, job));
     const ph_porep blank = {.sector = sector};
     ph_circuit circuit = ph_porep_circuit(&blank, backend->curve->fr);
-    PH_TRY(ph_circuit_count(&circuit, job));
-    key->size = circuit.size;
-    if (!ph_params_fit(&key->params, &circuit))
-        return refuse_misfit(key, input, circuit.field, job);
+    circuit.size = key->size;
     return ph_params_bind(&key->params, &circuit, job);
+}
+
+/* Sizes with equally many inputs have .vk files that only their names tell apart. */
+static ph_status check_vk_name(const ph_input *input, const ph_sector *sector, ph_error *error)
+{
+    for (const ph_sector *other = ph_sectors; other < ph_sectors + PH_SECTOR_COUNT; other++) {
+        char *name = NULL;
+        PH_TRY(ph_sector_key_path(&name, other, "", "vk", error));
+        const bool is_named = strstr(input->name, name) != NULL;
+        free(name);
+        if (is_named && other != sector)
+            return refuse_size(input, other, sector, error);
+    }
+    return PH_OK;
+}
+
+ph_status ph_sector_vk_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
+                            const ph_backend *backend, ph_job *job)
+{
+    *key = (ph_sector_key){.sector = sector};
+    ph_verifying_key *verifying = &key->params.key.verifying;
+    PH_TRY(ph_vk_read(verifying, input, backend, job));
+    if (ph_has_params(input, verifying)) {
+        PH_TRY(ph_params_find_arrays(&key->params, input, &job->error));
+        return check_fit(key, input, job);
+    }
+    PH_TRY(check_vk_name(input, sector, &job->error));
+    if (verifying->public_count != ph_porep_input_count(sector))
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is not for %s sectors: it has %s public inputs, where they have %zu",
+                       input->name, sector->name, PH_COUNT(verifying->public_count),
+                       ph_porep_input_count(sector));
+    return PH_OK;
 }
 
 void ph_sector_key_close(ph_sector_key *key)

@@ -6,8 +6,7 @@
 #include "filecoin/points.h"
 #include "filecoin/porep.h"
 
-/* A sector size's parameters, ready for any number of proofs. All zero when closed; may not move.
- */
+/* A size's parameters, ready for any number of proofs. All zero when closed; may not move. */
 typedef struct {
     const ph_sector *sector;
     ph_circuit_size size;
@@ -17,6 +16,11 @@ typedef struct {
 /* Refuses parameters of another size. Borrows the input. Close the key even if this fails. */
 ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
                              const ph_backend *backend, ph_job *job);
+
+/* The same for a key that only verifies, from a .vk or a .params. */
+ph_status ph_sector_vk_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
+                            const ph_backend *backend, ph_job *job);
+
 void ph_sector_key_close(ph_sector_key *key);
 
 /* The key's sector is that of `phase1`. Free the assignment even if this fails. */
