@@ -9,6 +9,6 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE "^test_" "cli_" name ${module})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 600
-                       ENVIRONMENT PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>)
+  set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 600 ENVIRONMENT
+    "PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>;PROOFHOUSE_SANITIZE=${PROOFHOUSE_SANITIZE}")
 endforeach()

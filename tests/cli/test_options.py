@@ -97,7 +97,8 @@ class Options(ProgramTest):
         self.assertEqual((bare.returncode, bare.stdout, bare.stderr), (COULD_NOT_RUN, "", overview))
 
     def test_the_examples_in_the_help_run(self):
-        examples = re.findall(r"^  proofhouse (.+)$", self.succeeds("--help").stdout, re.M)
+        overview = self.succeeds("--help").stdout
+        examples = re.findall(r"^  proofhouse (?!filecoin)(.+)$", overview, re.M)
         self.assertEqual(len(examples), len(COMMANDS))
         order = [name for name, *_ in COMMANDS]
         for words in sorted(map(str.split, examples), key=lambda words: order.index(words[0])):

@@ -9,7 +9,8 @@ endif()
 # Coverage of the arithmetic would only cost time.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/api/*.c ${src}/circom/*.c ${src}/base/json.c
-     ${src}/field/numeral.c)
+     ${src}/field/numeral.c ${src}/filecoin/base64.c ${src}/filecoin/document.c
+     ${src}/filecoin/params.c ${src}/filecoin/phase1_*.c ${src}/filecoin/points.c)
 set_source_files_properties(${parsers} TARGET_DIRECTORY ph_objects
                             PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
@@ -44,4 +45,8 @@ ph_add_fuzzer(vk 2000)
 ph_add_fuzzer(proof 1200)
 ph_add_fuzzer(public 1000)
 ph_add_fuzzer(numeral 50000)
+ph_add_fuzzer(phase1 2000)
+ph_add_fuzzer(base64 100000)
+ph_add_fuzzer(params 2000)
+ph_add_fuzzer(filecoin_proof 5000)
 ph_add_fuzzer(arguments 100000 ${command_line})

@@ -1,11 +1,15 @@
 """Writes each fuzz target's seeds into FOLDER/TARGET, with the help of tests/cli."""
 
+import base64
 import shutil
+import struct
 import sys
 from pathlib import Path
 
 from curves import CURVES
 from harness import CHECK, EXPORT_VK, PROVE, SETUP, VERIFY, sample_files
+
+import filecoin
 
 SAMPLE_FILES = {
     "zkey": "key.zkey",
@@ -18,7 +22,26 @@ SAMPLE_FILES = {
 OPTIONS = ("--threads", "2", "--backend=auto", "--trace", "-", "--timings", "--")
 
 
+def filecoin_seeds():
+    wrapper = filecoin.SEALED.read_bytes()
+    bare = filecoin.unwrap(wrapper)
+    yield "phase1", "wrapper", wrapper
+    yield "phase1", "bare", bare
+    yield "phase1", "unnamed", bare.replace(b"registered_proof", b"other")
+    yield "phase1", "short", b'{"Phase1Out":"%s"}' % base64.b64encode(b'{"vanilla_proofs":[[{}]]}')
+    yield "base64", "lines", base64.encodebytes(bytes(range(0, 256, 3)))
+    vk = filecoin.toy_vk(1)
+    arrays = (struct.pack(">I", 1) + point for point in [vk[:96]] * 4 + [vk[192:384]])
+    yield "params", "vk", vk
+    yield "params", "params", vk + b"".join(arrays)
+    yield "filecoin_proof", "toy", filecoin.toy_proof([])
+    words = ("proofhouse", *filecoin.PROVE, "--params=a", "--public", "b", "--partition", "0")
+    yield "arguments", "filecoin-prove", "\n".join(words).encode()
+    yield "arguments", "filecoin-sample", b"proofhouse\nfilecoin\nsample\n2KiB\n-"
+
+
 def seeds():
+    yield from filecoin_seeds()
     for curve in CURVES:
         for target, name in SAMPLE_FILES.items():
             data = sample_files(curve)[name]

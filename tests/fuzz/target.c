@@ -1,5 +1,7 @@
 #include "target.h"
 
+#include "api/call.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +31,11 @@ bool fuzz_succeeded(proofhouse_status status)
     for (const char *next = fuzz_error.message; *next; next++)
         REQUIRE((unsigned char)*next >= ' ');
     return status == PROOFHOUSE_OK;
+}
+
+bool fuzz_accepted(ph_status status, const ph_error *error)
+{
+    return fuzz_succeeded(ph_publish(status, error, &fuzz_error));
 }
 
 /* One thread keeps the coverage of an input repeatable. */

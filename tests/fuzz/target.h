@@ -4,6 +4,8 @@
 
 #include <proofhouse/proofhouse.h>
 
+#include "base/status.h"
+
 #include <stdint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -28,6 +30,9 @@ extern proofhouse_error fuzz_error;
 /* Whether a call that was given &fuzz_error succeeded. A failure must blame the input, in a message
  * that is safe to print. */
 bool fuzz_succeeded(proofhouse_status status);
+
+/* The same, for a function below the public API. */
+bool fuzz_accepted(ph_status status, const ph_error *error);
 
 /* Whether a proof was made. If so, it must verify under the key's own verification key. */
 bool fuzz_prove(const fuzz_sample *sample, const proofhouse_key *key, proofhouse_input wtns);

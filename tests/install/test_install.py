@@ -1,6 +1,7 @@
 """What `make install` and the .deb give a user, away from the source and build folders."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -48,6 +49,8 @@ class Installed(unittest.TestCase):
         self.shell("proofhouse prove factors.zkey factors.wtns proof.json public.json")
         self.shell("proofhouse export-vk factors.zkey vk.json")
         self.assertEqual(self.shell("proofhouse verify vk.json public.json proof.json"), "valid\n")
+        sample = "proofhouse filecoin sample 2KiB - | proofhouse filecoin synth -"
+        self.assertIn("2,687,961 rows", self.shell(sample))
         self.assertRegex(self.shell("assay --version"), r"^assay \d")
 
     def install(self):
@@ -84,21 +87,21 @@ class Installed(unittest.TestCase):
             text = (self.folder / "moved" / page).read_text()
             self.assertEqual([name for name in names if f"{name}(" not in text], [])
 
-    def test_the_manual_has_every_option(self):
+    def test_the_manual_has_every_command_and_option(self):
         self.install()
         manual = (self.folder / "moved/share/man/man1/proofhouse.1").read_text().replace("\\-", "-")
-        options = {
-            word for word in self.shell("proofhouse --help").split() if word.startswith("--")
-        }
-        self.assertIn("--threads", options)
-        self.assertEqual([option for option in options if option not in manual], [])
+        overview = self.shell("proofhouse --help")
+        names = re.findall(r"--[a-z]+", overview)
+        names += re.findall(r"^  proofhouse ((?:filecoin )?\S+)", overview, re.M)
+        self.assertLessEqual({"--threads", "--params", "export-vk", "filecoin synth"}, set(names))
+        self.assertEqual([name for name in names if name not in manual], [])
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "making a .deb needs dpkg-dev")
     def test_the_debian_package(self):
         self.shell(f"cpack --config {shlex.quote(str(BUILD))}/CPackConfig.cmake -B packages")
         depends = self.shell("dpkg-deb --field packages/proofhouse_*.deb Depends")
-        self.assertIn("libjansson", depends)
-        self.assertIn("libsodium", depends)
+        for library in ("libjansson", "libsodium", "libyajl", "libb2"):
+            self.assertIn(library, depends)
         self.shell("dpkg-deb --extract packages/proofhouse_*.deb root")
         self.prove_the_example(self.folder / "root/usr")
 
