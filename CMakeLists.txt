@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(proofhouse VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "A fast Groth16 prover for circom circuits")
+        DESCRIPTION "A fast Groth16 prover for circom circuits and Filecoin PoRep")
 
 option(PROOFHOUSE_PROVER "Build proofhouse and its library" ON)
 option(PROOFHOUSE_ASSAY "Build assay, which needs libyaml and PCRE2" ON)
@@ -25,6 +25,7 @@ if(PROOFHOUSE_PROVER)
   include(cmake/templates.cmake)
   add_subdirectory(src)
   add_subdirectory(examples)
+  add_subdirectory(experiments/story)
   include(cmake/install.cmake)
 endif()
 

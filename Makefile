@@ -19,7 +19,7 @@ compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) &&
 run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
-.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated lint bench bench-assay \
+.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated test-long lint bench bench-assay \
 	install package clean
 .NOTPARALLEL:
 
@@ -57,6 +57,9 @@ test-emulated: all
 		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF)
 	$(call run_tests,$(BUILD)/aarch64)
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
+
+test-long: with-tests
+	$(call unittest,tests/long)
 
 lint:
 	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \

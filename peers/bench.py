@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from fixtures import PUBLISHED, compiled, published
+from oracle import caches, oracle_program
 from tables import print_heading, print_row
 from tools import BIN, PEERS, node_program, proofhouse, rapidsnark, run
 
@@ -24,7 +25,12 @@ CIRCUITS = {
     "rapidsnark": (*REAL_CIRCUITS, "dense-16", "dense-20"),
     "snarkjs": REAL_CIRCUITS,
     "gnark": (),
+    "filecoin-proofs": ("2KiB", "parameters"),
+    "bellperson": ("32GiB",),
+    "story": ("2KiB",),
+    "story-32GiB": ("32GiB",),
 }
+DENSE_32_GIB_BYTES = 18 << 30
 
 
 def link(target: Path, name: Path) -> None:
@@ -34,6 +40,16 @@ def link(target: Path, name: Path) -> None:
 
 def provide(peer: str) -> str | None:
     """Puts the peer's program on the plans' PATH, or says what is missing."""
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if "32GiB" in CIRCUITS[peer] and memory < DENSE_32_GIB_BYTES:
+        return f"it needs {DENSE_32_GIB_BYTES >> 30} GiB of memory"
+    if peer.startswith("story"):
+        return None
+    if peer in ("filecoin-proofs", "bellperson"):
+        if not shutil.which("cargo"):
+            return "it needs Rust"
+        link(oracle_program(), WORK / "bin/filecoin-oracle")
+        return None
     if peer == "gnark":
         if not shutil.which("go") or not run("go", "env", "GOTOOLCHAIN")[1].strip():
             return "it needs Go 1.21 or later"
@@ -49,7 +65,19 @@ def provide(peer: str) -> str | None:
     return None
 
 
-def prepare(circuit: str) -> None:
+def prepare(name: str) -> None:
+    if name == "2KiB":
+        shutil.copy(PEERS.parent / "tests/filecoin/data/2KiB.json", WORK)
+    elif name == "32GiB":
+        proofhouse("filecoin", "sample", name, WORK / "32GiB.json")
+    elif name == "parameters":
+        shutil.rmtree(WORK / name, ignore_errors=True)
+        proofhouse("filecoin", "setup", "2KiB", WORK / name)
+    else:
+        prepare_circom(name)
+
+
+def prepare_circom(circuit: str) -> None:
     """Fills a folder with key.zkey, witness.wtns and vk.json."""
     folder = WORK / circuit
     shutil.rmtree(folder, ignore_errors=True)
@@ -73,7 +101,11 @@ def run_plan(peer: str, options: list[str]) -> list[Any]:
     subprocess.run(
         [BIN / "assay", "run", PEERS.parent / f"experiments/{peer}.yaml", *exports, *options],
         cwd=WORK,
-        env={**os.environ, "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}"},
+        env={
+            **os.environ,
+            **caches(WORK / "parameters"),
+            "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}",
+        },
         stdout=subprocess.DEVNULL,
     )
     cases: list[Any] = json.loads(record.read_text())["cases"]
@@ -122,7 +154,8 @@ def main() -> None:
             prepare(circuit)
         os.sync()  # Writing the keys back would disturb the first samples.
         cases = run_plan(peer, ["--runs", arguments.runs] if arguments.runs else [])
-        print_heading("Case", "Pairs", "proofhouse", peer, "Speed-up", "Peak MiB", "Decision")
+        arms = ("After", "Before") if peer.startswith("story") else ("proofhouse", peer)
+        print_heading("Case", "Pairs", *arms, "Speed-up", "Peak MiB", "Decision")
         for case in cases:
             print_case(case)
     print(f"\nThe records and their reports are in {WORK}.")

@@ -13,6 +13,6 @@ function(ph_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder support base field curve kernel groth16 api cli install)
+foreach(folder support base field curve kernel groth16 circuit filecoin api cli install)
   add_subdirectory(${folder})
 endforeach()

@@ -157,6 +157,28 @@ static void the_full_check_refuses_points_outside_the_subgroup(void **state)
     }
 }
 
+static void y_is_found_for_exactly_the_x_that_have_one(void **state)
+{
+    const subject *s = *state;
+    const size_t words = s->reference.degree * s->reference.words;
+    size_t solved = 0;
+    for (int i = 0; i < 16; i++) {
+        const ph_point point = random_point(s);
+        ph_point found = {{0}};
+        memcpy(&found, &point, 8 * words);
+        assert_true(s->group->solve_for_y_var(&found));
+        if (memcmp(&found, &point, sizeof point) != 0)
+            assert_point_equal(found, reference_negate(&s->reference, point));
+
+        found = (ph_point){{random_word()}};
+        if (s->group->solve_for_y_var(&found)) {
+            assert_true(reference_is_on_curve(&s->reference, found));
+            solved++;
+        }
+    }
+    assert_in_range(solved, 1, 15);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +188,7 @@ int main(void)
         cmocka_unit_test(combinations_match_the_reference),
         cmocka_unit_test(shifted_sums_match_the_reference),
         cmocka_unit_test(checks_name_the_fault_in_any_coordinate),
+        cmocka_unit_test(y_is_found_for_exactly_the_x_that_have_one),
         cmocka_unit_test(the_full_check_refuses_points_outside_the_subgroup),
     };
     return RUN_ON(ON_PORTABLE | ON_ADX | ON_BOTH_GROUPS, tests) != 0;

@@ -97,7 +97,8 @@ int run_on(unsigned where, test_table table)
         ph_backend_choice choice;
         if (!(where >> i & 1) || !select_or_skip(&choice, backends[i], table))
             continue;
-        for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++) {
+        for (size_t curve = where & ON_BLS12_381 ? PH_BLS12_381 : 0; curve < PH_CURVE_COUNT;
+             curve++) {
             for (ph_group_id group = PH_G1; group <= last_group; group++)
                 failures += run_on_group(choice.name, choice.on_curve[curve], group, table);
         }

@@ -37,6 +37,7 @@ enum {
     ON_AVX2 = 4,
     ON_FASTEST = 8,
     ON_BOTH_GROUPS = 16, /* Otherwise only G1. */
+    ON_BLS12_381 = 32,   /* Otherwise both curves. */
     ON_EVERY_BACKEND = ON_PORTABLE | ON_ADX | ON_AVX2,
 };
 
@@ -47,7 +48,7 @@ typedef struct {
 
 /* Both return the number of failures, and skip the tests of a back end that cannot run here. */
 
-/* Runs the tests on both curves, for each back end in `where`. */
+/* Runs the tests for each back end, curve and group in `where`. */
 #define RUN_ON(where, tests) run_on((where), (test_table){(tests), PH_LENGTH(tests)})
 int run_on(unsigned where, test_table table);
 

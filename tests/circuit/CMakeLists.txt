@@ -1,0 +1,10 @@
+add_library(ph_gadget_circuits STATIC gadget_circuits.c evaluation.c)
+target_link_libraries(ph_gadget_circuits PUBLIC ph_test_support ph_circuits)
+
+foreach(name builder gadgets template)
+  ph_add_test(circuit_${name} ${name}.c LIBRARIES ph_gadget_circuits)
+endforeach()
+
+# Our side of the comparisons in tests/long.
+add_executable(dump-circuit dump.c)
+target_link_libraries(dump-circuit PRIVATE ph_gadget_circuits)

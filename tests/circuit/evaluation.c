@@ -1,0 +1,48 @@
+#include "circuit/evaluation.h"
+
+#include <blake2.h>
+#include <sodium.h>
+
+enum { BLOCK = 256 };
+
+ph_circuit counted(subject *s, void (*build)(ph_builder *, const void *), const void *data)
+{
+    ph_circuit circuit = {.field = s->curve->fr, .build = build, .data = data};
+    assert_ok(ph_circuit_count(&circuit, &s->job));
+    return circuit;
+}
+
+ph_assignment checked_assignment(subject *s, const ph_circuit *circuit)
+{
+    ph_assignment assignment;
+    assert_ok(ph_circuit_evaluate(&assignment, circuit, &s->job));
+    assert_ok(ph_circuit_check(circuit, &assignment, &s->job));
+    return assignment;
+}
+
+ph_digest digest_of_values(const ph_assignment *assignment)
+{
+    blake2s_state state;
+    blake2s_init(&state, BLAKE2S_OUTBYTES);
+    ph_scalar sides[3][BLOCK];
+    ph_scalar plain[3 * BLOCK];
+    for (uint64_t first = 0; first < assignment->size.rows; first += BLOCK) {
+        const size_t count = ph_min(BLOCK, assignment->size.rows - first);
+        ph_assignment_read_rows(assignment, (ph_scalar *const[]){sides[0], sides[1], sides[2]},
+                                first, count);
+        for (size_t i = 0; i < 3 * count; i++)
+            assignment->field->from_montgomery(&plain[i], &sides[i % 3][i / 3]);
+        blake2s_update(&state, (const uint8_t *)plain, 3 * count * sizeof *plain);
+    }
+    const ph_scalar_source witness = ph_assignment_witness(assignment);
+    for (uint64_t first = 0; first < witness.count; first += BLOCK) {
+        const size_t count = ph_min(BLOCK, witness.count - first);
+        ph_scalars_read(&witness, plain, first, count);
+        blake2s_update(&state, (const uint8_t *)plain, count * sizeof *plain);
+    }
+    uint8_t bytes[BLAKE2S_OUTBYTES];
+    blake2s_final(&state, bytes, sizeof bytes);
+    ph_digest digest;
+    sodium_bin2hex(digest.hex, sizeof digest.hex, bytes, sizeof bytes);
+    return digest;
+}
