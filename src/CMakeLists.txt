@@ -39,11 +39,14 @@ target_link_libraries(ph_internals INTERFACE proofhouse_static ph_headers ${depe
 
 # Circuits built in C stay out of libproofhouse, which so needs neither YAJL nor libb2.
 pkg_check_modules(yajl REQUIRED IMPORTED_TARGET GLOBAL yajl>=2)
-pkg_check_modules(b2 REQUIRED IMPORTED_TARGET GLOBAL libb2)
+# The shared libb2 loads OpenMP's runtime, which under OMP_PROC_BIND pins the process to one core.
+pkg_check_modules(b2 REQUIRED libb2)
+find_library(PH_B2_LIBRARY NAMES libb2.a b2 HINTS ${b2_LIBRARY_DIRS} REQUIRED)
 file(GLOB circuits CONFIGURE_DEPENDS circuit/*.c filecoin/*.c)
 add_library(ph_circuits STATIC ${circuits})
 add_dependencies(ph_circuits generated)
-target_link_libraries(ph_circuits PUBLIC ph_internals PkgConfig::yajl PkgConfig::b2)
+target_link_libraries(ph_circuits PUBLIC ph_internals PkgConfig::yajl ${PH_B2_LIBRARY})
+target_include_directories(ph_circuits SYSTEM PUBLIC ${b2_INCLUDE_DIRS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(proofhouse ${commands})
