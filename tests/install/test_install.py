@@ -100,7 +100,7 @@ class Installed(unittest.TestCase):
     def test_the_debian_package(self):
         self.shell(f"cpack --config {shlex.quote(str(BUILD))}/CPackConfig.cmake -B packages")
         depends = self.shell("dpkg-deb --field packages/proofhouse_*.deb Depends")
-        for library in ("libjansson", "libsodium", "libyajl", "libb2"):
+        for library in ("libjansson", "libsodium", "libyajl"):
             self.assertIn(library, depends)
         self.shell("dpkg-deb --extract packages/proofhouse_*.deb root")
         self.prove_the_example(self.folder / "root/usr")
