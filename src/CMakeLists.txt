@@ -49,5 +49,7 @@ target_link_libraries(ph_circuits PUBLIC ph_internals PkgConfig::yajl ${PH_B2_LI
 target_include_directories(ph_circuits SYSTEM PUBLIC ${b2_INCLUDE_DIRS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
-add_executable(proofhouse ${commands})
+add_library(ph_commands OBJECT ${commands})
+target_link_libraries(ph_commands PRIVATE ph_circuits)
+add_executable(proofhouse $<TARGET_OBJECTS:ph_commands>)
 target_link_libraries(proofhouse PRIVATE ph_circuits)

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-const ph_sector ph_sectors[PH_SECTOR_COUNT] = {
-    {"2KiB", 6, 2, 2, 1, 0},      {"8MiB", 18, 2, 2, 1, 0},     {"512MiB", 24, 2, 2, 1, 0},
-    {"32GiB", 30, 11, 18, 10, 1}, {"64GiB", 31, 11, 18, 10, 2},
-};
-
 static bool names(const ph_sector *sector, const char *text)
 {
     char *unit = NULL;

@@ -41,6 +41,10 @@ class Options(ProgramTest):
         _, threads = self.settled_on(preexec_fn=lambda: os.sched_setaffinity(0, [min(cores)]))
         self.assertEqual(threads, 1)
 
+    def test_openmp_settings_cost_no_threads(self):
+        pinning = {**os.environ, "OMP_PROC_BIND": "true"}
+        self.assertEqual(self.settled_on(env=pinning), self.settled_on())
+
     def test_backend(self):
         available = available_backends()
         self.assertEqual(self.settled_on()[0], available[0])
