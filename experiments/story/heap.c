@@ -27,7 +27,7 @@ static void push(const ph_builder *builder, vector *target, uint32_t wire,
 {
     if (!ph_has_values(builder))
         return;
-    term added = {wire, *coefficient};
+    weighted_wire added = {wire, *coefficient};
     if (is_negative)
         builder->field->sub(&added.coefficient, &(ph_scalar){{0}}, coefficient);
     vector_push(target, added);
@@ -54,30 +54,30 @@ static void include_boolean(const ph_builder *builder, ph_side side, ph_boolean 
     vector temporary = {0};
     push_boolean(builder, &temporary, x, power, false);
     for (size_t i = 0; i < temporary.count; i++) {
-        const term *part = &vector_terms(&temporary)[i];
+        const weighted_wire *part = &vector_terms(&temporary)[i];
         push(builder, &sides[side], (uint32_t)part->wire, &part->coefficient, is_negative);
     }
     vector_release(&temporary);
 }
 
-void ph_add_boolean(ph_builder *builder, ph_side side, ph_boolean x, unsigned power)
+void ph_add_boolean(ph_builder *builder, ph_side side, ph_boolean term, unsigned power)
 {
-    include_boolean(builder, side, x, power, false);
+    include_boolean(builder, side, term, power, false);
 }
 
-void ph_subtract_boolean(ph_builder *builder, ph_side side, ph_boolean x)
+void ph_subtract_boolean(ph_builder *builder, ph_side side, ph_boolean term)
 {
-    include_boolean(builder, side, x, 0, true);
+    include_boolean(builder, side, term, 0, true);
 }
 
-void ph_add_number(ph_builder *builder, ph_side side, const ph_number *x)
+void ph_add_number(ph_builder *builder, ph_side side, const ph_number *term)
 {
-    push(builder, &sides[side], x->wire, &builder->field->one, false);
+    push(builder, &sides[side], term->wire, &builder->field->one, false);
 }
 
-void ph_subtract_number(ph_builder *builder, ph_side side, const ph_number *x)
+void ph_subtract_number(ph_builder *builder, ph_side side, const ph_number *term)
 {
-    push(builder, &sides[side], x->wire, &builder->field->one, true);
+    push(builder, &sides[side], term->wire, &builder->field->one, true);
 }
 
 void ph_add_constant(ph_builder *builder, ph_side side, const ph_scalar *constant)
@@ -119,7 +119,7 @@ static void update_witness(const ph_builder *builder)
 static void add_term(const ph_scalar_field *field, ph_scalar *sum, vector *side, size_t index)
 {
     const ph_scalar *witness = values->witness.data;
-    const term *terms = vector_terms(side);
+    const weighted_wire *terms = vector_terms(side);
     if (USES_PREFETCH && index + TERMS_AHEAD < side->count)
         __builtin_prefetch(&witness[terms[index + TERMS_AHEAD].wire]);
     ph_scalar product = witness[terms[index].wire];

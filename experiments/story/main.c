@@ -30,7 +30,7 @@ static uint64_t absorb(uint64_t checksum, const ph_scalar *values, size_t count)
 static uint64_t checksum_of(const trial *t, uint64_t rows)
 {
     uint64_t checksum = rows;
-    ph_scalar block[3][BLOCK_ROWS];
+    ph_scalar block[3][BLOCK_ROWS] = {0};
     for (uint64_t first = 0; first < rows; first += BLOCK_ROWS) {
         const size_t count = ph_min(BLOCK_ROWS, rows - first);
         if (!t->dense.witness.data)

@@ -12,23 +12,23 @@ enum { FIRST_CAPACITY = 4, POOL_SIZE = 8 };
 typedef struct {
     uint64_t wire;
     ph_scalar coefficient; /* In Montgomery form. */
-} term;
+} weighted_wire;
 
 /* All zero when empty. */
 typedef struct {
-    term *heap;
+    weighted_wire *heap;
     size_t capacity;
     size_t count;
-    term inline_terms[USES_INLINE ? FIRST_CAPACITY : 1];
+    weighted_wire inline_terms[USES_INLINE ? FIRST_CAPACITY : 1];
 } vector;
 
 static struct {
-    term *heap;
+    weighted_wire *heap;
     size_t capacity;
 } pool[POOL_SIZE];
 static size_t pooled;
 
-static inline term *vector_terms(vector *v)
+static inline weighted_wire *vector_terms(vector *v)
 {
     return USES_INLINE && !v->heap ? v->inline_terms : v->heap;
 }
@@ -42,7 +42,7 @@ static inline void vector_grow(vector *v)
     }
     const bool was_inline = USES_INLINE && !v->heap;
     v->capacity = ph_max(FIRST_CAPACITY, 2 * v->count);
-    term *larger = realloc(v->heap, v->capacity * sizeof(term));
+    weighted_wire *larger = realloc(v->heap, v->capacity * sizeof(weighted_wire));
     if (!larger)
         abort();
     if (was_inline)
@@ -50,7 +50,7 @@ static inline void vector_grow(vector *v)
     v->heap = larger;
 }
 
-static inline void vector_push(vector *v, term added)
+static inline void vector_push(vector *v, weighted_wire added)
 {
     if (v->count == (USES_INLINE && !v->heap ? FIRST_CAPACITY : v->capacity))
         vector_grow(v);

@@ -1,9 +1,15 @@
-/* Sectors small enough to prove whole, yet with several partitions. Only the first is used. */
+/* A sector small enough to prove whole, yet with several partitions. */
 #include "filecoin/sector.h"
 
-#define SECTOR                                                                                     \
+#define UNUSED                                                                                     \
     {                                                                                              \
-        "2KiB", .index_bits = 6, .layers = 2, .challenges = 1, .partitions = 3                     \
+        "unused", .index_bits = 9, .layers = 2, .challenges = 1, .partitions = 1                   \
     }
 
-const ph_sector ph_sectors[PH_SECTOR_COUNT] = {SECTOR, SECTOR, SECTOR, SECTOR, SECTOR};
+const ph_sector ph_sectors[PH_SECTOR_COUNT] = {
+    {"2KiB", .index_bits = 6, .layers = 2, .challenges = 1, .partitions = 3},
+    UNUSED,
+    UNUSED,
+    UNUSED,
+    UNUSED,
+};
