@@ -1,5 +1,6 @@
 /* A circuit built in C: "I know a message with this SHA-256 digest". It writes the circuit and a
- * witness as circom's files, for proofhouse or snarkjs to take from there. */
+ * witness as circom's files, for proofhouse or snarkjs to take from there. A real secret should not
+ * come from the command line, where `ps` shows it. */
 #include "circom/export.h"
 #include "circuit/circuit.h"
 #include "circuit/sha256.h"

@@ -1,14 +1,21 @@
-# Synthesis of one 32 GiB partition, on one thread. Each program times itself, after parsing.
+# Synthesis of one 32 GiB partition, on one thread. Each program times itself.
 # bellperson needs about 17 GiB, and so do our rows and witness once they are expanded.
 version: 1
 baseline: env RAYON_NUM_THREADS=1 filecoin-oracle synth 32GiB.json
 command-name: [bellperson, proofhouse]
 extract: {synthesis-seconds: 'synthesis: ([\d.]+) s'}
 metric: synthesis-seconds
-ignore-output: true   # `make test-long` shows that the two find the same values.
+ignore-output: true   # `make test-long` compares our values with Rust's, and story.yaml those of our arms.
 warmup: 0
 runs: 3
 
 cases:
   - {name: synthesis, candidate: proofhouse filecoin synth 32GiB.json --partition 0 --threads 1}
   - {name: synthesis and expansion, candidate: story-expanded 32GiB.json}
+  - {name: synthesis and density, candidate: story-density 32GiB.json}
+  - name: parsing
+    baseline: filecoin-oracle synth 32GiB.json 1
+    candidate: proofhouse filecoin synth 32GiB.json --partition 0 --threads 1 --timings 2>&1
+    extract: {parse-seconds: 'parse +([\d.]+ ms)'}
+    metric: parse-seconds
+    runs: 10

@@ -12,5 +12,6 @@ cases:
   - {name: 'a pool, against in place', baseline: story-in-place 2KiB.json, candidate: story-pool 2KiB.json}
   - {name: 'prefetching, against the pool', baseline: story-pool 2KiB.json, candidate: story-prefetch 2KiB.json}
   - {name: 'interleaving, against prefetching', baseline: story-prefetch 2KiB.json, candidate: story-interleaved 2KiB.json}
-  - {name: 'bits with no terms, against the pool', baseline: story-pool 2KiB.json, candidate: story-gadgets 2KiB.json}
+  - {name: 'bits, with no terms or dense vectors, against the pool', baseline: story-pool 2KiB.json, candidate: story-gadgets 2KiB.json}
   - {name: 'template replay, against bits', baseline: story-gadgets 2KiB.json, candidate: story-replay 2KiB.json}
+  - {name: 'expanding afterwards, against replay alone', baseline: story-replay 2KiB.json, candidate: story-expanded 2KiB.json}

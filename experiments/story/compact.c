@@ -1,4 +1,5 @@
-/* The library's own synthesis: through the gadgets or the templates, and perhaps then expanded. */
+/* The library's own synthesis: through the gadgets or the templates, and perhaps then with the
+ * density or the expansion, both of which bellperson's includes. */
 #include "arm.h"
 
 ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit *circuit,
@@ -6,6 +7,10 @@ ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit
 {
     circuit->skips_templates = !USES_REPLAY;
     PH_TRY(ph_circuit_evaluate(compact, circuit, job));
+    if (USES_DENSITY) {
+        static ph_circuit_density density;
+        PH_TRY(ph_circuit_mark_wires(&density, circuit, job));
+    }
     if (!USES_EXPAND)
         return PH_OK;
     PH_TRY(dense_values_create(dense, &circuit->size, &job->error));

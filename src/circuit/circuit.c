@@ -26,8 +26,11 @@ static ph_status run(ph_builder *builder, const ph_circuit *circuit, ph_job *job
     if (builder->mode != PH_COUNTING && !has_counted_size(builder))
         ph_builder_fail(builder, PH_BAD_ARGUMENT, "the circuit has shrunk since it was counted");
     ph_templates_free(builder);
-    for (size_t i = 0; i < PH_SIDE_COUNT; i++)
+    for (size_t i = 0; i < PH_SIDE_COUNT; i++) {
+        if (builder->sides[i].term_count > 0)
+            ph_builder_fail(builder, PH_BAD_ARGUMENT, "the circuit ends with terms in no row");
         ph_buffer_free(&builder->sides[i].terms);
+    }
     explicit_bzero(builder->sides, sizeof builder->sides);
     return builder->status == PH_OK ? ph_job_poll(job) : builder->status;
 }

@@ -21,7 +21,7 @@ struct ph_tape {
     size_t step_count;
     uint32_t slot_count;
     ph_circuit_size noted; /* What the builder had used after the last step. */
-    bool is_unplayable;    /* Some step folded in a way that playing does not cover. */
+    bool is_unplayable;    /* The block did something that playing does not cover. */
 };
 
 /* Notes the gadget that has just run on builder->tape. Returns the slot for its result. */

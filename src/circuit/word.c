@@ -15,6 +15,8 @@ ph_word ph_new_word(ph_builder *builder, uint32_t value)
 {
     ph_word result = {0};
     ph_new_booleans(builder, result.bits, &(uint64_t){value}, PH_WORD_BITS);
+    if (builder->tape) /* A tape could not know the value. */
+        builder->tape->is_unplayable = true;
     return result;
 }
 
@@ -90,6 +92,10 @@ static void constrain_sum(ph_builder *builder, ph_word *result, uint64_t total,
 
 ph_word ph_word_sum(ph_builder *builder, const ph_word *addends, size_t count)
 {
+    if (count < 2 || count > PH_MOST_ADDENDS) {
+        ph_builder_fail(builder, PH_BAD_ARGUMENT, "a sum takes 2 to %d words", PH_MOST_ADDENDS);
+        return ph_word_constant(0);
+    }
     uint64_t total = 0;
     bool is_constant = true;
     for (size_t i = 0; i < count; i++) {

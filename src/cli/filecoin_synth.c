@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* Each partition is counted again, so that its time is all that a first proof would spend. */
+/* Each partition's time includes counting it, which `prove` does only once. */
 static ph_status synthesize(cli_filecoin *f, unsigned partition)
 {
     const ph_porep porep = {f->phase1.sector, &f->phase1, partition};

@@ -126,6 +126,22 @@ static void a_wire_whose_terms_cancel_is_not_in_the_density(void **state)
     ph_circuit_density_free(&density);
 }
 
+static void unfinished_row(ph_builder *builder, const void *data)
+{
+    (void)data;
+    ph_add_boolean(builder, PH_C, ph_new_boolean(builder, true), 0);
+}
+
+static void terms_left_in_no_row_are_refused(void **state)
+{
+    subject *s = *state;
+    const ph_circuit circuit = counted(s, unfinished_row, NULL);
+    const ph_constraint_source source = ph_circuit_constraints(&circuit);
+    ph_digest digest;
+    assert_int_equal(ph_constraints_digest(&digest, &source, &s->job), PH_BAD_ARGUMENT);
+    assert_mentions(s->job.error, "terms in no row");
+}
+
 static void recording_can_be_cancelled(void **state)
 {
     subject *s = *state;
@@ -145,6 +161,7 @@ int main(void)
         cmocka_unit_test(the_check_notices_any_stored_value_changed),
         cmocka_unit_test(a_circuit_that_changes_after_its_count_is_refused),
         cmocka_unit_test(a_wire_whose_terms_cancel_is_not_in_the_density),
+        cmocka_unit_test(terms_left_in_no_row_are_refused),
         cmocka_unit_test(recording_can_be_cancelled),
     };
     return RUN_ON(ON_FASTEST, tests) != 0;

@@ -11,6 +11,7 @@ enum { INPUTS = 6, OUTPUTS = 4, STEPS = 40, CALLS = 3 };
 typedef struct {
     uint64_t seed;
     bool is_tame; /* Choice and majority get only whole sums and constants, as in SHA-256. */
+    bool has_new_word;
 } recipe;
 
 static const recipe *current;
@@ -42,11 +43,11 @@ static ph_word random_step(ph_builder *builder, const ph_word *words, size_t cou
                                                            &operands[2]);
 }
 
-static unsigned plain_runs;
+static unsigned plain_runs; /* A template's own circuit has no public input. */
 
 static void random_block(ph_builder *builder, ph_word *outputs, const ph_word *inputs)
 {
-    plain_runs += ph_has_values(builder);
+    plain_runs += builder->size.inputs > 1;
     uint64_t state = current->seed;
     ph_word words[INPUTS + STEPS];
     memcpy(words, inputs, INPUTS * sizeof *inputs);
@@ -54,6 +55,8 @@ static void random_block(ph_builder *builder, ph_word *outputs, const ph_word *i
         words[i] = random_step(builder, words, i, &state);
     memcpy(outputs, &words[PH_LENGTH(words) - OUTPUTS], OUTPUTS * sizeof *outputs);
     outputs[0] = ph_word_shift(&inputs[1], 5);
+    const ph_word addend = current->has_new_word ? ph_new_word(builder, 77) : inputs[0];
+    outputs[OUTPUTS - 1] = ph_word_sum(builder, (ph_word[]){outputs[OUTPUTS - 1], addend}, 2);
 }
 
 /* Each call feeds on the one before. Input 2 is input 1 again, negated in places. */
@@ -68,6 +71,7 @@ static void chain_of_blocks(ph_builder *builder, const void *data)
         inputs[i / PH_WORD_BITS].bits[i % PH_WORD_BITS] = boolean_of_kind(builder, draw(&state, 4));
     const ph_word flips = ph_word_constant((uint32_t)draw(&state, UINT32_MAX));
     inputs[2] = ph_word_xor(builder, &inputs[1], &flips);
+    ph_publish_booleans(builder, inputs[0].bits, PH_WORD_BITS);
     for (size_t call = 0; call < CALLS; call++) {
         ph_word outputs[OUTPUTS];
         ph_run_block(builder, &block, outputs, inputs);
@@ -81,6 +85,7 @@ static void assert_same_density(subject *s, const ph_circuit *first, const ph_ci
 {
     ph_circuit_density densities[2];
     assert_ok(ph_circuit_mark_wires(&densities[0], first, &s->job));
+    plain_runs = 0;
     assert_ok(ph_circuit_mark_wires(&densities[1], second, &s->job));
     for (size_t side = PH_A; side <= PH_B; side++)
         assert_memory_equal(densities[0].masks[side].data, densities[1].masks[side].data,
@@ -98,26 +103,30 @@ static unsigned compare_with_gadgets(subject *s, recipe r)
     assert_ok(ph_circuit_count(&plain, &s->job));
     assert_memory_equal(&plain.size, &replayed.size, sizeof plain.size);
     assert_same_density(s, &plain, &replayed);
+    const unsigned in_density = plain_runs;
 
-    ph_assignment expected = checked_assignment(s, &plain);
+    ph_assignment found;
     plain_runs = 0;
-    ph_assignment found = checked_assignment(s, &replayed);
+    assert_ok(ph_circuit_evaluate(&found, &replayed, &s->job));
+    assert_int_equal(plain_runs, in_density);
+    ph_assignment expected = checked_assignment(s, &plain);
     assert_string_equal(digest_of_values(&found).hex, digest_of_values(&expected).hex);
     ph_assignment_free(&found);
     ph_assignment_free(&expected);
-    return plain_runs;
+    return in_density;
 }
 
 static void replay_gives_what_the_gadgets_do(void **state)
 {
     for (uint64_t seed = 0; seed < 8; seed++)
-        assert_int_equal(compare_with_gadgets(*state, (recipe){seed, true}), 0);
+        assert_int_equal(compare_with_gadgets(*state, (recipe){seed, true, false}), 0);
 }
 
 static void a_block_that_cannot_be_played_runs_through_its_gadgets(void **state)
 {
     for (uint64_t seed = 0; seed < 3; seed++)
-        assert_int_equal(compare_with_gadgets(*state, (recipe){seed, false}), CALLS);
+        assert_int_equal(compare_with_gadgets(*state, (recipe){seed, false, false}), CALLS);
+    assert_int_equal(compare_with_gadgets(*state, (recipe){0, true, true}), CALLS);
 }
 
 int main(void)

@@ -116,6 +116,8 @@ fn time_first<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, challenges: usiz
 }
 
 pub fn time(c1_path: &str, challenges: usize) -> Result<()> {
+    let start = Instant::now();
     let phase1 = read_phase1(c1_path)?;
+    println!("parse {:.1} ms", 1e3 * start.elapsed().as_secs_f64());
     with_shape!(size_of(&phase1), time_first, &phase1, challenges)
 }
