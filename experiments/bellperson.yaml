@@ -16,6 +16,6 @@ cases:
   - name: parsing
     baseline: filecoin-oracle synth 32GiB.json 1
     candidate: proofhouse filecoin synth 32GiB.json --partition 0 --threads 1 --timings 2>&1
-    extract: {parse-seconds: 'parse +([\d.]+ ms)'}
-    metric: parse-seconds
+    extract: {parse-ms: 'parse +([\d.]+ ms)'}
+    metric: parse-ms
     runs: 10

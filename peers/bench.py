@@ -118,7 +118,9 @@ def milliseconds(seconds: float) -> str:
 
 def print_case(case: Any) -> None:
     """assay's ratio is ours over theirs, so a speed-up is its inverse."""
-    time = case["statistics"].get(case["options"].get("metric", "wall"))
+    metric = case["options"].get("metric", "wall")
+    time = case["statistics"].get(metric)
+    unit = 1e-3 if metric.endswith("-ms") else 1
     if not time or time["evidence"] == "missing":
         print_row(case["name"], *[""] * 5, f"{case['decision']}: {case['reason']}")
         return
@@ -129,7 +131,7 @@ def print_case(case: Any) -> None:
     print_row(
         case["name"],
         str(len(case["baseline"]["samples"]["outcome"])),
-        *(milliseconds(time[arm]) for arm in arms),
+        *(milliseconds(unit * time[arm]) for arm in arms),
         f"{1 / time['ratio']:.2f}x ({interval})",
         " and ".join(f"{peak:,.1f}" for peak in peaks),
         case["decision"],
