@@ -13,4 +13,3 @@ cases:
   - {name: 'interleaving, against prefetching', baseline: story-prefetch 32GiB.json, candidate: story-interleaved 32GiB.json}
   - {name: 'bits, with no terms or dense vectors, against the pool', baseline: story-pool 32GiB.json, candidate: story-gadgets 32GiB.json}
   - {name: 'template replay, against bits', baseline: story-gadgets 32GiB.json, candidate: story-replay 32GiB.json}
-  - {name: 'expanding afterwards, against replay alone', baseline: story-replay 32GiB.json, candidate: story-expanded 32GiB.json}

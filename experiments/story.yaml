@@ -14,4 +14,3 @@ cases:
   - {name: 'interleaving, against prefetching', baseline: story-prefetch 2KiB.json, candidate: story-interleaved 2KiB.json}
   - {name: 'bits, with no terms or dense vectors, against the pool', baseline: story-pool 2KiB.json, candidate: story-gadgets 2KiB.json}
   - {name: 'template replay, against bits', baseline: story-gadgets 2KiB.json, candidate: story-replay 2KiB.json}
-  - {name: 'expanding afterwards, against replay alone', baseline: story-replay 2KiB.json, candidate: story-expanded 2KiB.json}

@@ -1,5 +1,5 @@
-/* The library's own synthesis: through the gadgets or the templates, and perhaps then with the
- * density or the expansion, both of which bellperson's includes. */
+/* The library's own synthesis, through the gadgets or the templates. Expanded, it does all that
+ * bellperson's does: the density, and every value as a field element. */
 #include "arm.h"
 
 ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit *circuit,
@@ -7,12 +7,10 @@ ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit
 {
     circuit->skips_templates = !USES_REPLAY;
     PH_TRY(ph_circuit_evaluate(compact, circuit, job));
-    if (USES_DENSITY) {
-        static ph_circuit_density density;
-        PH_TRY(ph_circuit_mark_wires(&density, circuit, job));
-    }
     if (!USES_EXPAND)
         return PH_OK;
+    static ph_circuit_density density;
+    PH_TRY(ph_circuit_mark_wires(&density, circuit, job));
     PH_TRY(dense_values_create(dense, &circuit->size, &job->error));
     const ph_scalar_source witness = ph_assignment_witness(compact);
     ph_scalars_read(&witness, dense->witness.data, 0, witness.count);
