@@ -1,5 +1,5 @@
 # Synthesis of one 32 GiB partition, on one thread. Each program times itself.
-# bellperson needs about 17 GiB, and so do our rows and witness once they are expanded.
+# bellperson needs about 20 GiB, and our rows and witness 16 once they are expanded.
 version: 1
 baseline: env RAYON_NUM_THREADS=1 filecoin-oracle synth 32GiB.json
 command-name: [bellperson, proofhouse]

@@ -30,7 +30,7 @@ CIRCUITS = {
     "story": ("2KiB",),
     "story-32GiB": ("32GiB",),
 }
-DENSE_32_GIB_BYTES = 18 << 30
+DENSE_32_GIB_BYTES = 21 << 30
 
 
 def link(target: Path, name: Path) -> None:
