@@ -11,6 +11,8 @@ BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
+# These tests start no parallel work that the others do not.
+ADD_NO_THREADING := ^(circuit_|filecoin_po|cli_(filecoin|bad_files|commands|outputs|streams|verify))
 SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TESTS=ON
 
 # $(call compile,FOLDER,CMAKE OPTIONS) and $(call run_tests,FOLDER)
@@ -48,7 +50,7 @@ test-sanitizers:
 	$(call run_tests,$(BUILD)/asan)
 	@$(call compile,$(BUILD)/tsan,$(SANITIZED) -DPROOFHOUSE_SANITIZE=thread \
 		-DPROOFHOUSE_ASSAY=OFF)
-	$(call run_tests,$(BUILD)/tsan)
+	$(call run_tests,$(BUILD)/tsan) -E '$(ADD_NO_THREADING)'
 
 test-emulated: all
 	@$(NEED) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -59,6 +61,7 @@ test-emulated: all
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 
 test-long: with-tests
+	export PROOFHOUSE_LONG=1 && $(call run_tests,$(RELEASE)) -R end_to_end
 	$(call unittest,tests/long)
 
 lint:

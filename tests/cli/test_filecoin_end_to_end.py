@@ -8,7 +8,7 @@ from harness import replacing
 from filecoin import PROVE, VERIFY, FilecoinTest, public_inputs, sealed
 
 
-@unittest.skipIf(os.environ.get("PROOFHOUSE_SANITIZE"), "it takes a minute even without sanitizers")
+@unittest.skipUnless(os.environ.get("PROOFHOUSE_LONG"), "it takes a minute: see `make test-long`")
 class EndToEnd(FilecoinTest):
     def test_a_sealed_sector_is_proved_under_new_parameters(self):
         self.vk.unlink()
