@@ -28,6 +28,9 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     to->memory_timeline = json_incref(from->memory_timeline);
     to->peak_phase = from->peak_phase ? as_copy(from->peak_phase) : NULL;
     to->untidy_runs = from->untidy_runs;
+    to->setup_seconds = from->setup_seconds;
+    for (size_t i = 0; i < AS_VIEW_COUNT; i++)
+        to->views[i] = json_incref(from->views[i]);
     to->lifecycle = from->lifecycle;
     to->failed_warmups = from->failed_warmups;
     json_array_extend(c->deviations, saved->deviations);

@@ -10,13 +10,10 @@
 
 enum { EXIT_INTERRUPTED = 130 };
 
-static const as_command *const COMMANDS[] = {&as_compare_command,
-                                             &as_measure_command,
-                                             &as_run_command,
-                                             &as_init_command,
-                                             &as_report_command,
-                                             &as_import_command,
-                                             NULL};
+static const as_command *const COMMANDS[] = {
+    &as_compare_command, &as_measure_command, &as_run_command,
+    &as_init_command,    &as_report_command,  &as_import_command,
+    &as_trace_command,   &as_profile_command, NULL};
 
 static int complain(const ph_error *error)
 {
@@ -26,7 +23,9 @@ static int complain(const ph_error *error)
 
 static int carry_out(const as_command *command, as_invocation *in)
 {
-    if (command->places & AS_WHEN_RUNNING && as_bench_open(&in->bench, &in->error) != PH_OK)
+    const bool runs_commands =
+        command->places & (AS_WHEN_RUNNING | AS_WHEN_LOADING | AS_WHEN_PROFILING);
+    if (runs_commands && as_bench_open(&in->bench, &in->error) != PH_OK)
         return complain(&in->error);
     /* Only now, or the commands would inherit it. */
     signal(SIGPIPE, SIG_IGN);

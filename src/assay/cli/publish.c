@@ -62,6 +62,16 @@ static void print_summary(const as_invocation *in, const as_document *document)
     fflush(out);
 }
 
+/* With nothing to decide, it is enough that something was measured. */
+static as_decision judge_single_arm(const as_case *c)
+{
+    const as_arm *arm = &c->arms[AS_BASELINE];
+    const bool has_view = arm->views[AS_TRACE_VIEW] || arm->views[AS_PROFILE_VIEW];
+    return as_tally_arm(arm).with_outcome[AS_COMPLETED] || (arm->count == 0 && has_view)
+               ? AS_ACCEPT
+               : AS_COULD_NOT_RUN;
+}
+
 static as_decision find_exit_status(const as_judgement *judged)
 {
     as_decision worst = AS_ACCEPT;
@@ -69,9 +79,7 @@ static as_decision find_exit_status(const as_judgement *judged)
         const as_case *c = &judged->record->cases[i];
         as_decision decision = judged->verdicts[i].finding.decision;
         if (as_is_single_arm(c))
-            decision = as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED]
-                           ? AS_ACCEPT
-                           : AS_COULD_NOT_RUN;
+            decision = judge_single_arm(c);
         if (decision != AS_UNPROVEN || !c->plan.unproven_passes)
             worst = as_worst_decision(worst, decision);
     }

@@ -5,6 +5,7 @@
 #include "assay/measure/conditions.h"
 #include "assay/measure/lifecycle.h"
 #include "assay/measure/machine.h"
+#include "assay/measure/profile.h"
 #include "assay/support/alloc.h"
 #include "base/timeline.h"
 
@@ -128,10 +129,10 @@ static ph_status run_pair(session *s, size_t pair, bool is_warmup, ph_error *err
         if (!s->is_live[arm] || (!is_warmup && s->c->arms[arm].count > pair))
             continue;
         as_sample sample;
-        const size_t conditions = json_object_size(s->c->conditions);
+        const size_t declared = json_object_size(s->c->conditions) + s->c->metric_count;
         PH_TRY(as_take_sample(&s->sampler, &sample, arm, padding, 0, error));
-        /* A resumed run must read figures in the unit that this one has just met. */
-        if (json_object_size(s->c->conditions) > conditions)
+        /* A resumed run must know the spans, and the units of figures, that this one has met. */
+        if (json_object_size(s->c->conditions) + s->c->metric_count > declared)
             PH_TRY(as_journal_state(s->experiment->journal, s->c, error));
         complain_once(s, arm, &sample);
         if (!is_warmup)
@@ -203,6 +204,8 @@ static ph_status take_samples(session *s, ph_error *error)
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         if (s->is_live[arm] && s->c->plan.lifecycle && !s->probe_pairs)
             PH_TRY(as_check_lifecycle(&s->sampler, arm, error));
+        if (s->is_live[arm] && s->c->plan.profile && !s->probe_pairs)
+            PH_TRY(as_take_profile(&s->sampler, arm, error));
     }
     return PH_OK;
 }

@@ -55,9 +55,10 @@ static void take_totals(const as_case *c, double *values, const as_trace *trace)
         values[as_case_find_metric(c, AS_PHASE)] = as_total_spans(trace, c->plan.phase).covered;
 }
 
-as_phase_name as_read_phases(as_case *c, double *values, const as_observation *seen,
+as_phase_name as_read_phases(as_case *c, as_arm_id arm, double *values, const as_observation *seen,
                              const char *path)
 {
+    (void)arm;
     as_phase_name at_peak = {""};
     if (access(path, F_OK) != 0)
         return at_peak;

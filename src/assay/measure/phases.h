@@ -13,7 +13,7 @@ ph_status as_declare_phases(as_case *c, ph_error *error);
 
 /* Sets those metrics' values, removes the file, and names the span in which memory peaked. A run
  * need not write the file. */
-as_phase_name as_read_phases(as_case *c, double *values, const as_observation *seen,
+as_phase_name as_read_phases(as_case *c, as_arm_id arm, double *values, const as_observation *seen,
                              const char *path);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "assay/measure/cgroup.h"
 #include "assay/measure/command.h"
+#include "assay/measure/device.h"
 #include "assay/measure/files.h"
 #include "assay/measure/machine.h"
 #include "assay/support/alloc.h"
@@ -130,6 +131,7 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
     c->metrics[ipc].is_higher_better = true;
     for (size_t i = 0; as_list_text(c->plan.events, i); i++)
         PH_TRY(add_events(s, as_list_text(c->plan.events, i), error));
+    PH_TRY(as_declare_device(c, error));
     PH_TRY(as_declare_phases(c, error));
     PH_TRY(as_output_reader_create(&s->outputs, c, error));
     PH_TRY(declare_work(c, error));
@@ -278,11 +280,15 @@ ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     PH_TRY(as_run_hook(bench, (as_hook){"--prepare", plan->prepare[arm], arm, false, 0}, error));
     evict_cold_files(s, arm);
     as_file_stamps before = as_stamp_files(plan->output_files, bench->folders[arm]);
-    PH_TRY(run_arm(s, sample, arm, variable, cancel_after, error));
+    as_device_watch *watch = as_watch_device(bench->measured.pid);
+    sample->seen = (as_observation){0};
+    const ph_status status = run_arm(s, sample, arm, variable, cancel_after, error);
     take_values(s, sample->values, &sample->seen);
+    as_end_device_watch(watch, s->c, sample->values);
+    PH_TRY(status);
     as_read_outputs(s->outputs, &sample->run, sample->values, bench->folders[arm], bench->output,
                     bench->errors);
-    sample->peak_phase = as_read_phases(s->c, sample->values, &sample->seen, bench->trace);
+    sample->peak_phase = as_read_phases(s->c, arm, sample->values, &sample->seen, bench->trace);
     if (plan->work)
         divide_by_work(s->c, sample->values, sample->seen.wall);
     if (sample->run.outcome != AS_COMPLETED || cancel_after > 0)

@@ -110,6 +110,15 @@ static bool parse_threshold(as_threshold *threshold, const char *text,
     return as_parse_number(&bare, text) ? bare == 0 : parse_amount(&threshold->amount, text);
 }
 
+/* "p99.9=50ms", or "50ms" for p99. */
+static bool parse_target(as_latency_target *target, const char *text)
+{
+    char *end = NULL;
+    target->fraction = text[0] == 'p' ? strtod(text + 1, &end) / 100 : 0.99;
+    return target->fraction > 0 && target->fraction < 1 && (!end || *end == '=') &&
+           as_parse_seconds(&target->seconds, end ? end + 1 : text) && target->seconds > 0;
+}
+
 static bool parse_single(void *field, const as_option *option, const char *text)
 {
     switch (option->kind) {
@@ -125,6 +134,12 @@ static bool parse_single(void *field, const as_option *option, const char *text)
         return parse_threshold(field, text, as_parse_seconds);
     case AS_OPTION_PERCENT_OR_BYTES:
         return parse_threshold(field, text, as_parse_bytes);
+    case AS_OPTION_RATE:
+        return as_parse_number(field, text) && *(double *)field > 0;
+    case AS_OPTION_PERCENT:
+        return as_parse_percent(field, text);
+    case AS_OPTION_LATENCY_TARGET:
+        return parse_target(field, text);
     case AS_OPTION_FREQUENCY:
         *(const char **)field = text;
         return as_parse_frequency(&(double){0}, &(const char *){NULL}, text);
@@ -145,10 +160,12 @@ static ph_status check_item(const as_option *option, const char *text, ph_error 
     double number = 0;
     if (option->kind == AS_OPTION_PATTERNS)
         return as_pattern_check(text, error);
-    if (option->kind != AS_OPTION_EXTRACTS && option->kind != AS_OPTION_QUALITIES)
+    if (option->kind < AS_OPTION_EXTRACTS)
         return PH_OK;
     if (!equals || equals == text)
         return refuse(option, text, error);
+    if (option->kind == AS_OPTION_NAMED_TEXTS)
+        return PH_OK;
     if (option->kind == AS_OPTION_EXTRACTS)
         return as_pattern_check(equals + 1, error);
     const bool is_amount =

@@ -12,6 +12,9 @@ typedef enum {
     AS_OPTION_SECONDS,
     AS_OPTION_BYTES,
     AS_OPTION_FREQUENCY,
+    AS_OPTION_RATE,
+    AS_OPTION_PERCENT,
+    AS_OPTION_LATENCY_TARGET,
     AS_OPTION_PERCENT_OR_SECONDS,
     AS_OPTION_PERCENT_OR_BYTES,
     /* The rest may be given several times. */
@@ -20,6 +23,7 @@ typedef enum {
     AS_OPTION_PATTERNS,
     AS_OPTION_EXTRACTS,
     AS_OPTION_QUALITIES,
+    AS_OPTION_NAMED_TEXTS,
 } as_option_kind;
 
 /* Where an option makes sense. */
@@ -29,6 +33,10 @@ enum {
     AS_WHEN_IMPORTING = 4,
     AS_AFTERWARDS = 8,      /* `assay report` may add it to a record, which notes that it did. */
     AS_WHEN_COMPARING = 16, /* `assay compare` alone. */
+    AS_WHEN_SCALING = 32,
+    AS_WHEN_LOADING = 64,
+    AS_WHEN_PROFILING = 128,
+    AS_WHEN_TRACING = 256,
 };
 
 typedef struct {

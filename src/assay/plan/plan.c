@@ -2,6 +2,7 @@
 
 #include "assay/plan/options.h"
 #include "assay/support/units.h"
+#include "base/integer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,6 +72,17 @@ const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm)
     if (plan->revision[arm])
         return plan->revision[arm];
     return plan->command[arm] ? plan->command[arm] : AS_ARM_ROLES[arm];
+}
+
+bool as_is_from_spans(const char *metric)
+{
+    static const char *const prefixes[] = {AS_SPAN_TIME, AS_SPAN_COUNT, AS_CRITICAL_TIME,
+                                           AS_STAGE_TIME, AS_OF_WORKERS};
+    for (size_t i = 0; i < PH_LENGTH(prefixes); i++) {
+        if (strncmp(metric, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool as_list_has(const json_t *list, const char *text)

@@ -24,8 +24,64 @@
 #define AS_OPERATION "operation"
 #define AS_OPERATION_COUNT "operation-count"
 #define AS_OPERATION_TOTAL "operation-total"
+#define AS_DEVICE_MEMORY "device-memory"
+#define AS_OUTPUT_BYTES "output-bytes"
+#define AS_PROOF_BYTES "proof-bytes"
+#define AS_PUBLIC_BYTES "public-bytes"
+
+/* Metrics from spans are one of these, then a name. They have tables of their own. */
+#define AS_SPAN_TIME "span:"
+#define AS_SPAN_COUNT "count:"
+#define AS_CRITICAL_TIME "critical:"
+#define AS_STAGE_TIME "stage:"
+#define AS_OF_WORKERS "workers:"
+
+/* Those of a service's round. */
+#define AS_LATENCY "latency"
+#define AS_THROUGHPUT "throughput"
+#define AS_SUSTAINED_RATE "sustained-rate"
+#define AS_CPU_PER_REPLY "cpu-per-reply"
+#define AS_LOST_SHARE "lost-share"
+#define AS_START_UP "start-up"
+#define AS_GENERATOR_LAG "generator-lag"
 
 typedef enum { AS_CLAIM_TIME, AS_CLAIM_MEMORY, AS_CLAIM_NO_REGRESSION } as_claim;
+
+typedef enum {
+    AS_FOR_LATENCY,
+    AS_FOR_THROUGHPUT,
+    AS_FOR_TOTAL_WORK,
+    AS_FOR_BYTES,
+    AS_FOR_PEAK_MEMORY,
+} as_objective;
+
+typedef enum { AS_REAL_HARDWARE, AS_SIMULATED, AS_SYNTHESISED } as_hardware_kind;
+typedef enum { AS_FACTORIAL, AS_EACH_ALONE, AS_EACH_LEFT_OUT } as_ablation;
+
+typedef struct {
+    double fraction; /* 0.99 for p99. */
+    double seconds;
+} as_latency_target;
+
+/* What to ask of a service. With a URL, each arm's command is a server, and a sample is a round. */
+typedef struct {
+    const char *url[AS_ARM_COUNT];
+    const char *ready[AS_ARM_COUNT];
+    double ready_timeout;
+    double rate;
+    double duration;
+    double preheat;
+    int is_poisson;
+    uint64_t preloaded;
+    uint64_t concurrency;
+    as_latency_target target;
+    const char *body;
+    const json_t *headers;
+    const json_t *expect;
+    double allow_errors;
+    const char *admission[AS_ARM_COUNT];
+    const char *batching[AS_ARM_COUNT];
+} as_service_plan;
 
 /* What a program may report of running short of a resource. */
 typedef enum {
@@ -100,6 +156,28 @@ typedef struct {
     const char *git;
     const char *build;
     const char *revision[AS_ARM_COUNT];
+
+    int objective;
+    const char *accepted_output[AS_ARM_COUNT];
+    const char *security[AS_ARM_COUNT];
+    const char *resident[AS_ARM_COUNT];
+    const json_t *removed;
+    const json_t *replaced_by;
+    const json_t *confounds;
+    int hardware;
+    const json_t *assumptions;
+    bool unified_memory;
+    bool profile;
+
+    /* With changes or workers, one command gives both arms and the variants between them. */
+    const char *shared_command;
+    const json_t *changes; /* Their names. */
+    int ablation;
+    const json_t *workers;
+    int workload_grows;
+    const char *variant[AS_ARM_COUNT]; /* A worker count, or the changes that are on: "a+b". */
+
+    as_service_plan service;
 } as_plan;
 
 ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error);
@@ -121,6 +199,14 @@ const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm);
 /* "baseline" and "candidate". */
 extern const char *const AS_ARM_ROLES[AS_ARM_COUNT];
 extern const char *const AS_SIGN_NAMES[AS_SIGN_COUNT];
+
+/* Whether a metric's name starts with AS_SPAN_TIME or one of its like. */
+bool as_is_from_spans(const char *metric);
+
+static inline bool as_plan_is_service(const as_plan *plan)
+{
+    return plan->service.url[AS_BASELINE] != NULL;
+}
 
 bool as_list_has(const json_t *list, const char *text);
 

@@ -124,6 +124,11 @@ static ph_status decode_arm(as_arm *arm, json_t *value, ph_error *error)
     replace_text(&arm->hardware, hardware);
     replace_text(&arm->peak_phase, json_object_get(value, "peak_phase"));
     replace_json(&arm->memory_timeline, json_is_array(timeline) ? timeline : NULL);
+    arm->setup_seconds = json_number_value(json_object_get(value, "setup_seconds"));
+    for (size_t i = 0; i < AS_VIEW_COUNT; i++) {
+        json_t *view = json_object_get(value, AS_VIEW_NAMES[i]);
+        replace_json(&arm->views[i], json_is_object(view) ? view : NULL);
+    }
     return decode_lifecycle(&arm->lifecycle, lifecycle, error);
 }
 

@@ -61,11 +61,18 @@ static json_t *encode_arm(const as_arm *arm)
                         life->has_stopped, "leftover_processes", life->leftover_processes,
                         "leftover_files", life->leftover_files, "next_job_ran", life->next_job_ran)
             : NULL;
-    return json_pack("{si si so so so? so sO?}", "failed_warmups", arm->failed_warmups,
-                     "untidy_runs", arm->untidy_runs, "hardware", text_or_null(arm->hardware),
-                     "measured_at", as_encode_number(arm->measured_at), "lifecycle", lifecycle,
-                     "peak_phase", text_or_null(arm->peak_phase), "memory_timeline",
-                     arm->memory_timeline);
+    json_t *encoded =
+        json_pack("{si si so so so? so sO?}", "failed_warmups", arm->failed_warmups, "untidy_runs",
+                  arm->untidy_runs, "hardware", text_or_null(arm->hardware), "measured_at",
+                  as_encode_number(arm->measured_at), "lifecycle", lifecycle, "peak_phase",
+                  text_or_null(arm->peak_phase), "memory_timeline", arm->memory_timeline);
+    for (size_t i = 0; i < AS_VIEW_COUNT; i++) {
+        if (arm->views[i])
+            json_object_set(encoded, AS_VIEW_NAMES[i], arm->views[i]);
+    }
+    if (arm->setup_seconds > 0)
+        json_object_set_new(encoded, "setup_seconds", json_real(arm->setup_seconds));
+    return encoded;
 }
 
 json_t *as_encode_state(const as_case *c)

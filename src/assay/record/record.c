@@ -12,6 +12,7 @@ const char *const AS_OUTCOME_NAMES[AS_OUTCOME_COUNT] = {
     "completed", "failed", "crashed", "timed out", "out of memory", "failed check"};
 const char *const AS_LIMIT_NAMES[AS_LIMIT_KIND_COUNT] = {"none", "cgroup v1", "cgroup v2",
                                                          "watchdog"};
+const char *const AS_VIEW_NAMES[AS_VIEW_COUNT] = {"trace", "profile", "load"};
 
 static ph_status append_case(as_case **cases, size_t *count, as_case **added, json_t *options,
                              ph_error *error)
@@ -44,6 +45,8 @@ static void free_step(as_case *c)
         free(arm->hardware);
         free(arm->peak_phase);
         json_decref(arm->memory_timeline);
+        for (size_t i = 0; i < AS_VIEW_COUNT; i++)
+            json_decref(arm->views[i]);
     }
     for (size_t i = 0; i < c->metric_count; i++) {
         free(c->metrics[i].name);
@@ -123,6 +126,12 @@ void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *valu
     for (size_t i = 0; i < c->metric_count; i++)
         arm->values[i][arm->count] = isfinite(values[i]) ? values[i] : NAN;
     arm->runs[arm->count++] = run;
+}
+
+void as_arm_set_view(as_arm *arm, as_view which, json_t *view)
+{
+    json_decref(arm->views[which]);
+    arm->views[which] = view;
 }
 
 static PH_PRINTF(1, 0) json_t *format_text(const char *format, va_list arguments)

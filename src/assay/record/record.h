@@ -5,7 +5,7 @@
 
 #include "assay/plan/plan.h"
 
-enum { AS_MOST_METRICS = 48 };
+enum { AS_MOST_METRICS = 192 };
 #define AS_NO_METRIC SIZE_MAX
 /* The condition that holds a step's NAME=VALUE. */
 #define AS_SWEEP_STEP "sweep step"
@@ -46,6 +46,13 @@ typedef struct {
     bool next_job_ran;
 } as_lifecycle;
 
+/* A close look at one run, as a JSON object. It is shown, and never judged. A stored one may be
+ * damaged in any way, so its readers assume nothing about its shape. */
+typedef enum { AS_TRACE_VIEW, AS_PROFILE_VIEW, AS_LOAD_VIEW, AS_VIEW_COUNT } as_view;
+
+/* Their keys in an arm. */
+extern const char *const AS_VIEW_NAMES[AS_VIEW_COUNT];
+
 /* In a paired case, sample i of each arm is pair i. */
 typedef struct {
     size_t count;
@@ -56,6 +63,8 @@ typedef struct {
     double measured_at;              /* Unix time, or zero if unknown. */
     json_t *memory_timeline;         /* [seconds, bytes] pairs of the run with the highest peak. */
     char *peak_phase;                /* The span in which that run peaked. Null if unknown. */
+    json_t *views[AS_VIEW_COUNT];    /* Null where there is none. */
+    double setup_seconds;            /* What --setup took, or zero. */
     as_lifecycle lifecycle;
     int failed_warmups;
     int untidy_runs; /* Completed runs that left processes running. */
@@ -115,11 +124,14 @@ size_t as_case_add_metric(as_case *c, const char *name, const char *unit);
 /* `values` has one for each metric. */
 void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *values);
 
+/* Takes over `view`, and drops the one before. */
+void as_arm_set_view(as_arm *arm, as_view which, json_t *view);
+
 void as_case_note_condition(as_case *c, const char *name, const char *format, ...) PH_PRINTF(3, 4);
 /* Ignores a repeat. */
 void as_case_note_deviation(as_case *c, const char *format, ...) PH_PRINTF(2, 3);
 
-/* Whether the case is from `assay measure`, and so has nothing to decide. */
+/* Whether the case is from `assay measure` or its like, and so has nothing to decide. */
 static inline bool as_is_single_arm(const as_case *c)
 {
     return !c->plan.command[AS_CANDIDATE] && c->arms[AS_CANDIDATE].count == 0 && !c->error;

@@ -85,6 +85,9 @@ static void add_summary(as_document *document, const as_case *c, const as_verdic
         as_add_block(document, AS_TEXT, "The deciding step, %s:", deciding->plan.name);
     }
     as_add_metric_table(document, deciding, false);
+    as_add_phase_summary(document, deciding);
+    as_add_profile_summary(document, deciding);
+    as_add_device_notes(document, deciding);
     as_add_notes(document, verdict);
     add_next_experiment(document, c, verdict);
 }
@@ -98,9 +101,9 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     as_add_block(document, AS_TEXT, "%s", paragraph);
     free(paragraph);
     document->depth = AS_DETAIL;
-    as_block *plots = as_add_block(document, AS_PLOTS, "%s", "");
-    plots->c = c;
-    plots->verdict = verdict;
+    as_add_plots(document, as_draw_case, c, verdict);
+    as_add_phase_details(document, deciding);
+    as_add_profile_details(document, deciding);
     as_add_block(document, AS_HEADING, "Every metric");
     as_add_metric_table(document, deciding, true);
     as_add_block(document, AS_HEADING, "Spread");
@@ -116,15 +119,26 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     document->depth = AS_SUMMARY;
 }
 
+static void add_single_arm(as_document *document, const as_case *c)
+{
+    as_add_block(document, AS_VERDICT, "One arm, so no decision: %s",
+                 as_plan_arm_name(&c->plan, AS_BASELINE))
+        ->decision = AS_UNPROVEN;
+    if (as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] > 0)
+        as_add_spread_table(document, c);
+    as_add_phase_summary(document, c);
+    as_add_profile_summary(document, c);
+    as_add_single_arm_notes(document, c);
+    document->depth = AS_DETAIL;
+    as_add_phase_details(document, c);
+    as_add_profile_details(document, c);
+    document->depth = AS_SUMMARY;
+}
+
 static void add_case(as_document *document, const as_case *c, const as_verdict *verdict)
 {
     if (as_is_single_arm(c)) {
-        as_add_block(document, AS_VERDICT, "One arm, so no decision: %s",
-                     as_plan_arm_name(&c->plan, AS_BASELINE))
-            ->decision = AS_UNPROVEN;
-        if (as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] > 0)
-            as_add_spread_table(document, c);
-        as_add_single_arm_notes(document, c);
+        add_single_arm(document, c);
         return;
     }
     const as_finding *finding = &verdict->finding;

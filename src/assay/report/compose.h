@@ -17,4 +17,15 @@ void as_add_condition_table(as_document *document, const as_case *c);
 void as_add_notes(as_document *document, const as_verdict *verdict);
 void as_add_single_arm_notes(as_document *document, const as_case *c);
 
+/* case_plots.c: the samples, the interval, memory over time and the sweep, where there are any. */
+as_drawing as_draw_case;
+
+/* Each of these adds nothing to a case that lacks its subject, and takes one arm or two. A summary
+ * is for the terminal too, and details are not. */
+void as_add_phase_summary(as_document *document, const as_case *c);
+void as_add_phase_details(as_document *document, const as_case *c);
+void as_add_profile_summary(as_document *document, const as_case *c);
+void as_add_profile_details(as_document *document, const as_case *c);
+void as_add_device_notes(as_document *document, const as_case *c);
+
 #endif

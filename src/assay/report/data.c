@@ -57,6 +57,17 @@ static json_t *encode_verdict(const as_case *c, const as_verdict *verdict)
     return encoded;
 }
 
+/* For `assay trace`, `load` and `profile`, the one view is the result, so it stands at the top. */
+static void lift_views(json_t *document, const as_case *c)
+{
+    for (size_t i = AS_VIEW_COUNT; i-- > 0;) {
+        if (c->arms[AS_BASELINE].views[i]) {
+            json_object_update_missing(document, c->arms[AS_BASELINE].views[i]);
+            return;
+        }
+    }
+}
+
 void as_render_json(FILE *out, const as_judgement *judged)
 {
     const as_record *record = judged->record;
@@ -67,6 +78,8 @@ void as_render_json(FILE *out, const as_judgement *judged)
         json_object_update(encoded, json_array_get(cases, i));
         json_array_set_new(cases, i, encoded);
     }
+    if (record->case_count == 1 && as_is_single_arm(record->cases))
+        lift_views(document, record->cases);
     json_object_set_new(document, "decision", json_string(AS_DECISION_NAMES[judged->worst]));
     json_dumpf(document, out, JSON_INDENT(1));
     fputc('\n', out);

@@ -19,6 +19,15 @@ as_block *as_add_block(as_document *document, as_block_kind kind, const char *fo
     return block;
 }
 
+void as_add_plots(as_document *document, as_drawing *draw, const as_case *c,
+                  const as_verdict *verdict)
+{
+    as_block *block = as_add_block(document, AS_PLOTS, "%s", "");
+    block->draw = draw;
+    block->c = c;
+    block->verdict = verdict;
+}
+
 void as_add_cells(as_document *document, const char *const *cells, size_t count)
 {
     if (document->count == 0 || document->blocks[document->count - 1].kind != AS_TABLE)

@@ -15,13 +15,17 @@ typedef enum {
     AS_DETAIL,    /* The same, and folded away in Markdown. */
 } as_depth;
 
+/* Prints any number of <figure> elements. */
+typedef void as_drawing(FILE *out, const as_case *c, const as_verdict *verdict);
+
 typedef struct {
     as_block_kind kind;
     as_depth depth;
     char *text;
     json_t *rows;         /* A table's, as lists of texts, the header first. */
     as_decision decision; /* A verdict's. */
-    const as_case *c;     /* What to plot, with its verdict. */
+    as_drawing *draw;     /* What plots, and its arguments. */
+    const as_case *c;
     const as_verdict *verdict;
 } as_block;
 
@@ -35,6 +39,10 @@ typedef struct {
 /* Control characters in the text are replaced. */
 as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
     PH_PRINTF(3, 4);
+
+/* Only HTML shows these. `verdict` may be null if the drawing needs none. */
+void as_add_plots(as_document *document, as_drawing *draw, const as_case *c,
+                  const as_verdict *verdict);
 
 /* Adds a row to the last block if that is a table, and otherwise starts a table with it. */
 void as_add_cells(as_document *document, const char *const *cells, size_t count);

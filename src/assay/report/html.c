@@ -20,9 +20,10 @@ static const char HEAD[] =
     "font-variant-numeric:tabular-nums}\n"
     "td,th{text-align:left;padding:.2rem 1.2rem .2rem 0;border-bottom:1px solid var(--line)}\n"
     ".plots{display:flex;flex-wrap:wrap;gap:1rem}figure{margin:0;width:31rem;max-width:100%}\n"
+    "figure.wide{width:100%}\n"
     "figcaption{font-weight:600}svg{width:100%;font-size:12px}text{fill:currentColor}\n"
     ".grid{stroke:var(--line)}.guide{stroke:currentColor;stroke-dasharray:4}\n"
-    ".arm0{color:var(--arm0)}.arm1{color:var(--arm1)}\n"
+    ".arm0{color:var(--arm0)}.arm1{color:var(--arm1)}.arm2{color:#3a9d5d}.arm3{color:#c2549d}\n"
     "circle{fill:currentColor;opacity:.75}polyline{fill:none;stroke:currentColor;stroke-width:2}\n"
     "</style>\n";
 
@@ -57,6 +58,13 @@ static void print_table(FILE *out, const json_t *rows)
     fputs("</table>", out);
 }
 
+static void print_plots(FILE *out, const as_block *block)
+{
+    fputs("<div class=\"plots\">\n", out);
+    block->draw(out, block->c, block->verdict);
+    fputs("</div>", out);
+}
+
 void as_render_html(FILE *out, const as_document *document)
 {
     static const char *const verdict_tags[AS_DECISION_COUNT] = {"h1 class=\"accept\"", "h1", "h1",
@@ -68,7 +76,7 @@ void as_render_html(FILE *out, const as_document *document)
         if (block->kind == AS_TABLE)
             print_table(out, block->rows);
         else if (block->kind == AS_PLOTS)
-            as_print_plots(out, block->c, block->verdict);
+            print_plots(out, block);
         else
             print_element(
                 out, block->kind == AS_VERDICT ? verdict_tags[block->decision] : tags[block->kind],

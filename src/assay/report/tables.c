@@ -11,7 +11,7 @@
 static bool is_minor(const as_case *c, const char *name)
 {
     return strcmp(name, as_plan_metric(&c->plan)) != 0 &&
-           (strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
+           (as_is_from_spans(name) || strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
             strcmp(name, AS_PEAK_TIME) == 0 || strcmp(name, AS_SAMPLING_GAP) == 0);
 }
 
@@ -41,7 +41,8 @@ void as_add_metric_table(as_document *document, const as_case *c, bool is_comple
         const as_metric *metric = &c->metrics[i];
         const as_comparison x = as_case_compare(c, i, AS_ALPHA);
         const bool has_values = x.count[AS_BASELINE] + x.count[AS_CANDIDATE] > 0;
-        if (is_complete || strcmp(metric->name, as_plan_metric(&c->plan)) == 0 ||
+        if ((is_complete && !as_is_from_spans(metric->name)) ||
+            strcmp(metric->name, as_plan_metric(&c->plan)) == 0 ||
             (has_values && !is_minor(c, metric->name)))
             add_metric_row(document, c, metric, &x);
     }

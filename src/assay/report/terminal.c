@@ -78,7 +78,7 @@ void as_render_terminal(FILE *out, const as_document *document, bool has_colour,
                                                            "\033[1;33m"};
     for (size_t i = 0; i < document->count; i++) {
         const as_block *block = &document->blocks[i];
-        if (block->depth != AS_SUMMARY)
+        if (block->depth != AS_SUMMARY || block->kind == AS_PLOTS)
             continue;
         if (block->kind == AS_VERDICT)
             fprintf(out, "%s%s%s%s\n", i > 0 ? "\n" : "",
