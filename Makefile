@@ -7,7 +7,8 @@ JOBS ?= $(shell nproc)
 RELEASE := $(BUILD)/release
 NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev
+	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev \
+	libcurl4-openssl-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined

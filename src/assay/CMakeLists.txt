@@ -1,6 +1,8 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(pcre REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(assay_yajl REQUIRED IMPORTED_TARGET yajl>=2)
+# Only its headers: load/libcurl.h says why.
+pkg_check_modules(curl REQUIRED libcurl>=7.55)
 
 # It shares only src/base with the prover, whose copy is the one that the linter sees.
 file(GLOB base CONFIGURE_DEPENDS ../base/*.c)
@@ -13,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(assay_internals STATIC ${sources} $<TARGET_OBJECTS:assay_base>)
 target_include_directories(assay_internals PUBLIC ..)
+target_include_directories(assay_internals SYSTEM PUBLIC ${curl_INCLUDE_DIRS})
 target_compile_definitions(assay_internals PUBLIC PH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_internals PUBLIC Threads::Threads PkgConfig::jansson PkgConfig::sodium
                       PkgConfig::yaml PkgConfig::pcre PkgConfig::assay_yajl m ${CMAKE_DL_LIBS})

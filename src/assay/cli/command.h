@@ -27,7 +27,8 @@ typedef struct {
 } as_command;
 
 extern const as_command as_compare_command, as_measure_command, as_run_command, as_init_command,
-    as_report_command, as_import_command, as_trace_command, as_profile_command;
+    as_report_command, as_import_command, as_trace_command, as_profile_command, as_load_command,
+    as_scale_command;
 
 /* Gives the options a seed, if the user has not. */
 void as_choose_seed(json_t *options);

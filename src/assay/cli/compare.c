@@ -65,7 +65,17 @@ static ph_status check_overrides(const json_t *saved, const json_t *given, ph_er
                                         "offload",
                                         "admission-refusal",
                                         "allocator-pressure",
-                                        "reduced-workload"};
+                                        "reduced-workload",
+                                        "hardware",
+                                        "unified-memory",
+                                        "rate",
+                                        "duration",
+                                        "arrivals",
+                                        "preloaded",
+                                        "concurrency",
+                                        "latency-target",
+                                        "preheat",
+                                        "body"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) {
         const json_t *value = json_object_get(given, fixed[i]);
         if (value && !json_equal(value, json_object_get(saved, fixed[i])))
@@ -92,6 +102,21 @@ static ph_status check_judged(const as_case *saved, const as_plan *plan, ph_erro
     return PH_OK;
 }
 
+/* What was stated about the saved arm stays true of it, whatever is now stated. */
+static void keep_saved_statements(json_t *options, const json_t *saved)
+{
+    static const char *const names[] = {"security", "accepted-output", "resident", "admission",
+                                        "batching"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        json_t *old = json_array_get(json_object_get(saved, names[i]), 0);
+        const json_t *new = json_object_get(options, names[i]);
+        if (old)
+            json_object_set_new(
+                options, names[i],
+                json_pack("[OO]", old, json_array_get(new, json_array_size(new) - 1)));
+    }
+}
+
 /* The candidate runs under the saved options, so that the arms match, except where overridden. */
 static ph_status add_saved_cases(as_invocation *in, const as_record *saved, const char *path)
 {
@@ -105,6 +130,7 @@ static ph_status add_saved_cases(as_invocation *in, const as_record *saved, cons
     json_t *options = json_copy(saved->cases->options);
     json_object_del(arguments->options, "baseline");
     json_object_update(options, arguments->options);
+    keep_saved_statements(options, saved->cases->options);
     const ph_status status = as_add_cases(&in->record, options, NULL, NULL, &in->error);
     json_decref(options);
     PH_TRY(status);
@@ -246,6 +272,19 @@ static ph_status measure(as_invocation *in)
     return as_perform(in);
 }
 
+static ph_status scale(as_invocation *in)
+{
+    const as_arguments *arguments = &in->arguments;
+    if (arguments->operand_count != 1 || !json_object_get(arguments->options, "workers"))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "expected --workers, and one command in quotes with {workers} in it");
+    PH_TRY(as_check_utf8(arguments->operands[0], &in->error));
+    as_option_add(arguments->options, as_option_find("command"), arguments->operands[0]);
+    as_choose_seed(arguments->options);
+    PH_TRY(add_cases(in));
+    return as_perform(in);
+}
+
 const as_command as_compare_command = {
     "compare",
     "'BASELINE' 'CANDIDATE'",
@@ -262,4 +301,13 @@ const as_command as_measure_command = {
     "'./old input.txt' --export-json old.json",
     AS_WHEN_RUNNING,
     measure,
+};
+
+const as_command as_scale_command = {
+    "scale",
+    "'COMMAND'",
+    "Run a command with each count of --workers, and judge the most against the fewest.",
+    "--workers 1,2,4 'mpirun -n {workers} ./solver'",
+    AS_WHEN_RUNNING | AS_WHEN_SCALING,
+    scale,
 };

@@ -10,10 +10,17 @@
 
 enum { EXIT_INTERRUPTED = 130 };
 
-static const as_command *const COMMANDS[] = {
-    &as_compare_command, &as_measure_command, &as_run_command,
-    &as_init_command,    &as_report_command,  &as_import_command,
-    &as_trace_command,   &as_profile_command, NULL};
+static const as_command *const COMMANDS[] = {&as_compare_command,
+                                             &as_measure_command,
+                                             &as_scale_command,
+                                             &as_load_command,
+                                             &as_run_command,
+                                             &as_init_command,
+                                             &as_report_command,
+                                             &as_import_command,
+                                             &as_trace_command,
+                                             &as_profile_command,
+                                             NULL};
 
 static int complain(const ph_error *error)
 {

@@ -66,6 +66,8 @@ static void print_summary(const as_invocation *in, const as_document *document)
 static as_decision judge_single_arm(const as_case *c)
 {
     const as_arm *arm = &c->arms[AS_BASELINE];
+    if (as_is_lone_load(c))
+        return as_judge_lone_load(c);
     const bool has_view = arm->views[AS_TRACE_VIEW] || arm->views[AS_PROFILE_VIEW];
     return as_tally_arm(arm).with_outcome[AS_COMPLETED] || (arm->count == 0 && has_view)
                ? AS_ACCEPT

@@ -30,6 +30,12 @@ static ph_status spare_files(as_invocation *in, const as_plan *plan)
 {
     if (plan->input)
         PH_TRY(as_spare_from_exports(in, plan->input, 0));
+    if (plan->service.body)
+        PH_TRY(as_spare_from_exports(in, plan->service.body, 0));
+    for (size_t i = 0; as_list_text(plan->service.headers, i); i++) {
+        if (as_list_text(plan->service.headers, i)[0] == '@')
+            PH_TRY(as_spare_from_exports(in, as_list_text(plan->service.headers, i) + 1, 0));
+    }
     PH_TRY(spare_list(in, plan->cold_files));
     PH_TRY(spare_list(in, plan->output_files));
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
@@ -44,6 +50,8 @@ ph_status as_spare_case_files(as_invocation *in)
         PH_TRY(spare_files(in, &c->plan));
         for (size_t step = 0; step < c->step_count; step++)
             PH_TRY(spare_files(in, &c->steps[step].plan));
+        for (size_t variant = 0; variant < c->variant_count; variant++)
+            PH_TRY(spare_files(in, &c->variants[variant].plan));
     }
     return PH_OK;
 }

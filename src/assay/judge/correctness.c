@@ -114,10 +114,11 @@ as_finding as_judge_mismatch(const as_case *c)
 {
     const output_count old = count_outputs(&c->arms[AS_BASELINE], 0);
     const output_count new = count_outputs(&c->arms[AS_CANDIDATE], old.reference);
-    if (c->plan.ignore_output || old.seen == 0 || old.differing > 0 || new.differing == 0)
+    if (c->plan.ignore_output || c->plan.workload_grows || old.seen == 0 || old.differing > 0 ||
+        new.differing == 0)
         return as_no_objection();
     if (old.seen == 1)
-        return c->plan.check ? as_no_objection() : needs_repeat(c);
+        return as_plan_checks(&c->plan) ? as_no_objection() : needs_repeat(c);
     return as_find(AS_REJECT, firmness_of(new.differing, new.seen),
                    "the candidate's output differs from the baseline's in %zu of %zu runs, and the "
                    "baseline repeats itself. If that is expected, use --ignore-lines, or "

@@ -64,6 +64,11 @@ static size_t fewest_samples(const as_comparison *comparison)
                                                        : comparison->count[1];
 }
 
+bool as_can_decide(const as_case *c, const as_comparison *comparison)
+{
+    return fewest_samples(comparison) >= fewest_to_decide(c);
+}
+
 static bool guards_end_to_end(const as_case *c)
 {
     const char *cost = as_plan_cost_metric(&c->plan);
@@ -79,7 +84,7 @@ double as_selection_alpha(const as_case *c)
 double as_work_in_run(const as_case *c)
 {
     if (!c->plan.work)
-        return 1;
+        return c->plan.workload_grows ? as_plan_workers(&c->plan, AS_BASELINE) : 1;
     return as_case_compare(c, as_case_find_metric(c, c->plan.work), AS_ALPHA).mean[AS_BASELINE];
 }
 
@@ -94,7 +99,7 @@ as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_thr
                  as_answer rejects_if)
 {
     const as_comparison comparison = as_case_compare(c, metric, as_selection_alpha(c));
-    if (fewest_samples(&comparison) < fewest_to_decide(c))
+    if (!as_can_decide(c, &comparison))
         return AS_UNSURE;
     const as_answer answer = as_exceeds(&comparison, direction, threshold);
     if (answer != rejects_if || answer == AS_UNSURE)
@@ -141,7 +146,7 @@ static bool is_time(const as_metric *metric)
 static as_finding undecided(const as_case *c, size_t index, const as_comparison *x)
 {
     const as_metric *metric = &c->metrics[index];
-    if (fewest_samples(x) < fewest_to_decide(c))
+    if (!as_can_decide(c, x))
         return as_find(AS_UNPROVEN, AS_OPEN,
                        "%s, but a decision needs %zu samples of each arm and there are %zu, so no "
                        "slowdown is excluded",

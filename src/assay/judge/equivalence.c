@@ -1,6 +1,8 @@
 /* Were the arms measured alike, and does anything vouch for the candidate's work? */
 #include "assay/judge/rules.h"
+#include "base/integer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static as_finding judge_setting(const as_case *c)
@@ -17,16 +19,53 @@ static as_finding judge_setting(const as_case *c)
     return as_no_objection();
 }
 
+static as_finding require_same(const char *const texts[AS_ARM_COUNT], const char *subject)
+{
+    if (!texts[AS_BASELINE] || strcmp(texts[AS_BASELINE], texts[AS_CANDIDATE]) == 0)
+        return as_no_objection();
+    char advice[80];
+    snprintf(advice, sizeof advice, "Give both arms the same %s", subject);
+    return as_with_advice(as_find(AS_UNPROVEN, AS_SETTLED,
+                                  "the arms are not equivalent, as they differ in their %s "
+                                  "(%.200s, and %.200s)",
+                                  subject, texts[AS_BASELINE], texts[AS_CANDIDATE]),
+                          advice);
+}
+
+as_finding as_judge_contract(const as_plan *plan)
+{
+    return as_join(require_same(plan->security, "security settings"),
+                   require_same(plan->accepted_output, "accepted output"));
+}
+
+static as_finding judge_hardware(const as_plan *plan)
+{
+    if (plan->hardware == AS_REAL_HARDWARE)
+        return as_no_objection();
+    return as_with_advice(as_find(AS_UNPROVEN, AS_SETTLED,
+                                  "the figures are from %s hardware, and show nothing of a real "
+                                  "device's speed or power",
+                                  AS_HARDWARE_NAMES[plan->hardware]),
+                          "Measure it on a real device");
+}
+
 /* Work that goes on in the background is killed, and is in no timing. */
 static bool may_hide_work(const as_case *c)
 {
     return c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
-           !c->plan.check && !c->plan.output_files;
+           !c->plan.check && !c->plan.output_files && !as_plan_is_service(&c->plan);
 }
 
 static as_finding judge_vouching(const as_case *c)
 {
-    if (as_baseline_output_varies(c) && !c->plan.check && !c->plan.ignore_output)
+    const bool is_vouched_for = as_plan_checks(&c->plan) || c->plan.ignore_output;
+    if (c->plan.workload_grows && !is_vouched_for)
+        return as_with_option(
+            as_find(AS_UNPROVEN, AS_SETTLED,
+                    "the workload grows, so the outputs cannot be compared. Add --check, or waive "
+                    "that with --ignore-output"),
+            "check", "CMD");
+    if (as_baseline_output_varies(c) && !is_vouched_for)
         return as_with_option(
             as_find(AS_UNPROVEN, AS_SETTLED,
                     "the baseline's own output varies, so nothing shows that the "
@@ -83,6 +122,18 @@ static as_finding judge_work(const as_case *c)
 
 as_finding as_judge_equivalence(const as_case *c)
 {
-    return as_join(as_join(judge_setting(c), judge_vouching(c)),
-                   as_join(judge_work(c), as_judge_required(c)));
+    const as_finding obstacles[] = {
+        judge_hardware(&c->plan),
+        as_judge_contract(&c->plan),
+        judge_setting(c),
+        judge_vouching(c),
+        judge_work(c),
+        as_judge_generator(c),
+        as_judge_resident(c),
+        as_judge_required(c),
+    };
+    as_finding all = as_no_objection();
+    for (size_t i = 0; i < PH_LENGTH(obstacles); i++)
+        all = as_join(all, obstacles[i]);
+    return all;
 }

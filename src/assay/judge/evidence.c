@@ -80,17 +80,37 @@ as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric)
     return spread;
 }
 
-double as_case_pair_seconds(const as_case *c)
+static double mean_wall(const as_case *c, as_arm_id id)
 {
     const size_t wall = as_case_find_metric(c, AS_WALL);
-    if (wall == AS_NO_METRIC || as_case_pairs(c) == 0)
-        return NAN;
-    double seconds = 0;
-    for (const as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
-        for (size_t i = 0; i < arm->count; i++)
-            seconds += arm->values[wall][i] / (double)arm->count;
-    }
+    const as_arm *arm = &c->arms[id];
+    double seconds = wall == AS_NO_METRIC || arm->count == 0 ? NAN : 0;
+    for (size_t i = 0; wall != AS_NO_METRIC && i < arm->count; i++)
+        seconds += arm->values[wall][i] / (double)arm->count;
     return seconds;
+}
+
+double as_case_pair_seconds(const as_case *c)
+{
+    double seconds = mean_wall(c, AS_BASELINE) + mean_wall(c, AS_CANDIDATE);
+    for (size_t i = 0; i < c->variant_count; i++)
+        seconds += mean_wall(&c->variants[i], AS_CANDIDATE);
+    return seconds;
+}
+
+double as_case_mean(const as_case *c, as_arm_id id, const char *name)
+{
+    const size_t metric = as_case_find_metric(c, name);
+    const as_arm *arm = &c->arms[id];
+    double sum = 0;
+    double count = 0;
+    for (size_t i = 0; metric != AS_NO_METRIC && i < arm->count; i++) {
+        if (arm->runs[i].outcome == AS_COMPLETED && !isnan(arm->values[metric][i])) {
+            sum += arm->values[metric][i];
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
 }
 
 double as_case_headroom(const as_case *c, as_arm_id id)

@@ -31,7 +31,10 @@ as_design as_case_design(const as_case *c);
 as_comparison as_case_compare(const as_case *c, size_t metric, double alpha);
 as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric);
 
-/* The mean wall time of a pair, failed runs included. NaN if unknown. */
+/* Of one arm's completed runs, whatever the other's did. NaN if none has the metric. */
+double as_case_mean(const as_case *c, as_arm_id id, const char *name);
+
+/* The mean wall time of a pair with its variants, failed runs included. NaN if unknown. */
 double as_case_pair_seconds(const as_case *c);
 
 /* The budget minus the arm's highest peak. NaN if either is unknown. */

@@ -58,6 +58,9 @@ as_finding as_with_source_of(as_finding finding, const as_case *c, const char *m
     if ((plan->phase && strcmp(metric, AS_PHASE) == 0) ||
         (plan->operation && strncmp(metric, AS_OPERATION, strlen(AS_OPERATION)) == 0))
         return as_with_advice(finding, "Make every run write that span to the file ASSAY_TRACE");
+    if (as_plan_is_service(plan) && strncmp(metric, AS_LATENCY "-p", strlen(AS_LATENCY "-p")) == 0)
+        return as_with_advice(finding, "Lengthen the rounds: p50 needs 6 useful replies in each, "
+                                       "p90 36 and p99 368");
     if (as_case_find_metric(c, metric) == AS_NO_METRIC)
         return with_spelling(finding, c, metric);
     return json_object_get(c->conditions, "counters")
@@ -105,7 +108,7 @@ static as_finding judge_declared(const as_case *c)
 {
     const as_plan *plan = &c->plan;
     as_finding all = as_no_objection();
-    json_t *names = as_plan_requirements(plan);
+    json_t *names = as_split_list(plan->required);
     for (size_t i = 0; as_list_text(names, i); i++)
         all = need_named(all, c, as_list_text(names, i));
     json_decref(names);
@@ -142,6 +145,38 @@ static as_finding judge_gaps(const as_case *c, size_t metric)
                                      "%s is missing from %zu of the candidate's %zu completed runs",
                                      name, lacking, as_tally_arm(arm).with_outcome[AS_COMPLETED]),
                              c, name);
+}
+
+bool as_has_resident_state(const as_plan *plan, as_arm_id arm)
+{
+    return as_is_stated(plan->resident[arm]) && strcmp(plan->resident[arm], "none") != 0;
+}
+
+double as_resident_seconds(const as_case *c, as_arm_id arm, const char **source)
+{
+    const double spans = as_case_mean(c, arm, AS_STAGE_TIME "resident");
+    const double start_up = as_case_mean(c, arm, AS_START_UP) + c->plan.service.preheat;
+    const double setup = c->arms[arm].setup_seconds;
+    if (setup > 0) {
+        *source = isnan(start_up) ? "--setup, which ran once" : "--setup and the server's start-up";
+        return setup + fmax(0, start_up);
+    }
+    *source = isnan(start_up) ? "spans of the stage resident" : "the server's start-up";
+    return isnan(start_up) ? spans : start_up;
+}
+
+as_finding as_judge_resident(const as_case *c)
+{
+    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
+        if (as_has_resident_state(&c->plan, arm) &&
+            isnan(as_resident_seconds(c, arm, &(const char *){NULL})))
+            return as_with_advice(
+                as_find(AS_UNPROVEN, AS_SETTLED,
+                        "the %s relies on resident state, and what that cost is missing",
+                        AS_ARM_ROLES[arm]),
+                "Build the state in --setup, or in a span whose stage is resident");
+    }
+    return as_no_objection();
 }
 
 as_finding as_judge_required(const as_case *c)

@@ -47,6 +47,8 @@ double as_work_in_run(const as_case *c);
 /* The plan's margin or tolerance for a metric, or the default. */
 as_threshold as_margin(const as_case *c, const char *metric);
 as_threshold as_tolerance(const as_case *c, const char *metric);
+/* Whether there are enough samples for any decision. */
+bool as_can_decide(const as_case *c, const as_comparison *comparison);
 /* as_exceeds, with too few pairs as unsure. A rejection could come from any of several metrics, so
  * where `rejects_if` is the answer, it must also hold at a level that is corrected for that. */
 as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_threshold threshold,
@@ -65,9 +67,21 @@ as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_clas
 
 /* equivalence.c: whatever keeps the figures from deciding at all, either way. */
 as_finding as_judge_equivalence(const as_case *c);
+/* The part of that which is about security settings and the accepted output. */
+as_finding as_judge_contract(const as_plan *plan);
+
+/* service.c: each has no objection to a case that is no service. */
+as_finding as_judge_losses(const as_case *c);
+as_finding as_judge_overload(const as_case *c);
+as_finding as_judge_generator(const as_case *c);
 
 /* required.c */
 as_finding as_judge_required(const as_case *c);
+as_finding as_judge_resident(const as_case *c);
+/* What building an arm's resident state took, and in `source`, where that was seen. NaN if nowhere.
+ */
+double as_resident_seconds(const as_case *c, as_arm_id arm, const char **source);
+bool as_has_resident_state(const as_plan *plan, as_arm_id arm);
 /* Adds to the remedy what to do about a metric that the plan should have yielded, and did not. */
 as_finding as_with_source_of(as_finding finding, const as_case *c, const char *metric);
 /* Whether --require takes this name for something other than a metric. */

@@ -2,6 +2,7 @@
 #include "assay/judge/verdict.h"
 
 #include "assay/judge/rules.h"
+#include "assay/judge/scaling.h"
 #include "assay/judge/sweep.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
@@ -50,7 +51,8 @@ static as_finding judge_correctness(const as_case *c)
 {
     if (c->error)
         return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s", c->error);
-    const as_finding findings[] = {as_judge_mismatch(c), as_judge_failures(c)};
+    const as_finding findings[] = {as_judge_losses(c), as_judge_mismatch(c), as_judge_failures(c),
+                                   as_judge_worker_counts(c)};
     return prevailing(findings, PH_LENGTH(findings));
 }
 
@@ -60,10 +62,14 @@ static as_finding judge_samples(const as_case *c, const as_case *timed, as_class
     if (correctness.decision != AS_ACCEPT)
         return correctness;
     const bool is_about_memory = as_plan_claims_memory(&c->plan);
+    /* More workers are expected to take more memory, unless the plan bounds it. */
+    const bool may_grow = as_plan_scales(&c->plan) && !c->plan.allow_growth.is_given &&
+                          !c->plan.min_headroom.is_given;
     const as_case *both_ran = timed ? timed : c;
     const as_finding findings[] = {
         as_judge_quality(both_ran),
-        as_judge_memory_guards(c),
+        as_judge_overload(both_ran),
+        may_grow ? as_no_objection() : as_judge_memory_guards(c),
         is_about_memory ? as_no_objection() : as_judge_end_to_end(both_ran),
         as_judge_lifecycle(c),
         is_about_memory ? as_judge_memory_claim(c, timed, classification)

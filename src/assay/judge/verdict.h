@@ -59,6 +59,9 @@ typedef struct {
 
 as_verdict as_judge(const as_case *c);
 
+/* `assay load` decides nothing, but its exit status says whether its figures can be used. */
+as_decision as_judge_lone_load(const as_case *c);
+
 /* Whether a case that has run for `seconds` has enough pairs. */
 bool as_has_enough_pairs(const as_case *c, double seconds);
 

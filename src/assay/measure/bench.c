@@ -4,6 +4,7 @@
 #include "assay/measure/outputs.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
+#include "assay/support/interrupts.h"
 
 #include <stdlib.h>
 
@@ -62,11 +63,11 @@ ph_status as_run_hook(const as_bench *bench, as_hook hook, ph_error *error)
         return PH_OK;
     char **words = as_shell_words(hook.command);
     char *arm = as_format("ASSAY_ARM=%s", AS_ARM_ROLES[hook.arm]);
-    char *output = as_format("ASSAY_OUTPUT=%s", bench->output);
+    char *output = as_format("ASSAY_OUTPUT=%s", hook.subject ? hook.subject : bench->output);
     const as_launch launch = {
         .terms = {.timeout = hook.timeout, .keeps_leftovers = true},
         .folder = bench->folders[hook.arm],
-        .input = hook.reads_output ? bench->output : "/dev/null",
+        .input = hook.subject ? hook.subject : "/dev/null",
         .output = bench->hook_output,
         .errors = bench->hook_errors,
         .variables = {arm, output},

@@ -26,7 +26,7 @@ typedef struct {
     const char *role; /* For messages: "--prepare". */
     const char *command;
     as_arm_id arm;
-    bool reads_output; /* Its standard input is the last sample's output. */
+    const char *subject; /* A file to check, as its standard input and ASSAY_OUTPUT, or null. */
     double timeout;
 } as_hook;
 

@@ -101,6 +101,8 @@ ph_status as_note_conditions(as_case *c, const as_bench *bench, const bool is_li
                            plan->input);
         as_case_note_deviation(c, "The input changed between samples.");
     }
+    if (plan->service.body && !note_hash(c, "body", plan->service.body, ".", false))
+        as_case_note_deviation(c, "The request's body changed between samples.");
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         if (is_live[arm])
             PH_TRY(note_arm(c, arm, bench->folders[arm], error));

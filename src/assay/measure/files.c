@@ -6,6 +6,7 @@
 #include "base/integer.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -78,4 +79,21 @@ const char *as_find_unwritten(const as_file_stamps *before, const json_t *names,
             return as_list_text(names, i);
     }
     return NULL;
+}
+
+double as_file_bytes(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 ? (double)about.st_size : NAN;
+}
+
+double as_total_file_bytes(const json_t *names, const char *folder)
+{
+    double bytes = 0;
+    for (size_t i = 0; as_list_text(names, i); i++) {
+        char *path = as_path_in(folder, as_list_text(names, i));
+        bytes += as_file_bytes(path);
+        free(path);
+    }
+    return bytes;
 }

@@ -9,6 +9,10 @@
 /* Drops one file from the page cache, and checks that it went. */
 bool as_evict_file(const char *path);
 
+/* NaN if a file is missing. */
+double as_file_bytes(const char *path);
+double as_total_file_bytes(const json_t *names, const char *folder);
+
 enum { AS_MOST_STAMPS = 32 };
 
 /* When each of the first files of a list last changed. */

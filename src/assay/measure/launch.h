@@ -14,6 +14,7 @@ typedef struct {
     double memory_limit;
     as_limit_kind limit;
     bool keeps_leftovers; /* A hook may start a server. Otherwise they are killed. */
+    bool is_server;       /* When abandoned, it is cancelled first, and not killed outright. */
     size_t event_count;
     as_event events[AS_MOST_EVENTS];
 } as_launch_terms;

@@ -5,12 +5,14 @@
 #include "assay/measure/tree.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
-#include "base/integer.h"
+#include "assay/support/interrupts.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -26,55 +28,6 @@ typedef struct {
     size_t text_count;
     size_t text_bytes;
 } request_header;
-
-static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t caught_interrupts;
-static sig_atomic_t excused_interrupts;
-
-static void note_interrupt(int signal_number)
-{
-    (void)signal_number;
-    caught_interrupts++;
-}
-
-static sigset_t interrupt_set(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < PH_LENGTH(INTERRUPTS); i++)
-        sigaddset(&set, INTERRUPTS[i]);
-    return set;
-}
-
-/* They stay blocked except while waiting for a run, so none can slip in between check and wait. */
-void as_catch_interrupts(void)
-{
-    const sigset_t set = interrupt_set();
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    for (size_t i = 0; i < PH_LENGTH(INTERRUPTS); i++) {
-        /* Respects nohup. */
-        if (signal(INTERRUPTS[i], note_interrupt) == SIG_IGN && INTERRUPTS[i] == SIGHUP)
-            signal(SIGHUP, SIG_IGN);
-    }
-}
-
-void as_excuse_interrupts(bool are_excused)
-{
-    excused_interrupts = are_excused ? caught_interrupts : 0;
-}
-
-static bool is_interrupted(void)
-{
-    return caught_interrupts > excused_interrupts;
-}
-
-/* The only place where interrupts are let in. A null `patience` waits for ever. */
-static bool await_reply(int socket, const struct timespec *patience)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    return ppoll(&(struct pollfd){socket, POLLIN, 0}, 1, patience, &none) > 0;
-}
 
 static bool send_all(int socket, const void *bytes, size_t size)
 {
@@ -183,22 +136,46 @@ static bool send_request(int socket, const as_launch *launch)
     return is_sent;
 }
 
+static ph_status explain_silence(ph_error *error)
+{
+    return as_is_interrupted()
+               ? ph_fail(error, PH_CANCELLED, "interrupted")
+               : ph_fail(error, PH_IO_ERROR, "the process that starts the commands has died");
+}
+
+ph_status as_launcher_begin(const as_launcher *launcher, const as_launch *launch, ph_error *error)
+{
+    as_await(launcher->socket, 0);
+    return !as_is_interrupted() && send_request(launcher->socket, launch) ? PH_OK
+                                                                          : explain_silence(error);
+}
+
+bool as_launcher_await(const as_launcher *launcher, double seconds)
+{
+    return as_await(launcher->socket, seconds);
+}
+
+static ph_status collect(const as_launcher *launcher, as_observation *observation, bool must_stop,
+                         ph_error *error)
+{
+    if (must_stop)
+        send_all(launcher->socket, &(request_header){0}, sizeof(request_header));
+    const bool has_reply = receive_all(launcher->socket, observation, sizeof *observation);
+    return has_reply && !as_is_interrupted() ? PH_OK : explain_silence(error);
+}
+
+ph_status as_launcher_end(const as_launcher *launcher, as_observation *observation, ph_error *error)
+{
+    return collect(launcher, observation, true, error);
+}
+
 ph_status as_launcher_run(const as_launcher *launcher, as_observation *observation,
                           const as_launch *launch, ph_error *error)
 {
-    const int socket = launcher->socket;
-    await_reply(socket, &(struct timespec){0});
-    const bool is_sent = !is_interrupted() && send_request(socket, launch);
-    while (is_sent && !is_interrupted() && !await_reply(socket, NULL) && errno == EINTR) {
+    PH_TRY(as_launcher_begin(launcher, launch, error));
+    while (!as_is_interrupted() && !as_await(launcher->socket, INFINITY) && errno == EINTR) {
     }
-    if (is_sent && is_interrupted())
-        send_all(socket, &(request_header){0}, sizeof(request_header));
-    const bool has_reply = is_sent && receive_all(socket, observation, sizeof *observation);
-    if (is_interrupted())
-        return ph_fail(error, PH_CANCELLED, "interrupted");
-    if (!has_reply)
-        return ph_fail(error, PH_IO_ERROR, "the process that starts the commands has died");
-    return PH_OK;
+    return collect(launcher, observation, as_is_interrupted(), error);
 }
 
 void as_launcher_stop(as_launcher *launcher)

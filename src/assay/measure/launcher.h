@@ -23,13 +23,14 @@ ph_status as_launcher_start(as_launcher *launcher, const char *scratch, ph_error
 ph_status as_launcher_run(const as_launcher *launcher, as_observation *observation,
                           const as_launch *launch, ph_error *error);
 
+/* The same in steps, for a server. A run that has begun must be ended, which stops it if it has not
+ * stopped by itself. Awaiting tells whether it has. */
+ph_status as_launcher_begin(const as_launcher *launcher, const as_launch *launch, ph_error *error);
+bool as_launcher_await(const as_launcher *launcher, double seconds);
+ph_status as_launcher_end(const as_launcher *launcher, as_observation *observation,
+                          ph_error *error);
+
 /* Kills everything that the launcher started, and waits for that. */
 void as_launcher_stop(as_launcher *launcher);
-
-/* From here on, SIGINT, SIGTERM and SIGHUP cancel runs instead of ending the process. */
-void as_catch_interrupts(void);
-
-/* While those caught so far are excused, commands can run again, until the next interrupt. */
-void as_excuse_interrupts(bool are_excused);
 
 #endif

@@ -180,6 +180,11 @@ static uint64_t hash_outputs(const as_output_reader *reader, as_slice output, co
     return ph_load_u64(digest) | 1;
 }
 
+uint64_t as_hash_output(const as_output_reader *reader, as_slice output)
+{
+    return hash_outputs(reader, output, ".");
+}
+
 static bool is_extract(const rule *r)
 {
     return r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT;

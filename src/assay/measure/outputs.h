@@ -3,6 +3,7 @@
 #define AS_MEASURE_OUTPUTS_H
 
 #include "assay/record/record.h"
+#include "assay/support/pattern.h"
 
 typedef struct as_output_reader as_output_reader;
 
@@ -13,6 +14,9 @@ ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *
  * Declared output files are relative to `folder`. */
 void as_read_outputs(as_output_reader *reader, as_run *run, double *values, const char *folder,
                      const char *output_path, const char *errors_path);
+
+/* The hash of a text that stands for the whole output, such as a service's reply. */
+uint64_t as_hash_output(const as_output_reader *reader, as_slice output);
 
 /* Accepts null. */
 void as_output_reader_free(as_output_reader *reader);

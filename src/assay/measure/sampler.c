@@ -14,6 +14,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -108,9 +109,9 @@ static ph_status add_events(as_sampler *s, const char *list, ph_error *error)
 
 static ph_status declare_work(as_case *c, ph_error *error)
 {
-    if (!c->plan.work)
+    if (!c->plan.work && !c->plan.workload_grows)
         return PH_OK;
-    if (as_case_find_metric(c, c->plan.work) == AS_NO_METRIC)
+    if (c->plan.work && as_case_find_metric(c, c->plan.work) == AS_NO_METRIC)
         return ph_fail(error, PH_BAD_ARGUMENT, "--work names %s, which is no --extract here",
                        c->plan.work);
     return as_case_add_metric(c, AS_WALL_PER_WORK, AS_SECONDS) == AS_NO_METRIC
@@ -122,6 +123,10 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
 {
     as_case *c = s->c;
     const char *claimed = as_plan_metric(&c->plan);
+    if (as_plan_is_service(&c->plan))
+        PH_TRY(as_declare_service(c, error));
+    if (strcmp(claimed, AS_OUTPUT_BYTES) == 0)
+        as_case_add_metric(c, AS_OUTPUT_BYTES, AS_BYTES);
     for (size_t i = 0; i < AS_PROCESS_METRICS; i++)
         s->process_metrics[i] = as_case_add_metric(c, PROCESS_METRICS[i][0], PROCESS_METRICS[i][1]);
     PH_TRY(add_events(s, DEFAULT_EVENTS, error));
@@ -158,7 +163,7 @@ static ph_status check_metric_names(const as_case *c, const json_t *names, const
 }
 
 ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
-                            const bool is_live[AS_ARM_COUNT], ph_error *error)
+                            const bool is_live[AS_ARM_COUNT], bool needs_shell, ph_error *error)
 {
     const as_plan *plan = &c->plan;
     const char *obstacle = NULL;
@@ -169,6 +174,7 @@ ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
     *s = (as_sampler){
         .bench = bench,
         .c = c,
+        .uses_shell = needs_shell,
         .terms = {.timeout = plan->timeout, .memory_limit = plan->memory_limit, .limit = c->limit},
     };
     if (plan->input && access(plan->input, R_OK) != 0)
@@ -186,12 +192,15 @@ void as_sampler_free(as_sampler *s)
         free(s->programs[arm]);
     }
     as_output_reader_free(s->outputs);
+    json_decref(s->served.round.view);
 }
 
 static as_run find_outcome(const as_sampler *s, const as_observation *seen)
 {
     if (seen->out_of_memory || seen->timed_out)
         return (as_run){.outcome = seen->out_of_memory ? AS_OUT_OF_MEMORY : AS_TIMED_OUT};
+    if (as_plan_is_service(&s->c->plan) && seen->was_cancelled)
+        return (as_run){.outcome = AS_COMPLETED};
     if (WIFSIGNALED(seen->wait_status))
         return (as_run){.outcome = AS_CRASHED, .code = WTERMSIG(seen->wait_status)};
     const int code = WEXITSTATUS(seen->wait_status);
@@ -228,10 +237,24 @@ static void take_values(const as_sampler *s, double *values, const as_observatio
         nonzero_count(c, values, "instructions") / nonzero_count(c, values, "cycles");
 }
 
-static void divide_by_work(const as_case *c, double *values, double wall)
+/* A growing workload that nothing counts is taken to be one unit for each worker. */
+static void divide_by_work(const as_case *c, as_arm_id arm, double *values, double wall)
 {
-    const double work = values[as_case_find_metric(c, c->plan.work)];
+    const double work = c->plan.work ? values[as_case_find_metric(c, c->plan.work)]
+                                     : as_plan_workers(&c->plan, arm);
     values[as_case_find_metric(c, AS_WALL_PER_WORK)] = work > 0 ? wall / work : NAN;
+}
+
+static void weigh_output(const as_sampler *s, as_arm_id arm, double *values)
+{
+    const as_plan *plan = &s->c->plan;
+    const size_t metric = as_case_find_metric(s->c, AS_OUTPUT_BYTES);
+    if (metric == AS_NO_METRIC || as_plan_extracts(plan, AS_OUTPUT_BYTES))
+        return;
+    values[metric] = as_plan_is_service(plan) ? s->served.round.mean_reply_bytes
+                     : plan->output_files
+                         ? as_total_file_bytes(plan->output_files, s->bench->folders[arm])
+                         : as_file_bytes(s->bench->output);
 }
 
 static void evict_cold_files(const as_sampler *s, as_arm_id arm)
@@ -245,6 +268,31 @@ static void evict_cold_files(const as_sampler *s, as_arm_id arm)
     }
 }
 
+static ph_status serve(as_sampler *s, as_observation *seen, as_arm_id arm, const as_launch *launch,
+                       ph_error *error)
+{
+    const as_round_terms terms = {s->bench, s->c, arm, NULL, s->outputs, s->schedule_seed};
+    json_decref(s->served.round.view);
+    return as_serve(&s->served, seen, *launch, terms, error);
+}
+
+/* A server's output is its replies, and it must live until it is told to stop. */
+static void finish_round(const as_sampler *s, as_sample *sample)
+{
+    const as_round *round = &s->served.round;
+    sample->run.output = round->output;
+    if (sample->run.outcome == AS_TIMED_OUT) {
+        ph_error_set(&sample->complaint, "it was not ready within --ready-timeout");
+    } else if (sample->run.outcome == AS_COMPLETED && !sample->seen.was_cancelled) {
+        sample->run.outcome = AS_FAILED;
+        ph_error_set(&sample->complaint,
+                     "a server must stay in the foreground until it is stopped");
+    } else if (sample->run.outcome == AS_COMPLETED && round->has_wrong_reply) {
+        sample->run.outcome = AS_FAILED_CHECK;
+        sample->complaint = round->complaint;
+    }
+}
+
 static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const char *variable,
                          double cancel_after, ph_error *error)
 {
@@ -254,7 +302,9 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
                         bench->output, bench->errors,       {variable, bench->trace_variable},
                         s->words[arm], s->programs[arm]};
     launch.terms.cancel_after = cancel_after;
-    PH_TRY(as_launcher_run(&bench->measured, &sample->seen, &launch, error));
+    PH_TRY(as_plan_is_service(plan)
+               ? serve(s, &sample->seen, arm, &launch, error)
+               : as_launcher_run(&bench->measured, &sample->seen, &launch, error));
     if (sample->seen.start_error) {
         char *name = as_format("the %s (%s)", AS_ARM_ROLES[arm], plan->command[arm]);
         ph_error_set_system(error, sample->seen.start_error, "start", name);
@@ -277,7 +327,7 @@ ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const 
 {
     const as_bench *bench = s->bench;
     const as_plan *plan = &s->c->plan;
-    PH_TRY(as_run_hook(bench, (as_hook){"--prepare", plan->prepare[arm], arm, false, 0}, error));
+    PH_TRY(as_run_hook(bench, (as_hook){"--prepare", plan->prepare[arm], arm, NULL, 0}, error));
     evict_cold_files(s, arm);
     as_file_stamps before = as_stamp_files(plan->output_files, bench->folders[arm]);
     as_device_watch *watch = as_watch_device(bench->measured.pid);
@@ -286,17 +336,23 @@ ph_status as_take_sample(as_sampler *s, as_sample *sample, as_arm_id arm, const 
     take_values(s, sample->values, &sample->seen);
     as_end_device_watch(watch, s->c, sample->values);
     PH_TRY(status);
+    if (as_plan_is_service(plan))
+        as_take_service_values(s->c, sample->values, &s->served);
+    weigh_output(s, arm, sample->values);
     as_read_outputs(s->outputs, &sample->run, sample->values, bench->folders[arm], bench->output,
                     bench->errors);
     sample->peak_phase = as_read_phases(s->c, arm, sample->values, &sample->seen, bench->trace);
-    if (plan->work)
-        divide_by_work(s->c, sample->values, sample->seen.wall);
-    if (sample->run.outcome != AS_COMPLETED || cancel_after > 0)
+    if (plan->work || plan->workload_grows)
+        divide_by_work(s->c, arm, sample->values, sample->seen.wall);
+    if (as_plan_is_service(plan))
+        finish_round(s, sample);
+    if (sample->run.outcome != AS_COMPLETED || cancel_after > 0 || as_plan_is_service(plan))
         return PH_OK;
     const char *stale = as_find_unwritten(&before, plan->output_files, bench->folders[arm]);
     const ph_status checked =
         stale ? ph_fail(&sample->complaint, PH_INVALID, "it did not write %s", stale)
-              : as_run_hook(bench, (as_hook){"--check", plan->check, arm, true, plan->timeout},
+              : as_run_hook(bench,
+                            (as_hook){"--check", plan->check, arm, bench->output, plan->timeout},
                             &sample->complaint);
     if (checked == PH_INVALID)
         sample->run.outcome = AS_FAILED_CHECK;

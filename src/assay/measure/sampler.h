@@ -5,6 +5,7 @@
 #include "assay/measure/bench.h"
 #include "assay/measure/outputs.h"
 #include "assay/measure/phases.h"
+#include "assay/measure/server.h"
 
 enum { AS_PROCESS_METRICS = 7 };
 
@@ -18,6 +19,8 @@ typedef struct {
     as_output_reader *outputs;
     size_t process_metrics[AS_PROCESS_METRICS];
     size_t event_metrics[AS_MOST_EVENTS];
+    uint64_t schedule_seed; /* For a service's next round. */
+    as_served served;       /* Its last. */
 } as_sampler;
 
 typedef struct {
@@ -28,9 +31,10 @@ typedef struct {
     ph_error complaint; /* What the command or its check last printed, if it went wrong. */
 } as_sample;
 
-/* Declares the case's metrics and limit. Free the sampler even if this fails. */
+/* Declares the case's metrics and limit. With `needs_shell`, its commands get a shell whatever they
+ * are. Free the sampler even if this fails. */
 ph_status as_sampler_create(as_sampler *sampler, const as_bench *bench, as_case *c,
-                            const bool is_live[AS_ARM_COUNT], ph_error *error);
+                            const bool is_live[AS_ARM_COUNT], bool needs_shell, ph_error *error);
 void as_sampler_free(as_sampler *sampler);
 
 /* Prepares, runs and checks an arm. `variable` is NAME=VALUE for its environment. With a nonzero

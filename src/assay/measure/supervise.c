@@ -32,6 +32,7 @@ typedef struct {
     int streams[3];
     char **environment;
     pid_t pid;
+    double cancel_at;
     double last_sample;
     double next_sample;
     double point_seconds; /* The span of one point of the timeline. */
@@ -187,15 +188,14 @@ static double keep_watch(run *r)
     as_observation *seen = r->seen;
     if (elapsed(r) >= r->next_sample)
         sample_memory(r);
-    if (!seen->was_cancelled && elapsed(r) >= or_never(terms->cancel_after))
+    if (!seen->was_cancelled && elapsed(r) >= r->cancel_at)
         seen->was_cancelled = kill(-r->pid, SIGTERM) == 0;
     const double deadline =
-        seen->was_cancelled ? terms->cancel_after + CANCEL_GRACE : or_never(terms->timeout);
+        seen->was_cancelled ? r->cancel_at + CANCEL_GRACE : or_never(terms->timeout);
     seen->timed_out = elapsed(r) >= deadline;
     if (seen->timed_out || seen->out_of_memory)
         return 0;
-    return fmin(fmin(r->next_sample, deadline),
-                seen->was_cancelled ? INFINITY : or_never(terms->cancel_after));
+    return fmin(fmin(r->next_sample, deadline), seen->was_cancelled ? INFINITY : r->cancel_at);
 }
 
 static bool reap_children(run *r)
@@ -221,8 +221,12 @@ static bool wait_for_end(run *r, int child_events, int lifeline)
         ppoll(watched, 2, &(struct timespec){.tv_nsec = (long)(wait * 1e9)}, NULL);
         r->seen->wall = elapsed(r);
         struct signalfd_siginfo event;
-        if (watched[1].revents)
+        if (watched[1].revents == POLLIN && r->launch->terms.is_server) {
+            r->cancel_at = elapsed(r);
+            watched[1].events = 0; /* A hang-up is still reported. */
+        } else if (watched[1].revents) {
             return false;
+        }
         if (watched[0].revents && read(child_events, &event, sizeof event) > 0 && reap_children(r))
             return true;
     }
@@ -238,11 +242,12 @@ static void pause_for(double seconds)
 /* A shell dies at once when cancelled, while the program that it started may still be tidying. */
 static void allow_tidying(run *r)
 {
-    while (kill(-r->pid, 0) == 0 && elapsed(r) < r->launch->terms.cancel_after + CANCEL_GRACE) {
+    while (kill(-r->pid, 0) == 0 && elapsed(r) < r->cancel_at + CANCEL_GRACE) {
         pause_for(GRACE_INTERVAL);
         reap_children(r);
     }
-    pause_for(LEFTOVER_GRACE);
+    if (!r->launch->terms.is_server)
+        pause_for(LEFTOVER_GRACE);
 }
 
 /* Spares whatever earlier hooks left running, such as a server. */
@@ -295,6 +300,7 @@ void as_supervise(as_observation *seen, const as_launch *launch, int lifeline)
     *seen = (as_observation){.peak_seconds = NAN};
     run r = {.launch = launch,
              .seen = seen,
+             .cancel_at = or_never(launch->terms.cancel_after),
              .next_sample = launch->terms.keeps_leftovers ? INFINITY : SHORTEST_INTERVAL,
              .point_seconds = SHORTEST_INTERVAL};
     const int child_events = open_child_events();

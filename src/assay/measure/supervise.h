@@ -4,7 +4,8 @@
 
 #include "assay/measure/launch.h"
 
-/* Kills the run if `lifeline` closes or has anything to read. All signals must be blocked. */
+/* Kills the run if `lifeline` closes or has anything to read, though a server then gets SIGTERM
+ * first. All signals must be blocked. */
 void as_supervise(as_observation *seen, const as_launch *launch, int lifeline);
 
 #endif

@@ -1,85 +1,52 @@
 #include "assay/plan/cases.h"
 
+#include "assay/plan/placeholder.h"
+#include "assay/plan/service.h"
+#include "assay/plan/variants.h"
 #include "assay/support/alloc.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    char *placeholder;
-    const char *value;
-} binding;
-
-static json_t *substitute_text(const json_t *value, binding with)
-{
-    const char *rest = json_string_value(value);
-    if (!rest)
-        return json_incref((json_t *)value);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = as_must(open_memstream(&text, &size));
-    for (const char *found; (found = strstr(rest, with.placeholder));
-         rest = found + strlen(with.placeholder))
-        fprintf(out, "%.*s%s", (int)(found - rest), rest, with.value);
-    fputs(rest, out);
-    fclose(out);
-    json_t *result = as_json_text(as_must(text));
-    free(text);
-    return result;
-}
-
-static json_t *substitute(const json_t *value, binding with)
-{
-    if (!json_is_array(value))
-        return substitute_text(value, with);
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(value); i++)
-        json_array_append_new(list, substitute_text(json_array_get(value, i), with));
-    return list;
-}
 
 /* A name that does not show the parameter gets it appended, so that cases stay apart. */
 static json_t *bind(const json_t *options, const char *parameter, const char *value)
 {
-    const binding with = {as_format("{%s}", parameter), value};
     json_t *bound = json_object();
     const char *key = NULL;
     const json_t *option = NULL;
     json_object_foreach ((json_t *)options, key, option)
-        json_object_set_new(bound, key, substitute(option, with));
+        json_object_set_new(bound, key, as_substitute(option, parameter, value));
     const char *name = json_string_value(json_object_get(options, "name"));
-    if (!name || !strstr(name, with.placeholder))
+    if (!as_holds_placeholder(json_object_get(options, "name"), parameter))
         json_object_set_new(
             bound, "name",
             json_sprintf("%s%s%s=%s", name ? name : "", name ? ", " : "", parameter, value));
-    free(with.placeholder);
     return bound;
 }
 
-/* Replaces each of the variants by one for each value. */
-static ph_status multiply(json_t *variants, const char *parameter, const json_t *values,
+/* Replaces each of the combinations by one for each value. */
+static ph_status multiply(json_t *combinations, const char *parameter, const json_t *values,
                           ph_error *error)
 {
-    const size_t count = json_array_size(variants);
+    const size_t count = json_array_size(combinations);
     if (json_array_size(values) == 0 || count * json_array_size(values) > AS_MOST_CASES)
         return ph_fail(error, PH_BAD_ARGUMENT, "the values of %s must make from 1 to %d cases",
                        parameter, AS_MOST_CASES);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; as_list_text(values, j); j++)
-            json_array_append_new(
-                variants, bind(json_array_get(variants, 0), parameter, as_list_text(values, j)));
-        json_array_remove(variants, 0);
+            json_array_append_new(combinations, bind(json_array_get(combinations, 0), parameter,
+                                                     as_list_text(values, j)));
+        json_array_remove(combinations, 0);
     }
     return PH_OK;
 }
 
-static ph_status expand(json_t *variants, const json_t *parameters, ph_error *error)
+static ph_status expand(json_t *combinations, const json_t *parameters, ph_error *error)
 {
     const char *name = NULL;
     const json_t *values = NULL;
     json_object_foreach ((json_t *)parameters, name, values)
-        PH_TRY(multiply(variants, name, values, error));
+        PH_TRY(multiply(combinations, name, values, error));
     return PH_OK;
 }
 
@@ -125,21 +92,32 @@ static void note_unused_parameters(as_case *c, const json_t *options, const json
     json_decref(all);
 }
 
+static ph_status add_case(as_record *record, json_t *options, const json_t *sweep, ph_error *error)
+{
+    const bool has_variants = as_declares_variants(options);
+    if (has_variants && json_object_size(sweep) > 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "a sweep takes neither changes nor workers");
+    as_case *c = NULL;
+    PH_TRY(has_variants ? as_add_case_with_variants(record, &c, options, error)
+                        : as_record_add_case(record, &c, json_incref(options), error));
+    c->is_paired = c->plan.command[AS_CANDIDATE] != NULL;
+    PH_TRY(as_check_service(&c->plan, c->options, error));
+    return json_object_size(sweep) > 0 ? add_steps(c, sweep, error) : PH_OK;
+}
+
 ph_status as_add_cases(as_record *record, const json_t *options, const json_t *parameters,
                        const json_t *sweep, ph_error *error)
 {
     if (json_object_size(sweep) > 1)
         return ph_fail(error, PH_BAD_ARGUMENT, "a sweep varies one parameter");
-    json_t *variants = json_pack("[o]", json_deep_copy(options));
-    ph_status status = expand(variants, parameters, error);
-    for (size_t i = 0; status == PH_OK && i < json_array_size(variants); i++) {
-        as_case *c = NULL;
-        status = as_record_add_case(record, &c, json_incref(json_array_get(variants, i)), error);
-        c->is_paired = c->plan.command[AS_CANDIDATE] != NULL;
-        if (status == PH_OK && json_object_size(sweep) > 0)
-            status = add_steps(c, sweep, error);
-        note_unused_parameters(c, options, parameters, sweep);
+    json_t *combinations = json_pack("[o]", json_deep_copy(options));
+    ph_status status = expand(combinations, parameters, error);
+    for (size_t i = 0; status == PH_OK && i < json_array_size(combinations); i++) {
+        status = add_case(record, json_array_get(combinations, i), sweep, error);
+        if (status == PH_OK)
+            note_unused_parameters(&record->cases[record->case_count - 1], options, parameters,
+                                   sweep);
     }
-    json_decref(variants);
+    json_decref(combinations);
     return status;
 }

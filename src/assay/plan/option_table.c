@@ -141,8 +141,12 @@ const as_option AS_OPTIONS[] = {
      "the counts that take the place of {workers}"},
     {"workload", 0, AS_OPTION_CHOICE, AT(workload_grows), AS_IN_PLAN | AS_WHEN_SCALING,
      "fixed|growing", "whether the work grows in step with the workers (default: fixed)"},
-    /* Only assay sets these two. */
+    /* Only assay sets these. */
     {"change", 0, AS_OPTION_TEXTS, AT(changes), 0, "NAME", "the names under a plan's changes"},
+    {"change-off", 0, AS_OPTION_TEXTS, AT(change_texts[0]), 0, "TEXT", "each one's text when off"},
+    {"change-on", 0, AS_OPTION_TEXTS, AT(change_texts[1]), 0, "TEXT", "and when on"},
+    {"change-removed", 0, AS_OPTION_TEXTS, AT(change_removed), 0, "TEXT", "what each removes"},
+    {"change-replaced-by", 0, AS_OPTION_TEXTS, AT(change_replaced_by), 0, "TEXT", "and puts there"},
     {"variant", 0, AS_OPTION_PER_ARM, AT(variant), 0, "TEXT", "an arm's workers or changes"},
 
     {"url", 0, AS_OPTION_PER_ARM, AT(service.url), RUNNING, "URL",

@@ -115,7 +115,7 @@ static bool parse_target(as_latency_target *target, const char *text)
 {
     char *end = NULL;
     target->fraction = text[0] == 'p' ? strtod(text + 1, &end) / 100 : 0.99;
-    return target->fraction > 0 && target->fraction < 1 && (!end || *end == '=') &&
+    return target->fraction >= 0.5 && target->fraction < 1 && (!end || *end == '=') &&
            as_parse_seconds(&target->seconds, end ? end + 1 : text) && target->seconds > 0;
 }
 

@@ -9,12 +9,13 @@
 #include <string.h>
 
 const char *const AS_ARM_ROLES[AS_ARM_COUNT] = {"baseline", "candidate"};
+const char *const AS_HARDWARE_NAMES[] = {"real", "simulated", "synthesised"};
 const char *const AS_SIGN_NAMES[AS_SIGN_COUNT] = {"fallback", "offload", "admission refusal",
                                                   "allocator pressure", "reduced workload"};
 
 ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
 {
-    *plan = (as_plan){.warmup = 1};
+    *plan = (as_plan){.warmup = 1, .objective = AS_UNSTATED};
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach ((json_t *)options, name, value) {
@@ -43,12 +44,33 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
 
 const char *as_plan_metric(const as_plan *plan)
 {
-    return plan->metric ? plan->metric : as_plan_cost_metric(plan);
+    const bool is_service = as_plan_is_service(plan);
+    if (plan->metric)
+        return plan->metric;
+    if (plan->objective == AS_FOR_TOTAL_WORK)
+        return is_service ? AS_CPU_PER_REPLY : AS_CPU;
+    if (plan->objective == AS_FOR_BYTES)
+        return AS_OUTPUT_BYTES;
+    if (plan->objective == AS_FOR_PEAK_MEMORY)
+        return AS_MEMORY;
+    if (is_service && plan->objective == AS_FOR_LATENCY)
+        return AS_LATENCY;
+    if (is_service && plan->service.target.seconds == 0 &&
+        (plan->objective == AS_FOR_THROUGHPUT || plan->service.preloaded))
+        return AS_THROUGHPUT;
+    return as_plan_cost_metric(plan);
 }
 
 const char *as_plan_cost_metric(const as_plan *plan)
 {
-    return plan->work ? AS_WALL_PER_WORK : AS_WALL;
+    if (as_plan_is_service(plan))
+        return plan->service.target.seconds > 0 ? AS_SUSTAINED_RATE : AS_LATENCY;
+    return plan->work || plan->workload_grows ? AS_WALL_PER_WORK : AS_WALL;
+}
+
+double as_plan_workers(const as_plan *plan, as_arm_id arm)
+{
+    return plan->variant[arm] ? strtod(plan->variant[arm], NULL) : NAN;
 }
 
 bool as_plan_claims_memory(const as_plan *plan)
@@ -71,7 +93,9 @@ const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm)
         return plan->arm_name[arm];
     if (plan->revision[arm])
         return plan->revision[arm];
-    return plan->command[arm] ? plan->command[arm] : AS_ARM_ROLES[arm];
+    if (plan->command[arm])
+        return plan->command[arm];
+    return plan->service.url[arm] ? plan->service.url[arm] : AS_ARM_ROLES[arm];
 }
 
 bool as_is_from_spans(const char *metric)
@@ -117,11 +141,11 @@ bool as_plan_judges(const as_plan *plan, const char *metric)
            (plan->work && strcmp(metric, plan->work) == 0);
 }
 
-json_t *as_plan_requirements(const as_plan *plan)
+json_t *as_split_list(const json_t *list)
 {
     json_t *names = json_array();
-    for (size_t i = 0; as_list_text(plan->required, i); i++) {
-        const char *rest = as_list_text(plan->required, i);
+    for (size_t i = 0; as_list_text(list, i); i++) {
+        const char *rest = as_list_text(list, i);
         while (*(rest += strspn(rest, ", "))) {
             const size_t length = strcspn(rest, ",");
             json_array_append_new(names, json_stringn(rest, length));

@@ -41,13 +41,24 @@
 #define AS_THROUGHPUT "throughput"
 #define AS_SUSTAINED_RATE "sustained-rate"
 #define AS_CPU_PER_REPLY "cpu-per-reply"
+#define AS_SUCCEEDED_COUNT "succeeded"
+#define AS_REJECTED_COUNT "rejected"
+#define AS_TIMED_OUT_COUNT "timed-out"
+#define AS_FAILED_COUNT "failed"
+#define AS_BACKLOG_GROWTH "backlog-growth"
+#define AS_OVERLOADED "overloaded"
+#define AS_GENERATOR_BEHIND "generator-behind"
 #define AS_LOST_SHARE "lost-share"
 #define AS_START_UP "start-up"
+#define AS_FILL "fill"
+#define AS_DRAIN "drain"
+#define AS_PAUSED "paused"
 #define AS_GENERATOR_LAG "generator-lag"
 
 typedef enum { AS_CLAIM_TIME, AS_CLAIM_MEMORY, AS_CLAIM_NO_REGRESSION } as_claim;
 
 typedef enum {
+    AS_UNSTATED = -1,
     AS_FOR_LATENCY,
     AS_FOR_THROUGHPUT,
     AS_FOR_TOTAL_WORK,
@@ -82,6 +93,11 @@ typedef struct {
     const char *admission[AS_ARM_COUNT];
     const char *batching[AS_ARM_COUNT];
 } as_service_plan;
+
+static inline uint64_t as_batch_concurrency(const as_service_plan *plan)
+{
+    return plan->concurrency ? plan->concurrency : 64;
+}
 
 /* What a program may report of running short of a resource. */
 typedef enum {
@@ -171,7 +187,10 @@ typedef struct {
 
     /* With changes or workers, one command gives both arms and the variants between them. */
     const char *shared_command;
-    const json_t *changes; /* Their names. */
+    const json_t *changes; /* Their names, and below, what each stands for when off and on. */
+    const json_t *change_texts[2];
+    const json_t *change_removed;
+    const json_t *change_replaced_by;
     int ablation;
     const json_t *workers;
     int workload_grows;
@@ -198,6 +217,7 @@ const char *as_plan_arm_name(const as_plan *plan, as_arm_id arm);
 
 /* "baseline" and "candidate". */
 extern const char *const AS_ARM_ROLES[AS_ARM_COUNT];
+extern const char *const AS_HARDWARE_NAMES[];
 extern const char *const AS_SIGN_NAMES[AS_SIGN_COUNT];
 
 /* Whether a metric's name starts with AS_SPAN_TIME or one of its like. */
@@ -207,6 +227,24 @@ static inline bool as_plan_is_service(const as_plan *plan)
 {
     return plan->service.url[AS_BASELINE] != NULL;
 }
+
+/* Whether the arms differ in their count of workers. */
+static inline bool as_plan_scales(const as_plan *plan)
+{
+    return plan->workers && plan->variant[AS_CANDIDATE];
+}
+
+/* An arm's count of workers, in a plan that scales. */
+double as_plan_workers(const as_plan *plan, as_arm_id arm);
+
+/* Whether anything but equality vouches for an output. */
+static inline bool as_plan_checks(const as_plan *plan)
+{
+    return plan->check || plan->service.expect;
+}
+
+/* The items of a list in which commas separate too. A new list. */
+json_t *as_split_list(const json_t *list);
 
 bool as_list_has(const json_t *list, const char *text);
 
@@ -218,9 +256,6 @@ bool as_plan_extracts(const as_plan *plan, const char *metric);
 
 /* Whether the metric is judged, and so is expected to differ in the arms' outputs. */
 bool as_plan_judges(const as_plan *plan, const char *metric);
-
-/* The names that --require lists, with commas between them or one at a time. A new list. */
-json_t *as_plan_requirements(const as_plan *plan);
 
 /* Finds the tolerance of a quality metric. */
 bool as_plan_quality(const as_plan *plan, const char *metric, as_threshold *tolerance);

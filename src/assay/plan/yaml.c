@@ -2,7 +2,9 @@
 
 #include "assay/plan/cases.h"
 #include "assay/plan/options.h"
+#include "assay/plan/variants.h"
 #include "assay/support/alloc.h"
+#include "base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +12,8 @@
 #include <yaml.h>
 
 /* The keys that are not options. The last two are for the top level only. */
-static const char *const STRUCTURE_KEYS[] = {"parameters", "sweep", "cases", "version"};
-enum { PARAMETERS, SWEEP, CASES, VERSION, STRUCTURE_KEY_COUNT };
+static const char *const STRUCTURE_KEYS[] = {"parameters", "sweep", "changes", "cases", "version"};
+enum { PARAMETERS, SWEEP, CHANGES, CASES, VERSION, STRUCTURE_KEY_COUNT };
 
 typedef struct {
     const char *name;
@@ -144,6 +146,67 @@ static ph_status read_value_lists(reader *r, json_t *lists, const yaml_node_t *n
     return PH_OK;
 }
 
+static void add_option(json_t *options, const char *name, const char *text)
+{
+    as_option_add(options, as_option_find(name), text);
+}
+
+/* What stands for a change may be empty, unlike any other value. */
+static ph_status read_change_text(reader *r, const char **text, const yaml_node_t *node,
+                                  const char *key)
+{
+    *text = "";
+    const bool is_empty =
+        node->type == YAML_SCALAR_NODE && (node->data.scalar.length == 0 || is_null(node));
+    return is_empty ? PH_OK : read_text(r, text, node, key);
+}
+
+static ph_status read_change(reader *r, json_t *options, const char *name, const yaml_node_t *node)
+{
+    static const char *const keys[] = {"off", "on", "removed", "replaced-by"};
+    const char *texts[] = {"", "", "", ""};
+    if (node->type != YAML_MAPPING_NODE)
+        return fail_at(r, node, "%s takes its two texts, as in {off: --slow, on: --fast}", name);
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const char *key = NULL;
+        PH_TRY(read_key(r, &key, node, pair));
+        size_t which = 0;
+        while (which < PH_LENGTH(keys) && strcmp(key, keys[which]) != 0)
+            which++;
+        if (which == PH_LENGTH(keys))
+            return fail_at(r, node_at(r, pair->key),
+                           "a change has off, on, removed and replaced-by, but no \"%s\"", key);
+        PH_TRY(read_change_text(r, &texts[which], node_at(r, pair->value), key));
+    }
+    if (strcmp(texts[0], texts[1]) == 0)
+        return fail_at(r, node, "%s is the same off and on", name);
+    add_option(options, "change", name);
+    add_option(options, "change-off", texts[0]);
+    add_option(options, "change-on", texts[1]);
+    add_option(options, "change-removed", texts[2]);
+    add_option(options, "change-replaced-by", texts[3]);
+    return PH_OK;
+}
+
+static ph_status read_changes(reader *r, json_t *options, const yaml_node_t *node)
+{
+    if (node->type != YAML_MAPPING_NODE ||
+        node->data.mapping.pairs.start == node->data.mapping.pairs.top)
+        return fail_at(r, node, "changes takes names, as in {cache: {off: '', on: --cache}}");
+    json_t *own = json_object();
+    ph_status status = PH_OK;
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         status == PH_OK && pair < node->data.mapping.pairs.top; pair++) {
+        const char *name = NULL;
+        status = read_key(r, &name, node, pair);
+        if (status == PH_OK)
+            status = read_change(r, own, name, node_at(r, pair->value));
+    }
+    json_object_update_new(options, own);
+    return status;
+}
+
 static ph_status read_entry(reader *r, level *out, const char *key, const yaml_node_pair_t *pair,
                             bool is_top)
 {
@@ -160,6 +223,8 @@ static ph_status read_entry(reader *r, level *out, const char *key, const yaml_n
                        "there is no key \"%s\" here. The nearest is \"%s\".", key,
                        as_nearer_name(key, as_option_nearest(key, AS_IN_PLAN)->name, STRUCTURE_KEYS,
                                       structure_keys));
+    if (which == CHANGES)
+        return read_changes(r, out->options, value);
     if (which < CASES)
         return read_value_lists(r, out->lists[which], value, key);
     if (which == CASES) {
@@ -206,7 +271,7 @@ static ph_status add_level(reader *r, as_record *record, level *l, const yaml_no
                            const json_t *overrides)
 {
     json_object_update(l->options, (json_t *)overrides);
-    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
+    for (size_t arm = 0; arm < AS_ARM_COUNT && !as_declares_variants(l->options); arm++) {
         if (!json_object_get(l->options, AS_ARM_ROLES[arm]))
             return fail_at(r, node, "this case has no %s", AS_ARM_ROLES[arm]);
     }

@@ -176,17 +176,16 @@ ph_status as_decode_state(as_case *c, json_t *state, ph_error *error)
     return PH_OK;
 }
 
-/* Adds a step to `sweep`, or if that is null, a case to the record. */
-static ph_status decode_step(as_record *record, as_case *sweep, json_t *value, ph_error *error)
+static ph_status take_options(json_t **options, json_t *value, ph_error *error)
 {
-    as_case *c = NULL;
     PH_TRY(unpack(error, value, "{s{}}", "options"));
-    json_t *options = json_incref(json_object_get(value, "options"));
-    PH_TRY(sweep ? as_case_add_step(sweep, &c, options, error)
-                 : as_record_add_case(record, &c, options, error));
+    *options = json_incref(json_object_get(value, "options"));
+    return PH_OK;
+}
+
+static ph_status decode_evidence(as_case *c, json_t *value, ph_error *error)
+{
     PH_TRY(as_decode_state(c, value, error));
-    if (sweep && !c->plan.name)
-        return ph_fail(error, PH_BAD_INPUT, "a step of its sweep has no name");
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         json_t *samples = NULL;
         PH_TRY(unpack(error, value, "{s{so}}", AS_ARM_ROLES[arm], "samples", &samples));
@@ -195,14 +194,33 @@ static ph_status decode_step(as_record *record, as_case *sweep, json_t *value, p
     return PH_OK;
 }
 
+/* Reads the steps of a sweep, or else the variants. */
+static ph_status decode_parts(as_case *c, const json_t *list, bool are_steps, ph_error *error)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        as_case *part = NULL;
+        json_t *options = NULL;
+        PH_TRY(take_options(&options, json_array_get(list, i), error));
+        PH_TRY((are_steps ? as_case_add_step : as_case_add_variant)(c, &part, options, error));
+        PH_TRY(decode_evidence(part, json_array_get(list, i), error));
+        if (!(are_steps ? part->plan.name : part->plan.variant[AS_CANDIDATE]))
+            return ph_fail(error, PH_BAD_INPUT, "%s has no name",
+                           are_steps ? "a step of its sweep" : "one of its variants");
+    }
+    return PH_OK;
+}
+
 static ph_status decode_case(as_record *record, json_t *value, ph_error *error)
 {
-    PH_TRY(decode_step(record, NULL, value, error));
-    const json_t *steps = json_object_get(value, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        PH_TRY(decode_step(record, &record->cases[record->case_count - 1], json_array_get(steps, i),
-                           error));
-    return PH_OK;
+    as_case *c = NULL;
+    json_t *options = NULL;
+    PH_TRY(take_options(&options, value, error));
+    PH_TRY(as_record_add_case(record, &c, options, error));
+    PH_TRY(decode_evidence(c, value, error));
+    if (json_array_size(json_object_get(value, "variants")) > AS_MOST_CONFIGURATIONS - AS_ARM_COUNT)
+        return ph_fail(error, PH_BAD_INPUT, "it has too many variants");
+    PH_TRY(decode_parts(c, json_object_get(value, "steps"), true, error));
+    return decode_parts(c, json_object_get(value, "variants"), false, error);
 }
 
 ph_status as_decode_record(as_record *record, json_t *document, ph_error *error)

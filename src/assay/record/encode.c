@@ -14,6 +14,11 @@ json_t *as_encode_number(double value)
     return is_whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
+json_t *as_encode_interval(as_interval interval)
+{
+    return json_pack("[oo]", as_encode_number(interval.low), as_encode_number(interval.high));
+}
+
 static json_t *text_or_null(const char *text)
 {
     return text ? as_json_text(text) : json_null();
@@ -105,16 +110,23 @@ static json_t *encode_step(const as_case *c)
     return state;
 }
 
+static json_t *encode_steps(const as_case *steps, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, encode_step(&steps[i]));
+    return list;
+}
+
 json_t *as_encode_record(const as_record *record)
 {
     json_t *cases = json_array();
     for (size_t i = 0; i < record->case_count; i++) {
         const as_case *c = &record->cases[i];
         json_t *encoded = encode_step(c);
-        json_t *steps = json_array();
-        for (size_t step = 0; step < c->step_count; step++)
-            json_array_append_new(steps, encode_step(&c->steps[step]));
-        json_object_set_new(encoded, "steps", steps);
+        json_object_set_new(encoded, "steps", encode_steps(c->steps, c->step_count));
+        if (c->variant_count > 0)
+            json_object_set_new(encoded, "variants", encode_steps(c->variants, c->variant_count));
         json_array_append_new(cases, encoded);
     }
     return json_pack("{ss si so}", "format", AS_RECORD_FORMAT, "version", AS_RECORD_VERSION,

@@ -17,5 +17,6 @@ json_t *as_encode_samples(const as_case *c, as_arm_id id, size_t first);
 
 /* A number, or null if it is not finite. */
 json_t *as_encode_number(double value);
+json_t *as_encode_interval(as_interval interval);
 
 #endif

@@ -71,7 +71,7 @@ ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_e
     return cut(journal, record, whole, error);
 }
 
-/* Opens the line's object, and says which case or step it is about. */
+/* Opens the line's object, and says which case, step or variant it is about. */
 static void start_line(const as_journal *journal, const as_case *c)
 {
     const as_record *record = journal->record;
@@ -81,6 +81,10 @@ static void start_line(const as_journal *journal, const as_case *c)
         for (size_t step = 0; step < record->cases[i].step_count; step++) {
             if (c == &record->cases[i].steps[step])
                 fprintf(journal->file, "{\"case\":%zu,\"step\":%zu,", i, step);
+        }
+        for (size_t variant = 0; variant < record->cases[i].variant_count; variant++) {
+            if (c == &record->cases[i].variants[variant])
+                fprintf(journal->file, "{\"case\":%zu,\"variant\":%zu,", i, variant);
         }
     }
 }
@@ -158,6 +162,10 @@ static as_case *case_at(as_record *record, const json_t *line)
     if (index >= record->case_count)
         return NULL;
     as_case *c = &record->cases[index];
+    const json_t *variant = json_object_get(line, "variant");
+    const size_t variant_index = (size_t)json_integer_value(variant);
+    if (variant)
+        return variant_index < c->variant_count ? &c->variants[variant_index] : NULL;
     if (!step)
         return c;
     return step_index < c->step_count ? &c->steps[step_index] : NULL;

@@ -23,7 +23,7 @@ ph_status as_journal_start(as_journal *journal, const as_record *record, ph_erro
 /* Goes on after the last whole line, for the record that as_read_record made of this journal. */
 ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_error *error);
 
-/* Notes the arm's newest sample. `c` is one of the record's cases or steps. */
+/* Notes the arm's newest sample. `c` is one of the record's cases, steps or variants. */
 ph_status as_journal_sample(as_journal *journal, const as_case *c, as_arm_id arm, ph_error *error);
 
 /* Notes everything else about a case. */

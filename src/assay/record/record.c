@@ -36,6 +36,11 @@ ph_status as_case_add_step(as_case *sweep, as_case **added, json_t *options, ph_
     return append_case(&sweep->steps, &sweep->step_count, added, options, error);
 }
 
+ph_status as_case_add_variant(as_case *c, as_case **added, json_t *options, ph_error *error)
+{
+    return append_case(&c->variants, &c->variant_count, added, options, error);
+}
+
 static void free_step(as_case *c)
 {
     for (as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
@@ -64,7 +69,10 @@ void as_record_free(as_record *record)
     for (as_case *c = record->cases; c && c < record->cases + record->case_count; c++) {
         for (size_t i = 0; i < c->step_count; i++)
             free_step(&c->steps[i]);
+        for (size_t i = 0; i < c->variant_count; i++)
+            free_step(&c->variants[i]);
         free(c->steps);
+        free(c->variants);
         free_step(c);
     }
     free(record->cases);
@@ -86,6 +94,8 @@ ph_status as_case_amend(as_case *c, const json_t *amendments, ph_error *error)
 {
     for (size_t i = 0; i < c->step_count; i++)
         PH_TRY(amend_step(&c->steps[i], amendments, error));
+    for (size_t i = 0; i < c->variant_count; i++)
+        PH_TRY(amend_step(&c->variants[i], amendments, error));
     return amend_step(c, amendments, error);
 }
 

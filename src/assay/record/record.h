@@ -5,7 +5,7 @@
 
 #include "assay/plan/plan.h"
 
-enum { AS_MOST_METRICS = 192 };
+enum { AS_MOST_METRICS = 192, AS_MOST_CONFIGURATIONS = 64 };
 #define AS_NO_METRIC SIZE_MAX
 /* The condition that holds a step's NAME=VALUE. */
 #define AS_SWEEP_STEP "sweep step"
@@ -99,9 +99,13 @@ typedef struct as_case {
     /* A sweep has its samples in steps, from the smallest workload up, and none of its own. */
     struct as_case *steps;
     size_t step_count;
+    /* The configurations between the arms (plan/variants.h). Each has only a candidate's samples,
+     * and its sample i is from the same round as pair i. */
+    struct as_case *variants;
+    size_t variant_count;
 } as_case;
 
-/* Start from all zeros. Adding a case or a step moves the earlier ones. */
+/* Start from all zeros. Adding a case, a step or a variant moves the earlier ones. */
 typedef struct {
     as_case *cases;
     size_t case_count;
@@ -110,9 +114,10 @@ typedef struct {
 /* These take over `options`. The new case stays in the record even if they fail. */
 ph_status as_record_add_case(as_record *record, as_case **added, json_t *options, ph_error *error);
 ph_status as_case_add_step(as_case *sweep, as_case **added, json_t *options, ph_error *error);
+ph_status as_case_add_variant(as_case *c, as_case **added, json_t *options, ph_error *error);
 void as_record_free(as_record *record);
 
-/* Adds options to a finished case and its steps. */
+/* Adds options to a finished case, its steps and its variants. */
 ph_status as_case_amend(as_case *c, const json_t *amendments, ph_error *error);
 
 /* The index of a metric, or AS_NO_METRIC. */
@@ -135,6 +140,12 @@ void as_case_note_deviation(as_case *c, const char *format, ...) PH_PRINTF(2, 3)
 static inline bool as_is_single_arm(const as_case *c)
 {
     return !c->plan.command[AS_CANDIDATE] && c->arms[AS_CANDIDATE].count == 0 && !c->error;
+}
+
+/* Whether the case is from `assay load`, which starts no server. */
+static inline bool as_is_lone_load(const as_case *c)
+{
+    return as_plan_is_service(&c->plan) && !c->plan.command[AS_BASELINE];
 }
 
 static inline size_t as_case_pairs(const as_case *c)

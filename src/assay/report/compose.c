@@ -85,9 +85,13 @@ static void add_summary(as_document *document, const as_case *c, const as_verdic
         as_add_block(document, AS_TEXT, "The deciding step, %s:", deciding->plan.name);
     }
     as_add_metric_table(document, deciding, false);
+    as_add_service_summary(document, deciding);
+    as_add_attribution(document, deciding);
+    as_add_scaling_summary(document, deciding);
     as_add_phase_summary(document, deciding);
     as_add_profile_summary(document, deciding);
     as_add_device_notes(document, deciding);
+    as_add_statement(document, deciding);
     as_add_notes(document, verdict);
     add_next_experiment(document, c, verdict);
 }
@@ -102,6 +106,9 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     free(paragraph);
     document->depth = AS_DETAIL;
     as_add_plots(document, as_draw_case, c, verdict);
+    as_add_service_details(document, deciding);
+    as_add_attribution_details(document, deciding);
+    as_add_scaling_details(document, deciding);
     as_add_phase_details(document, deciding);
     as_add_profile_details(document, deciding);
     as_add_block(document, AS_HEADING, "Every metric");
@@ -124,12 +131,18 @@ static void add_single_arm(as_document *document, const as_case *c)
     as_add_block(document, AS_VERDICT, "One arm, so no decision: %s",
                  as_plan_arm_name(&c->plan, AS_BASELINE))
         ->decision = AS_UNPROVEN;
-    if (as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] > 0)
+    if (as_is_lone_load(c)) {
+        as_add_load(document, c);
+    } else if (as_tally_arm(&c->arms[AS_BASELINE]).with_outcome[AS_COMPLETED] > 0) {
         as_add_spread_table(document, c);
+        as_add_service_summary(document, c);
+    }
     as_add_phase_summary(document, c);
     as_add_profile_summary(document, c);
+    as_add_statement(document, c);
     as_add_single_arm_notes(document, c);
     document->depth = AS_DETAIL;
+    as_add_service_details(document, c);
     as_add_phase_details(document, c);
     as_add_profile_details(document, c);
     document->depth = AS_SUMMARY;

@@ -17,8 +17,14 @@ void as_add_condition_table(as_document *document, const as_case *c);
 void as_add_notes(as_document *document, const as_verdict *verdict);
 void as_add_single_arm_notes(as_document *document, const as_case *c);
 
+/* A statement that each arm may make. An absent one is shown only if it is expected. */
+void as_add_stated(as_document *document, const char *title, const char *const texts[AS_ARM_COUNT],
+                   bool is_expected);
+
 /* case_plots.c: the samples, the interval, memory over time and the sweep, where there are any. */
 as_drawing as_draw_case;
+/* load_plots.c */
+as_drawing as_draw_load;
 
 /* Each of these adds nothing to a case that lacks its subject, and takes one arm or two. A summary
  * is for the terminal too, and details are not. */
@@ -26,6 +32,14 @@ void as_add_phase_summary(as_document *document, const as_case *c);
 void as_add_phase_details(as_document *document, const as_case *c);
 void as_add_profile_summary(as_document *document, const as_case *c);
 void as_add_profile_details(as_document *document, const as_case *c);
+void as_add_service_summary(as_document *document, const as_case *c);
+void as_add_service_details(as_document *document, const as_case *c);
+void as_add_load(as_document *document, const as_case *c);
+void as_add_attribution(as_document *document, const as_case *c);
+void as_add_attribution_details(as_document *document, const as_case *c);
+void as_add_scaling_summary(as_document *document, const as_case *c);
+void as_add_scaling_details(as_document *document, const as_case *c);
+void as_add_statement(as_document *document, const as_case *c);
 void as_add_device_notes(as_document *document, const as_case *c);
 
 #endif

@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *pair_of(double first, double second)
-{
-    return json_pack("[oo]", as_encode_number(first), as_encode_number(second));
-}
-
 static json_t *encode_statistics(const as_case *c)
 {
     json_t *statistics = json_object();
@@ -20,13 +15,12 @@ static json_t *encode_statistics(const as_case *c)
         const as_comparison x = as_case_compare(c, i, AS_ALPHA);
         json_object_set_new(
             statistics, c->metrics[i].name,
-            json_pack("{ss so so so so so so}", "evidence", as_evidence_label(&c->metrics[i], &x),
-                      "baseline", as_encode_number(x.mean[0]), "candidate",
-                      as_encode_number(x.mean[1]), "difference",
-                      as_encode_number(x.mean[1] - x.mean[0]), "difference_interval",
-                      pair_of(x.difference.low, x.difference.high), "ratio",
-                      as_encode_number(x.mean[1] / x.mean[0]), "ratio_interval",
-                      pair_of(x.ratio.low, x.ratio.high)));
+            json_pack(
+                "{ss so so so so so so}", "evidence", as_evidence_label(c, &c->metrics[i], &x),
+                "baseline", as_encode_number(x.mean[0]), "candidate", as_encode_number(x.mean[1]),
+                "difference", as_encode_number(x.mean[1] - x.mean[0]), "difference_interval",
+                as_encode_interval(x.difference), "ratio", as_encode_number(x.mean[1] / x.mean[0]),
+                "ratio_interval", as_encode_interval(x.ratio)));
     }
     return statistics;
 }
@@ -54,6 +48,8 @@ static json_t *encode_verdict(const as_case *c, const as_verdict *verdict)
         "stated_matches", stated ? json_boolean(matches) : json_null(), "statistics",
         encode_statistics(verdict->deciding));
     free(stated);
+    json_object_update_new(encoded, json_pack("{so* so*}", "effects", as_encode_effects(c),
+                                              "scaling", as_encode_scaling(c)));
     return encoded;
 }
 
@@ -109,7 +105,7 @@ static void print_row(FILE *out, const as_case *c, const as_verdict *verdict, si
                                  AS_CLASS_NAMES[verdict->classification],
                                  metric->name,
                                  metric->unit,
-                                 as_evidence_label(metric, &x)};
+                                 as_evidence_label(deciding, metric, &x)};
     const double numbers[] = {
         x.mean[0],   x.mean[1],   x.mean[1] - x.mean[0], x.mean[1] / x.mean[0],
         x.ratio.low, x.ratio.high};

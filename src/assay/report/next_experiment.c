@@ -87,7 +87,7 @@ static as_remedy complete_remedy(const as_verdict *verdict)
 {
     const as_case *c = verdict->deciding;
     as_finding finding = with_judged_source(verdict->finding, c);
-    json_t *names = as_plan_requirements(&c->plan);
+    json_t *names = as_split_list(c->plan.required);
     for (size_t i = 0; as_list_text(c->plan.quality, i); i++) {
         const char *declaration = as_list_text(c->plan.quality, i);
         json_array_append_new(names, json_stringn(declaration, strcspn(declaration, "=")));
@@ -110,7 +110,9 @@ static void declare_direction(json_t *options, const as_case *c)
     const char *name = as_plan_metric(&c->plan);
     const size_t metric = as_case_find_metric(c, name);
     if (metric != AS_NO_METRIC && c->metrics[metric].is_higher_better &&
-        !is_always_measured(name) && !as_list_has(c->plan.higher_is_better, name))
+        !is_always_measured(name) &&
+        (!as_plan_is_service(&c->plan) || as_plan_extracts(&c->plan, name)) &&
+        !as_list_has(c->plan.higher_is_better, name))
         as_option_add(options, as_option_find("higher-is-better"), name);
 }
 
@@ -121,6 +123,8 @@ static json_t *revise_options(const as_case *c, const as_remedy *remedy)
     json_object_del(options, "seed");
     json_object_del(options, "stated");
     json_object_del(options, "same-conditions");
+    json_object_del(options, "hardware");
+    json_object_del(options, "assumption");
     if (remedy->pairs > 0) {
         json_object_del(options, "max-time");
         json_object_set_new(options, "runs", json_sprintf("%zu", remedy->pairs));
@@ -180,16 +184,24 @@ as_proposal as_next_experiment(const as_case *c, const as_verdict *verdict)
     size_t size = 0;
     FILE *out = as_must(open_memstream(&proposal.command, &size));
     json_t *options = revise_options(model, &proposal.remedy);
-    fputs("assay compare", out);
+    const bool scales = as_plan_scales(&c->plan) && c->plan.shared_command;
+    const unsigned places = AS_WHEN_RUNNING | (scales ? AS_WHEN_SCALING : AS_WHEN_COMPARING);
+    /* These two counts decide, and options such as --setup are filled in for them. */
+    if (scales)
+        json_object_set_new(
+            options, "workers",
+            json_sprintf("%s,%s", c->plan.variant[AS_BASELINE], c->plan.variant[AS_CANDIDATE]));
+    fputs(scales ? "assay scale" : "assay compare", out);
     for (const as_option *option = AS_OPTIONS; option->name; option++) {
-        if (option->places & (AS_WHEN_RUNNING | AS_WHEN_COMPARING) &&
-            json_object_get(options, option->name))
+        if (option->places & places && json_object_get(options, option->name))
             print_option(out, option->name, json_object_get(options, option->name));
     }
     if (needs_sweep)
         print_sweep(out, (const as_case *[]){verdict->timed, verdict->deciding});
-    print_word(out, commands[AS_BASELINE] ? commands[AS_BASELINE] : "BASELINE");
-    if (!model->plan.git)
+    print_word(out, scales                  ? c->plan.shared_command
+                    : commands[AS_BASELINE] ? commands[AS_BASELINE]
+                                            : "BASELINE");
+    if (!model->plan.git && !scales)
         print_word(out, commands[AS_CANDIDATE] ? commands[AS_CANDIDATE] : "CANDIDATE");
     json_decref(options);
     fclose(out);

@@ -47,7 +47,8 @@ static void add_outliers(as_document *document, const as_case *c)
 static void add_scope_of_gain(as_document *document, const as_verdict *verdict)
 {
     const as_case *c = verdict->timed;
-    if (!c || verdict->finding.decision != AS_ACCEPT || c->plan.claim != AS_CLAIM_TIME)
+    if (!c || verdict->finding.decision != AS_ACCEPT || c->plan.claim != AS_CLAIM_TIME ||
+        as_plan_is_service(&c->plan))
         return;
     const char *cost = as_plan_cost_metric(&c->plan);
     if (strcmp(as_plan_metric(&c->plan), cost) != 0 &&
@@ -133,7 +134,8 @@ static void add_deviations(as_document *document, const as_case *c)
 static void add_warnings(as_document *document, const as_case *c)
 {
     const as_plan *plan = &c->plan;
-    if (c->is_paired && !plan->git && is_same_text(plan->command) && is_same_text(plan->prepare))
+    if (c->is_paired && !plan->git && is_same_text(plan->command) && is_same_text(plan->prepare) &&
+        is_same_text(plan->service.url))
         as_add_block(document, AS_TEXT,
                      "Warning: the two commands are identical, so any difference is noise.");
     if (c->is_paired && as_case_pair_seconds(c) < 2 * START_UP_SECONDS)
@@ -191,7 +193,7 @@ void as_add_single_arm_notes(as_document *document, const as_case *c)
                      "Runs with trouble: %zu of %zu (first it %s). One that did not complete is no "
                      "sample.",
                      tally.troubled, tally.runs, as_describe_run(tally.first_trouble).text);
-    if (!c->is_finished)
+    if (!c->is_finished && c->plan.command[AS_BASELINE])
         as_add_block(document, AS_TEXT,
                      "It was stopped early. The same command with --resume goes on with it.");
     add_deviations(document, c);

@@ -8,11 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *as_evidence_label(const as_metric *metric, const as_comparison *comparison)
+const char *as_evidence_label(const as_case *c, const as_metric *metric,
+                              const as_comparison *comparison)
 {
     if (comparison->count[AS_BASELINE] == 0 || comparison->count[AS_CANDIDATE] == 0)
         return "missing";
+    if (c->plan.hardware != AS_REAL_HARDWARE)
+        return AS_HARDWARE_NAMES[c->plan.hardware];
     return metric->is_estimated ? "estimated" : "measured";
+}
+
+as_phrase as_show_percent_interval(as_interval fractions)
+{
+    as_phrase phrase = {"unbounded"};
+    if (isfinite(fractions.low + fractions.high))
+        snprintf(phrase.text, sizeof phrase.text, "%.30s to %.30s",
+                 as_show_percent_change(fractions.low).text,
+                 as_show_percent_change(fractions.high).text);
+    return phrase;
 }
 
 as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
@@ -31,15 +44,18 @@ as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
 char *as_describe_method(const as_case *c)
 {
     const size_t counts[] = {c->arms[AS_BASELINE].count, c->arms[AS_CANDIDATE].count};
+    const bool is_service = as_plan_is_service(&c->plan);
     if (!c->is_paired)
         return as_format(
             "%zu baseline and %zu candidate samples, not paired; means, with Welch's interval",
             counts[0], counts[1]);
-    return as_format(
-        "%zu warm-up and %zu measured pair%s of fresh processes, in random order (seed %zu); "
-        "means, with %s",
-        (size_t)c->plan.warmup, as_case_pairs(c), as_case_pairs(c) == 1 ? "" : "s",
-        (size_t)c->plan.seed, c->plan.runs ? "Student's interval" : "a confidence sequence");
+    return as_format("%zu warm-up and %zu measured %s%s of fresh %s, in random order (seed %zu); "
+                     "means, with %s",
+                     (size_t)c->plan.warmup, as_case_pairs(c),
+                     c->variant_count > 0 || is_service ? "round" : "pair",
+                     as_case_pairs(c) == 1 ? "" : "s", is_service ? "servers" : "processes",
+                     (size_t)c->plan.seed,
+                     c->plan.runs ? "Student's interval" : "a confidence sequence");
 }
 
 static as_comparison compare_named(const as_case *c, const char *name)
@@ -83,8 +99,9 @@ static void print_unspanned_operation(FILE *out, const as_case *c)
     const char *metric = as_plan_metric(&c->plan);
     const bool is_whole = strcmp(metric, AS_WALL) == 0;
     fprintf(out, "The affected operation occurs %s and changes %s ",
-            is_whole ? "once a run (it is the whole command)"
-                     : "at a frequency that is not measured",
+            is_whole                       ? "once a run (it is the whole command)"
+            : as_plan_is_service(&c->plan) ? "once a request"
+                                           : "at a frequency that is not measured",
             is_whole ? "time" : metric);
     print_change(out, c, metric);
 }
@@ -97,7 +114,10 @@ static void print_time(FILE *out, const as_case *c)
         print_change(out, c, AS_PHASE);
     }
     fputs(", producing an end-to-end change ", out);
-    print_change(out, c, AS_WALL);
+    const bool is_service = as_plan_is_service(&c->plan);
+    if (is_service)
+        fprintf(out, "in %s ", as_plan_cost_metric(&c->plan));
+    print_change(out, c, is_service ? as_plan_cost_metric(&c->plan) : AS_WALL);
     if (c->plan.frequency)
         fprintf(out, " at a declared frequency of %s", c->plan.frequency);
 }
@@ -131,10 +151,13 @@ static const char *describe_correctness(const as_case *c)
         return "outputs differ";
     if (as_judge_quality(c).decision != AS_ACCEPT)
         return "quality is not shown to be within tolerance";
-    if (c->plan.check && as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED] > 0)
+    if (as_plan_checks(&c->plan) &&
+        as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED] > 0)
         return "the check passed";
     if (c->plan.ignore_output)
         return "the comparison of outputs was waived";
+    if (c->plan.workload_grows)
+        return "outputs not compared";
     if (!c->is_paired)
         return c->plan.same_conditions ? "equal results were attested" : "outputs not measured";
     if (compare_named(c, AS_WALL).count[AS_BASELINE] < 2 ||
@@ -155,7 +178,8 @@ char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
     const as_case *deciding = verdict->deciding;
     const as_case *timed = verdict->timed ? verdict->timed : deciding;
     const char *hardware = deciding->arms[AS_CANDIDATE].hardware;
-    const as_comparison wall = compare_named(timed, AS_WALL);
+    const as_comparison wall =
+        compare_named(timed, as_plan_is_service(&c->plan) ? AS_LATENCY : AS_WALL);
     char *method = as_describe_method(deciding);
     char *text = NULL;
     size_t size = 0;

@@ -6,7 +6,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 500, HEIGHT = 250, LEFT = 78, RIGHT = 30, TOP = 26, BOTTOM = 42, LEGEND_STEP = 100 };
+enum {
+    WIDTH = 500,
+    HEIGHT = 250,
+    LEFT = 78,
+    RIGHT = 30,
+    TOP = 26,
+    BOTTOM = 42,
+    LEGEND_STEP = 100,
+    NAME_WIDTH = 280,
+    ROW_HEIGHT = 20
+};
 
 static void include(as_axis *a, double value)
 {
@@ -44,6 +54,17 @@ static double round_range(as_axis *a, double least_step)
     return step;
 }
 
+static bool has_tick(const as_axis *a, double step, int index)
+{
+    return index < 10 && a->range.low + (index - 0.5) * step < a->range.high;
+}
+
+/* Never a negative zero. */
+static double tick(const as_axis *a, double step, int index)
+{
+    return step * round(a->range.low / step + index) + 0.0;
+}
+
 static double x_at(const as_plot *p, double x)
 {
     return LEFT +
@@ -77,14 +98,13 @@ static void print_axes(FILE *out, as_plot *p)
 {
     const double x_step = round_range(&p->x, *p->x.unit ? 0 : 1);
     const double y_step = round_range(&p->y, 0);
-    for (int i = 0; i < 10 && p->x.range.low + (i - 0.5) * x_step < p->x.range.high; i++) {
-        const double x = x_step * round(p->x.range.low / x_step + i) + 0.0;
+    for (int i = 0; has_tick(&p->x, x_step, i); i++) {
+        const double x = tick(&p->x, x_step, i);
         print_rule(out, p, "grid", true, x);
         print_label(out, x_at(p, x), HEIGHT - BOTTOM + 16, "middle", as_show(x, p->x.unit).text);
     }
-    for (int i = 0; p->y.unit && i < 10 && p->y.range.low + (i - 0.5) * y_step < p->y.range.high;
-         i++) {
-        const double y = y_step * round(p->y.range.low / y_step + i) + 0.0;
+    for (int i = 0; p->y.unit && has_tick(&p->y, y_step, i); i++) {
+        const double y = tick(&p->y, y_step, i);
         print_rule(out, p, "grid", false, y);
         print_label(out, LEFT - 6, y_at(p, y) + 4, "end", as_show(y, p->y.unit).text);
     }
@@ -128,5 +148,44 @@ void as_print_plot(FILE *out, as_plot *p)
     print_axes(out, p);
     for (size_t series = 0; series < AS_MOST_SERIES; series++)
         print_series(out, p, series);
+    fputs("</svg></figure>\n", out);
+}
+
+static double place_on(const as_axis *a, double value)
+{
+    const double share = (value - a->range.low) / (a->range.high - a->range.low);
+    return NAME_WIDTH + (2 * WIDTH - NAME_WIDTH - RIGHT) * fmin(fmax(share, 0), 1);
+}
+
+void as_print_intervals(FILE *out, const char *title, const char *unit, const as_interval_row *rows,
+                        size_t count)
+{
+    as_axis x = {.unit = unit};
+    for (const as_interval_row *row = rows; row < rows + count; row++) {
+        const bool is_bounded = isfinite(row->value + row->interval.low + row->interval.high);
+        include(&x, is_bounded ? row->interval.low : 0);
+        include(&x, is_bounded ? row->interval.high : 0);
+        include(&x, isfinite(row->value) ? row->value : 0);
+    }
+    const double step = round_range(&x, 0);
+    const double bottom = ROW_HEIGHT * ((double)count + 0.5);
+    fprintf(out, "<figure class=\"wide\"><figcaption>%s</figcaption>", title);
+    fprintf(out, "<svg role=\"img\" viewBox=\"0 0 %d %.0f\">", 2 * WIDTH, bottom + ROW_HEIGHT);
+    for (int i = 0; has_tick(&x, step, i); i++) {
+        const double at = tick(&x, step, i);
+        fprintf(out, "<path class=\"%s\" d=\"M%.1f 0V%.0f\"/>", at == 0 ? "guide" : "grid",
+                place_on(&x, at), bottom);
+        print_label(out, place_on(&x, at), bottom + 16, "middle", as_show(at, unit).text);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double y = ROW_HEIGHT * ((double)i + 0.75);
+        print_label(out, NAME_WIDTH - 10, y + 4, "end", rows[i].name);
+        if (isfinite(rows[i].value))
+            fprintf(out,
+                    "<g class=\"arm1\"><polyline points=\"%.1f,%.1f %.1f,%.1f\"/>"
+                    "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\"/></g>",
+                    place_on(&x, rows[i].interval.low), y, place_on(&x, rows[i].interval.high), y,
+                    place_on(&x, rows[i].value), y);
+    }
     fputs("</svg></figure>\n", out);
 }

@@ -36,4 +36,14 @@ void as_add_point(as_plot *p, size_t series, double x, double y);
 /* Prints nothing for a plot with no points. */
 void as_print_plot(FILE *out, as_plot *p);
 
+typedef struct {
+    char *name;
+    double value; /* NaN for a row with nothing to show. */
+    as_interval interval;
+} as_interval_row;
+
+/* Named intervals, one above another, against a line at zero. */
+void as_print_intervals(FILE *out, const char *title, const char *unit, const as_interval_row *rows,
+                        size_t count);
+
 #endif

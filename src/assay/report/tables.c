@@ -1,17 +1,31 @@
 #include "assay/judge/rules.h"
 #include "assay/judge/sweep.h"
+#include "assay/plan/options.h"
 #include "assay/report/compose.h"
 #include "assay/report/wording.h"
 #include "assay/support/units.h"
+#include "base/integer.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
+/* A service has a table of its own for these, and its wall time is only its schedule's. */
+static bool is_minor_for_service(const char *name)
+{
+    static const char *const names[] = {
+        AS_WALL,         AS_CPU,        AS_SUCCEEDED_COUNT, AS_REJECTED_COUNT, AS_TIMED_OUT_COUNT,
+        AS_FAILED_COUNT, AS_LOST_SHARE, AS_BACKLOG_GROWTH,  AS_OVERLOADED,     AS_START_UP,
+        AS_FILL,         AS_DRAIN,      AS_PAUSED,          AS_GENERATOR_LAG,  AS_GENERATOR_BEHIND};
+    return as_is_among(name, names, PH_LENGTH(names));
+}
+
 static bool is_minor(const as_case *c, const char *name)
 {
     return strcmp(name, as_plan_metric(&c->plan)) != 0 &&
-           (as_is_from_spans(name) || strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
+           (as_is_from_spans(name) ||
+            (as_plan_is_service(&c->plan) && is_minor_for_service(name)) ||
+            strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
             strcmp(name, AS_PEAK_TIME) == 0 || strcmp(name, AS_SAMPLING_GAP) == 0);
 }
 
@@ -21,16 +35,13 @@ static void add_metric_row(as_document *document, const as_case *c, const as_met
     const double change = x->mean[AS_CANDIDATE] - x->mean[AS_BASELINE];
     const as_interval percent = as_change_in(x, AS_RISE).fraction;
     const bool has_percent = !isnan(change) && x->mean[AS_BASELINE] != 0;
-    char interval[160] = "unbounded";
-    if (isfinite(percent.low + percent.high))
-        snprintf(interval, sizeof interval, "%s to %s", as_show_percent_change(percent.low).text,
-                 as_show_percent_change(percent.high).text);
+    const as_phrase interval = as_show_percent_interval(percent);
     const as_shown shown[] = {as_show_change(change, metric->unit),
                               as_show_percent_change(change / fabs(x->mean[AS_BASELINE]))};
     AS_ROW(document, metric->name, as_show_mean(c, AS_BASELINE, metric, x).text,
            as_show_mean(c, AS_CANDIDATE, metric, x).text, isnan(change) ? "" : shown[0].text,
-           has_percent ? shown[1].text : "", has_percent ? interval : "",
-           as_evidence_label(metric, x));
+           has_percent ? shown[1].text : "", has_percent ? interval.text : "",
+           as_evidence_label(c, metric, x));
 }
 
 void as_add_metric_table(as_document *document, const as_case *c, bool is_complete)

@@ -5,8 +5,9 @@
 #include "assay/judge/verdict.h"
 #include "assay/support/units.h"
 
-/* "measured", "estimated" or "missing". */
-const char *as_evidence_label(const as_metric *metric, const as_comparison *comparison);
+/* "measured", "estimated", "simulated", "synthesised" or "missing". */
+const char *as_evidence_label(const as_case *c, const as_metric *metric,
+                              const as_comparison *comparison);
 
 /* An arm's mean, or why it has none. */
 as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
@@ -16,6 +17,9 @@ static inline const char *as_show_peak_phase(const as_case *c, as_arm_id arm)
 {
     return c->arms[arm].peak_phase ? c->arms[arm].peak_phase : "not measured";
 }
+
+/* "-9.10% to -7.50%", or "unbounded". */
+as_phrase as_show_percent_interval(as_interval fractions);
 
 /* The warm-ups, samples, order and statistic. */
 char *as_describe_method(const as_case *c);

@@ -1,5 +1,6 @@
 #include "assay/stats/comparison.h"
 
+#include "assay/stats/percentile.h"
 #include "assay/support/alloc.h"
 
 #include <math.h>
@@ -118,11 +119,6 @@ as_comparison as_compare(const as_series arms[AS_ARM_COUNT], as_design design, d
     return c;
 }
 
-static int compare_values(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 as_spread as_find_spread(as_series series)
 {
     as_spread spread = {0, NAN, NAN, NAN, NAN, 0};
@@ -133,7 +129,7 @@ as_spread as_find_spread(as_series series)
             sorted[n++] = series.values[i];
     }
     if (n > 0) {
-        qsort(sorted, n, sizeof *sorted, compare_values);
+        as_sort_values(sorted, n);
         const double median = sorted[(n - 1) / 2] / 2 + sorted[n / 2] / 2;
         spread = (as_spread){n, moments_of(series).mean, sorted[0], median, sorted[n - 1], 0};
         const as_interval quartiles = {sorted[n / 4], sorted[n - 1 - n / 4]};

@@ -7,6 +7,7 @@
 /* Times are held in seconds and sizes in bytes. Any other unit is only a name. */
 #define AS_SECONDS "s"
 #define AS_BYTES "B"
+#define AS_PER_SECOND "/s"
 
 /* Each reads a whole string that is finite and not negative. A bare number is seconds or bytes.
  * K, M, G and T are powers of 1024, with or without "iB" or "B". */
