@@ -24,4 +24,5 @@ add_executable(assay cli/main.c)
 target_link_libraries(assay PRIVATE assay_internals)
 
 install(TARGETS assay)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/assay TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/man/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
