@@ -70,7 +70,7 @@ static ph_status fail_as_yajl(reader *r, yajl_handle parser, ph_error *error)
     length -= length > 0 && cause[length - 1] == '.';
     ph_error_set(error, "this is not valid JSON (%.*s)", (int)length, cause);
     yajl_free_error(parser, (unsigned char *)message);
-    return locate(r, r->offset, error);
+    return locate(r, r->offset - (r->offset > 0), error);
 }
 
 static ph_status feed(reader *r, yajl_handle parser, ph_error *error)
