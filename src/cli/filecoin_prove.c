@@ -53,6 +53,7 @@ static ph_status write_public_inputs(cli_filecoin *f)
     PH_TRY(ph_json_print(&text, partitions, &f->job->error));
     const ph_status status =
         ph_output_write(&f->outputs[PUBLIC], text, strlen(text), &f->job->error);
+    cli_observer_count(f->run->observer, "public-bytes", strlen(text));
     free(text);
     return status;
 }
@@ -78,6 +79,7 @@ static ph_status prove(cli_filecoin *f)
     ph_job_phase(f->job, "write");
     cli_observer_erase(f->run->observer);
     PH_TRY(ph_output_write(&f->outputs[PROOF], proofs, count * sizeof *proofs, &f->job->error));
+    cli_observer_count(f->run->observer, "proof-bytes", count * sizeof *proofs);
     const bool has_public = f->run->options[CLI_PUBLIC];
     if (has_public)
         PH_TRY(write_public_inputs(f));

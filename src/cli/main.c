@@ -26,7 +26,7 @@ static ph_status write_trace(ph_output *output, const cli_observer *observer, co
 
 static int run_observed(const cli_arguments *arguments, cli_observer *observer)
 {
-    const proofhouse_monitor monitor = cli_observer_start(observer);
+    const proofhouse_monitor monitor = cli_observer_start(observer, arguments->command->name);
     cli_run run = {.command = arguments->command,
                    .files = arguments->files,
                    .options = arguments->options,
@@ -36,8 +36,7 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
         proofhouse_context_create(&run.context, arguments->threads, arguments->backend, &run.error);
     if (status == PROOFHOUSE_OK)
         status = arguments->command->run(&run);
-    cli_observer_phase(observer, NULL);
-    cli_observer_erase(observer);
+    cli_observer_finish(observer);
     const bool has_run = status == PROOFHOUSE_OK || status == PROOFHOUSE_INVALID;
     if (arguments->timings && has_run)
         cli_observer_report(observer, run.context);

@@ -1,5 +1,6 @@
 #include "cli/observer.h"
 
+#include "base/integer.h"
 #include "base/streams.h"
 #include "base/text.h"
 
@@ -10,6 +11,43 @@
 /* In seconds. Short work shows no bar at all. */
 #define FIRST_DRAW 0.5
 #define DRAW_INTERVAL 0.1
+
+/* The phases that are in a stage, or are not arithmetic. */
+static const struct {
+    const char *name;
+    assay_kind kind;
+    const char *stage;
+} PHASES[] = {
+    {"open key", ASSAY_COPY, "loading"},
+    {"check key", ASSAY_ARITHMETIC, "loading"},
+    {"read circuit", ASSAY_COPY, "loading"},
+    {"read", ASSAY_COPY, "loading"},
+    {"parse", ASSAY_COPY, "loading"},
+    {"read witness", ASSAY_COPY, "witness"},
+    {"check input", ASSAY_ARITHMETIC, "witness"},
+    {"synthesis", ASSAY_ARITHMETIC, "witness"},
+    {"rows", ASSAY_ARITHMETIC, "proving"},
+    {"quotient", ASSAY_ARITHMETIC, "proving"},
+    {"msm A", ASSAY_ARITHMETIC, "proving"},
+    {"msm B", ASSAY_ARITHMETIC, "proving"},
+    {"msm C", ASSAY_ARITHMETIC, "proving"},
+    {"blind", ASSAY_ARITHMETIC, "proving"},
+    {"verify", ASSAY_ARITHMETIC, "verification"},
+    {"write", ASSAY_COPY, NULL},
+    {"sync", ASSAY_TRANSFER, NULL},
+};
+
+static assay_span begin_phase(const char *name)
+{
+    for (size_t i = 0; i < PH_LENGTH(PHASES); i++) {
+        if (strcmp(PHASES[i].name, name) != 0)
+            continue;
+        assay_span span = assay_span_begin(name, PHASES[i].kind);
+        assay_span_stage(&span, PHASES[i].stage);
+        return span;
+    }
+    return assay_span_begin(name, ASSAY_ARITHMETIC);
+}
 
 static void on_phase(void *user, const char *name, bool is_starting)
 {
@@ -33,9 +71,13 @@ static bool on_progress(void *user, double fraction)
     return true;
 }
 
-proofhouse_monitor cli_observer_start(cli_observer *observer)
+proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command)
 {
-    *observer = (cli_observer){.next_draw = FIRST_DRAW};
+    /* With the program's name, it is no namesake of a phase, as "verify" would be. */
+    char whole[64];
+    snprintf(whole, sizeof whole, "proofhouse %s", command);
+    *observer = (cli_observer){.whole = assay_span_begin(whole, ASSAY_UNSPECIFIED),
+                               .next_draw = FIRST_DRAW};
     ph_timeline_start(&observer->timeline);
     return (proofhouse_monitor){.phase = on_phase,
                                 .progress = ph_can_draw_progress() ? on_progress : NULL,
@@ -45,6 +87,21 @@ proofhouse_monitor cli_observer_start(cli_observer *observer)
 void cli_observer_phase(cli_observer *observer, const char *name)
 {
     ph_timeline_mark(&observer->timeline, name);
+    assay_span_end(&observer->phase);
+    if (name)
+        observer->phase = begin_phase(name);
+}
+
+void cli_observer_finish(cli_observer *observer)
+{
+    cli_observer_phase(observer, NULL);
+    assay_span_end(&observer->whole);
+    cli_observer_erase(observer);
+}
+
+void cli_observer_count(cli_observer *observer, const char *name, size_t bytes)
+{
+    assay_span_count(&observer->whole, name, (double)bytes);
 }
 
 void cli_observer_part(cli_observer *observer, unsigned number, unsigned count)

@@ -1,23 +1,33 @@
-/* Watches a command: times its phases, and shows progress on a terminal. */
+/* Watches a command: times its phases, writes them to ASSAY_TRACE, and shows progress on a
+ * terminal. */
 #ifndef PH_CLI_OBSERVER_H
 #define PH_CLI_OBSERVER_H
 
+#include <assay/span.h>
 #include <proofhouse/proofhouse.h>
 
 #include "base/timeline.h"
 
 typedef struct {
     ph_timeline timeline;
+    assay_span whole;
+    assay_span phase;
     bool is_showing;
     double next_draw;
     char part[32]; /* Shown after the bar. */
 } cli_observer;
 
 /* Starts the clock, and returns a monitor that feeds the observer. */
-proofhouse_monitor cli_observer_start(cli_observer *observer);
+proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command);
+
+/* Ends the last phase and the command, and removes the progress bar. */
+void cli_observer_finish(cli_observer *observer);
 
 /* Starts a phase of the command's own, or with null, ends the last one. */
 void cli_observer_phase(cli_observer *observer, const char *name);
+
+/* Notes the size of a result: "proof-bytes" or "public-bytes". */
+void cli_observer_count(cli_observer *observer, const char *name, size_t bytes);
 
 /* Says which of several partitions the coming phases belong to. */
 void cli_observer_part(cli_observer *observer, unsigned number, unsigned count);

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <string.h>
+
 enum { KEY, WITNESS, FIRST_OUTPUT, OUTPUT_COUNT = 2 };
 
 static proofhouse_status prove(cli_run *run)
@@ -13,6 +15,10 @@ static proofhouse_status prove(cli_run *run)
     if (status == PROOFHOUSE_OK)
         status = proofhouse_prove(&texts[0], &texts[1], key, proofhouse_file(run->files[WITNESS]),
                                   run->monitor, &run->error);
+    if (status == PROOFHOUSE_OK) {
+        cli_observer_count(run->observer, "proof-bytes", strlen(texts[0]));
+        cli_observer_count(run->observer, "public-bytes", strlen(texts[1]));
+    }
     proofhouse_key_close(key);
     return cli_finish_outputs(run, status, outputs, texts, OUTPUT_COUNT);
 }
