@@ -1,2 +1,11 @@
 add_executable(kernels kernels.c)
 target_link_libraries(kernels PRIVATE ph_internals)
+
+add_executable(msm-ablation msm_ablation/main.c msm_ablation/techniques.c)
+target_link_libraries(msm-ablation PRIVATE ph_internals)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME msm_ablation
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/msm_ablation/test_combinations.py
+                   $<TARGET_FILE:msm-ablation>)
+endif()
