@@ -73,10 +73,17 @@ double as_plan_workers(const as_plan *plan, as_arm_id arm)
     return plan->variant[arm] ? strtod(plan->variant[arm], NULL) : NAN;
 }
 
+bool as_plan_is_about_device(const as_plan *plan)
+{
+    return plan->command[AS_BASELINE] && strcmp(as_plan_metric(plan), AS_DEVICE_MEMORY) == 0 &&
+           !as_plan_extracts(plan, AS_DEVICE_MEMORY);
+}
+
 bool as_plan_claims_memory(const as_plan *plan)
 {
     return plan->claim == AS_CLAIM_MEMORY ||
-           (plan->claim == AS_CLAIM_TIME && strcmp(as_plan_metric(plan), AS_MEMORY) == 0);
+           (plan->claim == AS_CLAIM_TIME &&
+            (strcmp(as_plan_metric(plan), AS_MEMORY) == 0 || as_plan_is_about_device(plan)));
 }
 
 bool as_parse_frequency(double *runs, const char **period, const char *text)

@@ -210,6 +210,9 @@ const char *as_plan_cost_metric(const as_plan *plan);
 /* A gain in the metric `memory` is a claim about memory, whatever --claim says. */
 bool as_plan_claims_memory(const as_plan *plan);
 
+/* Whether --metric is the device memory that assay measures, and not a figure of that name. */
+bool as_plan_is_about_device(const as_plan *plan);
+
 /* Splits a --frequency such as 200/day. */
 bool as_parse_frequency(double *runs, const char **period, const char *text);
 
