@@ -1,4 +1,5 @@
 /* The memory class, the guards on growth and headroom, and the claim to need less memory. */
+#include "assay/judge/pool.h"
 #include "assay/judge/rules.h"
 #include "assay/support/units.h"
 
@@ -8,24 +9,19 @@
 /* Smaller changes are within what allocators and page sizes do by themselves. */
 static const as_threshold NOTICEABLE = {0.05, 4 << 20, false};
 
-static size_t memory_of(const as_case *c)
-{
-    return as_case_find_metric(c, AS_MEMORY);
-}
-
 static size_t cost_of(const as_case *c)
 {
     return as_case_find_metric(c, as_plan_cost_metric(&c->plan));
 }
 
-static double required_headroom(const as_case *c)
+static double required_headroom(const as_case *c, const as_pool *pool)
 {
-    return c->plan.min_headroom.fraction * c->memory_budget + c->plan.min_headroom.amount;
+    return c->plan.min_headroom.fraction * pool->budget + c->plan.min_headroom.amount;
 }
 
-static bool breaches(const as_case *c, as_arm_id arm)
+static bool breaches(const as_case *c, const as_pool *pool, as_arm_id arm)
 {
-    return c->plan.min_headroom.is_given && as_case_headroom(c, arm) < required_headroom(c);
+    return c->plan.min_headroom.is_given && pool->headroom[arm] < required_headroom(c, pool);
 }
 
 static bool was_margin_declared_first(const as_case *c)
@@ -48,16 +44,17 @@ as_class as_classify(const as_case *c)
 {
     if (enables_capacity(c))
         return AS_CAPACITY_ENABLING;
-    if (as_ask(c, memory_of(c), AS_FALL, NOTICEABLE, AS_UNSURE) != AS_YES)
+    const as_pool pool = as_claimed_pool(c);
+    if (as_ask(c, pool.metric, AS_FALL, NOTICEABLE, AS_UNSURE) != AS_YES)
         return AS_NOT_APPLICABLE;
-    const bool protects =
-        breaches(c, AS_BASELINE) && !breaches(c, AS_CANDIDATE) && was_margin_declared_first(c);
+    const bool protects = breaches(c, &pool, AS_BASELINE) && !breaches(c, &pool, AS_CANDIDATE) &&
+                          was_margin_declared_first(c);
     return protects ? AS_BOUNDARY_PROTECTING : AS_RESOURCE_REDUCING;
 }
 
-static as_phrase describe_peaks(const as_case *c)
+static as_phrase describe_peaks(const as_case *c, const as_pool *pool)
 {
-    const as_comparison x = as_case_compare(c, memory_of(c), AS_ALPHA);
+    const as_comparison x = as_case_compare(c, pool->metric, AS_ALPHA);
     as_phrase phrase;
     snprintf(phrase.text, sizeof phrase.text, "from %.30s to %.30s",
              as_show(x.mean[AS_BASELINE], AS_BYTES).text,
@@ -65,32 +62,56 @@ static as_phrase describe_peaks(const as_case *c)
     return phrase;
 }
 
-as_finding as_judge_memory_guards(const as_case *c)
+static as_finding guard_pool(const as_case *c, const as_pool *pool)
 {
-    if (breaches(c, AS_CANDIDATE))
-        return as_find(AS_REJECT, AS_SETTLED,
-                       "the candidate's headroom is %s, under the %s that --min-headroom asks for",
-                       as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
-                       as_show(required_headroom(c), AS_BYTES).text);
+    if (breaches(c, pool, AS_CANDIDATE))
+        return as_find(
+            AS_REJECT, AS_SETTLED,
+            "the candidate's %sheadroom is %s, under the %s that --min-headroom asks for",
+            pool->prefix, as_show(pool->headroom[AS_CANDIDATE], AS_BYTES).text,
+            as_show(required_headroom(c, pool), AS_BYTES).text);
     /* A baseline that gives up on memory, or falls back, is no measure of what the job needs. */
-    if (enables_capacity(c) || as_ask(c, memory_of(c), AS_RISE, NOTICEABLE, AS_YES) != AS_YES)
+    if (enables_capacity(c) || as_ask(c, pool->metric, AS_RISE, NOTICEABLE, AS_YES) != AS_YES)
         return as_no_objection();
     const as_threshold allowed = c->plan.allow_growth;
-    const as_answer exceeds = as_ask(c, memory_of(c), AS_RISE, allowed, AS_YES);
+    const as_answer exceeds = as_ask(c, pool->metric, AS_RISE, allowed, AS_YES);
     if (exceeds == AS_NO)
         return as_no_objection();
     if (exceeds == AS_YES)
-        return as_find(AS_REJECT, AS_SETTLED, "peak memory grows %s%s", describe_peaks(c).text,
+        return as_find(AS_REJECT, AS_SETTLED, "peak %smemory grows %s%s", pool->prefix,
+                       describe_peaks(c, pool).text,
                        allowed.is_given ? ", beyond --allow-growth"
                                         : ". --allow-growth can permit that");
     return as_needs_pairs(
         as_find(AS_UNPROVEN, AS_OPEN,
-                "peak memory grows %s, which is too close to --allow-growth to call",
-                describe_peaks(c).text),
-        c, memory_of(c), AS_RISE, allowed);
+                "peak %smemory grows %s, which is too close to --allow-growth to call",
+                pool->prefix, describe_peaks(c, pool).text),
+        c, pool->metric, AS_RISE, allowed);
 }
 
-static as_finding judge_no_class(const as_case *c)
+/* Each pool is guarded, so that moving memory from one to the other is no free gain. */
+as_finding as_judge_memory_guards(const as_case *c)
+{
+    const as_pool host = as_host_pool(c);
+    const as_pool device = as_device_pool(c);
+    const as_finding on_host = guard_pool(c, &host);
+    const as_finding on_device = guard_pool(c, &device);
+    return as_worst_decision(on_host.decision, on_device.decision) == on_host.decision ? on_host
+                                                                                       : on_device;
+}
+
+static as_finding find_unmeasured(const as_case *c, const char *prefix)
+{
+    if (*prefix && as_device_was_watched(c))
+        return as_with_advice(as_find(AS_UNPROVEN, AS_SETTLED, "no run was seen to use a device"),
+                              "Give the commands a workload that runs on the device");
+    const as_finding finding =
+        as_find(AS_UNPROVEN, AS_SETTLED, "%smemory is missing: it was not measured", prefix);
+    return *prefix ? as_with_advice(finding, "Use a machine where NVML can see the device")
+                   : finding;
+}
+
+static as_finding judge_no_class(const as_case *c, const as_pool *pool)
 {
     const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
     if (old.troubled > 0 && old.short_of_resources == 0 && old.with_outcome[AS_COMPLETED] == 0)
@@ -107,17 +128,17 @@ static as_finding judge_no_class(const as_case *c)
         finding.remedy.pairs = old.runs < AS_RELIABLE_RUNS ? AS_RELIABLE_RUNS : 4 * old.runs;
         return finding;
     }
-    if (memory_of(c) == AS_NO_METRIC)
-        return as_find(AS_UNPROVEN, AS_SETTLED, "memory is missing: it was not measured");
-    if (as_ask(c, memory_of(c), AS_FALL, NOTICEABLE, AS_NO) == AS_NO)
+    if (pool->metric == AS_NO_METRIC)
+        return find_unmeasured(c, pool->prefix);
+    if (as_ask(c, pool->metric, AS_FALL, NOTICEABLE, AS_NO) == AS_NO)
         return as_find(AS_REJECT, AS_SETTLED,
-                       "peak memory does not fall by both 5%% and 4 MiB: it goes %s",
-                       describe_peaks(c).text);
+                       "peak %smemory does not fall by both 5%% and 4 MiB: it goes %s",
+                       pool->prefix, describe_peaks(c, pool).text);
     return as_needs_pairs(
         as_find(AS_UNPROVEN, AS_OPEN,
-                "peak memory goes %s, which is not yet a clear fall of 5%% and 4 MiB",
-                describe_peaks(c).text),
-        c, memory_of(c), AS_FALL, NOTICEABLE);
+                "peak %smemory goes %s, which is not yet a clear fall of 5%% and 4 MiB",
+                pool->prefix, describe_peaks(c, pool).text),
+        c, pool->metric, AS_FALL, NOTICEABLE);
 }
 
 static as_shown slowdown_of(const as_case *timed)
@@ -167,29 +188,36 @@ static as_finding judge_price(const as_case *timed, const char *gain)
                    exceeds == AS_YES ? "beyond" : "within", limit.text);
 }
 
-static as_finding judge_reduction(const as_case *c, const as_case *timed)
+static as_finding judge_reduction(const as_case *c, const as_pool *pool, const as_case *timed)
 {
-    const as_phrase peaks = describe_peaks(c);
+    const as_phrase peaks = describe_peaks(c, pool);
     if (shows_slowdown(timed))
         return as_find(
             AS_REJECT, AS_SETTLED,
-            "peak memory falls %s, but that enables nothing that was shown, and it is %s slower",
-            peaks.text, slowdown_of(timed).text);
+            "peak %smemory falls %s, but that enables nothing that was shown, and it is %s slower",
+            pool->prefix, peaks.text, slowdown_of(timed).text);
     if (as_is_stated(c->plan.benefit))
         return as_find(AS_ACCEPT, AS_SETTLED,
-                       "peak memory falls %s with no slowdown shown, for this stated benefit: %s",
-                       peaks.text, c->plan.benefit);
-    return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
-                                  "peak memory falls %s, but no gain in capacity or %sheadroom is "
-                                  "shown, and no --benefit is stated",
-                                  peaks.text, was_margin_declared_first(c) ? "" : "predeclared "),
-                          "benefit", "TEXT");
+                       "peak %smemory falls %s with no slowdown shown, for this stated benefit: %s",
+                       pool->prefix, peaks.text, c->plan.benefit);
+    return as_with_option(
+        as_find(AS_UNPROVEN, AS_SETTLED,
+                "peak %smemory falls %s, but no gain in capacity or %sheadroom is "
+                "shown, and no --benefit is stated",
+                pool->prefix, peaks.text, was_margin_declared_first(c) ? "" : "predeclared "),
+        "benefit", "TEXT");
 }
 
 as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_class classification)
 {
+    const as_pool claimed = as_claimed_pool(c);
+    const as_pool *pool = &claimed;
+    /* Half of one budget says nothing about the whole, though a job that now fits still does. */
+    if (as_has_unified_memory(c) && !as_device_was_watched(c) &&
+        classification != AS_CAPACITY_ENABLING)
+        return find_unmeasured(c, "device ");
     if (classification == AS_NOT_APPLICABLE)
-        return judge_no_class(c);
+        return judge_no_class(c, pool);
     if (c->plan.implausible)
         return as_with_option(
             as_with_advice(
@@ -198,7 +226,7 @@ as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_clas
                 "Give the commands a workload that users run"),
             "plausible", "TEXT");
     if (classification == AS_RESOURCE_REDUCING)
-        return judge_reduction(c, timed);
+        return judge_reduction(c, pool, timed);
     char gain[256];
     const as_tally old = as_tally_arm(&c->arms[AS_BASELINE]);
     const as_tally new = as_tally_arm(&c->arms[AS_CANDIDATE]);
@@ -209,9 +237,10 @@ as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_clas
             new.runs - new.troubled, new.runs, old.runs - old.troubled, old.runs,
             as_describe_run(old.first_trouble).text);
     else
-        snprintf(gain, sizeof gain, "headroom rises from %s to %s, which restores the declared %s",
-                 as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
-                 as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text,
-                 as_show(required_headroom(c), AS_BYTES).text);
+        snprintf(gain, sizeof gain,
+                 "%sheadroom rises from %s to %s, which restores the declared %s", pool->prefix,
+                 as_show(pool->headroom[AS_BASELINE], AS_BYTES).text,
+                 as_show(pool->headroom[AS_CANDIDATE], AS_BYTES).text,
+                 as_show(required_headroom(c, pool), AS_BYTES).text);
     return judge_price(timed, gain);
 }
