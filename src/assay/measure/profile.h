@@ -4,7 +4,8 @@
 
 #include "assay/measure/sampler.h"
 
-/* Sets the arm's profile view. Where perf cannot be had, the view says why, and this succeeds. */
+/* Sets the profile view of an arm that has its timed samples, and changes nothing else in the case.
+ * Where no profile can be had, the view says why: this fails only with PH_CANCELLED. */
 ph_status as_take_profile(as_sampler *sampler, as_arm_id arm, ph_error *error);
 
 #endif
