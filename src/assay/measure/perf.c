@@ -86,7 +86,8 @@ static char **join_words(const char *const *const *lists, size_t list_count)
     return words;
 }
 
-/* cpu-clock needs no hardware counters, and its samples are CPU time as they stand. */
+/* cpu-clock needs no hardware counters, and its samples are CPU time as they stand. Following BPF
+ * programs would need privileges over the whole system. */
 char **as_perf_words(const as_perf *perf, as_sampling sampling, char *const *command)
 {
     const bool is_dwarf = strcmp(sampling.unwinding, "dwarf") == 0;
@@ -99,8 +100,14 @@ char **as_perf_words(const as_perf *perf, as_sampling sampling, char *const *com
     const char *const start[] = {perf->program, "--buildid-dir", perf->cache, "record", NULL};
     const char *const what[] = {"--event=cpu-clock", period, "--call-graph",
                                 is_dwarf ? "dwarf,16384" : "fp", NULL};
-    const char *const how[] = {
-        "--no-buildid", "--no-buildid-cache", buffer, "--output", perf->recording, "--", NULL};
+    const char *const how[] = {"--no-bpf-event",
+                               "--no-buildid",
+                               "--no-buildid-cache",
+                               buffer,
+                               "--output",
+                               perf->recording,
+                               "--",
+                               NULL};
     const char *const repeater[] = {"/bin/sh", "-c", REPEATER, "sh", runs, NULL};
     const char *const nothing[] = {NULL};
     const char *const *const lists[] = {start, what, how, sampling.runs > 1 ? repeater : nothing,

@@ -136,7 +136,17 @@ class RealPerf(AssayCase):
         home = self.folder / "home"
         home.mkdir()
         self.environment["HOME"] = str(home)
-        probe = ["perf", "record", "-NB", "-e", "cpu-clock", "-o", "probe", "true"]
+        probe = [
+            "perf",
+            "record",
+            "-NB",
+            "--no-bpf-event",
+            "-e",
+            "cpu-clock",
+            "-o",
+            "probe",
+            "true",
+        ]
         tried = subprocess.run(probe, cwd=self.folder, capture_output=True, text=True, check=False)
         if tried.returncode != 0:
             raise unittest.SkipTest(f"perf cannot record here: {tried.stderr[:200]}")
