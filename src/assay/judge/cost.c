@@ -1,4 +1,5 @@
 /* Claims about time or any other metric, and guards on quality. */
+#include "assay/judge/pool.h"
 #include "assay/judge/rules.h"
 #include "assay/stats/distributions.h"
 #include "assay/support/units.h"
@@ -91,8 +92,9 @@ double as_work_in_run(const as_case *c)
 static double rejection_alpha(const as_case *c)
 {
     const bool has_memory = as_case_find_metric(c, AS_MEMORY) != AS_NO_METRIC;
-    return as_selection_alpha(c) /
-           (double)(1 + json_array_size(c->plan.quality) + has_memory + guards_end_to_end(c));
+    const bool has_device = as_device_pool(c).metric != AS_NO_METRIC;
+    return as_selection_alpha(c) / (double)(1 + json_array_size(c->plan.quality) + has_memory +
+                                            has_device + guards_end_to_end(c));
 }
 
 as_answer as_ask(const as_case *c, size_t metric, as_direction direction, as_threshold threshold,
