@@ -139,6 +139,7 @@ static void add_single_arm(as_document *document, const as_case *c)
     }
     as_add_phase_summary(document, c);
     as_add_profile_summary(document, c);
+    as_add_device_notes(document, c);
     as_add_statement(document, c);
     as_add_single_arm_notes(document, c);
     document->depth = AS_DETAIL;
