@@ -13,9 +13,9 @@
 
 /* Starting perf takes far longer than a short command, so one recording holds many runs. Opening
  * /dev/stdin rewinds the input, and `exec` keeps the shell from using a built-in. */
-#define REPEATER                                                                                   \
-    "printf " AS_REPEATER_NAME " >/proc/$$/comm; left=$1; shift; "                                 \
-    "while [ $((left -= 1)) -ge 0 ]; do (exec \"$@\") </dev/stdin || exit; done"
+static const char REPEATER[] =
+    "printf " AS_REPEATER_NAME " >/proc/$$/comm; left=$1; shift; "
+    "while [ $((left -= 1)) -ge 0 ]; do (exec \"$@\") </dev/stdin || exit; done";
 
 enum { PATIENCE_SECONDS = 600, USUAL_BUFFER_KIB = 512, LARGEST_BUFFER_KIB = 4096 };
 
@@ -86,11 +86,18 @@ static char **join_words(const char *const *const *lists, size_t list_count)
     return words;
 }
 
-/* cpu-clock needs no hardware counters, and its samples are CPU time as they stand. Following BPF
- * programs would need privileges over the whole system. */
+static bool may_sample_kernel(void)
+{
+    as_event event;
+    return as_event_find(&event, "task-clock") && as_event_probe(&event) == 0 &&
+           !event.is_user_only;
+}
+
+/* cpu-clock needs no hardware counters, and its samples are CPU time as they stand. Left to itself,
+ * perf asks for BPF events and kernel frames, and gives up if an ordinary user is refused them. */
 char **as_perf_words(const as_perf *perf, as_sampling sampling, char *const *command)
 {
-    const bool is_dwarf = strcmp(sampling.unwinding, "dwarf") == 0;
+    const char *graph = strcmp(sampling.unwinding, "dwarf") == 0 ? "dwarf,16384" : "fp";
     char period[48];
     char buffer[48];
     char runs[24];
@@ -98,20 +105,14 @@ char **as_perf_words(const as_perf *perf, as_sampling sampling, char *const *com
     snprintf(buffer, sizeof buffer, "--mmap-pages=%zuK", buffer_kib());
     snprintf(runs, sizeof runs, "%zu", sampling.runs);
     const char *const start[] = {perf->program, "--buildid-dir", perf->cache, "record", NULL};
-    const char *const what[] = {"--event=cpu-clock", period, "--call-graph",
-                                is_dwarf ? "dwarf,16384" : "fp", NULL};
-    const char *const how[] = {"--no-bpf-event",
-                               "--no-buildid",
-                               "--no-buildid-cache",
-                               buffer,
-                               "--output",
-                               perf->recording,
-                               "--",
-                               NULL};
-    const char *const repeater[] = {"/bin/sh", "-c", REPEATER, "sh", runs, NULL};
-    const char *const nothing[] = {NULL};
-    const char *const *const lists[] = {start, what, how, sampling.runs > 1 ? repeater : nothing,
-                                        (const char *const *)command};
+    const char *const what[] = {"--event=cpu-clock", period, "--call-graph", graph, buffer, NULL};
+    const char *const without[] = {"--no-bpf-event", "--no-buildid", "--no-buildid-cache",
+                                   may_sample_kernel() ? NULL : "--user-callchains", NULL};
+    const char *const where[] = {"--output", perf->recording, "--", NULL};
+    const char *const repeat[] = {
+        sampling.runs > 1 ? "/bin/sh" : NULL, "-c", REPEATER, "sh", runs, NULL};
+    const char *const *const lists[] = {start, what,   without,
+                                        where, repeat, (const char *const *)command};
     return join_words(lists, PH_LENGTH(lists));
 }
 

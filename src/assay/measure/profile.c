@@ -44,7 +44,8 @@ static ph_status open_sampler(profiler *p, const as_sampler *timed, ph_error *er
     if (c->plan.timeout > 0 && !as_plan_is_service(&c->plan))
         c->plan.timeout = 2 * c->plan.timeout + PERF_SECONDS;
     const bool is_live[AS_ARM_COUNT] = {p->arm == AS_BASELINE, p->arm == AS_CANDIDATE};
-    PH_TRY(as_sampler_create(&p->sampler, timed->bench, c, is_live, error));
+    PH_TRY(as_sampler_create(&p->sampler, timed->bench, c, is_live, timed->uses_shell, error));
+    p->sampler.schedule_seed = c->plan.seed;
     free(p->sampler.programs[p->arm]);
     p->sampler.programs[p->arm] = NULL;
     return PH_OK;

@@ -16,7 +16,7 @@ typedef struct as_call {
 } as_call;
 
 /* The root, which stands for the whole program. */
-as_call *as_call_tree_create(void);
+as_call *as_call_tree_create(void) __attribute__((returns_nonnull));
 void as_call_tree_free(as_call *root);
 
 /* Finds or adds one. */
