@@ -48,6 +48,11 @@ class IntervalsAgree(unittest.TestCase):
                 expected = stats.binomtest(events, trials).proportion_ci(method="exact")
                 self.check(expected, "binomial", events, trials)
 
+    def test_order_statistics(self):
+        for count, p in ((6, 0.5), (36, 0.9), (101, 0.5), (368, 0.99), (5000, 0.9), (10**6, 0.999)):
+            low, high = stats.binom.ppf([0.025, 0.975], count, p)
+            self.check((low, high + 1), "percentile", count, p)
+
 
 if __name__ == "__main__":
     unittest.main()
