@@ -23,7 +23,7 @@ run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
 .PHONY: all with-tests demo test test-peers test-sanitizers test-emulated test-long lint bench bench-assay \
-	install package clean
+	bench-examples install package clean
 .NOTPARALLEL:
 
 all:
@@ -76,6 +76,10 @@ bench: with-tests
 bench-assay: all
 	@$(NEED) hyperfine:hyperfine
 	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/hyperfine.py
+
+bench-examples: with-tests
+	@$(NEED) nginx-light:nginx linux-perf:perf
+	scripts/worked-examples $(RELEASE)/bin $(BUILD)/examples
 
 install: all
 	cmake --install $(RELEASE) --prefix "$(PREFIX)"

@@ -2,7 +2,7 @@
 # bench/msm_ablation has the program. It prints the sum, so a combination that changes it is rejected.
 version: 1
 name: G1 MSM of BN254, 2^16 points
-command: $PROOFHOUSE_BIN/msm-ablation --log-size 16 {fold} {sort} {batch} {lanes}
+command: msm-ablation --log-size 16 {fold} {sort} {batch} {lanes}
 extract: {msm-seconds: 'msm ([\d.]+) s'}
 metric: msm-seconds
 design: factorial

@@ -87,6 +87,13 @@ static bool lag_explains_change(const as_case *c)
                   (as_threshold){.amount = fabs(change) / 2}, AS_UNSURE) == AS_YES;
 }
 
+/* A search that outruns the generator finds too low a rate. If that is enough, so is the true one.
+ */
+static bool wins_on_lower_bound(const as_case *c)
+{
+    return c->plan.service.target.seconds > 0 && as_judge_time_claim(c).decision == AS_ACCEPT;
+}
+
 as_finding as_judge_generator(const as_case *c)
 {
     static const char advice[] = "Lower the rate, or give the generator cores of its own";
@@ -94,7 +101,7 @@ as_finding as_judge_generator(const as_case *c)
         return as_no_objection();
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const double share = as_case_mean(c, arm, AS_GENERATOR_BEHIND);
-        if (share > OCCASIONAL)
+        if (share > OCCASIONAL && !(arm == AS_CANDIDATE && wins_on_lower_bound(c)))
             return as_with_advice(
                 as_find(AS_UNPROVEN, AS_SETTLED,
                         "the generator fell behind its schedule in %.0f%% of the "

@@ -126,7 +126,6 @@ typedef struct {
     const char *prepare[AS_ARM_COUNT];
     const char *cleanup[AS_ARM_COUNT];
     const char *input;
-    bool no_shell;
     uint64_t warmup;
     uint64_t runs;
     uint64_t seed;
@@ -136,6 +135,8 @@ typedef struct {
 
     int claim;
     int unproven_passes;
+    int objective;
+    int hardware;
     const char *metric;
     as_threshold margin;
     as_threshold tolerance;
@@ -152,7 +153,6 @@ typedef struct {
     const char *check;
     const json_t *output_files;
     const json_t *ignore_lines;
-    bool ignore_output;
     const json_t *quality;
 
     double memory_limit;
@@ -165,25 +165,18 @@ typedef struct {
     const json_t *required;
     const char *maintenance;
     const char *plausible;
-    bool lifecycle;
-    bool implausible;
-    bool same_conditions;
     const char *stated;
     const char *git;
     const char *build;
     const char *revision[AS_ARM_COUNT];
 
-    int objective;
     const char *accepted_output[AS_ARM_COUNT];
     const char *security[AS_ARM_COUNT];
     const char *resident[AS_ARM_COUNT];
     const json_t *removed;
     const json_t *replaced_by;
     const json_t *confounds;
-    int hardware;
     const json_t *assumptions;
-    bool unified_memory;
-    bool profile;
 
     /* With changes or workers, one command gives both arms and the variants between them. */
     const char *shared_command;
@@ -191,12 +184,20 @@ typedef struct {
     const json_t *change_texts[2];
     const json_t *change_removed;
     const json_t *change_replaced_by;
-    int ablation;
     const json_t *workers;
+    int ablation;
     int workload_grows;
     const char *variant[AS_ARM_COUNT]; /* A worker count, or the changes that are on: "a+b". */
 
     as_service_plan service;
+
+    bool no_shell;
+    bool ignore_output;
+    bool lifecycle;
+    bool implausible;
+    bool same_conditions;
+    bool unified_memory;
+    bool profile;
 } as_plan;
 
 ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error);

@@ -100,6 +100,10 @@ void as_add_service_summary(as_document *document, const as_case *c)
         as_add_block(document, AS_TEXT,
                      "Both arms keep up, so their throughput is only the offered rate. "
                      "--latency-target finds the most that each sustains.");
+    if (c->plan.service.target.seconds > 0 &&
+        as_case_mean(c, AS_CANDIDATE, AS_GENERATOR_BEHIND) > 0)
+        as_add_block(document, AS_TEXT,
+                     "The candidate outran the generator, so its rate is only a lower bound.");
     if (as_case_mean(c, AS_BASELINE, AS_OVERLOADED) > 0)
         as_add_block(
             document, AS_TEXT,
@@ -185,9 +189,11 @@ static void add_flow(as_document *document, const json_t *view)
             show_in(generator, "mean_lag_seconds", AS_SECONDS).text,
             show_in(generator, "most_lag_seconds", AS_SECONDS).text);
     if (json_is_true(json_object_get(generator, "behind")))
-        as_add_block(document, AS_TEXT,
-                     "Unproven: the generator fell behind, so the server did not get the declared "
-                     "load. Lower the rate, or give the generator cores of its own.");
+        as_add_block(document, AS_TEXT, "Unproven: the generator fell behind, so %s.",
+                     json_object_get(view, "search")
+                         ? "the rate found is only a lower bound"
+                         : "the server did not get the declared load. Lower the rate, or give the "
+                           "generator cores of its own");
 }
 
 static void add_search(as_document *document, const json_t *search)

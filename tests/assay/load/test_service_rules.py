@@ -73,6 +73,12 @@ class ServiceRules(RecordCase):
         new = {"sustained-rate": 200, "latency": 0.3}
         self.report(ACCEPT, rounds({"sustained-rate": 100}, new, latency_target="1s"))
 
+    def test_a_search_that_outruns_the_generator_is_a_lower_bound(self):
+        for status, rate in ((ACCEPT, 200), (UNPROVEN, 50)):
+            new = {"sustained-rate": rate, "generator-behind": 1}
+            text = self.report(status, rounds({"sustained-rate": 100}, new, latency_target="1s"))
+            self.assertIn("only a lower bound", text)
+
     def test_a_damaged_view_is_harmless(self):
         made = rounds({}, FAST)
         made["candidate"]["load"] = {
