@@ -2,12 +2,7 @@
  *
  *     assay_span load = assay_span_begin("load", ASSAY_COPY);
  *     assay_span_count(&load, "bytes", read_input());
- *     assay_span_id loaded = assay_span_end(&load);
- *
- *     assay_span solve = assay_span_begin("solve", ASSAY_ARITHMETIC);
- *     assay_span_after(&solve, loaded);
- *     ...
- *     assay_span_end(&solve);
+ *     assay_span_end(&load);
  *
  * They are added, as Chrome trace events, to the file that ASSAY_TRACE names. Without that variable
  * each call is one branch. If the file cannot be written, spans are lost and the program goes on.
@@ -28,10 +23,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* The last two are waits, and do not count as work. */
 typedef enum {
@@ -73,9 +64,10 @@ static inline void assay_span_completed(assay_span *span);
 static inline void assay_span_flush(void);
 
 /* The rest is private. */
-
+#define ASSAY_OUT_OF_LINE_ __attribute__((noinline, unused)) static
 enum { ASSAY_UNKNOWN_, ASSAY_OFF_, ASSAY_ON_ };
-enum { ASSAY_FLUSH_BYTES_ = 1 << 16, ASSAY_FLUSH_NANOSECONDS_ = 1000000000, ASSAY_ID_BITS_ = 30 };
+enum { ASSAY_MONOTONIC_ = 1, ASSAY_SECOND_ = 1000000000 };
+enum { ASSAY_BUFFER_ = 1 << 16, ASSAY_ID_BITS_ = 30 };
 
 typedef struct {
     char *bytes;
@@ -84,7 +76,7 @@ typedef struct {
     int has_failed;
 } assay_text_;
 
-struct assay_open_ {
+typedef struct assay_open_ {
     assay_text_ event; /* Its JSON, up to the middle of "args". */
     assay_text_ after;
     size_t head_size; /* Of the part before "args". */
@@ -92,11 +84,11 @@ struct assay_open_ {
     assay_span_id id;
     uint64_t thread;
     int is_completed;
-};
+} assay_open_;
 
 typedef struct {
     int mode;
-    int is_exiting;
+    int is_exiting; /* Later destructors may still end spans, which are then written one by one. */
     uint64_t process;
     uint64_t span_count;
     uint64_t flushed_at;
@@ -105,11 +97,9 @@ typedef struct {
 } assay_state_;
 
 /* Weak, so that all translation units share them. A change of layout needs new names. */
-extern assay_state_ assay_state_1_;
-extern pthread_mutex_t assay_lock_1_;
-extern __thread uint64_t assay_thread_1_;
 __attribute__((weak)) assay_state_ assay_state_1_;
 __attribute__((weak)) pthread_mutex_t assay_lock_1_ = PTHREAD_MUTEX_INITIALIZER;
+__attribute__((weak)) pthread_once_t assay_once_1_ = PTHREAD_ONCE_INIT;
 __attribute__((weak)) __thread uint64_t assay_thread_1_;
 
 /* Strict ISO C hides these, and a header comes too late to ask for them. */
@@ -123,10 +113,9 @@ extern long assay_syscall_(long number, ...) __asm__("syscall");
 
 static inline uint64_t assay_now_(void)
 {
-    const int monotonic = 1;
     long now[2] = {0, 0};
-    assay_clock_(monotonic, now);
-    return (uint64_t)now[0] * 1000000000U + (uint64_t)now[1];
+    assay_clock_(ASSAY_MONOTONIC_, now);
+    return (uint64_t)now[0] * ASSAY_SECOND_ + (uint64_t)now[1];
 }
 
 static inline uint64_t assay_thread_(void)
@@ -141,10 +130,9 @@ static inline void assay_add_(assay_text_ *text, const char *bytes, size_t size)
     if (text->size + size >= text->capacity) {
         const size_t capacity = 2 * (text->size + size) + 256;
         char *grown = (char *)realloc(text->bytes, capacity);
-        if (!grown) {
-            text->has_failed = 1;
+        text->has_failed |= !grown;
+        if (!grown)
             return;
-        }
         text->bytes = grown;
         text->capacity = capacity;
     }
@@ -216,15 +204,13 @@ static inline void assay_write_pending_(void)
 {
     assay_text_ *pending = &assay_state_1_.pending;
     const int saved_errno = errno;
+    const int flags = O_RDWR | O_CREAT | O_NONBLOCK | O_NOCTTY | ASSAY_CLOSE_ON_EXEC_;
     int cancel_state = 0;
-    int file = -1;
     if (pending->size == 0)
         return;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     assay_put_(pending, "\n]\n");
-    if (!pending->has_failed)
-        file = open(assay_state_1_.path.bytes,
-                    O_RDWR | O_CREAT | O_NONBLOCK | O_NOCTTY | ASSAY_CLOSE_ON_EXEC_, 0666);
+    const int file = pending->has_failed ? -1 : open(assay_state_1_.path.bytes, flags, 0666);
     if (file >= 0) {
         while (flock(file, LOCK_EX) != 0 && errno == EINTR)
             continue;
@@ -256,22 +242,22 @@ static inline void assay_enter_child_(void)
     assay_unlock_();
 }
 
-/* Destructors that run later may still end spans, which are then written one by one. */
 static inline void assay_at_exit_(void)
 {
-    assay_lock_();
-    assay_state_1_.is_exiting = 1;
-    assay_write_pending_();
-    assay_unlock_();
+    __atomic_store_n(&assay_state_1_.is_exiting, 1, __ATOMIC_RELAXED);
+    assay_span_flush();
 }
 
 /* A set-user-ID program must not write where its caller says. */
-static inline int assay_choose_mode_(assay_state_ *state)
+static inline void assay_start_(void)
 {
+    assay_state_ *state = &assay_state_1_;
     const char *path = getenv("ASSAY_TRACE");
     char folder[4096];
-    if (!path || !*path || getuid() != geteuid() || getgid() != getegid())
-        return ASSAY_OFF_;
+    if (!path || !*path || getuid() != geteuid() || getgid() != getegid()) {
+        __atomic_store_n(&state->mode, ASSAY_OFF_, __ATOMIC_RELEASE);
+        return;
+    }
     if (*path != '/' && getcwd(folder, sizeof folder)) {
         assay_put_(&state->path, folder);
         assay_put_(&state->path, "/");
@@ -279,10 +265,9 @@ static inline int assay_choose_mode_(assay_state_ *state)
     assay_add_(&state->path, path, strlen(path) + 1);
     state->process = (uint64_t)getpid();
     state->flushed_at = assay_now_();
-    if (state->path.has_failed || atexit(assay_at_exit_) != 0 ||
-        pthread_atfork(assay_lock_, assay_unlock_, assay_enter_child_) != 0)
-        return ASSAY_OFF_;
-    return ASSAY_ON_;
+    const int is_on = !state->path.has_failed && atexit(assay_at_exit_) == 0 &&
+                      pthread_atfork(assay_lock_, assay_unlock_, assay_enter_child_) == 0;
+    __atomic_store_n(&state->mode, is_on ? ASSAY_ON_ : ASSAY_OFF_, __ATOMIC_RELEASE);
 }
 
 static inline int assay_mode_(void)
@@ -290,21 +275,13 @@ static inline int assay_mode_(void)
     return __atomic_load_n(&assay_state_1_.mode, __ATOMIC_ACQUIRE);
 }
 
-__attribute__((noinline, unused)) static struct assay_open_ *assay_open_span_(const char *name,
-                                                                              assay_kind kind)
+ASSAY_OUT_OF_LINE_ assay_open_ *assay_open_span_(const char *name, assay_kind kind)
 {
     static const char *const kinds[] = {"span",     "arithmetic",      "copy", "memory",
                                         "transfer", "synchronisation", "queue"};
     assay_state_ *state = &assay_state_1_;
-    struct assay_open_ *span = NULL;
-    if (assay_mode_() == ASSAY_UNKNOWN_) {
-        assay_lock_();
-        if (assay_mode_() == ASSAY_UNKNOWN_)
-            __atomic_store_n(&state->mode, assay_choose_mode_(state), __ATOMIC_RELEASE);
-        assay_unlock_();
-    }
-    if (assay_mode_() == ASSAY_ON_)
-        span = (struct assay_open_ *)calloc(1, sizeof *span);
+    pthread_once(&assay_once_1_, assay_start_);
+    assay_open_ *span = assay_mode_() == ASSAY_ON_ ? (assay_open_ *)calloc(1, sizeof *span) : NULL;
     if (!span)
         return NULL;
     span->id = (state->process << ASSAY_ID_BITS_) +
@@ -322,7 +299,7 @@ __attribute__((noinline, unused)) static struct assay_open_ *assay_open_span_(co
 }
 
 /* A span that was open at a fork is the parent's. */
-__attribute__((noinline, unused)) static assay_span_id assay_close_span_(struct assay_open_ *span)
+ASSAY_OUT_OF_LINE_ assay_span_id assay_close_span_(assay_open_ *span)
 {
     assay_state_ *state = &assay_state_1_;
     const uint64_t end = assay_now_();
@@ -348,8 +325,8 @@ __attribute__((noinline, unused)) static assay_span_id assay_close_span_(struct 
             assay_put_(&state->pending, "}");
         }
     }
-    if (state->is_exiting || state->pending.size >= ASSAY_FLUSH_BYTES_ ||
-        end >= state->flushed_at + ASSAY_FLUSH_NANOSECONDS_) {
+    if (__atomic_load_n(&state->is_exiting, __ATOMIC_RELAXED) ||
+        state->pending.size >= ASSAY_BUFFER_ || end >= state->flushed_at + ASSAY_SECOND_) {
         assay_write_pending_();
         state->flushed_at = end;
     }
@@ -368,7 +345,7 @@ static inline assay_span assay_span_begin(const char *name, assay_kind kind)
 
 static inline assay_span_id assay_span_end(assay_span *span)
 {
-    struct assay_open_ *opened = span->open_;
+    assay_open_ *opened = span->open_;
     span->open_ = NULL;
     return opened ? assay_close_span_(opened) : 0;
 }
@@ -412,9 +389,5 @@ static inline void assay_span_flush(void)
     assay_write_pending_();
     assay_unlock_();
 }
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif
