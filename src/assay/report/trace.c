@@ -68,7 +68,10 @@ static char *describe_path(const json_t *view)
 void as_add_trace_path(as_document *document, const json_t *view)
 {
     char *path = describe_path(view);
-    as_add_block(document, AS_TEXT, "Critical path: %s.", path);
+    const bool is_whole = !(as_number_in(view, "critical_path_spans") >
+                            (double)json_array_size(json_object_get(view, "critical_path")));
+    as_add_block(document, AS_TEXT, "Critical path%s: %s.",
+                 is_whole ? "" : ", by its longest spans", path);
     free(path);
     const char *basis = as_text_in(view, "dependencies");
     if (strcmp(basis, "declared") == 0)

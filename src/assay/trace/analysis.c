@@ -56,7 +56,7 @@ static void add_covered_times(as_analysis *a, const as_trace *trace)
     as_span *spans = as_allocate(count, sizeof *spans);
     for (uint32_t i = 0; i < count; i++)
         spans[i] = trace->spans.at[i];
-    qsort(spans, count, sizeof *spans, by_start);
+    as_sort(spans, count, sizeof *spans, by_start);
     const size_t keys = AS_STAGE_COUNT + (size_t)trace->names.texts.count;
     as_ticks *reached = as_allocate(keys, sizeof *reached); /* By stage, then by name. */
     for (size_t i = 0; i < keys; i++)

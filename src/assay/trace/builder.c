@@ -2,6 +2,7 @@
 
 #include "assay/plan/plan.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -33,8 +34,24 @@ static uint32_t number(as_builder *b, const char *text)
     return as_number_name(&b->trace->names, text);
 }
 
+/* The usual form, such as 123.456, for which strtold is slow. */
+static bool read_plain_ticks(as_ticks *ticks, const char *microseconds)
+{
+    enum { MOST_DIGITS = 15 };
+    const char *next = microseconds;
+    for (*ticks = 0; isdigit((unsigned char)*next) && next - microseconds < MOST_DIGITS; next++)
+        *ticks = 10 * *ticks + 1000L * (*next - '0');
+    if (next == microseconds || (*next && *next++ != '.'))
+        return false;
+    for (as_ticks place = 100; place > 0 && isdigit((unsigned char)*next); place /= 10)
+        *ticks += place * (*next++ - '0');
+    return !*next;
+}
+
 static bool read_ticks(as_ticks *ticks, const char *microseconds)
 {
+    if (read_plain_ticks(ticks, microseconds))
+        return true;
     char *end = NULL;
     const long double value = strtold(microseconds, &end) * 1000;
     if (end == microseconds || *end || !(fabsl(value) <= MOST_TICKS))

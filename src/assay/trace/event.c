@@ -62,14 +62,20 @@ static int on_string(void *event, const unsigned char *text, size_t length)
     return take_value(event, text, length, false);
 }
 
+static as_field find_field(const char *key, size_t length)
+{
+    for (as_field i = 0; i < AS_FIELD_COUNT && length > 0; i++) {
+        if (*key == *KEYS[i] && strlen(KEYS[i]) == length && memcmp(KEYS[i], key, length) == 0)
+            return i;
+    }
+    return AS_FIELD_COUNT;
+}
+
 static int on_key(void *context, const unsigned char *key, size_t length)
 {
     as_trace_event *event = context;
     if (event->depth == 1) {
-        event->field = 0;
-        while (event->field < AS_FIELD_COUNT && (strlen(KEYS[event->field]) != length ||
-                                                 memcmp(KEYS[event->field], key, length) != 0))
-            event->field++;
+        event->field = find_field((const char *)key, length);
     } else if (event->depth == 2 && event->field == AS_FIELD_ARGUMENTS) {
         event->key = keep_text(event, key, length);
     }

@@ -27,8 +27,19 @@ static inline void *as_make_room(void *items, uint32_t count, size_t item_size)
     ((list).at = as_make_room((list).at, (list).count, sizeof *(list).at),                         \
      (list).at[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
-#define AS_SORT(list, order)                                                                       \
-    ((list).count > 1 ? qsort((list).at, (list).count, sizeof *(list).at, (order)) : (void)0)
+/* Traces are often in order already, which is far cheaper to see than to make. */
+static inline void as_sort(void *items, size_t count, size_t size,
+                           int (*order)(const void *, const void *))
+{
+    size_t sorted = 1;
+    while (sorted < count &&
+           order((char *)items + (sorted - 1) * size, (char *)items + sorted * size) <= 0)
+        sorted++;
+    if (sorted < count)
+        qsort(items, count, size, order);
+}
+
+#define AS_SORT(list, order) as_sort((list).at, (list).count, sizeof *(list).at, (order))
 
 /* For comparison functions: -1, 0 or 1. */
 #define AS_ORDER(a, b) (((a) > (b)) - ((a) < (b)))

@@ -4,10 +4,15 @@
 
 #include "assay/trace/list.h"
 
+typedef struct {
+    uint32_t hash;
+    uint32_t place; /* The number plus one, or zero in an empty slot. */
+} as_name_slot;
+
 /* Start from all zeros. */
 typedef struct {
     AS_LIST(char *) texts;
-    uint32_t *slots;
+    as_name_slot *slots;
     size_t slot_count;
 } as_names;
 

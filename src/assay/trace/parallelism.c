@@ -25,8 +25,8 @@ static void view_overlap(json_t *view, const as_graph *graph)
         ends[count] = graph->pieces.at[i].end;
         count += work_in(graph, i) > 0;
     }
-    qsort(starts, count, sizeof *starts, by_time);
-    qsort(ends, count, sizeof *ends, by_time);
+    as_sort(starts, count, sizeof *starts, by_time);
+    as_sort(ends, count, sizeof *ends, by_time);
     as_ticks busy = 0;
     as_ticks overlap = 0;
     as_ticks now = graph->trace->start;

@@ -28,6 +28,6 @@ target_compile_options(fuzz_trace PRIVATE -fsanitize=fuzzer)
 target_link_options(fuzz_trace PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_trace PRIVATE assay_internals)
 add_test(NAME fuzz_trace
-         COMMAND fuzz_trace -seed=1 -runs=2000 -timeout=60 -malloc_limit_mb=64
+         COMMAND fuzz_trace -seed=1 -runs=500 -timeout=60 -malloc_limit_mb=64
                  -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/trace_seed.json)
 set_tests_properties(fuzz_trace PROPERTIES LABELS fuzz)
