@@ -153,7 +153,8 @@ void as_infer_edges(as_graph *graph)
             AS_APPEND(in.finishes, (finish){piece->end, i, as_span_of(graph, i)->track});
     }
     AS_SORT(in.finishes, by_end);
-    find_stalls(&in);
+    if (in.finishes.at)
+        find_stalls(&in);
     explain_stalls(&in);
     free(in.finishes.at);
     free(in.stalls.at);

@@ -18,7 +18,7 @@ typedef struct {
 
 static void finish_bar(row *r)
 {
-    if (r->count == 0)
+    if (!r->span)
         return;
     const as_ticks origin = r->trace->start;
     json_array_append_new(
