@@ -55,7 +55,7 @@ as_finding as_with_source_of(as_finding finding, const as_case *c, const char *m
     const bool is_per_work = plan->work && strcmp(metric, AS_WALL_PER_WORK) == 0;
     if (as_plan_extracts(plan, is_per_work ? plan->work : metric))
         return as_with_advice(finding, "Correct its --extract, or make every run print the figure");
-    if ((plan->phase && strcmp(metric, AS_PHASE) == 0) ||
+    if (as_is_from_spans(metric) || (plan->phase && strcmp(metric, AS_PHASE) == 0) ||
         (plan->operation && strncmp(metric, AS_OPERATION, strlen(AS_OPERATION)) == 0))
         return as_with_advice(finding, "Make every run write that span to the file ASSAY_TRACE");
     if (as_plan_is_service(plan) && strncmp(metric, AS_LATENCY "-p", strlen(AS_LATENCY "-p")) == 0)

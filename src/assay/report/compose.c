@@ -128,7 +128,9 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
 
 static void add_single_arm(as_document *document, const as_case *c)
 {
-    as_add_block(document, AS_VERDICT, "One arm, so no decision: %s",
+    const bool is_trace =
+        c->arms[AS_BASELINE].count == 0 && c->arms[AS_BASELINE].views[AS_TRACE_VIEW];
+    as_add_block(document, AS_VERDICT, "%s: %s", is_trace ? "Trace" : "One arm, so no decision",
                  as_plan_arm_name(&c->plan, AS_BASELINE))
         ->decision = AS_UNPROVEN;
     if (as_is_lone_load(c)) {

@@ -75,6 +75,7 @@ class Phases(AssayCase):
         judged = ("--metric", "span:msm", "--runs", 3, "--ignore-output")
         self.compare([span("msm", 0, 9)], [span("msm", 0, 5)], *judged)
         self.compare([span("msm", 0, 9)], [span("renamed", 0, 9)], *judged, status=UNPROVEN)
+        self.assertIn("write that span to the file ASSAY_TRACE", self.printed)
 
     def test_many_phases_leave_room_for_the_other_arm(self):
         old, new = ([span(f"{arm}{i}", 99 * i, i) for i in range(99)] for arm in ("old", "new"))
