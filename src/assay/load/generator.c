@@ -16,7 +16,10 @@
 enum {
     MOST_CONNECTIONS = 20000, /* Linux has about 28,000 ports to connect from. */
     SPARE_DESCRIPTORS = 64,
-    BURST = 64, /* Requests started, or sockets served, before the other gets a turn. */
+    /* In one turn. Replies get the larger share, or catching up would open ever more connections,
+     * each of which makes libcurl slower. */
+    MOST_STARTED = 8,
+    MOST_SERVED = 256,
     LARGEST_REPLY = 256 << 20,
 };
 
@@ -187,8 +190,8 @@ static ph_status collect_replies(generator *g, ph_error *error)
 
 static void serve_sockets(generator *g)
 {
-    struct epoll_event events[BURST];
-    const int count = epoll_wait(g->sockets, events, BURST, 0);
+    struct epoll_event events[MOST_SERVED];
+    const int count = epoll_wait(g->sockets, events, MOST_SERVED, 0);
     for (int i = 0; i < count; i++) {
         const int ready = (events[i].events & (EPOLLIN | EPOLLHUP) ? CURL_CSELECT_IN : 0) |
                           (events[i].events & EPOLLOUT ? CURL_CSELECT_OUT : 0) |
@@ -199,11 +202,12 @@ static void serve_sockets(generator *g)
 
 static ph_status take_turn(generator *g, ph_error *error)
 {
-    if (as_await(g->sockets, fmin(fmin(next_start(g), g->curl_deadline) - now(g), 1)))
+    const double wait = fmin(fmin(next_start(g), g->curl_deadline) - now(g), 1);
+    if (wait <= 0 || as_await(g->sockets, wait))
         serve_sockets(g);
     /* First, so that the next requests find these connections free. */
     PH_TRY(collect_replies(g, error));
-    for (size_t i = 0; i < BURST && next_start(g) <= now(g); i++)
+    for (size_t i = 0; i < MOST_STARTED && next_start(g) <= now(g); i++)
         start_request(g, &g->schedule->requests[g->started++]);
     if (g->curl_deadline <= now(g)) {
         /* libcurl rounds to milliseconds, and need not repeat a deadline that it finds not due. */
@@ -217,7 +221,7 @@ static ph_status play(generator *g, ph_error *error)
 {
     g->origin = ph_monotonic_seconds();
     for (double next_look = 0; g->started < g->schedule->count || g->in_flight > 0;) {
-        /* A wait that finds a socket ready lets no interrupt in. */
+        /* A busy turn lets no interrupt in. */
         if (now(g) >= next_look) {
             as_await(-1, 0);
             next_look = now(g) + INTERRUPT_INTERVAL;

@@ -13,7 +13,7 @@ enum {
     RIGHT = 30,
     TOP = 26,
     BOTTOM = 42,
-    LEGEND_STEP = 100,
+    LEGEND_STEP = 120,
     NAME_WIDTH = 280,
     ROW_HEIGHT = 20
 };

@@ -104,7 +104,8 @@ void as_add_service_summary(as_document *document, const as_case *c)
         as_case_mean(c, AS_CANDIDATE, AS_GENERATOR_BEHIND) > 0)
         as_add_block(document, AS_TEXT,
                      "The candidate outran the generator, so its rate is only a lower bound.");
-    if (as_case_mean(c, AS_BASELINE, AS_OVERLOADED) > 0)
+    if (as_case_mean(c, AS_BASELINE, AS_OVERLOADED) > 0 &&
+        as_case_mean(c, AS_BASELINE, AS_GENERATOR_BEHIND) == 0)
         as_add_block(
             document, AS_TEXT,
             "The baseline's backlog grows, so a longer run would raise its latency further.");
