@@ -3,6 +3,7 @@ project(proofhouse VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A fast Groth16 prover for circom circuits and Filecoin PoRep")
 
 option(PROOFHOUSE_PROVER "Build proofhouse and its library" ON)
+option(PROOFHOUSE_SERVICE "Build the proving service, which needs libmicrohttpd, SQLite, libnats and libcurl" ON)
 option(PROOFHOUSE_ASSAY "Build assay, which needs libyaml and PCRE2" ON)
 option(PROOFHOUSE_TESTS "Build the tests and benchmarks, which need cmocka and GMP" OFF)
 option(PROOFHOUSE_FUZZ "Build the libFuzzer targets, with clang" OFF)

@@ -8,8 +8,8 @@ RELEASE := $(BUILD)/release
 NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
 	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev \
-	libcurl4-openssl-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev
+	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.
@@ -57,7 +57,7 @@ test-emulated: all
 	@$(NEED) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	@scripts/aarch64-libraries $(BUILD)/aarch64/libraries
 	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake \
-		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF)
+		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF -DPROOFHOUSE_SERVICE=OFF)
 	$(call run_tests,$(BUILD)/aarch64)
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 

@@ -13,6 +13,11 @@ function(ph_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder support base field curve kernel groth16 circuit filecoin api cli install)
+foreach(folder support base field curve kernel groth16 circuit filecoin api engine rapidsnark cli
+               install)
   add_subdirectory(${folder})
 endforeach()
+if(PROOFHOUSE_SERVICE)
+  add_subdirectory(service)
+  add_subdirectory(farm)
+endif()

@@ -33,31 +33,58 @@ static uint64_t quota_of(const char *folder, bool is_v2)
     const uint64_t quota = read_number(folder, is_v2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
     const uint64_t period =
         quota ? read_number(folder, is_v2 ? "cpu.max" : "cpu.cfs_period_us", is_v2) : 0;
-    return period ? ph_divide_up(quota, period) : UINT_MAX;
+    return period ? ph_divide_up(quota, period) : UINT64_MAX;
 }
 
-/* Walking up also serves containers, which see the host's path but only their own folder. */
-static uint64_t tightest_quota(const char *membership, const char *root, bool is_v2)
+static uint64_t memory_of(const char *folder, bool is_v2)
+{
+    const uint64_t limit = read_number(folder, is_v2 ? "memory.max" : "memory.limit_in_bytes", 0);
+    return limit ? limit : UINT64_MAX;
+}
+
+typedef uint64_t limit_reader(const char *folder, bool is_v2);
+
+/* `controller` is empty for v2. Walking up also serves containers, which see the host's path but
+ * only their own folder. */
+static uint64_t tightest_in(const char *membership, const char *root, const char *controller,
+                            limit_reader *read_limit)
 {
     char group[PATH_MAX];
-    if (!ph_cgroup_find(group, membership, is_v2 ? "" : "cpu"))
-        return UINT_MAX;
-    uint64_t cores = UINT_MAX;
+    uint64_t least = UINT64_MAX;
+    if (!ph_cgroup_find(group, membership, controller))
+        return least;
     for (;;) {
         char folder[PATH_MAX];
-        if (snprintf(folder, sizeof folder, "%s%s%s", root, is_v2 ? "" : "/cpu", group) < PATH_MAX)
-            cores = ph_min(cores, quota_of(folder, is_v2));
+        if (snprintf(folder, sizeof folder, "%s/%s%s", root, controller, group) < PATH_MAX)
+            least = ph_min(least, read_limit(folder, !*controller));
         char *slash = strrchr(group, '/');
         if (!slash)
-            return cores;
+            return least;
         *slash = '\0';
     }
 }
 
+static uint64_t tightest(const char *membership, const char *root, const char *controller,
+                         limit_reader *read_limit)
+{
+    return ph_min(tightest_in(membership, root, "", read_limit),
+                  tightest_in(membership, root, controller, read_limit));
+}
+
 unsigned ph_cgroup_cores(const char *membership, const char *root)
 {
-    return (unsigned)ph_min(tightest_quota(membership, root, true),
-                            tightest_quota(membership, root, false));
+    return (unsigned)ph_min(tightest(membership, root, "cpu", quota_of), UINT_MAX);
+}
+
+uint64_t ph_cgroup_memory(const char *membership, const char *root)
+{
+    return tightest(membership, root, "memory", memory_of);
+}
+
+uint64_t ph_usable_memory(void)
+{
+    return ph_min((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                  ph_cgroup_memory(PH_OWN_CGROUPS, PH_CGROUP_MOUNT));
 }
 
 unsigned ph_usable_cores(void)

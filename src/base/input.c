@@ -42,10 +42,9 @@ static ph_status drain(ph_input *input, ph_error *error)
                    input->name, ph_format_bytes(LARGEST_STREAM).text);
 }
 
-ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
+static ph_status open_or_share(ph_input *input, const char *path, int inherited, ph_error *error)
 {
     PH_TRY(set_name(input, path, error));
-    const int inherited = ph_named_descriptor(path);
     input->descriptor =
         inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     input->has_descriptor = input->descriptor >= 0;
@@ -56,6 +55,17 @@ ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
         return drain(input, error);
     input->size = (uint64_t)about.st_size;
     return PH_OK;
+}
+
+ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
+{
+    return open_or_share(input, path, ph_named_descriptor(path), error);
+}
+
+ph_status ph_input_share(ph_input *input, const char *name, int descriptor, ph_error *error)
+{
+    return descriptor >= 0 ? open_or_share(input, name, descriptor, error)
+                           : ph_fail_system(error, EBADF, "open", name);
 }
 
 ph_status ph_input_borrow(ph_input *input, const char *name, const void *bytes, size_t size,

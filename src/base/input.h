@@ -22,6 +22,9 @@ typedef struct {
 /* A pipe or a device is read to its end at once. Close the input even if this fails. */
 ph_status ph_input_open(ph_input *input, const char *path, ph_error *error);
 
+/* Reads a regular file through a copy of its descriptor. Close the input even if this fails. */
+ph_status ph_input_share(ph_input *input, const char *name, int descriptor, ph_error *error);
+
 /* Borrows `bytes` until the input is closed. */
 ph_status ph_input_borrow(ph_input *input, const char *name, const void *bytes, size_t size,
                           ph_error *error);
