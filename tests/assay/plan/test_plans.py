@@ -13,6 +13,13 @@ ignore-output: true
 """
 
 
+OTHER_KINDS = "url|rate|duration|command|changes|workers"
+
+
+def uncomment(path, keys):
+    return re.sub(rf"^# {keys}(?=[a-z-]+:|  - )", "", path.read_text(), flags=re.MULTILINE)
+
+
 class Init(AssayCase):
     def test_its_plan_runs(self):
         self.assay(ACCEPT, "init")
@@ -21,8 +28,7 @@ class Init(AssayCase):
 
     def test_every_commented_key_works(self):
         self.assay(ACCEPT, "init")
-        plan = (self.folder / "plan.yaml").read_text()
-        self.write("plan.yaml", re.sub(r"^# (?=[a-z-]+:|  - )", "", plan, flags=re.MULTILINE))
+        self.write("plan.yaml", uncomment(self.folder / "plan.yaml", f"(?!{OTHER_KINDS})"))
         for name in ("small.txt", "large.txt"):
             self.write(name, "")
         # The plan's `sleep` finds this script, which does what the other keys describe.
@@ -34,6 +40,15 @@ class Init(AssayCase):
         self.assertEqual([case["options"]["name"] for case in cases], ["small", "large"])
         self.assertEqual(cases[0]["options"]["quality"], ["accuracy=0.5%"])
         self.assertEqual(len(cases[0]["steps"]), 3)
+
+    def test_the_commented_changes_work(self):
+        self.assay(ACCEPT, "init")
+        plan = uncomment(self.folder / "plan.yaml", "(?=command|changes)")
+        self.write("plan.yaml", re.sub(r"(baseline|candidate): .*", "", plan))
+        self.write("program", "#!/bin/sh\n")
+        (self.folder / "program").chmod(0o755)
+        (case,) = self.cases(UNPROVEN, "run", "plan.yaml", "--runs", "1", "--warmup", "0")
+        self.assertEqual(len(case["effects"]), 5)
 
     def test_never_overwrites(self):
         self.write("mine.yaml", "mine")
