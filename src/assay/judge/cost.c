@@ -117,7 +117,7 @@ as_finding as_needs_pairs(as_finding finding, const as_case *c, size_t metric,
     const as_comparison x = as_case_compare(c, metric, AS_ALPHA);
     const double change = (direction == AS_RISE ? 1 : -1) * (x.mean[1] - x.mean[0]);
     const double distance = change - fmax(threshold.amount, threshold.fraction * fabs(x.mean[0]));
-    const double errors = 1 + as_t_critical(as_selection_alpha(c), MOST_SUGGESTED_PAIRS);
+    const double errors = 1 + as_normal_critical(as_selection_alpha(c));
     const double needed = pow(errors * hypot(x.deviation[0], x.deviation[1]) / distance, 2);
     const double least = fmax(AS_FEWEST_SEQUENTIAL_PAIRS, 1.5 * (double)fewest_samples(&x));
     finding.remedy.pairs = (size_t)ceil(fmin(fmax(needed, least), MOST_SUGGESTED_PAIRS));

@@ -10,7 +10,6 @@
 
 /* The arms are profiled one after the other, so drift is never ruled out. */
 #define LEAST_VARIATION 0.02
-#define NORMAL_DEGREES 1e5
 
 typedef struct {
     const char *name;
@@ -25,8 +24,7 @@ static const json_t *view_of(const as_case *c, as_arm_id arm)
 as_profile_noise as_find_profile_noise(const as_case *c, size_t count)
 {
     const as_comparison cpu = as_case_compare(c, as_case_find_metric(c, AS_CPU), AS_ALPHA);
-    as_profile_noise noise = {.critical =
-                                  as_t_critical(AS_ALPHA / fmax(1, (double)count), NORMAL_DEGREES)};
+    as_profile_noise noise = {.critical = as_normal_critical(AS_ALPHA / fmax(1, (double)count))};
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const double variation = cpu.mean[arm] > 0 ? cpu.deviation[arm] / cpu.mean[arm] : 0;
         noise.speed_variation = hypot(noise.speed_variation, fmax(LEAST_VARIATION, variation));

@@ -50,6 +50,15 @@ double as_t_critical(double alpha, double degrees_of_freedom)
     return sqrt(degrees_of_freedom / beta_quantile_odds(alpha, degrees_of_freedom / 2, 0.5));
 }
 
+/* Newton's method on a convex tail, which approaches the root from below. */
+double as_normal_critical(double alpha)
+{
+    double z = 0;
+    for (double step = 1; step > 1e-9; z += step)
+        step = (erfc(z / M_SQRT2) - alpha) * sqrt(M_PI / 2) * exp(z * z / 2);
+    return z;
+}
+
 static double lowest_rate(size_t events, size_t trials, double tail)
 {
     if (events == 0)

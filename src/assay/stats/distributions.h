@@ -1,4 +1,4 @@
-/* The two distributions that intervals need. */
+/* The distributions that intervals need. */
 #ifndef AS_STATS_DISTRIBUTIONS_H
 #define AS_STATS_DISTRIBUTIONS_H
 
@@ -11,6 +11,9 @@ typedef struct {
 
 /* The t that Student's distribution exceeds in size with probability `alpha`. */
 double as_t_critical(double alpha, double degrees_of_freedom);
+
+/* The same with unlimited degrees of freedom. */
+double as_normal_critical(double alpha);
 
 /* Clopper and Pearson's exact two-sided interval for a rate, for trials >= 1. */
 as_interval as_binomial_interval(size_t events, size_t trials, double alpha);

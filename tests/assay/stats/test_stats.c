@@ -74,6 +74,13 @@ static void few_runs_exclude_only_common_stalls(void **state)
     assert_true(as_unseen_rate(58) > 0.05 && as_unseen_rate(59) < 0.05);
 }
 
+static void the_normal_quantile_matches_its_tables(void **state)
+{
+    (void)state;
+    assert_true(fabs(as_normal_critical(0.05) - 1.959963985) < 1e-8);
+    assert_true(fabs(as_normal_critical(1e-9) - 6.109410205) < 1e-8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +90,7 @@ int main(void)
         cmocka_unit_test(a_baseline_that_may_be_zero_bounds_no_ratio),
         cmocka_unit_test(outliers_are_counted_and_kept),
         cmocka_unit_test(few_runs_exclude_only_common_stalls),
+        cmocka_unit_test(the_normal_quantile_matches_its_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
