@@ -202,11 +202,11 @@ static as_finding with_longer_timeout(as_finding finding, const as_case *c)
 }
 
 /* Leaving out the baseline's slowest runs flatters it, so what remains cannot reject. */
-static as_finding allow_for_timeouts(as_finding finding, const as_case *c)
+static as_finding allow_for_timeouts(as_finding finding, const as_case *c, const char *metric)
 {
     const as_tally baseline = as_tally_arm(&c->arms[AS_BASELINE]);
     if (finding.decision != AS_REJECT || baseline.with_outcome[AS_TIMED_OUT] == 0)
-        return finding;
+        return as_allow_for_losses(finding, c, metric);
     return with_longer_timeout(
         as_find(AS_UNPROVEN, AS_SETTLED,
                 "the baseline timed out in %zu of %zu runs, so its mean is only a lower bound. "
@@ -250,8 +250,13 @@ as_finding as_judge_time_claim(const as_case *c)
     if (threshold.amount > 0 && strcmp(c->metrics[index].unit, AS_SECONDS) != 0)
         return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s is not a time, so --%s must be a percentage",
                        name, is_gate ? "tolerance" : "margin");
+    if (!is_gate && as_throughput_is_offered_rate(c))
+        return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
+                                      "both arms keep up, so their throughput is only the offered "
+                                      "rate, less the time to drain"),
+                              "latency-target", "DURATION");
     return allow_for_timeouts(
-        is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c);
+        is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c, name);
 }
 
 /* Medians, so that one stall in a few short runs holds up no decision. */
@@ -282,7 +287,7 @@ as_finding as_judge_end_to_end(const as_case *c)
                 as_plan_metric(&c->plan), summarise(&c->metrics[cost], &x).text,
                 allowed.is_given ? "That is beyond --allow-slowdown"
                                  : "--allow-slowdown can permit that"),
-        c);
+        c, c->metrics[cost].name);
 }
 
 /* A quality could be an error or an accuracy, so unless it is declared, a fall counts too. */

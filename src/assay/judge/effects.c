@@ -58,7 +58,7 @@ static sum sum_of(const as_case *c, const as_effect *effect)
 static as_effect_result find_result(const as_case *c, const as_comparison *x)
 {
     const size_t index = as_case_find_metric(c, as_plan_metric(&c->plan));
-    if (index == AS_NO_METRIC || !as_can_decide(c, x))
+    if (index == AS_NO_METRIC || !as_can_decide(c, x) || as_throughput_is_offered_rate(c))
         return AS_NOT_SHOWN;
     const as_metric *metric = &c->metrics[index];
     const as_threshold margin = as_margin(c, metric->name);

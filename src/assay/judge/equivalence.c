@@ -93,6 +93,8 @@ static bool is_total(const as_case *c, const char *name)
 
 static bool work_moves(const as_case *c, as_direction direction)
 {
+    if (!c->plan.work)
+        return direction == AS_RISE; /* With the workers. */
     const as_threshold noticeable = {.fraction = 0.01};
     const size_t work = as_case_find_metric(c, c->plan.work);
     return as_ask(c, work, direction, noticeable, AS_UNSURE) == AS_YES;
@@ -101,7 +103,7 @@ static bool work_moves(const as_case *c, as_direction direction)
 static as_finding judge_work(const as_case *c)
 {
     const as_plan *plan = &c->plan;
-    if (!plan->work)
+    if (!plan->work && !plan->workload_grows)
         return as_no_objection();
     if (as_plan_claims_memory(plan))
         return work_moves(c, AS_FALL)
@@ -116,7 +118,7 @@ static as_finding judge_work(const as_case *c)
     return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
                                   "the arms do different amounts of work (%s), and %s is not per "
                                   "unit of it",
-                                  plan->work, as_plan_metric(plan)),
+                                  plan->work ? plan->work : "it grows", as_plan_metric(plan)),
                           "metric", AS_WALL_PER_WORK);
 }
 

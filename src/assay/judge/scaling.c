@@ -10,10 +10,13 @@ const char *as_speed_metric(const as_case *c)
 {
     const char *name = as_plan_metric(&c->plan);
     const size_t index = as_case_find_metric(c, name);
+    if (index == AS_NO_METRIC || c->plan.objective == AS_FOR_TOTAL_WORK ||
+        strncmp(name, AS_CPU, strlen(AS_CPU)) == 0)
+        return as_plan_cost_metric(&c->plan);
+    /* The time for a growing workload is no speed until it is divided by the work. */
     const bool is_speed =
-        index != AS_NO_METRIC && c->plan.objective != AS_FOR_TOTAL_WORK &&
-        strncmp(name, AS_CPU, strlen(AS_CPU)) != 0 &&
-        (c->metrics[index].is_higher_better || strcmp(c->metrics[index].unit, AS_SECONDS) == 0);
+        c->metrics[index].is_higher_better ||
+        (!c->plan.workload_grows && strcmp(c->metrics[index].unit, AS_SECONDS) == 0);
     return is_speed ? name : as_plan_cost_metric(&c->plan);
 }
 
@@ -24,7 +27,10 @@ as_scaling_point as_scaling_at(const as_case *c, size_t index)
     const size_t metric = as_case_find_metric(c, name);
     const bool is_rate = metric != AS_NO_METRIC && c->metrics[metric].is_higher_better;
     const double alpha = as_selection_alpha(c) / (double)(as_configuration_count(c) - 1);
-    const as_comparison x = as_compare_configuration(c, name, index, alpha);
+    const bool is_comparable = as_judge_configuration(c, index).decision == AS_ACCEPT;
+    const as_comparison x =
+        is_comparable ? as_compare_configuration(c, name, index, alpha)
+                      : (as_comparison){.mean = {NAN, NAN}, .ratio = {-INFINITY, INFINITY}};
     const double ratio = x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE];
     const as_interval inverse = {1 / x.ratio.high, x.ratio.low > 0 ? 1 / x.ratio.low : INFINITY};
     const double workers = as_plan_workers(&own.c->plan, own.arm);
@@ -35,6 +41,7 @@ as_scaling_point as_scaling_at(const as_case *c, size_t index)
         .speed_up = is_rate ? ratio : 1 / ratio,
         .speed_up_interval = is_rate ? x.ratio : inverse,
         .reserved_core_seconds = workers * as_case_mean(own.c, own.arm, AS_WALL),
+        .is_comparable = is_comparable,
     };
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     double speed_up; /* With a growing workload, in work done a second. */
     as_interval speed_up_interval; /* Corrected for the number of counts. */
     double reserved_core_seconds;  /* Wall time, times one core for each worker. */
+    bool is_comparable;            /* If not, there is no speed-up. */
 } as_scaling_point;
 
 /* The judged metric if that is a time or a rate, and otherwise the end-to-end cost. */

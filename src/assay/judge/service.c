@@ -9,6 +9,8 @@
 
 /* One round in many may meet a hiccup of the machine. More than this share of them is a pattern. */
 #define OCCASIONAL 0.25
+/* Of the requests. Losing fewer hardly lightens the load. */
+#define NOTABLE_LOSS 0.01
 
 static as_finding describe_losses(const as_case *c, as_decision decision, as_firmness firmness,
                                   const char *consequence)
@@ -74,14 +76,60 @@ static double fall_in(const as_case *c, const char *metric)
     return as_case_mean(c, AS_BASELINE, metric) - as_case_mean(c, AS_CANDIDATE, metric);
 }
 
+static bool is_latency(const char *metric)
+{
+    return strncmp(metric, AS_LATENCY, strlen(AS_LATENCY)) == 0;
+}
+
+static bool keeps_up(const as_case *c, as_arm_id arm)
+{
+    return as_case_mean(c, arm, AS_OVERLOADED) <= OCCASIONAL &&
+           as_case_mean(c, arm, AS_LOST_SHARE) <= NOTABLE_LOSS;
+}
+
+bool as_throughput_is_offered_rate(const as_case *c)
+{
+    return c->plan.service.rate > 0 && strcmp(as_plan_metric(&c->plan), AS_THROUGHPUT) == 0 &&
+           keeps_up(c, AS_BASELINE) && keeps_up(c, AS_CANDIDATE);
+}
+
+as_finding as_allow_for_losses(as_finding finding, const as_case *c, const char *metric)
+{
+    if (finding.decision != AS_REJECT || !is_latency(metric) ||
+        !(fall_in(c, AS_LOST_SHARE) > fmax(NOTABLE_LOSS, c->plan.service.allow_errors)))
+        return finding;
+    return as_with_advice(
+        as_find(AS_UNPROVEN, AS_SETTLED,
+                "the baseline loses %.4g%% of requests, which its latency leaves out, and the "
+                "candidate %.4g%%. The useful replies alone would say reject (%s)",
+                100 * as_case_mean(c, AS_BASELINE, AS_LOST_SHARE),
+                100 * as_case_mean(c, AS_CANDIDATE, AS_LOST_SHARE), finding.reason),
+        "Use a load that the baseline serves whole, or judge the throughput with --allow-slowdown");
+}
+
+as_finding as_judge_served(const as_case *c, const as_case *own)
+{
+    const char *flaw = NULL;
+    const bool is_search = c->plan.service.target.seconds > 0;
+    if (as_case_mean(own, AS_CANDIDATE, AS_LOST_SHARE) >
+        as_case_mean(c, AS_BASELINE, AS_LOST_SHARE) + c->plan.service.allow_errors)
+        flaw = "the candidate loses more requests than the baseline";
+    else if (as_case_mean(own, AS_CANDIDATE, AS_GENERATOR_BEHIND) > OCCASIONAL)
+        flaw = "the generator fell behind its schedule";
+    else if (!is_search && as_case_mean(own, AS_CANDIDATE, AS_OVERLOADED) > OCCASIONAL &&
+             is_latency(as_plan_metric(&c->plan)))
+        flaw = "the backlog grows, so a longer run would give another latency";
+    return flaw ? as_find(AS_UNPROVEN, AS_SETTLED, "%s", flaw) : as_no_objection();
+}
+
 /* Latency runs from when a request was due, so the generator's lag is part of it. */
 static bool lag_explains_change(const as_case *c)
 {
-    const char *metric = as_plan_metric(&c->plan);
+    if (!is_latency(as_plan_metric(&c->plan)))
+        return false;
     const double change = fall_in(c, AS_LATENCY);
     const size_t lag = as_case_find_metric(c, AS_GENERATOR_LAG);
-    return strncmp(metric, AS_LATENCY, strlen(AS_LATENCY)) == 0 &&
-           fabs(change) >
+    return fabs(change) >
                as_margin(c, AS_LATENCY).fraction * as_case_mean(c, AS_BASELINE, AS_LATENCY) &&
            as_ask(c, lag, change > 0 ? AS_FALL : AS_RISE,
                   (as_threshold){.amount = fabs(change) / 2}, AS_UNSURE) == AS_YES;

@@ -37,11 +37,7 @@ as_finding as_judge_configuration(const as_case *c, size_t index)
     const as_finding runs = judge_runs(c, own);
     if (runs.decision != AS_ACCEPT)
         return runs;
-    if (as_case_mean(own, AS_CANDIDATE, AS_LOST_SHARE) >
-        as_case_mean(c, AS_BASELINE, AS_LOST_SHARE) + c->plan.service.allow_errors)
-        return as_find(AS_UNPROVEN, AS_SETTLED,
-                       "the candidate loses more requests than the baseline");
-    return as_judge_contract(&own->plan);
+    return as_join(as_judge_served(c, own), as_judge_contract(&own->plan));
 }
 
 static double value_in_round(as_configuration configuration, size_t metric, size_t round)

@@ -56,11 +56,16 @@ static void add_findings(as_document *document, const as_case *c, const as_effec
         as_add_block(document, AS_TEXT, "%s are shown to help only together.", changes);
         free(changes);
     }
+}
+
+void as_add_incomparable(as_document *document, const as_case *c)
+{
     for (size_t i = 0; i < as_configuration_count(c); i++) {
         const as_finding flaw = as_judge_configuration(c, i);
         if (flaw.decision != AS_ACCEPT)
-            as_add_block(document, AS_TEXT, "Not comparable: with %s as the candidate, %s.",
-                         as_configuration_name(as_configuration_at(c, i)), flaw.reason);
+            as_add_block(document, AS_TEXT, "Not comparable: with %s%s as the candidate, %s.",
+                         as_configuration_name(as_configuration_at(c, i)),
+                         as_plan_scales(&c->plan) ? " workers" : "", flaw.reason);
     }
 }
 
@@ -90,6 +95,7 @@ void as_add_attribution(as_document *document, const as_case *c)
                      "Effects are added, not multiplied: two gains that cut the same work interact "
                      "as a loss.");
     add_findings(document, c, &found);
+    as_add_incomparable(document, c);
 }
 
 static void draw_effects(FILE *out, const as_case *c, const as_verdict *verdict)

@@ -21,6 +21,9 @@ void as_add_single_arm_notes(as_document *document, const as_case *c);
 void as_add_stated(as_document *document, const char *title, const char *const texts[AS_ARM_COUNT],
                    bool is_expected);
 
+/* Why any of the configurations cannot be set beside the baseline. */
+void as_add_incomparable(as_document *document, const as_case *c);
+
 /* case_plots.c: the samples, the interval, memory over time and the sweep, where there are any. */
 as_drawing as_draw_case;
 /* load_plots.c */

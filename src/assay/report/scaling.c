@@ -30,6 +30,8 @@ static as_shown show_mean(as_configuration own, const char *metric)
 static as_phrase show_speed_up(const as_scaling_point *p, bool is_baseline)
 {
     const as_interval range = p->speed_up_interval;
+    if (!p->is_comparable)
+        return (as_phrase){"not comparable"};
     as_phrase phrase = {"not measured"};
     if (!is_baseline && isfinite(range.low + range.high))
         snprintf(phrase.text, sizeof phrase.text, "%.3gx (%.3g to %.3g)", p->speed_up, range.low,
@@ -55,7 +57,7 @@ static void add_speeds(as_document *document, const as_case *c)
         const as_scaling_point p = as_scaling_at(c, i);
         AS_ROW(document, as_configuration_name(p.configuration),
                show_mean(p.configuration, metric).text, show_speed_up(&p, i == 0).text,
-               show_share(p.speed_up / p.ideal).text,
+               p.is_comparable ? show_share(p.speed_up / p.ideal).text : "",
                show_mean(p.configuration, is_service ? AS_CPU_PER_REPLY : AS_CPU).text,
                as_show(p.reserved_core_seconds, "").text,
                show_mean(p.configuration, AS_MEMORY).text);
@@ -126,6 +128,7 @@ void as_add_scaling_summary(as_document *document, const as_case *c)
                      : "Scaling with a workload that is declared to grow in step with the "
                        "workers, so the speed-up is in work a second.");
     add_speeds(document, c);
+    as_add_incomparable(document, c);
     add_linear_model(document, c);
     add_overheads(document, c);
 }

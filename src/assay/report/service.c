@@ -7,8 +7,6 @@
 #include "assay/support/units.h"
 #include "base/integer.h"
 
-#include <string.h>
-
 static void add_workload(as_document *document, const as_service_plan *plan)
 {
     const char *arrivals = plan->is_poisson ? "Poisson" : "constant";
@@ -83,11 +81,6 @@ static void add_round_table(as_document *document, const as_case *c)
     }
 }
 
-static bool keeps_up(const as_case *c, as_arm_id arm)
-{
-    return as_case_mean(c, arm, AS_OVERLOADED) == 0 && as_case_mean(c, arm, AS_LOST_SHARE) == 0;
-}
-
 void as_add_service_summary(as_document *document, const as_case *c)
 {
     if (!as_plan_is_service(&c->plan))
@@ -95,8 +88,7 @@ void as_add_service_summary(as_document *document, const as_case *c)
     add_workload(document, &c->plan.service);
     add_round_table(document, c);
     add_policies(document, c);
-    if (strcmp(as_plan_metric(&c->plan), AS_THROUGHPUT) == 0 && keeps_up(c, AS_BASELINE) &&
-        keeps_up(c, AS_CANDIDATE))
+    if (as_throughput_is_offered_rate(c))
         as_add_block(document, AS_TEXT,
                      "Both arms keep up, so their throughput is only the offered rate. "
                      "--latency-target finds the most that each sustains.");

@@ -83,8 +83,10 @@ class ServicePlans(LoadCase):
 
     def test_a_service_scales_over_workers(self):
         options = ("--workers", "1,2,3", "--url", self.url, "--preloaded", 4, "-r", 1, "-w", 0)
-        [case] = self.cases(UNPROVEN, "scale", self.mock("workers={workers}"), *options)
-        self.assertEqual([p["means"]["succeeded"] for p in case["scaling"]], [4, 4, 4])
+        server = self.mock("replies=200,$(({workers} == 2 ? 503 : 200))")
+        [case] = self.cases(UNPROVEN, "scale", "exec " + server, *options)
+        self.assertEqual([p["means"]["succeeded"] for p in case["scaling"]], [4, 2, 4])
+        self.assertEqual([p["speed_up"] is None for p in case["scaling"]], [False, True, False])
         self.assertEqual(case["scaling"][0]["metric"], "throughput")
 
     def test_a_saved_arm_keeps_its_load(self):

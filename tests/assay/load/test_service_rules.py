@@ -39,6 +39,19 @@ class ServiceRules(RecordCase):
         self.assertIn("could explain a gain", self.report(UNPROVEN, noisy))
         self.report(COULD_NOT_RUN, rounds(*[{"lost-share": 1, "latency": None}] * 2))
 
+    def test_the_baselines_errors_never_win(self):
+        shedding = FAST | {"lost-share": 0.5, "throughput": 50}
+        for options in ({}, {"objective": "throughput"}):
+            self.assertIn("leaves out", self.report(UNPROVEN, rounds(shedding, {}, **options)))
+        self.report(ACCEPT, rounds(shedding, {}, objective="throughput", allow_slowdown="1s"))
+        self.report(REJECT, rounds(FAST | {"lost-share": 0.001}, {}))
+
+    def test_the_offered_rate_shows_no_gain_in_throughput_nor_its_absence(self):
+        for old in ({"throughput": 90}, {}):
+            text = self.report(UNPROVEN, rounds(old, FAST, objective="throughput"))
+            self.assertIn("--latency-target DURATION", text)
+        self.report(ACCEPT, rounds({}, {}, objective="throughput", claim="no-regression"))
+
     def test_a_few_errors_can_be_allowed(self):
         self.report(ACCEPT, rounds({}, FAST | {"lost-share": 0.001}, allow_errors="0.2%"))
         self.report(REJECT, rounds({}, FAST | {"lost-share": 0.003}, allow_errors="0.2%"))
@@ -63,7 +76,7 @@ class ServiceRules(RecordCase):
         self.assertIn("p99 368", self.report(UNPROVEN, rounds({}, FAST, metric="latency-p99")))
 
     def test_throughput_may_not_cost_latency_unasked(self):
-        batching = ({"throughput": 90}, {"latency": 0.5})
+        batching = (OVERLOADED, {"latency": 0.5})
         self.assertIn(
             "--allow-slowdown", self.report(REJECT, rounds(*batching, objective="throughput"))
         )

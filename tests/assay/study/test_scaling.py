@@ -43,6 +43,12 @@ class Scaling(StudyCase):
         self.assertAlmostEqual(case["scaling"][1]["speed_up"], 4 * few / many)
         self.assertAlmostEqual(case["scaling"][1]["efficiency"], few / many)
 
+    def test_a_total_is_no_speed_where_the_workload_grows(self):
+        options = ("--workers", "1,2", "--workload", "growing", "--ignore-output", "-r", 3)
+        [case] = self.cases(UNPROVEN, "scale", *options, "--metric", "wall", "echo {workers}")
+        self.assertIn("different amounts of work", case["reason"])
+        self.assertEqual(case["scaling"][1]["metric"], "wall-per-work")
+
     def test_overheads_and_imbalance_come_from_spans(self):
         for workers, busy in ((1, [8]), (2, [6, 2])):
             spans = [stage("partitioning", 0, 1), stage("collection", 9, workers)]
@@ -55,6 +61,7 @@ class Scaling(StudyCase):
     def test_a_wrong_answer_at_any_count_rejects(self):
         text = "command: echo $(({workers} == 3)) cost $((12 / {workers}))\nworkers: [1, 3, 4]\n"
         self.assertIn("with 3 workers", self.run_plan(REJECT, text)["reason"])
+        self.assertRegex(self.printed, "not comparable.*with 3 workers as the candidate")
 
     def test_bad_counts(self):
         for counts in ("1", "2,1", "0,1", "1,2.5", "1,1", "a,b"):
