@@ -45,6 +45,30 @@ static void find_growth(as_backlog *backlog, const as_schedule *schedule, double
                           (double)backlog->at_end > level[2];
 }
 
+/* A timeout caps the backlog of a server that is as overloaded as ever. It shows as a wait that has
+ * risen to near the timeout, and the backlog would grow by those who give up. */
+static void find_capped_growth(as_backlog *backlog, const as_schedule *schedule,
+                               double first_answer)
+{
+    const size_t first = schedule->count - schedule->count / QUARTERS;
+    const double count = (double)(schedule->count - first);
+    double wait = 0;
+    double timeout = 0;
+    double given_up = 0;
+    for (const as_request *r = schedule->requests + first; r < schedule->requests + schedule->count;
+         r++) {
+        wait += (r->ended - r->due) / count;
+        if (r->fate == AS_REQUEST_TIMED_OUT) {
+            timeout = r->ended - r->due;
+            given_up += 1 / count;
+        }
+    }
+    if (given_up > LEAST_GROWTH && wait > fmax(timeout / 2, 2 * first_answer)) {
+        backlog->growth = fmax(backlog->growth, given_up * schedule->rate);
+        backlog->is_growing = true;
+    }
+}
+
 static as_backlog find_backlog(const as_schedule *schedule, const double *ends)
 {
     as_backlog backlog = {.growth = NAN};
@@ -54,8 +78,11 @@ static as_backlog find_backlog(const as_schedule *schedule, const double *ends)
         backlog.peak = ph_max(backlog.peak, i + 1 - answered);
         backlog.at_end += ends[i] > schedule->duration;
     }
-    if (schedule->rate > 0 && schedule->count >= AS_FEWEST_FOR_BACKLOG)
-        find_growth(&backlog, schedule, ends[0]);
+    if (schedule->rate == 0 || schedule->count < AS_FEWEST_FOR_BACKLOG)
+        return backlog;
+    find_growth(&backlog, schedule, ends[0]);
+    if (!backlog.is_growing)
+        find_capped_growth(&backlog, schedule, ends[0]);
     return backlog;
 }
 

@@ -160,8 +160,11 @@ static void add_flow(as_document *document, const json_t *view)
         as_add_block(
             document, AS_TEXT,
             "Not sustained: the backlog grows by %.4g requests a second, and was %.0f when "
-            "arrivals stopped. A longer run would give worse latencies.",
-            as_number_in(backlog, "growth_per_second"), as_number_in(backlog, "at_end"));
+            "arrivals stopped. %s",
+            as_number_in(backlog, "growth_per_second"), as_number_in(backlog, "at_end"),
+            as_number_in(json_object_get(view, "requests"), "timed_out") > 0
+                ? "Only the timeout holds it down."
+                : "A longer run would give worse latencies.");
     else if (json_is_false(growing))
         as_add_block(document, AS_TEXT, "The backlog is not growing, and its peak was %.0f.",
                      as_number_in(backlog, "peak"));

@@ -84,6 +84,33 @@ static void a_short_run_does_not_flatter_an_overloaded_server(void **state)
     release(r);
 }
 
+static void time_out(run *r, double timeout)
+{
+    for (as_request *q = r->schedule.requests; q < r->schedule.requests + r->schedule.count; q++) {
+        if (q->ended > q->due + timeout) {
+            q->ended = q->due + timeout;
+            q->fate = AS_REQUEST_TIMED_OUT;
+        }
+    }
+    summarise_again(r);
+}
+
+static void a_timeout_hides_no_overload(void **state)
+{
+    (void)state;
+    run capped = steady(100, 10, (server){.service = 1 / 80.0});
+    time_out(&capped, 0.3);
+    assert_in_range(capped.summary.backlog.peak, 30, 31);
+    assert_true(capped.summary.backlog.is_growing);
+    release(capped);
+    run hanging = steady(100, 10, (server){.delay = 0.01});
+    for (size_t i = 0; i < hanging.schedule.count; i += 10)
+        hanging.schedule.requests[i].ended = INFINITY;
+    time_out(&hanging, 0.3);
+    assert_false(hanging.summary.backlog.is_growing);
+    release(hanging);
+}
+
 static void filling_a_deep_pipeline_is_no_overload(void **state)
 {
     (void)state;
@@ -213,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_freeze_shows_in_the_percentiles),
         cmocka_unit_test(a_short_run_does_not_flatter_an_overloaded_server),
+        cmocka_unit_test(a_timeout_hides_no_overload),
         cmocka_unit_test(filling_a_deep_pipeline_is_no_overload),
         cmocka_unit_test(refills_have_a_count_a_cost_and_a_period),
         cmocka_unit_test(poisson_noise_is_told_from_overload),
