@@ -1,10 +1,19 @@
 #include "assay/load/search.h"
 
 #include "assay/plan/service.h"
+#include "assay/stats/random.h"
 
 #include <math.h>
 
 #define RESOLUTION 1.05
+
+/* The bisections that it takes to reach the resolution leave this many. */
+enum { STEPS_IN_DOUBLING = 16 };
+
+double as_draw_first_rate(double rate, uint64_t seed, as_arm_id arm)
+{
+    return rate / exp2(as_draw_fraction(~seed, arm) / STEPS_IN_DOUBLING);
+}
 
 double as_target_latency(const as_load_summary *summary, as_latency_target target)
 {

@@ -11,6 +11,10 @@ typedef struct {
     bool is_limited_by_generator; /* The lowest failure may be this side's. */
 } as_search;
 
+/* A search ends on a grid of rates, on which two servers that hardly differ could be a whole step
+ * apart in every round. A first rate drawn for each round and arm turns that error into noise. */
+double as_draw_first_rate(double rate, uint64_t seed, as_arm_id arm);
+
 /* The percentile, or where there are too few replies for that, the maximum. */
 double as_target_latency(const as_load_summary *summary, as_latency_target target);
 

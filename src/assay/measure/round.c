@@ -139,7 +139,10 @@ static json_t *encode_step(const player *p, const char *shortfall)
 static ph_status try_rates(player *p, as_search *search, json_t *steps, ph_error *error)
 {
     const double timeout = fmin(request_timeout(p), fmax(1, 10 * p->plan->target.seconds));
-    for (double rate = p->plan->rate; rate > 0;) {
+    double rate = as_is_lone_load(p->terms->c)
+                      ? p->plan->rate
+                      : as_draw_first_rate(p->plan->rate, p->terms->seed, p->terms->arm);
+    while (rate > 0) {
         PH_TRY(play(p, arrivals(p, rate, p->plan->duration), timeout, error));
         const char *shortfall = as_find_shortfall(&p->schedule, &p->summary, p->plan);
         json_array_append_new(steps, encode_step(p, shortfall));

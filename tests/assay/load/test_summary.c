@@ -235,6 +235,19 @@ static void the_search_finds_the_capacity_from_either_side(void **state)
     assert_near(search_from(100, (server){.delay = 0.06}), 0, 0);
 }
 
+static void the_grid_of_a_search_makes_no_gain(void **state)
+{
+    (void)state;
+    const server arms[] = {{.service = 1 / 98.6}, {.service = 1 / 99.1}};
+    assert_true(search_from(100, arms[1]) > 1.04 * search_from(100, arms[0]));
+    double totals[AS_ARM_COUNT] = {0};
+    for (uint64_t round = 0; round < 50; round++) {
+        for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++)
+            totals[arm] += search_from(as_draw_first_rate(100, round, arm), arms[arm]);
+    }
+    assert_near(totals[AS_CANDIDATE] / totals[AS_BASELINE], 99.1 / 98.6, 0.005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +262,7 @@ int main(void)
         cmocka_unit_test(errors_are_in_neither_latency_nor_throughput),
         cmocka_unit_test(lag_counts_only_where_it_matters),
         cmocka_unit_test(the_search_finds_the_capacity_from_either_side),
+        cmocka_unit_test(the_grid_of_a_search_makes_no_gain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
