@@ -75,26 +75,35 @@ static void add_covered_times(as_analysis *a, const as_trace *trace)
     free(spans);
 }
 
+/* The time in the worker spans of the lane that starts at `*next`, less the waits inside them. NaN
+ * if it has none. `*next` moves on to the next lane. */
+static double weigh_worker(const as_trace *trace, uint32_t *next)
+{
+    const as_span *spans = trace->spans.at;
+    const uint32_t lane = spans[*next].lane;
+    as_ticks worked = trace->start;
+    as_ticks waited = trace->start;
+    double busy = NAN;
+    for (; *next < trace->spans.count && spans[*next].lane == lane; ++*next) {
+        const as_span *span = &spans[*next];
+        if (span->stage == AS_STAGE_WORKER)
+            busy = fmax(busy, 0) + extend(&worked, span);
+        else if (span->is_waiting && span->end <= worked)
+            busy -= extend(&waited, span);
+    }
+    return busy;
+}
+
 static void weigh_workers(as_analysis *a, const as_trace *trace)
 {
-    uint32_t lane = AS_NONE;
-    as_ticks reached = 0;
-    double busy = 0;
     double busiest = 0;
     double total = 0;
-    for (uint32_t i = 0; i < trace->spans.count; i++) {
-        const as_span *span = &trace->spans.at[i];
-        if (span->stage != AS_STAGE_WORKER)
+    for (uint32_t next = 0; next < trace->spans.count;) {
+        const double busy = weigh_worker(trace, &next);
+        if (isnan(busy))
             continue;
-        if (span->lane != lane) {
-            lane = span->lane;
-            reached = span->start;
-            busy = 0;
-            a->worker_count++;
-        }
-        const double added = extend(&reached, span);
-        busy += added;
-        total += added;
+        a->worker_count++;
+        total += busy;
         busiest = fmax(busiest, busy);
     }
     a->imbalance = total > 0 ? fmax(0, busiest * (double)a->worker_count / total - 1) : NAN;

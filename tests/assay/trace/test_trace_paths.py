@@ -141,6 +141,13 @@ class Paths(TraceCase):
         self.view(events[:2])
         self.assertIn("device not measured", self.printed)
 
+    def test_a_worker_at_a_barrier_is_not_working(self):
+        events = [span("rank", 0, 6, tid, stage="worker") for tid in (1, 2)]
+        events += [span("barrier", 2, 6, 2, kind="synchronisation")]
+        events += [span("idle", 6, 9, tid, kind="queue") for tid in (2, 3)]
+        view = self.view(events)
+        self.assertEqual((view["workers"], view["imbalance"]), (2, 0.5))
+
     def test_names_stay_text_and_the_record_renders_again(self):
         name = "<script>\x1b[2J"
         thread = {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": name}}
