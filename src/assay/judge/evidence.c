@@ -13,7 +13,7 @@ as_tally as_tally_arm(const as_arm *arm)
     for (size_t i = 0; i < arm->count; i++) {
         const as_run *run = &arm->runs[i];
         tally.with_outcome[run->outcome]++;
-        for (size_t sign = 0; sign < AS_SIGN_COUNT; sign++)
+        for (size_t sign = 0; run->signs && sign < AS_SIGN_COUNT; sign++)
             tally.with_sign[sign] += run->signs >> sign & 1;
         tally.short_of_resources += run->outcome == AS_OUT_OF_MEMORY || run->signs;
         if ((run->outcome != AS_COMPLETED || run->signs) && tally.troubled++ == 0)

@@ -24,7 +24,8 @@ static ph_status await_readiness(double *ready_at, const as_round_terms *terms, 
     const as_service_plan *plan = &terms->c->plan.service;
     const double patience = plan->ready_timeout > 0 ? plan->ready_timeout : DEFAULT_READY_TIMEOUT;
     const double start = ph_monotonic_seconds();
-    for (double waited = 0; waited < patience; waited = ph_monotonic_seconds() - start) {
+    while (ph_monotonic_seconds() - start < patience) {
+        const double waited = ph_monotonic_seconds() - start;
         bool is_up = false;
         if (as_launcher_await(&terms->bench->measured,
                               fmax(SHORTEST_PROBE_INTERVAL, waited / 100)) ||

@@ -186,8 +186,8 @@ void as_draw_flames(FILE *out, const as_case *c, const as_verdict *verdict)
         f.full_seconds = fmax(f.full_seconds, seconds_in(&f, f.root, arm));
         as_call_tree_merge(f.root, arm, json_object_get(view_of(&f, arm), "calls"));
     }
-    size_t count = 0;
-    for (const as_call *call = f.root; call; call = as_next_call(call))
+    size_t count = 1;
+    for (const as_call *call = as_next_call(f.root); call; call = as_next_call(call))
         count++;
     if (f.is_differential)
         f.noise = as_find_profile_noise(c, count);

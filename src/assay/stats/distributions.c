@@ -54,8 +54,11 @@ double as_t_critical(double alpha, double degrees_of_freedom)
 double as_normal_critical(double alpha)
 {
     double z = 0;
-    for (double step = 1; step > 1e-9; z += step)
+    double step = 1;
+    while (step > 1e-9) {
         step = (erfc(z / M_SQRT2) - alpha) * sqrt(M_PI / 2) * exp(z * z / 2);
+        z += step;
+    }
     return z;
 }
 
