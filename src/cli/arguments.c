@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/pool.h"
+#include "cli/service.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,10 @@ static ph_status parse_command(cli_arguments *arguments, const char *word, ph_er
         arguments->is_filecoin = true;
         return PH_OK;
     }
+    if (!arguments->is_filecoin && cli_is_service_command(word)) {
+        arguments->is_service = true;
+        return PH_OK;
+    }
     const char *family = arguments->is_filecoin ? "filecoin " : "";
     for (const cli_command *const *command = cli_commands; *command; command++) {
         const char *name = (*command)->name;
@@ -144,7 +149,7 @@ ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *e
 {
     *arguments = (cli_arguments){0};
     bool takes_options = true;
-    for (char **word = *argv ? argv + 1 : argv; *word; word++) {
+    for (char **word = *argv ? argv + 1 : argv; *word && !arguments->is_service; word++) {
         if (takes_options && strcmp(*word, "--") == 0)
             takes_options = false;
         else if (takes_options && (*word)[0] == '-' && (*word)[1] != '\0')

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include "cli/service.h"
+
 #include <string.h>
 
 static const char OPTIONS[] =
@@ -20,6 +22,13 @@ static bool is_listed(const cli_command *command, const cli_arguments *arguments
     return !arguments->is_filecoin || command->run_filecoin;
 }
 
+static void print_service_commands(FILE *out)
+{
+    fputs("\nThe service, whose options `proofhouse help COMMAND` lists:\n", out);
+    for (const cli_service_command *command = cli_service_commands; command->name; command++)
+        fprintf(out, "  %s %s\n      %s\n", command->name, command->usage, command->summary);
+}
+
 static void print_overview(FILE *out, const cli_arguments *arguments)
 {
     fputs("Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin PoRep.\n\n"
@@ -30,6 +39,8 @@ static void print_overview(FILE *out, const cli_arguments *arguments)
             fprintf(out, "  %s %s\n      %s\n", (*command)->name, (*command)->files,
                     (*command)->summary);
     }
+    if (!arguments->is_filecoin)
+        print_service_commands(out);
     fputs("\nExamples:\n", out);
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (is_listed(*command, arguments))

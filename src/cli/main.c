@@ -1,6 +1,7 @@
 #include "base/streams.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/service.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -88,6 +89,10 @@ int main(int argc, char **argv)
     ph_error error;
     if (cli_parse_arguments(&arguments, argv, &error) != PH_OK)
         return complain(error.message, EXIT_COULD_NOT_RUN);
+    if (arguments.is_service) {
+        cli_become_service(argv, &error);
+        return complain(error.message, EXIT_COULD_NOT_RUN);
+    }
     const int exit_status = dispatch(&arguments);
     return ph_flush_standard_output(&error) == PH_OK ? exit_status
                                                      : complain(error.message, EXIT_COULD_NOT_RUN);

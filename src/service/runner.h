@@ -13,6 +13,8 @@ typedef struct {
     bool (*proved)(void *user, const char *id, unsigned partition, const ph_proved *proved,
                    const ph_times *times);
     bool (*failed)(void *user, const char *id, const char *message, const ph_times *times);
+    /* In place of `failed`, for PH_INVALID: the input does not satisfy the circuit. */
+    bool (*unsatisfied)(void *user, const char *id, const char *message, const ph_times *times);
     /* Whether the job is queued or running. */
     bool (*is_live)(void *user, const char *id);
     void *user;

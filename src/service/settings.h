@@ -19,6 +19,26 @@ typedef struct {
 } ph_farm_settings;
 
 typedef struct {
+    const char *listen; /* Null for a command that does not listen. */
+    const char *certificate;
+    const char *private_key;
+    unsigned max_queue;
+    uint64_t max_body;
+    double client_timeout;
+    double result_lifetime;
+} ph_front_settings;
+
+enum { PH_MOST_OPERANDS = 4 };
+
+typedef struct {
+    const char *operands[PH_MOST_OPERANDS]; /* The circuit, the input, and the outputs. */
+    const char *url;
+    const char *authority;
+    const char *priority;
+    double patience;
+} ph_client_settings;
+
+typedef struct {
     const char *keys;
     const char *preload; /* Names with commas between them, or "all". */
     const char *backend;
@@ -31,6 +51,10 @@ typedef struct {
     double generator_timeout;
     const char *state;
     ph_farm_settings nats;
+    double drain_timeout;
+    const char *token_file;
+    ph_front_settings front;
+    ph_client_settings client;
 } ph_service_settings;
 
 #endif
