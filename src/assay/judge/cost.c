@@ -238,6 +238,16 @@ static as_finding lacking(const as_case *c, const char *name, const as_compariso
                              c, name);
 }
 
+static as_finding needs_search(const as_case *c)
+{
+    const as_finding finding =
+        as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
+                               "both arms keep up, so their throughput is only the offered "
+                               "rate, less the time to drain"),
+                       "latency-target", "DURATION");
+    return c->plan.metric ? as_with_option(finding, "metric", AS_SUSTAINED_RATE) : finding;
+}
+
 as_finding as_judge_time_claim(const as_case *c)
 {
     const char *name = as_plan_metric(&c->plan);
@@ -251,10 +261,7 @@ as_finding as_judge_time_claim(const as_case *c)
         return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s is not a time, so --%s must be a percentage",
                        name, is_gate ? "tolerance" : "margin");
     if (!is_gate && as_throughput_is_offered_rate(c))
-        return as_with_option(as_find(AS_UNPROVEN, AS_SETTLED,
-                                      "both arms keep up, so their throughput is only the offered "
-                                      "rate, less the time to drain"),
-                              "latency-target", "DURATION");
+        return needs_search(c);
     return allow_for_timeouts(
         is_gate ? judge_loss(c, index, &x, threshold) : judge_gain(c, index, &x), c, name);
 }

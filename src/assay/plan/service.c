@@ -60,6 +60,8 @@ ph_status as_check_service(const as_plan *plan, const json_t *options, ph_error 
     if (plan->workload_grows)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "every arm of a service gets the same schedule, so its workload is fixed");
+    if (plan->service.target.seconds == 0 && strcmp(as_plan_metric(plan), AS_SUSTAINED_RATE) == 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "sustained-rate needs a --latency-target");
     if (plan->service.target.seconds > 0 &&
         (strcmp(as_plan_metric(plan), AS_SUSTAINED_RATE) != 0 || plan->claim == AS_CLAIM_MEMORY))
         return ph_fail(error, PH_BAD_ARGUMENT,

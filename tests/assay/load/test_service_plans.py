@@ -101,5 +101,7 @@ class ServicePlans(LoadCase):
         )
         load = ("compare", "true", "true", "--url", self.url, "--rate", 1, "--duration", 1)
         self.assertIn("takes no --lifecycle", self.assay(COULD_NOT_RUN, *load, "--lifecycle"))
+        refusal = self.assay(COULD_NOT_RUN, *load, "--metric", "sustained-rate")
+        self.assertIn("needs a --latency-target", refusal)
         search = ("--latency-target", "1s", "--metric", "latency")
         self.assertIn("only sustained-rate", self.assay(COULD_NOT_RUN, *load, *search))

@@ -50,6 +50,8 @@ class ServiceRules(RecordCase):
         for old in ({"throughput": 90}, {}):
             text = self.report(UNPROVEN, rounds(old, FAST, objective="throughput"))
             self.assertIn("--latency-target DURATION", text)
+        text = self.report(UNPROVEN, rounds({}, FAST, metric="throughput"))
+        self.assertRegex(text, "^(?!.*--metric throughput).*--metric sustained-rate")
         self.report(ACCEPT, rounds({}, {}, objective="throughput", claim="no-regression"))
 
     def test_a_few_errors_can_be_allowed(self):
