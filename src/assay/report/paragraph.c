@@ -178,8 +178,9 @@ char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
     const as_case *deciding = verdict->deciding;
     const as_case *timed = verdict->timed ? verdict->timed : deciding;
     const char *hardware = deciding->arms[AS_CANDIDATE].hardware;
-    const as_comparison wall =
-        compare_named(timed, as_plan_is_service(&c->plan) ? AS_LATENCY : AS_WALL);
+    const char *whole = as_plan_is_service(&c->plan) ? as_plan_cost_metric(&c->plan) : AS_WALL;
+    const char *unit = strcmp(whole, AS_SUSTAINED_RATE) == 0 ? AS_PER_SECOND : AS_SECONDS;
+    const as_comparison cost = compare_named(timed, whole);
     char *method = as_describe_method(deciding);
     char *text = NULL;
     size_t size = 0;
@@ -191,8 +192,8 @@ char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
     if (timed != deciding)
         fprintf(out, ", on %s", timed->plan.name);
     fprintf(out, ". Evidence: %s; standard deviations %s and %s. ", method,
-            as_show(wall.deviation[AS_BASELINE], AS_SECONDS).text,
-            as_show(wall.deviation[AS_CANDIDATE], AS_SECONDS).text);
+            as_show(cost.deviation[AS_BASELINE], unit).text,
+            as_show(cost.deviation[AS_CANDIDATE], unit).text);
     fprintf(out, "Quality and applicable lifecycle checks: %s; lifecycle %s. ",
             describe_correctness(timed), describe_lifecycle(deciding));
     fprintf(out, "Classification and decision: %s; %s; %s.",

@@ -86,7 +86,8 @@ class ServiceRules(RecordCase):
 
     def test_a_search_is_judged_on_its_rate(self):
         new = {"sustained-rate": 200, "latency": 0.3}
-        self.report(ACCEPT, rounds({"sustained-rate": 100}, new, latency_target="1s"))
+        made = rounds({"sustained-rate": 100}, new, latency_target="1s")
+        self.assertIn("standard deviations 0 /s and 0 /s", self.export(ACCEPT, "html", made))
 
     def test_a_search_that_outruns_the_generator_is_a_lower_bound(self):
         for status, rate in ((ACCEPT, 200), (UNPROVEN, 50)):
