@@ -50,7 +50,7 @@ static ph_status run(trial *t, const char *path, ph_job *job)
     PH_TRY(ph_backend_select(&backends, "auto", &job->error));
     PH_TRY(ph_pool_create(&job->pool, 1, &job->error));
     PH_TRY(ph_input_open(&t->input, path, &job->error));
-    PH_TRY(ph_phase1_read(&t->phase1, &t->input, &job->error));
+    PH_TRY(ph_phase1_read(&t->phase1, &t->input, job));
     const ph_porep porep = {t->phase1.sector, &t->phase1, 0};
     ph_circuit circuit = ph_porep_circuit(&porep, backends.on_curve[PH_BLS12_381]->curve->fr);
 

@@ -83,8 +83,9 @@ ph_status ph_input_read(const ph_input *input, void *out, uint64_t offset, size_
     if (offset > input->size || size > input->size - offset)
         return ph_fail(error, PH_BAD_INPUT, "%s is truncated: it ends after %s byte%s", input->name,
                        PH_COUNT(input->size), PH_PLURAL(input->size));
-    if (input->bytes) {
-        memcpy(out, input->bytes + offset, size);
+    const uint8_t *bytes = __atomic_load_n(&input->bytes, __ATOMIC_ACQUIRE);
+    if (bytes) {
+        memcpy(out, bytes + offset, size);
         return PH_OK;
     }
     for (size_t done = 0; done < size;) {
@@ -98,6 +99,11 @@ ph_status ph_input_read(const ph_input *input, void *out, uint64_t offset, size_
             return ph_fail_system(error, errno, "read", input->name);
     }
     return PH_OK;
+}
+
+void ph_input_use_copy(ph_input *input, const void *copy)
+{
+    __atomic_store_n(&input->bytes, (const uint8_t *)copy, __ATOMIC_RELEASE);
 }
 
 void ph_input_close(ph_input *input)

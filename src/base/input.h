@@ -33,6 +33,10 @@ ph_status ph_input_borrow(ph_input *input, const char *name, const void *bytes, 
 ph_status ph_input_read(const ph_input *input, void *out, uint64_t offset, size_t size,
                         ph_error *error);
 
+/* Serves later reads of a file from a borrowed copy of all its bytes, which may begin while other
+ * threads are reading. Null goes back to the file. */
+void ph_input_use_copy(ph_input *input, const void *copy);
+
 void ph_input_close(ph_input *input);
 
 #endif

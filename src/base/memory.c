@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#define SMALL_PAGE ((size_t)4 << 10)
 #define HUGE_PAGE ((size_t)2 << 20)
 /* From here up, one huge page is quicker to fault in than the small pages it replaces. */
 #define SMALLEST_MAPPING ((size_t)512 << 10)
@@ -74,6 +75,12 @@ ph_status ph_buffer_reserve(ph_buffer *buffer, size_t size, ph_error *error)
     ph_buffer_free(buffer);
     *buffer = larger;
     return PH_OK;
+}
+
+uint64_t ph_buffer_footprint(uint64_t size)
+{
+    const bool ends_in_huge_page = size % HUGE_PAGE >= SMALLEST_MAPPING;
+    return ph_round_up(size, ends_in_huge_page ? HUGE_PAGE : SMALL_PAGE);
 }
 
 void ph_buffer_free(ph_buffer *buffer)

@@ -21,6 +21,9 @@ ph_status ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t item_size, 
 /* Grows the buffer to at least `size` bytes, keeping its contents. */
 ph_status ph_buffer_reserve(ph_buffer *buffer, size_t size, ph_error *error);
 
+/* The most resident memory that a buffer of this size takes. */
+uint64_t ph_buffer_footprint(uint64_t size);
+
 /* Wipes or unmaps the memory, so a buffer may hold secrets. Accepts an empty buffer. */
 void ph_buffer_free(ph_buffer *buffer);
 

@@ -22,23 +22,28 @@ typedef struct {
     ph_scalar *values;
 } reader;
 
+static ph_status read_range(ph_scalar *out, const ph_wtns *wtns, uint64_t first, size_t most,
+                            ph_error *error)
+{
+    const ph_section *section = &wtns->values;
+    const ph_scalar_field *field = ph_curves_portable[wtns->curve].fr;
+    const size_t count = ph_min(most, wtns->count - first);
+    PH_TRY(ph_input_read(section->input, out, section->offset + first * sizeof(ph_scalar),
+                         count * sizeof(ph_scalar), error));
+    for (size_t i = 0; i < count; i++) {
+        if (!ph_scalar_is_reduced_var(field, &out[i]))
+            return ph_fail_section(error, section, "has a value outside the field at wire %s",
+                                   PH_COUNT(first + i));
+    }
+    return PH_OK;
+}
+
 static ph_status read_values(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)worker;
     const reader *r = context;
-    const ph_section *section = &r->wtns.values;
-    const ph_scalar_field *field = ph_curves_portable[r->wtns.curve].fr;
     const uint64_t first = index * VALUES_PER_TASK;
-    const size_t count = ph_min(VALUES_PER_TASK, r->wtns.count - first);
-    PH_TRY(ph_input_read(section->input, &r->values[first],
-                         section->offset + first * sizeof(ph_scalar), count * sizeof(ph_scalar),
-                         error));
-    for (uint64_t i = first; i < first + count; i++) {
-        if (!ph_scalar_is_reduced_var(field, &r->values[i]))
-            return ph_fail_section(error, section, "has a value outside the field at wire %s",
-                                   PH_COUNT(i));
-    }
-    return PH_OK;
+    return read_range(&r->values[first], &r->wtns, first, VALUES_PER_TASK, error);
 }
 
 static ph_status check_shape(const ph_wtns *wtns, ph_wtns_shape shape, ph_error *error)
@@ -74,4 +79,16 @@ ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape s
                        "%s does not satisfy the circuit: wire 0 must be the constant 1",
                        input->name);
     return PH_OK;
+}
+
+ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error)
+{
+    ph_wtns wtns;
+    PH_TRY(ph_wtns_open(&wtns, input, error));
+    ph_status status = check_shape(&wtns, shape, error);
+    ph_scalar values[512];
+    for (uint64_t first = 0; status == PH_OK && first < wtns.count; first += PH_LENGTH(values))
+        status = read_range(values, &wtns, first, PH_LENGTH(values), error);
+    explicit_bzero(values, sizeof values);
+    return status;
 }

@@ -24,4 +24,7 @@ typedef struct {
 /* Reads a witness of that shape as plain, reduced scalars. Free `values` even if this fails. */
 ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job);
 
+/* Finds what ph_wtns_read would call malformed, in constant memory. */
+ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error);
+
 #endif

@@ -2,6 +2,15 @@
 
 enum { ROWS_PER_TASK = 1 << 16 };
 
+uint64_t ph_assignment_bytes(const ph_circuit_size *size)
+{
+    return ph_buffer_footprint((ph_wire_count(size) / 64 + 2) * sizeof(uint64_t)) +
+           ph_buffer_footprint(size->wide_wires * sizeof(uint64_t)) +
+           ph_buffer_footprint(size->wide_wires * sizeof(ph_scalar)) +
+           ph_buffer_footprint((size->rows / PH_GROUP_ROWS + 2) * sizeof(ph_row_group)) +
+           ph_buffer_footprint(size->wide_rows * sizeof(ph_wide_row));
+}
+
 ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
                                const ph_circuit_size *size, ph_error *error)
 {

@@ -47,6 +47,9 @@ typedef struct {
     ph_buffer wide_rows;
 } ph_assignment;
 
+/* The resident memory of one. */
+uint64_t ph_assignment_bytes(const ph_circuit_size *size);
+
 /* Free it even if this fails. */
 ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
                                const ph_circuit_size *size, ph_error *error);

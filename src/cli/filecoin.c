@@ -14,6 +14,7 @@ proofhouse_status cli_run_filecoin(cli_run *run)
     cli_filecoin f = {.run = run, .job = &call.job};
     ph_status status = ph_call_begin(&call, run->context, run->monitor, NULL, 0);
     if (status == PH_OK) {
+        f.backends = call.backends;
         f.backend = call.backends->on_curve[PH_BLS12_381];
         status = run->command->run_filecoin(&f);
     }
@@ -53,7 +54,7 @@ ph_status cli_read_phase1(cli_filecoin *f)
     ph_input input = {0};
     ph_status status = ph_input_open(&input, f->run->files[0], error);
     if (status == PH_OK)
-        status = ph_phase1_read(&f->phase1, &input, error);
+        status = ph_phase1_read(&f->phase1, &input, f->job);
     ph_input_close(&input);
     PH_TRY(status);
     return select_partitions(f, f->run->options[CLI_PARTITION], error);

@@ -3,14 +3,14 @@
 #define PH_CLI_FILECOIN_H
 
 #include "cli/command.h"
+#include "engine/scheme.h"
 #include "filecoin/phase2.h"
-
-enum { CLI_MOST_PARTITIONS = 10 };
 
 /* Everything in it is released when the command ends, however it ends. */
 struct cli_filecoin {
     cli_run *run;
     ph_job *job;
+    const ph_backend_choice *backends;
     const ph_backend *backend;
     ph_phase1 phase1;
     unsigned first_partition;

@@ -1,11 +1,24 @@
 #include "base/json.h"
-#include "circom/json_value.h"
 #include "cli/filecoin.h"
+#include "engine/engine.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PROOF, PUBLIC };
+
+typedef struct {
+    cli_filecoin *f;
+    ph_engine *engine;
+    ph_key *key;
+    unsigned count;
+    unsigned begun;
+    uint8_t proofs[PH_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
+    json_t *inputs[PH_MOST_PARTITIONS];
+    ph_status status;
+    sem_t has_ended;
+} sector_proof;
 
 static ph_status open_outputs(cli_filecoin *f)
 {
@@ -19,36 +32,83 @@ static ph_status open_outputs(cli_filecoin *f)
     return public_path ? cli_open_json_output(&f->outputs[PUBLIC], public_path, error) : PH_OK;
 }
 
-static ph_status synthesize(cli_filecoin *f, unsigned partition)
-{
-    ph_assignment_free(&f->assignment);
-    return cli_blame_phase1(
-        f, ph_partition_synthesize(&f->assignment, &f->key, &f->phase1, partition, f->job));
-}
-
 /* Synthesis is brief beside a proof, so a fault in a later partition need not wait for the rest. */
-static ph_status check_partitions(cli_filecoin *f)
+static ph_status check_partitions(cli_filecoin *f, const ph_sector_key *key)
 {
     ph_job_phase(f->job, "check input");
     ph_job_expect(f->job, f->end_partition - f->first_partition);
     for (unsigned k = f->first_partition; k < f->end_partition; k++) {
-        PH_TRY(synthesize(f, k));
+        const ph_status status =
+            ph_partition_synthesize(&f->assignment, key, &f->phase1, k, f->job);
+        ph_assignment_free(&f->assignment);
+        PH_TRY(cli_blame_phase1(f, status));
         PH_TRY(ph_job_advance(f->job, 1));
     }
     return PH_OK;
 }
 
-static ph_status write_public_inputs(cli_filecoin *f)
+static void keep_proof(void *user, unsigned partition, const ph_proved *proved,
+                       const ph_times *times)
 {
-    json_t *partitions = json_array();
-    for (unsigned k = f->first_partition; k < f->end_partition; k++) {
-        ph_scalar inputs[PH_MOST_POREP_INPUTS];
-        ph_porep_inputs(inputs, &f->phase1, k);
-        json_t *list = json_array();
-        for (size_t i = 0; i < ph_porep_input_count(f->phase1.sector); i++)
-            list = ph_json_append(list, ph_json_number(inputs[i].word, PH_SCALAR_WORDS));
-        partitions = ph_json_append(partitions, list);
+    (void)times;
+    sector_proof *s = user;
+    const unsigned index = partition - s->f->first_partition;
+    memcpy(s->proofs[index], proved->proof, sizeof *s->proofs);
+    s->inputs[index] = json_loads(proved->public_json, 0, NULL);
+}
+
+static void note_end(void *user, ph_status status, const char *message, const ph_times *times)
+{
+    (void)times;
+    sector_proof *s = user;
+    s->status = ph_fail(&s->f->job->error, status, "%s", message);
+    sem_post(&s->has_ended);
+}
+
+/* The engine shows one partition's phases at a time, and each proof starts with its rows. */
+static void show_phase(void *user, const char *name, bool is_starting)
+{
+    sector_proof *s = user;
+    if (is_starting && strcmp(name, "rows") == 0)
+        cli_observer_part(s->f->run->observer, ++s->begun, s->count);
+    cli_observer_phase(s->f->run->observer, is_starting ? name : NULL);
+}
+
+static bool show_progress(void *user, double fraction)
+{
+    const ph_watcher *watcher = &((sector_proof *)user)->f->job->watcher;
+    return !watcher->progress || watcher->progress(watcher->user, fraction);
+}
+
+static ph_status prove_partitions(sector_proof *s)
+{
+    cli_filecoin *f = s->f;
+    ph_job_phase(f->job, "open key");
+    PH_TRY(
+        ph_key_open(&s->key, s->engine, &ph_porep_scheme, &f->key_file, f->phase1.sector, f->job));
+    if (s->count > 1)
+        PH_TRY(check_partitions(f, ph_key_describe(s->key)->opened));
+    ph_job_phase(f->job, NULL);
+    ph_order order = {.name = "sector",
+                      .key = s->key,
+                      .statement = {.kind = PH_PHASE1_INPUT, .parsed = &f->phase1},
+                      .partitions = (uint32_t)(ph_power_of_two(s->count) - 1) << f->first_partition,
+                      .watcher = {show_phase, show_progress, s},
+                      .proved = keep_proof,
+                      .finished = note_end,
+                      .user = s};
+    PH_TRY(ph_engine_submit(s->engine, NULL, &order, &f->job->error));
+    while (sem_wait(&s->has_ended) != 0) {
     }
+    return cli_blame_phase1(f, s->status);
+}
+
+static ph_status write_public_inputs(const sector_proof *s)
+{
+    cli_filecoin *f = s->f;
+    json_t *partitions = json_array();
+    for (unsigned i = 0; i < s->count; i++)
+        partitions = ph_json_append(partitions, json_incref(s->inputs[i]));
     char *text = NULL;
     PH_TRY(ph_json_print(&text, partitions, &f->job->error));
     const ph_status status =
@@ -58,32 +118,41 @@ static ph_status write_public_inputs(cli_filecoin *f)
     return status;
 }
 
+static ph_status write_outputs(const sector_proof *s)
+{
+    cli_filecoin *f = s->f;
+    const size_t size = s->count * sizeof *s->proofs;
+    ph_job_phase(f->job, "write");
+    cli_observer_erase(f->run->observer);
+    PH_TRY(ph_output_write(&f->outputs[PROOF], s->proofs, size, &f->job->error));
+    cli_observer_count(f->run->observer, "proof-bytes", size);
+    const bool has_public = f->run->options[CLI_PUBLIC];
+    if (has_public)
+        PH_TRY(write_public_inputs(s));
+    return ph_output_commit(f->outputs, 1U + has_public, &f->job->error);
+}
+
+/* The key is used once, so it stays in its file. The next partition's witness is small beside a
+ * proof's memory, so there is no budget to keep. */
 static ph_status prove(cli_filecoin *f)
 {
     PH_TRY(cli_read_phase1(f));
     PH_TRY(cli_open_key_file(f, "params"));
     PH_TRY(open_outputs(f));
-    ph_job_phase(f->job, "open key");
-    PH_TRY(ph_sector_key_open(&f->key, f->phase1.sector, &f->key_file, f->backend, f->job));
-    const unsigned count = f->end_partition - f->first_partition;
-    if (count > 1)
-        PH_TRY(check_partitions(f));
-
-    uint8_t proofs[CLI_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
-    for (unsigned i = 0; i < count; i++) {
-        cli_observer_part(f->run->observer, i + 1, count);
-        ph_job_phase(f->job, "synthesis");
-        PH_TRY(synthesize(f, f->first_partition + i));
-        PH_TRY(ph_partition_prove(proofs[i], &f->key, &f->assignment, f->job));
-    }
-    ph_job_phase(f->job, "write");
-    cli_observer_erase(f->run->observer);
-    PH_TRY(ph_output_write(&f->outputs[PROOF], proofs, count * sizeof *proofs, &f->job->error));
-    cli_observer_count(f->run->observer, "proof-bytes", count * sizeof *proofs);
-    const bool has_public = f->run->options[CLI_PUBLIC];
-    if (has_public)
-        PH_TRY(write_public_inputs(f));
-    return ph_output_commit(f->outputs, 1U + has_public, &f->job->error);
+    const ph_engine_settings settings = {
+        .pool = f->job->pool, .backends = f->backends, .budget = INT64_MAX, .lookahead = 1};
+    sector_proof s = {.f = f, .count = f->end_partition - f->first_partition};
+    PH_TRY(ph_engine_create(&s.engine, &settings, &f->job->error));
+    sem_init(&s.has_ended, 0, 0);
+    ph_status status = prove_partitions(&s);
+    ph_key_release(s.key);
+    ph_engine_destroy(s.engine);
+    sem_destroy(&s.has_ended);
+    if (status == PH_OK)
+        status = write_outputs(&s);
+    for (unsigned i = 0; i < s.count; i++)
+        json_decref(s.inputs[i]);
+    return status;
 }
 
 const cli_command cli_filecoin_prove = {

@@ -18,7 +18,7 @@ static ph_status verify(cli_filecoin *f)
 {
     ph_error *error = &f->job->error;
     PH_TRY(cli_read_phase1(f));
-    uint8_t proofs[CLI_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
+    uint8_t proofs[PH_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
     ph_input input = {0};
     ph_status status = ph_input_open(&input, f->run->files[1], error);
     if (status == PH_OK)

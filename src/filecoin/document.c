@@ -6,7 +6,13 @@
 #include <stdio.h>
 #include <yajl/yajl_parse.h>
 
-enum { DEEPEST = 32, VALUE_BYTES = 32, MOST_NODES = 1 << 22, MOST_DIGITS = 19 };
+enum {
+    DEEPEST = 32,
+    VALUE_BYTES = 32,
+    MOST_NODES = 1 << 22,
+    MOST_DIGITS = 19,
+    OBJECTS_PER_POLL = 1024
+};
 
 typedef struct {
     ph_document *document;
@@ -16,7 +22,8 @@ typedef struct {
     uint32_t open[DEEPEST];
     size_t depth;
     ph_status status;
-    ph_error *error;
+    uint32_t object_count;
+    ph_job *job;
 } parser;
 
 /* The callbacks return 0 to stop the parse. */
@@ -38,9 +45,9 @@ static int keep_bytes(parser *p, const uint8_t *bytes, size_t size)
 static int make_room(parser *p)
 {
     if (p->node_count >= MOST_NODES)
-        return go_on(p, ph_fail(p->error, PH_BAD_INPUT, "the JSON has too many values"));
-    return go_on(
-        p, ph_buffer_reserve(&p->document->nodes, (p->node_count + 1) * sizeof(ph_node), p->error));
+        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT, "the JSON has too many values"));
+    return go_on(p, ph_buffer_reserve(&p->document->nodes, (p->node_count + 1) * sizeof(ph_node),
+                                      &p->job->error));
 }
 
 static inline int add_node(parser *p, ph_node_kind kind, size_t count, uint64_t value)
@@ -93,7 +100,7 @@ static int on_key(void *context, const uint8_t *text, size_t length)
 static int open_container(parser *p, ph_node_kind kind)
 {
     if (p->depth == DEEPEST)
-        return go_on(p, ph_fail(p->error, PH_BAD_INPUT, "the JSON is nested too deeply"));
+        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT, "the JSON is nested too deeply"));
     if (!add_node(p, kind, 0, 0))
         return 0;
     p->open[p->depth++] = p->node_count - 1;
@@ -102,7 +109,10 @@ static int open_container(parser *p, ph_node_kind kind)
 
 static int on_object(void *context)
 {
-    return open_container(context, PH_NODE_OBJECT);
+    parser *p = context;
+    if (++p->object_count % OBJECTS_PER_POLL == 0 && !go_on(p, ph_job_poll(p->job)))
+        return 0;
+    return open_container(p, PH_NODE_OBJECT);
 }
 
 static int on_array(void *context)
@@ -140,18 +150,19 @@ static ph_status feed(yajl_handle handle, parser *p, const uint8_t *text, size_t
 {
     yajl_config(handle, yajl_dont_validate_strings, 1);
     if (yajl_parse(handle, text, size) == yajl_status_error)
-        return ph_fail(p->error, PH_BAD_INPUT,
+        return ph_fail(&p->job->error, PH_BAD_INPUT,
                        "the JSON is not valid near byte %s. Look there for a comment, a stray "
                        "comma or other text.",
                        PH_COUNT(yajl_get_bytes_consumed(handle)));
     if (p->status == PH_OK && yajl_complete_parse(handle) == yajl_status_error)
-        return ph_fail(p->error, PH_BAD_INPUT, "the JSON ends too early. Is the file truncated?");
+        return ph_fail(&p->job->error, PH_BAD_INPUT,
+                       "the JSON ends too early. Is the file truncated?");
     return p->status;
 }
 
-ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size,
-                            ph_error *error)
+ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size, ph_job *job)
 {
+    ph_error *error = &job->error;
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
@@ -165,13 +176,19 @@ ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t s
     };
     *document = (ph_document){0};
     PH_TRY(ph_buffer_create(&document->bytes, size, 1, error));
-    parser p = {.document = document, .error = error};
+    parser p = {.document = document, .job = job};
     yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
     if (!handle)
         return ph_fail_memory(error);
     const ph_status status = feed(handle, &p, text, size);
     yajl_free(handle);
     return status;
+}
+
+/* A value takes two bytes at least, and the array is copied into one of twice its size. */
+uint64_t ph_document_node_bytes(uint64_t text_bytes)
+{
+    return 2 * ph_buffer_footprint(ph_min(text_bytes / 2 + 1, MOST_NODES) * sizeof(ph_node));
 }
 
 void ph_document_free(ph_document *document)

@@ -3,6 +3,7 @@
 #ifndef PH_FILECOIN_DOCUMENT_H
 #define PH_FILECOIN_DOCUMENT_H
 
+#include "base/job.h"
 #include "base/memory.h"
 
 #include <stdbool.h>
@@ -32,9 +33,11 @@ typedef struct {
 } ph_document;
 
 /* Parses up to PH_LARGEST_JSON bytes of UTF-8. Free the document even if this fails. */
-ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size,
-                            ph_error *error);
+ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size, ph_job *job);
 void ph_document_free(ph_document *document);
+
+/* The most that the nodes of a text of this size take, while they grow. */
+uint64_t ph_document_node_bytes(uint64_t text_bytes);
 
 static inline const ph_node *ph_document_root(const ph_document *document)
 {

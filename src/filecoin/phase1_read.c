@@ -42,14 +42,15 @@ static ph_status expect_json(const ph_input *input, ph_error *error)
     return PH_OK;
 }
 
-static ph_status parse_file(ph_document *document, const ph_input *input, ph_error *error)
+static ph_status parse_file(ph_document *document, const ph_input *input, ph_job *job)
 {
+    ph_error *error = &job->error;
     PH_TRY(expect_json(input, error));
     ph_buffer buffer = {0};
     ph_text text;
     ph_status status = ph_read_json_text(&text, &buffer, input, error);
     if (status == PH_OK) {
-        status = ph_document_parse(document, text.bytes, text.size, error);
+        status = ph_document_parse(document, text.bytes, text.size, job);
         if (status != PH_OK)
             ph_error_prefix(error, "%s: ", input->name);
     }
@@ -58,8 +59,9 @@ static ph_status parse_file(ph_document *document, const ph_input *input, ph_err
 }
 
 /* Replaces the wrapper with the document inside it. */
-static ph_status unwrap(ph_document *document, const ph_node *encoded, ph_error *error)
+static ph_status unwrap(ph_document *document, const ph_node *encoded, ph_job *job)
 {
+    ph_error *error = &job->error;
     if (encoded->kind != PH_NODE_STRING)
         return ph_fail(error, PH_BAD_INPUT, "a string of base64 was expected");
     ph_document wrapper = *document;
@@ -68,20 +70,21 @@ static ph_status unwrap(ph_document *document, const ph_node *encoded, ph_error 
     size_t size = encoded->count;
     ph_status status = ph_base64_decode(text, &size, error);
     if (status == PH_OK)
-        status = ph_document_parse(document, text, size, error);
+        status = ph_document_parse(document, text, size, job);
     ph_document_free(&wrapper);
     return status;
 }
 
-static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_error *error)
+static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_job *job)
 {
+    ph_error *error = &job->error;
     const ph_node *root = ph_document_root(document);
     const ph_node *encoded = NULL;
     const ph_node *size = NULL;
     PH_TRY(ph_node_member(&encoded, document, root, "Phase1Out", error));
     PH_TRY(ph_node_member(&size, document, root, "SectorSize", error));
     const uint64_t stated_bytes = size && size->kind == PH_NODE_INTEGER ? size->value : 0;
-    const ph_status status = encoded ? unwrap(document, encoded, error) : PH_OK;
+    const ph_status status = encoded ? unwrap(document, encoded, job) : PH_OK;
     if (status != PH_OK) {
         ph_error_prefix(error, "in Phase1Out, ");
         return status;
@@ -93,16 +96,24 @@ static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_er
     return PH_OK;
 }
 
-ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_error *error)
+ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job)
 {
+    ph_error *error = &job->error;
     *phase1 = (ph_phase1){0};
     ph_document document = {0};
-    ph_status status = parse_file(&document, input, error);
+    ph_status status = parse_file(&document, input, job);
     if (status == PH_OK) {
-        status = decode_document(phase1, &document, error);
+        status = decode_document(phase1, &document, job);
         if (status != PH_OK)
             ph_error_prefix(error, "%s: ", input->name);
     }
     ph_document_free(&document);
     return status;
+}
+
+/* The text, its strings, and the text once more if it is UTF-16. */
+uint64_t ph_phase1_reading_bytes(uint64_t file_bytes)
+{
+    const uint64_t size = ph_min(file_bytes, PH_LARGEST_JSON);
+    return 3 * ph_buffer_footprint(size) + ph_document_node_bytes(size);
 }

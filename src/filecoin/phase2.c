@@ -12,30 +12,36 @@ static ph_status refuse_size(const ph_input *input, const ph_sector *found, cons
                    found->name, wanted->name);
 }
 
-static ph_status refuse_misfit(const ph_sector_key *key, const ph_input *input,
-                               const ph_scalar_field *field, ph_job *job)
+static ph_status try_sector(bool *fits, ph_sector_key *key, const ph_sector *sector, ph_job *job)
 {
-    for (const ph_sector *other = ph_sectors; other < ph_sectors + PH_SECTOR_COUNT; other++) {
-        const ph_porep blank = {.sector = other};
-        ph_circuit circuit = ph_porep_circuit(&blank, field);
-        PH_TRY(ph_circuit_count(&circuit, job));
-        if (ph_params_fit(&key->params, &circuit))
+    const ph_porep blank = {.sector = sector};
+    ph_circuit circuit = ph_porep_circuit(&blank, key->params.key.verifying.backend->curve->fr);
+    PH_TRY(ph_circuit_count(&circuit, job));
+    key->size = circuit.size;
+    *fits = ph_params_fit(&key->params, &circuit);
+    return PH_OK;
+}
+
+/* Finds the key's sector, unless one is set already. */
+static ph_status check_fit(ph_sector_key *key, const ph_input *input, ph_job *job)
+{
+    bool fits = false;
+    if (key->sector)
+        PH_TRY(try_sector(&fits, key, key->sector, job));
+    for (const ph_sector *other = ph_sectors; !fits && other < ph_sectors + PH_SECTOR_COUNT;
+         other++) {
+        PH_TRY(try_sector(&fits, key, other, job));
+        if (fits && key->sector)
             return refuse_size(input, other, key->sector, &job->error);
+        if (fits)
+            key->sector = other;
     }
+    if (fits)
+        return PH_OK;
     return ph_fail(
         &job->error, PH_BAD_INPUT,
         "%s is damaged, or is for another circuit: its counts fit PoRep at no sector size",
         input->name);
-}
-
-static ph_status check_fit(ph_sector_key *key, const ph_input *input, ph_job *job)
-{
-    const ph_porep blank = {.sector = key->sector};
-    ph_circuit circuit = ph_porep_circuit(&blank, key->params.key.verifying.backend->curve->fr);
-    PH_TRY(ph_circuit_count(&circuit, job));
-    key->size = circuit.size;
-    return ph_params_fit(&key->params, &circuit) ? PH_OK
-                                                 : refuse_misfit(key, input, circuit.field, job);
 }
 
 ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
@@ -44,10 +50,17 @@ ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const 
     key->sector = sector;
     PH_TRY(ph_params_open(&key->params, input, backend, job));
     PH_TRY(check_fit(key, input, job));
-    const ph_porep blank = {.sector = sector};
+    const ph_porep blank = {.sector = key->sector};
     ph_circuit circuit = ph_porep_circuit(&blank, backend->curve->fr);
     circuit.size = key->size;
     return ph_params_bind(&key->params, &circuit, job);
+}
+
+ph_status ph_sector_key_expect(const ph_sector_key *key, const ph_sector *sector, ph_error *error)
+{
+    return key->sector == sector
+               ? PH_OK
+               : refuse_size(key->params.arrays[PH_PART_H].input, key->sector, sector, error);
 }
 
 /* Sizes with equally many inputs have .vk files that only their names tell apart. */

@@ -13,13 +13,17 @@ typedef struct {
     ph_params params;
 } ph_sector_key;
 
-/* Refuses parameters of another size. Borrows the input. Close the key even if this fails. */
+/* Refuses parameters of another size, unless `sector` is null. Borrows the input. Close the key
+ * even if this fails. */
 ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
                              const ph_backend *backend, ph_job *job);
 
 /* The same for a key that only verifies, from a .vk or a .params. */
 ph_status ph_sector_vk_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
                             const ph_backend *backend, ph_job *job);
+
+/* Refuses a sector of another size. */
+ph_status ph_sector_key_expect(const ph_sector_key *key, const ph_sector *sector, ph_error *error);
 
 void ph_sector_key_close(ph_sector_key *key);
 

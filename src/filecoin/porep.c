@@ -150,6 +150,8 @@ static void build(ph_builder *builder, const void *data)
         if (porep->phase1)
             o.given = ph_challenge_at(porep->phase1, porep->partition, o.number);
         open_challenge(&o);
+        if (builder->status == PH_OK)
+            ph_builder_note(builder, ph_job_poll(builder->job));
     }
 }
 

@@ -90,6 +90,27 @@ ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar
     return status;
 }
 
+/* An operation's memory may be in two buffers, and each may end in a huge page. */
+static uint64_t with_rounding(size_t bytes)
+{
+    return ph_buffer_footprint(bytes) + ph_min(bytes, 2 << 20);
+}
+
+uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, unsigned threads)
+{
+    const ph_backend *backend = key->verifying.backend;
+    const ph_backend_ops *ops = backend->ops;
+    const uint64_t domain = ph_qap_size(&key->qap);
+    const uint64_t vector = ph_buffer_footprint(domain * sizeof(ph_scalar));
+    const uint64_t b_count = key->b_density ? key->b_density->kept : wire_count;
+    const uint64_t for_h =
+        3 * vector + with_rounding(ops->quotient_bytes(backend, &key->qap, threads));
+    const uint64_t for_c =
+        vector + with_rounding(ops->msm_bytes(backend, PH_G1, wire_count + domain, threads));
+    return ph_max(ph_max(for_h, for_c),
+                  with_rounding(ops->msm_bytes(backend, PH_G2, b_count, threads)));
+}
+
 void ph_proving_key_free(ph_proving_key *key)
 {
     ph_points *const sets[] = {key->a, key->b, key->c, key->h};

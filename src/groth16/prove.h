@@ -29,6 +29,9 @@ typedef struct {
 ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
                            const ph_row_source *rows, ph_job *job);
 
+/* The most resident memory that a proof takes, beside its witness and its row source. */
+uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, unsigned threads);
+
 /* The proof with r = s = 0, which needs no B in G1. It reveals the witness: only the function above
  * and tests may call this. */
 ph_status ph_groth16_prove_unblinded(ph_proof *secret, const ph_proving_key *key,

@@ -52,7 +52,7 @@ static ph_status print_values(const char *path, const char *partition, const ph_
     static ph_phase1 phase1;
     static ph_assignment assignment;
     PH_TRY(ph_input_open(&input, path, &job->error));
-    PH_TRY(ph_phase1_read(&phase1, &input, &job->error));
+    PH_TRY(ph_phase1_read(&phase1, &input, job));
     const ph_porep porep = {phase1.sector, &phase1,
                             (unsigned)strtoul(partition, NULL, 10) % phase1.sector->partitions};
     ph_circuit circuit = ph_porep_circuit(&porep, field);

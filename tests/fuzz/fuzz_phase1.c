@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ph_input input;
     ph_phase1 phase1;
     REQUIRE(ph_input_borrow(&input, "input", data, size, &error) == PH_OK);
-    if (fuzz_accepted(ph_phase1_read(&phase1, &input, &error), &error))
+    ph_job reading = {0};
+    if (fuzz_accepted(ph_phase1_read(&phase1, &input, &reading), &reading.error))
         require_in_range(&phase1);
     ph_phase1_free(&phase1);
     ph_input_close(&input);

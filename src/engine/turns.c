@@ -1,0 +1,64 @@
+/* Whose turn it is: by priority, then by arrival. One batch proves at a time. */
+#include "engine/state.h"
+
+/* The oldest job of a priority goes first once this many partitions of higher ones have. */
+enum { PATIENCE = 8 };
+
+unsigned ph_rank(const ph_entry *entry)
+{
+    return entry->times_passed >= PATIENCE ? PH_PRIORITY_COUNT : entry->order.priority;
+}
+
+bool ph_precedes(const ph_entry *a, const ph_entry *b)
+{
+    return ph_rank(a) != ph_rank(b) ? ph_rank(a) > ph_rank(b) : a->ticket < b->ticket;
+}
+
+void ph_note_served(const ph_unit *unit)
+{
+    bool has_oldest[PH_PRIORITY_COUNT] = {false};
+    unit->entry->times_passed = 0;
+    for (ph_entry *entry = unit->engine->entries; entry; entry = entry->next) {
+        const ph_priority priority = entry->order.priority;
+        if (priority < unit->entry->order.priority && entry->unproved > 0 &&
+            !has_oldest[priority]) {
+            has_oldest[priority] = true;
+            entry->times_passed++;
+        }
+    }
+}
+
+/* A job's partitions are proved in order, so that its watcher sees one at a time. */
+static bool could_prove(const ph_unit *unit)
+{
+    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
+        if (ph_is_active(other) && other->entry == unit->entry && other->batch < unit->batch)
+            return false;
+    }
+    return unit->state == PH_UNIT_READY && ph_proof_fits(unit);
+}
+
+static bool is_waiting_ahead(const ph_unit *other, const ph_unit *unit)
+{
+    return ph_precedes(other->entry, unit->entry) && could_prove(other);
+}
+
+bool ph_may_prove(const ph_unit *unit)
+{
+    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
+        if (other->batch != unit->batch &&
+            (other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit)))
+            return false;
+    }
+    return could_prove(unit);
+}
+
+bool ph_must_give_way(const ph_unit *unit)
+{
+    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
+        if (other->entry->order.priority == PH_URGENT && unit->entry->order.priority != PH_URGENT &&
+            is_waiting_ahead(other, unit))
+            return true;
+    }
+    return false;
+}
