@@ -1,6 +1,9 @@
 add_executable(kernels kernels.c)
 target_link_libraries(kernels PRIVATE ph_internals)
 
+add_executable(resident resident.c)
+target_link_libraries(resident PRIVATE ph_internals)
+
 add_executable(msm-ablation msm_ablation/main.c msm_ablation/techniques.c)
 target_link_libraries(msm-ablation PRIVATE ph_internals)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import Any
 from fixtures import PUBLISHED, compiled, published
 from oracle import caches, oracle_program
 from tables import print_heading, print_row
-from tools import BIN, PEERS, node_program, proofhouse, rapidsnark, run
+from tools import BIN, JS, PEERS, node_program, proofhouse, rapidsnark, run
 
 WORK = BIN.parent.parent / "bench"
 CORES = 2
@@ -29,7 +30,11 @@ CIRCUITS = {
     "bellperson": ("32GiB",),
     "story": ("2KiB",),
     "story-32GiB": ("32GiB",),
+    "service": ("authV2",),
+    "pipeline": ("semaphore-10",),
+    "workers": ("authV2",),
 }
+OF_THE_SERVICE = ("service", "pipeline", "workers")
 DENSE_32_GIB_BYTES = 21 << 30
 
 
@@ -58,6 +63,9 @@ def provide(peer: str) -> str | None:
         return None
     if not shutil.which("npm"):
         return "its circuits need Node and npm"
+    if peer in ("pipeline", "workers"):
+        return None
+    peer = "rapidsnark" if peer == "service" else peer
     prover = rapidsnark("prover") if peer == "rapidsnark" else node_program(peer)
     if not prover:
         return "RAPIDSNARK does not name its prover"
@@ -93,6 +101,15 @@ def prepare_circom(circuit: str) -> None:
         proofhouse("export-vk", folder / "key.zkey", folder / "vk.json")
 
 
+def add_generator(circuit: str) -> None:
+    """The published key comes with a generator in WebAssembly only, which a script stands in for."""
+    folder = WORK / circuit
+    shutil.copy(JS / f"inputs/{circuit}.json", folder / "input.json")
+    words = (shutil.which("node"), node_program("snarkjs"), "wc", folder / "circuit.wasm")
+    (folder / "key").write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$1" "$2"\n')
+    (folder / "key").chmod(0o755)
+
+
 def run_plan(peer: str, options: list[str]) -> list[Any]:
     """Returns the record's cases. The record and its report stay in the work folder."""
     record = WORK / f"{peer}.json"
@@ -104,9 +121,9 @@ def run_plan(peer: str, options: list[str]) -> list[Any]:
         env={
             **os.environ,
             **caches(WORK / "parameters"),
-            "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}",
+            "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}:/usr/sbin",
         },
-        stdout=subprocess.DEVNULL,
+        stdout=None if peer in OF_THE_SERVICE else subprocess.DEVNULL,
     )
     cases: list[Any] = json.loads(record.read_text())["cases"]
     return cases
@@ -147,6 +164,7 @@ def main() -> None:
         parser.error(f"the peers are {', '.join(CIRCUITS)}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     (WORK / "bin").mkdir(parents=True, exist_ok=True)
+    shutil.copytree(PEERS.parent / "experiments/service", WORK / "service", dirs_exist_ok=True)
     for peer in arguments.peers or CIRCUITS:
         missing = provide(peer)
         if missing:
@@ -154,8 +172,12 @@ def main() -> None:
             continue
         for circuit in CIRCUITS[peer]:
             prepare(circuit)
+        if peer == "pipeline":
+            add_generator("semaphore-10")
         os.sync()  # Writing the keys back would disturb the first samples.
         cases = run_plan(peer, ["--runs", arguments.runs] if arguments.runs else [])
+        if peer in OF_THE_SERVICE:
+            continue  # assay's own summary is their table.
         arms = ("After", "Before") if peer.startswith("story") else ("proofhouse", peer)
         print_heading("Case", "Pairs", *arms, "Speed-up", "Peak MiB", "Decision")
         for case in cases:

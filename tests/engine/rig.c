@@ -35,8 +35,8 @@ static struct {
 
 static void note(char kind, const job_state *job, int64_t bytes)
 {
-    const uint64_t resident = ph_engine_inspect(rig.engine).resident_key_bytes;
     pthread_mutex_lock(&lock);
+    const uint64_t resident = ph_engine_inspect(rig.engine).resident_key_bytes;
     const size_t used = strlen(rig.log);
     if (kind)
         snprintf(rig.log + used, sizeof rig.log - used, "%c%c ", kind, job->given.job);
