@@ -102,7 +102,7 @@ def prepare_circom(circuit: str) -> None:
 
 
 def add_generator(circuit: str) -> None:
-    """The published key comes with a generator in WebAssembly only, which a script stands in for."""
+    """A script around the key's WebAssembly generator, as none is published in native code."""
     folder = WORK / circuit
     shutil.copy(JS / f"inputs/{circuit}.json", folder / "input.json")
     words = (shutil.which("node"), node_program("snarkjs"), "wc", folder / "circuit.wasm")
