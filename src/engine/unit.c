@@ -2,6 +2,8 @@
 #include "base/timeline.h"
 #include "engine/state.h"
 
+#include <math.h>
+
 typedef struct {
     ph_unit *unit;
     const ph_order *order;
@@ -150,8 +152,11 @@ static void account_for_queue(passage *p)
                               .partition = unit->partition,
                               .name = PH_STAGE_NAMES[PH_QUEUED],
                               .start = unit->entry->arrived_at};
-    if (unit->held_since > 0)
+    if (unit->held_since > 0) {
+        const double deadline = unit->entry->arrived_at + unit->engine->settings.batch_wait;
         begin_stretch(p, PH_FILLING, NULL, unit->held_since);
+        begin_stretch(p, PH_QUEUED, NULL, fmin(deadline, unit->admitted_at));
+    }
     begin_stretch(p, PH_QUEUED, NULL, unit->admitted_at);
     p->stretch.is_admitted = true;
     p->stretch.lane = unit->lane;

@@ -17,9 +17,9 @@ from pathlib import Path
 from tools import BIN, proofhouse
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "cli"))
-from circuits import SECRET, Circuit  # noqa: E402
-from container import scalar  # noqa: E402
-from curves import BN254  # noqa: E402
+from circuits import SECRET, Circuit
+from container import scalar
+from curves import BN254
 
 SECONDS = float(os.environ.get("OVERLOAD_SECONDS", 600))
 LIMIT_MIB = 128
