@@ -21,6 +21,12 @@ static sigset_t stop_signals(void)
     return signals;
 }
 
+void ph_defer_stop(void)
+{
+    const sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
 bool ph_await_stop(double seconds)
 {
     const sigset_t signals = stop_signals();
@@ -117,8 +123,7 @@ static ph_status preload(const ph_host *host, const char *names, ph_error *error
 ph_status ph_host_open(ph_host *host, const ph_service_settings *settings, ph_error *error)
 {
     *host = (ph_host){.settings = settings};
-    const sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    ph_defer_stop();
     ph_tame_allocator();
     set_process_limits();
     const unsigned threads = settings->threads ? settings->threads : ph_usable_cores();

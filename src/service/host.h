@@ -26,6 +26,9 @@ void ph_host_close(ph_host *host);
 ph_status ph_host_statement(ph_statement *statement, const ph_host *host, const char *circuit,
                             ph_input_kind kind, int input, ph_error *error);
 
+/* Blocks SIGTERM and SIGINT in this thread and those that it starts. ph_host_open does so too. */
+void ph_defer_stop(void);
+
 /* Waits up to `seconds` for SIGTERM or SIGINT, and says whether one came. */
 bool ph_await_stop(double seconds);
 

@@ -4,8 +4,12 @@
 #include "base/streams.h"
 #include "farm/farm.h"
 #include "service/arguments.h"
+#include "service/secret.h"
+#include "service/serve.h"
+#include "service/submit.h"
 
 #include <signal.h>
+#include <sodium.h>
 
 enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
 
@@ -19,6 +23,26 @@ static ph_status work(const ph_service_settings *settings, ph_error *error)
     return status;
 }
 
+static ph_status run_command(ph_role role, const ph_service_settings *settings, ph_error *error)
+{
+    if (sodium_init() < 0)
+        return ph_fail(error, PH_IO_ERROR, "cannot start libsodium");
+    json_object_seed(
+        0); /* Jansson would do this on first use, from whichever threads race to it. */
+    ph_buffer token = {0};
+    ph_status status =
+        role == PH_WORKER ? PH_OK : ph_read_token(&token, settings->token_file, error);
+    unsetenv(PH_TOKEN_VARIABLE); /* Witness generators have no need of it. */
+    if (status == PH_OK && role == PH_SERVE)
+        status = ph_serve(settings, token.data, error);
+    else if (status == PH_OK && role == PH_SUBMIT)
+        status = ph_submit(&settings->client, token.data, error);
+    else if (status == PH_OK)
+        status = work(settings, error);
+    ph_buffer_free(&token);
+    return status;
+}
+
 static ph_status run(char **argv, ph_error *error)
 {
     ph_service_arguments arguments;
@@ -27,10 +51,8 @@ static ph_status run(char **argv, ph_error *error)
         printf("proofhouse %s\n", proofhouse_version());
     else if (arguments.help)
         ph_print_service_help(stdout, arguments.command);
-    else if (arguments.command->role == PH_WORKER)
-        return work(&arguments.settings, error);
     else
-        return ph_fail(error, PH_BAD_ARGUMENT, "%s is not in this build", arguments.command->name);
+        return run_command(arguments.command->role, &arguments.settings, error);
     return ph_flush_standard_output(error);
 }
 

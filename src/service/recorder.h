@@ -6,7 +6,7 @@
 #include "engine/engine.h"
 
 /* Whoever has a job's id can read and cancel it, so logs, traces and pages show only its start. */
-enum { PH_SHOWN_ID_LENGTH = 8, PH_RECENT_STRETCHES = 512 };
+enum { PH_SHOWN_ID_LENGTH = 8, PH_RECENT_STRETCHES = 160 };
 
 typedef struct ph_recorder ph_recorder;
 
