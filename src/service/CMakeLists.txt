@@ -15,5 +15,5 @@ add_library(ph_service STATIC ${sources})
 target_link_libraries(ph_service PUBLIC ph_engine PkgConfig::service)
 target_include_directories(ph_service PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(proofhouse-service EXCLUDE_FROM_ALL main.c)
+add_executable(proofhouse-service main.c)
 target_link_libraries(proofhouse-service PRIVATE ph_service)
