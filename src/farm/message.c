@@ -1,0 +1,239 @@
+#include "farm/message.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const OUTCOME_NAMES[PH_OUTCOME_COUNT] = {"proved", "unsatisfied", "failed",
+                                                            "spilled"};
+static const char *const NOTE_NAMES[PH_NOTE_KIND_COUNT] = {"claim", "hold",    "release", "fault",
+                                                           "lost",  "decline", "able"};
+static const char *const ANSWER_NAMES[PH_ANSWER_COUNT] = {"go", "alone", "wait", "drop"};
+
+static const double LONGEST_TIME = 1e9;
+
+/* Consumes the object, which may be null. */
+static char *encode(json_t *object)
+{
+    bool is_whole = json_object_set_new(object, "version", json_integer(PH_FARM_VERSION)) == 0;
+    char *text = is_whole ? json_dumps(object, JSON_COMPACT) : NULL;
+    json_decref(object);
+    return text;
+}
+
+typedef bool unpacker(void *out, json_t *object);
+
+static ph_status decode(void *out, unpacker *unpack, const char *what, ph_text text,
+                        ph_error *error)
+{
+    json_t *object = json_loadb((const char *)text.bytes, text.size, JSON_REJECT_DUPLICATES, NULL);
+    json_int_t version = json_integer_value(json_object_get(object, "version"));
+    bool is_read = version == PH_FARM_VERSION && unpack(out, object);
+    json_decref(object);
+    if (version > PH_FARM_VERSION)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "the %s has version %" JSON_INTEGER_FORMAT
+                       ", and its reader knows only version %d. Upgrade the reader",
+                       what, version, PH_FARM_VERSION);
+    return is_read ? PH_OK : ph_fail(error, PH_BAD_INPUT, "the %s is malformed", what);
+}
+
+/* Gives `count` if the name is not there. */
+static unsigned find_name(const char *name, const char *const *names, unsigned count)
+{
+    unsigned index = 0;
+    while (index < count && strcmp(name, names[index]) != 0)
+        index++;
+    return index;
+}
+
+/* A message may quote a file's name, which need not be UTF-8. */
+static json_t *pack_message(const ph_error *error)
+{
+    json_t *text = json_string(error->message);
+    if (text)
+        return text;
+    ph_error plain = *error;
+    for (char *c = plain.message; *c; c++) {
+        if ((unsigned char)*c > INT8_MAX)
+            *c = '?';
+    }
+    return json_string(plain.message);
+}
+
+static json_t *pack_payload(const ph_payload *payload)
+{
+    return json_pack("{ss sI ss}", "name", payload->name, "size", (json_int_t)payload->size,
+                     "digest", payload->digest);
+}
+
+static bool unpack_payload(ph_payload *payload, json_t *object)
+{
+    const char *name, *digest;
+    json_int_t size;
+    if (json_unpack(object, "{ss sI ss}", "name", &name, "size", &size, "digest", &digest) != 0)
+        return false;
+    payload->size = (uint64_t)size;
+    return size >= 0 && ph_copy_token(payload->name, name) &&
+           ph_copy_token(payload->digest, digest);
+}
+
+char *ph_encode_reference(const ph_reference *reference)
+{
+    return encode(json_pack("{ss ss ss ss so sf}", "circuit", reference->circuit, "fingerprint",
+                            reference->fingerprint, "kind", PH_INPUT_KIND_NAMES[reference->kind],
+                            "priority", PH_PRIORITY_NAMES[reference->priority], "input",
+                            pack_payload(&reference->input), "ack_wait", reference->ack_wait));
+}
+
+static bool unpack_reference(void *out, json_t *object)
+{
+    ph_reference *reference = out;
+    const char *circuit, *fingerprint, *kind, *priority;
+    json_t *input;
+    if (json_unpack(object, "{ss ss ss ss so sF}", "circuit", &circuit, "fingerprint", &fingerprint,
+                    "kind", &kind, "priority", &priority, "input", &input, "ack_wait",
+                    &reference->ack_wait) != 0 ||
+        strlen(circuit) >= sizeof reference->circuit)
+        return false;
+    memcpy(reference->circuit, circuit, strlen(circuit) + 1);
+    reference->kind = find_name(kind, PH_INPUT_KIND_NAMES, PH_INPUT_KIND_COUNT);
+    reference->priority = find_name(priority, PH_PRIORITY_NAMES, PH_PRIORITY_COUNT);
+    return reference->kind < PH_INPUT_KIND_COUNT && reference->priority < PH_PRIORITY_COUNT &&
+           reference->ack_wait > 0 && reference->ack_wait < LONGEST_TIME &&
+           ph_copy_token(reference->fingerprint, fingerprint) &&
+           unpack_payload(&reference->input, input);
+}
+
+ph_status ph_decode_reference(ph_reference *reference, ph_text text, ph_error *error)
+{
+    *reference = (ph_reference){0};
+    return decode(reference, unpack_reference, "partition's reference", text, error);
+}
+
+static json_t *pack_times(const ph_times *times)
+{
+    json_t *object = json_object();
+    for (unsigned stage = 0; stage < PH_STAGE_COUNT; stage++)
+        json_object_set_new(object, PH_STAGE_NAMES[stage], json_real(times->in[stage]));
+    return object;
+}
+
+static bool unpack_times(ph_times *times, const json_t *object)
+{
+    for (unsigned stage = 0; stage < PH_STAGE_COUNT; stage++) {
+        times->in[stage] = json_number_value(json_object_get(object, PH_STAGE_NAMES[stage]));
+        if (times->in[stage] < 0 || times->in[stage] > LONGEST_TIME)
+            return false;
+    }
+    return true;
+}
+
+static json_t *pack_proved(const ph_proved *proved)
+{
+    size_t hex_size = 2 * proved->proof_size + 1;
+    char *hex = malloc(hex_size);
+    if (!hex)
+        return NULL;
+    sodium_bin2hex(hex, hex_size, proved->proof, proved->proof_size);
+    json_t *object = json_pack("{ss ss}", "proof", hex, "public", proved->public_json);
+    free(hex);
+    return object;
+}
+
+static bool unpack_proved(ph_proved *proved, json_t *object)
+{
+    const char *hex, *public_json;
+    size_t length;
+    if (json_unpack(object, "{ss% ss}", "proof", &hex, &length, "public", &public_json) != 0 ||
+        length < 2)
+        return false;
+    proved->proof = malloc(length / 2);
+    proved->public_json = strdup(public_json);
+    return proved->proof && proved->public_json &&
+           !sodium_hex2bin(proved->proof, length / 2, hex, length, NULL, &proved->proof_size, NULL);
+}
+
+char *ph_encode_report(const ph_report *report)
+{
+    json_t *detail = report->outcome == PH_REPORT_PROVED    ? pack_proved(&report->proved)
+                     : report->outcome == PH_REPORT_SPILLED ? pack_payload(&report->spill)
+                                                            : pack_message(&report->failure);
+    return encode(json_pack("{ss ss so so}", "outcome", OUTCOME_NAMES[report->outcome],
+                            "fingerprint", report->fingerprint, "times", pack_times(&report->times),
+                            "detail", detail));
+}
+
+static bool unpack_report(void *out, json_t *object)
+{
+    ph_report *report = out;
+    const char *outcome, *fingerprint;
+    json_t *times, *detail;
+    if (json_unpack(object, "{ss ss so so}", "outcome", &outcome, "fingerprint", &fingerprint,
+                    "times", &times, "detail", &detail) != 0 ||
+        !ph_copy_token(report->fingerprint, fingerprint) || !unpack_times(&report->times, times))
+        return false;
+    report->outcome = find_name(outcome, OUTCOME_NAMES, PH_OUTCOME_COUNT);
+    if (report->outcome == PH_REPORT_PROVED)
+        return unpack_proved(&report->proved, detail);
+    if (report->outcome == PH_REPORT_SPILLED)
+        return unpack_payload(&report->spill, detail);
+    if (report->outcome == PH_OUTCOME_COUNT || !json_is_string(detail))
+        return false;
+    ph_error_set(&report->failure, "%s", json_string_value(detail));
+    return true;
+}
+
+ph_status ph_decode_report(ph_report *report, ph_text text, ph_error *error)
+{
+    *report = (ph_report){0};
+    return decode(report, unpack_report, "worker's result", text, error);
+}
+
+char *ph_encode_note(const ph_note *note)
+{
+    return encode(json_pack("{ss ss sb so}", "note", NOTE_NAMES[note->kind], "attempt",
+                            note->attempt, "alone", note->is_alone, "cause",
+                            pack_message(&note->cause)));
+}
+
+static bool unpack_note(void *out, json_t *object)
+{
+    ph_note *note = out;
+    const char *kind, *attempt, *cause = "";
+    int is_alone = false;
+    if (json_unpack(object, "{ss ss s?b s?s}", "note", &kind, "attempt", &attempt, "alone",
+                    &is_alone, "cause", &cause) != 0)
+        return false;
+    note->kind = find_name(kind, NOTE_NAMES, PH_NOTE_KIND_COUNT);
+    note->is_alone = is_alone;
+    ph_error_set(&note->cause, "%s", cause);
+    return note->kind < PH_NOTE_KIND_COUNT && ph_copy_token(note->attempt, attempt);
+}
+
+ph_status ph_decode_note(ph_note *note, ph_text text, ph_error *error)
+{
+    *note = (ph_note){0};
+    return decode(note, unpack_note, "worker's note", text, error);
+}
+
+char *ph_encode_answer(ph_answer answer)
+{
+    return encode(json_pack("{ss}", "answer", ANSWER_NAMES[answer]));
+}
+
+static bool unpack_answer(void *out, json_t *object)
+{
+    ph_answer *answer = out;
+    const char *name;
+    if (json_unpack(object, "{ss}", "answer", &name) != 0)
+        return false;
+    *answer = find_name(name, ANSWER_NAMES, PH_ANSWER_COUNT);
+    return *answer < PH_ANSWER_COUNT;
+}
+
+ph_status ph_decode_answer(ph_answer *answer, ph_text text, ph_error *error)
+{
+    return decode(answer, unpack_answer, "front's answer", text, error);
+}

@@ -1,0 +1,77 @@
+#include "farm/names.h"
+
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define TOKEN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_" DIGITS
+
+ph_subject ph_name(const char *format, ...)
+{
+    ph_subject subject;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(subject.text, sizeof subject.text, format, arguments);
+    va_end(arguments);
+    return subject;
+}
+
+ph_subject ph_addressed(const char *farm, const char *kind, const ph_address *address)
+{
+    return ph_name("%s.%s.%s.%s.%u", farm, kind, address->front, address->job, address->partition);
+}
+
+ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address)
+{
+    return ph_addressed(farm, ph_name("work.%s", PH_PRIORITY_NAMES[priority]).text, address);
+}
+
+/* Removes the last token and its dot, and returns the token, or null if there is no dot. */
+static const char *cut_last_token(char *subject)
+{
+    char *dot = strrchr(subject, '.');
+    if (!dot)
+        return NULL;
+    *dot = '\0';
+    return dot + 1;
+}
+
+bool ph_read_address(ph_address *address, const char *subject)
+{
+    ph_subject rest;
+    if (strlen(subject) >= sizeof rest.text)
+        return false;
+    rest = ph_name("%s", subject);
+    const char *number = cut_last_token(rest.text);
+    if (!number || !*number || number[strspn(number, DIGITS)])
+        return false;
+    unsigned long partition = strtoul(number, NULL, 10);
+    address->partition = (unsigned)partition;
+    return partition < PH_MOST_PARTITIONS &&
+           ph_copy_token(address->job, cut_last_token(rest.text)) &&
+           ph_copy_token(address->front, cut_last_token(rest.text));
+}
+
+bool ph_is_token(const char *text)
+{
+    size_t length = strspn(text, TOKEN_CHARACTERS);
+    return length > 0 && length < PH_TOKEN_SIZE && text[length] == '\0';
+}
+
+bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text)
+{
+    if (!text || !ph_is_token(text))
+        return false;
+    memcpy(token, text, strlen(text) + 1);
+    return true;
+}
+
+void ph_draw_token(char token[PH_TOKEN_SIZE])
+{
+    uint8_t bytes[8];
+    randombytes_buf(bytes, sizeof bytes);
+    sodium_bin2hex(token, PH_TOKEN_SIZE, bytes, sizeof bytes);
+}

@@ -1,0 +1,47 @@
+/* The farm's streams and subjects. docs/farm.md lists them. */
+#ifndef PH_FARM_NAMES_H
+#define PH_FARM_NAMES_H
+
+#include "engine/engine.h"
+
+enum { PH_TOKEN_SIZE = 65 };
+
+/* Returned by value, so that `ph_name(...).text` can be an argument. */
+typedef struct {
+    char text[384];
+} ph_subject;
+
+/* One partition of one front's job. It travels in subjects, so it is known even of a message whose
+ * body cannot be read. */
+typedef struct {
+    char front[PH_TOKEN_SIZE];
+    char job[PH_TOKEN_SIZE];
+    unsigned partition;
+} ph_address;
+
+ph_subject ph_name(const char *format, ...) PH_PRINTF(1, 2);
+
+/* FARM.KIND.FRONT.JOB.PARTITION */
+ph_subject ph_addressed(const char *farm, const char *kind, const ph_address *address);
+
+/* FARM.work.PRIORITY.FRONT.JOB.PARTITION */
+ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address);
+
+/* Reads the last three tokens of a subject. */
+bool ph_read_address(ph_address *address, const char *subject);
+
+/* Whether `text` is 1 to 64 letters, digits, '-' and '_', and so safe in any subject or name. */
+bool ph_is_token(const char *text);
+
+/* Copies `text` if it is a token. Accepts null. */
+bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text);
+
+/* 16 random hexadecimal digits. */
+void ph_draw_token(char token[PH_TOKEN_SIZE]);
+
+static inline uint32_t ph_partition_bit(unsigned partition)
+{
+    return UINT32_C(1) << partition;
+}
+
+#endif

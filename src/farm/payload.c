@@ -1,0 +1,143 @@
+#include "farm/payload.h"
+
+#include "base/integer.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DIGEST_BYTES = 32, HASHING_BLOCK = 1 << 16 };
+
+static ph_subject chunk_subject(ph_transfer transfer, const ph_payload *payload, uint64_t offset)
+{
+    return ph_name("%s.payload.%s.%s.%s.%" PRIu64, transfer.link->farm, transfer.owner->front,
+                   transfer.owner->job, payload->name, offset);
+}
+
+static ph_status check_wanted(ph_transfer transfer, ph_error *error)
+{
+    return *transfer.is_abandoned ? ph_fail(error, PH_CANCELLED, "cancelled") : PH_OK;
+}
+
+static void finish_digest(char hex[PH_TOKEN_SIZE], crypto_generichash_state *hash)
+{
+    uint8_t digest[DIGEST_BYTES];
+    crypto_generichash_final(hash, digest, sizeof digest);
+    sodium_bin2hex(hex, PH_TOKEN_SIZE, digest, sizeof digest);
+}
+
+ph_status ph_payload_describe(ph_payload *payload, const char *name, const ph_input *source,
+                              ph_error *error)
+{
+    *payload = (ph_payload){.size = source->size};
+    ph_copy_token(payload->name, name);
+    ph_buffer block = {0};
+    ph_status status = ph_buffer_create(&block, HASHING_BLOCK, 1, error);
+    crypto_generichash_state hash;
+    crypto_generichash_init(&hash, NULL, 0, DIGEST_BYTES);
+    for (uint64_t offset = 0; offset < source->size && status == PH_OK; offset += HASHING_BLOCK) {
+        size_t size = ph_min(HASHING_BLOCK, source->size - offset);
+        status = ph_input_read(source, block.data, offset, size, error);
+        crypto_generichash_update(&hash, block.data, size);
+    }
+    if (status == PH_OK)
+        finish_digest(payload->digest, &hash);
+    ph_buffer_free(&block);
+    return status;
+}
+
+/* They go from last to first, so that the one at offset 0 vouches for the rest. */
+static ph_status send_chunks(ph_transfer transfer, const ph_payload *payload,
+                             const ph_input *source, void *chunk, size_t room, ph_error *error)
+{
+    for (uint64_t index = ph_divide_up(payload->size, room); index-- > 0;) {
+        uint64_t offset = index * room;
+        ph_text body = {chunk, ph_min(room, payload->size - offset)};
+        PH_TRY(check_wanted(transfer, error));
+        if (ph_input_read(source, chunk, offset, body.size, error) != PH_OK)
+            return PH_BAD_INPUT;
+        PH_TRY(ph_stream_add_once(transfer.link, chunk_subject(transfer, payload, offset).text,
+                                  body, error));
+    }
+    return PH_OK;
+}
+
+ph_status ph_payload_send(ph_transfer transfer, const ph_payload *payload, const ph_input *source,
+                          ph_error *error)
+{
+    natsMsg *first;
+    PH_TRY(ph_stream_get(&first, transfer.link, PH_PAYLOAD_STREAM,
+                         chunk_subject(transfer, payload, 0).text, error));
+    if (first || payload->size == 0) {
+        natsMsg_Destroy(first);
+        return PH_OK;
+    }
+    size_t room = ph_min(ph_message_room(transfer.link), payload->size);
+    ph_buffer chunk = {0};
+    PH_TRY(ph_buffer_create(&chunk, room, 1, error));
+    ph_status status = send_chunks(transfer, payload, source, chunk.data, room, error);
+    ph_buffer_free(&chunk);
+    return status;
+}
+
+static ph_status write_at(int descriptor, ph_text chunk, uint64_t offset, ph_error *error)
+{
+    for (size_t done = 0; done < chunk.size;) {
+        ssize_t written =
+            pwrite(descriptor, chunk.bytes + done, chunk.size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR) {
+            ph_error_set_system(error, errno, "write", "a temporary file");
+            return PH_NO_MEMORY;
+        }
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return PH_OK;
+}
+
+ph_status ph_payload_fetch(int descriptor, ph_transfer transfer, const ph_payload *payload,
+                           ph_error *error)
+{
+    crypto_generichash_state hash;
+    crypto_generichash_init(&hash, NULL, 0, DIGEST_BYTES);
+    uint64_t offset = 0;
+    while (offset < payload->size) {
+        natsMsg *message;
+        PH_TRY(check_wanted(transfer, error));
+        PH_TRY(ph_stream_get(&message, transfer.link, PH_PAYLOAD_STREAM,
+                             chunk_subject(transfer, payload, offset).text, error));
+        ph_text chunk = message ? ph_message_text(message) : (ph_text){0};
+        ph_status status = chunk.size > 0
+                               ? write_at(descriptor, chunk, offset, error)
+                               : ph_fail(error, PH_BAD_INPUT, "NATS has no chunk at byte %s of %s",
+                                         PH_COUNT(offset), PH_COUNT(payload->size));
+        if (status == PH_OK)
+            crypto_generichash_update(&hash, chunk.bytes, chunk.size);
+        natsMsg_Destroy(message);
+        PH_TRY(status);
+        offset += chunk.size;
+    }
+    char digest[PH_TOKEN_SIZE];
+    finish_digest(digest, &hash);
+    if (offset != payload->size || strcmp(digest, payload->digest) != 0)
+        return ph_fail(error, PH_BAD_INPUT, "the chunks in NATS do not match their digest");
+    return PH_OK;
+}
+
+ph_status ph_payload_purge(const ph_link *link, const ph_address *owner, const char *name,
+                           ph_error *error)
+{
+    ph_subject chunks =
+        ph_name("%s.payload.%s.%s.%s.*", link->farm, owner->front, owner->job, name);
+    return ph_stream_purge(link, PH_PAYLOAD_STREAM, chunks.text, error);
+}
+
+bool ph_read_payload_owner(ph_address *owner, const char *subject)
+{
+    _Static_assert(PH_TOKEN_SIZE == 65, "the widths below are one less");
+    *owner = (ph_address){0};
+    return sscanf(subject, "%*[^.].payload.%64[^.].%64[^.]", owner->front, owner->job) == 2 &&
+           ph_is_token(owner->front) && ph_is_token(owner->job);
+}
