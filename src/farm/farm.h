@@ -5,9 +5,9 @@
 #include "service/host.h"
 #include "service/runner.h"
 
-/* `front` names this front's job store, and stays the same across restarts with one --state. It is
- * made of letters and digits. */
-ph_status ph_farm_runner_create(ph_runner **runner, const ph_host *host, const char *front,
+/* `name` is that of this front's job store, and stays the same across restarts with one --state. It
+ * is made of letters and digits. */
+ph_status ph_farm_runner_create(ph_runner **runner, const ph_host *host, const char *name,
                                 ph_runner_events events, ph_error *error);
 
 /* Proves partitions until it is told to stop. */
