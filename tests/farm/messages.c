@@ -1,0 +1,114 @@
+#include "base/check.h"
+#include "base/integer.h"
+#include "farm/message.h"
+
+#include <stdlib.h>
+
+#define REPORT(outcome, times, detail)                                                             \
+    ("{\"version\":1,\"fingerprint\":\"f\",\"outcome\":\"" outcome "\",\"times\":" times           \
+     ",\"detail\":" detail "}")
+
+static ph_text as_text(const char *text)
+{
+    return (ph_text){(const uint8_t *)text, strlen(text)};
+}
+
+/* Farms mix releases, so version 1 must stay readable as it is written here. */
+static void a_reference_of_version_1_is_read_and_unknown_members_are_ignored(void **state)
+{
+    (void)state;
+    const char *text = "{\"version\":1,\"circuit\":\"a b.c\",\"fingerprint\":\"f0\",\"later\":[],"
+                       "\"kind\":\"json\",\"priority\":\"high\",\"ack_wait\":15,"
+                       "\"input\":{\"name\":\"input\",\"size\":5000000000,\"digest\":\"d1\"}}";
+    ph_reference reference;
+    ph_error error;
+    assert_int_equal(ph_decode_reference(&reference, as_text(text), &error), PH_OK);
+    assert_string_equal(reference.circuit, "a b.c");
+    assert_string_equal(reference.fingerprint, "f0");
+    assert_int_equal(reference.kind, PH_SIGNALS_INPUT);
+    assert_int_equal(reference.priority, PH_HIGH);
+    assert_int_equal(reference.input.size, 5000000000);
+    assert_string_equal(reference.input.digest, "d1");
+}
+
+static void a_proof_and_its_times_survive(void **state)
+{
+    (void)state;
+    uint8_t proof[] = {0, 1, 255};
+    char public_json[] = "[\n \"7\"\n]";
+    ph_report sent = {.fingerprint = "f",
+                      .times.in[PH_PROVING] = 1.5,
+                      .proved = {proof, sizeof proof, public_json}};
+    char *text = ph_encode_report(&sent);
+    ph_report read;
+    ph_error error;
+    assert_int_equal(ph_decode_report(&read, as_text(text), &error), PH_OK);
+    assert_int_equal(read.proved.proof_size, sizeof proof);
+    assert_memory_equal(read.proved.proof, proof, sizeof proof);
+    assert_string_equal(read.proved.public_json, public_json);
+    assert_memory_equal(&read.times, &sent.times, sizeof sent.times);
+    ph_proved_free(&read.proved);
+    free(text);
+}
+
+static void a_cause_that_is_not_utf8_still_arrives(void **state)
+{
+    (void)state;
+    char *text = ph_encode_note(&(ph_note){PH_NOTE_FAULT, "a1", false, {"caf\xe9.zkey"}});
+    ph_note note;
+    ph_error error;
+    assert_int_equal(ph_decode_note(&note, as_text(text), &error), PH_OK);
+    assert_int_equal(note.kind, PH_NOTE_FAULT);
+    assert_string_equal(note.cause.message, "caf?.zkey");
+    free(text);
+}
+
+static void malformed_and_newer_messages_are_told_apart(void **state)
+{
+    (void)state;
+    const char *const malformed[] = {
+        "",
+        "[]",
+        "{\"version\":\"1\"}",
+        "{\"fingerprint\":\"f\",\"outcome\":\"failed\",\"times\":{},\"detail\":\"\"}",
+        REPORT("other", "{}", "\"\""),
+        REPORT("failed", "{\"proving\":-1}", "\"\""),
+        REPORT("proved", "{}", "{\"proof\":\"abc\",\"public\":\"[]\"}"),
+        REPORT("spilled", "{}", "{\"name\":\"*\",\"size\":1,\"digest\":\"d\"}"),
+    };
+    ph_report report;
+    ph_error error;
+    ph_text sound = as_text(REPORT("failed", "{}", "\"\""));
+    assert_int_equal(ph_decode_report(&report, sound, &error), PH_OK);
+    for (size_t i = 0; i < PH_LENGTH(malformed); i++) {
+        assert_int_equal(ph_decode_report(&report, as_text(malformed[i]), &error), PH_BAD_INPUT);
+        assert_string_equal(error.message, "the worker's result is malformed");
+        ph_proved_free(&report.proved);
+    }
+    assert_int_equal(ph_decode_report(&report, as_text("{\"version\":2}"), &error), PH_BAD_INPUT);
+    assert_non_null(strstr(error.message, "has version 2"));
+}
+
+static void a_subject_gives_its_address(void **state)
+{
+    (void)state;
+    ph_address address;
+    assert_true(ph_read_address(&address, "farm.work.low.front.job.31"));
+    assert_string_equal(ph_work_subject("farm", PH_LOW, &address).text,
+                        "farm.work.low.front.job.31");
+    const char *const wrong[] = {"", "j.0", "a.f.j.32", "a.f.j.-1", "a.f.j.", "a.f.*.0", "a..j.0"};
+    for (size_t i = 0; i < PH_LENGTH(wrong); i++)
+        assert_false(ph_read_address(&address, wrong[i]));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reference_of_version_1_is_read_and_unknown_members_are_ignored),
+        cmocka_unit_test(a_proof_and_its_times_survive),
+        cmocka_unit_test(a_cause_that_is_not_utf8_still_arrives),
+        cmocka_unit_test(malformed_and_newer_messages_are_told_apart),
+        cmocka_unit_test(a_subject_gives_its_address),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,159 @@
+"""A healthy farm: who proves what, in which order, and what is left afterwards."""
+
+import signal
+
+from broker import until
+
+from farm import SHORT_ACK_WAIT, FarmTest, is_running, key_files, squares
+
+
+class QueueTest(FarmTest):
+    def test_inputs_and_results_larger_than_a_message_go_in_chunks(self):
+        self.start_farm(settings="max_payload: 2048", outputs=200)
+        self.submit(1_000_000_007, witness=self.witness(1_000_000_007))
+        self.await_queue(1)
+        self.assertGreater(len(self.broker.subjects("payloads")), 3)
+        self.start_workers(1)
+        job = self.assert_proved(1_000_000_007)
+        self.assertGreater(len("".join(job["public"])), 2048)
+        self.assert_streams_empty()
+
+    def test_priorities_are_honoured_and_low_ones_do_not_starve(self):
+        self.start_farm()
+        for number, priority in enumerate(("low", "normal", "high"), 1):
+            self.submit(number, priority)
+        urgent = list(range(10, 22))
+        for number in urgent:
+            self.submit(number, "urgent")
+        self.await_queue(15)
+        self.start_workers(1, "--lookahead=0")
+        until(lambda: len(self.runs()) == 15, "all have started")
+        order = [run[0] for run in self.runs()]
+        self.assertEqual(order[:8], urgent[:8])
+        self.assertEqual(sorted(order[8:11]), [1, 2, 3])
+
+        self.assert_streams_empty()
+        self.submit(30, "low", held=True)
+        self.await_holder(30)
+        for number, priority in enumerate(("low", "normal", "high", "urgent"), 31):
+            self.submit(number, priority)
+        self.await_queue(5)
+        self.release(30)
+        until(lambda: len(self.runs()) == 20, "all have started")
+        self.assertEqual([run[0] for run in self.runs()[-4:]], [34, 33, 32, 31])
+
+    def test_a_busy_worker_leaves_work_to_idle_ones_and_a_full_one_takes_none(self):
+        self.start_farm(settings="http_port: -1")
+        workers = self.start_workers(3, "--lookahead=1")
+        until(lambda: self.broker.count_idle_workers() == 3, "the workers are idle")
+        for number in (1, 2, 3):
+            self.submit(number, held=True)
+            self.await_holder(number)
+        self.assertCountEqual(map(self.await_holder, (1, 2, 3)), workers)
+        for number in range(4, 9):
+            self.submit(number, held=True)
+        self.await_queue(8)
+        self.assertGreaterEqual(self.broker.count_waiting("normal"), 2)
+        self.release(*range(1, 9))
+        for number in range(1, 9):
+            self.assert_proved(number)
+        self.assertEqual(len(self.runs()), 8)
+
+    def test_cancelling_stops_the_worker_and_removes_a_queued_job(self):
+        self.start_farm()
+        self.start_workers(1, "--lookahead=0")
+        self.submit(1, held=True)
+        self.await_holder(1)
+        until(lambda: self.job(1)["state"] == "running", "it is running")
+        self.submit(2)
+        self.await_queue(2)
+        self.cancel(2)
+        self.await_queue(1)
+        self.cancel(1)
+        until(lambda: not is_running(self.runs(1)[0][2]), "the generator is stopped")
+        self.assert_streams_empty()
+        self.submit(3)
+        self.assert_proved(3)
+        self.assertEqual([run[0] for run in self.runs()], [1, 3])
+
+    def test_a_bad_input_fails_its_job_at_the_first_try(self):
+        self.start_farm()
+        unsatisfied = squares(5)
+        unsatisfied.values[1] += 1
+        self.submit(1, witness=bytes(unsatisfied.wtns()))
+        self.submit(2)
+        (self.folder / "2.wtns").write_bytes(b"wtns")
+        self.start_workers(1)
+        self.assert_failed(1, "satisf")
+        self.assert_failed(2, "witness")
+        self.assertEqual(len(self.runs(2)), 1)
+        self.assert_streams_empty()
+
+    def test_sigterm_drains_and_a_second_hands_back_without_using_a_try(self):
+        self.start_farm("--ack-wait=1h", "--tries=1")
+        self.start_workers(2, "--lookahead=0")
+        self.submit(1, held=True)
+        self.submit(2, held=True)
+        patient, hasty = self.await_holder(1), self.await_holder(2)
+        for worker in (patient, hasty):
+            worker.send(signal.SIGTERM)
+            worker.await_log("draining")
+        hasty.send(signal.SIGTERM)
+        self.assertEqual(hasty.wait(), 0)
+        self.release(1, 2)
+        self.assertEqual(patient.wait(), 0)
+        self.assert_proved(1)
+        self.assertEqual(len(self.runs()), 2)
+        self.start_workers(1)
+        self.assert_proved(2)
+
+    def test_a_job_that_no_worker_can_prove_fails_with_the_cause(self):
+        self.start_farm(*SHORT_ACK_WAIT, "--tries=1")
+        greedy = self.make_keys("greedy", key_files()[0])
+        with open(greedy / "squares.dat", "wb") as data:  # The generator is charged for its size.
+            data.truncate(1 << 40)
+        cases = {
+            "squares": self.make_keys("none"),
+            "fingerprint": self.make_keys("other", key_files(setup=1)[0]),
+            "needs": greedy,
+        }
+        for number, (cause, keys) in enumerate(cases.items()):
+            [worker] = self.start_workers(1, keys=keys)
+            self.submit(number)
+            self.assert_failed(number, f"no worker can prove this job: .*{cause}")
+            worker.kill()
+        self.assert_streams_empty()
+
+    def test_a_declined_job_waits_for_a_busy_worker_that_can_prove_it(self):
+        self.start_farm(*SHORT_ACK_WAIT, "--tries=2")
+        self.start_workers(1, "--lookahead=0")
+        self.submit(1, held=True)
+        self.await_holder(1)
+        self.start_workers(1, keys=self.make_keys("none"))
+        self.submit(2)
+        # A decline lasts a quarter of an ack-wait, so these outlast the two tries.
+        until(lambda: self.broker.count_deliveries("normal") > 12, "it has been declined often")
+        self.release(1)
+        self.assert_proved(2)
+        self.assertEqual(len(self.runs(1)), 1)
+
+    def test_a_front_without_state_leaves_nothing_behind(self):
+        self.start_farm(front=False)
+        self.start_front(durable=False)
+        self.submit(1)
+        self.await_queue(1)
+        self.front.send(signal.SIGTERM)
+        self.assertEqual(self.front.wait(), 0)
+        self.assertTrue(self.broker.is_empty())
+
+    def test_farms_on_one_broker_stay_apart(self):
+        self.start_farm()
+        self.submit(1)
+        waiting = self.await_queue(1)
+        self.options += ("--farm=other",)
+        self.start_front(durable=False)
+        self.start_workers(1)
+        self.submit(2)
+        self.assert_proved(2)
+        self.assertEqual(self.broker.subjects("work"), waiting)
+        self.assertEqual(self.runs(1), [])
