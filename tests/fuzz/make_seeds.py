@@ -1,6 +1,7 @@
 """Writes each fuzz target's seeds into FOLDER/TARGET, with the help of tests/cli."""
 
 import base64
+import json
 import shutil
 import struct
 import sys
@@ -40,7 +41,21 @@ def filecoin_seeds():
     yield "arguments", "filecoin-sample", b"proofhouse\nfilecoin\nsample\n2KiB\n-"
 
 
+def farm_seeds():
+    payload = {"name": "input", "size": 1, "digest": "00"}
+    members = {
+        **{"version": 1, "circuit": "a", "fingerprint": "0", "kind": "wtns", "priority": "low"},
+        **{"input": payload, "ack_wait": 1, "note": "hold", "attempt": "a", "answer": "go"},
+        "times": {"proving": 0.5},
+    }
+    details = {"proved": {"proof": "00ff", "public": "[]"}, "failed": "why", "spilled": payload}
+    for outcome, detail in details.items():
+        yield "farm", outcome, json.dumps(dict(members, outcome=outcome, detail=detail)).encode()
+    yield "farm", "subject", b"farm.work.low.front.job.0"
+
+
 def seeds():
+    yield from farm_seeds()
     yield from filecoin_seeds()
     for curve in CURVES:
         for target, name in SAMPLE_FILES.items():
