@@ -93,7 +93,7 @@ typedef struct {
     uint64_t overtakings; /* Of a proof between its phases. */
 } ph_engine_state;
 
-ph_status ph_engine_create(ph_engine **engine, const ph_engine_settings *settings, ph_error *error);
+ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, ph_error *error);
 
 /* Cancels every job, and waits for their callbacks. Release keys first, or from those. Accepts
  * null. */

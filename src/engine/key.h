@@ -19,7 +19,7 @@ typedef struct {
 } ph_key_about;
 
 /* Takes over `file`, even if it fails. The caller gets one reference. */
-ph_status ph_key_open(ph_key **key, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
+ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
                       const void *hint, ph_job *job);
 
 ph_key *ph_key_retain(ph_key *key);

@@ -7,7 +7,7 @@
 typedef struct ph_keyring ph_keyring;
 
 /* Fails unless the folder can be read. */
-ph_status ph_keyring_create(ph_keyring **ring, ph_engine *engine, const char *folder,
+ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const char *folder,
                             ph_error *error);
 /* Before its engine. Accepts null. */
 void ph_keyring_destroy(ph_keyring *ring);
