@@ -1,6 +1,7 @@
 /* Every change to a live job: what its runner reports, and a client's cancellation. */
 #include "service/jobs_private.h"
 
+#include "base/timeline.h"
 #include "service/recorder.h"
 
 #include <math.h>
@@ -16,12 +17,14 @@ typedef struct {
     bool is_unsatisfied;
 } news;
 
-void ph_jobs_note_write(ph_jobs *jobs, ph_status status, const ph_error *error)
+void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error)
 {
     const bool is_failing = status != PH_OK;
     if (is_failing != jobs->is_store_failing)
         ph_log("%s", is_failing ? error->message : "the job store works again");
     jobs->is_store_failing = is_failing;
+    if (is_failing)
+        jobs->store_failed_at = ph_monotonic_seconds();
 }
 
 static bool is_new(const news *item, const ph_job_record *record)
@@ -74,7 +77,7 @@ static ph_status store_news(ph_jobs *jobs, ph_job_record *record, const news *it
     apply(record, item);
     const ph_status status =
         ph_store_update(&jobs->store, record, item->partition, item->proved, error);
-    ph_jobs_note_write(jobs, status, error);
+    ph_jobs_note_store(jobs, status, error);
     if (status != PH_OK)
         return status;
     ph_tally_move(&jobs->tally, before, record);
@@ -89,7 +92,9 @@ static ph_status tell(ph_jobs *jobs, const char *id, const news *item, ph_error 
     bool has_ended = false;
     pthread_mutex_lock(&jobs->lock);
     ph_status status = ph_store_find(&jobs->store, &record, id, error);
-    if (status == PH_OK && is_new(item, &record)) {
+    if (status != PH_OK) {
+        ph_jobs_note_store(jobs, status, error);
+    } else if (is_new(item, &record)) {
         status = store_news(jobs, &record, item, error);
         has_ended = status == PH_OK && !ph_record_is_live(&record);
     }

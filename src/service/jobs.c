@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/timeline.h"
 #include "farm/farm.h"
 #include "service/budget.h"
 #include "service/local_runner.h"
@@ -48,7 +49,7 @@ void ph_jobs_destroy(ph_jobs *jobs)
         jobs->runner->destroy(jobs->runner);
         ph_error error;
         if (!jobs->host->settings->nats.url)
-            ph_jobs_note_write(jobs, ph_store_requeue(&jobs->store, false, &error), &error);
+            ph_jobs_note_store(jobs, ph_store_requeue(&jobs->store, false, &error), &error);
     }
     ph_store_close(&jobs->store);
     json_decref(jobs->unclaimed);
@@ -60,8 +61,10 @@ void ph_jobs_destroy(ph_jobs *jobs)
 /* A balancer sends nothing to an unhealthy service, so no job would show that the disk is back. */
 static void probe_store(ph_jobs *jobs)
 {
+    const double quiet_seconds = 5;
     ph_error error;
-    ph_jobs_note_write(jobs, ph_store_touch(&jobs->store, &error), &error);
+    if (ph_monotonic_seconds() - jobs->store_failed_at > quiet_seconds)
+        ph_jobs_note_store(jobs, ph_store_touch(&jobs->store, &error), &error);
 }
 
 void ph_jobs_tend(ph_jobs *jobs)
@@ -71,7 +74,7 @@ void ph_jobs_tend(ph_jobs *jobs)
     pthread_mutex_lock(&jobs->lock);
     const ph_status status = ph_store_expire(&jobs->store, ended_before, &error);
     if (status != PH_OK)
-        ph_jobs_note_write(jobs, status, &error);
+        ph_jobs_note_store(jobs, status, &error);
     else if (jobs->is_store_failing)
         probe_store(jobs);
     pthread_mutex_unlock(&jobs->lock);
@@ -137,7 +140,7 @@ static ph_problem insert(ph_jobs *jobs, ph_job_record *earlier, const ph_job_rec
         return PH_NO_PROBLEM;
     PH_PASS(check_room(jobs, error));
     const ph_status status = ph_store_insert(&jobs->store, record, error);
-    ph_jobs_note_write(jobs, status, error);
+    ph_jobs_note_store(jobs, status, error);
     PH_PASS(ph_own_fault(status));
     jobs->tally.accepted++;
     jobs->tally.in_state[PH_JOB_QUEUED]++;

@@ -44,6 +44,7 @@ struct ph_jobs {
     bool is_draining;
     bool is_dismissing;
     bool is_store_failing;
+    double store_failed_at;
 };
 
 ph_runner_events ph_jobs_events(ph_jobs *jobs);
@@ -57,8 +58,9 @@ bool ph_jobs_fail(ph_jobs *jobs, const char *id, const char *message);
 void ph_jobs_dispatch(ph_jobs *jobs, const ph_job_record *record, ph_key *key, int input,
                       bool is_recovered);
 
-/* With the lock held: keeps the outcome of a write for /healthz, and logs when it changes. */
-void ph_jobs_note_write(ph_jobs *jobs, ph_status status, const ph_error *error);
+/* With the lock held: keeps the outcome of using the store for /healthz, and logs when it changes.
+ */
+void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error);
 
 /* Before the runner exists: counts the jobs of an earlier process, and sweeps up after it. */
 ph_status ph_jobs_find_leftovers(ph_jobs *jobs, ph_error *error);
