@@ -3,6 +3,10 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS proofhouse)
+if(PROOFHOUSE_SERVICE)
+  install(TARGETS proofhouse-service)
+  install(FILES systemd/proofhouse.service DESTINATION lib/systemd/system)
+endif()
 install(TARGETS proofhouse_shared proofhouse_static EXPORT proofhouse
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/proofhouse TYPE INCLUDE)

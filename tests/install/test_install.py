@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ["PROOFHOUSE_BUILD"])
+HAS_SERVICE = (BUILD / "bin/proofhouse-service").exists()
 
 CONSUMER = """
 cmake_minimum_required(VERSION 3.18)
@@ -95,6 +96,23 @@ class Installed(unittest.TestCase):
         names += re.findall(r"^  proofhouse ((?:filecoin )?\S+)", overview, re.M)
         self.assertLessEqual({"--threads", "--params", "export-vk", "filecoin synth"}, set(names))
         self.assertEqual([name for name in names if name not in manual], [])
+
+    @unittest.skipUnless(HAS_SERVICE, "the service was not built")
+    def test_the_service_is_found_and_takes_its_units_command(self):
+        self.shell(f"cmake --install {shlex.quote(str(BUILD))} --prefix first && mv first moved")
+        self.shell("ln -s moved/bin/proofhouse linked")
+        unit = (self.folder / "moved/lib/systemd/system/proofhouse.service").read_text()
+        options = re.search(r"^ExecStart=proofhouse (.+)$", unit, re.M)[1]
+        self.assertIn("--max-queue", self.shell(f"./linked {options} --help"))
+        self.assertNotIn("microhttpd", self.shell("ldd moved/bin/proofhouse"))
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "checking the unit needs systemd")
+    def test_systemd_accepts_the_unit(self):
+        unit = (Path(__file__).parents[2] / "systemd/proofhouse.service").read_text()
+        built = unit.replace("ExecStart=proofhouse", f'ExecStart="{BUILD}/bin/proofhouse"')
+        (self.folder / "proofhouse.service").write_text(built)
+        said = self.shell("systemd-analyze verify --man=no ./proofhouse.service 2>&1")
+        self.assertNotIn("proofhouse.service", said)
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "making a .deb needs dpkg-dev")
     def test_the_debian_package(self):
