@@ -106,6 +106,12 @@ static ph_status fetch_input(int descriptor, ph_farm_task *task, ph_error *error
     }
 }
 
+static void note_phase(void *user, const char *name, bool is_starting)
+{
+    (void)name, (void)is_starting;
+    ((ph_farm_task *)user)->has_had_turn = true;
+}
+
 static void keep_proof(void *user, unsigned partition, const ph_proved *proved,
                        const ph_times *times)
 {
@@ -145,6 +151,7 @@ static ph_status submit(ph_farm_task *task, ph_key *key, int input, ph_error *er
                       .key = key,
                       .priority = task->reference.priority,
                       .partitions = ph_partition_bit(task->address.partition),
+                      .watcher = {.phase = note_phase, .user = task},
                       .proved = keep_proof,
                       .finished = mark_finished,
                       .user = task};

@@ -29,10 +29,10 @@ static const char *explain(natsStatus status)
 {
     natsStatus last = NATS_OK;
     const char *text = nats_GetLastError(&last);
-    if (!text || last != status)
-        return natsStatus_GetText(status);
-    const char *position_end = text[0] == '(' ? strstr(text, "): ") : NULL;
-    return position_end ? position_end + strlen("): ") : text;
+    const char *position_end = text && text[0] == '(' ? strstr(text, "): ") : NULL;
+    if (position_end)
+        text = position_end + strlen("): ");
+    return text && *text && last == status ? text : natsStatus_GetText(status);
 }
 
 ph_status ph_nats_status(natsStatus status, const char *action, ph_error *error)

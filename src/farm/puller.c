@@ -19,6 +19,7 @@ static const double SHORTEST_PAUSE = 0.005;
 static const double EAGER_PAUSE = 0.02;
 static const double LONGEST_BUSY_PAUSE = 0.1;
 static const double LONGEST_IDLE_PAUSE = 1;
+static const double SPARE_WAIT = 0.25;
 static const double WAIT_FOR_IDLE_WORKERS = 0.5;
 
 typedef enum { FULL, BUSY, IDLE } workload;
@@ -27,6 +28,7 @@ typedef struct {
     ph_worker *worker;
     natsSubscription *bell; /* Null unless the worker is idle. */
     unsigned overtaken[PH_PRIORITY_COUNT];
+    double spare_check_at;
     double pause; /* It grows while the queue stays empty. */
 } puller;
 
@@ -79,6 +81,39 @@ static bool is_another_idle(const ph_link *link)
                    answer == PH_ANSWER_WAIT;
     natsMsg_Destroy(reply);
     return is_idle;
+}
+
+/* With the lock held: the task taken ahead of need, if it has been waiting for a while. A repeat is
+ * kept, or it could go back and forth with an idle worker that lacks its key. */
+static ph_farm_task *find_spare(const puller *p)
+{
+    const ph_worker *worker = p->worker;
+    ph_farm_task *newest = worker->tasks;
+    bool is_spare = ph_count_running(worker) > 1 && !newest->has_finished &&
+                    !newest->has_had_turn && !newest->delivery.is_repeat &&
+                    ph_monotonic_seconds() - newest->received_at >= SPARE_WAIT;
+    return is_spare ? newest : NULL;
+}
+
+/* Another worker may have become idle since we looked ahead. A batch shows no phases, so there we
+ * cannot tell what is only waiting. */
+static void share_spare_work(puller *p)
+{
+    ph_worker *worker = p->worker;
+    if (worker->host->settings->batch_size > 1 || ph_monotonic_seconds() < p->spare_check_at)
+        return;
+    p->spare_check_at = ph_monotonic_seconds() + SPARE_WAIT;
+    ph_crew_lock(&worker->crew);
+    bool has_spare = find_spare(p) != NULL;
+    ph_crew_unlock(&worker->crew);
+    if (!has_spare || !is_another_idle(&worker->link))
+        return;
+    ph_crew_lock(&worker->crew);
+    ph_farm_task *spare = find_spare(p);
+    if (spare)
+        spare->is_abandoned = true;
+    ph_crew_unlock(&worker->crew);
+    ph_cancel_abandoned(worker);
 }
 
 /* A worker that declines what is in the queue is no reason for another to hold back. */
@@ -171,6 +206,7 @@ void *ph_run_puller(void *context)
             ph_take_on(worker, delivery);
             p.pause = SHORTEST_PAUSE;
         } else {
+            share_spare_work(&p);
             rest(&p, load);
         }
     }

@@ -36,6 +36,7 @@ ph_farm_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph_a
     *task = (ph_farm_task){.worker = worker,
                            .delivery = delivery,
                            .address = *address,
+                           .received_at = ph_monotonic_seconds(),
                            .pulse_interval = ph_pulse_interval(worker->link.settings->ack_wait)};
     ph_draw_token(task->attempt);
     ph_crew_lock(&worker->crew);

@@ -22,7 +22,9 @@ typedef struct ph_farm_task {
     ph_address address;
     ph_reference reference;
     char attempt[PH_TOKEN_SIZE];
+    double received_at;
     atomic_bool is_abandoned;
+    atomic_bool has_had_turn; /* It is past waiting behind another. */
 
     /* These are under the lock. */
     double pulse_interval;

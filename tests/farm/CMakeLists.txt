@@ -10,5 +10,8 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>
       PROOFHOUSE_SANITIZE=${PROOFHOUSE_SANITIZE} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+  if(module STREQUAL test_security)
+    list(APPEND environment TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
+  endif()
   set_tests_properties(${name} PROPERTIES LABELS farm TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()

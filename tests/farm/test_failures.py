@@ -1,5 +1,6 @@
 """Workers, brokers and fronts that die, and messages that go wrong."""
 
+import itertools
 import signal
 import time
 
@@ -54,14 +55,18 @@ class CrashTest(FarmTest):
 
     def test_a_worker_killed_while_it_proves_loses_no_job(self):
         self.start_farm(*SHORT_ACK_WAIT, length=2000)
-        self.submit(1, held=True)
-        [victim] = self.start_workers(1, "--backend=portable")
-        self.await_holder(1)
-        self.release(1)
-        until(lambda: not is_running(self.runs(1)[0][2]), "the witness is made")
-        victim.kill()
-        self.start_workers(1)
-        self.assert_proved(1)
+        self.start_workers(1, "--backend=portable")
+        for number in itertools.count(1):  # Until a kill comes before the proof is done.
+            self.submit(number, held=True)
+            victim = self.await_holder(number)
+            self.release(number)
+            generator = self.runs(number)[0][2]
+            until(lambda pid=generator: not is_running(pid), "the witness is made")
+            victim.kill()
+            self.start_workers(1)
+            self.assert_proved(number)
+            if len(self.runs(number)) > 1:
+                break
         self.assert_streams_empty()
 
     def test_the_first_result_stored_wins(self):

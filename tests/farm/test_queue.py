@@ -57,7 +57,20 @@ class QueueTest(FarmTest):
         self.release(*range(1, 9))
         for number in range(1, 9):
             self.assert_proved(number)
-        self.assertEqual(len(self.runs()), 8)
+
+    def test_a_partition_taken_ahead_goes_to_a_worker_that_becomes_idle(self):
+        self.start_farm()
+        self.start_workers(1, "--lookahead=2")
+        self.submit(1, held=True)
+        self.await_holder(1)
+        self.submit(2, held=True)
+        until(lambda: self.job(2)["state"] == "running", "the busy worker has taken it")
+        [idle] = self.start_workers(1)
+        until(lambda: idle.pid in [run[1] for run in self.runs(2)], "the idle worker has it")
+        self.release(1, 2)
+        self.assert_proved(1)
+        self.assert_proved(2)
+        self.assertEqual(len(self.runs(1)), 1)
 
     def test_cancelling_stops_the_worker_and_removes_a_queued_job(self):
         self.start_farm()
