@@ -24,7 +24,6 @@ static ph_phase1 sealed_by_rust(void)
 {
     ph_input input = open_data(PH_DATA "/2KiB.json");
     ph_phase1 phase1;
-    ph_error error;
     assert_ok(ph_phase1_read(&phase1, &input, &(ph_job){0}));
     ph_input_close(&input);
     return phase1;
