@@ -15,7 +15,8 @@ ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit
     const ph_scalar_source witness = ph_assignment_witness(compact);
     ph_scalars_read(&witness, dense->witness.data, 0, witness.count);
     const ph_row_source rows = ph_assignment_rows(compact);
-    return rows.fill(
-        rows.data,
-        (ph_scalar *const[]){dense->rows[0].data, dense->rows[1].data, dense->rows[2].data}, job);
+    const ph_rows all = {{dense->rows[0].data, dense->rows[1].data, dense->rows[2].data},
+                         0,
+                         circuit->size.rows + circuit->size.inputs};
+    return rows.fill(rows.data, &all, job);
 }

@@ -79,3 +79,23 @@ ph_status ph_job_advance(ph_job *job, uint64_t steps)
     atomic_fetch_add(&job->steps_done, steps);
     return ph_job_poll(job);
 }
+
+static bool poll_parent(void *parent, double fraction)
+{
+    (void)fraction;
+    return ph_job_poll(parent) == PH_OK;
+}
+
+ph_job ph_job_within(ph_job *parent)
+{
+    return (ph_job){.pool = parent->pool,
+                    .watcher = {.progress = poll_parent, .user = parent},
+                    .is_lean = parent->is_lean};
+}
+
+ph_status ph_job_return(ph_job *parent, const ph_job *part, ph_status status)
+{
+    if (status != PH_OK)
+        parent->error = part->error;
+    return status;
+}

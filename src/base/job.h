@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     ph_watcher watcher;
+    bool is_lean; /* Operations give up a little speed for less memory. */
     ph_error error;
     const char *phase;
     uint64_t steps_expected;
@@ -45,6 +46,11 @@ void ph_job_expect(ph_job *job, uint64_t steps);
 
 /* Records steps done outside ph_job_run, and polls. */
 ph_status ph_job_advance(ph_job *job, uint64_t steps);
+
+/* A job for a step of the parent's phase, which counts its progress apart and names no phases.
+ * ph_job_return hands on its status, and with a failure its message. */
+ph_job ph_job_within(ph_job *parent);
+ph_status ph_job_return(ph_job *parent, const ph_job *part, ph_status status);
 
 static inline unsigned ph_job_threads(const ph_job *job)
 {

@@ -83,6 +83,12 @@ uint64_t ph_buffer_footprint(uint64_t size)
     return ph_round_up(size, ends_in_huge_page ? HUGE_PAGE : SMALL_PAGE);
 }
 
+uint64_t ph_buffers_footprint(uint64_t size, unsigned count)
+{
+    const uint64_t huge_tails = ph_min(count, size / SMALLEST_MAPPING);
+    return size + huge_tails * (HUGE_PAGE - SMALLEST_MAPPING) + count * SMALL_PAGE;
+}
+
 void ph_buffer_free(ph_buffer *buffer)
 {
     if (!buffer->data)

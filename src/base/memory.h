@@ -23,6 +23,8 @@ ph_status ph_buffer_reserve(ph_buffer *buffer, size_t size, ph_error *error);
 
 /* The most resident memory that a buffer of this size takes. */
 uint64_t ph_buffer_footprint(uint64_t size);
+/* The same for `count` buffers whose sizes add up to this. */
+uint64_t ph_buffers_footprint(uint64_t size, unsigned count);
 
 /* Wipes or unmaps the memory, so a buffer may hold secrets. Accepts an empty buffer. */
 void ph_buffer_free(ph_buffer *buffer);

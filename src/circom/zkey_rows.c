@@ -10,7 +10,7 @@ typedef struct {
     const ph_zkey *zkey;
     const ph_scalar_field *field;
     const ph_scalar *witness;
-    ph_scalar *const *rows;
+    const ph_rows *rows;
     uint8_t *worker_records;
     pthread_mutex_t locks[LOCK_COUNT];
 } evaluation;
@@ -59,6 +59,17 @@ static pthread_mutex_t *lock_for(evaluation *e, const uint8_t *record)
     return &e->locks[row_of(record) / ROWS_PER_STRIPE % LOCK_COUNT];
 }
 
+static void add_run(const evaluation *e, const uint8_t *records, const ph_terms *terms)
+{
+    ph_scalar *side = e->rows->side[matrix_of(records)];
+    const uint64_t place = row_of(records) - e->rows->first;
+    if (!side || place >= e->rows->count)
+        return;
+    ph_scalar sum;
+    e->field->dot_var(&sum, terms, e->witness);
+    e->field->add(&side[place], &side[place], &sum);
+}
+
 static void add_records(evaluation *e, const uint8_t *records, size_t count)
 {
     while (count > 0) {
@@ -66,10 +77,7 @@ static void add_records(evaluation *e, const uint8_t *records, size_t count)
         pthread_mutex_lock(lock);
         do {
             const ph_terms terms = terms_at(records, run_length(records, count));
-            ph_scalar *total = &e->rows[matrix_of(records)][row_of(records)];
-            ph_scalar sum;
-            e->field->dot_var(&sum, &terms, e->witness);
-            e->field->add(total, total, &sum);
+            add_run(e, records, &terms);
             records += terms.count * PH_ZKEY_RECORD_BYTES;
             count -= terms.count;
         } while (count > 0 && lock_for(e, records) == lock);
@@ -96,7 +104,7 @@ static ph_status evaluate_block(void *context, uint64_t index, unsigned worker, 
     return PH_OK;
 }
 
-static ph_status fill(const void *data, ph_scalar *const rows[3], ph_job *job)
+static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
 {
     const ph_zkey_assignment *assignment = data;
     const ph_zkey *zkey = assignment->zkey;
@@ -121,5 +129,5 @@ static ph_status fill(const void *data, ph_scalar *const rows[3], ph_job *job)
 
 ph_row_source ph_zkey_rows(const ph_zkey_assignment *assignment)
 {
-    return (ph_row_source){.fill = fill, .data = assignment, .has_c = false};
+    return (ph_row_source){.fill = fill, .data = assignment};
 }

@@ -1,6 +1,6 @@
 #include "circuit/assignment.h"
 
-enum { ROWS_PER_TASK = 1 << 16 };
+enum { ROWS_PER_TASK = 1 << 13 };
 
 uint64_t ph_assignment_bytes(const ph_circuit_size *size)
 {
@@ -59,7 +59,7 @@ void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const s
 
     const ph_row_group *groups = assignment->groups.data;
     for (size_t side = 0; side < 3; side++) {
-        for (uint64_t row = first; row < first + count; row++) {
+        for (uint64_t row = first; sides[side] && row < first + count; row++) {
             const ph_row_group *group = &groups[row / PH_GROUP_ROWS];
             const unsigned low = group->side[side].low >> row % PH_GROUP_ROWS & 1;
             const unsigned high = group->side[side].high >> row % PH_GROUP_ROWS & 1;
@@ -69,42 +69,51 @@ void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const s
     const ph_wide_row *wide = assignment->wide_rows.data;
     const size_t end = wide_rows_before(assignment, first + count);
     for (size_t i = wide_rows_before(assignment, first); i < end; i++) {
-        for (size_t side = 0; side < 3; side++)
-            sides[side][wide[i].row - first] = wide[i].side[side];
+        for (size_t side = 0; side < 3; side++) {
+            if (sides[side])
+                sides[side][wide[i].row - first] = wide[i].side[side];
+        }
     }
 }
 
 typedef struct {
     const ph_assignment *assignment;
-    ph_scalar *const *sides;
+    const ph_rows *rows;
+    uint64_t count; /* Of those that are the circuit's own. */
 } expansion;
 
 static ph_status expand_block(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)worker, (void)error;
     const expansion *e = context;
-    const uint64_t first = index * ROWS_PER_TASK;
-    ph_scalar *const sides[3] = {e->sides[0] + first, e->sides[1] + first, e->sides[2] + first};
-    ph_assignment_read_rows(e->assignment, sides, first,
-                            ph_min(ROWS_PER_TASK, e->assignment->size.rows - first));
+    const uint64_t start = index * ROWS_PER_TASK;
+    ph_scalar *sides[3];
+    for (size_t i = 0; i < 3; i++)
+        sides[i] = e->rows->side[i] ? e->rows->side[i] + start : NULL;
+    ph_assignment_read_rows(e->assignment, sides, e->rows->first + start,
+                            ph_min(ROWS_PER_TASK, e->count - start));
     return PH_OK;
 }
 
-static ph_status expand(const void *data, ph_scalar *const rows[3], ph_job *job)
+static ph_status expand(const void *data, const ph_rows *rows, ph_job *job)
 {
     const ph_assignment *assignment = data;
     const ph_circuit_size *size = &assignment->size;
-    for (uint64_t i = 0; i < size->inputs; i++)
-        assignment->field->to_montgomery(&rows[0][size->rows + i],
-                                         &assignment->witness.wide_values[i]);
-    const uint64_t tasks = ph_divide_up(size->rows, ROWS_PER_TASK);
+    for (uint64_t i = 0; rows->side[0] && i < size->inputs; i++) {
+        const uint64_t place = size->rows + i - rows->first;
+        if (place < rows->count)
+            assignment->field->to_montgomery(&rows->side[0][place],
+                                             &assignment->witness.wide_values[i]);
+    }
+    const uint64_t count = ph_min(rows->count, size->rows - ph_min(size->rows, rows->first));
+    const uint64_t tasks = ph_divide_up(count, ROWS_PER_TASK);
     ph_job_expect(job, tasks);
-    return ph_job_run(job, tasks, expand_block, &(expansion){assignment, rows});
+    return ph_job_run(job, tasks, expand_block, &(expansion){assignment, rows, count});
 }
 
 ph_row_source ph_assignment_rows(const ph_assignment *assignment)
 {
-    return (ph_row_source){.fill = expand, .data = assignment, .has_c = true};
+    return (ph_row_source){.fill = expand, .data = assignment, .has_c = true, .can_seek = true};
 }
 
 ph_scalar_source ph_assignment_witness(const ph_assignment *assignment)

@@ -76,7 +76,7 @@ PH_INLINE void ph_append_rows(ph_row_group *groups, uint64_t first, const ph_row
     }
 }
 
-/* Expands `count` rows, from `first`, to Montgomery form. */
+/* Expands `count` rows, from `first`, to Montgomery form. A side may be null. */
 void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const sides[3],
                              uint64_t first, size_t count);
 

@@ -25,7 +25,7 @@ static ph_status open_key(void **key, ph_key_facts *facts, const ph_input *file,
     *facts = (ph_key_facts){
         .partitions = 1,
         .open_bytes = sizeof *zkey + zkey->key.verifying.inputs.size,
-        .proving_bytes = ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, threads) +
+        .proving_bytes = ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, false, job) +
                          (uint64_t)threads * BYTES_PER_THREAD +
                          (uint64_t)zkey->shape.public_count * BYTES_PER_SIGNAL,
         .curve = zkey->key.verifying.backend->curve->name,

@@ -29,7 +29,7 @@ static ph_status open_key(void **out, ph_key_facts *facts, const ph_input *file,
     *facts = (ph_key_facts){
         .partitions = key->sector->partitions,
         .open_bytes = sizeof *key + 4 * ph_buffer_footprint(key->params.density.masks[0].size),
-        .proving_bytes = ph_groth16_proving_bytes(&key->params.key, wires, ph_job_threads(job)),
+        .proving_bytes = ph_groth16_proving_bytes(&key->params.key, wires, true, job),
         .curve = backend->curve->name,
         .wires = wires,
     };

@@ -3,41 +3,31 @@
 #include "groth16/blind.h"
 #include "groth16/random.h"
 
-static ph_status find_h(ph_vector *vectors[3], const ph_proving_key *key, const ph_row_source *rows,
-                        ph_job *job)
-{
-    const ph_backend *backend = key->verifying.backend;
-    ph_scalar *host[3];
-    ph_job_phase(job, "rows");
-    for (size_t i = 0; i < 3; i++) {
-        PH_TRY(backend->ops->vector_create(backend, &vectors[i], ph_qap_size(&key->qap), job));
-        host[i] = backend->ops->vector_host(vectors[i]);
-    }
-    PH_TRY(rows->fill(rows->data, host, job));
-    ph_job_phase(job, "quotient");
-    return backend->ops->quotient(backend, vectors, rows->has_c, &key->qap, job);
-}
+typedef struct {
+    ph_proof *secret;
+    const ph_proving_key *key;
+    ph_scalar_source witness;
+    const ph_row_source *rows;
+} proving;
 
 /* The private wires and H land in one point, so they share one MSM and its buckets. */
-static ph_status find_c(ph_point *c, const ph_proving_key *key, ph_scalar_source witness,
-                        const ph_row_source *rows, ph_job *job)
+static ph_status find_c(const ph_backend *backend, const proving *p, ph_job *job)
 {
-    const ph_backend *backend = key->verifying.backend;
-    ph_vector *vectors[3] = {NULL};
-    ph_status status = find_h(vectors, key, rows, job);
-    backend->ops->vector_free(vectors[1]);
-    backend->ops->vector_free(vectors[2]);
+    const ph_proving_key *key = p->key;
+    ph_vector h;
+    ph_status status = backend->ops->quotient(backend, &h, p->rows, &key->qap, job);
     if (status == PH_OK) {
         const uint64_t first_private = key->verifying.public_count + 1;
         const ph_msm_part parts[] = {
             {.points = key->c,
-             .scalars = ph_scalars_slice(witness, first_private, witness.count - first_private)},
-            {.points = key->h, .vector = vectors[0]},
+             .scalars =
+                 ph_scalars_slice(p->witness, first_private, p->witness.count - first_private)},
+            {.points = key->h, .vector = &h},
         };
         ph_job_phase(job, "msm C");
-        status = backend->ops->msm(backend, c, parts, PH_LENGTH(parts), job);
+        status = backend->ops->msm(backend, &p->secret->c, parts, PH_LENGTH(parts), job);
     }
-    backend->ops->vector_free(vectors[0]);
+    backend->ops->vector_free(backend, &h);
     return status;
 }
 
@@ -49,19 +39,30 @@ static ph_status sum_over_wires(ph_point *sum, const ph_backend *backend, const 
     return backend->ops->msm(backend, sum, &part, 1, job);
 }
 
+static ph_status find_sums(const ph_backend *backend, void *context, ph_job *job)
+{
+    const proving *p = context;
+    const ph_proving_key *key = p->key;
+    PH_TRY(find_c(backend, p, job));
+    ph_job_phase(job, "msm A");
+    PH_TRY(sum_over_wires(&p->secret->a, backend, key->a,
+                          (ph_masked_values){p->witness, key->a_density}, job));
+    ph_job_phase(job, "msm B");
+    return sum_over_wires(&p->secret->b, backend, key->b,
+                          (ph_masked_values){p->witness, key->b_density}, job);
+}
+
 ph_status ph_groth16_prove_unblinded(ph_proof *secret, const ph_proving_key *key,
                                      ph_scalar_source witness, const ph_row_source *rows,
                                      ph_job *job)
 {
     const ph_backend *backend = key->verifying.backend;
-    PH_TRY(find_c(&secret->c, key, witness, rows, job));
-    ph_job_phase(job, "msm A");
-    PH_TRY(sum_over_wires(&secret->a, backend, key->a, (ph_masked_values){witness, key->a_density},
-                          job));
+    const ph_workload workload = {.rows = ph_qap_size(&key->qap),
+                                  .sets = {key->a, key->b, key->c, key->h},
+                                  .run = find_sums,
+                                  .context = &(proving){secret, key, witness, rows}};
+    PH_TRY(backend->ops->dispatch(backend, &workload, job));
     ph_point_add_var(backend->curve->group[PH_G1], &secret->a, &secret->a, &key->verifying.alpha);
-    ph_job_phase(job, "msm B");
-    PH_TRY(sum_over_wires(&secret->b, backend, key->b, (ph_masked_values){witness, key->b_density},
-                          job));
     ph_point_add_var(backend->curve->group[PH_G2], &secret->b, &secret->b, &key->verifying.beta);
     return PH_OK;
 }
@@ -90,25 +91,20 @@ ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar
     return status;
 }
 
-/* An operation's memory may be in two buffers, and each may end in a huge page. */
-static uint64_t with_rounding(size_t bytes)
-{
-    return ph_buffer_footprint(bytes) + ph_min(bytes, 2 << 20);
-}
-
-uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, unsigned threads)
+uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,
+                                  const ph_job *job)
 {
     const ph_backend *backend = key->verifying.backend;
     const ph_backend_ops *ops = backend->ops;
     const uint64_t domain = ph_qap_size(&key->qap);
-    const uint64_t vector = ph_buffer_footprint(domain * sizeof(ph_scalar));
     const uint64_t b_count = key->b_density ? key->b_density->kept : wire_count;
     const uint64_t for_h =
-        3 * vector + with_rounding(ops->quotient_bytes(backend, &key->qap, threads));
+        ph_buffers_footprint(ops->quotient_bytes(backend, &key->qap, has_c, job), 3);
     const uint64_t for_c =
-        vector + with_rounding(ops->msm_bytes(backend, PH_G1, wire_count + domain, threads));
+        ph_buffer_footprint(domain * sizeof(ph_scalar)) +
+        ph_buffers_footprint(ops->msm_bytes(backend, PH_G1, wire_count + domain, job), 2);
     return ph_max(ph_max(for_h, for_c),
-                  with_rounding(ops->msm_bytes(backend, PH_G2, b_count, threads)));
+                  ph_buffers_footprint(ops->msm_bytes(backend, PH_G2, b_count, job), 2));
 }
 
 void ph_proving_key_free(ph_proving_key *key)

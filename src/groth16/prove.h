@@ -16,21 +16,15 @@ typedef struct {
     const ph_density *b_density;
 } ph_proving_key;
 
-/* Writes each row's a, b and (if `has_c`) c, in Montgomery form, into three zeroed vectors of the
- * domain's size. */
-typedef struct {
-    ph_status (*fill)(const void *data, ph_scalar *const rows[3], ph_job *job);
-    const void *data;
-    bool has_c;
-} ph_row_source;
-
 /* Makes a zero-knowledge proof, and writes it only once it has verified in full. PH_INVALID means
  * that it did not: the witness is unsatisfied, or the key's points are wrong. */
 ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
                            const ph_row_source *rows, ph_job *job);
 
-/* The most resident memory that a proof takes, beside its witness and its row source. */
-uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, unsigned threads);
+/* The most resident memory that a proof takes under a job, beside its witness and its row source.
+ */
+uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,
+                                  const ph_job *job);
 
 /* The proof with r = s = 0, which needs no B in G1. It reveals the witness: only the function above
  * and tests may call this. */

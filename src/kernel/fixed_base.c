@@ -5,7 +5,8 @@
 #include "kernel/adder.h"
 #include "kernel/windows.h"
 
-enum { BLOCK = PH_BATCH_CAPACITY, BLOCKS_PER_THREAD = 16, FEWEST_WINDOWS = 16 };
+enum { BLOCK = PH_BATCH_CAPACITY, BLOCKS_PER_THREAD = 16 };
+enum { FEWEST_WINDOWS = 16, FEWEST_LEAN_WINDOWS = 19 };
 
 typedef struct {
     const ph_group *group;
@@ -29,9 +30,9 @@ static size_t table_stride(unsigned window_count)
 }
 
 /* A table entry costs one addition, and so does each window of each scalar. */
-static unsigned choose_window_count(uint64_t count)
+static unsigned choose_window_count(uint64_t count, bool is_lean)
 {
-    unsigned best = FEWEST_WINDOWS;
+    unsigned best = is_lean ? FEWEST_LEAN_WINDOWS : FEWEST_WINDOWS;
     for (unsigned windows = best; windows <= PH_MOST_WINDOWS / 2; windows++) {
         if (windows * (count + table_stride(windows)) < best * (count + table_stride(best)))
             best = windows;
@@ -40,15 +41,15 @@ static unsigned choose_window_count(uint64_t count)
 }
 
 static multiplier describe(const ph_cpu *cpu, ph_group_id group, ph_scalar_source scalars,
-                           unsigned threads)
+                           const ph_job *job)
 {
-    const unsigned window_count = choose_window_count(scalars.count);
+    const unsigned window_count = choose_window_count(scalars.count, job->is_lean);
     return (multiplier){
         .group = cpu->backend.curve->group[group],
         .kernel = cpu->affine[group],
         .modulus = &cpu->backend.curve->fr->modulus,
         .scalars = scalars,
-        .threads = threads,
+        .threads = ph_job_threads(job),
         .window_count = window_count,
         .table_stride = table_stride(window_count),
     };
@@ -154,7 +155,7 @@ static ph_status multiply_all(multiplier *m, const ph_point_sink *sink, ph_job *
 ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_id group,
                         const ph_scalar_source *scalars, ph_job *job)
 {
-    multiplier m = describe(cpu, group, *scalars, ph_job_threads(job));
+    multiplier m = describe(cpu, group, *scalars, job);
     ph_buffer memory;
     PH_TRY(ph_buffer_create(&memory, lay_out(&m, NULL), 1, &job->error));
     lay_out(&m, memory.data);
@@ -163,8 +164,8 @@ ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_i
     return status;
 }
 
-size_t ph_fixed_base_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsigned threads)
+size_t ph_fixed_base_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job)
 {
-    multiplier m = describe(cpu, group, (ph_scalar_source){.count = count}, threads);
+    multiplier m = describe(cpu, group, (ph_scalar_source){.count = count}, job);
     return lay_out(&m, NULL);
 }

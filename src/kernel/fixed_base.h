@@ -8,6 +8,6 @@
 ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_id group,
                         const ph_scalar_source *scalars, ph_job *job);
 
-size_t ph_fixed_base_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsigned threads);
+size_t ph_fixed_base_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job);
 
 #endif

@@ -220,7 +220,9 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
     msm m = {
         .group = curve->group[group],
         .inputs = inputs,
-        .loader = {.kernel = cpu->affine[group], .modulus = &curve->fr->modulus},
+        .loader = {.kernel = cpu->affine[group],
+                   .modulus = &curve->fr->modulus,
+                   .is_lean = job->is_lean},
         .threads = ph_job_threads(job),
     };
     for (size_t i = 0; i < input_count; i++)
@@ -240,8 +242,9 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
     return status;
 }
 
-size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsigned threads)
+size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job)
 {
+    const unsigned threads = ph_job_threads(job);
     msm m = {
         .loader.kernel = cpu->affine[group],
         .threads = threads,
@@ -249,6 +252,7 @@ size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsign
     };
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);
-    lay_out_rounds(&m, &arena, ph_msm_most_slices(threads), ph_msm_most_buckets(count, threads));
+    lay_out_rounds(&m, &arena, ph_msm_most_slices(threads),
+                   ph_msm_most_buckets(count, threads, job->is_lean));
     return arena.used;
 }

@@ -11,6 +11,6 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
                  size_t input_count, ph_job *job);
 
 /* The most that ph_msm allocates for `count` points, in up to PH_MOST_MSM_PARTS inputs. */
-size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, unsigned threads);
+size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job);
 
 #endif

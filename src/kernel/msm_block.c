@@ -22,7 +22,7 @@ void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, u
 void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, unsigned threads)
 {
     const ph_msm_plan *plan = &loader->plan;
-    ph_msm_plan_choose(&loader->plan, counts, threads);
+    ph_msm_plan_choose(&loader->plan, counts, threads, loader->is_lean);
     unsigned windows = 0;
     loader->windows_for_length[0] = 0;
     for (unsigned length = 1; length <= PH_LONGEST_FOLDED; length++) {

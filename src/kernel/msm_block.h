@@ -29,6 +29,7 @@ static inline size_t ph_msm_block_bytes(const ph_affine_kernel *kernel)
 typedef struct {
     const ph_affine_kernel *kernel;
     const ph_scalar *modulus;
+    bool is_lean;
     ph_msm_plan plan;
     uint8_t windows_for_length[PH_LONGEST_FOLDED + 1];
 } ph_msm_loader;
@@ -37,7 +38,7 @@ typedef struct {
 void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, uint64_t first,
                           const ph_scalar *modulus, ph_msm_block *scratch);
 
-/* Chooses the plan, once `kernel` and `modulus` are set. */
+/* Chooses the plan, once the members before it are set. */
 void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, unsigned threads);
 
 /* Loads the block at `first`. Its points are not even read if all its scalars are zero. */

@@ -7,6 +7,8 @@
 #define BUCKET_COST 1.6
 #define ROUND_COST 40.0
 
+enum { POINTS_PER_LEAN_BUCKET = 7, FEWEST_LEAN_BUCKETS = 1 << 16 };
+
 typedef struct {
     uint64_t at_least[PH_LONGEST_FOLDED + 2]; /* How many scalars have this length or more. */
     unsigned longest;
@@ -118,11 +120,12 @@ static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
     draft(plan, work, best);
 }
 
-void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads)
+void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads,
+                        bool is_lean)
 {
     const workload work = summarise(counts, threads);
     const uint64_t count = work.at_least[0] + counts->of_length[0];
-    choose(plan, &work, ph_msm_most_buckets(count, threads));
+    choose(plan, &work, ph_msm_most_buckets(count, threads, is_lean));
 }
 
 size_t ph_msm_most_slices(unsigned threads)
@@ -131,12 +134,14 @@ size_t ph_msm_most_slices(unsigned threads)
 }
 
 /* Room for the plan with two-bit windows, which is always on offer, and for twice what full-width
- * scalars would like. */
-size_t ph_msm_most_buckets(uint64_t count, unsigned threads)
+ * scalars would like. A lean job's buckets take no more than its quotient has just given back. */
+size_t ph_msm_most_buckets(uint64_t count, unsigned threads, bool is_lean)
 {
     const ph_length_counts counts = {.of_length[PH_LONGEST_FOLDED] = count};
     const workload work = summarise(&counts, threads);
     ph_msm_plan plan;
     choose(&plan, &work, SIZE_MAX);
-    return 2 * (plan.bucket_count + ph_msm_most_slices(threads));
+    const size_t ample = 2 * (plan.bucket_count + ph_msm_most_slices(threads));
+    return is_lean ? ph_min(ample, ph_max(count / POINTS_PER_LEAN_BUCKET, FEWEST_LEAN_BUCKETS))
+                   : ample;
 }

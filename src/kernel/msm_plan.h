@@ -19,9 +19,10 @@ typedef struct {
 } ph_msm_plan;
 
 /* The quickest plan by a model of its cost, within the two limits below. */
-void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads);
+void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads,
+                        bool is_lean);
 
 size_t ph_msm_most_slices(unsigned threads);
-size_t ph_msm_most_buckets(uint64_t count, unsigned threads);
+size_t ph_msm_most_buckets(uint64_t count, unsigned threads, bool is_lean);
 
 #endif

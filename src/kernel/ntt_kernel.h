@@ -55,8 +55,8 @@ typedef struct {
     void (*turn)(const ph_ntt_pass *pass, const ph_ntt_turn *turn, uint64_t column, void *block);
     /* out = a * b / R */
     void (*multiply)(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count);
-    /* a = (a * b / R - c) / R, which is plain if all three were in Montgomery form. */
-    void (*multiply_subtract)(ph_scalar *a, const ph_scalar *b, const ph_scalar *c, size_t count);
+    /* a = (a - b) / R */
+    void (*subtract_to_plain)(ph_scalar *a, const ph_scalar *b, size_t count);
     /* values[i] *= first * ratio^i */
     void (*scale)(ph_scalar *values, size_t count, const ph_scalar *first, const ph_scalar *ratio);
 } ph_ntt_kernel;

@@ -228,33 +228,28 @@ static void turn(const ph_ntt_pass *pass, const ph_ntt_turn *by, uint64_t column
     store_in_order(&place, rows, pass->log_rows);
 }
 
-PH_INLINE void load_product(fv *product, const ph_scalar *a, const ph_scalar *b, size_t count)
-{
-    fv right;
-    fv_load(product, (const fp *)a, count);
-    fv_load(&right, (const fp *)b, count);
-    fv_enter(product, product);
-    fv_mul(product, &right, product);
-}
-
 static void multiply(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count)
 {
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv product;
-        load_product(&product, &a[i], &b[i], count - i);
+        fv right;
+        fv_load(&product, (const fp *)&a[i], count - i);
+        fv_load(&right, (const fp *)&b[i], count - i);
+        fv_enter(&product, &product);
+        fv_mul(&product, &right, &product);
         fv_store((fp *)&out[i], &product, count - i);
     }
 }
 
-static void multiply_subtract(ph_scalar *a, const ph_scalar *b, const ph_scalar *c, size_t count)
+static void subtract_to_plain(ph_scalar *a, const ph_scalar *b, size_t count)
 {
     fv_factor to_plain;
     fv_factor_init(&to_plain, &(fp){{1}});
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv result;
         fv subtrahend;
-        load_product(&result, &a[i], &b[i], count - i);
-        fv_load(&subtrahend, (const fp *)&c[i], count - i);
+        fv_load(&result, (const fp *)&a[i], count - i);
+        fv_load(&subtrahend, (const fp *)&b[i], count - i);
         fv_sub(&result, &result, &subtrahend);
         fv_mul_factor(&result, &result, &to_plain);
         fv_store((fp *)&a[i], &result, count - i);
@@ -292,6 +287,6 @@ const ph_ntt_kernel PH_INSTANCE(ph_ntt_kernel) = {
     .merge = merge,
     .turn = turn,
     .multiply = multiply,
-    .multiply_subtract = multiply_subtract,
+    .subtract_to_plain = subtract_to_plain,
     .scale = scale,
 };

@@ -1,31 +1,43 @@
+/* Once a and b are on the coset only their product matters, so c can take the place of b. A source
+ * without c must then give a and b again, and so gets a third vector unless the job is lean. */
 #include "kernel/quotient.h"
 
 #include "kernel/ntt.h"
 
-enum { SPAN = 2048 };
+enum { SPAN = 2048, SPARE_FRACTION = 16 };
 
 typedef struct quotient quotient;
 typedef void span_step(const quotient *q, uint64_t first, size_t count);
 
 struct quotient {
     ph_ntt ntt;
-    ph_scalar *a;
-    ph_scalar *b;
-    ph_scalar *c;
+    const ph_qap *qap;
+    const ph_row_source *rows;
+    ph_transforms transforms;
     uint64_t size;
+    ph_scaling scaling;
+
+    /* The pass in progress. */
     span_step *step;
-    ph_scalar first_scale;
-    ph_scalar scale_ratio;
+    ph_scalar *out;
+    const ph_scalar *left;
+    const ph_scalar *right;
+    uint64_t count;
 };
 
-static void derive_c(const quotient *q, uint64_t first, size_t count)
+static void clear(const quotient *q, uint64_t first, size_t count)
 {
-    q->ntt.kernel->multiply(q->c + first, q->a + first, q->b + first, count);
+    memset(q->out + first, 0, count * sizeof *q->out);
 }
 
-static void combine_rows(const quotient *q, uint64_t first, size_t count)
+static void multiply(const quotient *q, uint64_t first, size_t count)
 {
-    q->ntt.kernel->multiply_subtract(q->a + first, q->b + first, q->c + first, count);
+    q->ntt.kernel->multiply(q->out + first, q->left + first, q->right + first, count);
+}
+
+static void subtract(const quotient *q, uint64_t first, size_t count)
+{
+    q->ntt.kernel->subtract_to_plain(q->out + first, q->right + first, count);
 }
 
 /* Each pair is swapped by the span that holds its lower index. */
@@ -34,70 +46,154 @@ static void undo_reversal(const quotient *q, uint64_t first, size_t count)
     for (uint64_t i = first; i < first + count; i++) {
         const uint64_t partner = ph_reverse_bits(i, q->ntt.log_size);
         if (i < partner) {
-            const ph_scalar value = q->a[i];
-            q->a[i] = q->a[partner];
-            q->a[partner] = value;
+            const ph_scalar value = q->out[i];
+            q->out[i] = q->out[partner];
+            q->out[partner] = value;
         }
     }
 }
 
 static void undo_shift(const quotient *q, uint64_t first, size_t count)
 {
-    ph_scalar scale = ph_scalar_pow(q->ntt.field, &q->scale_ratio, first);
-    q->ntt.field->mul(&scale, &scale, &q->first_scale);
-    q->ntt.kernel->scale(q->a + first, count, &scale, &q->scale_ratio);
+    ph_scalar scale = ph_scalar_pow(q->ntt.field, &q->scaling.ratio, first);
+    q->ntt.field->mul(&scale, &scale, &q->scaling.first);
+    q->ntt.kernel->scale(q->out + first, count, &scale, &q->scaling.ratio);
 }
 
 static ph_status run_span(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)worker, (void)error;
     const quotient *q = context;
-    q->step(q, index * SPAN, ph_min(SPAN, q->size));
+    q->step(q, index * SPAN, ph_min(SPAN, q->count - index * SPAN));
     return PH_OK;
 }
 
-static ph_status for_each_span(quotient *q, span_step *step, ph_job *job)
+static ph_status run_pass(quotient *q, span_step *step, ph_scalar *out, const ph_scalar *left,
+                          const ph_scalar *right, uint64_t count, ph_job *job)
 {
     q->step = step;
-    return ph_job_run(job, ph_divide_up(q->size, SPAN), run_span, q);
+    q->out = out;
+    q->left = left;
+    q->right = right;
+    q->count = count;
+    return ph_job_run(job, ph_divide_up(count, SPAN), run_span, q);
 }
 
-/* On the coset, X^n - 1 is one constant, so dividing by it is part of the final scaling. */
-static ph_status to_coefficients(quotient *q, const ph_qap *qap, ph_job *job)
+/* On the coset, X^n - 1 is one constant, so dividing by it is part of the scaling. */
+ph_scaling ph_final_scaling(const ph_scalar_field *field, const ph_qap *qap)
 {
-    const ph_scalar_field *field = q->ntt.field;
-    const ph_scalar size = ph_scalar_from_u64(field, q->size);
+    const ph_scalar size = ph_scalar_from_u64(field, ph_qap_size(qap));
     ph_scalar divisor = ph_qap_vanishing(qap, field, &qap->shift);
     field->mul(&divisor, &divisor, &size);
-    q->first_scale = ph_scalar_inverse_var(field, &divisor);
-    q->scale_ratio = ph_scalar_inverse_var(field, &qap->shift);
-    PH_TRY(ph_ntt_to_reversed(&q->ntt, q->a, &q->ntt.inverse, job));
-    PH_TRY(for_each_span(q, undo_reversal, job));
-    return for_each_span(q, undo_shift, job);
+    return (ph_scaling){ph_scalar_inverse_var(field, &divisor),
+                        ph_scalar_inverse_var(field, &qap->shift)};
 }
 
-static ph_status compute(quotient *q, bool has_c, const ph_qap *qap, ph_job *job)
+static ph_status to_coefficients(quotient *q, ph_scalar *h, ph_job *job)
 {
-    const bool wants_coefficients = qap->h_basis == PH_H_COEFFICIENTS;
-    const uint64_t span_passes = (has_c ? 1U : 2U) + (wants_coefficients ? 2U : 0U);
+    q->scaling = ph_final_scaling(q->ntt.field, q->qap);
+    PH_TRY(q->transforms.invert(q->transforms.data, h, job));
+    PH_TRY(run_pass(q, undo_reversal, h, NULL, NULL, q->size, job));
+    return run_pass(q, undo_shift, h, NULL, NULL, q->size, job);
+}
+
+static uint64_t with_spare(uint64_t size)
+{
+    return size + size / SPARE_FRACTION + 1;
+}
+
+/* Without c in the source, each round puts a in its place and b in the room after it, which halves
+ * the room. The spare elements end that within five rounds. */
+static ph_status fill_c(quotient *q, ph_scalar *c, ph_job *job)
+{
+    const ph_row_source *source = q->rows;
+    for (uint64_t first = 0, count = 0; first < q->size; first += count) {
+        count =
+            source->has_c ? q->size : ph_min(q->size - first, (with_spare(q->size) - first) / 2);
+        ph_scalar *a = c + first;
+        const ph_rows rows = source->has_c ? (ph_rows){{NULL, NULL, c}, first, count}
+                                           : (ph_rows){{a, a + count}, first, count};
+        PH_TRY(run_pass(q, clear, a, NULL, NULL, source->has_c ? count : 2 * count, job));
+        PH_TRY(source->fill(source->data, &rows, job));
+        if (!source->has_c)
+            PH_TRY(run_pass(q, multiply, a, a, a + count, count, job));
+    }
+    return PH_OK;
+}
+
+static bool shares_a_vector(bool has_c, const ph_job *job)
+{
+    return has_c || job->is_lean;
+}
+
+static ph_status compute(quotient *q, ph_scalar *a, ph_scalar *b, ph_scalar *c, ph_job *job)
+{
+    const ph_transforms *by = &q->transforms;
+    const bool wants_coefficients = q->qap->h_basis == PH_H_COEFFICIENTS;
+    const uint64_t span_passes = (b == c ? 2U : 3U) + (wants_coefficients ? 2U : 0U);
     ph_job_expect(job, (wants_coefficients ? 4 : 3) * ph_ntt_shift_steps(&q->ntt) +
                            span_passes * ph_divide_up(q->size, SPAN));
-    if (!has_c)
-        PH_TRY(for_each_span(q, derive_c, job));
-    PH_TRY(ph_ntt_shift(&q->ntt, q->c, &qap->shift, job));
-    PH_TRY(ph_ntt_shift(&q->ntt, q->b, &qap->shift, job));
-    PH_TRY(ph_ntt_shift(&q->ntt, q->a, &qap->shift, job));
-    PH_TRY(for_each_span(q, combine_rows, job));
-    return wants_coefficients ? to_coefficients(q, qap, job) : PH_OK;
+    if (b != c)
+        PH_TRY(run_pass(q, multiply, c, a, b, q->size, job));
+    PH_TRY(by->shift(by->data, b, job));
+    PH_TRY(by->shift(by->data, a, job));
+    PH_TRY(run_pass(q, multiply, a, a, b, q->size, job));
+    if (b == c) {
+        ph_job filling = ph_job_within(job);
+        PH_TRY(ph_job_return(job, &filling, fill_c(q, c, &filling)));
+    }
+    PH_TRY(by->shift(by->data, c, job));
+    PH_TRY(run_pass(q, subtract, a, NULL, c, q->size, job));
+    return wants_coefficients ? to_coefficients(q, a, job) : PH_OK;
 }
 
-ph_status ph_quotient(const ph_cpu *cpu, ph_scalar *const rows[3], bool has_c, const ph_qap *qap,
-                      ph_job *job)
+static ph_status shift_here(void *data, ph_scalar *values, ph_job *job)
 {
-    quotient q = {.a = rows[0], .b = rows[1], .c = rows[2], .size = ph_qap_size(qap)};
-    ph_status status = ph_ntt_create(&q.ntt, cpu, qap->log_size, &qap->root, job);
-    if (status == PH_OK)
-        status = compute(&q, has_c, qap, job);
+    const quotient *q = data;
+    return ph_ntt_shift(&q->ntt, values, &q->qap->shift, job);
+}
+
+static ph_status invert_here(void *data, ph_scalar *values, ph_job *job)
+{
+    const quotient *q = data;
+    return ph_ntt_to_reversed(&q->ntt, values, &q->ntt.inverse, job);
+}
+
+static uint64_t room_for_b_and_c(uint64_t size, bool has_c, const ph_job *job)
+{
+    return has_c ? size : job->is_lean ? with_spare(size) : 2 * size;
+}
+
+static ph_status fill_and_compute(quotient *q, const ph_cpu *cpu, ph_buffer *h, ph_buffer *others,
+                                  ph_job *job)
+{
+    const bool has_c = q->rows->has_c;
+    ph_job_phase(job, "rows");
+    PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_scalar), &job->error));
+    PH_TRY(ph_buffer_create(others, room_for_b_and_c(q->size, has_c, job), sizeof(ph_scalar),
+                            &job->error));
+    ph_scalar *b = others->data;
+    PH_TRY(q->rows->fill(q->rows->data, &(ph_rows){{h->data, b}, 0, q->size}, job));
+    ph_job_phase(job, "quotient");
+    PH_TRY(ph_ntt_create(&q->ntt, cpu, q->qap->log_size, &q->qap->root, job));
+    return compute(q, h->data, b, shares_a_vector(has_c, job) ? b : b + q->size, job);
+}
+
+ph_status ph_quotient(const ph_cpu *cpu, ph_buffer *h, const ph_row_source *rows, const ph_qap *qap,
+                      const ph_transforms *transforms, ph_job *job)
+{
+    quotient q = {.qap = qap, .rows = rows, .size = ph_qap_size(qap)};
+    q.transforms = transforms ? *transforms : (ph_transforms){shift_here, invert_here, &q};
+    ph_buffer others = {0};
+    const ph_status status = fill_and_compute(&q, cpu, h, &others, job);
+    ph_buffer_free(&others);
     ph_ntt_free(&q.ntt);
     return status;
+}
+
+size_t ph_quotient_bytes(const ph_cpu *cpu, const ph_qap *qap, bool has_c, const ph_job *job)
+{
+    const uint64_t size = ph_qap_size(qap);
+    return (size + room_for_b_and_c(size, has_c, job)) * sizeof(ph_scalar) +
+           ph_ntt_bytes(cpu, qap->log_size, ph_job_threads(job));
 }

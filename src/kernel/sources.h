@@ -1,9 +1,10 @@
-/* Where the kernels get scalars and points, a block at a time and from many threads at once. */
+/* Where the kernels get rows, scalars and points, a block at a time and from many threads at once.
+ */
 #ifndef PH_KERNEL_SOURCES_H
 #define PH_KERNEL_SOURCES_H
 
+#include "base/job.h"
 #include "base/memory.h"
-#include "base/status.h"
 #include "curve/curve.h"
 
 /* `count` plain, reduced scalars. A small value, which borrows what it was made from. */
@@ -61,6 +62,21 @@ typedef struct {
 
 /* The scalars that the density keeps. */
 ph_scalar_source ph_scalars_masked(const ph_masked_values *values);
+
+/* Zeroed room for a, b and c of `count` rows from `first`. A side that is null is not wanted. */
+typedef struct {
+    ph_scalar *side[3];
+    uint64_t first;
+    uint64_t count;
+} ph_rows;
+
+/* Writes rows in Montgomery form, on the job's threads. */
+typedef struct {
+    ph_status (*fill)(const void *data, const ph_rows *rows, ph_job *job);
+    const void *data;
+    bool has_c;    /* Otherwise c is a * b, and is never asked for. */
+    bool can_seek; /* Otherwise a few rows take nearly as long as all. */
+} ph_row_source;
 
 /* `count` packed points. They are not checked: a bad one gives a wrong sum and nothing worse. */
 typedef struct {

@@ -78,16 +78,15 @@ ph_constraint_source circuit_constraints(void)
 
 typedef struct {
     const circuit *c;
-    ph_scalar *const *rows;
-    size_t side_count;
+    ph_scalar sides[3][1 << LOG_DOMAIN];
 } filler;
 
 static ph_status fill_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
 {
     (void)error;
-    const filler *f = context;
-    for (size_t side = 0; side < f->side_count; side++) {
-        ph_scalar *value = &f->rows[side][row];
+    filler *f = context;
+    for (size_t side = 0; side < 3; side++) {
+        ph_scalar *value = &f->sides[side][row];
         f->c->field->dot_var(value, &sides[side], f->c->witness);
         f->c->field->to_montgomery(value, value); /* Once to undo the division by R. */
         f->c->field->to_montgomery(value, value);
@@ -95,24 +94,20 @@ static ph_status fill_row(void *context, uint64_t row, const ph_terms sides[3], 
     return PH_OK;
 }
 
-static ph_status fill(filler f, ph_job *job)
+static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
 {
+    filler f = {.c = data};
     for (size_t wire = 0; wire <= PUBLIC_COUNT; wire++)
-        f.c->field->to_montgomery(&f.rows[A][CONSTRAINT_COUNT + wire], &f.c->witness[wire]);
-    return visit(NULL, fill_row, &f, job);
-}
-
-static ph_status fill_with_c(const void *data, ph_scalar *const rows[3], ph_job *job)
-{
-    return fill((filler){data, rows, 3}, job);
-}
-
-static ph_status fill_without_c(const void *data, ph_scalar *const rows[3], ph_job *job)
-{
-    return fill((filler){data, rows, 2}, job);
+        f.c->field->to_montgomery(&f.sides[A][CONSTRAINT_COUNT + wire], &f.c->witness[wire]);
+    PH_TRY(visit(NULL, fill_row, &f, job));
+    for (size_t side = 0; side < 3; side++) {
+        if (rows->side[side])
+            memcpy(rows->side[side], &f.sides[side][rows->first], rows->count * sizeof(ph_scalar));
+    }
+    return PH_OK;
 }
 
 ph_row_source circuit_rows(const circuit *c, bool has_c)
 {
-    return (ph_row_source){has_c ? fill_with_c : fill_without_c, c, has_c};
+    return (ph_row_source){.fill = fill, .data = c, .has_c = has_c, .can_seek = has_c};
 }

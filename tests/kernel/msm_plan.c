@@ -45,10 +45,10 @@ static void digits_recompose_in_every_layout(void **state)
 }
 
 static void check_plan(const ph_length_counts *counts, uint64_t count, unsigned longest,
-                       unsigned threads)
+                       unsigned threads, bool is_lean)
 {
     ph_msm_plan plan;
-    ph_msm_plan_choose(&plan, counts, threads);
+    ph_msm_plan_choose(&plan, counts, threads, is_lean);
     assert_in_range(plan.window_count, longest > 0, longest > 0 ? longest / 2 + 1 : 0);
     size_t slices = 0;
     size_t buckets = 0;
@@ -63,7 +63,7 @@ static void check_plan(const ph_length_counts *counts, uint64_t count, unsigned 
     assert_int_equal(plan.slice_count, slices);
     assert_int_equal(plan.bucket_count, buckets);
     assert_in_range(slices, 0, ph_msm_most_slices(threads));
-    assert_in_range(buckets, 0, ph_msm_most_buckets(count, threads));
+    assert_in_range(buckets, 0, ph_msm_most_buckets(count, threads, is_lean));
 }
 
 /* ph_msm_bytes lays its memory out for these limits. */
@@ -82,7 +82,7 @@ static void plans_stay_within_their_limits(void **state)
             total += count;
             longest = (unsigned)ph_max(longest, length);
         }
-        check_plan(&counts, total, longest, threads[i % PH_LENGTH(threads)]);
+        check_plan(&counts, total, longest, threads[i % PH_LENGTH(threads)], random_below(2));
     }
 }
 
@@ -93,7 +93,7 @@ static void many_threads_get_one_full_wave(void **state)
     const ph_length_counts counts = {.of_length = {[252] = 1 << 22, [253] = 1 << 23}};
     for (size_t i = 0; i < PH_LENGTH(threads); i++) {
         ph_msm_plan plan;
-        ph_msm_plan_choose(&plan, &counts, threads[i]);
+        ph_msm_plan_choose(&plan, &counts, threads[i], false);
         assert_int_equal(plan.slice_count, threads[i]);
     }
 }

@@ -1,17 +1,15 @@
 #include "kernel/polynomial.h"
 
 typedef struct {
-    ph_vector *vectors[3];
     ph_scalar *values[3];
+    bool has_c;
 } rows;
 
-static rows make_rows(subject *s, uint64_t size)
+static rows make_rows(subject *s, uint64_t size, bool has_c)
 {
-    rows made;
-    for (size_t i = 0; i < 3; i++) {
-        assert_ok(s->backend->ops->vector_create(s->backend, &made.vectors[i], size, &s->job));
-        made.values[i] = s->backend->ops->vector_host(made.vectors[i]);
-    }
+    rows made = {.has_c = has_c};
+    for (size_t i = 0; i < 3; i++)
+        made.values[i] = test_calloc(size, sizeof(ph_scalar));
     fill_vector(s, made.values[0], size);
     fill_vector(s, made.values[1], size);
     for (size_t i = 0; i < size; i++)
@@ -19,10 +17,29 @@ static rows make_rows(subject *s, uint64_t size)
     return made;
 }
 
-static void free_rows(const subject *s, const rows *made)
+static ph_status copy_rows(const void *data, const ph_rows *wanted, ph_job *job)
 {
+    (void)job;
+    const rows *made = data;
+    const size_t size = wanted->count * sizeof(ph_scalar);
+    assert_true(made->has_c || !wanted->side[2]);
+    for (size_t i = 0; i < 3; i++) {
+        if (!wanted->side[i])
+            continue;
+        assert_true(ph_is_zero(wanted->side[i], size));
+        memcpy(wanted->side[i], made->values[i] + wanted->first, size);
+    }
+    return PH_OK;
+}
+
+/* Frees the rows. */
+static ph_status run_quotient(subject *s, ph_vector *h, const rows *made, const ph_qap *qap)
+{
+    const ph_row_source source = {.fill = copy_rows, .data = made, .has_c = made->has_c};
+    const ph_status status = s->backend->ops->quotient(s->backend, h, &source, qap, &s->job);
     for (size_t i = 0; i < 3; i++)
-        s->backend->ops->vector_free(made->vectors[i]);
+        test_free(made->values[i]);
+    return status;
 }
 
 static big vanishing(const subject *s, const ph_qap *qap, ph_scalar point)
@@ -51,16 +68,21 @@ static big h_from_scalars(const subject *s, const ph_qap *qap, const ph_scalar *
                    vanishing(s, qap, qap->shift), s->reference.r);
 }
 
+static big h_from_backend(subject *s, const ph_qap *qap, const rows *made, ph_scalar point)
+{
+    ph_vector h;
+    assert_ok(run_quotient(s, &h, made, qap));
+    const big value = h_from_scalars(s, qap, h.host.data, point);
+    s->backend->ops->vector_free(s->backend, &h);
+    return value;
+}
+
 static void check_quotient(subject *s, ph_qap qap, bool has_c)
 {
-    const rows made = make_rows(s, ph_qap_size(&qap));
+    const rows made = make_rows(s, ph_qap_size(&qap), has_c);
     const ph_scalar point = random_scalar(s);
     const big expected = h_from_rows(s, &qap, &made, point);
-    if (!has_c)
-        memset(made.values[2], 0, ph_qap_size(&qap) * sizeof(ph_scalar));
-    assert_ok(s->backend->ops->quotient(s->backend, made.vectors, has_c, &qap, &s->job));
-    assert_big_equal(h_from_scalars(s, &qap, made.values[0], point), expected);
-    free_rows(s, &made);
+    assert_big_equal(h_from_backend(s, &qap, &made, point), expected);
 }
 
 static void both_conventions_give_h(void **state)
@@ -73,36 +95,44 @@ static void both_conventions_give_h(void **state)
     }
 }
 
+static void a_lean_job_derives_c_in_rounds(void **state)
+{
+    subject *s = *state;
+    s->job.is_lean = true;
+    for (unsigned log_size = 0; log_size <= 8; log_size++)
+        check_quotient(s, ph_qap_circom(s->curve, log_size), false);
+    check_quotient(s, ph_qap_bellperson(s->curve, 12), false);
+}
+
 /* Only c can show that a row is unsatisfied. */
 static void a_given_c_is_not_replaced(void **state)
 {
     subject *s = *state;
     const ph_qap qap = ph_qap_circom(s->curve, 3);
-    const rows made = make_rows(s, ph_qap_size(&qap));
+    const rows made = make_rows(s, ph_qap_size(&qap), true);
     const ph_scalar point = random_scalar(s);
     const big of_satisfied_rows = h_from_rows(s, &qap, &made, point);
     made.values[2][0] = random_scalar(s);
-    assert_ok(s->backend->ops->quotient(s->backend, made.vectors, true, &qap, &s->job));
-    assert_false(big_equal(h_from_scalars(s, &qap, made.values[0], point), of_satisfied_rows));
-    free_rows(s, &made);
+    assert_false(big_equal(h_from_backend(s, &qap, &made, point), of_satisfied_rows));
 }
 
 static void a_watcher_stops_the_work(void **state)
 {
     subject *s = *state;
     const ph_qap qap = ph_qap_bellperson(s->curve, 6);
-    const rows made = make_rows(s, ph_qap_size(&qap));
+    const rows made = make_rows(s, ph_qap_size(&qap), true);
+    ph_vector h;
     unsigned polls_left = 5;
     cancel_after(s, &polls_left);
-    assert_int_equal(s->backend->ops->quotient(s->backend, made.vectors, true, &qap, &s->job),
-                     PH_CANCELLED);
-    free_rows(s, &made);
+    assert_int_equal(run_quotient(s, &h, &made, &qap), PH_CANCELLED);
+    s->backend->ops->vector_free(s->backend, &h);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_conventions_give_h),
+        cmocka_unit_test(a_lean_job_derives_c_in_rounds),
         cmocka_unit_test(a_given_c_is_not_replaced),
         cmocka_unit_test(a_watcher_stops_the_work),
     };

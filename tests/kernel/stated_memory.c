@@ -57,13 +57,19 @@ static void msm_and_fixed_base(void **state)
         use_threads(s, threads);
         allocated = 0;
         assert_ok(ops->msm(s->backend, &sum, &part, 1, &s->job));
-        assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, threads));
+        assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, &s->job));
         allocated = 0;
         assert_ok(ops->fixed_base(s->backend, &(ph_point_sink){discard, NULL}, s->group_id,
                                   &nothing, &s->job));
-        assert_allocated_about(ops->fixed_base_bytes(s->backend, s->group_id, SIZE, threads));
+        assert_allocated_about(ops->fixed_base_bytes(s->backend, s->group_id, SIZE, &s->job));
     }
     ops->points_close(points);
+}
+
+static ph_status leave_zeros(const void *data, const ph_rows *rows, ph_job *job)
+{
+    (void)data, (void)rows, (void)job;
+    return PH_OK;
 }
 
 static void quotient(void **state)
@@ -71,17 +77,16 @@ static void quotient(void **state)
     subject *s = *state;
     const ph_backend_ops *ops = s->backend->ops;
     const ph_qap qap = ph_qap_circom(s->curve, LOG_SIZE);
-    ph_vector *rows[3];
-    for (size_t i = 0; i < PH_LENGTH(rows); i++)
-        assert_ok(ops->vector_create(s->backend, &rows[i], SIZE, &s->job));
-    for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
-        use_threads(s, THREAD_COUNTS[i]);
+    for (size_t i = 0; i < 3 * PH_LENGTH(THREAD_COUNTS); i++) {
+        const ph_row_source rows = {.fill = leave_zeros, .has_c = i % 3 == 1};
+        ph_vector h;
+        use_threads(s, THREAD_COUNTS[i / 3]);
+        s->job.is_lean = i % 3 == 2;
         allocated = 0;
-        assert_ok(ops->quotient(s->backend, rows, false, &qap, &s->job));
-        assert_allocated_about(ops->quotient_bytes(s->backend, &qap, THREAD_COUNTS[i]));
+        assert_ok(ops->quotient(s->backend, &h, &rows, &qap, &s->job));
+        assert_int_equal(allocated, ops->quotient_bytes(s->backend, &qap, rows.has_c, &s->job));
+        ops->vector_free(s->backend, &h);
     }
-    for (size_t i = 0; i < PH_LENGTH(rows); i++)
-        ops->vector_free(rows[i]);
 }
 
 int main(void)
