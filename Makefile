@@ -8,13 +8,15 @@ RELEASE := $(BUILD)/release
 NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
 	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev \
-	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server
+	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev opencl-c-headers
+TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server \
+	pocl-opencl-icd ocl-icd-libopencl1
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.
 ADD_NO_THREADING := ^(circuit_|filecoin_po|cli_(filecoin|bad_files|commands|outputs|streams|verify))
-SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TESTS=ON
+SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TESTS=ON \
+	-DPROOFHOUSE_CUDA=OFF
 
 # $(call compile,FOLDER,CMAKE OPTIONS) and $(call run_tests,FOLDER)
 compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
@@ -23,7 +25,7 @@ run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
 .PHONY: all with-tests demo test test-peers test-sanitizers test-emulated test-long lint bench bench-assay \
-	bench-examples install package clean
+	bench-examples gpu-bundle install package clean
 .NOTPARALLEL:
 
 all:
@@ -57,7 +59,8 @@ test-emulated: all
 	@$(NEED) qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	@scripts/aarch64-libraries $(BUILD)/aarch64/libraries
 	@$(call compile,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake \
-		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF -DPROOFHOUSE_SERVICE=OFF)
+		-DPROOFHOUSE_TESTS=ON -DPROOFHOUSE_ASSAY=OFF -DPROOFHOUSE_SERVICE=OFF \
+		-DPROOFHOUSE_OPENCL=OFF -DPROOFHOUSE_CUDA=OFF)
 	$(call run_tests,$(BUILD)/aarch64)
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 
@@ -80,6 +83,11 @@ bench-assay: all
 bench-examples: with-tests
 	@$(NEED) nginx-light:nginx linux-perf:perf
 	scripts/worked-examples $(RELEASE)/bin $(BUILD)/examples
+
+gpu-bundle: all
+	cmake --build $(RELEASE) --target gpu-check
+	strip -o $(BUILD)/gpu-check $(RELEASE)/bin/gpu-check
+	@echo "Copy $(BUILD)/gpu-check to a machine with a GPU, and run it there."
 
 install: all
 	cmake --install $(RELEASE) --prefix "$(PREFIX)"

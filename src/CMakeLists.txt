@@ -1,6 +1,6 @@
 add_library(ph_headers INTERFACE)
 target_include_directories(ph_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR})
-set(dependencies Threads::Threads PkgConfig::jansson PkgConfig::sodium)
+set(dependencies Threads::Threads PkgConfig::jansson PkgConfig::sodium ${CMAKE_DL_LIBS})
 
 ph_instantiate(objects field/scalar_template.c FIELD fr ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects curve/group_template.c FIELD fq GROUPS 1 2 ISAS ${PH_SCALAR_ISAS})
@@ -9,10 +9,16 @@ ph_instantiate(objects kernel/affine_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LA
 ph_instantiate(objects kernel/ntt_template.c FIELD fr ISAS ${PH_LANE_ISAS})
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c field/*.c curve/*.c kernel/*.c backend/*.c groth16/*.c circom/*.c api/*.c)
+     base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circom/*.c api/*.c)
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
 set_source_files_properties(${PH_ASSEMBLY} PROPERTIES GENERATED ON)
-add_library(ph_objects OBJECT ${sources} ${PH_ASSEMBLY})
+include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
+foreach(finding PH_HAS_OPENCL PH_HAS_CUDA PH_CUDA_HEADERS PH_GPU_FOLDER)
+  set(${finding} ${${finding}} PARENT_SCOPE)
+endforeach()
+set_source_files_properties(gpu/driver.c PROPERTIES COMPILE_DEFINITIONS "${PH_GPU_DEFINITIONS}")
+add_library(ph_objects OBJECT ${sources} ${PH_ASSEMBLY} ${PH_GPU_SOURCES})
+target_include_directories(ph_objects SYSTEM PRIVATE ${PH_GPU_HEADERS})
 add_dependencies(ph_objects generated)
 target_link_libraries(ph_objects PRIVATE ph_headers ${dependencies})
 set_source_files_properties(api/context.c PROPERTIES COMPILE_DEFINITIONS
@@ -26,7 +32,7 @@ foreach(library proofhouse_shared proofhouse_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 target_link_libraries(proofhouse_shared PRIVATE ${dependencies})
-target_link_libraries(proofhouse_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} -pthread)
+target_link_libraries(proofhouse_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} -pthread -ldl)
 set_target_properties(proofhouse_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       EXPORT_NAME proofhouse)
 set_target_properties(proofhouse_static PROPERTIES EXPORT_NAME static)

@@ -13,8 +13,8 @@ function(ph_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder support base field curve kernel groth16 circuit filecoin api engine rapidsnark cli
-               install)
+foreach(folder support base field curve kernel groth16 circuit filecoin api engine gpu rapidsnark
+               cli install)
   add_subdirectory(${folder})
 endforeach()
 if(PROOFHOUSE_SERVICE)

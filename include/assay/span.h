@@ -60,6 +60,10 @@ static inline void assay_span_stage(assay_span *span, const char *stage);
 /* Says that the span ends at a device's completion event. Without this, it is only a launch. */
 static inline void assay_span_completed(assay_span *span);
 
+/* For a span that is written after the fact: replaces its start and its end, which are in seconds
+ * on CLOCK_MONOTONIC. */
+static inline void assay_span_times(assay_span *span, double start, double end);
+
 /* Writes the spans that have ended. exit() does so too, but _exit(), exec and signals do not. */
 static inline void assay_span_flush(void);
 
@@ -81,6 +85,7 @@ typedef struct assay_open_ {
     assay_text_ after;
     size_t head_size; /* Of the part before "args". */
     uint64_t start;
+    uint64_t end; /* Zero unless it was given. */
     assay_span_id id;
     uint64_t thread;
     int is_completed;
@@ -302,7 +307,8 @@ ASSAY_OUT_OF_LINE_ assay_open_ *assay_open_span_(const char *name, assay_kind ki
 ASSAY_OUT_OF_LINE_ assay_span_id assay_close_span_(assay_open_ *span)
 {
     assay_state_ *state = &assay_state_1_;
-    const uint64_t end = assay_now_();
+    const uint64_t now = assay_now_();
+    const uint64_t end = span->end ? span->end : now;
     const assay_span_id id = span->id;
     const int is_async = span->is_completed || span->thread != assay_thread_();
     assay_text_ *event = &span->event;
@@ -326,9 +332,9 @@ ASSAY_OUT_OF_LINE_ assay_span_id assay_close_span_(assay_open_ *span)
         }
     }
     if (__atomic_load_n(&state->is_exiting, __ATOMIC_RELAXED) ||
-        state->pending.size >= ASSAY_BUFFER_ || end >= state->flushed_at + ASSAY_SECOND_) {
+        state->pending.size >= ASSAY_BUFFER_ || now >= state->flushed_at + ASSAY_SECOND_) {
         assay_write_pending_();
-        state->flushed_at = end;
+        state->flushed_at = now;
     }
     assay_unlock_();
     free(event->bytes);
@@ -379,6 +385,15 @@ static inline void assay_span_completed(assay_span *span)
 {
     if (span->open_)
         span->open_->is_completed = 1;
+}
+
+static inline void assay_span_times(assay_span *span, double start, double end)
+{
+    const double second = (double)ASSAY_SECOND_;
+    if (!span->open_ || !(start > 0 && start <= end && end < 1e10))
+        return;
+    span->open_->start = (uint64_t)(start * second);
+    span->open_->end = (uint64_t)(end * second);
 }
 
 static inline void assay_span_flush(void)

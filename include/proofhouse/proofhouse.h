@@ -25,7 +25,8 @@ typedef enum {
     PROOFHOUSE_NO_MEMORY = 5,
     PROOFHOUSE_CANCELLED = 6,
     PROOFHOUSE_UNSAFE_KEY = 7, /* A proof under this key could reveal the witness. */
-    PROOFHOUSE_FILE_EXISTS = 8
+    PROOFHOUSE_FILE_EXISTS = 8,
+    PROOFHOUSE_DEVICE_ERROR = 9 /* A GPU that was named is missing, out of memory or faulty. */
 } proofhouse_status;
 
 typedef struct {
@@ -73,10 +74,12 @@ void proofhouse_free(void *result);
 typedef struct proofhouse_context proofhouse_context;
 
 /* `threads` counts the calling thread; 0 takes the cores that affinity and the cgroup allow.
- * `backend` is "avx2", "adx" or "portable"; null or "auto" takes the fastest that can run. */
+ * `backend` is "avx2", "adx" or "portable" for the CPU, or "cuda" or "opencl", perhaps with device
+ * numbers as in "cuda:0,2". Null or "auto" takes the fastest for the CPU, and for large proofs a
+ * GPU if there is one. If that fails, the proof goes on after a phase called "fallback". */
 proofhouse_status proofhouse_context_create(proofhouse_context **context, unsigned threads,
                                             const char *backend, proofhouse_error *error);
-/* What the context settled on. */
+/* What the context settled on. Under "auto", the back end is that for the CPU. */
 unsigned proofhouse_context_threads(const proofhouse_context *context);
 const char *proofhouse_context_backend(const proofhouse_context *context);
 /* Close its keys first. Accepts null. */

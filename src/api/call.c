@@ -10,6 +10,7 @@ SAME_CODE(NO_MEMORY);
 SAME_CODE(CANCELLED);
 SAME_CODE(UNSAFE_KEY);
 SAME_CODE(FILE_EXISTS);
+SAME_CODE(DEVICE_ERROR);
 _Static_assert(sizeof(ph_error) == sizeof(proofhouse_error), "messages are copied whole");
 
 ph_status ph_open_public_input(ph_input *input, proofhouse_input given, ph_error *error)
@@ -32,7 +33,8 @@ ph_status ph_call_begin(ph_call *call, const proofhouse_context *context,
     call->job.pool = context->pool;
     call->backends = &context->backends;
     if (monitor)
-        call->job.watcher = (ph_watcher){monitor->phase, monitor->progress, monitor->user};
+        call->job.watcher =
+            (ph_watcher){monitor->phase, monitor->progress, monitor->user, context->on_activity};
     for (size_t i = 0; i < input_count; i++)
         PH_TRY(ph_open_public_input(&call->inputs[i], inputs[i], &call->job.error));
     return PH_OK;

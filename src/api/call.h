@@ -11,7 +11,13 @@
 struct proofhouse_context {
     ph_pool *pool;
     ph_backend_choice backends;
+    /* Null, except in the command. It gets the `user` of each call's monitor. */
+    void (*on_activity)(void *user, const ph_activity *activity);
 };
+
+/* As proofhouse_context_create, with the settings that only the command has. */
+proofhouse_status ph_context_create(proofhouse_context **context, unsigned threads,
+                                    const ph_backend_request *backend, proofhouse_error *error);
 
 enum { PH_MOST_CALL_INPUTS = 3 };
 

@@ -1,6 +1,6 @@
 #include "backend/select.h"
 
-#include "kernel/cpu.h"
+#include "gpu/device.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -48,11 +48,45 @@ ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_erro
             return ph_fail(error, PH_BAD_ARGUMENT,
                            "the %s back end needs an x86-64 processor with %s. Use auto here.",
                            name, CANDIDATES[i].feature_names);
-        choice->name = CANDIDATES[i].name;
+        *choice = (ph_backend_choice){.name = CANDIDATES[i].name};
         for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++)
             choice->on_curve[curve] = &CANDIDATES[i].cpus[curve].backend;
         return PH_OK;
     }
     return ph_fail(error, PH_BAD_ARGUMENT,
-                   "there is no back end \"%.40s\". Choose auto, avx2, adx or portable.", name);
+                   "there is no back end \"%.40s\". Choose " PH_BACKEND_NAMES ".", name);
+}
+
+ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *request,
+                          ph_error *error)
+{
+    const ph_driver *driver = ph_driver_named(request->name);
+    const bool is_auto = strcmp(request->name, "auto") == 0;
+    *choice = (ph_backend_choice){0};
+    if (request->device_budget > 0 && request->device_budget < PH_LEAST_DEVICE_BUDGET)
+        return ph_fail(error, PH_BAD_ARGUMENT, "a device needs a budget of at least 1 MiB");
+    PH_TRY(ph_backend_select(choice, driver ? "auto" : request->name, error));
+    if (!driver && !is_auto)
+        return PH_OK;
+    ph_device_list devices;
+    if (driver)
+        PH_TRY(ph_find_named_devices(&devices, request->name, error));
+    else if (request->starts_at_once)
+        ph_find_gpus(&devices);
+    const ph_fleet_settings settings = {.cpus = (const ph_cpu *)choice->on_curve[0],
+                                        .budget = request->device_budget,
+                                        .is_automatic = is_auto,
+                                        .devices =
+                                            driver || request->starts_at_once ? &devices : NULL};
+    PH_TRY(ph_fleet_create(&choice->fleet, &settings, error));
+    choice->name = driver ? driver->name : choice->name;
+    for (ph_curve_id curve = 0; curve < PH_CURVE_COUNT; curve++)
+        choice->on_curve[curve] = ph_fleet_backend(choice->fleet, curve);
+    return PH_OK;
+}
+
+void ph_backend_close(ph_backend_choice *choice)
+{
+    ph_fleet_destroy(choice->fleet);
+    *choice = (ph_backend_choice){0};
 }

@@ -68,6 +68,12 @@ void ph_job_phase(ph_job *job, const char *name)
         job->watcher.phase(job->watcher.user, name, true);
 }
 
+void ph_job_report(const ph_job *job, const ph_activity *activity)
+{
+    if (job->watcher.activity)
+        job->watcher.activity(job->watcher.user, activity);
+}
+
 void ph_job_expect(ph_job *job, uint64_t steps)
 {
     job->steps_expected = steps;

@@ -2,6 +2,7 @@
 #ifndef PH_BASE_JOB_H
 #define PH_BASE_JOB_H
 
+#include "base/activity.h"
 #include "base/pool.h"
 #include "base/status.h"
 
@@ -9,12 +10,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Both callbacks are optional, and are called only on the thread that owns the job. */
+/* The callbacks are optional, and are called only on the thread that owns the job. */
 typedef struct {
     void (*phase)(void *user, const char *name, bool is_starting);
     /* `fraction` is of the current phase. Returning false cancels the job. */
     bool (*progress)(void *user, double fraction);
     void *user;
+    void (*activity)(void *user, const ph_activity *activity);
 } ph_watcher;
 
 /* Start from {.pool = pool}, with a watcher if there is one. */
@@ -40,6 +42,8 @@ ph_status ph_job_poll(ph_job *job);
 
 /* Ends the current phase, if any, and starts the one named, if not null. */
 void ph_job_phase(ph_job *job, const char *name);
+
+void ph_job_report(const ph_job *job, const ph_activity *activity);
 
 /* Sets how many steps the phase has. Each finished task of ph_job_run is one step. */
 void ph_job_expect(ph_job *job, uint64_t steps);

@@ -14,6 +14,7 @@ typedef enum {
     PH_CANCELLED,
     PH_UNSAFE_KEY, /* Proving with this key could reveal the witness. */
     PH_FILE_EXISTS,
+    PH_DEVICE_ERROR, /* A GPU is missing, out of memory or faulty. */
 } ph_status;
 
 typedef struct {

@@ -2,17 +2,9 @@
 
 #include "base/json.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #define STILL_OPEN (-1.0)
-
-double ph_monotonic_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 void ph_timeline_start(ph_timeline *timeline)
 {
@@ -42,7 +34,7 @@ static json_t *complete_event(ph_span span, const char *category)
 }
 
 ph_status ph_timeline_trace(char **out, const ph_timeline *timeline, const char *process,
-                            const char *whole, ph_error *error)
+                            const char *whole, json_t *more, ph_error *error)
 {
     json_t *events = ph_json_append(
         json_array(), json_pack("{ss ss si si s{ss}}", "name", "process_name", "ph", "M", "pid",
@@ -51,6 +43,8 @@ ph_status ph_timeline_trace(char **out, const ph_timeline *timeline, const char 
         events, complete_event((ph_span){whole, 0, ph_timeline_now(timeline)}, "command"));
     for (size_t i = 0; i < timeline->count; i++)
         events = ph_json_append(events, complete_event(timeline->spans[i], "phase"));
+    if (events && more)
+        json_array_extend(events, more);
     return ph_json_print(out, json_pack("{so ss}", "traceEvents", events, "displayTimeUnit", "ms"),
                          error);
 }

@@ -2,9 +2,12 @@
 #ifndef PH_BASE_TIMELINE_H
 #define PH_BASE_TIMELINE_H
 
+#include "base/clock.h"
 #include "base/status.h"
 
 #include <stddef.h>
+
+struct json_t;
 
 enum { PH_MOST_SPANS = 128 };
 
@@ -21,16 +24,15 @@ typedef struct {
     size_t count;
 } ph_timeline;
 
-double ph_monotonic_seconds(void);
-
 void ph_timeline_start(ph_timeline *timeline);
 double ph_timeline_now(const ph_timeline *timeline);
 
 /* Ends the open span, if any, and opens one if `name` is not null. The name is borrowed. */
 void ph_timeline_mark(ph_timeline *timeline, const char *name);
 
-/* Chrome trace events, as text to free(): the spans, inside one called `whole` that ends now. */
+/* Chrome trace events, as text to free(): the spans, inside one called `whole` that ends now,
+ * and then the array `more`, which may be null. */
 ph_status ph_timeline_trace(char **out, const ph_timeline *timeline, const char *process,
-                            const char *whole, ph_error *error);
+                            const char *whole, struct json_t *more, ph_error *error);
 
 #endif

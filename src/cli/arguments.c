@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/pool.h"
+#include "base/quantity.h"
 #include "cli/service.h"
 
 #include <stdlib.h>
@@ -14,6 +15,16 @@ static ph_status parse_threads(unsigned *threads, const char *text, ph_error *er
         return ph_fail(error, PH_BAD_ARGUMENT, "--threads takes a number from 1 to %d, not \"%s\"",
                        PH_MOST_THREADS, text);
     *threads = (unsigned)count;
+    return PH_OK;
+}
+
+static ph_status parse_size(uint64_t *bytes, const cli_arguments *arguments, cli_option id,
+                            ph_error *error)
+{
+    const char *text = arguments->options[id];
+    if (text && (!ph_parse_bytes(bytes, text) || *bytes == 0))
+        return ph_fail(error, PH_BAD_ARGUMENT, "%s takes a size such as 512M or 8G, not \"%s\"",
+                       cli_options[id].name, text);
     return PH_OK;
 }
 
@@ -162,6 +173,7 @@ ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *e
     arguments->trace = or_standard(arguments->trace, "/dev/stdout");
     arguments->options[CLI_PARAMS] = or_standard(arguments->options[CLI_PARAMS], "/dev/stdin");
     arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");
+    PH_TRY(parse_size(&arguments->device_memory, arguments, CLI_DEVICE_MEMORY, error));
     const bool will_run = arguments->command && !arguments->help && !arguments->version;
     return will_run ? check_use(arguments, error) : PH_OK;
 }

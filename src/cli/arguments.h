@@ -14,6 +14,7 @@ typedef struct {
     size_t file_count;
     unsigned threads;
     const char *backend;
+    uint64_t device_memory; /* Zero if it was not given. */
     const char *trace;
     bool timings;
     bool help;

@@ -12,6 +12,7 @@ const cli_command *const cli_commands[] = {&cli_prove,
                                            &cli_export_vk,
                                            &cli_info,
                                            &cli_check,
+                                           &cli_devices,
                                            &cli_filecoin_prove,
                                            &cli_filecoin_verify,
                                            &cli_filecoin_setup,
@@ -28,6 +29,8 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_PUBLIC] = {"--public", "FILE", "also write each partition's public inputs, as JSON"},
     [CLI_CHECK] = {"--check", NULL,
                    "sum every row's terms again, and compare with what synthesis found"},
+    [CLI_DEVICE_MEMORY] = {"--device-memory", "SIZE",
+                           "for each GPU (default: 85% of what is free)"},
 };
 
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause)

@@ -16,6 +16,7 @@ typedef enum {
     CLI_PARTITION,
     CLI_PUBLIC,
     CLI_CHECK,
+    CLI_DEVICE_MEMORY,
     CLI_OPTION_COUNT
 } cli_option;
 
@@ -54,7 +55,8 @@ struct cli_command {
     ph_status (*run_filecoin)(cli_filecoin *filecoin);
 };
 
-extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check;
+extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check,
+    cli_devices;
 extern const cli_command cli_filecoin_prove, cli_filecoin_verify, cli_filecoin_setup,
     cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth;
 

@@ -13,7 +13,7 @@ typedef struct {
     ph_engine *engine;
     ph_key *key;
     unsigned count;
-    unsigned begun;
+    atomic_uint proved;
     uint8_t proofs[PH_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
     json_t *inputs[PH_MOST_PARTITIONS];
     ph_status status;
@@ -55,6 +55,7 @@ static void keep_proof(void *user, unsigned partition, const ph_proved *proved,
     const unsigned index = partition - s->f->first_partition;
     memcpy(s->proofs[index], proved->proof, sizeof *s->proofs);
     s->inputs[index] = json_loads(proved->public_json, 0, NULL);
+    s->proved++;
 }
 
 static void note_end(void *user, ph_status status, const char *message, const ph_times *times)
@@ -65,19 +66,24 @@ static void note_end(void *user, ph_status status, const char *message, const ph
     sem_post(&s->has_ended);
 }
 
-/* The engine shows one partition's phases at a time, and each proof starts with its rows. */
+/* The engine shows one partition's phases at a time. */
 static void show_phase(void *user, const char *name, bool is_starting)
 {
-    sector_proof *s = user;
-    if (is_starting && strcmp(name, "rows") == 0)
-        cli_observer_part(s->f->run->observer, ++s->begun, s->count);
+    const sector_proof *s = user;
     cli_observer_phase(s->f->run->observer, is_starting ? name : NULL);
 }
 
 static bool show_progress(void *user, double fraction)
 {
-    const ph_watcher *watcher = &((sector_proof *)user)->f->job->watcher;
+    const sector_proof *s = user;
+    const ph_watcher *watcher = &s->f->job->watcher;
+    cli_observer_part(s->f->run->observer, s->proved + 1, s->count);
     return !watcher->progress || watcher->progress(watcher->user, fraction);
+}
+
+static void note_activity(void *user, const ph_activity *activity)
+{
+    ph_job_report(((const sector_proof *)user)->f->job, activity);
 }
 
 static ph_status prove_partitions(sector_proof *s)
@@ -93,7 +99,7 @@ static ph_status prove_partitions(sector_proof *s)
                       .key = s->key,
                       .statement = {.kind = PH_PHASE1_INPUT, .parsed = &f->phase1},
                       .partitions = (uint32_t)(ph_power_of_two(s->count) - 1) << f->first_partition,
-                      .watcher = {show_phase, show_progress, s},
+                      .watcher = {show_phase, show_progress, s, note_activity},
                       .proved = keep_proof,
                       .finished = note_end,
                       .user = s};
@@ -166,7 +172,10 @@ const cli_command cli_filecoin_prove = {
     .example = "c1.json proof.bin --params /var/tmp/filecoin-proof-parameters",
     .input_count = 1,
     .output_count = 1,
-    .takes = {[CLI_PARAMS] = true, [CLI_PARTITION] = true, [CLI_PUBLIC] = true},
+    .takes = {[CLI_PARAMS] = true,
+              [CLI_PARTITION] = true,
+              [CLI_PUBLIC] = true,
+              [CLI_DEVICE_MEMORY] = true},
     .run = cli_run_filecoin,
     .run_filecoin = prove,
 };

@@ -1,19 +1,27 @@
 #include "cli/help.h"
 
+#include "backend/select.h"
 #include "cli/service.h"
 
 #include <string.h>
 
 static const char OPTIONS[] =
-    "  --threads N     threads to use (default: the cores that affinity and the cgroup allow)\n"
-    "  --backend NAME  auto (default), avx2, adx or portable\n"
-    "  --timings       print each phase's time, and the peak memory, on standard error\n"
-    "  --trace FILE    write the phases as Chrome trace events, which Perfetto opens\n"
-    "  -h, --help      show help\n"
-    "  --version       show the version\n"
+    "  --threads N           threads to use (default: the cores that affinity and the cgroup "
+    "allow)\n"
+    "  --backend NAME        " PH_BACKEND_NAMES " (default: auto)\n"
+    "  --timings             print each phase's time, and the peak memory, on standard error\n"
+    "  --trace FILE          write the phases as Chrome trace events, which Perfetto opens\n"
+    "  -h, --help            show help\n"
+    "  --version             show the version\n"
     "\n"
     "A file named - is standard input or output.\n"
     "Exit status: 0 done or valid, 1 invalid proof or unsatisfied witness, 2 could not run.\n";
+
+/* What goes before words that may be none. */
+static const char *gap(const char *words)
+{
+    return *words ? " " : "";
+}
 
 static bool is_listed(const cli_command *command, const cli_arguments *arguments)
 {
@@ -36,15 +44,16 @@ static void print_overview(FILE *out, const cli_arguments *arguments)
           out);
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (is_listed(*command, arguments))
-            fprintf(out, "  %s %s\n      %s\n", (*command)->name, (*command)->files,
-                    (*command)->summary);
+            fprintf(out, "  %s%s%s\n      %s\n", (*command)->name, gap((*command)->files),
+                    (*command)->files, (*command)->summary);
     }
     if (!arguments->is_filecoin)
         print_service_commands(out);
     fputs("\nExamples:\n", out);
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (is_listed(*command, arguments))
-            fprintf(out, "  proofhouse %s %s\n", (*command)->name, (*command)->example);
+            fprintf(out, "  proofhouse %s%s%s\n", (*command)->name, gap((*command)->example),
+                    (*command)->example);
     }
 }
 
@@ -56,7 +65,7 @@ static void print_own_options(FILE *out, const cli_arguments *arguments)
             command++;
         const cli_option_help *option = &cli_options[id];
         if (*command)
-            fprintf(out, "  %s %-*s%s\n", option->name, 15 - (int)strlen(option->name),
+            fprintf(out, "  %s %-*s%s\n", option->name, 21 - (int)strlen(option->name),
                     option->value ? option->value : "", option->help);
     }
 }
@@ -66,9 +75,9 @@ void cli_print_help(FILE *out, const cli_arguments *arguments)
     const cli_command *command = arguments->command;
     if (command)
         fprintf(out,
-                "Usage: proofhouse %s %s [OPTION...]\n\n%s\n%s\n\nExample:\n  proofhouse %s %s\n",
-                command->name, command->files, command->summary, command->details, command->name,
-                command->example);
+                "Usage: proofhouse %s%s%s [OPTION...]\n\n%s\n%s\n\nExample:\n  proofhouse %s%s%s\n",
+                command->name, gap(command->files), command->files, command->summary,
+                command->details, command->name, gap(command->example), command->example);
     else
         print_overview(out, arguments);
     fputs("\nOptions:\n", out);

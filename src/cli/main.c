@@ -1,3 +1,4 @@
+#include "api/call.h"
 #include "base/streams.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -19,7 +20,8 @@ static ph_status write_trace(ph_output *output, const cli_observer *observer, co
                              ph_error *error)
 {
     char *text = NULL;
-    PH_TRY(ph_timeline_trace(&text, &observer->timeline, "proofhouse", command, error));
+    PH_TRY(ph_timeline_trace(&text, &observer->timeline, "proofhouse", command,
+                             observer->activities.events, error));
     const ph_status status = ph_output_write(output, text, strlen(text), error);
     free(text);
     return status == PH_OK ? ph_output_commit(output, 1, error) : status;
@@ -33,10 +35,15 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
                    .options = arguments->options,
                    .observer = observer,
                    .monitor = &monitor};
+    observer->activities.events = arguments->trace ? json_array() : NULL;
+    const ph_backend_request backend = {.name = arguments->backend ? arguments->backend : "auto",
+                                        .device_budget = arguments->device_memory};
     proofhouse_status status =
-        proofhouse_context_create(&run.context, arguments->threads, arguments->backend, &run.error);
-    if (status == PROOFHOUSE_OK)
+        ph_context_create(&run.context, arguments->threads, &backend, &run.error);
+    if (status == PROOFHOUSE_OK) {
+        run.context->on_activity = cli_observer_activity;
         status = arguments->command->run(&run);
+    }
     cli_observer_finish(observer);
     const bool has_run = status == PROOFHOUSE_OK || status == PROOFHOUSE_INVALID;
     if (arguments->timings && has_run)
@@ -53,10 +60,11 @@ static int run_traced(const cli_arguments *arguments, ph_output *trace)
     cli_observer observer;
     if (arguments->trace && cli_open_json_output(trace, arguments->trace, &error) != PH_OK)
         return complain(error.message, EXIT_COULD_NOT_RUN);
-    const int exit_status = run_observed(arguments, &observer);
+    int exit_status = run_observed(arguments, &observer);
     if (arguments->trace && exit_status != EXIT_COULD_NOT_RUN &&
         write_trace(trace, &observer, arguments->command->name, &error) != PH_OK)
-        return complain(error.message, EXIT_COULD_NOT_RUN);
+        exit_status = complain(error.message, EXIT_COULD_NOT_RUN);
+    json_decref(observer.activities.events);
     return exit_status;
 }
 

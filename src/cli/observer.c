@@ -77,6 +77,7 @@ proofhouse_monitor cli_observer_start(cli_observer *observer, const char *comman
     char whole[64];
     snprintf(whole, sizeof whole, "proofhouse %s", command);
     *observer = (cli_observer){.whole = assay_span_begin(whole, ASSAY_UNSPECIFIED),
+                               .activities.lock = PTHREAD_MUTEX_INITIALIZER,
                                .next_draw = FIRST_DRAW};
     ph_timeline_start(&observer->timeline);
     return (proofhouse_monitor){.phase = on_phase,
@@ -90,6 +91,12 @@ void cli_observer_phase(cli_observer *observer, const char *name)
     assay_span_end(&observer->phase);
     if (name)
         observer->phase = begin_phase(name);
+}
+
+void cli_observer_activity(void *observer, const ph_activity *activity)
+{
+    cli_observer *o = observer;
+    cli_note_activity(&o->activities, activity, o->timeline.origin);
 }
 
 void cli_observer_finish(cli_observer *observer)
@@ -164,4 +171,5 @@ void cli_observer_report(const cli_observer *observer, const proofhouse_context 
     if (peak > 0)
         fprintf(stderr, ", peak memory %s", ph_format_bytes(peak).text);
     fputc('\n', stderr);
+    cli_report_activities(&observer->activities);
 }

@@ -7,9 +7,11 @@
 #include <proofhouse/proofhouse.h>
 
 #include "base/timeline.h"
+#include "cli/activities.h"
 
 typedef struct {
     ph_timeline timeline;
+    cli_activities activities;
     assay_span whole;
     assay_span phase;
     bool is_showing;
@@ -19,6 +21,9 @@ typedef struct {
 
 /* Starts the clock, and returns a monitor that feeds the observer. */
 proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command);
+
+/* For a context's on_activity. */
+void cli_observer_activity(void *observer, const ph_activity *activity);
 
 /* Ends the last phase and the command, and removes the progress bar. */
 void cli_observer_finish(cli_observer *observer);

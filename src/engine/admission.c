@@ -39,7 +39,7 @@ bool ph_pipeline_has_room(const ph_engine *engine, unsigned rank)
             batches++;
         }
     }
-    return batches <= engine->settings.lookahead;
+    return batches < ph_turn_count(engine) + engine->settings.lookahead;
 }
 
 static bool can_join(const ph_entry *entry, const ph_entry *first)

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 const char *const PH_PRIORITY_NAMES[PH_PRIORITY_COUNT] = {"low", "normal", "high", "urgent"};
 const char *const PH_STAGE_NAMES[PH_STAGE_COUNT] = {"queued", "filling", "loading", "synthesising",
@@ -57,9 +56,7 @@ static void await_change(ph_engine *engine)
     else if (ph_monotonic_seconds() >= deadline)
         ph_reschedule(engine);
     else
-        pthread_cond_timedwait(
-            &engine->changed, &engine->lock,
-            &(struct timespec){(time_t)deadline, (long)(fmod(deadline, 1) * 1e9)});
+        ph_await_until(&engine->changed, &engine->lock, deadline);
 }
 
 /* The keeper does what no caller is there for: it ends jobs, and batches that have waited enough.
@@ -100,11 +97,7 @@ ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, 
     *engine = (ph_engine){
         .settings = *settings, .reserved = settings->overhead, .next_deadline = INFINITY};
     engine->settings.batch_size = (unsigned)ph_max(settings->batch_size, 1);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&engine->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    ph_monotonic_condition_init(&engine->changed);
     pthread_mutex_init(&engine->lock, NULL);
     ph_status status = ph_pool_create(&engine->solo_pool, 1, error);
     const int code = status == PH_OK ? pthread_create(&engine->keeper, NULL, keep, engine) : 0;
@@ -246,6 +239,7 @@ ph_engine_state ph_engine_inspect(ph_engine *engine)
     ph_engine_state state = engine->totals;
     state.budget = engine->settings.budget;
     state.reserved = engine->reserved;
+    state.devices = ph_device_count(engine);
     for (const ph_key *key = engine->keys; key; key = key->next)
         state.resident_key_bytes += key->place == PH_RESIDENT ? key->about.file_bytes : 0;
     for (const ph_entry *entry = engine->entries; entry; entry = entry->next)

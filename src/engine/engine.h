@@ -3,7 +3,8 @@
  *     queue -> fill a batch -> load the key -> synthesise -> wait for a turn -> prove
  *
  * A partition is the unit of work. It leaves the queue only when its predicted memory fits the
- * budget, and while fewer than `lookahead` batches are waiting for the one that is proving. */
+ * budget, and while fewer than `lookahead` batches are waiting for those that are proving:
+ * one on the CPU, or one for each device and one more that prepares its rows. */
 #ifndef PH_ENGINE_ENGINE_H
 #define PH_ENGINE_ENGINE_H
 
@@ -52,8 +53,9 @@ typedef struct {
     unsigned lookahead;  /* Zero turns pipelining off. */
     unsigned batch_size; /* Partitions that share a key, and are proved side by side. 1 is off. */
     double batch_wait;   /* How long the first of them waits for the rest. */
-    /* Optional. Called from any thread, as each stretch ends. */
+    /* Optional. Called from any thread, as each stretch or activity ends. */
     void (*observe)(void *user, const ph_stretch *stretch);
+    void (*observe_activity)(void *user, const char *job, const ph_activity *activity);
     void *user;
 } ph_engine_settings;
 
@@ -65,8 +67,8 @@ typedef struct {
     ph_priority priority;
     ph_statement statement;
     uint32_t partitions; /* Bit k asks for partition k. */
-    /* Optional. It sees one partition's phases at a time, unless they are batched: the proving
-     * ones, and a synthesis that overlaps nothing. */
+    /* Optional. It sees one partition's phases at a time: the proving ones, and a synthesis that
+     * overlaps nothing. It sees every activity, from any thread. */
     ph_watcher watcher;
     /* Optional. A partition has left the queue. */
     void (*started)(void *user, unsigned partition);
@@ -87,10 +89,12 @@ typedef struct {
     uint64_t resident_key_bytes;
     size_t queued[PH_PRIORITY_COUNT]; /* Partitions, like the next. */
     size_t admitted;
-    uint64_t key_loads; /* So far, like the next three. */
+    uint64_t key_loads; /* So far, like the next four. */
     uint64_t key_evictions;
     uint64_t batches;
     uint64_t overtakings; /* Of a proof between its phases. */
+    uint64_t fallbacks;
+    unsigned devices;
 } ph_engine_state;
 
 ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, ph_error *error);

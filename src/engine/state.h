@@ -33,7 +33,8 @@ typedef struct ph_entry {
     size_t unproved;
     unsigned times_passed; /* By partitions of higher priority, since one of its own ended. */
     atomic_bool is_stopping;
-    ph_status status; /* Why it is stopping. */
+    atomic_bool is_shown; /* One of its partitions has the watcher. */
+    ph_status status;     /* Why it is stopping. */
     ph_error error;
     ph_times unreported;
     struct ph_entry *next;
@@ -116,6 +117,9 @@ void ph_entry_stop(ph_entry *entry, ph_status status, const ph_error *cause);
 ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, ph_error *error);
 
 /* turns.c */
+unsigned ph_device_count(const ph_engine *engine);
+/* How many batches may prove at once. */
+unsigned ph_turn_count(const ph_engine *engine);
 unsigned ph_rank(const ph_entry *entry);
 bool ph_precedes(const ph_entry *a, const ph_entry *b);
 bool ph_may_prove(const ph_unit *unit);

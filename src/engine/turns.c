@@ -1,8 +1,20 @@
-/* Whose turn it is: by priority, then by arrival. One batch proves at a time. */
+/* Whose turn it is: by priority, then by arrival. */
 #include "engine/state.h"
 
 /* The oldest job of a priority goes first once this many partitions of higher ones have. */
 enum { PATIENCE = 8 };
+
+unsigned ph_device_count(const ph_engine *engine)
+{
+    const ph_backend *backend = engine->settings.backends->on_curve[0];
+    return backend->ops->device_count(backend);
+}
+
+unsigned ph_turn_count(const ph_engine *engine)
+{
+    const unsigned devices = ph_device_count(engine);
+    return devices > 0 ? devices + (engine->settings.lookahead > 0) : 1;
+}
 
 unsigned ph_rank(const ph_entry *entry)
 {
@@ -28,11 +40,12 @@ void ph_note_served(const ph_unit *unit)
     }
 }
 
-/* A job's partitions are proved in order, so that its watcher sees one at a time. */
+/* A job's partitions begin their proofs in order. */
 static bool could_prove(const ph_unit *unit)
 {
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (ph_is_active(other) && other->entry == unit->entry && other->batch < unit->batch)
+        if (ph_is_active(other) && other->entry == unit->entry && other->batch < unit->batch &&
+            other->state != PH_UNIT_PROVING)
             return false;
     }
     return unit->state == PH_UNIT_READY && ph_proof_fits(unit);
@@ -43,18 +56,26 @@ static bool is_waiting_ahead(const ph_unit *other, const ph_unit *unit)
     return ph_precedes(other->entry, unit->entry) && could_prove(other);
 }
 
+/* A batch's units are neighbours in the list. */
 bool ph_may_prove(const ph_unit *unit)
 {
+    unsigned taken = 0;
+    uint64_t last = 0;
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (other->batch != unit->batch &&
-            (other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit)))
-            return false;
+        if (other->batch != unit->batch && other->batch != last &&
+            (other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit))) {
+            last = other->batch;
+            taken++;
+        }
     }
-    return could_prove(unit);
+    return taken < ph_turn_count(unit->engine) && could_prove(unit);
 }
 
+/* A proof that paused would keep its device from the one that it paused for. */
 bool ph_must_give_way(const ph_unit *unit)
 {
+    if (ph_device_count(unit->engine) > 0)
+        return false;
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
         if (other->entry->order.priority == PH_URGENT && unit->entry->order.priority != PH_URGENT &&
             is_waiting_ahead(other, unit))

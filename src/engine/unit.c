@@ -66,11 +66,18 @@ static void give_way_to_urgent(passage *p)
         begin_stretch(p, PH_QUEUED, NULL, paused_at);
 }
 
+/* Of the partitions that prove side by side, the first to ask is shown until it ends. */
+static void ask_for_watcher(passage *p)
+{
+    p->is_watched = p->is_watched || !atomic_exchange(&p->unit->entry->is_shown, true);
+}
+
 static void on_phase(void *user, const char *name, bool is_starting)
 {
     passage *p = user;
     if (is_starting && p->stretch.stage == PH_PROVING) {
         give_way_to_urgent(p);
+        ask_for_watcher(p);
         begin_stretch(p, PH_PROVING, name, ph_monotonic_seconds());
     }
     if (p->is_watched && p->order->watcher.phase)
@@ -83,6 +90,21 @@ static bool on_progress(void *user, double fraction)
     const ph_watcher *watcher = &p->order->watcher;
     return !is_stopping(p) &&
            (!p->is_watched || !watcher->progress || watcher->progress(watcher->user, fraction));
+}
+
+static void on_activity(void *user, const ph_activity *activity)
+{
+    const passage *p = user;
+    ph_engine *engine = p->unit->engine;
+    if (activity->kind == PH_FALLBACK) {
+        pthread_mutex_lock(&engine->lock);
+        engine->totals.fallbacks++;
+        pthread_mutex_unlock(&engine->lock);
+    }
+    if (engine->settings.observe_activity)
+        engine->settings.observe_activity(engine->settings.user, p->order->name, activity);
+    if (p->order->watcher.activity)
+        p->order->watcher.activity(p->order->watcher.user, activity);
 }
 
 static ph_status synthesize(passage *p)
@@ -114,9 +136,10 @@ static ph_status prove(passage *p)
     PH_TRY(ph_job_poll(&p->job));
     begin_stretch(p, PH_PROVING, NULL, ph_monotonic_seconds());
     p->job.pool = p->unit->is_solo ? engine->solo_pool : engine->settings.pool;
-    p->is_watched = true;
     const ph_status status = key->scheme->prove(&p->proved, key->opened, p->witness, &p->job);
     ph_job_phase(&p->job, NULL);
+    if (p->is_watched)
+        p->unit->entry->is_shown = false;
     return status;
 }
 
@@ -175,7 +198,8 @@ void *ph_run_unit(void *unit)
     passage p = {.unit = unit};
     set_state(p.unit, PH_UNIT_PREPARING); /* Its admission is complete once the lock is free. */
     p.order = &p.unit->entry->order;
-    p.job = (ph_job){.pool = p.unit->engine->solo_pool, .watcher = {on_phase, on_progress, &p}};
+    p.job = (ph_job){.pool = p.unit->engine->solo_pool,
+                     .watcher = {on_phase, on_progress, &p, on_activity}};
     account_for_queue(&p);
     if (p.order->started)
         p.order->started(p.order->user, p.unit->partition);

@@ -4,16 +4,11 @@
 
 #include <assert.h>
 #include <math.h>
-#include <time.h>
 
 void ph_crew_create(ph_crew *crew)
 {
     *crew = (ph_crew){.lock = PTHREAD_MUTEX_INITIALIZER};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&crew->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    ph_monotonic_condition_init(&crew->changed);
 }
 
 ph_status ph_crew_start(ph_crew *crew, void *(*run)(void *), void *context, ph_error *error)
@@ -59,13 +54,7 @@ void ph_crew_announce(ph_crew *crew)
 
 void ph_crew_wait(ph_crew *crew, double seconds)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    double whole;
-    double fraction = modf((double)until.tv_nsec * 1e-9 + fmax(seconds, 0), &whole);
-    until.tv_sec += (time_t)whole;
-    until.tv_nsec = (long)(fraction * 1e9);
-    pthread_cond_timedwait(&crew->changed, &crew->lock, &until);
+    ph_await_until(&crew->changed, &crew->lock, ph_monotonic_seconds() + fmax(seconds, 0));
 }
 
 void ph_crew_sleep(ph_crew *crew, double seconds)

@@ -1,6 +1,6 @@
 #include "service/address.h"
 
-#include "service/quantity.h"
+#include "base/quantity.h"
 #include "service/secret.h"
 
 #include <arpa/inet.h>

@@ -1,7 +1,7 @@
 #include "service/arguments.h"
 
 #include "base/integer.h"
-#include "service/quantity.h"
+#include "base/quantity.h"
 
 static const ph_service_command COMMANDS[] = {
     {"serve", PH_SERVE, "--keys DIR",

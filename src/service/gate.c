@@ -21,7 +21,7 @@ static const double LEAST_IDLE_SECONDS = 1;
 struct ph_visitor {
     LIST_ENTRY(ph_visitor) link;
     int socket;
-    ph_activity activity;
+    ph_client_state activity;
     double since; /* Its time runs from here. */
     bool is_expelled;
 };
@@ -172,7 +172,7 @@ void ph_gate_leave(ph_gate *gate, ph_visitor *visitor)
     gate->count--;
 }
 
-void ph_gate_note(ph_gate *gate, ph_visitor *visitor, ph_activity activity)
+void ph_gate_note(ph_gate *gate, ph_visitor *visitor, ph_client_state activity)
 {
     pthread_mutex_lock(&gate->lock);
     visitor->activity = activity;

@@ -22,7 +22,7 @@ typedef enum {
     PH_SENDING,   /* A request, or nothing yet. */
     PH_SERVED,    /* The service is at work, so no time counts. */
     PH_RECEIVING, /* A reply. */
-} ph_activity;
+} ph_client_state;
 
 typedef struct {
     int listener;
@@ -47,7 +47,7 @@ ph_visitor *ph_gate_enter(ph_gate *gate, int socket);
 void ph_gate_leave(ph_gate *gate, ph_visitor *visitor);
 
 /* Starts the visitor's time afresh. */
-void ph_gate_note(ph_gate *gate, ph_visitor *visitor, ph_activity activity);
+void ph_gate_note(ph_gate *gate, ph_visitor *visitor, ph_client_state activity);
 
 /* Gives it the time that this much of a body is worth. */
 void ph_gate_credit(ph_gate *gate, ph_visitor *visitor, size_t bytes);

@@ -70,6 +70,7 @@ static ph_status start_engine(ph_host *host, ph_error *error)
                                        .batch_size = settings->batch_size,
                                        .batch_wait = settings->batch_wait,
                                        .observe = ph_recorder_observe,
+                                       .observe_activity = ph_recorder_observe_activity,
                                        .user = host->recorder};
     if (engine.overhead >= engine.budget)
         return ph_fail(error, PH_NO_MEMORY,
@@ -127,7 +128,10 @@ ph_status ph_host_open(ph_host *host, const ph_service_settings *settings, ph_er
     ph_tame_allocator();
     set_process_limits();
     const unsigned threads = settings->threads ? settings->threads : ph_usable_cores();
-    PH_TRY(ph_backend_select(&host->backends, settings->backend, error));
+    /* Drivers start now, so that their memory counts as the process's own. */
+    const ph_backend_request backend = {settings->backend, settings->device_memory,
+                                        .starts_at_once = true};
+    PH_TRY(ph_backend_open(&host->backends, &backend, error));
     PH_TRY(ph_recorder_create(&host->recorder, settings->trace, error));
     PH_TRY(ph_pool_create(&host->pool, threads, error));
     PH_TRY(start_engine(host, error));
@@ -139,6 +143,7 @@ void ph_host_close(ph_host *host)
 {
     ph_keyring_destroy(host->keys);
     ph_engine_destroy(host->engine);
+    ph_backend_close(&host->backends);
     ph_pool_destroy(host->pool);
     ph_recorder_destroy(host->recorder);
     *host = (ph_host){0};

@@ -88,6 +88,9 @@ static void print_engine(FILE *out, const ph_engine_state *engine)
     print_single(out, "proofhouse_batches_total", "counter", engine->batches, "Batches formed.");
     print_single(out, "proofhouse_overtakings_total", "counter", engine->overtakings,
                  "Proofs that were paused for an urgent job.");
+    print_single(out, "proofhouse_devices", "gauge", engine->devices, "Devices that were started.");
+    print_single(out, "proofhouse_device_fallbacks_total", "counter", engine->fallbacks,
+                 "Proofs that went on without a GPU, because it failed.");
     print_single(out, "proofhouse_memory_budget_bytes", "gauge", engine->budget,
                  "The limit on the whole process's memory.");
     print_single(out, "proofhouse_memory_reserved_bytes", "gauge", engine->reserved,

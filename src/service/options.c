@@ -1,5 +1,6 @@
 #include "service/options.h"
 
+#include "backend/select.h"
 #include "base/pool.h"
 
 #define AT(field) offsetof(ph_service_settings, field)
@@ -51,7 +52,9 @@ const ph_option ph_service_options[] = {
      "trust these PEM certificates, and not the system's"},
     {"--threads", "N", BOTH, COUNT(threads, 1, PH_MOST_THREADS), NULL,
      "threads to prove on (default: the usable cores)"},
-    {"--backend", "NAME", BOTH, TEXT(backend), "auto", "auto, avx2, adx or portable"},
+    {"--backend", "NAME", BOTH, TEXT(backend), "auto", PH_BACKEND_NAMES},
+    {"--device-memory", "SIZE", BOTH, BYTES(device_memory), NULL,
+     "for each GPU (default: 85% of what is free)"},
     {"--trace", "FILE", BOTH, TEXT(trace), NULL, "write the pipeline as Chrome trace events"},
     {"--nats", "URL", BOTH, TEXT(nats.url), NULL,
      "the farm's broker, or several with commas between them"},

@@ -92,14 +92,41 @@ static void trace_stretch(ph_recorder *recorder, const ph_recorded *item)
     }
 }
 
+/* A worker's names come from the broker, so only what needs no escaping is kept. */
+static void shorten(char shown[PH_SHOWN_ID_LENGTH + 1], const char *job)
+{
+    const size_t plain =
+        ph_min(strspn(job, "0123456789abcdefghijklmnopqrstuvwxyz"), PH_SHOWN_ID_LENGTH);
+    memcpy(shown, job, plain);
+    shown[plain] = '\0';
+}
+
+void ph_recorder_observe_activity(void *user, const char *job, const ph_activity *activity)
+{
+    ph_recorder *recorder = user;
+    char shown[PH_SHOWN_ID_LENGTH + 1];
+    shorten(shown, job);
+    if (activity->cause)
+        ph_log("job %s goes on without a GPU. %s", shown, activity->cause);
+    pthread_mutex_lock(&recorder->lock);
+    if (recorder->trace >= 0 || recorder->shared >= 0) {
+        json_t *event = ph_activity_event(activity, 0);
+        json_object_set_new(json_object_get(event, "args"), "job", json_string(shown));
+        char *text = json_dumps(event, JSON_COMPACT);
+        if (text)
+            emit(recorder, text);
+        free(text);
+        json_decref(event);
+    }
+    pthread_mutex_unlock(&recorder->lock);
+}
+
 void ph_recorder_observe(void *user, const ph_stretch *stretch)
 {
     ph_recorder *recorder = user;
     ph_recorded item = {.stretch = *stretch};
     item.stretch.job = NULL;
-    /* A worker's names come from the broker, so only what needs no escaping is kept. */
-    const size_t plain = strspn(stretch->job, "0123456789abcdefghijklmnopqrstuvwxyz");
-    memcpy(item.job, stretch->job, ph_min(plain, PH_SHOWN_ID_LENGTH));
+    shorten(item.job, stretch->job);
 
     pthread_mutex_lock(&recorder->lock);
     if (stretch->is_admitted)

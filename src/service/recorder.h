@@ -23,6 +23,9 @@ void ph_recorder_destroy(ph_recorder *recorder);
 /* For ph_engine_settings. A trace that cannot be written is given up, with a line in the log. */
 void ph_recorder_observe(void *recorder, const ph_stretch *stretch);
 
+/* A fallback also goes to the log. */
+void ph_recorder_observe_activity(void *recorder, const char *job, const ph_activity *activity);
+
 /* Copies the latest stretches of admitted partitions, oldest first, and returns their number. */
 size_t ph_recorder_recent(ph_recorder *recorder, ph_recorded out[PH_RECENT_STRETCHES]);
 

@@ -1,9 +1,9 @@
 #include "service/routes.h"
 
 #include "base/integer.h"
+#include "base/quantity.h"
 #include "service/metrics.h"
 #include "service/path.h"
-#include "service/quantity.h"
 #include "service/status_page.h"
 
 #include <strings.h>

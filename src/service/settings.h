@@ -45,6 +45,7 @@ typedef struct {
     const char *trace;
     unsigned threads;
     uint64_t memory_limit;
+    uint64_t device_memory;
     unsigned lookahead;
     unsigned batch_size;
     double batch_wait;

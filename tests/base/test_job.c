@@ -39,7 +39,7 @@ static bool on_progress(void *user, double fraction)
 
 static void start(trial *t, unsigned threads)
 {
-    *t = (trial){.job.watcher = {on_phase, on_progress, t},
+    *t = (trial){.job.watcher = {on_phase, on_progress, t, NULL},
                  .first_failure = NEVER,
                  .polls_left = UINT32_MAX};
     assert_int_equal(ph_pool_create(&t->job.pool, threads, &t->job.error), PH_OK);

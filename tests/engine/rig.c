@@ -25,6 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     ph_engine *engine;
     ph_pool *pool;
+    atomic_uint devices;
     ph_key *keys[RIG_KEYS];
     job_state jobs[128];
     char log[8192];
@@ -135,14 +136,29 @@ static void on_finished(void *user, ph_status status, const char *message, const
     note(status == PH_OK ? '.' : '!', user, 0);
 }
 
+static unsigned device_count(const ph_backend *backend)
+{
+    (void)backend;
+    return rig.devices;
+}
+
+void rig_use_devices(unsigned count)
+{
+    rig.devices = count;
+}
+
 void rig_open(ph_engine_settings settings)
 {
+    static const ph_backend_ops ops = {.device_count = device_count};
+    static const ph_backend backend = {.ops = &ops};
+    static const ph_backend_choice backends = {.on_curve = {&backend}};
     static const uint8_t bytes[KEY_BYTES];
     memset(&rig, 0, sizeof rig);
     alarm(PATIENCE_SECONDS);
     ph_job job = {0};
     assert_int_equal(ph_pool_create(&rig.pool, 2, &job.error), PH_OK);
     settings.pool = rig.pool;
+    settings.backends = &backends;
     settings.budget = settings.budget ? settings.budget : 1 << 30;
     assert_int_equal(ph_engine_create(&rig.engine, &settings, &job.error), PH_OK);
     for (size_t i = 0; i < RIG_KEYS; i++) {

@@ -20,6 +20,7 @@ typedef struct {
 } rig_job;
 
 void rig_open(ph_engine_settings settings);
+void rig_use_devices(unsigned count);
 /* Checks that every byte that was reserved has come back. */
 void rig_close(void);
 

@@ -38,6 +38,31 @@ static void synthesis_overlaps_proving_up_to_the_lookahead(void **state)
     }
 }
 
+static void each_device_has_a_proof_and_one_more_prepares(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 1);
+    rig_use_devices(2);
+    submit('a', .partitions = 2);
+    submit('b');
+    rig_await_ready(3);
+    rig_await("1b");
+    submit('c', .partitions = 2);
+    submit('u', .priority = PH_URGENT);
+    rig_await_ready(5);
+    assert_int_equal(admitted(), 5);
+    assert_false(rig_saw("1c") || rig_saw("1u"));
+    rig_step('b', 1);
+    rig_await("2b");
+    assert_false(rig_saw("1u"));
+    rig_step('b', 1);
+    rig_await("1u");
+    assert_false(rig_saw("1c") || rig_saw("pa"));
+    rig_release();
+    rig_await(".c");
+    rig_close();
+}
+
 static void a_job_waits_for_memory_and_one_that_cannot_fit_is_refused(void **state)
 {
     (void)state;
@@ -278,6 +303,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(synthesis_overlaps_proving_up_to_the_lookahead),
+        cmocka_unit_test(each_device_has_a_proof_and_one_more_prepares),
         cmocka_unit_test(a_job_waits_for_memory_and_one_that_cannot_fit_is_refused),
         cmocka_unit_test(priorities_order_the_queue),
         cmocka_unit_test(an_urgent_job_overtakes_at_the_next_phase),

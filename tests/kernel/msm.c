@@ -99,6 +99,18 @@ static void make_input(input *in, const subject *s, recipe from)
     }
 }
 
+typedef struct {
+    ph_point *sum;
+    const ph_msm_part *parts;
+    size_t count;
+} summing;
+
+static ph_status sum_parts(const ph_backend *backend, void *context, ph_job *job)
+{
+    const summing *work = context;
+    return backend->ops->msm(backend, work->sum, work->parts, work->count, job);
+}
+
 /* Sums the inputs, and frees them. */
 static ph_status run_msm(ph_point *sum, subject *s, const input *inputs, size_t count)
 {
@@ -111,7 +123,9 @@ static ph_status run_msm(ph_point *sum, subject *s, const input *inputs, size_t 
             (ph_msm_part){.points = points[i],
                           .scalars = ph_scalars_dense(inputs[i].scalars, inputs[i].source.count)};
     }
-    const ph_status status = ops->msm(s->backend, sum, parts, count, &s->job);
+    const ph_workload workload = {
+        .rows = 1, .run = sum_parts, .context = &(summing){sum, parts, count}};
+    const ph_status status = ops->dispatch(s->backend, &workload, &s->job);
     for (size_t i = 0; i < count; i++) {
         ops->points_close(points[i]);
         test_free(inputs[i].scalars);
@@ -256,8 +270,22 @@ static void every_poll_can_cancel(void **state)
     assert_true(polls > 3);
 }
 
-int main(void)
+static int run_on_opencl(void)
 {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sizes_around_a_block),
+        cmocka_unit_test(two_parts_share_one_sum),
+        cmocka_unit_test(awkward_points),
+        cmocka_unit_test(skewed_scalars),
+        cmocka_unit_test(any_bytes_pass_for_points),
+    };
+    return RUN_ON(ON_OPENCL | ON_BOTH_GROUPS, tests) != 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "opencl") == 0)
+        return run_on_opencl();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_around_the_lane_count),
         cmocka_unit_test(sizes_around_a_block),

@@ -61,7 +61,9 @@ static int run_table(const char *title, test_table table, subject *s)
 static bool select_or_skip(ph_backend_choice *choice, const char *backend, test_table table)
 {
     ph_error reason;
-    if (ph_backend_select(choice, backend, &reason) == PH_OK)
+    const ph_backend_request device = {.name = backend, .device_budget = 1 << 20};
+    if ((ph_driver_named(backend) ? ph_backend_open(choice, &device, &reason)
+                                  : ph_backend_select(choice, backend, &reason)) == PH_OK)
         return true;
     print_message("[  SKIPPED ] %zu test(s): %s\n", table.count, reason.message);
     return false;
@@ -90,18 +92,19 @@ static int run_on_group(const char *name, const ph_backend *backend, ph_group_id
 
 int run_on(unsigned where, test_table table)
 {
-    static const char *const backends[] = {"portable", "adx", "avx2", "auto"};
+    static const char *const backends[] = {"portable", "adx", "avx2", "auto", "opencl"};
     const ph_group_id last_group = where & ON_BOTH_GROUPS ? PH_G2 : PH_G1;
     int failures = 0;
     for (size_t i = 0; i < PH_LENGTH(backends); i++) {
         ph_backend_choice choice;
         if (!(where >> i & 1) || !select_or_skip(&choice, backends[i], table))
             continue;
-        for (size_t curve = where & ON_BLS12_381 ? PH_BLS12_381 : 0; curve < PH_CURVE_COUNT;
-             curve++) {
+        const size_t last_curve = where & ON_BN254 ? PH_BN254 : PH_BLS12_381;
+        for (size_t curve = where & ON_BLS12_381 ? PH_BLS12_381 : 0; curve <= last_curve; curve++) {
             for (ph_group_id group = PH_G1; group <= last_group; group++)
                 failures += run_on_group(choice.name, choice.on_curve[curve], group, table);
         }
+        ph_backend_close(&choice);
     }
     return failures;
 }

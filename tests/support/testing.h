@@ -36,8 +36,10 @@ enum {
     ON_ADX = 2,
     ON_AVX2 = 4,
     ON_FASTEST = 8,
-    ON_BOTH_GROUPS = 16, /* Otherwise only G1. */
-    ON_BLS12_381 = 32,   /* Otherwise both curves. */
+    ON_OPENCL = 16,       /* Within 1 MiB, so in chunks. */
+    ON_BOTH_GROUPS = 256, /* Otherwise only G1. */
+    ON_BLS12_381 = 512,   /* Otherwise both curves. */
+    ON_BN254 = 1024,
     ON_EVERY_BACKEND = ON_PORTABLE | ON_ADX | ON_AVX2,
 };
 

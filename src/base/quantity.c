@@ -1,10 +1,9 @@
-#include "service/quantity.h"
+#include "base/quantity.h"
 
 #include "base/integer.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -39,7 +38,7 @@ bool ph_parse_bytes(uint64_t *bytes, const char *text)
         return false;
     const char *prefix = *unit ? strchr(PREFIXES, toupper((unsigned char)*unit)) : NULL;
     if (prefix) {
-        value = ldexp(value, 10 * (int)(prefix - PREFIXES + 1));
+        value *= (double)ph_power_of_two(10 * (unsigned)(prefix - PREFIXES + 1));
         unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
     }
     if ((*unit && strcasecmp(unit, "B") != 0) || value >= 0x1p63)

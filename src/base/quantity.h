@@ -1,6 +1,6 @@
 /* Numbers as operators type them. Each parser takes the whole text, or returns false. */
-#ifndef PH_SERVICE_QUANTITY_H
-#define PH_SERVICE_QUANTITY_H
+#ifndef PH_BASE_QUANTITY_H
+#define PH_BASE_QUANTITY_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,6 @@
+# Linked without the libraries' shared forms, so that it needs only the C library where it runs.
+add_executable(gpu-check main.c chain.c)
+add_dependencies(gpu-check proofhouse_static)
+target_link_libraries(gpu-check PRIVATE ph_headers $<TARGET_FILE:proofhouse_static> -l:libjansson.a
+                      -l:libsodium.a
+                      Threads::Threads ${CMAKE_DL_LIBS})

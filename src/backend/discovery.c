@@ -1,0 +1,83 @@
+#include "backend/discovery.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+const ph_driver *ph_driver_named(const char *name)
+{
+    const size_t length = strcspn(name, ":");
+    for (size_t i = 0; i < PH_DRIVER_COUNT; i++) {
+        if (strlen(PH_DRIVERS[i]->name) == length &&
+            strncmp(PH_DRIVERS[i]->name, name, length) == 0)
+            return PH_DRIVERS[i];
+    }
+    return NULL;
+}
+
+static void take_type(ph_device_list *list, const ph_device_list *all, ph_device_type type,
+                      unsigned most)
+{
+    for (unsigned i = 0; i < all->count && list->count < most; i++) {
+        if (all->items[i].type == type)
+            list->items[list->count++] = all->items[i];
+    }
+}
+
+static ph_status take_numbered(ph_device_list *list, const ph_device_list *all, const char *name,
+                               ph_error *error)
+{
+    bool is_taken[PH_MOST_DEVICES] = {false};
+    for (const char *rest = strchr(name, ':'); *rest;) {
+        const size_t digits = strspn(++rest, "0123456789");
+        const unsigned long number = digits > 0 ? strtoul(rest, NULL, 10) : all->count;
+        rest += digits;
+        if (number >= all->count || is_taken[number] || (*rest && *rest != ','))
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "\"%.40s\" must list device numbers below %u, each once and with commas "
+                           "between them. `proofhouse devices` shows them.",
+                           name, all->count);
+        is_taken[number] = true;
+        list->items[list->count++] = all->items[number];
+    }
+    return PH_OK;
+}
+
+ph_status ph_find_named_devices(ph_device_list *list, const char *name, ph_error *error)
+{
+    const ph_driver *driver = ph_driver_named(name);
+    ph_device_list all;
+    list->count = 0;
+    if (driver->list(all.items, &all.count, error) != PH_OK) {
+        ph_error_prefix(error, "the %s back end cannot run: ", driver->name);
+        return PH_DEVICE_ERROR;
+    }
+    if (strchr(name, ':'))
+        return take_numbered(list, &all, name, error);
+    take_type(list, &all, PH_DISCRETE_GPU, PH_MOST_DEVICES);
+    take_type(list, &all, PH_INTEGRATED_GPU, 1);
+    take_type(list, &all, PH_NOT_A_GPU, 1);
+    return PH_OK;
+}
+
+/* OpenCL's loader starts every platform, and one for the CPU brings a whole compiler into memory.
+ */
+static bool has_gpu_node(void)
+{
+    glob_t nodes;
+    const bool is_found =
+        glob("/dev/{nvidiactl,kfd,dxg,dri/renderD*}", GLOB_BRACE, NULL, &nodes) == 0;
+    globfree(&nodes);
+    return is_found;
+}
+
+void ph_find_gpus(ph_device_list *list)
+{
+    ph_device_list all;
+    ph_error ignored;
+    list->count = 0;
+    for (size_t i = 0; i < PH_DRIVER_COUNT && list->count == 0; i++) {
+        if ((PH_DRIVERS[i] != &ph_opencl_driver || has_gpu_node()) &&
+            PH_DRIVERS[i]->list(all.items, &all.count, &ignored) == PH_OK)
+            take_type(list, &all, PH_DISCRETE_GPU, PH_MOST_DEVICES);
+    }
+}

@@ -1,0 +1,266 @@
+#include "backend/fleet.h"
+
+#include "backend/self_test.h"
+#include "base/clock.h"
+
+#include <stdlib.h>
+
+/* Estimates, in rows for each thread of the CPU. The first is a proof that takes the CPU about as
+ * long as a device's fixed costs, and the second, as long as starting a driver. */
+enum { FEWEST_ROWS = 1 << 12, ROWS_TO_START = 1 << 17 };
+#define POLL_SECONDS 0.05
+
+typedef struct {
+    ph_device device;
+    bool is_busy;
+    bool is_retired; /* It gave wrong sums. */
+    bool is_tested[PH_CURVE_COUNT];
+} berth;
+
+/* The CPU's operations find their kernels in it too. */
+typedef struct {
+    ph_cpu cpu;
+    ph_fleet *fleet;
+} fleet_backend;
+
+struct ph_fleet {
+    ph_fleet_settings settings;
+    ph_backend_ops ops;
+    fleet_backend on_curve[PH_CURVE_COUNT];
+
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
+    bool has_started;
+    uint64_t rows_forgone;
+    ph_error starting_error; /* Yet to be reported, unless it is empty. */
+    ph_device_limits least;
+    berth berths[PH_MOST_DEVICES];
+    atomic_uint count; /* The berths below it, and `least`, are ready. */
+};
+
+typedef struct {
+    ph_visit visit;
+    ph_fleet *fleet;
+    berth *berth;
+    bool is_wrong;
+} stay;
+
+static ph_fleet *fleet_of(const ph_backend *backend)
+{
+    return ((const fleet_backend *)backend)->fleet;
+}
+
+/* A device that does not open is left out, and its reason kept. */
+static void start(ph_fleet *fleet, const ph_device_list *devices)
+{
+    unsigned count = 0;
+    fleet->least = (ph_device_limits){.budget = UINT64_MAX};
+    uint64_t largest_buffer = UINT64_MAX;
+    for (unsigned i = 0; i < devices->count; i++) {
+        ph_device *device = &fleet->berths[count].device;
+        ph_error error;
+        ph_device_init(device, &devices->items[i], count, fleet->settings.budget);
+        if (ph_device_open(device, &error) != PH_OK) {
+            fleet->starting_error = error;
+            ph_device_destroy(device);
+            continue;
+        }
+        if (device->limits.budget < fleet->least.budget)
+            fleet->least = device->limits;
+        largest_buffer = ph_min(largest_buffer, device->limits.largest_buffer);
+        count++;
+    }
+    fleet->least.largest_buffer = largest_buffer;
+    fleet->has_started = true;
+    fleet->count = count;
+}
+
+static void report_fallback(ph_job *job, unsigned device, const ph_error *cause)
+{
+    const double now = ph_monotonic_seconds();
+    ph_job_report(job, &(ph_activity){.kind = PH_FALLBACK,
+                                      .cause = cause->message,
+                                      .device = device,
+                                      .start = now,
+                                      .end = now});
+}
+
+/* The caller holds the lock, as for the next two. */
+static bool has_working_device(const ph_fleet *fleet)
+{
+    for (unsigned i = 0; i < fleet->count; i++) {
+        if (!fleet->berths[i].is_retired)
+            return true;
+    }
+    return false;
+}
+
+/* A lean job has no memory to spare for a driver. */
+static void start_if_repaid(ph_fleet *fleet, const ph_workload *workload, const ph_job *job)
+{
+    fleet->rows_forgone += workload->rows;
+    if (fleet->has_started || job->is_lean ||
+        fleet->rows_forgone < (uint64_t)ROWS_TO_START * ph_job_threads(job))
+        return;
+    ph_device_list devices;
+    ph_find_gpus(&devices);
+    start(fleet, &devices);
+}
+
+/* Of those that are free, one that holds the key comes first. */
+static berth *find_berth(ph_fleet *fleet, const ph_workload *workload)
+{
+    berth *found = NULL;
+    for (berth *b = fleet->berths; b < fleet->berths + fleet->count; b++) {
+        if (b->is_busy || b->is_retired)
+            continue;
+        for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
+            if (ph_device_holds(&b->device, workload->sets[i]))
+                return b;
+        }
+        found = found ? found : b;
+    }
+    return found;
+}
+
+static bool would_gain(ph_fleet *fleet, const ph_workload *workload, ph_job *job)
+{
+    if (workload->rows < (uint64_t)FEWEST_ROWS * ph_job_threads(job))
+        return false;
+    pthread_mutex_lock(&fleet->lock);
+    start_if_repaid(fleet, workload, job);
+    const ph_error error = fleet->starting_error;
+    const bool has_device = has_working_device(fleet);
+    *fleet->starting_error.message = '\0';
+    pthread_mutex_unlock(&fleet->lock);
+    if (*error.message)
+        report_fallback(job, 0, &error);
+    return has_device;
+}
+
+/* Waits a short while at most, so that the caller can poll. */
+static ph_status try_for_berth(stay *s, ph_error *error)
+{
+    ph_fleet *fleet = s->fleet;
+    pthread_mutex_lock(&fleet->lock);
+    const bool has_device = has_working_device(fleet);
+    if (has_device && !find_berth(fleet, s->visit.workload))
+        ph_await_until(&fleet->freed, &fleet->lock, ph_monotonic_seconds() + POLL_SECONDS);
+    s->berth = find_berth(fleet, s->visit.workload);
+    if (s->berth)
+        s->berth->is_busy = true;
+    pthread_mutex_unlock(&fleet->lock);
+    return has_device ? PH_OK
+                      : ph_fail(error, PH_DEVICE_ERROR, "every device has failed its self-test");
+}
+
+static ph_status claim(ph_visit *visit, ph_job *job)
+{
+    stay *s = (stay *)visit;
+    while (!s->berth) {
+        PH_TRY(ph_job_poll(job));
+        PH_TRY(try_for_berth(s, &job->error));
+    }
+    ph_device *device = &s->berth->device;
+    bool *is_tested = &s->berth->is_tested[visit->backend.curve->id];
+    PH_TRY(ph_device_open(device, &job->error));
+    ph_device_begin(device, visit->workload);
+    if (!*is_tested)
+        PH_TRY(ph_test_device(&s->is_wrong, device, visit->cpu, job));
+    *is_tested = true;
+    visit->device = device;
+    return PH_OK;
+}
+
+/* After a failure the device starts afresh, and is tested again. */
+static void leave(const stay *s, ph_status status)
+{
+    berth *b = s->berth;
+    if (!b)
+        return;
+    if (status == PH_DEVICE_ERROR || *s->visit.wiping_error.message) {
+        ph_device_close(&b->device);
+        memset(b->is_tested, 0, sizeof b->is_tested);
+    }
+    pthread_mutex_lock(&s->fleet->lock);
+    b->is_busy = false;
+    b->is_retired = s->is_wrong;
+    pthread_cond_broadcast(&s->fleet->freed);
+    pthread_mutex_unlock(&s->fleet->lock);
+}
+
+static ph_status dispatch(const ph_backend *backend, const ph_workload *workload, ph_job *job)
+{
+    ph_fleet *fleet = fleet_of(backend);
+    const ph_cpu *cpu = &fleet->settings.cpus[backend->curve->id];
+    if (fleet->settings.is_automatic && !would_gain(fleet, workload, job))
+        return workload->run(&cpu->backend, workload->context, job);
+    stay s = {.visit = {.cpu = cpu,
+                        .workload = workload,
+                        .limits = fleet->least,
+                        .job = job,
+                        .claim = claim},
+              .fleet = fleet};
+    const ph_status status = ph_visit_run(&s.visit);
+    leave(&s, status);
+    if (status != PH_DEVICE_ERROR || !fleet->settings.is_automatic)
+        return status;
+    report_fallback(job, s.berth ? s.berth->device.place : 0, &job->error);
+    ph_job_phase(job, "fallback");
+    return workload->run(&cpu->backend, workload->context, job);
+}
+
+static unsigned device_count(const ph_backend *backend)
+{
+    return fleet_of(backend)->count;
+}
+
+static void points_close(ph_points *points)
+{
+    if (!points)
+        return;
+    ph_fleet *fleet = fleet_of(points->backend);
+    for (unsigned i = 0; i < fleet->count; i++)
+        ph_device_forget(&fleet->berths[i].device, points);
+    fleet->settings.cpus->backend.ops->points_close(points);
+}
+
+ph_status ph_fleet_create(ph_fleet **out, const ph_fleet_settings *settings, ph_error *error)
+{
+    ph_fleet *fleet = *out = calloc(1, sizeof *fleet);
+    if (!fleet)
+        return ph_fail_memory(error);
+    fleet->settings = *settings;
+    fleet->ops = *settings->cpus->backend.ops;
+    fleet->ops.dispatch = dispatch;
+    fleet->ops.device_count = device_count;
+    fleet->ops.points_close = points_close;
+    for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++) {
+        fleet->on_curve[curve] = (fleet_backend){settings->cpus[curve], fleet};
+        fleet->on_curve[curve].cpu.backend.ops = &fleet->ops;
+    }
+    pthread_mutex_init(&fleet->lock, NULL);
+    ph_monotonic_condition_init(&fleet->freed);
+    if (settings->devices)
+        start(fleet, settings->devices);
+    if (settings->is_automatic || !*fleet->starting_error.message)
+        return PH_OK;
+    *error = fleet->starting_error;
+    return PH_DEVICE_ERROR;
+}
+
+void ph_fleet_destroy(ph_fleet *fleet)
+{
+    if (!fleet)
+        return;
+    for (unsigned i = 0; i < fleet->count; i++)
+        ph_device_destroy(&fleet->berths[i].device);
+    pthread_cond_destroy(&fleet->freed);
+    pthread_mutex_destroy(&fleet->lock);
+    free(fleet);
+}
+
+const ph_backend *ph_fleet_backend(const ph_fleet *fleet, ph_curve_id curve)
+{
+    return &fleet->on_curve[curve].cpu.backend;
+}

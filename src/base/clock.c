@@ -1,0 +1,26 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+double ph_monotonic_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void ph_monotonic_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+void ph_await_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
+{
+    const time_t whole = (time_t)deadline;
+    pthread_cond_timedwait(condition, lock,
+                           &(struct timespec){whole, (long)((deadline - (double)whole) * 1e9)});
+}

@@ -1,0 +1,99 @@
+/* The little that the host side needs of CUDA or OpenCL.
+ *
+ * Failures are PH_DEVICE_ERROR, with the call and the driver's own reason. One thread at a time
+ * uses a link, except that any may call `release`. */
+#ifndef PH_GPU_DRIVER_H
+#define PH_GPU_DRIVER_H
+
+#include "base/activity.h"
+#include "base/status.h"
+#include "gpu/programs.h"
+
+enum { PH_MOST_DEVICES = 32, PH_QUEUE_COUNT = PH_DOWNLOAD + 1 };
+
+typedef enum { PH_DISCRETE_GPU, PH_INTEGRATED_GPU, PH_NOT_A_GPU } ph_device_type;
+
+typedef struct ph_driver ph_driver;
+
+typedef struct {
+    const ph_driver *driver;
+    unsigned number; /* In the driver's list. */
+    ph_device_type type;
+    char name[128];
+    uint64_t memory;
+    uint64_t largest_buffer;
+} ph_device_info;
+
+typedef union {
+    uint64_t address;
+    void *object;
+} ph_device_handle;
+
+typedef struct {
+    uint8_t *bytes;
+    ph_device_handle handle;
+} ph_pinned;
+
+typedef struct {
+    ph_activity_kind queue; /* Each runs in order. */
+    void *after;            /* An event of another queue, or null. */
+
+    /* A copy. */
+    uint8_t *pinned;
+    ph_device_handle memory;
+    size_t offset;
+    size_t size;
+
+    /* A launch. */
+    unsigned program;
+    ph_kernel_id kernel;
+    uint32_t groups;
+    ph_device_handle buffers[PH_MOST_KERNEL_BUFFERS];
+    uint32_t numbers[PH_MOST_KERNEL_NUMBERS];
+} ph_command;
+
+/* Seconds after the command was submitted, by the device's clock. */
+typedef struct {
+    double start;
+    double end;
+} ph_command_times;
+
+struct ph_driver {
+    const char *name;
+    /* Loads the library on first use. It fails, with the reason, if there is no device. */
+    ph_status (*list)(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error);
+    /* Also gives the memory that is free, as far as the driver tells. Close even if this fails. */
+    ph_status (*open)(void **link, uint64_t *free_bytes, const ph_device_info *device,
+                      ph_error *error);
+    /* Waits until the queues are idle or broken. */
+    void (*drain)(void *link);
+    /* Accepts null. */
+    void (*close)(void *link);
+
+    ph_status (*load)(void *link, unsigned program, ph_error *error);
+    ph_status (*allocate)(void *link, ph_device_handle *memory, size_t size, ph_error *error);
+    void (*release)(void *link, ph_device_handle memory);
+    ph_status (*pin)(void *link, ph_pinned *pinned, size_t size, ph_error *error);
+    void (*unpin)(void *link, ph_pinned pinned);
+
+    /* Does not wait. */
+    ph_status (*submit)(void *link, const ph_command *command, void **event, ph_error *error);
+    /* Waits for the event, and frees it whatever happens. */
+    ph_status (*finish)(void *link, void *event, ph_command_times *times, ph_error *error);
+};
+
+/* CUDA and then OpenCL. One that was not built has only a `list`, which says so. */
+enum { PH_DRIVER_COUNT = 2 };
+extern const ph_driver *const PH_DRIVERS[PH_DRIVER_COUNT];
+extern const ph_driver ph_cuda_driver, ph_opencl_driver;
+
+/* For the drivers: a library that is opened once, and stays. */
+typedef struct {
+    const char *name;
+    void *slot; /* Of a pointer to a function. */
+} ph_symbol;
+
+ph_status ph_load_library(const char *file, const ph_symbol *symbols, size_t count,
+                          ph_error *error);
+
+#endif

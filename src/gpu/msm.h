@@ -1,0 +1,16 @@
+/* Pippenger's method on a device, a chunk of points at a time. */
+#ifndef PH_GPU_MSM_H
+#define PH_GPU_MSM_H
+
+#include "gpu/device.h"
+
+/* As in ph_backend_ops. The workload's sets stay on the device, as far as that leaves
+ * `working_room`. A part's vector may be on the device, as a ph_device_buffer. */
+ph_status ph_device_msm(ph_device *device, ph_point *sum, const ph_msm_part *parts,
+                        size_t part_count, const ph_workload *workload, uint64_t working_room,
+                        ph_job *job);
+
+/* The most device memory that it works in. */
+uint64_t ph_device_msm_bytes(const ph_device_limits *limits, const ph_group *group, uint64_t count);
+
+#endif

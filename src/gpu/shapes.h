@@ -1,0 +1,30 @@
+/* Numbers that the kernels and the host must agree on. It is part of each kernel's source. */
+#ifndef PH_GPU_SHAPES_H
+#define PH_GPU_SHAPES_H
+
+#define PH_GROUP_THREADS 128
+
+/* An NTT tile fills 32 KiB of shared memory, the least that OpenCL promises. */
+#define PH_LOG_TILE 10
+#define PH_MOST_LOG_TILE_ROWS 8
+
+/* What one pass does to each tile, in this order. */
+#define PH_PASS_SPLITS 1
+#define PH_PASS_TURNS 2
+#define PH_PASS_MERGES 4
+
+/* The tables of powers. The last two carry a constant factor. */
+#define PH_POWERS_OF_INVERSE_ROOT 0
+#define PH_POWERS_OF_ROOT 1
+#define PH_POWERS_OF_SHIFT 2
+#define PH_POWERS_OF_INVERSE_SHIFT 3
+#define PH_POWER_TABLES 4
+
+/* Windows cover a folded scalar and its carry. */
+#define PH_COVERED_BITS 255
+#define PH_SCAN_SPAN 16
+/* How many points a thread adds: of the sorted entries, and then of what is left over. */
+#define PH_ENTRY_SPAN 32
+#define PH_LEFTOVER_SPAN 8
+
+#endif
