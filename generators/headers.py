@@ -1,10 +1,14 @@
 """C headers of constants: one for each field and one for each curve."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from parameters import Curve, Field, Fp2
 
 RECIPROCAL_SHIFT = 48
+IFMA_BITS = 52
+# Beyond this, the top limb of BLS12-381's base field is too short to give a quotient.
+LARGEST_VALUE_BUDGET = 4096
 
 
 def _braces(items: Iterable[str]) -> str:
@@ -13,14 +17,6 @@ def _braces(items: Iterable[str]) -> str:
 
 def _numbers(values: Iterable[int]) -> str:
     return _braces(f"{value:#x}u" for value in values)
-
-
-def _lanes(value: int) -> str:
-    return _numbers([value] * 4)
-
-
-def _lane_limbs(limbs: list[int]) -> str:
-    return _braces(map(_lanes, limbs))
 
 
 def _plain(field: Field, value: int) -> str:
@@ -34,7 +30,11 @@ def _montgomery(field: Field, *values: int) -> str:
 
 
 def _header(macros: dict[str, object]) -> str:
-    return "#pragma once\n" + "".join(f"#define {name} {text}\n" for name, text in macros.items())
+    return "#pragma once\n" + _defines(macros)
+
+
+def _defines(macros: dict[str, object]) -> str:
+    return "".join(f"#define {name} {text}\n" for name, text in macros.items())
 
 
 def _subtraction_bias(field: Field) -> list[int]:
@@ -48,36 +48,56 @@ def _subtraction_bias(field: Field) -> list[int]:
     return limbs
 
 
+def _lane_macros(field: Field, lanes: int) -> dict[str, object]:
+    p, bits = field.modulus, field.limb_bits
+
+    def splat(*limbs: int) -> str:
+        return _braces(_numbers([limb] * lanes) for limb in limbs)
+
+    def constant(value: int) -> str:
+        return _numbers([value] * lanes)
+
+    is_ifma = bits == IFMA_BITS
+    shift = IFMA_BITS if is_ifma else RECIPROCAL_SHIFT
+    reciprocal = (1 << shift) // (field.to_limbs(p)[-1] + 1)
+    assert reciprocal < 1 << (IFMA_BITS if is_ifma else 32)
+    folding_excess = 0 if is_ifma else field.lane_radix >> (bits - 1)
+    return {
+        "FV_LIMBS": field.limbs,
+        "FV_LIMB_BITS": bits,
+        "FV_VALUE_BUDGET": min((field.lane_radix - folding_excess) // p, LARGEST_VALUE_BUDGET),
+        "FV_LIMB_BUDGET": 32 if is_ifma else ((1 << (64 - 2 * bits)) - 1) // field.limbs - 1,
+        "FV_PRODUCT_FLOOR": 1 if is_ifma else 2,
+        "FV_MASK_INIT": constant((1 << bits) - 1),
+        "FV_INVERSE_INIT": constant(pow(p, -1, 1 << bits)),
+        "FV_RECIPROCAL_INIT": constant(reciprocal),
+        "FV_RECIPROCAL_SHIFT": shift,
+        "FV_BIAS_INIT": splat(*_subtraction_bias(field)),
+        "FV_COMPLEMENT_INIT": splat(*field.to_limbs(field.lane_radix - p)),
+        "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(*field.to_limbs(p), field.negated_inverse(bits)),
+        "FV_ENTER_INIT": splat(*field.to_limbs(field.lane_radix**2 // field.radix % p)),
+        "FV_LEAVE_INIT": splat(*field.to_limbs(field.radix % p)),
+        "FV_LIMB_RADIX_INIT": _montgomery(field, 1 << bits),
+        "FV_LIMB_RADIX_SQUARED_INIT": _plain(field, 1 << 2 * bits),
+    }
+
+
 def field_header(field: Field) -> str:
     p = field.modulus
-    reciprocal = (1 << RECIPROCAL_SHIFT) // (field.to_limbs(p)[-1] + 1)
-    assert reciprocal < 1 << 32 and 2 * p < field.radix
-    folding_excess = field.lane_radix >> (field.limb_bits - 1)
-    return _header(
-        {
-            "FP_SYMBOL(name)": f"ph_{field.name}_##name",
-            "FP_WORDS": field.words,
-            "FP_BITS": p.bit_length(),
-            "FP_NEGATED_INVERSE": f"{field.negated_inverse(64):#x}u",
-            "FP_MODULUS_INIT": _plain(field, p),
-            "FP_ONE_INIT": _montgomery(field, 1),
-            "FP_RADIX_INIT": _montgomery(field, field.radix),
-            "FP_RADIX_SQUARED_INIT": _montgomery(field, field.radix**2),
-            "FV_LIMBS": field.limbs,
-            "FV_LIMB_BITS": field.limb_bits,
-            "FV_VALUE_BUDGET": (field.lane_radix - folding_excess) // p,
-            "FV_LIMB_BUDGET": ((1 << (64 - 2 * field.limb_bits)) - 1) // field.limbs - 1,
-            "FV_MASK_INIT": _lanes((1 << field.limb_bits) - 1),
-            "FV_INVERSE_INIT": _lanes(pow(p, -1, 1 << field.limb_bits)),
-            "FV_RECIPROCAL_INIT": _lanes(reciprocal),
-            "FV_RECIPROCAL_SHIFT": RECIPROCAL_SHIFT,
-            "FV_BIAS_INIT": _lane_limbs(_subtraction_bias(field)),
-            "FV_COMPLEMENT_INIT": _lane_limbs(field.to_limbs(field.lane_radix - p)),
-            "FV_ENTER_INIT": _lane_limbs(field.to_limbs(field.lane_radix**2 // field.radix % p)),
-            "FV_LEAVE_INIT": _lane_limbs(field.to_limbs(field.radix % p)),
-            "FV_LIMB_RADIX_INIT": _montgomery(field, 1 << field.limb_bits),
-        }
-    )
+    assert 2 * p < field.radix
+    scalar_macros = {
+        "FP_SYMBOL(name)": f"ph_{field.name}_##name",
+        "FP_WORDS": field.words,
+        "FP_BITS": p.bit_length(),
+        "FP_NEGATED_INVERSE": f"{field.negated_inverse(64):#x}u",
+        "FP_MODULUS_INIT": _plain(field, p),
+        "FP_ONE_INIT": _montgomery(field, 1),
+        "FP_RADIX_INIT": _montgomery(field, field.radix),
+        "FP_RADIX_SQUARED_INIT": _montgomery(field, field.radix**2),
+    }
+    ifma = _defines(_lane_macros(replace(field, limb_bits=IFMA_BITS), 8))
+    avx2 = _defines(_lane_macros(field, 4))
+    return f"{_header(scalar_macros)}#if PH_USE_IFMA\n{ifma}#else\n{avx2}#endif\n"
 
 
 def _multiply(a: Fp2, b: Fp2, p: int) -> Fp2:

@@ -7,7 +7,7 @@ Fp2 = tuple[int, int]
 
 @dataclass(frozen=True)
 class Field:
-    """A prime field, held in 64-bit words or, in AVX2 lanes, in `limb_bits`-bit limbs."""
+    """A prime field, held in 64-bit words or, in vector lanes, in `limb_bits`-bit limbs."""
 
     name: str
     modulus: int

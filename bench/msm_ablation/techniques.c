@@ -54,13 +54,12 @@ ph_status choose_techniques(ph_cpu *cpu, techniques wanted, ph_error *error)
 {
     static ph_affine_kernel kernel;
     ph_backend_choice backends;
-    PH_TRY(ph_backend_select(&backends, "auto", error));
-    const bool has_lanes = strcmp(backends.name, "avx2") == 0;
+    const bool has_lanes = ph_backend_select(&backends, "avx2", error) == PH_OK;
     if (wanted.uses_lanes && !has_lanes)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "this processor has no vector back end. Add --no-lanes.");
-    if (!wanted.uses_lanes && has_lanes)
-        PH_TRY(ph_backend_select(&backends, "adx", error));
+    if (!wanted.uses_lanes)
+        PH_TRY(ph_backend_select(&backends, has_lanes ? "adx" : "auto", error));
     *cpu = *(const ph_cpu *)backends.on_curve[PH_BN254];
     chosen = wanted;
     whole_batch_kernel = cpu->affine[PH_G1];

@@ -74,9 +74,10 @@ void proofhouse_free(void *result);
 typedef struct proofhouse_context proofhouse_context;
 
 /* `threads` counts the calling thread; 0 takes the cores that affinity and the cgroup allow.
- * `backend` is "avx2", "adx" or "portable" for the CPU, or "cuda" or "opencl", perhaps with device
- * numbers as in "cuda:0,2". Null or "auto" takes the fastest for the CPU, and for large proofs a
- * GPU if there is one. If that fails, the proof goes on after a phase called "fallback". */
+ * `backend` is "ifma", "avx2", "adx" or "portable" for the CPU, or "cuda" or "opencl", perhaps with
+ * device numbers as in "cuda:0,2". Null or "auto" takes the fastest for the CPU, and for large
+ * proofs a GPU if there is one. If that fails, the proof goes on after a phase called "fallback".
+ */
 proofhouse_status proofhouse_context_create(proofhouse_context **context, unsigned threads,
                                             const char *backend, proofhouse_error *error);
 /* What the context settled on. Under "auto", the back end is that for the CPU. */

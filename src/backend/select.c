@@ -1,5 +1,6 @@
 #include "backend/select.h"
 
+#include "backend/lanes_test.h"
 #include "gpu/device.h"
 
 #ifdef __x86_64__
@@ -9,7 +10,7 @@
 #define ON_X86(cpus) NULL
 #endif
 
-enum { HAS_ADX = 1, HAS_AVX2 = 2 };
+enum { HAS_ADX = 1, HAS_AVX2 = 2, HAS_IFMA = 4 };
 
 /* Fastest first. */
 static const struct {
@@ -18,6 +19,7 @@ static const struct {
     unsigned features;
     const char *feature_names;
 } CANDIDATES[] = {
+    {"ifma", ON_X86(ph_cpu_ifma), HAS_ADX | HAS_AVX2 | HAS_IFMA, "AVX-512 IFMA"},
     {"avx2", ON_X86(ph_cpu_avx2), HAS_ADX | HAS_AVX2, "AVX2, ADX and BMI2"},
     {"adx", ON_X86(ph_cpu_adx), HAS_ADX, "ADX and BMI2"},
     {"portable", ph_cpu_portable, 0, ""},
@@ -30,10 +32,20 @@ static unsigned detect_features(void)
     __get_cpuid_count(7, 0, &registers[0], &registers[1], &registers[2], &registers[3]);
     const bool has_adx = (registers[1] & bit_ADX) && (registers[1] & bit_BMI2);
     /* The builtin also checks that the system saves the vector registers. */
-    return (has_adx ? HAS_ADX : 0U) | (__builtin_cpu_supports("avx2") ? HAS_AVX2 : 0U);
+    const bool has_ifma = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512ifma");
+    return (has_adx ? HAS_ADX : 0U) | (__builtin_cpu_supports("avx2") ? HAS_AVX2 : 0U) |
+           (has_ifma ? HAS_IFMA : 0U);
 #else
     return 0;
 #endif
+}
+
+/* Most machines that run the tests can only emulate IFMA, so it alone is tested at each start. */
+static bool passes_self_test(size_t candidate)
+{
+    const ph_cpu *cpus = CANDIDATES[candidate].cpus;
+    return !(CANDIDATES[candidate].features & HAS_IFMA) ||
+           (ph_lanes_agree(&cpus[PH_BN254]) && ph_lanes_agree(&cpus[PH_BLS12_381]));
 }
 
 ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_error *error)
@@ -42,12 +54,16 @@ ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_erro
     const bool is_auto = strcmp(name, "auto") == 0;
     for (size_t i = 0; i < PH_LENGTH(CANDIDATES); i++) {
         const bool can_run = (CANDIDATES[i].features & ~features) == 0;
-        if (is_auto ? !can_run : strcmp(name, CANDIDATES[i].name) != 0)
+        if (is_auto ? !can_run || !passes_self_test(i) : strcmp(name, CANDIDATES[i].name) != 0)
             continue;
         if (!can_run)
             return ph_fail(error, PH_BAD_ARGUMENT,
                            "the %s back end needs an x86-64 processor with %s. Use auto here.",
                            name, CANDIDATES[i].feature_names);
+        if (!is_auto && !passes_self_test(i))
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "the %s back end fails its self-test on this processor. Use auto here.",
+                           name);
         *choice = (ph_backend_choice){.name = CANDIDATES[i].name};
         for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++)
             choice->on_curve[curve] = &CANDIDATES[i].cpus[curve].backend;

@@ -19,7 +19,7 @@ typedef struct {
     bool starts_at_once;    /* Otherwise auto looks for GPUs only once they would repay it. */
 } ph_backend_request;
 
-#define PH_BACKEND_NAMES "auto, cuda, opencl, avx2, adx or portable"
+#define PH_BACKEND_NAMES "auto, cuda, opencl, ifma, avx2, adx or portable"
 
 /* Close the choice even if this fails, but only after its point sets. */
 ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *request,

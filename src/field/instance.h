@@ -4,7 +4,8 @@
  *   PH_FIELD_HEADER  the generated constants of its one prime field
  *   PH_CURVE_HEADER  those of its curve
  *   PH_GROUP         1 or 2, in templates over G1 and G2
- *   PH_USE_ADX, PH_USE_AVX2   0 or 1
+ *   PH_USE_ADX, PH_USE_AVX2, PH_USE_IFMA   0 or 1
+ *   PH_IFMA_HEADER   field/ifma.h, or its emulation
  *   PH_SUFFIX        such as bn254_g1_avx2
  * Everything in a template is static, except for one table of functions named by PH_INSTANCE. */
 #ifndef PH_FIELD_INSTANCE_H

@@ -14,7 +14,9 @@
 
 #include "field/fp.h"
 
-#if PH_USE_AVX2
+#if PH_USE_IFMA
+#include "field/lanes_ifma.h"
+#elif PH_USE_AVX2
 #include "field/lanes_avx2.h"
 #else
 #include "field/lanes_single.h"
@@ -45,8 +47,9 @@ PH_INLINE void fv_normalize(fv *r, const fv *a);
 /* The lanes that may be zero modulo p, for a value bound up to 8. False alarms are rare. */
 PH_INLINE unsigned fv_suspect_zero(const fv *a);
 
-/* Products are tight. The product of the value bounds may reach FV_VALUE_BUDGET (at least 70), and
- * that of the limb bounds FV_LIMB_BUDGET (at least 6). */
+/* Products are tight. The product of the value bounds may reach FV_VALUE_BUDGET, and that of the
+ * limb bounds FV_LIMB_BUDGET (at least 6). The value budget is at least 70, except that 5 limbs of
+ * 52 bits leave BLS12-381's scalars 35. That still covers 32 times a product of tight vectors. */
 PH_INLINE void fv_mul(fv *r, const fv *a, const fv *b);
 PH_INLINE void fv_sqr(fv *r, const fv *a);
 PH_INLINE void fv_enter(fv *r, const fv *a);

@@ -119,4 +119,5 @@ DEFINE_CPU(portable, ph_curves_portable);
 #ifdef __x86_64__
 DEFINE_CPU(adx, ph_curves_adx);
 DEFINE_CPU(avx2, ph_curves_adx);
+DEFINE_CPU(ifma, ph_curves_adx);
 #endif

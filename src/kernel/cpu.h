@@ -15,7 +15,8 @@ typedef struct {
 extern const ph_cpu ph_cpu_portable[PH_CURVE_COUNT];
 #ifdef __x86_64__
 extern const ph_cpu ph_cpu_adx[PH_CURVE_COUNT];
-extern const ph_cpu ph_cpu_avx2[PH_CURVE_COUNT]; /* Needs ADX too. */
+extern const ph_cpu ph_cpu_avx2[PH_CURVE_COUNT]; /* Needs ADX too, like the next. */
+extern const ph_cpu ph_cpu_ifma[PH_CURVE_COUNT];
 #endif
 
 #endif

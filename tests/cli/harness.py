@@ -58,7 +58,8 @@ def sample_files(curve):
 def available_backends():
     """Fastest first, going by the kernel's account of the processor rather than the program's."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
-    needs = {"avx2": {"avx2", "adx", "bmi2"}, "adx": {"adx", "bmi2"}, "portable": set()}
+    adx = {"adx", "bmi2"}
+    needs = {"ifma": adx | {"avx512ifma"}, "avx2": adx | {"avx2"}, "adx": adx, "portable": set()}
     return [name for name, needed in needs.items() if needed <= flags]
 
 

@@ -13,11 +13,11 @@ typedef struct {
 static const bounds REDUCED = {1, 1};
 static const bounds TIGHT = {2, 1};
 
-#if PH_USE_AVX2
+#if FV_LANES > 1
 
 #define LANE_RADIX big_power_of_two((size_t)FV_LIMBS *FV_LIMB_BITS)
 
-enum { LARGEST_LIMB = 1 << (32 - FV_LIMB_BITS), TOP_POSITION = FV_TOP * FV_LIMB_BITS };
+enum { LARGEST_LIMB = FV_LARGEST_LIMB, TOP_POSITION = FV_TOP * FV_LIMB_BITS };
 
 /* The first value out of bounds. A loose vector can equal its bound, as -0 is 3p. */
 static inline big value_limit(bounds within)
@@ -55,7 +55,7 @@ static inline void set_lane(fv *a, size_t lane, big value, bounds within)
         *limb_at(a, i, lane) = low + (borrowed.word[0] << FV_LIMB_BITS);
     }
     *limb_at(a, FV_TOP, lane) = value.word[0];
-    fv_set_bounds(a, (fv_bounds){within.value, within.limb});
+    fv_set_bounds(a, (fv_bounds){(float)within.value, within.limb});
 }
 
 /* Every limb as large as the bounds allow. */

@@ -27,7 +27,7 @@ static void check_scaled(const fv *scaled, const fv *a, big factor, bounds withi
 static void the_budgets_are_as_promised(void **state)
 {
     (void)state;
-    assert_true(FV_VALUE_BUDGET >= 70);
+    assert_true(FV_VALUE_BUDGET >= (PH_USE_IFMA && FP_BITS == 255 ? 35 : 70));
     assert_true(FV_LIMB_BUDGET >= 6);
 }
 

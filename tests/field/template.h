@@ -7,7 +7,8 @@
 
 #define QUOTE_EXPANDED(text) #text
 #define QUOTE(text) QUOTE_EXPANDED(text)
-#define BACKEND_NAME (PH_USE_AVX2 ? "avx2" : PH_USE_ADX ? "adx" : "portable")
+#define BACKEND_NAME                                                                               \
+    (!PH_USE_ADX ? "portable" : PH_USE_IFMA ? "ifma" : PH_USE_AVX2 ? "avx2" : "adx")
 #define EXPORT_TESTS(name, tests)                                                                  \
     const instance_tests PH_INSTANCE(name) = {                                                     \
         BACKEND_NAME, QUOTE(PH_INSTANCE(name)), {(tests), PH_LENGTH(tests)}}

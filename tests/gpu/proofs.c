@@ -69,7 +69,7 @@ static uint64_t key_bytes(const chain *c)
 
 static void keys_stay_until_they_are_the_least_recently_used(void **state)
 {
-    enum { KEYS = 6 };
+    enum { KEYS = 12 };
     subject *s = *state;
     rig_open(s, SMALL_BUDGET, false, 1);
     chain c = make_chain(s, 8, PH_H_COSET_VALUES);

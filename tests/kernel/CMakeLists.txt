@@ -7,3 +7,10 @@ endforeach()
 
 ph_add_test(stated_memory stated_memory.c LIBRARIES ph_kernel_oracles)
 target_link_options(test_stated_memory PRIVATE LINKER:--wrap=ph_buffer_create)
+
+if(PH_EMULATED_ISAS)
+  set(kernels ${PROJECT_SOURCE_DIR}/src/kernel)
+  ph_instantiate(emulated ${kernels}/affine_template.c FIELD fq GROUPS 1 2 ISAS emulated)
+  ph_instantiate(emulated ${kernels}/ntt_template.c FIELD fr ISAS emulated)
+  ph_add_test(emulated_ifma emulated_ifma.c ${emulated} LIBRARIES ph_kernel_oracles)
+endif()

@@ -90,9 +90,18 @@ static int run_on_group(const char *name, const ph_backend *backend, ph_group_id
     return run_table(title, table, &s);
 }
 
+int run_on_cpus(const char *name, const ph_cpu cpus[PH_CURVE_COUNT], test_table table)
+{
+    int failures = 0;
+    for (size_t i = 0; i < (size_t)PH_CURVE_COUNT * PH_GROUP_COUNT; i++)
+        failures += run_on_group(name, &cpus[i / PH_GROUP_COUNT].backend,
+                                 (ph_group_id)(i % PH_GROUP_COUNT), table);
+    return failures;
+}
+
 int run_on(unsigned where, test_table table)
 {
-    static const char *const backends[] = {"portable", "adx", "avx2", "auto", "opencl"};
+    static const char *const backends[] = {"portable", "adx", "avx2", "auto", "opencl", "ifma"};
     const ph_group_id last_group = where & ON_BOTH_GROUPS ? PH_G2 : PH_G1;
     int failures = 0;
     for (size_t i = 0; i < PH_LENGTH(backends); i++) {

@@ -36,11 +36,12 @@ enum {
     ON_ADX = 2,
     ON_AVX2 = 4,
     ON_FASTEST = 8,
-    ON_OPENCL = 16,       /* Within 1 MiB, so in chunks. */
+    ON_OPENCL = 16, /* Within 1 MiB, so in chunks. */
+    ON_IFMA = 32,
     ON_BOTH_GROUPS = 256, /* Otherwise only G1. */
     ON_BLS12_381 = 512,   /* Otherwise both curves. */
     ON_BN254 = 1024,
-    ON_EVERY_BACKEND = ON_PORTABLE | ON_ADX | ON_AVX2,
+    ON_EVERY_BACKEND = ON_PORTABLE | ON_ADX | ON_AVX2 | ON_IFMA,
 };
 
 typedef struct {
@@ -53,6 +54,9 @@ typedef struct {
 /* Runs the tests for each back end, curve and group in `where`. */
 #define RUN_ON(where, tests) run_on((where), (test_table){(tests), PH_LENGTH(tests)})
 int run_on(unsigned where, test_table table);
+
+/* Runs them for a back end that is in no table, on both curves and groups. */
+int run_on_cpus(const char *name, const ph_cpu cpus[PH_CURVE_COUNT], test_table table);
 
 /* Runs tests that need no subject, but may use the instructions of `backend`. */
 #define RUN_ONCE(tests) run_requiring("portable", __FILE__, (test_table){(tests), PH_LENGTH(tests)})

@@ -1,0 +1,45 @@
+#include "backend/lanes_test.h"
+
+enum { COUNT = 11 }; /* A whole vector, and part of another. */
+
+static bool scalars_agree(const ph_cpu *cpu)
+{
+    const ph_scalar_field *field = cpu->backend.curve->fr;
+    ph_scalar values[COUNT + 1] = {field->one};
+    ph_scalar found[COUNT];
+    const ph_scalar step = ph_scalar_from_u64(field, UINT64_MAX);
+    for (size_t i = 0; i < COUNT; i++)
+        field->mul(&values[i + 1], &values[i], &step);
+    cpu->ntt->multiply(found, values, values + 1, COUNT);
+    cpu->ntt->subtract_to_plain(found, values, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        ph_scalar expected;
+        field->mul(&expected, &values[i], &values[i + 1]);
+        field->sub(&expected, &expected, &values[i]);
+        field->from_montgomery(&expected, &expected);
+        if (!ph_scalar_equal(&found[i], &expected))
+            return false;
+    }
+    return true;
+}
+
+/* Doubles the generator. */
+static bool points_agree(const ph_cpu *cpu)
+{
+    const ph_group *group = cpu->backend.curve->group[PH_G1];
+    const ph_affine_kernel *kernel = cpu->affine[PH_G1];
+    _Alignas(PH_CACHE_LINE) uint8_t scratch[4096]; /* For one vector. */
+    ph_point addend = ph_generator(group);
+    ph_point expected = {{0}};
+    ph_point_add_var(group, &expected, &addend, &addend);
+    kernel->enter(&addend, 1);
+    ph_point sum = addend;
+    kernel->add(&(ph_batch){.sum = {&sum}, .addend = {&addend}, .count = 1}, scratch);
+    kernel->leave(&sum, 1);
+    return memcmp(&sum, &expected, group->point_bytes) == 0;
+}
+
+bool ph_lanes_agree(const ph_cpu *cpu)
+{
+    return scalars_agree(cpu) && points_agree(cpu);
+}
