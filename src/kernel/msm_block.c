@@ -77,18 +77,59 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
     return PH_OK;
 }
 
+PH_INLINE void prefetch_into_second_level(const uint8_t *point, size_t point_bytes)
+{
+    for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
+        __builtin_prefetch(point + offset, 0, 2);
+}
+
+/* The adder copies some points at once, too irregularly for the hardware to foresee. */
+PH_INLINE void prefetch_point_ahead(const ph_msm_block *block, size_t index, size_t point_bytes)
+{
+    const uint8_t *ahead =
+        block->points + ph_min(index + POINTS_AHEAD, PH_MSM_BLOCK - 1) * point_bytes;
+    for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
+        __builtin_prefetch(ahead + offset);
+}
+
+/* Queues points for as long as their buckets are full and free, and returns where it stopped. It
+ * works on copies of the adder's members, which every store would otherwise make it read again.
+ * Fetching each bucket now spares the kernel a burst of misses that it has no work to hide. */
+static size_t queue_run(ph_adder *adder, const ph_msm_block *block, ph_window window, size_t first,
+                        size_t end)
+{
+    const size_t point_bytes = adder->kernel->point_bytes;
+    const ph_buckets buckets = adder->buckets;
+    size_t slot = adder->batch.count;
+    size_t i = first;
+    for (end = ph_min(end, first + PH_BATCH_CAPACITY - 1 - slot - adder->spill_count); i < end;
+         i++) {
+        const int32_t digit = ph_digit(&block->scalars[i], window);
+        const uint32_t bucket = (uint32_t)__builtin_abs(digit) - 1;
+        if (digit == 0 || buckets.states[bucket] != PH_BUCKET_FULL)
+            break;
+        uint8_t *sum = buckets.points + bucket * point_bytes;
+        prefetch_into_second_level(sum, point_bytes);
+        prefetch_point_ahead(block, i, point_bytes);
+        buckets.states[bucket] = PH_BUCKET_BUSY;
+        adder->batch.sum[slot] = sum;
+        adder->batch.addend[slot] = block->points + i * point_bytes;
+        adder->batch.negate[slot] = digit < 0;
+        adder->batch_buckets[slot++] = bucket;
+    }
+    adder->batch.count = slot;
+    return i;
+}
+
 void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
                       unsigned window)
 {
     const ph_window place = plan->windows[window];
     const size_t point_bytes = adder->kernel->point_bytes;
     const size_t count = block->reach[window];
-    for (size_t i = 0; i < count; i++) {
-        /* The adder copies some points at once, too irregularly for the hardware to foresee. */
-        const uint8_t *ahead = block->points + ph_min(i + POINTS_AHEAD, count - 1) * point_bytes;
-        for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
-            __builtin_prefetch(ahead + offset);
+    for (size_t i = 0; (i = queue_run(adder, block, place, i, count)) < count; i++) {
         const int32_t digit = ph_digit(&block->scalars[i], place);
+        prefetch_point_ahead(block, i, point_bytes);
         if (digit != 0)
             ph_adder_add(adder, (uint32_t)__builtin_abs(digit) - 1, block->points + i * point_bytes,
                          digit < 0);
