@@ -1,5 +1,5 @@
 /* Times one kernel on random input, and prints the median of its runs in seconds.
- * peers/go takes the same arguments, and times gnark-crypto. */
+ * peers/go/kernels takes the same arguments, and times gnark-crypto. */
 #include "backend/select.h"
 #include "base/timeline.h"
 #include "groth16/random.h"
@@ -8,7 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_RUNS = 101, LARGEST_LOG_SIZE = 26, DISTINCT_POINTS = 1 << 12 /* As in peers/go. */ };
+enum {
+    MOST_RUNS = 101,
+    LARGEST_LOG_SIZE = 26,
+    DISTINCT_POINTS = 1 << 12 /* As in peers/go/kernels. */
+};
 
 typedef struct {
     const ph_backend *backend;

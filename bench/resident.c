@@ -1,5 +1,5 @@
 /* The in-process rate: proofs one after another through the library, with the key and the witness
- * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT */
+ * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND] */
 #include <proofhouse/proofhouse.h>
 
 #include "base/input.h"
@@ -39,12 +39,12 @@ static proofhouse_status prove_repeatedly(const proofhouse_key *key, const ph_bu
     return status;
 }
 
-static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count)
+static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count, const char *backend)
 {
     proofhouse_context *context = NULL;
     proofhouse_key *key = NULL;
     proofhouse_error error;
-    proofhouse_status status = proofhouse_context_create(&context, 0, NULL, &error);
+    proofhouse_status status = proofhouse_context_create(&context, 0, backend, &error);
     if (status == PROOFHOUSE_OK)
         status = proofhouse_key_open(
             &key, context, proofhouse_bytes("the key", zkey->data, zkey->size), NULL, &error);
@@ -61,11 +61,11 @@ int main(int argc, char **argv)
 {
     ph_buffer zkey = {0};
     ph_buffer witness = {0};
-    ph_error error = {"usage: resident KEY.zkey WITNESS.wtns COUNT"};
+    ph_error error = {"usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND]"};
     int exit_status = EXIT_FAILURE;
-    if (argc == 4 && read_whole(&zkey, argv[1], &error) == PH_OK &&
+    if ((argc == 4 || argc == 5) && read_whole(&zkey, argv[1], &error) == PH_OK &&
         read_whole(&witness, argv[2], &error) == PH_OK)
-        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10));
+        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10), argv[4]);
     else
         fprintf(stderr, "resident: %s\n", error.message);
     ph_buffer_free(&zkey);

@@ -15,24 +15,26 @@ cases:
   - name: pipelining, witnesses
     parameters: {off: [--lookahead=0], on: [--lookahead=1]}
     batching: none
-    rate: 14
+    rate: 30
     duration: 3
   - name: pipelining, input JSON
     parameters: {off: [--lookahead=0], on: [--lookahead=1]}
     batching: none
     body: semaphore-10/input.json
-    rate: 1
-    duration: 6
+    arrivals: constant
+    rate: 5
+    duration: 3
+    runs: 5
   - name: batching, latency
     parameters: {off: [--batch-size=1], on: [--batch-size=2]}
     batching: [none, 2 jobs or 50 ms]
-    rate: 14
+    rate: 30
     duration: 3
   - name: batching, highest rate
     parameters: {off: [--batch-size=1], on: [--batch-size=2]}
     batching: [none, 2 jobs or 50 ms]
     arrivals: constant
-    rate: 18
+    rate: 36
     duration: 2
     latency-target: p90=300ms
     runs: 4

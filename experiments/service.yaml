@@ -11,11 +11,11 @@ allow-growth: 1G
 
 cases:
   - name: against the library in one process
-    baseline: resident authV2/key.zkey authV2/witness.wtns 16
-    candidate: service/served.sh authV2 16
+    baseline: resident authV2/key.zkey authV2/witness.wtns 32
+    candidate: service/served.sh authV2 32
     claim: no-regression
     tolerance: 5%
-    runs: 12
+    runs: 14
   - name: against rapidsnark once for each job
     baseline: service/once-per-job.sh authV2 8
     candidate: service/served.sh authV2 8

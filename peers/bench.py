@@ -23,9 +23,13 @@ WORK = BIN.parent.parent / "bench"
 CORES = 2
 REAL_CIRCUITS = ("semaphore-10", "authV2", "sha256")
 CIRCUITS = {
-    "rapidsnark": (*REAL_CIRCUITS, "dense-16", "dense-20"),
+    "rapidsnark": (*REAL_CIRCUITS, "dense-16", "dense-20", "dense-22"),
+    "boundary": tuple(f"dense-{bits}" for bits in range(17, 21)),
     "snarkjs": REAL_CIRCUITS,
-    "gnark": (),
+    "gnark": tuple(f"dense-{curve}-{bits}" for curve in ("bn128", "bls12381") for bits in (16, 20)),
+    "gnark-crypto": (),
+    "sharing": ("dense-20",),
+    "growth": tuple(f"dense-{bits}" for bits in range(12, 25, 2)),
     "filecoin-proofs": ("2KiB", "parameters"),
     "bellperson": ("32GiB",),
     "story": ("2KiB",),
@@ -34,7 +38,8 @@ CIRCUITS = {
     "pipeline": ("semaphore-10",),
     "workers": ("authV2",),
 }
-OF_THE_SERVICE = ("service", "pipeline", "workers")
+SUMMARISED_BY_ASSAY = ("service", "pipeline", "workers", "boundary")
+WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth")
 DENSE_32_GIB_BYTES = 21 << 30
 
 
@@ -48,24 +53,25 @@ def provide(peer: str) -> str | None:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     if "32GiB" in CIRCUITS[peer] and memory < DENSE_32_GIB_BYTES:
         return f"it needs {DENSE_32_GIB_BYTES >> 30} GiB of memory"
-    if peer.startswith("story"):
+    if peer in WITHOUT_A_PEER:
         return None
     if peer in ("filecoin-proofs", "bellperson"):
         if not shutil.which("cargo"):
             return "it needs Rust"
         link(oracle_program(), WORK / "bin/filecoin-oracle")
         return None
-    if peer == "gnark":
+    if peer.startswith("gnark"):
         if not shutil.which("go") or not run("go", "env", "GOTOOLCHAIN")[1].strip():
             return "it needs Go 1.21 or later"
-        program = WORK / "bin/gnark-kernels"
-        run("env", "GOAMD64=v3", "go", "build", "-o", program, ".", cwd=PEERS / "go")
+        name = "prover" if peer == "gnark" else "kernels"
+        program = WORK / f"bin/gnark-{name}"
+        run("env", "GOAMD64=v3", "go", "build", "-o", program, ".", cwd=PEERS / "go" / name)
         return None
     if not shutil.which("npm"):
         return "its circuits need Node and npm"
     if peer in ("pipeline", "workers"):
         return None
-    peer = "rapidsnark" if peer == "service" else peer
+    peer = "rapidsnark" if peer in ("service", "boundary") else peer
     prover = rapidsnark("prover") if peer == "rapidsnark" else node_program(peer)
     if not prover:
         return "RAPIDSNARK does not name its prover"
@@ -86,13 +92,16 @@ def prepare(name: str) -> None:
 
 
 def prepare_circom(circuit: str) -> None:
-    """Fills a folder with key.zkey, witness.wtns and vk.json."""
+    """Fills a folder with key.zkey, witness.wtns and vk.json, unless it has them."""
     folder = WORK / circuit
+    if (folder / "vk.json").exists():
+        return
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     if circuit.startswith("dense-"):
         files = (folder / "circuit.r1cs", folder / "witness.wtns")
-        run(BIN / "dense", "bn128", circuit.removeprefix("dense-"), *files)
+        *_, curve, bits = circuit.replace("dense", "bn128").split("-")
+        run(BIN / "dense", curve, bits, *files)
     else:
         source = published(circuit) if circuit in PUBLISHED else compiled(circuit, "bn128")
         shutil.copytree(source, folder, dirs_exist_ok=True)
@@ -123,7 +132,7 @@ def run_plan(peer: str, options: list[str]) -> list[Any]:
             **caches(WORK / "parameters"),
             "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}:/usr/sbin",
         },
-        stdout=None if peer in OF_THE_SERVICE else subprocess.DEVNULL,
+        stdout=None if peer in SUMMARISED_BY_ASSAY else subprocess.DEVNULL,
     )
     cases: list[Any] = json.loads(record.read_text())["cases"]
     return cases
@@ -141,8 +150,12 @@ def print_case(case: Any) -> None:
     if not time or time["evidence"] == "missing":
         print_row(case["name"], *[""] * 5, f"{case['decision']}: {case['reason']}")
         return
+    if metric == "rate":
+        time = {name: 1 / time[name] for name in ("baseline", "candidate", "ratio")} | {
+            "ratio_interval": [end and 1 / end for end in reversed(time["ratio_interval"])]
+        }
     low, high = time["ratio_interval"]
-    interval = f"{1 / high:.2f} to {1 / low:.2f}" if low and low > 0 else "unbounded"
+    interval = f"{1 / high:.2f} to {1 / low:.2f}" if low and high and low > 0 else "unbounded"
     arms = ("candidate", "baseline")
     peaks = (max(case[arm]["samples"]["values"]["memory"]) / 2**20 for arm in arms)
     print_row(
@@ -176,9 +189,9 @@ def main() -> None:
             add_generator("semaphore-10")
         os.sync()  # Writing the keys back would disturb the first samples.
         cases = run_plan(peer, ["--runs", arguments.runs] if arguments.runs else [])
-        if peer in OF_THE_SERVICE:
+        if peer in SUMMARISED_BY_ASSAY:
             continue  # assay's own summary is their table.
-        arms = ("After", "Before") if peer.startswith("story") else ("proofhouse", peer)
+        arms = ("After", "Before") if peer in WITHOUT_A_PEER else ("proofhouse", peer)
         print_heading("Case", "Pairs", *arms, "Speed-up", "Peak MiB", "Decision")
         for case in cases:
             print_case(case)

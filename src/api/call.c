@@ -31,6 +31,7 @@ ph_status ph_call_begin(ph_call *call, const proofhouse_context *context,
     if (!context)
         return ph_fail(&call->job.error, PH_BAD_ARGUMENT, "the context must not be null");
     call->job.pool = context->pool;
+    call->job.memory_limit = context->memory_limit;
     call->backends = &context->backends;
     if (monitor)
         call->job.watcher =

@@ -11,8 +11,9 @@
 struct proofhouse_context {
     ph_pool *pool;
     ph_backend_choice backends;
-    /* Null, except in the command. It gets the `user` of each call's monitor. */
+    /* Only the command sets these. The callback gets the `user` of each call's monitor. */
     void (*on_activity)(void *user, const ph_activity *activity);
+    uint64_t memory_limit;
 };
 
 /* As proofhouse_context_create, with the settings that only the command has. */

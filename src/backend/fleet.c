@@ -2,12 +2,14 @@
 
 #include "backend/self_test.h"
 #include "base/clock.h"
+#include "base/limit.h"
 
 #include <stdlib.h>
 
 /* Estimates, in rows for each thread of the CPU. The first is a proof that takes the CPU about as
  * long as a device's fixed costs, and the second, as long as starting a driver. */
 enum { FEWEST_ROWS = 1 << 12, ROWS_TO_START = 1 << 17 };
+#define DRIVER_BYTES ((uint64_t)1 << 30)
 #define POLL_SECONDS 0.05
 
 typedef struct {
@@ -85,7 +87,7 @@ static void report_fallback(ph_job *job, unsigned device, const ph_error *cause)
                                       .end = now});
 }
 
-/* The caller holds the lock, as for the next two. */
+/* The caller holds the lock, as for the next three. */
 static bool has_working_device(const ph_fleet *fleet)
 {
     for (unsigned i = 0; i < fleet->count; i++) {
@@ -95,11 +97,18 @@ static bool has_working_device(const ph_fleet *fleet)
     return false;
 }
 
-/* A lean job has no memory to spare for a driver. */
+/* Generous, since nothing states a driver's memory, or the job's own, here. */
+static bool can_afford_drivers(const ph_workload *workload, const ph_job *job)
+{
+    const uint64_t needed =
+        ph_resident_bytes() + workload->rows * 4 * sizeof(ph_scalar) + DRIVER_BYTES;
+    return job->memory_limit == 0 || needed <= job->memory_limit;
+}
+
 static void start_if_repaid(ph_fleet *fleet, const ph_workload *workload, const ph_job *job)
 {
     fleet->rows_forgone += workload->rows;
-    if (fleet->has_started || job->is_lean ||
+    if (fleet->has_started || !can_afford_drivers(workload, job) ||
         fleet->rows_forgone < (uint64_t)ROWS_TO_START * ph_job_threads(job))
         return;
     ph_device_list devices;

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     ph_watcher watcher;
-    bool is_lean; /* Operations give up a little speed for less memory. */
+    uint64_t memory_limit; /* For the whole process, or zero. See limit.h. */
+    bool is_lean;          /* Operations give up a little speed for less memory. */
     ph_error error;
     const char *phase;
     uint64_t steps_expected;

@@ -1,6 +1,10 @@
 #include "circom/zkey_prove.h"
 
+#include "base/limit.h"
 #include "circom/zkey_rows.h"
+
+/* For each thread's block of coefficients, and for each public signal as JSON. */
+enum { BYTES_PER_THREAD = 64 << 10, BYTES_PER_SIGNAL = 512 };
 
 static ph_status explain_failure(const ph_zkey *zkey, const char *name, ph_job *job)
 {
@@ -30,9 +34,24 @@ ph_status ph_zkey_prove_values(ph_proof *proof, const ph_scalar *values, const c
     return status == PH_INVALID ? explain_failure(zkey, name, job) : status;
 }
 
+uint64_t ph_zkey_proving_bytes(const ph_zkey *zkey, const ph_job *job)
+{
+    return ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, false, job) +
+           (uint64_t)ph_job_threads(job) * BYTES_PER_THREAD +
+           (uint64_t)zkey->shape.public_count * BYTES_PER_SIGNAL;
+}
+
+static uint64_t bytes_with_witness(const void *data, const ph_job *job)
+{
+    const ph_zkey *zkey = data;
+    return ph_buffer_footprint(zkey->shape.wire_count * sizeof(ph_scalar)) +
+           ph_zkey_proving_bytes(zkey, job);
+}
+
 ph_status ph_zkey_prove(ph_proof *proof, ph_buffer *values, const ph_zkey *zkey,
                         const ph_input *witness, ph_job *job)
 {
+    PH_TRY(ph_fit_memory(job, bytes_with_witness, zkey));
     ph_job_phase(job, "read witness");
     PH_TRY(ph_wtns_read(values, witness, ph_zkey_witness_shape(zkey), job));
     return ph_zkey_prove_values(proof, values->data, witness->name, zkey, job);

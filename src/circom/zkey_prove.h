@@ -15,4 +15,7 @@ ph_wtns_shape ph_zkey_witness_shape(const ph_zkey *zkey);
 ph_status ph_zkey_prove_values(ph_proof *proof, const ph_scalar *values, const char *name,
                                const ph_zkey *zkey, ph_job *job);
 
+/* The most that a proof allocates under a job, beside its witness. */
+uint64_t ph_zkey_proving_bytes(const ph_zkey *zkey, const ph_job *job);
+
 #endif

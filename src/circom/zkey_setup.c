@@ -1,10 +1,15 @@
 #include "circom/zkey_setup.h"
 
+#include "base/limit.h"
 #include "base/writer.h"
 #include "circom/zkey_layout.h"
 
+/* For reading the circuit and for gathering writes. */
+enum { BUFFER_BYTES = 4 << 20 };
+
 typedef struct {
     ph_writer out;
+    const ph_backend *backend;
     const ph_curve *curve;
     ph_constraint_source constraints;
     ph_zkey_shape shape;
@@ -149,24 +154,33 @@ static ph_status measure(writer *w, const char *name, ph_job *job)
     return PH_OK;
 }
 
-static ph_status write_key(writer *w, const ph_backend *backend, ph_job *job)
+static ph_status write_key(writer *w, ph_job *job)
 {
     /* With no ceremony to tie the key to, the hash and the count of contributions are zero. */
     static const uint8_t no_contributions[PH_ZKEY_CIRCUIT_HASH_BYTES + sizeof(uint32_t)];
     const ph_qap qap = ph_qap_circom(w->curve, ph_constraints_log_domain(&w->constraints));
     const ph_key_sink sink = {write_constants, start_part, {write_points, w}, NULL};
-    PH_TRY(ph_groth16_setup(&sink, backend, &qap, &w->constraints, job));
+    PH_TRY(ph_groth16_setup(&sink, w->backend, &qap, &w->constraints, job));
     PH_TRY(start_section(w, PH_ZKEY_CONTRIBUTIONS, &job->error));
     return ph_write(&w->out, no_contributions, sizeof no_contributions, &job->error);
+}
+
+static uint64_t setup_bytes(const void *data, const ph_job *job)
+{
+    const writer *w = data;
+    return BUFFER_BYTES + ph_groth16_setup_bytes(w->backend, &w->constraints, job);
 }
 
 ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend_choice *backends,
                         ph_job *job)
 {
     const ph_backend *backend = backends->on_curve[r1cs->curve];
-    writer w = {
-        .out.output = output, .curve = backend->curve, .constraints = ph_r1cs_constraints(r1cs)};
+    writer w = {.out.output = output,
+                .backend = backend,
+                .curve = backend->curve,
+                .constraints = ph_r1cs_constraints(r1cs)};
+    PH_TRY(ph_fit_memory(job, setup_bytes, &w));
     PH_TRY(measure(&w, r1cs->constraints.input->name, job));
     PH_TRY(ph_output_reserve(output, file_size(&w), &job->error));
-    return ph_writer_end(&w.out, write_key(&w, backend, job), &job->error);
+    return ph_writer_end(&w.out, write_key(&w, job), &job->error);
 }

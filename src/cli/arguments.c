@@ -173,6 +173,7 @@ ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *e
     arguments->trace = or_standard(arguments->trace, "/dev/stdout");
     arguments->options[CLI_PARAMS] = or_standard(arguments->options[CLI_PARAMS], "/dev/stdin");
     arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");
+    PH_TRY(parse_size(&arguments->memory_limit, arguments, CLI_MEMORY_LIMIT, error));
     PH_TRY(parse_size(&arguments->device_memory, arguments, CLI_DEVICE_MEMORY, error));
     const bool will_run = arguments->command && !arguments->help && !arguments->version;
     return will_run ? check_use(arguments, error) : PH_OK;

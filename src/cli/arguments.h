@@ -14,7 +14,8 @@ typedef struct {
     size_t file_count;
     unsigned threads;
     const char *backend;
-    uint64_t device_memory; /* Zero if it was not given. */
+    uint64_t memory_limit; /* Zero if it was not given, like the next. */
+    uint64_t device_memory;
     const char *trace;
     bool timings;
     bool help;

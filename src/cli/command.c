@@ -29,6 +29,8 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_PUBLIC] = {"--public", "FILE", "also write each partition's public inputs, as JSON"},
     [CLI_CHECK] = {"--check", NULL,
                    "sum every row's terms again, and compare with what synthesis found"},
+    [CLI_MEMORY_LIMIT] = {"--memory-limit", "SIZE",
+                          "stay under it, or refuse at once (default: the cgroup's or machine's)"},
     [CLI_DEVICE_MEMORY] = {"--device-memory", "SIZE",
                            "for each GPU (default: 85% of what is free)"},
 };

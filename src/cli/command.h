@@ -16,6 +16,7 @@ typedef enum {
     CLI_PARTITION,
     CLI_PUBLIC,
     CLI_CHECK,
+    CLI_MEMORY_LIMIT,
     CLI_DEVICE_MEMORY,
     CLI_OPTION_COUNT
 } cli_option;

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/limit.h"
 #include "cli/filecoin.h"
 #include "engine/engine.h"
 
@@ -92,12 +93,16 @@ static ph_status prove_partitions(sector_proof *s)
     ph_job_phase(f->job, "open key");
     PH_TRY(
         ph_key_open(&s->key, s->engine, &ph_porep_scheme, &f->key_file, f->phase1.sector, f->job));
+    const ph_statement statement = {.kind = PH_PHASE1_INPUT, .parsed = &f->phase1};
+    const uint64_t needed = ph_engine_least_budget(s->key, &statement);
+    if (needed > f->job->memory_limit)
+        return ph_refuse_limit(f->job, needed);
     if (s->count > 1)
         PH_TRY(check_partitions(f, ph_key_describe(s->key)->opened));
     ph_job_phase(f->job, NULL);
     ph_order order = {.name = "sector",
                       .key = s->key,
-                      .statement = {.kind = PH_PHASE1_INPUT, .parsed = &f->phase1},
+                      .statement = statement,
                       .partitions = (uint32_t)(ph_power_of_two(s->count) - 1) << f->first_partition,
                       .watcher = {show_phase, show_progress, s, note_activity},
                       .proved = keep_proof,
@@ -138,15 +143,17 @@ static ph_status write_outputs(const sector_proof *s)
     return ph_output_commit(f->outputs, 1U + has_public, &f->job->error);
 }
 
-/* The key is used once, so it stays in its file. The next partition's witness is small beside a
- * proof's memory, so there is no budget to keep. */
+/* The key is used once, so it stays in its file. */
 static ph_status prove(cli_filecoin *f)
 {
     PH_TRY(cli_read_phase1(f));
     PH_TRY(cli_open_key_file(f, "params"));
     PH_TRY(open_outputs(f));
-    const ph_engine_settings settings = {
-        .pool = f->job->pool, .backends = f->backends, .budget = INT64_MAX, .lookahead = 1};
+    const ph_engine_settings settings = {.pool = f->job->pool,
+                                         .backends = f->backends,
+                                         .budget = f->job->memory_limit,
+                                         .overhead = ph_own_bytes(ph_job_threads(f->job)),
+                                         .lookahead = 1};
     sector_proof s = {.f = f, .count = f->end_partition - f->first_partition};
     PH_TRY(ph_engine_create(&s.engine, &settings, &f->job->error));
     sem_init(&s.has_ended, 0, 0);
@@ -175,6 +182,7 @@ const cli_command cli_filecoin_prove = {
     .takes = {[CLI_PARAMS] = true,
               [CLI_PARTITION] = true,
               [CLI_PUBLIC] = true,
+              [CLI_MEMORY_LIMIT] = true,
               [CLI_DEVICE_MEMORY] = true},
     .run = cli_run_filecoin,
     .run_filecoin = prove,

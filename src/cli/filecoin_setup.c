@@ -59,6 +59,7 @@ const cli_command cli_filecoin_setup = {
         "replace others. One party draws their secrets, and could forge proofs.",
     .example = "2KiB parameters",
     .word_count = 2,
+    .takes = {[CLI_MEMORY_LIMIT] = true},
     .run = cli_run_filecoin,
     .run_filecoin = set_up,
 };

@@ -1,4 +1,5 @@
 #include "api/call.h"
+#include "base/cores.h"
 #include "base/streams.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -42,6 +43,8 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
         ph_context_create(&run.context, arguments->threads, &backend, &run.error);
     if (status == PROOFHOUSE_OK) {
         run.context->on_activity = cli_observer_activity;
+        run.context->memory_limit =
+            arguments->memory_limit ? arguments->memory_limit : ph_usable_memory();
         status = arguments->command->run(&run);
     }
     cli_observer_finish(observer);

@@ -32,6 +32,6 @@ const cli_command cli_prove = {
     .example = "circuit.zkey witness.wtns proof.json public.json --timings",
     .input_count = FIRST_OUTPUT,
     .output_count = OUTPUT_COUNT,
-    .takes = {[CLI_DEVICE_MEMORY] = true},
+    .takes = {[CLI_MEMORY_LIMIT] = true, [CLI_DEVICE_MEMORY] = true},
     .run = prove,
 };

@@ -26,6 +26,6 @@ const cli_command cli_setup = {
     .example = "circuit.r1cs circuit.zkey",
     .input_count = 1,
     .output_count = 1,
-    .takes = {[CLI_FORCE] = true},
+    .takes = {[CLI_FORCE] = true, [CLI_MEMORY_LIMIT] = true},
     .run = set_up,
 };

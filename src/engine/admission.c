@@ -138,7 +138,7 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 {
     ph_unit *unit = engine->units;
     unit->loads_key = engine->settings.keeps_keys &&
-                      ph_reserve_key(key, members * key->about.facts.proving_bytes);
+                      ph_reserve_key(key, members * ph_proving_bytes_of(unit->entry));
     for (unsigned i = 0; i < members; i++, unit = unit->next)
         unit->is_solo = members >= ph_pool_threads(engine->settings.pool);
     engine->totals.batches++;
@@ -183,11 +183,9 @@ static bool give_up_if_stuck(ph_engine *engine, ph_entry *entry)
 {
     if (!is_empty(engine) || engine->visitors > 0)
         return false;
-    uint64_t needed = engine->settings.overhead + entry->witness_bytes + ph_proving_bytes_of(entry);
-    for (const ph_key *key = engine->keys; key; key = key->next)
-        needed += key->about.facts.open_bytes;
     ph_error error;
-    ph_entry_stop(entry, ph_refuse_for_memory(engine, needed, &error), &error);
+    ph_entry_stop(entry, ph_refuse_for_memory(engine, ph_bytes_alone(engine, entry), &error),
+                  &error);
     return true;
 }
 

@@ -72,6 +72,14 @@ bool ph_reserve_key(ph_key *key, uint64_t proving_bytes)
     return true;
 }
 
+uint64_t ph_bytes_alone(const ph_engine *engine, const ph_entry *entry)
+{
+    uint64_t bytes = engine->settings.overhead + entry->witness_bytes + ph_proving_bytes_of(entry);
+    for (const ph_key *key = engine->keys; key; key = key->next)
+        bytes += key->about.facts.open_bytes;
+    return bytes;
+}
+
 /* A key that is opened later takes its few bytes unasked, and must not stall what was admitted. */
 bool ph_proof_fits(const ph_unit *unit)
 {

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* For each thread's block of coefficients, and for each public signal as JSON. */
-enum { BYTES_PER_THREAD = 64 << 10, BYTES_PER_SIGNAL = 512 };
-
 typedef struct {
     ph_buffer values;
     const char *name;
@@ -21,13 +18,12 @@ static ph_status open_key(void **key, ph_key_facts *facts, const ph_input *file,
     if (!zkey)
         return ph_fail_memory(&job->error);
     PH_TRY(ph_zkey_open(zkey, file, backends, job));
-    const unsigned threads = ph_job_threads(job);
     *facts = (ph_key_facts){
         .partitions = 1,
         .open_bytes = sizeof *zkey + zkey->key.verifying.inputs.size,
-        .proving_bytes = ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, false, job) +
-                         (uint64_t)threads * BYTES_PER_THREAD +
-                         (uint64_t)zkey->shape.public_count * BYTES_PER_SIGNAL,
+        .proving_bytes = ph_zkey_proving_bytes(zkey, job),
+        .lean_proving_bytes =
+            ph_zkey_proving_bytes(zkey, &(ph_job){.pool = job->pool, .is_lean = true}),
         .curve = zkey->key.verifying.backend->curve->name,
         .wires = zkey->shape.wire_count,
     };

@@ -129,14 +129,19 @@ void ph_engine_destroy(ph_engine *engine)
     free_engine(engine);
 }
 
+uint64_t ph_engine_least_budget(const ph_key *key, const ph_statement *statement)
+{
+    const ph_key_about *about = &key->about;
+    return key->engine->settings.overhead + about->facts.open_bytes +
+           about->facts.lean_proving_bytes + about->scheme->witness_bytes(about->opened, statement);
+}
+
 ph_status ph_engine_can_fit(const ph_key *key, const ph_statement *statement, ph_error *error)
 {
-    const ph_engine_settings *settings = &key->engine->settings;
-    const ph_key_about *about = &key->about;
-    const uint64_t needed = settings->overhead + about->facts.open_bytes +
-                            about->facts.proving_bytes +
-                            about->scheme->witness_bytes(about->opened, statement);
-    return needed <= settings->budget ? PH_OK : ph_refuse_for_memory(key->engine, needed, error);
+    const uint64_t needed = ph_engine_least_budget(key, statement);
+    return needed <= key->engine->settings.budget
+               ? PH_OK
+               : ph_refuse_for_memory(key->engine, needed, error);
 }
 
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error)
@@ -197,6 +202,7 @@ ph_status ph_engine_submit(ph_engine *engine, ph_ticket *ticket, ph_order *order
     pthread_mutex_lock(&engine->lock);
     entry->order.key->references++;
     entry->ticket = ++engine->clock;
+    entry->is_lean = ph_bytes_alone(engine, entry) > engine->settings.budget;
     if (ticket)
         *ticket = entry->ticket;
     ph_entry **last = &engine->entries;

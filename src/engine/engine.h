@@ -103,6 +103,9 @@ ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, 
  * null. */
 void ph_engine_destroy(ph_engine *engine);
 
+/* The least with which the job can run. It is then lean. */
+uint64_t ph_engine_least_budget(const ph_key *key, const ph_statement *statement);
+
 /* PH_NO_MEMORY, with the amount that it needs, for a job that could never fit the budget. */
 ph_status ph_engine_can_fit(const ph_key *key, const ph_statement *statement, ph_error *error);
 

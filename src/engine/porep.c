@@ -30,6 +30,8 @@ static ph_status open_key(void **out, ph_key_facts *facts, const ph_input *file,
         .partitions = key->sector->partitions,
         .open_bytes = sizeof *key + 4 * ph_buffer_footprint(key->params.density.masks[0].size),
         .proving_bytes = ph_groth16_proving_bytes(&key->params.key, wires, true, job),
+        .lean_proving_bytes = ph_groth16_proving_bytes(
+            &key->params.key, wires, true, &(ph_job){.pool = job->pool, .is_lean = true}),
         .curve = backend->curve->name,
         .wires = wires,
     };

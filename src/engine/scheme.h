@@ -44,6 +44,7 @@ typedef struct {
     unsigned partitions;
     uint64_t open_bytes;    /* Held for as long as the key is open. */
     uint64_t proving_bytes; /* The most that one partition's proof allocates. */
+    uint64_t lean_proving_bytes;
     const char *curve;
     uint64_t wires;
 } ph_key_facts;

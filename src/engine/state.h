@@ -26,6 +26,7 @@ typedef struct ph_entry {
     char *name;
     ph_ticket ticket; /* They rise in the order of arrival. */
     uint64_t witness_bytes;
+    bool is_lean; /* Only so does it fit the budget. */
     double arrived_at;
     double held_since; /* When it first waited for a batch to fill, or zero. */
     uint32_t waiting;  /* Its partitions that are still in the queue. */
@@ -92,7 +93,8 @@ static inline bool ph_is_active(const ph_unit *unit)
 
 static inline uint64_t ph_proving_bytes_of(const ph_entry *entry)
 {
-    return entry->order.key->about.facts.proving_bytes;
+    const ph_key_facts *facts = &entry->order.key->about.facts;
+    return entry->is_lean ? facts->lean_proving_bytes : facts->proving_bytes;
 }
 
 /* The caller holds the lock for all of these but the last two. */
@@ -104,6 +106,8 @@ static inline uint64_t ph_proving_bytes_of(const ph_entry *entry)
 bool ph_reserve(ph_engine *engine, uint64_t bytes, uint64_t proving_bytes);
 /* Reserves a key's bytes and marks it as being loaded, unless it is not on disk. */
 bool ph_reserve_key(ph_key *key, uint64_t proving_bytes);
+/* What the job needs with no other, and no key in memory. */
+uint64_t ph_bytes_alone(const ph_engine *engine, const ph_entry *entry);
 bool ph_proof_fits(const ph_unit *unit);
 void ph_reserve_proof(ph_unit *unit);
 void ph_key_begin_use(ph_key *key);

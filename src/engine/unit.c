@@ -135,6 +135,8 @@ static ph_status prove(passage *p)
     pthread_mutex_unlock(&engine->lock);
     PH_TRY(ph_job_poll(&p->job));
     begin_stretch(p, PH_PROVING, NULL, ph_monotonic_seconds());
+    p->job.is_lean = p->unit->entry->is_lean;
+    p->job.memory_limit = engine->settings.budget;
     p->job.pool = p->unit->is_solo ? engine->solo_pool : engine->settings.pool;
     const ph_status status = key->scheme->prove(&p->proved, key->opened, p->witness, &p->job);
     ph_job_phase(&p->job, NULL);

@@ -1,9 +1,14 @@
 #include "filecoin/params_setup.h"
 
+#include "base/limit.h"
 #include "filecoin/params_layout.h"
 #include "filecoin/points.h"
 
+/* The second is for the builder's templates, and for the points on their way out. */
+enum { POINTS_PER_WRITE = 4096, OTHER_BYTES = 20 << 20 };
+
 typedef struct {
+    const ph_backend *backend;
     ph_output *params;
     ph_output *vk;
     const ph_curve *curve;
@@ -51,9 +56,8 @@ static bool is_kept(const writer *w, uint64_t index)
     return ph_words_bit(w->density.of[w->part == PH_PART_A ? PH_A : PH_B].mask, index);
 }
 
-static ph_status write_points(void *data, const void *points, size_t count, ph_error *error)
+static ph_status write_some(writer *w, const void *points, size_t count, ph_error *error)
 {
-    writer *w = data;
     const size_t point_bytes = ph_params_point_bytes(w->part);
     PH_TRY(ph_buffer_reserve(&w->kept, count * point_bytes, error));
     size_t kept = 0;
@@ -66,8 +70,27 @@ static ph_status write_points(void *data, const void *points, size_t count, ph_e
     return put(w, w->kept.data, kept * point_bytes, error);
 }
 
-static ph_status write_key(writer *w, const ph_backend *backend, ph_job *job)
+static ph_status write_points(void *data, const void *points, size_t count, ph_error *error)
 {
+    writer *w = data;
+    for (size_t first = 0; first < count; first += POINTS_PER_WRITE)
+        PH_TRY(write_some(w, (const uint8_t *)points + first * ph_params_point_bytes(w->part),
+                          ph_min(POINTS_PER_WRITE, count - first), error));
+    return PH_OK;
+}
+
+/* The density takes two masks and their ranks, at a bit a wire each. */
+static uint64_t setup_bytes(const void *data, const ph_job *job)
+{
+    const writer *w = data;
+    const ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
+    return OTHER_BYTES + 4 * ph_buffer_footprint(constraints.wire_count / 8) +
+           ph_groth16_setup_bytes(w->backend, &constraints, job);
+}
+
+static ph_status write_key(writer *w, ph_job *job)
+{
+    PH_TRY(ph_fit_memory(job, setup_bytes, w));
     ph_job_phase(job, "density");
     PH_TRY(ph_circuit_mark_wires(&w->density, w->circuit, job));
     uint64_t size = PH_CONSTANT_BYTES;
@@ -78,18 +101,19 @@ static ph_status write_key(writer *w, const ph_backend *backend, ph_job *job)
     const ph_qap qap = ph_qap_bellperson(w->curve, ph_params_log_domain(w->circuit));
     const ph_key_sink sink = {write_constants, start_part, {write_points, w}, PH_PARAMS_ORDER};
     const ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
-    return ph_groth16_setup(&sink, backend, &qap, &constraints, job);
+    return ph_groth16_setup(&sink, w->backend, &qap, &constraints, job);
 }
 
 ph_status ph_params_setup(ph_output *params, ph_output *vk, const ph_circuit *circuit,
                           const ph_backend *backend, ph_job *job)
 {
-    writer w = {.params = params,
+    writer w = {.backend = backend,
+                .params = params,
                 .vk = vk,
                 .curve = backend->curve,
                 .circuit = circuit,
                 .part = PH_PART_INPUTS};
-    const ph_status status = write_key(&w, backend, job);
+    const ph_status status = write_key(&w, job);
     ph_circuit_density_free(&w.density);
     ph_buffer_free(&w.kept);
     return status;

@@ -4,6 +4,7 @@
 #include "groth16/random.h"
 
 enum { TAU, ALPHA, BETA, GAMMA, DELTA, SECRET_COUNT };
+enum { A, B, C, SIDES };
 enum { ROW_BLOCK = 256 };
 
 /* Nearly all of this is secret. */
@@ -15,9 +16,11 @@ typedef struct {
     ph_scalar secret[SECRET_COUNT]; /* In Montgomery form, as are the inverses. */
     ph_scalar gamma_inverse;
     ph_scalar delta_inverse;
-    ph_basis basis;
+    ph_basis row_basis;
+    ph_basis h_basis;
     ph_scalar row_weights[ROW_BLOCK];
-    ph_buffer at_tau[3]; /* Each wire's polynomial in A, B and C, at tau. Plain. */
+    ph_scalar side_weight;
+    ph_buffer at_tau[SIDES]; /* Each wire's polynomial in A, B and C, at tau. Plain. */
 } setup;
 
 /* tau is in the domain or its coset with probability below 2^-220, which we ignore. */
@@ -43,10 +46,19 @@ static ph_point secret_point(const setup *s, ph_group_id id, size_t which)
 /* The plain Lagrange polynomial of `row`, for rows asked for in order. */
 static ph_scalar *row_weight(setup *s, uint64_t row)
 {
-    const ph_scalar_source weights = ph_basis_scalars(&s->basis);
+    const ph_scalar_source weights = ph_basis_scalars(&s->row_basis);
     if (row % ROW_BLOCK == 0)
         ph_scalars_read(&weights, s->row_weights, row, ph_min(ROW_BLOCK, weights.count - row));
     return &s->row_weights[row % ROW_BLOCK];
+}
+
+/* In a lean job, C's vector takes all three sides, as they are mixed in the key. */
+static ph_scalar *target_of(const setup *s, size_t side, ph_scalar *weight)
+{
+    if (s->at_tau[side].data || !s->at_tau[C].data)
+        return s->at_tau[side].data;
+    s->field->mul(weight, weight, &s->secret[side == A ? BETA : ALPHA]);
+    return s->at_tau[C].data;
 }
 
 static ph_status add_constraint(void *context, uint64_t row, const ph_terms sides[3],
@@ -56,22 +68,37 @@ static ph_status add_constraint(void *context, uint64_t row, const ph_terms side
     setup *s = context;
     ph_scalar *weight = row_weight(s, row);
     s->field->to_montgomery(weight, weight);
-    for (size_t i = 0; i < 3; i++)
-        s->field->spread(s->at_tau[i].data, &sides[i], weight);
+    for (size_t side = 0; side < SIDES; side++) {
+        s->side_weight = *weight;
+        ph_scalar *sums = target_of(s, side, &s->side_weight);
+        if (sums)
+            s->field->spread(sums, &sides[side], &s->side_weight);
+    }
     return PH_OK;
 }
 
-/* Each public wire gets a row of its own in A, which makes their polynomials independent. */
-static ph_status evaluate_wires(setup *s, ph_job *job)
+/* Makes sure of one vector, and unless the job is lean, of the others with it. Each public wire
+ * gets a row of its own in A, which makes their polynomials independent. */
+static ph_status evaluate_wires(setup *s, size_t wanted, ph_job *job)
 {
     const ph_constraint_source *source = s->constraints;
-    for (size_t i = 0; i < 3; i++)
-        PH_TRY(ph_buffer_create(&s->at_tau[i], source->wire_count, sizeof(ph_scalar), &job->error));
-    s->basis = ph_basis_of_rows(s->field, s->qap, &s->secret[TAU]);
+    if (s->at_tau[wanted].data)
+        return PH_OK;
+    ph_job_phase(job, "evaluate");
+    for (size_t side = 0; side < SIDES; side++)
+        ph_buffer_free(&s->at_tau[side]);
+    for (size_t side = 0; side < SIDES; side++) {
+        if (side == wanted || !job->is_lean)
+            PH_TRY(ph_buffer_create(&s->at_tau[side], source->wire_count, sizeof(ph_scalar),
+                                    &job->error));
+    }
     PH_TRY(source->visit(source->data, add_constraint, s, job));
-    ph_scalar *a = s->at_tau[0].data;
-    for (uint64_t wire = 0; wire <= source->public_count; wire++)
-        s->field->add(&a[wire], &a[wire], row_weight(s, source->constraint_count + wire));
+    for (uint64_t wire = 0; wire <= source->public_count; wire++) {
+        ph_scalar *weight = row_weight(s, source->constraint_count + wire);
+        ph_scalar *sums = target_of(s, A, weight);
+        if (sums)
+            s->field->add(&sums[wire], &sums[wire], weight);
+    }
     return PH_OK;
 }
 
@@ -80,53 +107,58 @@ static void read_mixed(const void *data, ph_scalar *out, uint64_t first, size_t 
 {
     const setup *s = data;
     const ph_scalar_field *field = s->field;
-    const ph_scalar *a = (const ph_scalar *)s->at_tau[0].data + first;
-    const ph_scalar *b = (const ph_scalar *)s->at_tau[1].data + first;
-    const ph_scalar *c = (const ph_scalar *)s->at_tau[2].data + first;
     ph_scalar term;
     for (size_t i = 0; i < count; i++) {
         const bool is_public = first + i <= s->constraints->public_count;
-        field->mul(&out[i], &a[i], &s->secret[BETA]);
-        field->mul(&term, &b[i], &s->secret[ALPHA]);
-        field->add(&out[i], &out[i], &term);
-        field->add(&out[i], &out[i], &c[i]);
+        out[i] = ((const ph_scalar *)s->at_tau[C].data)[first + i];
+        for (size_t side = A; side < C && s->at_tau[side].data; side++) {
+            field->mul(&term, (const ph_scalar *)s->at_tau[side].data + first + i,
+                       &s->secret[side == A ? BETA : ALPHA]);
+            field->add(&out[i], &out[i], &term);
+        }
         field->mul(&out[i], &out[i], is_public ? &s->gamma_inverse : &s->delta_inverse);
     }
     explicit_bzero(&term, sizeof term);
 }
 
-static ph_status write_parts(setup *s, const ph_key_sink *sink, ph_job *job)
+static ph_status find_scalars(ph_scalar_source *scalars, setup *s, ph_key_part part, ph_job *job)
 {
     const uint64_t wires = s->constraints->wire_count;
     const uint64_t inputs = s->constraints->public_count + 1;
     const ph_scalar_source mixed = {.read = read_mixed, .data = s, .count = wires};
-    s->basis = ph_basis_of_h(s->field, s->qap, &s->secret[TAU], &s->delta_inverse);
-    const struct {
-        const char *phase;
-        ph_scalar_source scalars;
-    } parts[PH_PART_COUNT] = {
-        [PH_PART_INPUTS] = {"points IC", ph_scalars_slice(mixed, 0, inputs)},
-        [PH_PART_A] = {"points A", ph_scalars_dense(s->at_tau[0].data, wires)},
-        [PH_PART_B_IN_G1] = {"points B1", ph_scalars_dense(s->at_tau[1].data, wires)},
-        [PH_PART_B_IN_G2] = {"points B2", ph_scalars_dense(s->at_tau[1].data, wires)},
-        [PH_PART_C] = {"points C", ph_scalars_slice(mixed, inputs, wires - inputs)},
-        [PH_PART_H] = {"points H", ph_basis_scalars(&s->basis)},
-    };
+    const size_t side = part == PH_PART_A ? A : part == PH_PART_INPUTS || part == PH_PART_C ? C : B;
+    if (part != PH_PART_H)
+        PH_TRY(evaluate_wires(s, side, job));
+    *scalars = part == PH_PART_H        ? ph_basis_scalars(&s->h_basis)
+               : part == PH_PART_INPUTS ? ph_scalars_slice(mixed, 0, inputs)
+               : part == PH_PART_C      ? ph_scalars_slice(mixed, inputs, wires - inputs)
+                                        : ph_scalars_dense(s->at_tau[side].data, wires);
+    return PH_OK;
+}
+
+static ph_status write_parts(setup *s, const ph_key_sink *sink, ph_job *job)
+{
+    static const char *const phases[PH_PART_COUNT] = {
+        [PH_PART_INPUTS] = "points IC",  [PH_PART_A] = "points A", [PH_PART_B_IN_G1] = "points B1",
+        [PH_PART_B_IN_G2] = "points B2", [PH_PART_C] = "points C", [PH_PART_H] = "points H"};
     for (ph_key_part i = 0; i < PH_PART_COUNT; i++) {
         const ph_key_part part = sink->order ? sink->order[i] : i;
+        ph_scalar_source scalars;
+        PH_TRY(find_scalars(&scalars, s, part, job));
         PH_TRY(sink->start_part(sink->points.data, part, job));
-        ph_job_phase(job, parts[part].phase);
+        ph_job_phase(job, phases[part]);
         PH_TRY(s->backend->ops->fixed_base(s->backend, &sink->points, ph_key_part_group(part),
-                                           &parts[part].scalars, job));
+                                           &scalars, job));
     }
     return PH_OK;
 }
 
 static ph_status make_key(setup *s, const ph_key_sink *sink, ph_job *job)
 {
-    ph_job_phase(job, "evaluate");
     PH_TRY(draw_secrets(s, &job->error));
-    PH_TRY(evaluate_wires(s, job));
+    s->row_basis = ph_basis_of_rows(s->field, s->qap, &s->secret[TAU]);
+    s->h_basis = ph_basis_of_h(s->field, s->qap, &s->secret[TAU], &s->delta_inverse);
+    PH_TRY(evaluate_wires(s, C, job));
     const ph_key_constants constants = {
         .alpha_g1 = secret_point(s, PH_G1, ALPHA),
         .beta_g1 = secret_point(s, PH_G1, BETA),
@@ -145,9 +177,20 @@ ph_status ph_groth16_setup(const ph_key_sink *sink, const ph_backend *backend, c
     setup s = {
         .backend = backend, .field = backend->curve->fr, .qap = qap, .constraints = constraints};
     const ph_status status = make_key(&s, sink, job);
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < SIDES; i++)
         ph_buffer_free(&s.at_tau[i]);
     explicit_bzero(&s, sizeof s);
     ph_wipe_stack();
     return status;
+}
+
+uint64_t ph_groth16_setup_bytes(const ph_backend *backend, const ph_constraint_source *constraints,
+                                const ph_job *job)
+{
+    const uint64_t wires = constraints->wire_count;
+    const uint64_t in_g1 = ph_max(wires, ph_power_of_two(ph_constraints_log_domain(constraints)));
+    const uint64_t multiplying = ph_max(backend->ops->fixed_base_bytes(backend, PH_G1, in_g1, job),
+                                        backend->ops->fixed_base_bytes(backend, PH_G2, wires, job));
+    return (job->is_lean ? 1 : SIDES) * ph_buffer_footprint(wires * sizeof(ph_scalar)) +
+           ph_buffer_footprint(multiplying);
 }

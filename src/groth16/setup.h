@@ -38,8 +38,12 @@ typedef struct {
     const ph_key_part *order; /* Of all the parts, or null for that of ph_key_part. */
 } ph_key_sink;
 
-/* The secrets come from the system's generator, and are wiped. Holds 96 bytes a wire. */
+/* The secrets come from the system's generator, and are wiped. It holds 96 bytes a wire. A lean job
+ * holds 32, and reads the constraints up to four times. */
 ph_status ph_groth16_setup(const ph_key_sink *sink, const ph_backend *backend, const ph_qap *qap,
                            const ph_constraint_source *constraints, ph_job *job);
+
+uint64_t ph_groth16_setup_bytes(const ph_backend *backend, const ph_constraint_source *constraints,
+                                const ph_job *job);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PH_SERVICE_BUDGET_H
 #define PH_SERVICE_BUDGET_H
 
+#include "base/limit.h"
 #include "service/settings.h"
 
 typedef struct {
@@ -15,8 +16,5 @@ ph_budget ph_plan_budget(const ph_service_settings *settings);
 
 /* Makes the allocator give freed memory back. Call it before any thread starts. */
 void ph_tame_allocator(void);
-
-/* Of this process, or zero if the system does not say. */
-uint64_t ph_resident_bytes(void);
 
 #endif

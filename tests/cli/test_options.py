@@ -17,7 +17,7 @@ from harness import (
     available_backends,
 )
 
-COMMANDS = (SETUP, EXPORT_VK, PROVE, VERIFY, CHECK, ("info", "key.zkey"))
+COMMANDS = (SETUP, EXPORT_VK, PROVE, VERIFY, CHECK, ("info", "key.zkey"), ("devices",))
 PROVE_PHASES = ["open key", "read witness", "rows", "quotient", "msm C", "msm A", "msm B"]
 PROVE_PHASES += ["blind", "verify", "write"]
 
@@ -94,7 +94,7 @@ class Options(ProgramTest):
         for option in ("--threads", "--backend", "--timings", "--trace", "--force", "--version"):
             self.assertIn(option, overview)
         for name, *_ in COMMANDS:
-            self.assertIn(f"  proofhouse {name} ", overview)
+            self.assertRegex(overview, rf"  proofhouse {name}\s")
             for request in ((name, "--help"), (name, "-h"), ("help", name)):
                 self.assertIn(f"Usage: proofhouse {name} ", self.succeeds(*request).stdout)
         bare = self.run_program()

@@ -52,7 +52,9 @@ static ph_status open_key(void **key, ph_key_facts *facts, const ph_input *file,
 {
     (void)file, (void)hint, (void)backends, (void)job;
     *key = NULL;
-    *facts = (ph_key_facts){.partitions = PH_MOST_PARTITIONS, .proving_bytes = PROVING_BYTES};
+    *facts = (ph_key_facts){.partitions = PH_MOST_PARTITIONS,
+                            .proving_bytes = PROVING_BYTES,
+                            .lean_proving_bytes = PROVING_BYTES};
     return PH_OK;
 }
 

@@ -19,9 +19,9 @@ class Sealing(unittest.TestCase):
         self.c1 = self.folder / "c1.json"
         self.proof = self.folder / "proof.bin"
 
-    def prove(self, parameters, check=True):
+    def prove(self, parameters, *options, check=True):
         command = ("filecoin", "prove", self.c1, self.proof, "--params", parameters)
-        return proofhouse(*command, check=check)
+        return proofhouse(*command, *options, check=check)
 
     def ask_rust(self, question, parameters):
         return oracle(question, self.c1, self.proof, parameters=parameters, check=False)
@@ -54,6 +54,13 @@ class Sealing(unittest.TestCase):
         self.assertEqual(proofhouse(*verify, check=False), VALID)
         self.negate_a()
         self.assertEqual(proofhouse(*verify, check=False)[0], 1)
+
+    def test_verify_seal_accepts_a_proof_made_on_opencl_in_chunks(self):
+        ours = self.folder / "parameters"
+        proofhouse("filecoin", "setup", "2KiB", ours)
+        oracle("seal", "StackedDrg2KiBV1_1", self.c1)
+        self.prove(ours, "--backend", "opencl", "--device-memory", "300M")
+        self.assertEqual(self.ask_rust("verify-seal", ours), VALID)
 
     def test_a_samples_proof_passes_verify_proof_but_not_verify_seal(self):
         oracle("setup", "2KiB", parameters=THEIRS)

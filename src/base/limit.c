@@ -1,0 +1,49 @@
+#include "base/limit.h"
+
+#include "base/integer.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MIB = 1 << 20, UNTOUCHED_CODE = 3 * MIB, STACK_PER_THREAD = 128 << 10 };
+
+uint64_t ph_resident_bytes(void)
+{
+    char line[128] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return 0;
+    const char *second = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+    fclose(file);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+uint64_t ph_own_bytes(unsigned threads)
+{
+    return ph_resident_bytes() + UNTOUCHED_CODE + (uint64_t)threads * STACK_PER_THREAD;
+}
+
+ph_status ph_fit_memory(ph_job *job, ph_memory_need *need, const void *data)
+{
+    if (job->memory_limit == 0)
+        return PH_OK;
+    const uint64_t own = ph_own_bytes(ph_job_threads(job));
+    job->is_lean = false;
+    job->is_lean = own + need(data, job) > job->memory_limit;
+    const uint64_t needed = job->is_lean ? own + need(data, job) : 0;
+    return needed <= job->memory_limit ? PH_OK : ph_refuse_limit(job, needed);
+}
+
+/* A process's own memory differs a little from one start to the next. */
+ph_status ph_refuse_limit(ph_job *job, uint64_t needed)
+{
+    const unsigned threads = ph_job_threads(job);
+    return ph_fail(&job->error, PH_NO_MEMORY,
+                   "the memory limit of %s is too low. On %u thread%s, the least that will do is "
+                   "--memory-limit %" PRIu64 "M.",
+                   ph_format_bytes(job->memory_limit).text, threads, PH_PLURAL(threads),
+                   ph_divide_up(needed + MIB / 2, MIB));
+}
