@@ -74,7 +74,9 @@ def _lane_macros(field: Field, lanes: int) -> dict[str, object]:
         "FV_RECIPROCAL_SHIFT": shift,
         "FV_BIAS_INIT": splat(*_subtraction_bias(field)),
         "FV_COMPLEMENT_INIT": splat(*field.to_limbs(field.lane_radix - p)),
-        "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(*field.to_limbs(p), field.negated_inverse(bits)),
+        "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(
+            *field.to_limbs(p), field.negated_inverse(bits)
+        ),
         "FV_ENTER_INIT": splat(*field.to_limbs(field.lane_radix**2 // field.radix % p)),
         "FV_LEAVE_INIT": splat(*field.to_limbs(field.radix % p)),
         "FV_LIMB_RADIX_INIT": _montgomery(field, 1 << bits),

@@ -17,7 +17,7 @@ typedef struct {
     ph_curve_id curve;
     ph_h_basis convention;
     unsigned log_size;
-    uint64_t budget;
+    uint32_t budget;
     bool is_timed;
     bool suits_a_cpu;
 } trial;
@@ -27,8 +27,8 @@ static const trial TRIALS[] = {
     {PH_BLS12_381, PH_H_COEFFICIENTS, 9, SMALL_BUDGET, false, true},
     {PH_BN254, PH_H_COEFFICIENTS, 17, 0, false, false},
     {PH_BLS12_381, PH_H_COSET_VALUES, 17, 0, false, false},
-    {PH_BN254, PH_H_COSET_VALUES, 17, 8 * (uint64_t)SMALL_BUDGET, false, false},
-    {PH_BLS12_381, PH_H_COEFFICIENTS, 17, 8 * (uint64_t)SMALL_BUDGET, false, false},
+    {PH_BN254, PH_H_COSET_VALUES, 17, 8 * SMALL_BUDGET, false, false},
+    {PH_BLS12_381, PH_H_COEFFICIENTS, 17, 8 * SMALL_BUDGET, false, false},
     {PH_BN254, PH_H_COSET_VALUES, 8, 0, true, true},
     {PH_BN254, PH_H_COSET_VALUES, 16, 0, true, false},
     {PH_BN254, PH_H_COSET_VALUES, 22, 0, true, false},

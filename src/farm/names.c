@@ -14,6 +14,7 @@ ph_subject ph_name(const char *format, ...)
     ph_subject subject;
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a false alarm in a file built twice.
     vsnprintf(subject.text, sizeof subject.text, format, arguments);
     va_end(arguments);
     return subject;

@@ -14,7 +14,7 @@ enum {
 
 static uint64_t round_down_to_power(uint64_t value)
 {
-    return ph_power_of_two(ph_bit_length(value) - 1);
+    return ph_power_of_two(ph_bit_length(value / 2));
 }
 
 void ph_device_init(ph_device *device, const ph_device_info *info, unsigned place, uint64_t budget)

@@ -147,7 +147,7 @@ static void stream_pass(ph_device_ntt *ntt, chunk pass)
     ph_flow *flow = ntt->flow;
     const uint64_t count = ph_min(flow->device->limits.pinned_bytes / sizeof(ph_scalar),
                                   ph_power_of_two(ntt->log_size));
-    pass.log_count = ph_bit_length(count) - 1;
+    pass.log_count = ph_bit_length(count / 2);
     const uint64_t total = ph_power_of_two(ntt->log_size - pass.log_count);
     chunk chunks[2] = {pass, pass};
     ph_download returning = {0};

@@ -92,7 +92,7 @@ ph_status ph_listen(ph_listener *listener, const char *address, bool has_token, 
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found = NULL;
     const int result = getaddrinfo(parts.host, parts.port, &hints, &found);
-    if (result != 0)
+    if (result != 0 || !found)
         return ph_fail(error, PH_BAD_ARGUMENT, "cannot listen on %s: %s", address,
                        gai_strerror(result));
     /* Clients of a name with both kinds of address all try IPv4, and only some try IPv6. */

@@ -34,7 +34,7 @@ typedef struct {
 } ph_gate_settings;
 
 /* Sets `gate` before the first call of `admit`. */
-ph_status ph_gate_open(ph_gate **gate, const ph_gate_settings *settings, ph_error *error);
+ph_status ph_gate_open(ph_gate **out, const ph_gate_settings *settings, ph_error *error);
 
 /* Admits no more, and gives requests in progress up to `grace` seconds. Accepts null. */
 void ph_gate_shut(ph_gate *gate, double grace);

@@ -12,7 +12,7 @@ typedef struct ph_jobs ph_jobs;
 
 /* Opens the store, starts the runner, and resumes what an earlier process left. Destroy the jobs
  * even if this fails. */
-ph_status ph_jobs_create(ph_jobs **jobs, const ph_host *host, const ph_state *state,
+ph_status ph_jobs_create(ph_jobs **out, const ph_host *host, const ph_state *state,
                          ph_error *error);
 /* Jobs that are still live stay in the store. Accepts null. */
 void ph_jobs_destroy(ph_jobs *jobs);

@@ -5,7 +5,7 @@
 #include "service/host.h"
 #include "service/runner.h"
 
-ph_status ph_local_runner_create(ph_runner **runner, const ph_host *host, ph_runner_events events,
+ph_status ph_local_runner_create(ph_runner **out, const ph_host *host, ph_runner_events events,
                                  ph_error *error);
 
 #endif

@@ -20,11 +20,12 @@ ph_status ph_recorder_create(ph_recorder **recorder, const char *trace, ph_error
 /* Accepts null. */
 void ph_recorder_destroy(ph_recorder *recorder);
 
-/* For ph_engine_settings. A trace that cannot be written is given up, with a line in the log. */
-void ph_recorder_observe(void *recorder, const ph_stretch *stretch);
+/* For ph_engine_settings, with the recorder as `user`. A trace that cannot be written is given up,
+ * with a line in the log. */
+void ph_recorder_observe(void *user, const ph_stretch *stretch);
 
 /* A fallback also goes to the log. */
-void ph_recorder_observe_activity(void *recorder, const char *job, const ph_activity *activity);
+void ph_recorder_observe_activity(void *user, const char *job, const ph_activity *activity);
 
 /* Copies the latest stretches of admitted partitions, oldest first, and returns their number. */
 size_t ph_recorder_recent(ph_recorder *recorder, ph_recorded out[PH_RECENT_STRETCHES]);

@@ -8,7 +8,7 @@
 
 /* Reads a text file into an empty buffer, as UTF-8 that ends in a zero byte. Free the buffer even
  * if this fails. */
-ph_status ph_read_secret_text(ph_buffer *text, const char *path, ph_error *error);
+ph_status ph_read_secret_text(ph_buffer *out, const char *path, ph_error *error);
 
 /* Takes the token from the file if `path` is not null, or else from the environment, without the
  * white space around it. The buffer stays empty if there is none. Free it even if this fails. */

@@ -22,7 +22,7 @@ typedef struct {
 
 static const char *or_standard(const char *path, const char *standard)
 {
-    return strcmp(path, "-") == 0 ? standard : path;
+    return path && strcmp(path, "-") == 0 ? standard : path;
 }
 
 /* Before the job, so that a wrong path costs no proof. */

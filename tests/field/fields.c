@@ -8,10 +8,9 @@
     ON_FIELDS(X, fp_tests, isa) ON_CURVES(X, fp2_tests, fq, isa) ON_FIELDS(X, lanes_tests, isa)
 
 #ifdef __x86_64__
-#define INSTANCES(X)                                                                               \
-    ONE_LANE(X, portable)                                                                          \
-    ONE_LANE(X, adx) ON_FIELDS(X, lanes_tests, avx2) ON_FIELDS(X, lanes_tests, ifma)               \
-        ON_FIELDS(X, lanes_tests, emulated)
+#define LANES(X, isa) ON_FIELDS(X, lanes_tests, isa)
+#define VECTORS(X) LANES(X, avx2) LANES(X, ifma) LANES(X, emulated)
+#define INSTANCES(X) ONE_LANE(X, portable) ONE_LANE(X, adx) VECTORS(X)
 #else
 #define INSTANCES(X) ONE_LANE(X, portable)
 #endif

@@ -29,7 +29,9 @@ class Thread:
     def compute(self, name, flags, values):
         if name in ("mad", "madc", "mul"):
             product = values[0] * values[1]
-            part = product >> 32 if "hi" in flags else product if "wide" in flags else product & MASK
+            part = (
+                product >> 32 if "hi" in flags else product if "wide" in flags else product & MASK
+            )
             return part if name == "mul" else self.with_carry(name, flags, part, values[2])
         if name in ("add", "addc", "sub", "subc"):
             return self.with_carry(name, flags, *values)

@@ -44,7 +44,9 @@ def awkward(generator, p):
 @unittest.skipUnless(NVCC, "the build has no CUDA, which needs nvcc")
 class Compiled(unittest.TestCase):
     def test_the_hot_kernels_stay_in_registers(self):
-        pattern = r"entry function '(\w+)' for '(\w+)'\n.*\n *(\d+) bytes stack.* (\d+) bytes spill s"
+        pattern = (
+            r"entry function '(\w+)' for '(\w+)'\n.*\n *(\d+) bytes stack.* (\d+) bytes spill s"
+        )
         for curve in CURVES:
             for kind, kernels in HOT.items():
                 found = re.findall(pattern, (PROGRAMS / f"{curve}_{kind}.log").read_text())
