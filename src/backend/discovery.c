@@ -56,6 +56,9 @@ ph_status ph_find_named_devices(ph_device_list *list, const char *name, ph_error
     take_type(list, &all, PH_DISCRETE_GPU, PH_MOST_DEVICES);
     take_type(list, &all, PH_INTEGRATED_GPU, 1);
     take_type(list, &all, PH_NOT_A_GPU, 1);
+    if (list->count == 0)
+        return ph_fail(error, PH_DEVICE_ERROR,
+                       "the GPUs are too old for the %s back end. Try opencl.", name);
     return PH_OK;
 }
 

@@ -9,6 +9,7 @@
 /* Estimates, in rows for each thread of the CPU. The first is a proof that takes the CPU about as
  * long as a device's fixed costs, and the second, as long as starting a driver. */
 enum { FEWEST_ROWS = 1 << 12, ROWS_TO_START = 1 << 17 };
+enum { MOST_COUNTED_FAILURES = 6 };
 #define DRIVER_BYTES ((uint64_t)1 << 30)
 #define POLL_SECONDS 0.05
 
@@ -17,6 +18,8 @@ typedef struct {
     bool is_busy;
     bool is_retired; /* It gave wrong sums. */
     bool is_tested[PH_CURVE_COUNT];
+    unsigned failures;    /* In a row. */
+    uint64_t rests_until; /* In the fleet's visits, unless every device is resting. */
 } berth;
 
 /* The CPU's operations find their kernels in it too. */
@@ -34,10 +37,12 @@ struct ph_fleet {
     pthread_cond_t freed;
     bool has_started;
     uint64_t rows_forgone;
+    uint64_t visits;
     ph_error starting_error; /* Yet to be reported, unless it is empty. */
     ph_device_limits least;
     berth berths[PH_MOST_DEVICES];
     atomic_uint count; /* The berths below it, and `least`, are ready. */
+    atomic_uint working_count;
 };
 
 typedef struct {
@@ -75,6 +80,7 @@ static void start(ph_fleet *fleet, const ph_device_list *devices)
     fleet->least.largest_buffer = largest_buffer;
     fleet->has_started = true;
     fleet->count = count;
+    fleet->working_count = count;
 }
 
 static void report_fallback(ph_job *job, unsigned device, const ph_error *cause)
@@ -88,13 +94,9 @@ static void report_fallback(ph_job *job, unsigned device, const ph_error *cause)
 }
 
 /* The caller holds the lock, as for the next three. */
-static bool has_working_device(const ph_fleet *fleet)
+static bool is_resting(const ph_fleet *fleet, const berth *b)
 {
-    for (unsigned i = 0; i < fleet->count; i++) {
-        if (!fleet->berths[i].is_retired)
-            return true;
-    }
-    return false;
+    return b->is_retired || b->rests_until > fleet->visits;
 }
 
 /* Generous, since nothing states a driver's memory, or the job's own, here. */
@@ -120,8 +122,11 @@ static void start_if_repaid(ph_fleet *fleet, const ph_workload *workload, const 
 static berth *find_berth(ph_fleet *fleet, const ph_workload *workload)
 {
     berth *found = NULL;
+    bool are_all_resting = true;
+    for (unsigned i = 0; i < fleet->count; i++)
+        are_all_resting &= is_resting(fleet, &fleet->berths[i]);
     for (berth *b = fleet->berths; b < fleet->berths + fleet->count; b++) {
-        if (b->is_busy || b->is_retired)
+        if (b->is_busy || (are_all_resting ? b->is_retired : is_resting(fleet, b)))
             continue;
         for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
             if (ph_device_holds(&b->device, workload->sets[i]))
@@ -132,19 +137,23 @@ static berth *find_berth(ph_fleet *fleet, const ph_workload *workload)
     return found;
 }
 
+static bool is_too_small(const ph_fleet *fleet, uint64_t rows, unsigned threads)
+{
+    return fleet->settings.is_automatic && rows < (uint64_t)FEWEST_ROWS * threads;
+}
+
 static bool would_gain(ph_fleet *fleet, const ph_workload *workload, ph_job *job)
 {
-    if (workload->rows < (uint64_t)FEWEST_ROWS * ph_job_threads(job))
+    if (is_too_small(fleet, workload->rows, ph_job_threads(job)))
         return false;
     pthread_mutex_lock(&fleet->lock);
     start_if_repaid(fleet, workload, job);
     const ph_error error = fleet->starting_error;
-    const bool has_device = has_working_device(fleet);
     *fleet->starting_error.message = '\0';
     pthread_mutex_unlock(&fleet->lock);
     if (*error.message)
         report_fallback(job, 0, &error);
-    return has_device;
+    return fleet->working_count > 0;
 }
 
 /* Waits a short while at most, so that the caller can poll. */
@@ -152,7 +161,7 @@ static ph_status try_for_berth(stay *s, ph_error *error)
 {
     ph_fleet *fleet = s->fleet;
     pthread_mutex_lock(&fleet->lock);
-    const bool has_device = has_working_device(fleet);
+    const bool has_device = fleet->working_count > 0;
     if (has_device && !find_berth(fleet, s->visit.workload))
         ph_await_until(&fleet->freed, &fleet->lock, ph_monotonic_seconds() + POLL_SECONDS);
     s->berth = find_berth(fleet, s->visit.workload);
@@ -181,7 +190,8 @@ static ph_status claim(ph_visit *visit, ph_job *job)
     return PH_OK;
 }
 
-/* After a failure the device starts afresh, and is tested again. */
+/* After a failure the device starts afresh, and is tested again. It also leaves the work to the
+ * others, for four times as long after each failure in a row. */
 static void leave(const stay *s, ph_status status)
 {
     berth *b = s->berth;
@@ -194,6 +204,10 @@ static void leave(const stay *s, ph_status status)
     pthread_mutex_lock(&s->fleet->lock);
     b->is_busy = false;
     b->is_retired = s->is_wrong;
+    b->failures =
+        status == PH_DEVICE_ERROR ? (unsigned)ph_min(b->failures + 1, MOST_COUNTED_FAILURES) : 0;
+    b->rests_until = ++s->fleet->visits + (b->failures ? ph_power_of_two(2 * b->failures) : 0);
+    s->fleet->working_count -= s->is_wrong;
     pthread_cond_broadcast(&s->fleet->freed);
     pthread_mutex_unlock(&s->fleet->lock);
 }
@@ -219,9 +233,17 @@ static ph_status dispatch(const ph_backend *backend, const ph_workload *workload
     return workload->run(&cpu->backend, workload->context, job);
 }
 
-static unsigned device_count(const ph_backend *backend)
+static unsigned device_count(const ph_backend *backend, uint64_t rows, unsigned threads)
 {
-    return fleet_of(backend)->count;
+    ph_fleet *fleet = fleet_of(backend);
+    return is_too_small(fleet, rows, threads) ? 0 : fleet->working_count;
+}
+
+static void points_distrust(const ph_points *points)
+{
+    ph_fleet *fleet = fleet_of(points->backend);
+    for (unsigned i = 0; i < fleet->count; i++)
+        ph_device_distrust(&fleet->berths[i].device, points);
 }
 
 static void points_close(ph_points *points)
@@ -244,6 +266,7 @@ ph_status ph_fleet_create(ph_fleet **out, const ph_fleet_settings *settings, ph_
     fleet->ops.dispatch = dispatch;
     fleet->ops.device_count = device_count;
     fleet->ops.points_close = points_close;
+    fleet->ops.points_distrust = points_distrust;
     for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++) {
         fleet->on_curve[curve] = (fleet_backend){settings->cpus[curve], fleet};
         fleet->on_curve[curve].cpu.backend.ops = &fleet->ops;

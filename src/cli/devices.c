@@ -4,10 +4,11 @@
 
 static void print_driver(const ph_driver *driver)
 {
-    static const char *const types[] = {[PH_DISCRETE_GPU] = "GPU",
-                                        [PH_INTEGRATED_GPU] =
-                                            "integrated GPU, which auto leaves alone",
-                                        [PH_NOT_A_GPU] = "not a GPU, so auto leaves it alone"};
+    static const char *const types[] = {
+        [PH_DISCRETE_GPU] = "GPU",
+        [PH_INTEGRATED_GPU] = "integrated GPU, which auto leaves alone",
+        [PH_NOT_A_GPU] = "not a GPU, so auto leaves it alone",
+        [PH_OLD_GPU] = "too old for this driver's kernels: try opencl"};
     ph_device_list list;
     ph_error error;
     if (driver->list(list.items, &list.count, &error) != PH_OK) {

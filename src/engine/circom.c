@@ -25,6 +25,7 @@ static ph_status open_key(void **key, ph_key_facts *facts, const ph_input *file,
         .lean_proving_bytes =
             ph_zkey_proving_bytes(zkey, &(ph_job){.pool = job->pool, .is_lean = true}),
         .curve = zkey->key.verifying.backend->curve->name,
+        .rows = zkey->shape.domain_size,
         .wires = zkey->shape.wire_count,
     };
     return PH_OK;

@@ -33,6 +33,7 @@ static ph_status open_key(void **out, ph_key_facts *facts, const ph_input *file,
         .lean_proving_bytes = ph_groth16_proving_bytes(
             &key->params.key, wires, true, &(ph_job){.pool = job->pool, .is_lean = true}),
         .curve = backend->curve->name,
+        .rows = ph_qap_size(&key->params.key.qap),
         .wires = wires,
     };
     return PH_OK;

@@ -47,6 +47,7 @@ typedef struct {
     uint64_t lean_proving_bytes;
     const char *curve;
     uint64_t wires;
+    uint64_t rows;
 } ph_key_facts;
 
 /* Threads may share a key and a statement. No message holds a value of a witness. */

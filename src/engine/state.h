@@ -122,7 +122,7 @@ ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, ph_erro
 
 /* turns.c */
 unsigned ph_device_count(const ph_engine *engine);
-/* How many batches may prove at once. */
+/* How many batches may prove at once on the devices, or without any, on the CPU. */
 unsigned ph_turn_count(const ph_engine *engine);
 unsigned ph_rank(const ph_entry *entry);
 bool ph_precedes(const ph_entry *a, const ph_entry *b);

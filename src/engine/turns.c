@@ -4,10 +4,21 @@
 /* The oldest job of a priority goes first once this many partitions of higher ones have. */
 enum { PATIENCE = 8 };
 
-unsigned ph_device_count(const ph_engine *engine)
+static unsigned devices_for(const ph_engine *engine, uint64_t rows, unsigned threads)
 {
     const ph_backend *backend = engine->settings.backends->on_curve[0];
-    return backend->ops->device_count(backend);
+    return backend->ops->device_count(backend, rows, threads);
+}
+
+unsigned ph_device_count(const ph_engine *engine)
+{
+    return devices_for(engine, UINT64_MAX, 1);
+}
+
+static bool uses_device(const ph_unit *unit)
+{
+    const unsigned threads = unit->is_solo ? 1 : ph_pool_threads(unit->engine->settings.pool);
+    return devices_for(unit->engine, unit->entry->order.key->about.facts.rows, threads) > 0;
 }
 
 unsigned ph_turn_count(const ph_engine *engine)
@@ -40,12 +51,21 @@ void ph_note_served(const ph_unit *unit)
     }
 }
 
+/* Proofs that overlap could otherwise keep the memory from a larger one for ever. */
+static bool is_owed_memory(const ph_unit *other, const ph_unit *unit)
+{
+    return !unit->holds_proving_memory && other->state == PH_UNIT_READY && !ph_proof_fits(other) &&
+           ph_precedes(other->entry, unit->entry) && ph_device_count(unit->engine) > 0;
+}
+
 /* A job's partitions begin their proofs in order. */
 static bool could_prove(const ph_unit *unit)
 {
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
         if (ph_is_active(other) && other->entry == unit->entry && other->batch < unit->batch &&
             other->state != PH_UNIT_PROVING)
+            return false;
+        if (is_owed_memory(other, unit))
             return false;
     }
     return unit->state == PH_UNIT_READY && ph_proof_fits(unit);
@@ -56,29 +76,31 @@ static bool is_waiting_ahead(const ph_unit *other, const ph_unit *unit)
     return ph_precedes(other->entry, unit->entry) && could_prove(other);
 }
 
-/* A batch's units are neighbours in the list. */
+/* The CPU and the devices have turns of their own. A batch's units are neighbours in the list. */
 bool ph_may_prove(const ph_unit *unit)
 {
     unsigned taken = 0;
     uint64_t last = 0;
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (other->batch != unit->batch && other->batch != last &&
-            (other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit))) {
+        if (other->batch == unit->batch || other->batch == last || !ph_is_active(other))
+            continue;
+        if ((other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit)) &&
+            uses_device(other) == uses_device(unit)) {
             last = other->batch;
             taken++;
         }
     }
-    return taken < ph_turn_count(unit->engine) && could_prove(unit);
+    return taken < (uses_device(unit) ? ph_turn_count(unit->engine) : 1) && could_prove(unit);
 }
 
 /* A proof that paused would keep its device from the one that it paused for. */
 bool ph_must_give_way(const ph_unit *unit)
 {
-    if (ph_device_count(unit->engine) > 0)
+    if (uses_device(unit) || unit->entry->order.priority == PH_URGENT)
         return false;
     for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (other->entry->order.priority == PH_URGENT && unit->entry->order.priority != PH_URGENT &&
-            is_waiting_ahead(other, unit))
+        if (other->entry->order.priority == PH_URGENT && is_waiting_ahead(other, unit) &&
+            !uses_device(other))
             return true;
     }
     return false;

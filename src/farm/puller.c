@@ -35,12 +35,12 @@ typedef struct {
 static workload find_workload(ph_worker *worker)
 {
     unsigned running = 0, unreported = 0;
-    bool is_reserved = false;
     ph_crew_lock(&worker->crew);
+    bool is_reserved = ph_monotonic_seconds() < worker->rests_until;
     for (const ph_farm_task *task = worker->tasks; task; task = task->next) {
         running += !task->has_finished;
         unreported += task->has_finished;
-        is_reserved |= task->must_stay_alone && !task->has_finished;
+        is_reserved |= task->has_finished ? task->status == PH_DEVICE_ERROR : task->must_stay_alone;
     }
     ph_crew_unlock(&worker->crew);
     if (is_reserved || unreported >= MOST_UNREPORTED || !ph_engine_has_room(worker->host->engine))

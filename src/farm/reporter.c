@@ -74,13 +74,32 @@ static void report(ph_farm_task *task)
     }
 }
 
+/* A worker whose GPU fails would be back for the same partition at once, and use up its tries. */
+static void rest_if_faulty(const ph_farm_task *task)
+{
+    enum { MOST_DOUBLINGS = 6 };
+    ph_worker *worker = task->worker;
+    const bool is_faulty = task->status == PH_DEVICE_ERROR;
+    ph_crew_lock(&worker->crew);
+    const double rest =
+        task->reference.ack_wait *
+        (double)ph_power_of_two((unsigned)ph_min(worker->device_faults, MOST_DOUBLINGS));
+    worker->device_faults = task->status == PH_OK ? 0 : worker->device_faults + is_faulty;
+    if (is_faulty)
+        worker->rests_until = ph_monotonic_seconds() + rest;
+    ph_crew_unlock(&worker->crew);
+    if (is_faulty)
+        ph_log("taking no work for %.0f s. %s", rest, task->report.failure.message);
+}
+
 static void settle(ph_farm_task *task)
 {
     ph_status status = task->status;
+    rest_if_faulty(task);
     if (status == PH_CANCELLED)
         ph_task_give_up(task);
-    else if (status == PH_IO_ERROR || status == PH_NO_MEMORY) /* Another worker may do better. */
-        ph_task_refuse(task, PH_NOTE_FAULT, &task->report.failure);
+    else if (status == PH_IO_ERROR || status == PH_NO_MEMORY || status == PH_DEVICE_ERROR)
+        ph_task_refuse(task, PH_NOTE_FAULT, &task->report.failure); /* Another may do better. */
     else
         report(task);
 }

@@ -53,6 +53,8 @@ struct ph_worker {
     /* These are under the lock. */
     ph_farm_task *tasks;
     bool is_pulling;
+    unsigned device_faults; /* In a row. */
+    double rests_until;
     double eager_until; /* Until then, a partition that we can prove is about to come back. */
     double picky_until; /* Until then, the queue holds partitions that we cannot prove. */
 };

@@ -11,7 +11,7 @@
 
 enum { PH_MOST_DEVICES = 32, PH_QUEUE_COUNT = PH_DOWNLOAD + 1 };
 
-typedef enum { PH_DISCRETE_GPU, PH_INTEGRATED_GPU, PH_NOT_A_GPU } ph_device_type;
+typedef enum { PH_DISCRETE_GPU, PH_INTEGRATED_GPU, PH_NOT_A_GPU, PH_OLD_GPU } ph_device_type;
 
 typedef struct ph_driver ph_driver;
 

@@ -87,6 +87,9 @@ ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar
     }
     if (status == PH_OK)
         *proof = blinded;
+    const ph_points *const sets[] = {key->a, key->b, key->c, key->h};
+    for (size_t i = 0; status == PH_INVALID && i < PH_LENGTH(sets); i++)
+        verifying->backend->ops->points_distrust(sets[i]);
     explicit_bzero(&blinded, sizeof blinded);
     return status;
 }
@@ -105,6 +108,14 @@ uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count
         ph_buffers_footprint(ops->msm_bytes(backend, PH_G1, wire_count + domain, job), 2);
     return ph_max(ph_max(for_h, for_c),
                   ph_buffers_footprint(ops->msm_bytes(backend, PH_G2, b_count, job), 2));
+}
+
+const char *ph_groth16_other_suspect(const ph_proving_key *key, const ph_job *job)
+{
+    const ph_backend *backend = key->verifying.backend;
+    return backend->ops->device_count(backend, ph_qap_size(&key->qap), ph_job_threads(job)) > 0
+               ? " (A faulty GPU would look the same: a back end for the CPU tells them apart.)"
+               : "";
 }
 
 void ph_proving_key_free(ph_proving_key *key)

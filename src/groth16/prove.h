@@ -21,6 +21,9 @@ typedef struct {
 ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
                            const ph_row_source *rows, ph_job *job);
 
+/* Ends the message for a proof that did not verify. It is empty unless a device may be to blame. */
+const char *ph_groth16_other_suspect(const ph_proving_key *key, const ph_job *job);
+
 /* The most resident memory that a proof takes under a job, beside its witness and its row source.
  */
 uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,

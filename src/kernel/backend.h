@@ -49,11 +49,13 @@ typedef struct {
                              ph_point_source source, ph_job *job);
     /* Accepts null. */
     void (*points_close)(ph_points *points);
+    /* Has any copies made anew, because a sum over them may have been wrong. */
+    void (*points_distrust)(const ph_points *points);
 
     /* Runs a workload on the hardware that suits it. Outside one, operations run on the CPU. */
     ph_status (*dispatch)(const ph_backend *backend, const ph_workload *workload, ph_job *job);
-    /* The devices in use so far. */
-    unsigned (*device_count)(const ph_backend *backend);
+    /* How many of the devices started so far would take a workload of so many rows. */
+    unsigned (*device_count)(const ph_backend *backend, uint64_t rows, unsigned threads);
 
     /* Finds the scalars for H, in the phases "rows" and "quotient". Free `h` even if this fails. */
     ph_status (*quotient)(const ph_backend *backend, ph_vector *h, const ph_row_source *rows,

@@ -128,10 +128,13 @@ ph_status ph_host_open(ph_host *host, const ph_service_settings *settings, ph_er
     ph_tame_allocator();
     set_process_limits();
     const unsigned threads = settings->threads ? settings->threads : ph_usable_cores();
-    /* Drivers start now, so that their memory counts as the process's own. */
+    /* Drivers start now, so that their memory counts as the process's own. A farm's front proves
+     * nothing, and must leave the devices to the workers. */
+    const bool is_front = settings->nats.url && settings->front.listen;
     const ph_backend_request backend = {settings->backend, settings->device_memory,
                                         .starts_at_once = true};
-    PH_TRY(ph_backend_open(&host->backends, &backend, error));
+    PH_TRY(is_front ? ph_backend_select(&host->backends, "auto", error)
+                    : ph_backend_open(&host->backends, &backend, error));
     PH_TRY(ph_recorder_create(&host->recorder, settings->trace, error));
     PH_TRY(ph_pool_create(&host->pool, threads, error));
     PH_TRY(start_engine(host, error));

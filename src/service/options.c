@@ -65,7 +65,7 @@ const ph_option ph_service_options[] = {
     {"--nats-replicas", "N", BOTH, COUNT(nats.replicas, 1, 5), "1", "copies of each stream"},
     {"--farm", "NAME", BOTH, TEXT(nats.farm), "proofhouse", "keeps farms on one broker apart"},
     {"--tries", "N", BOTH, COUNT(nats.tries, 1, 1000), "3",
-     "deliveries of a partition before its job fails"},
+     "deaths or faults of workers before a job fails"},
     {"--ack-wait", "TIME", BOTH, SECONDS(nats.ack_wait, 0.1), "15s",
      "a worker that is silent for this long has died"},
     {0},

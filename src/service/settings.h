@@ -14,7 +14,7 @@ typedef struct {
     const char *private_key; /* --nats-key FILE */
     const char *farm;        /* --farm NAME (proofhouse): it keeps farms on one broker apart. */
     unsigned replicas;       /* --nats-replicas N (1) */
-    unsigned tries;          /* --tries N (3): deliveries of a partition, before its job fails. */
+    unsigned tries;          /* --tries N (3): deaths or faults, before a job fails. */
     double ack_wait;         /* --ack-wait SECONDS (15): a worker so long silent has died. */
 } ph_farm_settings;
 

@@ -138,14 +138,18 @@ static void on_finished(void *user, ph_status status, const char *message, const
     note(status == PH_OK ? '.' : '!', user, 0);
 }
 
-static unsigned device_count(const ph_backend *backend)
+static unsigned device_count(const ph_backend *backend, uint64_t rows, unsigned threads)
 {
-    (void)backend;
-    return rig.devices;
+    (void)backend, (void)threads;
+    return rows > 0 ? rig.devices : 0;
 }
 
 void rig_use_devices(unsigned count)
 {
+    ph_key_facts *large = (ph_key_facts *)&ph_key_describe(rig.keys[LARGE_KEY])->facts;
+    large->proving_bytes = large->lean_proving_bytes = 2 * (uint64_t)PROVING_BYTES;
+    for (size_t i = 0; i < RIG_KEYS; i++)
+        ((ph_key_facts *)&ph_key_describe(rig.keys[i])->facts)->rows = i != SMALL_KEY;
     rig.devices = count;
 }
 

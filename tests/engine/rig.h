@@ -20,6 +20,8 @@ typedef struct {
 } rig_job;
 
 void rig_open(ph_engine_settings settings);
+/* From then on, one key's proofs reserve twice the memory, and one's stay on the CPU. */
+enum { LARGE_KEY = 1, SMALL_KEY = 2 };
 void rig_use_devices(unsigned count);
 /* Checks that every byte that was reserved has come back. */
 void rig_close(void);

@@ -63,6 +63,43 @@ static void each_device_has_a_proof_and_one_more_prepares(void **state)
     rig_close();
 }
 
+static void overlapping_proofs_do_not_starve_a_larger_one(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 1, .budget = 2 * PROVING_BYTES + 5 * WITNESS_BYTES);
+    rig_use_devices(1);
+    submit('a');
+    rig_await("1a");
+    submit('l', .key = LARGE_KEY);
+    rig_await_ready(2);
+    submit('b');
+    rig_await_ready(3);
+    rig_release();
+    rig_await(".b");
+    assert_string_equal(rig_order('1'), "alb");
+    rig_close();
+}
+
+static void beside_devices_the_cpu_keeps_its_own_rules(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 1);
+    rig_use_devices(1);
+    submit('a', .key = SMALL_KEY);
+    rig_await("1a");
+    submit('b', .key = SMALL_KEY);
+    submit('g');
+    rig_await("1g");
+    submit('u', .key = SMALL_KEY, .priority = PH_URGENT);
+    rig_await_ready(4);
+    rig_step('a', 1);
+    rig_await("1u");
+    assert_false(rig_saw("2a") || rig_saw("1b"));
+    rig_release();
+    rig_await(".b");
+    rig_close();
+}
+
 static void a_job_waits_for_memory_and_one_that_cannot_fit_is_refused(void **state)
 {
     (void)state;
@@ -304,6 +341,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(synthesis_overlaps_proving_up_to_the_lookahead),
         cmocka_unit_test(each_device_has_a_proof_and_one_more_prepares),
+        cmocka_unit_test(overlapping_proofs_do_not_starve_a_larger_one),
+        cmocka_unit_test(beside_devices_the_cpu_keeps_its_own_rules),
         cmocka_unit_test(a_job_waits_for_memory_and_one_that_cannot_fit_is_refused),
         cmocka_unit_test(priorities_order_the_queue),
         cmocka_unit_test(an_urgent_job_overtakes_at_the_next_phase),

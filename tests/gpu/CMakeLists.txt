@@ -14,7 +14,7 @@ add_dependencies(test_gpu_proofs gpu-check)
 set(tests gpu_proofs gpu_failures gpu_msm gpu_check)
 
 set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse> PROOFHOUSE_GPU_PROGRAMS=${PH_GPU_FOLDER}
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/service
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/service:${PROJECT_SOURCE_DIR}/tests/farm
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0)
 if(PH_HAS_CUDA)
   add_library(mock_cuda SHARED mock_cuda.c)
@@ -29,7 +29,7 @@ endif()
 
 set(modules commands compiled)
 if(PROOFHOUSE_SERVICE)
-  list(APPEND modules service)
+  list(APPEND modules service farm)
 endif()
 foreach(module IN LISTS modules)
   add_test(NAME gpu_${module} COMMAND Python3::Interpreter -B -m unittest --verbose test_${module}

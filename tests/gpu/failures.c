@@ -126,6 +126,38 @@ static void cancelling_leaves_the_device_fit(void **state)
     tear_down(&f);
 }
 
+static void a_device_that_failed_leaves_the_next_jobs_to_another(void **state)
+{
+    subject *s = *state;
+    fixture f;
+    assert_ok(chain_create(&f.c, s->backend, 5, PH_H_COSET_VALUES, &s->job));
+    rig_open(s, 0, false, 2);
+    f.key = rig_key(s, &f.c);
+    fail_after(FAULT_ALLOCATE, 0);
+    assert_int_equal(prove(s, &f), PH_DEVICE_ERROR);
+    rig.devices_used = 0;
+    assert_equal_to_cpu(s, &f.c, &f.key);
+    assert_int_equal(rig.devices_used, 2);
+    tear_down(&f);
+}
+
+static void a_key_that_went_bad_on_the_device_is_sent_again(void **state)
+{
+    subject *s = *state;
+    fixture f;
+    ph_proof proof;
+    set_up(&f, s, 5, false);
+    chain_set_witness(&f.c, CHAIN_DENSE);
+    uint8_t *byte = f.c.arrays[PH_PART_H].points.data;
+    *byte ^= 1;
+    assert_ok(prove(s, &f));
+    *byte ^= 1;
+    assert_int_equal(chain_prove(&proof, &f.c, &f.key, true, &s->job), PH_INVALID);
+    assert_non_null(strstr(ph_groth16_other_suspect(&f.key, &s->job), "GPU"));
+    assert_ok(chain_prove(&proof, &f.c, &f.key, true, &s->job));
+    tear_down(&f);
+}
+
 static ph_status refuse_to_read(const void *data, void *out, uint64_t first, size_t count,
                                 ph_error *error)
 {
@@ -154,6 +186,8 @@ int main(void)
         cmocka_unit_test(auto_finishes_on_the_cpu_and_tries_the_device_again),
         cmocka_unit_test(auto_leaves_small_work_to_the_cpu),
         cmocka_unit_test(a_device_that_miscalculates_is_never_used_again),
+        cmocka_unit_test(a_device_that_failed_leaves_the_next_jobs_to_another),
+        cmocka_unit_test(a_key_that_went_bad_on_the_device_is_sent_again),
         cmocka_unit_test(cancelling_leaves_the_device_fit),
         cmocka_unit_test(an_unreadable_key_leaves_no_piece_behind),
     };

@@ -119,6 +119,14 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
     return CUDA_SUCCESS;
 }
 
+/* Here a fault makes the devices old ones. */
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
+{
+    REQUIRE(dev < DEVICES);
+    *pi = attrib == CU_DEVICE_ATTRIBUTE_INTEGRATED ? 0 : is_failing(__func__) ? 7 : 9;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
     REQUIRE(dev < DEVICES);

@@ -81,6 +81,11 @@ class Cuda(ProgramTest):
             self.refuses((*PROVE, "--backend", "cuda:1"), call, reason, env=self.mocked())
             (self.folder / call).unlink()
 
+    def test_an_old_gpu_is_named_as_such(self):
+        self.write("cuDeviceGetAttribute", b"")
+        self.assertRegex(self.succeeds("devices", env=self.mocked()).stdout, "cuda:0 .*too old")
+        self.refuses((*PROVE, "--backend", "cuda"), "too old", "Try opencl", env=self.mocked())
+
     def test_auto_starts_for_a_large_proof_and_warns_if_it_falls_back(self):
         circuit = circuits.chain(BN254)
         circuit.constraints += [([], [], [])] * 2**16

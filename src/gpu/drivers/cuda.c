@@ -10,7 +10,8 @@
 // clang-format off
 #define CALLS(X) \
     X(cuInit) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
-    X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
+    X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
     X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) \
     X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel) \
@@ -24,6 +25,7 @@
 
 /* A further stream stays idle, so an event on it marks the moment of a submission. */
 enum { CLOCK = PH_QUEUE_COUNT, STREAM_COUNT };
+enum { OLDEST_CAPABILITY = 8 }; /* As in cmake/gpu.cmake. */
 enum { SUBMITTED, STARTED, ENDED, MARK_COUNT };
 
 typedef struct {
@@ -74,7 +76,15 @@ static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph
         size_t memory = 0;
         PH_TRY(CALL(cuDeviceGet, &device, (int)*count));
         PH_TRY(CALL(cuDeviceTotalMem, &memory, device));
-        *info = (ph_device_info){&ph_cuda_driver, *count, PH_DISCRETE_GPU, "", memory, memory};
+        int capability = 0;
+        int is_integrated = 0;
+        PH_TRY(CALL(cuDeviceGetAttribute, &capability, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                    device));
+        PH_TRY(CALL(cuDeviceGetAttribute, &is_integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED, device));
+        const ph_device_type type = capability < OLDEST_CAPABILITY ? PH_OLD_GPU
+                                    : is_integrated                ? PH_INTEGRATED_GPU
+                                                                   : PH_DISCRETE_GPU;
+        *info = (ph_device_info){&ph_cuda_driver, *count, type, "", memory, memory};
         PH_TRY(CALL(cuDeviceGetName, info->name, (int)sizeof info->name - 1, device));
     }
     return total > 0 ? PH_OK : ph_fail(error, PH_DEVICE_ERROR, "its driver lists no device");
