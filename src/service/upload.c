@@ -56,9 +56,12 @@ static void finish_digest(ph_upload *upload)
                    sizeof digest);
 }
 
+/* Room is looked at first, since what fills the queue meanwhile may be this request's twin. */
 static ph_problem check_prospects(const ph_upload *upload, ph_error *error)
 {
     const ph_job_record *record = &upload->record;
+    ph_error why_no_room;
+    const ph_problem no_room = ph_jobs_check_room(upload->jobs, &why_no_room);
     ph_job_record earlier;
     PH_PASS(ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error));
     if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the key. */
@@ -66,7 +69,9 @@ static ph_problem check_prospects(const ph_upload *upload, ph_error *error)
     ph_key *key = NULL;
     PH_PASS(ph_find_circuit(&key, upload->host, record->circuit, error));
     ph_key_release(key);
-    return ph_jobs_check_room(upload->jobs, error);
+    if (no_room)
+        *error = why_no_room;
+    return no_room;
 }
 
 ph_problem ph_upload_begin(ph_upload *upload, const char *circuit, ph_priority priority,
