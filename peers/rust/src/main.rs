@@ -16,7 +16,7 @@ const USAGE: &str = "Usage: filecoin-oracle COMMAND
   seal PROOF_TYPE C1             seal a sector, up to commit phase 1
   prove C1 PROOF                 seal_commit_phase2
   verify-seal C1 PROOF           verify_seal, for a sector that `seal` made
-  verify-proof C1 PROOF          bellperson's verify_proof, on the circuit's own inputs
+  verify-proof C1 PROOF          bellperson's verify_proof, of all partitions or the first few
   values C1 PARTITION            check the circuit, and digest its witness, a, b and c
   synth C1 [CHALLENGES]          time bellperson's synthesis of the first partition";
 
