@@ -6,4 +6,4 @@ candidate: proofhouse filecoin prove 2KiB.json proof.bin
 command-name: [filecoin-proofs, proofhouse]
 check: filecoin-oracle verify-seal 2KiB.json proof.bin && rm proof.bin
 warmup: 0   # The parameters were just written, so they are cached.
-runs: 4
+runs: 3

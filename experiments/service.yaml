@@ -16,6 +16,12 @@ cases:
     claim: no-regression
     tolerance: 5%
     runs: 14
+  - name: the same, in batches of two
+    baseline: resident authV2/key.zkey authV2/witness.wtns 32
+    candidate: service/served.sh authV2 32 2
+    claim: no-regression
+    tolerance: 5%
+    runs: 10
   - name: against rapidsnark once for each job
     baseline: service/once-per-job.sh authV2 8
     candidate: service/served.sh authV2 8
