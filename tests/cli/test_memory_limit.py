@@ -55,7 +55,8 @@ class MemoryLimit(ProgramTest):
         self.assert_verifies()
 
     def test_filecoin_setup_refuses_before_any_long_work(self):
-        self.assertIn(self.least_for("filecoin", "setup", "32GiB", "."), range(4000, 4300))
+        least = self.least_for("filecoin", "setup", "32GiB", ".", "--threads", "2")
+        self.assertIn(least, range(4000, 4300))
 
     def test_a_size_must_be_one(self):
         for size in ("0", "-1", "8Q", "1e9", "G"):
