@@ -7,6 +7,11 @@ file(GLOB kernels CONFIGURE_DEPENDS ${gpu}/kernels/*.cl)
 set(stems bn254_fr bn254_g1 bn254_g2 bls12_381_fr bls12_381_g1 bls12_381_g2)
 list(TRANSFORM stems PREPEND ${PH_GPU_FOLDER}/)
 
+# The Makefile hides CMake's notices, and these are no warnings.
+function(ph_say text)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E echo "${text}")
+endfunction()
+
 macro(ph_add_driver driver suffix headers)
   list(TRANSFORM stems APPEND .${suffix} OUTPUT_VARIABLE programs)
   add_custom_command(OUTPUT ${programs} ${PH_GPU_FOLDER}/${driver}_programs.c
@@ -26,7 +31,7 @@ if(PROOFHOUSE_OPENCL)
   if(PH_OPENCL_HEADERS)
     ph_add_driver(opencl cl ${PH_OPENCL_HEADERS})
   else()
-    message(NOTICE "Building without OpenCL: CL/cl.h was not found.")
+    ph_say("Building without OpenCL: CL/cl.h was not found.")
   endif()
 endif()
 
@@ -35,7 +40,7 @@ if(NOT PROOFHOUSE_CUDA)
 endif()
 find_program(PROOFHOUSE_NVCC nvcc PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(NOT PROOFHOUSE_NVCC)
-  message(NOTICE "Building without CUDA: nvcc was not found.")
+  ph_say("Building without CUDA: nvcc was not found.")
   return()
 endif()
 
@@ -49,7 +54,7 @@ file(WRITE ${PH_GPU_FOLDER}/probe.cu "__global__ void probe() {}\n")
 execute_process(COMMAND ${nvcc} probe.cu WORKING_DIRECTORY ${PH_GPU_FOLDER}
                 RESULT_VARIABLE failure OUTPUT_VARIABLE complaint ERROR_VARIABLE complaint)
 if(failure OR NOT PH_CUDA_HEADERS)
-  message(NOTICE "Building without CUDA: ${PROOFHOUSE_NVCC} fails, or cuda.h is missing. ${complaint}")
+  ph_say("Building without CUDA: ${PROOFHOUSE_NVCC} fails, or cuda.h is missing. ${complaint}")
   return()
 endif()
 

@@ -1,5 +1,5 @@
 if(NOT PH_HAS_OPENCL OR CMAKE_CROSSCOMPILING)
-  message(NOTICE "Skipping the GPU tests, which need a native build with OpenCL.")
+  ph_say("Skipping the GPU tests, which need a native build with OpenCL.")
   return()
 endif()
 
