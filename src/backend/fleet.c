@@ -102,16 +102,15 @@ static bool is_resting(const ph_fleet *fleet, const berth *b)
 /* Generous, since nothing states a driver's memory, or the job's own, here. */
 static bool can_afford_drivers(const ph_workload *workload, const ph_job *job)
 {
-    const uint64_t needed =
-        ph_resident_bytes() + workload->rows * 4 * sizeof(ph_scalar) + DRIVER_BYTES;
-    return job->memory_limit == 0 || needed <= job->memory_limit;
+    const uint64_t more = workload->rows * 4 * sizeof(ph_scalar) + DRIVER_BYTES;
+    return job->memory_limit == 0 || ph_resident_bytes() + more <= job->memory_limit;
 }
 
 static void start_if_repaid(ph_fleet *fleet, const ph_workload *workload, const ph_job *job)
 {
     fleet->rows_forgone += workload->rows;
-    if (fleet->has_started || !can_afford_drivers(workload, job) ||
-        fleet->rows_forgone < (uint64_t)ROWS_TO_START * ph_job_threads(job))
+    if (fleet->has_started || fleet->rows_forgone < (uint64_t)ROWS_TO_START * ph_job_threads(job) ||
+        !can_afford_drivers(workload, job))
         return;
     ph_device_list devices;
     ph_find_gpus(&devices);

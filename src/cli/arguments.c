@@ -4,14 +4,12 @@
 #include "base/quantity.h"
 #include "cli/service.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static ph_status parse_threads(unsigned *threads, const char *text, ph_error *error)
 {
-    const bool is_number = text[strspn(text, "0123456789")] == '\0';
-    const unsigned long count = is_number ? strtoul(text, NULL, 10) : 0;
-    if (count < 1 || count > PH_MOST_THREADS)
+    uint64_t count = 0;
+    if (!ph_parse_count(&count, text) || count < 1 || count > PH_MOST_THREADS)
         return ph_fail(error, PH_BAD_ARGUMENT, "--threads takes a number from 1 to %d, not \"%s\"",
                        PH_MOST_THREADS, text);
     *threads = (unsigned)count;

@@ -1,6 +1,7 @@
 #include "cli/filecoin.h"
 
 #include "api/call.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "filecoin/phase1_read.h"
 
@@ -35,9 +36,8 @@ static ph_status select_partitions(cli_filecoin *f, const char *text, ph_error *
     f->end_partition = sector->partitions;
     if (!text)
         return PH_OK;
-    const bool is_number = text[strspn(text, "0123456789")] == '\0';
-    const unsigned long chosen = is_number ? strtoul(text, NULL, 10) : sector->partitions;
-    if (chosen >= sector->partitions)
+    uint64_t chosen = 0;
+    if (!ph_parse_count(&chosen, text) || chosen >= sector->partitions)
         return ph_fail(
             error, PH_BAD_ARGUMENT,
             "there is no partition \"%s\": a %s sector has %u partition%s, counted from 0", text,

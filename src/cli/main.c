@@ -43,8 +43,9 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
         ph_context_create(&run.context, arguments->threads, &backend, &run.error);
     if (status == PROOFHOUSE_OK) {
         run.context->on_activity = cli_observer_activity;
-        run.context->memory_limit =
-            arguments->memory_limit ? arguments->memory_limit : ph_usable_memory();
+        if (arguments->command->takes[CLI_MEMORY_LIMIT])
+            run.context->memory_limit =
+                arguments->memory_limit ? arguments->memory_limit : ph_usable_memory();
         status = arguments->command->run(&run);
     }
     cli_observer_finish(observer);

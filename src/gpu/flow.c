@@ -59,7 +59,7 @@ ph_fence ph_flow_fence(const ph_flow *flow, ph_activity_kind queue)
     return (ph_fence){queue, flow->queues[queue].submitted};
 }
 
-void ph_flow_await(ph_flow *flow, ph_fence fence)
+static void await(ph_flow *flow, ph_fence fence)
 {
     ph_flow_queue *queue = &flow->queues[fence.queue];
     if (queue->finished >= fence.count)
@@ -77,7 +77,7 @@ static void submit(ph_flow *flow, ph_command *command, ph_fence after)
 {
     ph_flow_queue *queue = &flow->queues[command->queue];
     if (queue->submitted - queue->finished == PH_MOST_IN_FLIGHT)
-        ph_flow_await(flow, (ph_fence){command->queue, queue->finished + PH_MOST_IN_FLIGHT / 2});
+        await(flow, (ph_fence){command->queue, queue->finished + PH_MOST_IN_FLIGHT / 2});
     const ph_flow_queue *other = &flow->queues[after.queue];
     if (other->finished < after.count)
         command->after = other->ring[(after.count - 1) % PH_MOST_IN_FLIGHT].event;
@@ -163,7 +163,7 @@ void ph_flow_keep(ph_flow *flow, ph_device_buffer buffer)
 static size_t take_pinned(ph_flow *flow, size_t bytes)
 {
     const size_t index = flow->pinned_turns++ % PH_PINNED_COUNT;
-    ph_flow_await(flow, flow->pinned_busy_until[index]);
+    await(flow, flow->pinned_busy_until[index]);
     flow->pinned_used[index] = ph_max(flow->pinned_used[index], bytes);
     return index;
 }
@@ -216,14 +216,14 @@ ph_download ph_flow_download(ph_flow *flow, const ph_transfer *transfer)
 
 void ph_flow_receive(ph_flow *flow, const ph_download *download)
 {
-    ph_flow_await(flow, download->arrival);
+    await(flow, download->arrival);
     convert(flow, &download->transfer, download->pinned, 0, download->transfer.count);
 }
 
 static void await_all(ph_flow *flow)
 {
     for (ph_activity_kind queue = 0; queue < (ph_activity_kind)PH_QUEUE_COUNT; queue++)
-        ph_flow_await(flow, ph_flow_fence(flow, queue));
+        await(flow, ph_flow_fence(flow, queue));
 }
 
 /* A failed submission may have left part of a command running, with no event to wait for. */

@@ -68,7 +68,6 @@ void ph_flow_clear(ph_flow *flow, ph_device_buffer buffer);
 
 /* All that the queue has been given so far. */
 ph_fence ph_flow_fence(const ph_flow *flow, ph_activity_kind queue);
-void ph_flow_await(ph_flow *flow, ph_fence fence);
 
 /* Writes or reads `count` items, from item `first` of a transfer, in a pinned buffer. */
 typedef ph_status ph_converter(const void *data, void *items, uint64_t first, size_t count,

@@ -33,7 +33,7 @@ typedef struct {
     void *user;
 } ph_gate_settings;
 
-/* Sets `gate` before the first call of `admit`. */
+/* Sets `out` before the first call of `admit`. */
 ph_status ph_gate_open(ph_gate **out, const ph_gate_settings *settings, ph_error *error);
 
 /* Admits no more, and gives requests in progress up to `grace` seconds. Accepts null. */
