@@ -196,5 +196,5 @@ void ph_reschedule(ph_engine *engine)
     engine->lacks_memory = false;
     for (ph_entry *first; !engine->lacks_memory && (first = first_in_line(engine, now));)
         engine->lacks_memory = !admit_batch(engine, first, now) && !give_up_if_stuck(engine, first);
-    pthread_cond_broadcast(&engine->changed);
+    ph_grant_turns(engine);
 }

@@ -114,7 +114,7 @@ void ph_key_begin_use(ph_key *key);
 void ph_key_end_use(ph_key *key);
 void ph_key_unload(ph_key *key);
 
-/* admission.c: admits whatever now can be, and wakes all who wait. It follows every change. */
+/* admission.c: admits whatever now can be, and grants turns. It follows every change. */
 void ph_reschedule(ph_engine *engine);
 bool ph_pipeline_has_room(const ph_engine *engine, unsigned rank);
 void ph_entry_stop(ph_entry *entry, ph_status status, const ph_error *cause);
@@ -126,7 +126,9 @@ unsigned ph_device_count(const ph_engine *engine);
 unsigned ph_turn_count(const ph_engine *engine);
 unsigned ph_rank(const ph_entry *entry);
 bool ph_precedes(const ph_entry *a, const ph_entry *b);
-bool ph_may_prove(const ph_unit *unit);
+/* Starts every proof that now may, in order, and wakes all who wait. Units do not take their own
+ * turns, or the first to wake could take the memory of one that precedes it. */
+void ph_grant_turns(ph_engine *engine);
 bool ph_must_give_way(const ph_unit *unit);
 void ph_note_served(const ph_unit *unit);
 

@@ -77,7 +77,7 @@ static bool is_waiting_ahead(const ph_unit *other, const ph_unit *unit)
 }
 
 /* The CPU and the devices have turns of their own. A batch's units are neighbours in the list. */
-bool ph_may_prove(const ph_unit *unit)
+static bool may_prove(const ph_unit *unit)
 {
     unsigned taken = 0;
     uint64_t last = 0;
@@ -91,6 +91,26 @@ bool ph_may_prove(const ph_unit *unit)
         }
     }
     return taken < (uses_device(unit) ? ph_turn_count(unit->engine) : 1) && could_prove(unit);
+}
+
+static ph_unit *next_to_prove(const ph_engine *engine)
+{
+    ph_unit *first = NULL;
+    for (ph_unit *unit = engine->units; unit; unit = unit->next) {
+        if (unit->state == PH_UNIT_READY && !atomic_load(&unit->entry->is_stopping) &&
+            (!first || !ph_precedes(first->entry, unit->entry)) && may_prove(unit))
+            first = unit;
+    }
+    return first;
+}
+
+void ph_grant_turns(ph_engine *engine)
+{
+    for (ph_unit *unit; (unit = next_to_prove(engine));) {
+        ph_reserve_proof(unit);
+        unit->state = PH_UNIT_PROVING;
+    }
+    pthread_cond_broadcast(&engine->changed);
 }
 
 /* A proof that paused would keep its device from the one that it paused for. */

@@ -42,14 +42,9 @@ static void await_turn(passage *p)
 {
     ph_unit *unit = p->unit;
     unit->state = PH_UNIT_READY;
-    pthread_cond_broadcast(&unit->engine->changed);
-    while (!is_stopping(p) && !ph_may_prove(unit))
+    ph_grant_turns(unit->engine);
+    while (!is_stopping(p) && unit->state == PH_UNIT_READY)
         pthread_cond_wait(&unit->engine->changed, &unit->engine->lock);
-    if (is_stopping(p))
-        return;
-    ph_reserve_proof(unit);
-    unit->state = PH_UNIT_PROVING;
-    pthread_cond_broadcast(&unit->engine->changed);
 }
 
 static void give_way_to_urgent(passage *p)
