@@ -39,6 +39,18 @@ json_t *as_substitute(const json_t *value, const char *name, const char *text)
     return result;
 }
 
+bool as_holds_shell_variable(const json_t *value, const char *name)
+{
+    char *variable = as_format("${%s}", name);
+    bool holds = json_is_string(value) && strstr(json_string_value(value), variable);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const char *text = json_string_value(json_array_get(value, i));
+        holds = holds || (text && strstr(text, variable));
+    }
+    free(variable);
+    return holds;
+}
+
 bool as_holds_placeholder(const json_t *value, const char *name)
 {
     json_t *without = value ? as_substitute(value, name, "") : NULL;

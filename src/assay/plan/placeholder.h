@@ -10,4 +10,7 @@ json_t *as_substitute(const json_t *value, const char *name, const char *text);
 
 bool as_holds_placeholder(const json_t *value, const char *name);
 
+/* ${name}, of which substitution would leave the dollar sign. */
+bool as_holds_shell_variable(const json_t *value, const char *name);
+
 #endif

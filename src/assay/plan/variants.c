@@ -48,6 +48,11 @@ static ph_status check_placeholder(const json_t *options, const char *name, ph_e
             return ph_fail(error, PH_BAD_ARGUMENT,
                            "{%s} cannot stand in %s, which is the same for every configuration",
                            name, key);
+        if (as_holds_shell_variable(value, name))
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "%s has ${%s}, whose $ would stay in front of the value. Write {%s}, or "
+                           "give the shell's variable another name.",
+                           key, name, name);
         is_used = true;
     }
     return is_used

@@ -124,6 +124,7 @@ class Attribution(StudyCase):
         for text, cause in (
             (plan("{a}"), "nothing holds {b}"),
             (plan("{a}+{b}") + "check: test {a}\n", "{a} cannot stand in check"),
+            (plan("{a}+{b}") + "setup: echo ${a}\n", "setup has ${a}"),
             (plan("{a}+{b}") + "baseline: x\n", "one command in place of"),
             (plan("{a}+{b}") + "workers: [1, 2]\n", "either changes or workers"),
             (plan("{a}+{b}") + "sweep: {n: [1, 2]}\n", "a sweep takes neither"),

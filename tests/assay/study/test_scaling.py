@@ -63,6 +63,10 @@ class Scaling(StudyCase):
         self.assertIn("with 3 workers", self.run_plan(REJECT, text)["reason"])
         self.assertRegex(self.printed, "not comparable.*with 3 workers as the candidate")
 
+    def test_a_placeholder_written_as_a_shell_variable_is_refused(self):
+        refusal = self.assay(COULD_NOT_RUN, "scale", "--workers", "1,2", "make -j ${workers}")
+        self.assertIn("command has ${workers}", refusal)
+
     def test_bad_counts(self):
         for counts in ("1", "2,1", "0,1", "1,2.5", "1,1", "a,b"):
             refusal = self.assay(COULD_NOT_RUN, "scale", "--workers", counts, "echo {workers}")
