@@ -10,6 +10,8 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+enum { DEVICE_FAILURES_TO_REPORT = 3 };
+
 typedef struct local_runner local_runner;
 
 /* A job that the engine has. */
@@ -26,6 +28,7 @@ struct local_runner {
     const ph_host *host;
     ph_runner_events events;
     atomic_bool is_abandoned;
+    atomic_uint device_failures; /* Of jobs, since the last proof. */
     pthread_mutex_t lock;
     pthread_cond_t is_empty;
     LIST_HEAD(, task) tasks;
@@ -67,6 +70,7 @@ static void on_proved(void *user, unsigned partition, const ph_proved *proved,
 {
     const task *job = user;
     const ph_runner_events *events = &job->runner->events;
+    job->runner->device_failures = 0;
     while (!events->proved(events->user, job->id, partition, proved, times) &&
            pause_for_store(job->runner))
         continue;
@@ -78,6 +82,7 @@ static void on_finished(void *user, ph_status status, const char *message, const
     const ph_runner_events *events = &job->runner->events;
     bool (*tell)(void *, const char *, const char *, const ph_times *) =
         status == PH_INVALID ? events->unsatisfied : events->failed;
+    job->runner->device_failures += status == PH_DEVICE_ERROR;
     while (status != PH_OK && !job->runner->is_abandoned &&
            !tell(events->user, job->id, message, times) && pause_for_store(job->runner))
         continue;
@@ -137,10 +142,12 @@ static void end(ph_runner *base, const char *id)
         ph_engine_cancel(runner->host->engine, ticket);
 }
 
+/* Some of a driver's errors last as long as the process, so a supervisor must hear of them. */
 static const char *trouble(ph_runner *base)
 {
-    (void)base;
-    return NULL;
+    return ((local_runner *)base)->device_failures >= DEVICE_FAILURES_TO_REPORT
+               ? "the last jobs all failed on a GPU, which may need the service restarted"
+               : NULL;
 }
 
 /* With the lock held. The engine may call back from within a cancellation. */

@@ -55,3 +55,14 @@ class Service(ServiceTest):
         (self.folder / "cuLaunchKernel").unlink()
         for n, identity in [(n, server.submit("plain", witness(n))) for n in range(4)]:
             self.assert_proves(server.finished(identity), n)
+
+    def test_three_jobs_lost_to_a_device_make_it_unhealthy_until_the_next_proof(self):
+        server = self.serve("--backend", "cuda:0", variables=with_mock(self.folder))
+        (self.folder / "cuLaunchKernel").touch()
+        for health in (200, 200, 503):
+            self.assertEqual(server.post("plain", witness(1), "?wait=1").json["state"], "failed")
+            self.assertEqual(server.get("/healthz").status, health)
+        self.assertIn("failed on a GPU", server.get("/healthz").json["error"])
+        (self.folder / "cuLaunchKernel").unlink()
+        self.assert_proves(server.post("plain", witness(2), "?wait=1").json, 2)
+        self.assertEqual(server.get("/healthz").status, 200)
