@@ -43,7 +43,7 @@ test: with-tests
 	$(call run_tests,$(RELEASE))
 
 test-peers: all
-	@$(NEED) $(NODE_PACKAGES)
+	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev
 	$(call unittest,tests/peers)
 
 test-sanitizers:

@@ -85,22 +85,37 @@ def published(name: str) -> Path:
     return _cached(name, [inputs], make)
 
 
+def _compile(folder: Path, source: Path, *options: str) -> None:
+    """The compiler runs in a sandbox that sees only the working folder."""
+    compiler = node_program("circom2")
+    shutil.copy(source, folder / "circuit.circom")
+    shutil.copytree(JS / "node_modules/circomlib/circuits", folder / "circomlib/circuits")
+    run(compiler, "circuit.circom", "--O2", *options, cwd=folder)
+    shutil.rmtree(folder / "circomlib")
+
+
 def compiled(name: str, curve: str) -> Path:
     """A folder with circuit.r1cs and witness.wtns, from peers/js/circuits/NAME.circom."""
     source = JS / f"circuits/{name}.circom"
     inputs = JS / f"inputs/{name}.json"
 
     def make(folder: Path) -> None:
-        compiler = node_program("circom2")
-        # The compiler runs in a sandbox that sees only the working folder.
-        shutil.copy(source, folder / "circuit.circom")
-        shutil.copytree(JS / "node_modules/circomlib/circuits", folder / "circomlib/circuits")
-        run(compiler, "circuit.circom", "--O2", "--prime", curve, "--r1cs", "--wasm", cwd=folder)
-        shutil.rmtree(folder / "circomlib")
+        _compile(folder, source, "--prime", curve, "--r1cs", "--wasm")
         generator = folder / "circuit_js/circuit.wasm"
         snarkjs("wtns", "calculate", generator, inputs, folder / "witness.wtns")
 
     return _cached(f"{name}-{curve}", [source, inputs], make)
+
+
+def native_generator(name: str) -> Path:
+    """A folder with circom's C++ witness generator, `circuit`, and its circuit.dat, on BN254."""
+    source = JS / f"circuits/{name}.circom"
+
+    def make(folder: Path) -> None:
+        _compile(folder, source, "--c", "--no_asm")
+        run("make", "-j2", "CFLAGS=-std=c++11 -I.", cwd=folder / "circuit_cpp")
+
+    return _cached(f"{name}-generator", [source], make) / "circuit_cpp"
 
 
 def _powers_of_tau(curve: str) -> Path:

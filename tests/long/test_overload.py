@@ -5,16 +5,17 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 import unittest
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
-from tools import BIN, proofhouse
+from serving import service
+from tools import proofhouse
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "cli"))
 from circuits import SECRET, Circuit
@@ -46,21 +47,15 @@ class Overload(unittest.TestCase):
         (self.folder / "circuit.r1cs").write_bytes(bytes(circuit.r1cs()))
         proofhouse("setup", self.folder / "circuit.r1cs", self.folder / "tagged.zkey")
         proofhouse("export-vk", self.folder / "tagged.zkey", self.folder / "vk.json")
-        options = ["--listen", "127.0.0.1:0", "--keys", ".", "--state", "state"]
-        options += ["--memory-limit", f"{LIMIT_MIB}M", "--max-queue", str(QUEUE)]
-        with (self.folder / "log").open("w") as log:
-            self.server = subprocess.Popen(
-                [BIN / "proofhouse", "serve", *options], cwd=self.folder, stdout=log, stderr=log
-            )
-        self.addCleanup(self.server.wait)
-        self.addCleanup(self.server.terminate)
-        while not (address := re.search(r"127.0.0.1:(\d+)", (self.folder / "log").read_text())):
-            self.assertIsNone(self.server.poll())
-            time.sleep(0.01)
-        self.port = int(address[1])
+        limits = ("--memory-limit", f"{LIMIT_MIB}M", "--max-queue", QUEUE)
+        stack = ExitStack()
+        self.addCleanup(stack.close)
+        self.server = stack.enter_context(
+            service(self.folder, "--keys", ".", "--state", "state", *limits)
+        )
 
     def submit(self, tag):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        connection = http.client.HTTPConnection("127.0.0.1", self.server.port)
         body = self.witness.replace(scalar(BLANK_TAG), scalar(tag), 1)
         connection.request("POST", "/v1/circuits/tagged/jobs?wait=1", body)
         reply = connection.getresponse()

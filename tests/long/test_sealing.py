@@ -1,11 +1,16 @@
 """Proofs in both directions with Filecoin's own crates."""
 
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 from oracle import WORK, oracle
+from serving import service, worker
 from tools import PEERS, proofhouse
+
+sys.path.append(str(PEERS.parent / "tests/farm"))
+from broker import Broker
 
 VALID = (0, "valid\n")
 THEIRS = WORK / "parameters"
@@ -61,6 +66,25 @@ class Sealing(unittest.TestCase):
         oracle("seal", "StackedDrg2KiBV1_1", self.c1)
         self.prove(ours, "--backend", "opencl", "--device-memory", "300M")
         self.assertEqual(self.ask_rust("verify-seal", ours), VALID)
+
+    def test_verify_seal_accepts_proofs_from_the_service_and_from_a_farm(self):
+        ours = self.folder / "parameters"
+        proofhouse("filecoin", "setup", "2KiB", ours)
+        oracle("seal", "StackedDrg2KiBV1_1", self.c1)
+        (key,) = ours.glob("*.params")
+
+        def submit(server):
+            proofhouse("submit", key.stem, self.c1, self.proof, "--url", server.url)
+            self.assertEqual(self.ask_rust("verify-seal", ours), VALID)
+            self.proof.unlink()
+
+        with service(self.folder, "--keys", ours) as server:
+            submit(server)
+        broker = Broker(self.folder)
+        self.addCleanup(broker.stop)
+        options = ("--keys", ours, "--nats", broker.url)
+        with service(self.folder, *options) as front, worker(self.folder, *options):
+            submit(front)
 
     def test_a_samples_proof_passes_verify_proof_but_not_verify_seal(self):
         oracle("setup", "2KiB", parameters=THEIRS)
