@@ -1,6 +1,7 @@
 #include "farm/link.h"
 
 #include "base/integer.h"
+#include "farm/credentials.h"
 #include "service/host.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@
 
 enum {
     MOST_SERVERS = 32,
+    MOST_NONCES = 8,
     /* These are in milliseconds. */
     RECONNECT_WAIT = 100,
     RECONNECT_JITTER = 100,
@@ -106,9 +108,8 @@ static ph_status set_security(natsOptions *options, const ph_farm_settings *sett
             return ph_fail_system(error, errno, "read", files[i]);
     }
     if (settings->credentials)
-        PH_TRY(ph_nats_status(
-            natsOptions_SetUserCredentialsFromFiles(options, settings->credentials, NULL),
-            "use --nats-creds", error));
+        PH_TRY(ph_nats_status(ph_use_credentials(options, settings->credentials),
+                              "use --nats-creds", error));
     if (settings->authority || settings->certificate)
         PH_TRY(ph_nats_status(natsOptions_SetSecure(options, true), "use TLS", error));
     if (settings->authority)
@@ -141,7 +142,9 @@ static ph_status set_behaviour(natsOptions *options, const char *role, ph_error 
 /* The first try is in the foreground, since one in the background hides why it was refused. */
 static ph_status connect_or_wait(ph_link *link, natsOptions *options, ph_error *error)
 {
-    natsStatus status = natsConnection_Connect(&link->connection, options);
+    natsStatus status = PH_UNLUCKY_NONCE;
+    for (unsigned i = 0; i < MOST_NONCES && status == PH_UNLUCKY_NONCE; i++)
+        status = natsConnection_Connect(&link->connection, options);
     if (status == NATS_INVALID_ARG)
         return refuse_urls(error);
     if (status == NATS_NO_SERVER || status == NATS_TIMEOUT || status == NATS_IO_ERROR ||

@@ -31,18 +31,22 @@ class Key:
         self.public = encode_key(bytes([role]) + public.raw)
         self.seed = encode_key(bytes([seed_role | role >> 5, (role & 31) << 3]) + seed)
 
+    def sign(self, text):
+        signature, length = ctypes.create_string_buffer(64), ctypes.c_ulonglong(len(text))
+        SODIUM.crypto_sign_detached(signature, None, text.encode(), length, self.private)
+        return signature.raw
+
     def vouch_for(self, subject, **claims):
         header = {"typ": "JWT", "alg": "ed25519-nkey"}
         body = {"iss": self.public, "sub": subject.public, "nats": {**claims, "version": 2}}
         text = ".".join(encode_part(json.dumps(part).encode()) for part in (header, body))
-        signature, length = ctypes.create_string_buffer(64), ctypes.c_ulonglong(len(text))
-        SODIUM.crypto_sign_detached(signature, None, text.encode(), length, self.private)
-        return f"{text}.{encode_part(signature.raw)}"
+        return f"{text}.{encode_part(self.sign(text))}"
 
 
-def make_operator():
+def make_operator(user=None):
     """The broker's settings, and the text of a credentials file that they admit."""
-    operator, system, account, user = map(Key, "OAAU")
+    operator, system, account = map(Key, "OAA")
+    user = user or Key("U")
     limits = {**UNLIMITED, **dict.fromkeys(("conn", "disk_storage", "streams", "consumer"), -1)}
     accounts = {
         key.public: operator.vouch_for(key, type="account", limits=its_limits)

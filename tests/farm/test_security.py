@@ -1,14 +1,33 @@
 """Credentials and TLS reach the broker, and no log."""
 
+import itertools
+import json
 import shutil
+import socket
 import subprocess
 import unittest
 
-from nkeys import make_operator
+from broker import PATIENCE
+from nkeys import Key, encode_part, make_operator
 
 from farm import FarmTest
 
 PASSWORD = "correct-horse"
+
+
+def challenge(listener, nonce):
+    """Greets the next client as a broker would, admits it, and hangs up. Gives its first line."""
+    connection = listener.accept()[0]
+    with connection, connection.makefile("rb") as lines:
+        greeting = {"nonce": nonce, "proto": 1, "headers": True, "max_payload": 1 << 20}
+        connection.sendall(b"INFO %s\r\n" % json.dumps(greeting).encode())
+        try:
+            answer = lines.readline()
+        except ConnectionResetError:  # libnats hangs up with a reset.
+            return b""
+        if answer and lines.readline() == b"PING\r\n":
+            connection.sendall(b"PONG\r\n")
+        return answer
 
 
 class SecurityTest(FarmTest):
@@ -61,8 +80,39 @@ class SecurityTest(FarmTest):
         self.assert_refused("cannot read .*user.creds", *options)
         options[-1].write_text(make_operator()[1])
         self.assert_refused("Authorization", *options)
-        options[-1].write_text(credentials)
+        for text, lack in (("", "JWT"), (credentials.partition("\n\n")[0], "seed")):
+            options[-1].write_text(text)
+            self.assert_refused(f"user.creds has no user {lack}", *options)
+        options[-1].write_text(credentials.replace("\n", "\r\n"))
         self.assert_admitted(*options)
+
+    def test_credentials_do_no_harm_where_none_are_asked_for(self):
+        self.start_farm(front=False)
+        (self.folder / "user.creds").write_text(make_operator()[1])
+        self.assert_admitted("--nats", self.broker.url, "--nats-creds", self.folder / "user.creds")
+
+    def test_a_signature_that_starts_with_a_zero_byte_is_never_sent_empty(self):
+        user = Key("U")
+        settings, credentials = make_operator(user)
+        self.start_farm(settings=settings, front=False)
+        (self.folder / "user.creds").write_text(credentials)
+        unlucky = next(n for n in map(str, itertools.count()) if user.sign(n)[0] == 0)
+        self.broker.kill()
+        with socket.create_server(("127.0.0.1", self.broker.port)) as stand_in:
+            stand_in.settimeout(PATIENCE)
+            worker = self.launch("worker", "--nats-creds", self.folder / "user.creds")
+            for _ in range(2):
+                self.assertEqual(challenge(stand_in, unlucky), b"")
+            lucky = next(n for n in map(str, itertools.count()) if user.sign(n)[0] != 0)
+            self.assertIn(encode_part(user.sign(lucky)).encode(), challenge(stand_in, lucky))
+            for _ in range(2):
+                self.assertEqual(challenge(stand_in, unlucky), b"")
+        self.broker.start()
+        self.connection_options += ("--nats-creds", self.folder / "user.creds")
+        self.start_front()
+        self.submit(1)
+        self.assert_proved(1)
+        self.assertTrue(worker.is_alive())
 
     @unittest.skipUnless(shutil.which("openssl"), "openssl is needed to make certificates")
     def test_tls_in_both_directions(self):
