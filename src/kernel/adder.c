@@ -8,8 +8,8 @@ static ph_adder *lay_out(ph_arena *arena, const ph_affine_kernel *kernel)
     uint8_t *spills = ph_arena_take(arena, (size_t)2 * PH_BATCH_CAPACITY, kernel->point_bytes);
     void *scratch = ph_arena_take(arena, 1, kernel->scratch_bytes);
     if (adder) {
-        adder->spills[0].points = spills;
-        adder->spills[1].points = spills + PH_BATCH_CAPACITY * kernel->point_bytes;
+        adder->spills[0].copies = spills;
+        adder->spills[1].copies = spills + PH_BATCH_CAPACITY * kernel->point_bytes;
         adder->scratch = scratch;
     }
     return adder;
@@ -34,10 +34,20 @@ __attribute__((nonnull)) ph_adder *ph_adder_start(void *memory, const ph_affine_
     return adder;
 }
 
+/* Gives a slot its own copy of its point. */
+static void *take_copy(ph_adder *adder, size_t slot)
+{
+    ph_spills *spills = &adder->spills[adder->filling];
+    ph_spill *spill = &spills->slots[slot];
+    uint8_t *copy = spills->copies + slot * adder->kernel->point_bytes;
+    adder->kernel->copy(copy, spill->point, spill->negate);
+    spill->point = copy;
+    spill->negate = false;
+    return copy;
+}
+
 void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool negate)
 {
-    const size_t point_bytes = adder->kernel->point_bytes;
-    ph_spills *spills = &adder->spills[adder->filling];
     uint16_t *state = &adder->buckets.states[bucket];
     if (*state == PH_BUCKET_FULL) {
         ph_adder_queue(adder, bucket, ph_adder_bucket(adder, bucket), point, negate);
@@ -46,12 +56,11 @@ void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool ne
         *state = PH_BUCKET_FULL;
     } else if (*state == PH_BUCKET_BUSY) {
         const size_t slot = adder->spill_count++;
-        adder->kernel->copy(spills->points + slot * point_bytes, point, negate);
-        spills->buckets[slot] = bucket;
+        adder->spills[adder->filling].slots[slot] = (ph_spill){point, bucket, negate};
         *state = (uint16_t)(PH_BUCKET_SPILLED + slot);
     } else {
-        const size_t slot = (size_t)*state - PH_BUCKET_SPILLED;
-        ph_adder_queue(adder, bucket, spills->points + slot * point_bytes, point, negate);
+        void *sum = take_copy(adder, (size_t)*state - PH_BUCKET_SPILLED);
+        ph_adder_queue(adder, bucket, sum, point, negate);
     }
 }
 
@@ -72,9 +81,14 @@ void ph_adder_flush(ph_adder *adder)
     adder->spill_count = 0;
     adder->filling ^= 1;
     for (size_t i = 0; i < returning_count; i++) {
-        const uint8_t *point = returning->points + i * point_bytes;
-        if (!any_cancelled || !ph_is_zero(point, point_bytes))
-            ph_adder_place(adder, returning->buckets[i], point, false);
+        const ph_spill *spill = &returning->slots[i];
+        const bool is_copy = spill->point == returning->copies + i * point_bytes;
+        if (any_cancelled && is_copy && ph_is_zero(spill->point, point_bytes))
+            continue;
+        const size_t next_slot = adder->spill_count;
+        ph_adder_place(adder, spill->bucket, spill->point, spill->negate);
+        if (is_copy && adder->spill_count > next_slot) /* The next flush writes over it. */
+            take_copy(adder, next_slot);
     }
 }
 

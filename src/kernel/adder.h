@@ -1,9 +1,9 @@
 /* Adds points into buckets, in any order, while keeping the kernel's batches full.
  *
- * A bucket can take part in a batch only once. A further point for a busy bucket opens a spill
- * slot, and the one after that is added to the slot in the same batch. When the batch has run, the
- * slots come back as ordinary points. So points that all hit one bucket are summed as a tree, at
- * nearly the usual cost. */
+ * A bucket can take part in a batch only once. A further point for a busy bucket waits in a spill
+ * slot, and the one after that is added to a copy of it in the same batch. When the batch has run,
+ * the slots come back as ordinary points. So points that all hit one bucket are summed as a tree,
+ * at nearly the usual cost. */
 #ifndef PH_KERNEL_ADDER_H
 #define PH_KERNEL_ADDER_H
 
@@ -20,8 +20,14 @@ typedef struct {
 } ph_buckets;
 
 typedef struct {
-    uint8_t *points;
-    uint32_t buckets[PH_BATCH_CAPACITY];
+    const void *point; /* The caller's, until the slot needs a copy of its own. */
+    uint32_t bucket;
+    bool negate;
+} ph_spill;
+
+typedef struct {
+    ph_spill slots[PH_BATCH_CAPACITY];
+    uint8_t *copies;
 } ph_spills;
 
 /* One thread's working state. */
@@ -53,6 +59,12 @@ static inline void *ph_adder_bucket(const ph_adder *adder, size_t bucket)
     return adder->buckets.points + bucket * adder->kernel->point_bytes;
 }
 
+/* How many more points can be placed before a flush. */
+static inline size_t ph_adder_room(const ph_adder *adder)
+{
+    return PH_BATCH_CAPACITY - adder->batch.count - adder->spill_count;
+}
+
 static inline void ph_adder_queue(ph_adder *adder, uint32_t bucket, void *sum, const void *point,
                                   bool negate)
 {
@@ -71,7 +83,7 @@ static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *po
         ph_adder_queue(adder, bucket, ph_adder_bucket(adder, bucket), point, negate);
     else
         ph_adder_place(adder, bucket, point, negate);
-    if (adder->batch.count + adder->spill_count == PH_BATCH_CAPACITY)
+    if (ph_adder_room(adder) == 0)
         ph_adder_flush(adder);
 }
 

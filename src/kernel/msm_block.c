@@ -1,7 +1,5 @@
 #include "kernel/msm_block.h"
 
-enum { POINTS_AHEAD = 32 };
-
 static size_t read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first)
 {
     const size_t count = ph_min(PH_MSM_BLOCK, input->scalars.count - first);
@@ -32,6 +30,13 @@ void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, u
     }
 }
 
+PH_INLINE void store_in_planes(ph_msm_block *block, size_t place, ph_scalar prepared)
+{
+    PH_UNROLL
+    for (size_t k = 0; k < PH_MSM_PLANES; k++)
+        block->planes[k][place] = (uint32_t)(prepared.word[k / 2] >> (k % 2 * 32));
+}
+
 /* A counting sort by the number of windows that each scalar needs. Returns how many it kept. */
 static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_block *raw,
                    size_t count)
@@ -57,7 +62,7 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
         if (windows[i] == 0)
             continue;
         const size_t place = next_place[windows[i]]++;
-        block->scalars[place] = ph_prepare_digits(&raw->scalars[i]);
+        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i]));
         loader->kernel->copy(block->points + place * point_bytes, raw->points + i * point_bytes,
                              is_folded[i]);
     }
@@ -83,55 +88,76 @@ PH_INLINE void prefetch_into_second_level(const uint8_t *point, size_t point_byt
         __builtin_prefetch(point + offset, 0, 2);
 }
 
-/* The adder copies some points at once, too irregularly for the hardware to foresee. */
-PH_INLINE void prefetch_point_ahead(const ph_msm_block *block, size_t index, size_t point_bytes)
+typedef uint32_t unsigned_quad __attribute__((vector_size(16), may_alias));
+typedef int32_t signed_quad __attribute__((vector_size(16), may_alias));
+
+/* ph_digit of at least `count` scalars, four at a time. */
+static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window window, size_t count)
 {
-    const uint8_t *ahead =
-        block->points + ph_min(index + POINTS_AHEAD, PH_MSM_BLOCK - 1) * point_bytes;
-    for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
-        __builtin_prefetch(ahead + offset);
+    const size_t plane = window.position / 32;
+    const unsigned_quad *low = (const unsigned_quad *)block->planes[plane];
+    const unsigned_quad *high =
+        (const unsigned_quad *)block->planes[ph_min(plane + 1, PH_MSM_PLANES - 1)];
+    const unsigned shift = window.position % 32;
+    const unsigned spare = 31 - window.width;
+    for (size_t i = 0; i < ph_divide_up(count, 4); i++) {
+        const unsigned_quad bits = low[i] >> shift | high[i] << 1 << (31 - shift);
+        ((signed_quad *)digits)[i] = (((signed_quad)(bits << spare) >> spare) + 1) >> 1;
+    }
 }
 
-/* Queues points for as long as their buckets are full and free, and returns where it stopped. It
- * works on copies of the adder's members, which every store would otherwise make it read again.
- * Fetching each bucket now spares the kernel a burst of misses that it has no work to hide. */
-static size_t queue_run(ph_adder *adder, const ph_msm_block *block, ph_window window, size_t first,
-                        size_t end)
+/* Queues the points whose buckets are full and free, lists the rest, and returns how many those
+ * are. No processor could predict which is which, so each point is written to both, and counted in
+ * one. It works on copies of the adder's members, which every store would otherwise make it read
+ * again. Fetching each bucket now spares the kernel a burst of misses that it has no work to hide.
+ */
+static size_t queue_free(uint16_t *rest, ph_adder *adder, const uint8_t *points,
+                         const int32_t *digits, size_t first, size_t end)
 {
     const size_t point_bytes = adder->kernel->point_bytes;
     const ph_buckets buckets = adder->buckets;
     size_t slot = adder->batch.count;
-    size_t i = first;
-    for (end = ph_min(end, first + PH_BATCH_CAPACITY - 1 - slot - adder->spill_count); i < end;
-         i++) {
-        const int32_t digit = ph_digit(&block->scalars[i], window);
+    size_t rest_count = 0;
+    for (size_t i = first; i < end; i++) {
+        const int32_t digit = digits[i];
+        if (digit == 0)
+            continue;
         const uint32_t bucket = (uint32_t)__builtin_abs(digit) - 1;
-        if (digit == 0 || buckets.states[bucket] != PH_BUCKET_FULL)
-            break;
+        const uint16_t state = buckets.states[bucket];
+        const bool is_free = state == PH_BUCKET_FULL;
         uint8_t *sum = buckets.points + bucket * point_bytes;
         prefetch_into_second_level(sum, point_bytes);
-        prefetch_point_ahead(block, i, point_bytes);
-        buckets.states[bucket] = PH_BUCKET_BUSY;
+        buckets.states[bucket] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
         adder->batch.sum[slot] = sum;
-        adder->batch.addend[slot] = block->points + i * point_bytes;
+        adder->batch.addend[slot] = points + i * point_bytes;
         adder->batch.negate[slot] = digit < 0;
-        adder->batch_buckets[slot++] = bucket;
+        adder->batch_buckets[slot] = bucket;
+        rest[rest_count] = (uint16_t)i;
+        slot += is_free;
+        rest_count += !is_free;
     }
     adder->batch.count = slot;
-    return i;
+    return rest_count;
 }
 
 void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
                       unsigned window)
 {
-    const ph_window place = plan->windows[window];
     const size_t point_bytes = adder->kernel->point_bytes;
     const size_t count = block->reach[window];
-    for (size_t i = 0; (i = queue_run(adder, block, place, i, count)) < count; i++) {
-        const int32_t digit = ph_digit(&block->scalars[i], place);
-        prefetch_point_ahead(block, i, point_bytes);
-        if (digit != 0)
-            ph_adder_add(adder, (uint32_t)__builtin_abs(digit) - 1, block->points + i * point_bytes,
-                         digit < 0);
+    _Alignas(signed_quad) int32_t digits[PH_MSM_BLOCK];
+    uint16_t rest[PH_MSM_BLOCK];
+    find_digits(digits, block, plan->windows[window], count);
+    for (size_t first = 0, end; first < count; first = end) {
+        end = ph_min(count, first + ph_adder_room(adder));
+        const size_t rest_count = queue_free(rest, adder, block->points, digits, first, end);
+        for (size_t k = 0; k < rest_count; k++) {
+            const size_t i = rest[k];
+            ph_adder_place(adder, (uint32_t)__builtin_abs(digits[i]) - 1,
+                           block->points + i * point_bytes, digits[i] < 0);
+        }
+        if (ph_adder_room(adder) == 0)
+            ph_adder_flush(adder);
     }
+    explicit_bzero(digits, ph_round_up(count, 4) * sizeof *digits);
 }

@@ -6,7 +6,7 @@
 #include "kernel/msm_plan.h"
 #include "kernel/sources.h"
 
-enum { PH_MSM_BLOCK = 1024 };
+enum { PH_MSM_BLOCK = 1024, PH_MSM_PLANES = 8 };
 
 typedef struct {
     ph_point_source points;
@@ -17,7 +17,11 @@ typedef struct {
  * each window reads a prefix. */
 typedef struct {
     uint16_t reach[PH_MOST_WINDOWS]; /* The length of each window's prefix. */
-    ph_scalar scalars[PH_MSM_BLOCK]; /* From ph_prepare_digits. */
+    union {
+        ph_scalar scalars[PH_MSM_BLOCK]; /* As read, in a block that is used as scratch. */
+        /* From ph_prepare_digits, by 32 bits, so that a window reads only a quarter of them. */
+        uint32_t planes[PH_MSM_PLANES][PH_MSM_BLOCK];
+    };
     _Alignas(PH_CACHE_LINE) uint8_t points[];
 } ph_msm_block;
 
