@@ -1,7 +1,7 @@
 #include "kernel/cpu.h"
 
 #include "kernel/fixed_base.h"
-#include "kernel/msm.h"
+#include "kernel/msm_merged.h"
 #include "kernel/quotient.h"
 
 #include <stdlib.h>
@@ -68,13 +68,13 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
     ph_msm_input inputs[PH_MOST_MSM_PARTS];
     for (size_t i = 0; i < part_count; i++)
         inputs[i] = (ph_msm_input){parts[i].points->source, ph_part_scalars(&parts[i])};
-    return ph_msm(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
+    return ph_msm_merged(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
 }
 
 static size_t msm_bytes(const ph_backend *backend, ph_group_id group, uint64_t count,
                         const ph_job *job)
 {
-    return ph_msm_bytes(cpu_of(backend), group, count, job);
+    return ph_msm_merged_bytes(cpu_of(backend), group, count, job);
 }
 
 static ph_status fixed_base(const ph_backend *backend, const ph_point_sink *sink, ph_group_id group,

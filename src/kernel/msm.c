@@ -94,17 +94,12 @@ static void assign_slices(msm *m)
     }
 }
 
-static uint64_t blocks_in(const ph_msm_input *input)
-{
-    return ph_divide_up(input->scalars.count, PH_MSM_BLOCK);
-}
-
 /* Finds the input that a block belongs to, and its first point there. */
 static const ph_msm_input *locate(const msm *m, uint64_t block, uint64_t *first)
 {
     const ph_msm_input *input = m->inputs;
-    for (; block >= blocks_in(input); input++)
-        block -= blocks_in(input);
+    for (; block >= ph_msm_blocks_in(input); input++)
+        block -= ph_msm_blocks_in(input);
     *first = block * PH_MSM_BLOCK;
     return input;
 }
@@ -226,7 +221,7 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
         .threads = ph_job_threads(job),
     };
     for (size_t i = 0; i < input_count; i++)
-        m.block_count += blocks_in(&inputs[i]);
+        m.block_count += ph_msm_blocks_in(&inputs[i]);
 
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);

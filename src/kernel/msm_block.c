@@ -1,6 +1,6 @@
 #include "kernel/msm_block.h"
 
-static size_t read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first)
+size_t ph_msm_block_read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first)
 {
     const size_t count = ph_min(PH_MSM_BLOCK, input->scalars.count - first);
     ph_scalars_read(&input->scalars, raw->scalars, first, count);
@@ -10,7 +10,7 @@ static size_t read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_
 void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, uint64_t first,
                           const ph_scalar *modulus, ph_msm_block *scratch)
 {
-    const size_t count = read_scalars(scratch, input, first);
+    const size_t count = ph_msm_block_read_scalars(scratch, input, first);
     for (size_t i = 0; i < count; i++) {
         ph_fold_scalar(&scratch->scalars[i], modulus);
         counts->of_length[ph_scalar_bit_length_var(&scratch->scalars[i])]++;
@@ -73,7 +73,7 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
                             const ph_msm_input *input, uint64_t first, ph_msm_block *scratch,
                             ph_error *error)
 {
-    size_t count = read_scalars(scratch, input, first);
+    size_t count = ph_msm_block_read_scalars(scratch, input, first);
     if (ph_is_zero(scratch->scalars, count * sizeof(ph_scalar)))
         count = 0;
     else

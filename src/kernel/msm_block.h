@@ -13,6 +13,11 @@ typedef struct {
     ph_scalar_source scalars; /* As many as there are points. */
 } ph_msm_input;
 
+static inline uint64_t ph_msm_blocks_in(const ph_msm_input *input)
+{
+    return ph_divide_up(input->scalars.count, PH_MSM_BLOCK);
+}
+
 /* Zero scalars and points at infinity are gone. The rest are sorted longest scalar first, so that
  * each window reads a prefix. */
 typedef struct {
@@ -37,6 +42,9 @@ typedef struct {
     ph_msm_plan plan;
     uint8_t windows_for_length[PH_LONGEST_FOLDED + 1];
 } ph_msm_loader;
+
+/* Reads the scalars of the block at `first` as they are, and returns how many it has. */
+size_t ph_msm_block_read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first);
 
 /* Adds the lengths of the block at `first` to `counts`. `scratch` is as large as a block. */
 void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, uint64_t first,

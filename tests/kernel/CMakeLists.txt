@@ -1,12 +1,12 @@
 add_library(ph_kernel_oracles STATIC known_points.c polynomial.c)
 target_link_libraries(ph_kernel_oracles PUBLIC ph_test_support)
 
-foreach(name adder fixed_base msm msm_plan ntt qap quotient sources)
+foreach(name adder fixed_base msm msm_plan ntt qap quotient repeats sources)
   ph_add_test(${name} ${name}.c LIBRARIES ph_kernel_oracles)
 endforeach()
 
 ph_add_test(stated_memory stated_memory.c LIBRARIES ph_kernel_oracles)
-target_link_options(test_stated_memory PRIVATE LINKER:--wrap=ph_buffer_create)
+target_link_options(test_stated_memory PRIVATE LINKER:--wrap=ph_buffer_create,--wrap=ph_buffer_free)
 
 if(PH_EMULATED_ISAS)
   set(kernels ${PROJECT_SOURCE_DIR}/src/kernel)

@@ -56,6 +56,19 @@ static big of_any_length(big r)
     return big_shift_down(big_uniform_below(r), random_below(256));
 }
 
+static big a_few_wide_values(big r)
+{
+    return big_shift_down(r, 1 + random_below(5));
+}
+
+/* More of them than one task joins, among others that are short or come once. */
+static big many_wide_values(big r)
+{
+    if (random_below(4) == 0)
+        return bits_and_a_few_wide(r);
+    return big_add(big_shift_down(r, 170), BIG(random_below(200)));
+}
+
 typedef struct {
     size_t count;
     scalar_pattern *scalars;
@@ -208,6 +221,29 @@ static void skewed_scalars(void **state)
         check_parts(*state, &recipes[i], 1);
 }
 
+static void points_that_share_a_scalar_are_merged(void **state)
+{
+    static point_pattern *const patterns[] = {varied_points, one_point, clashing_points,
+                                              often_infinity, only_infinity};
+    for (size_t i = 0; i < PH_LENGTH(patterns); i++)
+        check(*state, 300, a_few_wide_values, patterns[i]);
+    const recipe parts[] = {{4 * PH_MSM_BLOCK + 7, many_wide_values, often_infinity},
+                            {PH_MSM_BLOCK + 1, a_few_wide_values, varied_points}};
+    static const unsigned threads[] = {1, MANY_THREADS};
+    for (size_t i = 0; i < PH_LENGTH(threads); i++) {
+        use_threads(*state, threads[i]);
+        check_parts(*state, parts, PH_LENGTH(parts));
+    }
+}
+
+static void a_lean_job_sums_repeats_without_merging(void **state)
+{
+    subject *s = *state;
+    s->job.is_lean = true;
+    check(s, 300, all_equal, varied_points);
+    s->job.is_lean = false;
+}
+
 static void any_number_of_threads(void **state)
 {
     static const unsigned threads[] = {1, 3, MANY_THREADS};
@@ -227,10 +263,12 @@ static void only_points_that_matter_need_be_readable(void **state)
     make_input(&in, s, (recipe){2500, zeros, varied_points});
     in.first_unreadable = 0;
     assert_ok(run_msm(&sum, s, &in, 1));
-    make_input(&in, s, (recipe){2500, ones, varied_points});
-    in.first_unreadable = 2000;
-    assert_int_equal(run_msm(&sum, s, &in, 1), PH_IO_ERROR);
-    assert_mentions(s->job.error, "the points are unreadable");
+    for (int merges = 0; merges <= 1; merges++) {
+        make_input(&in, s, (recipe){2500, merges ? all_equal : ones, varied_points});
+        in.first_unreadable = 2000;
+        assert_int_equal(run_msm(&sum, s, &in, 1), PH_IO_ERROR);
+        assert_mentions(s->job.error, "the points are unreadable");
+    }
 }
 
 /* Repeats and zero halves lead to the equal-x cases and to zero divisors. */
@@ -251,23 +289,28 @@ static void any_bytes_pass_for_points(void **state)
     assert_ok(run_msm(&sum, s, &in, 1));
 }
 
-static void every_poll_can_cancel(void **state)
+static void cancel_at_each_poll(subject *s, recipe from)
 {
-    subject *s = *state;
-    use_threads(s, 1);
     ph_status status = PH_CANCELLED;
     unsigned polls = 0;
     for (; status == PH_CANCELLED; polls++) {
         input in;
         ph_point sum;
         unsigned polls_left = polls;
-        make_input(&in, s, (recipe){20, small_signed, varied_points});
+        make_input(&in, s, from);
         cancel_after(s, &polls_left);
         status = run_msm(&sum, s, &in, 1);
         assert_int_equal(polls_left, 0);
     }
     assert_ok(status);
     assert_true(polls > 3);
+}
+
+static void every_poll_can_cancel(void **state)
+{
+    use_threads(*state, 1);
+    cancel_at_each_poll(*state, (recipe){20, small_signed, varied_points});
+    cancel_at_each_poll(*state, (recipe){130, all_equal, varied_points});
 }
 
 static int run_on_opencl(void)
@@ -293,6 +336,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(two_parts_share_one_sum),
         cmocka_unit_test(awkward_points),
         cmocka_unit_test(skewed_scalars),
+        cmocka_unit_test(points_that_share_a_scalar_are_merged),
+        cmocka_unit_test(a_lean_job_sums_repeats_without_merging),
         cmocka_unit_test(any_number_of_threads),
         cmocka_unit_test(only_points_that_matter_need_be_readable),
         cmocka_unit_test(any_bytes_pass_for_points),

@@ -5,15 +5,25 @@
 enum { LOG_SIZE = 12, SIZE = 1 << LOG_SIZE, SLACK = 4 };
 
 static const unsigned THREAD_COUNTS[] = {1, 2, 37};
-static size_t allocated;
+static size_t held;
+static size_t allocated; /* The most that was held at once. */
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 ph_status __real_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error);
 ph_status __wrap_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error);
+void __real_ph_buffer_free(ph_buffer *buffer);
+void __wrap_ph_buffer_free(ph_buffer *buffer);
+
+void __wrap_ph_buffer_free(ph_buffer *buffer)
+{
+    held -= buffer->size;
+    __real_ph_buffer_free(buffer);
+}
 
 ph_status __wrap_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error)
 {
-    allocated += count * size;
+    held += count * size;
+    allocated = ph_max(allocated, held);
     return __real_ph_buffer_create(buffer, count, size, error);
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -45,19 +55,25 @@ static void msm_and_fixed_base(void **state)
     static ph_scalar values[SIZE];
     static const ph_scalar zeros[SIZE];
     const ph_scalar_source nothing = ph_scalars_dense(zeros, SIZE);
-    for (size_t i = 0; i < SIZE; i++)
+    static ph_scalar pairs[SIZE]; /* They fill the table of repeats. */
+    for (size_t i = 0; i < SIZE; i++) {
         values[i] = big_to_scalar(big_uniform_below(s->reference.r));
+        pairs[i] = values[i / 2];
+    }
     ph_points *points = NULL;
     assert_ok(ops->points_open(s->backend, &points, s->group_id,
                                (ph_point_source){read_infinity, s->group, SIZE}, &s->job));
     for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
         const unsigned threads = THREAD_COUNTS[i];
-        const ph_msm_part part = {points, ph_scalars_dense(values, SIZE), NULL};
-        ph_point sum;
         use_threads(s, threads);
-        allocated = 0;
-        assert_ok(ops->msm(s->backend, &sum, &part, 1, &s->job));
-        assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, &s->job));
+        for (int repeats = 0; repeats <= 1; repeats++) {
+            const ph_msm_part part = {points, ph_scalars_dense(repeats ? pairs : values, SIZE),
+                                      NULL};
+            ph_point sum;
+            allocated = 0;
+            assert_ok(ops->msm(s->backend, &sum, &part, 1, &s->job));
+            assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, &s->job));
+        }
         allocated = 0;
         assert_ok(ops->fixed_base(s->backend, &(ph_point_sink){discard, NULL}, s->group_id,
                                   &nothing, &s->job));

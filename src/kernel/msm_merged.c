@@ -1,0 +1,204 @@
+/* Each worker adds points into a bucket for each repeated scalar, and the workers' buckets are then
+ * joined. The sums become one more input of an ordinary MSM, where the others read as zero in the
+ * places that were merged. */
+#include "kernel/msm_merged.h"
+
+#include "kernel/repeats.h"
+
+enum { SUMS_PER_TASK = 128 };
+
+typedef struct {
+    const ph_affine_kernel *kernel;
+    unsigned threads;
+    ph_repeats repeats;
+    const ph_msm_input *input; /* The one being gathered. */
+    ph_buffer sums;            /* A packed point for each repeated scalar. */
+
+    /* One of each for every worker. */
+    uint8_t *adders;
+    uint8_t *blocks;
+    ph_buckets buckets;
+} merging;
+
+typedef struct {
+    const ph_repeats *repeats;
+    ph_scalar_source all;
+} unmerged;
+
+static size_t lay_out_workers(merging *m, void *memory)
+{
+    ph_arena arena = {.base = memory};
+    const size_t bucket_count = m->threads * m->repeats.count;
+    m->adders = ph_arena_take(&arena, m->threads, ph_adder_bytes(m->kernel));
+    m->blocks = ph_arena_take(&arena, m->threads, ph_msm_block_bytes(m->kernel));
+    m->buckets.states = ph_arena_take(&arena, bucket_count, sizeof *m->buckets.states);
+    m->buckets.points = ph_arena_take(&arena, bucket_count, m->kernel->point_bytes);
+    return arena.used;
+}
+
+static ph_buckets buckets_of(const merging *m, unsigned worker)
+{
+    const size_t first = worker * m->repeats.count;
+    return (ph_buckets){m->buckets.points + first * m->kernel->point_bytes,
+                        m->buckets.states + first};
+}
+
+static ph_adder *start_adder(const merging *m, unsigned worker, ph_buckets buckets)
+{
+    return ph_adder_start(m->adders + worker * ph_adder_bytes(m->kernel), m->kernel, buckets);
+}
+
+static bool has_repeats(const merging *m, const ph_msm_block *block, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (ph_repeats_index(&m->repeats, &block->scalars[i]) >= 0)
+            return true;
+    }
+    return false;
+}
+
+/* Moves the finite points of repeated scalars to the front, and returns how many they are. Each
+ * one's scalar gives way to the index of its bucket. */
+static size_t keep_repeats(const merging *m, ph_msm_block *block, size_t count)
+{
+    const size_t point_bytes = m->kernel->point_bytes;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int index = ph_repeats_index(&m->repeats, &block->scalars[i]);
+        const uint8_t *point = block->points + i * point_bytes;
+        if (index >= 0 && !ph_is_zero(point, point_bytes)) {
+            memmove(block->points + kept * point_bytes, point, point_bytes);
+            block->scalars[kept++].word[0] = (uint64_t)index;
+        }
+    }
+    return kept;
+}
+
+static ph_status gather_block(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    const merging *m = context;
+    const ph_msm_input *input = m->input;
+    ph_msm_block *block = (ph_msm_block *)(m->blocks + worker * ph_msm_block_bytes(m->kernel));
+    const uint64_t first = index * PH_MSM_BLOCK;
+    const size_t count = ph_msm_block_read_scalars(block, input, first);
+    if (!has_repeats(m, block, count))
+        return PH_OK;
+    PH_TRY(input->points.read(input->points.data, block->points, first, count, error));
+    const size_t kept = keep_repeats(m, block, count);
+    m->kernel->enter(block->points, kept);
+    ph_adder *adder = start_adder(m, worker, buckets_of(m, worker));
+    for (size_t i = 0; i < kept; i++)
+        ph_adder_add(adder, (uint32_t)block->scalars[i].word[0],
+                     block->points + i * m->kernel->point_bytes, false);
+    ph_adder_finish(adder);
+    return PH_OK;
+}
+
+static ph_status join_sums(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)error;
+    const merging *m = context;
+    const size_t point_bytes = m->kernel->point_bytes;
+    const size_t first = index * SUMS_PER_TASK;
+    const size_t end = ph_min(first + SUMS_PER_TASK, m->repeats.count);
+    ph_adder *adder = start_adder(m, worker, buckets_of(m, 0));
+    for (unsigned other = 1; other < m->threads; other++) {
+        const ph_buckets theirs = buckets_of(m, other);
+        for (size_t i = first; i < end; i++) {
+            if (theirs.states[i] != PH_BUCKET_EMPTY)
+                ph_adder_add(adder, (uint32_t)i, theirs.points + i * point_bytes, false);
+        }
+    }
+    ph_adder_finish(adder);
+    uint8_t *sums = m->sums.data;
+    for (size_t i = first; i < end; i++)
+        ph_adder_read(adder, sums + i * point_bytes, i);
+    m->kernel->leave(sums + first * point_bytes, end - first);
+    return PH_OK;
+}
+
+static ph_status find_sums(merging *m, ph_buffer *workers, const ph_msm_input *inputs,
+                           size_t input_count, ph_job *job)
+{
+    PH_TRY(ph_buffer_create(&m->sums, m->repeats.count, m->kernel->point_bytes, &job->error));
+    PH_TRY(ph_buffer_create(workers, lay_out_workers(m, NULL), 1, &job->error));
+    lay_out_workers(m, workers->data);
+    for (size_t i = 0; i < input_count; i++) {
+        m->input = &inputs[i];
+        PH_TRY(ph_job_run(job, ph_msm_blocks_in(m->input), gather_block, m));
+    }
+    return ph_job_run(job, ph_divide_up(m->repeats.count, SUMS_PER_TASK), join_sums, m);
+}
+
+static ph_status read_sums(const void *data, void *out, uint64_t first, size_t count,
+                           ph_error *error)
+{
+    (void)error;
+    const merging *m = data;
+    const size_t point_bytes = m->kernel->point_bytes;
+    memcpy(out, (const uint8_t *)m->sums.data + first * point_bytes, count * point_bytes);
+    return PH_OK;
+}
+
+static void read_unmerged(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    const unmerged *scalars = data;
+    ph_scalars_read(&scalars->all, out, first, count);
+    for (size_t i = 0; i < count; i++) {
+        if (ph_repeats_index(scalars->repeats, &out[i]) >= 0)
+            out[i] = (ph_scalar){{0}};
+    }
+}
+
+static ph_status merge_and_sum(merging *m, const ph_cpu *cpu, ph_point *sum, ph_group_id group,
+                               const ph_msm_input *inputs, size_t input_count, ph_job *job)
+{
+    ph_buffer workers = {0};
+    const ph_status status = find_sums(m, &workers, inputs, input_count, job);
+    ph_buffer_free(&workers);
+    PH_TRY(status);
+
+    unmerged rests[PH_MOST_MSM_PARTS];
+    ph_msm_input merged[PH_MOST_MSM_PARTS + 1];
+    for (size_t i = 0; i < input_count; i++) {
+        rests[i] = (unmerged){&m->repeats, inputs[i].scalars};
+        merged[i] = (ph_msm_input){
+            inputs[i].points,
+            {.read = read_unmerged, .data = &rests[i], .count = inputs[i].scalars.count}};
+    }
+    merged[input_count] = (ph_msm_input){{read_sums, m, m->repeats.count},
+                                         ph_scalars_dense(m->repeats.values, m->repeats.count)};
+    return ph_msm(cpu, sum, group, merged, input_count + 1, job);
+}
+
+ph_status ph_msm_merged(const ph_cpu *cpu, ph_point *sum, ph_group_id group,
+                        const ph_msm_input *inputs, size_t input_count, ph_job *job)
+{
+    merging m = {.kernel = cpu->affine[group], .threads = ph_job_threads(job)};
+    const ph_scalar *modulus = &cpu->backend.curve->fr->modulus;
+    ph_status status = job->is_lean
+                           ? PH_OK
+                           : ph_repeats_find(&m.repeats, inputs, input_count, modulus, &job->error);
+    if (status == PH_OK)
+        status = m.repeats.count > 0 ? merge_and_sum(&m, cpu, sum, group, inputs, input_count, job)
+                                     : ph_msm(cpu, sum, group, inputs, input_count, job);
+    ph_buffer_free(&m.sums);
+    ph_repeats_free(&m.repeats);
+    return status;
+}
+
+size_t ph_msm_merged_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job)
+{
+    const size_t unmerged_bytes = ph_msm_bytes(cpu, group, count, job);
+    if (job->is_lean)
+        return unmerged_bytes;
+    merging m = {.kernel = cpu->affine[group],
+                 .threads = ph_job_threads(job),
+                 .repeats.count = ph_repeats_most(count)};
+    /* The sums are one more input, which may end in one more partial block. */
+    const size_t merged_bytes =
+        ph_msm_bytes(cpu, group, count + m.repeats.count + PH_MSM_BLOCK, job);
+    return ph_buffer_footprint(ph_repeats_bytes(count)) +
+           ph_buffer_footprint(m.repeats.count * m.kernel->point_bytes) +
+           ph_max(lay_out_workers(&m, NULL), ph_max(unmerged_bytes, merged_bytes));
+}
