@@ -100,7 +100,7 @@ static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window wi
         (const unsigned_quad *)block->planes[ph_min(plane + 1, PH_MSM_PLANES - 1)];
     const unsigned shift = window.position % 32;
     const unsigned spare = 31 - window.width;
-    for (size_t i = 0; i < ph_divide_up(count, 4); i++) {
+    for (size_t i = 0; 4 * i < count; i++) {
         const unsigned_quad bits = low[i] >> shift | high[i] << 1 << (31 - shift);
         ((signed_quad *)digits)[i] = (((signed_quad)(bits << spare) >> spare) + 1) >> 1;
     }
