@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
-#include "filecoin/params.h"
-#include "filecoin/phase1_read.h"
+#include "filecoin/result_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,24 +41,10 @@ proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cau
     return (proofhouse_status)status;
 }
 
-/* A file that cannot be read is not known to matter, and may be replaced. */
 ph_status cli_open_result(ph_output *output, const char *path, bool is_json, ph_error *error)
 {
     PH_TRY(ph_output_open(output, path, true, error));
-    ph_input existing = {0};
-    ph_file_identity found = {PH_FILE_UNKNOWN, NULL};
-    if (output->target && ph_input_open(&existing, path, error) == PH_OK) {
-        ph_identify_file_or_key(&found, &existing, error);
-        if (found.kind == PH_FILE_JSON && ph_is_sealed_phase1(&existing))
-            found = (ph_file_identity){PH_FILE_FOREIGN, "an output of seal commit phase 1"};
-    }
-    ph_input_close(&existing);
-    if ((found.kind == PH_FILE_JSON && is_json) || found.kind == PH_FILE_UNKNOWN)
-        return PH_OK;
-    return ph_fail(
-        error, PH_FILE_EXISTS,
-        "%s is %s, and would be replaced by %s. Check the arguments, or remove it first.", path,
-        found.description, is_json ? "JSON" : "a proof");
+    return output->target ? ph_check_replaceable(path, is_json, error) : PH_OK;
 }
 
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count)

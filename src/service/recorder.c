@@ -2,8 +2,8 @@
 
 #include "base/descriptor.h"
 #include "base/integer.h"
+#include "filecoin/result_file.h"
 #include "service/host.h"
-#include "service/result_file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "filecoin/base64.h"
+#include "filecoin/result_file.h"
 #include "service/client.h"
-#include "service/result_file.h"
 
 #include <stdlib.h>
 #include <string.h>

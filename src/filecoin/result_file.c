@@ -1,4 +1,4 @@
-#include "service/result_file.h"
+#include "filecoin/result_file.h"
 
 #include "base/descriptor.h"
 #include "filecoin/params.h"
