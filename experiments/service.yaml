@@ -15,13 +15,13 @@ cases:
     candidate: service/served.sh authV2 32
     claim: no-regression
     tolerance: 5%
-    runs: 14
+    runs: 50
   - name: the same, in batches of two
     baseline: resident authV2/key.zkey authV2/witness.wtns 32
     candidate: service/served.sh authV2 32 2
     claim: no-regression
     tolerance: 5%
-    runs: 10
+    runs: 50
   - name: against rapidsnark once for each job
     baseline: service/once-per-job.sh authV2 8
     candidate: service/served.sh authV2 8
