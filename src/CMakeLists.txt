@@ -65,6 +65,6 @@ add_executable(proofhouse $<TARGET_OBJECTS:ph_commands>)
 target_link_libraries(proofhouse PRIVATE ph_engine)
 
 if(PROOFHOUSE_SERVICE)
-  add_subdirectory(service)
+  add_subdirectory(cli/service)
 endif()
 add_subdirectory(rapidsnark)

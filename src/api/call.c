@@ -55,7 +55,7 @@ proofhouse_status ph_publish(ph_status status, const ph_error *cause, proofhouse
         const char *message = status == PH_OK ? "" : cause->message;
         memcpy(error->message, message, strlen(message) + 1);
     }
-    return (proofhouse_status)status;
+    return status == PH_BAD_KEY ? PROOFHOUSE_BAD_INPUT : (proofhouse_status)status;
 }
 
 proofhouse_status ph_refuse_null(const char *argument, proofhouse_error *error)

@@ -9,6 +9,32 @@
 
 enum { KEPT_HEAD = 256, KEPT_TAIL = 760 };
 
+const char *const PH_FAULT_NAMES[PH_FAULT_COUNT] = {"none", "input", "key", "machine"};
+
+ph_fault ph_fault_of(ph_status status)
+{
+    switch (status) {
+    case PH_OK:
+    case PH_CANCELLED:
+        return PH_NO_FAULT;
+    case PH_INVALID:
+    case PH_BAD_INPUT:
+    case PH_BAD_ARGUMENT:
+    case PH_FILE_EXISTS:
+        return PH_INPUT_FAULT;
+    case PH_UNSAFE_KEY:
+    case PH_BAD_KEY:
+        return PH_KEY_FAULT;
+    case PH_IO_ERROR:
+    case PH_NO_MEMORY:
+    case PH_DEVICE_ERROR:
+    case PH_GENERATOR_ERROR:
+    case PH_NO_SPACE:
+        break;
+    }
+    return PH_MACHINE_FAULT;
+}
+
 /* The first UTF-8 character that starts at or after `text`. */
 static const char *next_character(const char *text)
 {

@@ -14,8 +14,26 @@ typedef enum {
     PH_CANCELLED,
     PH_UNSAFE_KEY, /* Proving with this key could reveal the witness. */
     PH_FILE_EXISTS,
-    PH_DEVICE_ERROR, /* A GPU is missing, out of memory or faulty. */
+    PH_DEVICE_ERROR,    /* A GPU is missing, out of memory or faulty. */
+    PH_BAD_KEY,         /* A proving key is malformed or damaged, or is not the one expected. */
+    PH_GENERATOR_ERROR, /* A witness generator cannot run, timed out or was killed. */
+    PH_NO_SPACE,        /* A queue or a broker is full. It may have room later. */
 } ph_status;
+
+/* Whose fault a failure is. Only the input's fault is final: another machine, or another copy of
+ * the key, may succeed where this one failed. */
+typedef enum {
+    PH_NO_FAULT, /* Success, or a cancellation. */
+    PH_INPUT_FAULT,
+    PH_KEY_FAULT,
+    PH_MACHINE_FAULT,
+    PH_FAULT_COUNT,
+} ph_fault;
+
+/* "none", "input", "key" and "machine". Stores and messages hold these names. */
+extern const char *const PH_FAULT_NAMES[PH_FAULT_COUNT];
+
+ph_fault ph_fault_of(ph_status status);
 
 typedef struct {
     char message[1024];

@@ -3,8 +3,8 @@
 #ifndef PH_CIRCOM_CONTAINER_H
 #define PH_CIRCOM_CONTAINER_H
 
+#include "base/file_kind.h"
 #include "base/text.h"
-#include "circom/kind.h"
 #include "curve/curve.h"
 
 enum { PH_SECTION_LIMIT = 11, PH_FILE_HEADER_BYTES = 12, PH_SECTION_HEADER_BYTES = 12 };

@@ -1,8 +1,8 @@
 #include "circom/json_read.h"
 
+#include "base/file_kind.h"
 #include "base/text.h"
 #include "circom/json_value.h"
-#include "circom/kind.h"
 
 static const char *const DESCRIPTIONS[] = {
     [PH_DOCUMENT_KEY] = "a verification key",

@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "base/quantity.h"
-#include "cli/service.h"
+#include "cli/service_exec.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "backend/select.h"
-#include "cli/service.h"
+#include "cli/service_exec.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/streams.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
-#include "cli/service.h"
+#include "cli/service_exec.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "engine/intake.h"
 
+#include "base/file_kind.h"
 #include "base/text.h"
-#include "circom/kind.h"
 #include "filecoin/params.h"
 
 #include <fcntl.h>

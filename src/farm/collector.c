@@ -3,7 +3,7 @@
 
 #include "base/timeline.h"
 #include "engine/intake.h"
-#include "service/recorder.h"
+#include "jobs/recorder.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "farm/credentials.h"
 
-#include "service/secret.h"
+#include "base/secret.h"
 
 #include <sodium.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef PH_FARM_FARM_H
 #define PH_FARM_FARM_H
 
-#include "service/host.h"
-#include "service/runner.h"
+#include "jobs/host.h"
+#include "jobs/runner.h"
 
 /* `name` is that of this front's job store, and stays the same across restarts with one --state. It
  * is made of letters and digits. */

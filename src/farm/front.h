@@ -10,8 +10,8 @@
 #include "farm/crew.h"
 #include "farm/payload.h"
 #include "farm/tries.h"
-#include "service/host.h"
-#include "service/runner.h"
+#include "jobs/host.h"
+#include "jobs/runner.h"
 
 #define PH_INPUT_PAYLOAD "input"
 

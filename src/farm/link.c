@@ -2,7 +2,7 @@
 
 #include "base/integer.h"
 #include "farm/credentials.h"
-#include "service/host.h"
+#include "jobs/host.h"
 
 #include <math.h>
 #include <sodium.h>

@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "farm/names.h"
-#include "service/settings.h"
+#include "jobs/settings.h"
 
 #include <nats/nats.h>
 

@@ -1,7 +1,7 @@
 #include "farm/front.h"
 
 #include "base/timeline.h"
-#include "service/recorder.h"
+#include "jobs/recorder.h"
 
 #include <math.h>
 #include <stdlib.h>

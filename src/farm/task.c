@@ -2,7 +2,7 @@
 #include "farm/worker.h"
 
 #include "base/timeline.h"
-#include "service/recorder.h"
+#include "jobs/recorder.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 
 #include "farm/crew.h"
 #include "farm/payload.h"
-#include "service/host.h"
+#include "jobs/host.h"
 
 typedef struct ph_worker ph_worker;
 

@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_PARAMS_H
 #define PH_FILECOIN_PARAMS_H
 
-#include "circom/kind.h"
+#include "base/file_kind.h"
 #include "filecoin/params_layout.h"
 
 typedef struct {

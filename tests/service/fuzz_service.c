@@ -1,7 +1,7 @@
 /* The lines of the input serve as a path, as headers and as a command line. Nothing is run. */
-#include "service/access.h"
-#include "service/arguments.h"
-#include "service/path.h"
+#include "cli/service/arguments.h"
+#include "http/access.h"
+#include "http/path.h"
 
 #include <stdlib.h>
 #include <string.h>

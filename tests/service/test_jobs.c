@@ -1,5 +1,5 @@
 /* What needs many partitions or many results, which no key that is quick to prove can give. */
-#include "service/jobs_private.h"
+#include "jobs/jobs_private.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

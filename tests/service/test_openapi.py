@@ -15,10 +15,10 @@ def example(pattern):
 
 class OpenApi(ServiceTest):
     def test_the_file_has_just_the_routes_and_codes_of_the_source(self):
-        source = contract.ROOT / "src/service"
-        routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', (source / "routes.c").read_text())
+        source = contract.ROOT / "src"
+        routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', (source / "http/routes.c").read_text())
         self.assertEqual(set(routes), set(contract.OPERATIONS))
-        codes = re.findall(r'\{[45]\d\d, "(\w+)"\}', (source / "problem.c").read_text())
+        codes = re.findall(r'\{[45]\d\d, "(\w+)"\}', (source / "jobs/problem.c").read_text())
         self.assertIn("queue_full", codes)
         for page in ("docs/openapi.json", "docs/service.md"):
             text = (contract.ROOT / page).read_text()

@@ -1,0 +1,72 @@
+#include "base/file_kind.h"
+
+#include "base/integer.h"
+
+enum { SAMPLE_BYTES = 256 };
+
+#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+
+static const struct {
+    const char *bytes;
+    size_t size;
+    ph_file_identity identity;
+} SIGNATURES[] = {
+    {SIGNATURE("zkey"), {PH_FILE_ZKEY, "a proving key (.zkey)"}},
+    {SIGNATURE("wtns"), {PH_FILE_WTNS, "a witness (.wtns)"}},
+    {SIGNATURE("r1cs"), {PH_FILE_R1CS, "a circuit (.r1cs)"}},
+    {SIGNATURE("ptau"), {PH_FILE_FOREIGN, "a powers-of-tau file (.ptau)"}},
+    {SIGNATURE("\0asm"), {PH_FILE_FOREIGN, "a witness generator (.wasm)"}},
+    {SIGNATURE("pragma circom"), {PH_FILE_FOREIGN, "circom source code"}},
+    {SIGNATURE("\x1f\x8b"), {PH_FILE_FOREIGN, "compressed with gzip"}},
+    {SIGNATURE("PK\3\4"), {PH_FILE_FOREIGN, "a zip archive"}},
+    {SIGNATURE("version https://git-lfs"), {PH_FILE_FOREIGN, "a Git LFS pointer"}},
+    {SIGNATURE("<"), {PH_FILE_FOREIGN, "a web page or XML"}},
+};
+
+/* Looks past blanks, byte-order marks and the zero bytes of UTF-16. */
+static bool starts_like_json(const uint8_t *bytes, size_t size)
+{
+    static const char skipped[] = " \t\r\n\xef\xbb\xbf\xfe\xff";
+    size_t i = 0;
+    while (i < size && memchr(skipped, bytes[i], sizeof skipped))
+        i++;
+    if (i == size) /* Blank lines may have filled the whole sample. */
+        return size == SAMPLE_BYTES && memchr(bytes, '\n', size);
+    const bool is_null = size - i >= 4 && memcmp(bytes + i, "null", 4) == 0;
+    return is_null || bytes[i] == '{' || bytes[i] == '[';
+}
+
+ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph_error *error)
+{
+    uint8_t start[SAMPLE_BYTES];
+    const size_t size = ph_min(input->size, sizeof start);
+    PH_TRY(ph_input_read(input, start, 0, size, error));
+    if (starts_like_json(start, size))
+        *identity = (ph_file_identity){PH_FILE_JSON, "JSON"};
+    else
+        *identity = (ph_file_identity){PH_FILE_UNKNOWN, size ? "in an unknown format" : "empty"};
+    for (size_t i = 0; i < PH_LENGTH(SIGNATURES); i++) {
+        if (size >= SIGNATURES[i].size &&
+            memcmp(start, SIGNATURES[i].bytes, SIGNATURES[i].size) == 0)
+            *identity = SIGNATURES[i].identity;
+    }
+    return PH_OK;
+}
+
+ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *role,
+                         ph_error *error)
+{
+    ph_file_identity found;
+    PH_TRY(ph_identify_file(&found, input, error));
+    if (found.kind == kind)
+        return PH_OK;
+    const char *advice = "";
+    if (kind == PH_FILE_WTNS && found.kind == PH_FILE_JSON)
+        advice = ". `snarkjs wtns calculate` makes one from a circuit's input.";
+    else if (kind == PH_FILE_JSON && found.kind == PH_FILE_ZKEY)
+        advice = ". `proofhouse export-vk` makes its verification key.";
+    else if (found.kind != PH_FILE_FOREIGN && found.kind != PH_FILE_UNKNOWN)
+        advice = ". Are the arguments in the right order?";
+    return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", input->name,
+                   found.description, role, advice);
+}

@@ -1,0 +1,27 @@
+/* Tells files apart by their first bytes, so that a mix-up gets a useful message. */
+#ifndef PH_BASE_FILE_KIND_H
+#define PH_BASE_FILE_KIND_H
+
+#include "base/input.h"
+
+typedef enum {
+    PH_FILE_ZKEY,
+    PH_FILE_WTNS,
+    PH_FILE_R1CS,
+    PH_FILE_JSON,
+    PH_FILE_FOREIGN, /* Recognised, but nothing that we read. */
+    PH_FILE_UNKNOWN,
+} ph_file_kind;
+
+typedef struct {
+    ph_file_kind kind;
+    const char *description; /* Completes "the file is ...". */
+} ph_file_identity;
+
+ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph_error *error);
+
+/* Fails unless the input is of this kind. `role` completes "where ... was expected". */
+ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *role,
+                         ph_error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* The bearer token, and other small files that no message may quote. */
+#ifndef PH_BASE_SECRET_H
+#define PH_BASE_SECRET_H
+
+#include "base/memory.h"
+
+#define PH_TOKEN_VARIABLE "PROOFHOUSE_TOKEN"
+
+/* Reads a text file into an empty buffer, as UTF-8 that ends in a zero byte. Free the buffer even
+ * if this fails. */
+ph_status ph_read_secret_text(ph_buffer *out, const char *path, ph_error *error);
+
+/* Takes the token from the file if `path` is not null, or else from the environment, without the
+ * white space around it. The buffer stays empty if there is none. Free it even if this fails. */
+ph_status ph_read_token(ph_buffer *token, const char *path, ph_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* The command line of `serve`, `worker` and `submit`. As for the other commands, options may stand
+ * anywhere and are never abbreviated. */
+#ifndef PH_CLI_SERVICE_ARGUMENTS_H
+#define PH_CLI_SERVICE_ARGUMENTS_H
+
+#include "base/status.h"
+#include "cli/service/options.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    ph_role role;
+    const char *usage;
+    const char *details;
+    const char *example;
+} ph_service_command;
+
+typedef struct {
+    const ph_service_command *command; /* Null only with `version`. */
+    ph_service_settings settings;
+    bool help;
+    bool version;
+} ph_service_arguments;
+
+/* Borrows the words. */
+ph_status ph_parse_service_arguments(ph_service_arguments *arguments, char **argv, ph_error *error);
+
+void ph_print_service_help(FILE *out, const ph_service_command *command);
+
+#endif

@@ -1,0 +1,73 @@
+/* proofhouse-service, which `proofhouse` becomes for serve, worker and submit. */
+#include <proofhouse/proofhouse.h>
+
+#include "base/secret.h"
+#include "base/streams.h"
+#include "cli/service/arguments.h"
+#include "cli/service/serve.h"
+#include "cli/service/submit.h"
+#include "farm/farm.h"
+
+#include <signal.h>
+#include <sodium.h>
+
+enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
+
+static ph_status work(const ph_service_settings *settings, ph_error *error)
+{
+    ph_host host;
+    ph_status status = ph_host_open(&host, settings, error);
+    if (status == PH_OK)
+        status = ph_run_worker(&host, error);
+    ph_host_close(&host);
+    return status;
+}
+
+static ph_status run_command(ph_role role, const ph_service_settings *settings, ph_error *error)
+{
+    if (sodium_init() < 0)
+        return ph_fail(error, PH_IO_ERROR, "cannot start libsodium");
+    json_object_seed(
+        0); /* Jansson would do this on first use, from whichever threads race to it. */
+    ph_buffer token = {0};
+    ph_status status =
+        role == PH_WORKER ? PH_OK : ph_read_token(&token, settings->token_file, error);
+    unsetenv(PH_TOKEN_VARIABLE); /* Witness generators have no need of it. */
+    if (status == PH_OK && role == PH_SERVE)
+        status = ph_serve(settings, token.data, error);
+    else if (status == PH_OK && role == PH_SUBMIT)
+        status = ph_submit(&settings->client, token.data, error);
+    else if (status == PH_OK)
+        status = work(settings, error);
+    ph_buffer_free(&token);
+    return status;
+}
+
+static ph_status run(char **argv, ph_error *error)
+{
+    ph_service_arguments arguments;
+    PH_TRY(ph_parse_service_arguments(&arguments, argv, error));
+    if (arguments.version)
+        printf("proofhouse %s\n", proofhouse_version());
+    else if (arguments.help)
+        ph_print_service_help(stdout, arguments.command);
+    else
+        return run_command(arguments.command->role, &arguments.settings, error);
+    return ph_flush_standard_output(error);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    if (!ph_occupy_closed_streams())
+        return EXIT_COULD_NOT_RUN;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    ph_error error;
+    const ph_status status = run(argv, &error);
+    if (status == PH_OK)
+        return EXIT_DONE;
+    ph_log("%s", error.message);
+    return status == PH_INVALID ? EXIT_INVALID : EXIT_COULD_NOT_RUN;
+}

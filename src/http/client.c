@@ -1,0 +1,275 @@
+#include "http/client.h"
+
+#include "base/integer.h"
+#include "base/json.h"
+#include "base/secret.h"
+#include "base/timeline.h"
+#include "http/address.h"
+#include "jobs/host.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <sodium.h>
+#include <stdlib.h>
+
+enum { CONNECT_SECONDS = 10, STALL_SECONDS = 300, CANCEL_SECONDS = 5 };
+
+typedef struct {
+    const ph_client_settings *settings;
+    const ph_input *input;
+    CURL *curl;
+    struct curl_slist *headers;
+    bool has_been_answered; /* So the address is right, and a silence may be a restart. */
+    bool is_interrupted;
+
+    /* Of the latest try. */
+    uint64_t sent;
+    ph_buffer body;
+    size_t body_size;
+    ph_status local_status; /* Of reading the input, and of keeping the reply. */
+    ph_error local_error;
+    char transport_error[CURL_ERROR_SIZE];
+} client;
+
+static size_t send_input(char *out, size_t item_size, size_t count, void *user)
+{
+    client *c = user;
+    const size_t size = ph_min(item_size * count, c->input->size - c->sent);
+    c->local_status = ph_input_read(c->input, out, c->sent, size, &c->local_error);
+    c->sent += size;
+    return c->local_status == PH_OK ? size : CURL_READFUNC_ABORT;
+}
+
+static int rewind_input(void *user, curl_off_t offset, int origin)
+{
+    ((client *)user)->sent = (uint64_t)offset;
+    return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK;
+}
+
+static size_t keep_reply(char *bytes, size_t item_size, size_t count, void *user)
+{
+    client *c = user;
+    const size_t size = item_size * count;
+    c->local_status = c->body_size + size > PH_LARGEST_JSON
+                          ? ph_fail(&c->local_error, PH_BAD_INPUT, "the reply is too large")
+                          : ph_buffer_reserve(&c->body, c->body_size + size + 1, &c->local_error);
+    if (c->local_status != PH_OK)
+        return 0;
+    memcpy((char *)c->body.data + c->body_size, bytes, size);
+    c->body_size += size;
+    return size;
+}
+
+static int check_interruption(void *user, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                              curl_off_t sent)
+{
+    (void)to_get, (void)got, (void)to_send, (void)sent;
+    client *c = user;
+    c->is_interrupted |= ph_await_stop(0);
+    return c->is_interrupted;
+}
+
+static ph_status add_header(client *c, const char *start, const char *value, ph_error *error)
+{
+    char line[2048];
+    snprintf(line, sizeof line, "%s%s", start, value);
+    struct curl_slist *longer = curl_slist_append(c->headers, line);
+    if (!longer)
+        return ph_fail_memory(error);
+    c->headers = longer;
+    return PH_OK;
+}
+
+static ph_status configure(client *c, const char *token, ph_error *error)
+{
+    CURL *curl = c->curl = curl_easy_init();
+    if (!curl)
+        return ph_fail(error, PH_NO_MEMORY, "cannot start libcurl");
+    /* With it, sending the input twice makes one job. */
+    char idempotency_key[PH_ID_LENGTH + 1];
+    ph_new_id(idempotency_key);
+    PH_TRY(add_header(c, "Idempotency-Key: ", idempotency_key, error));
+    PH_TRY(add_header(c, "Content-Type: ", "application/octet-stream", error));
+    if (token)
+        PH_TRY(add_header(c, "Authorization: Bearer ", token, error));
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, c->headers);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, c->transport_error);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_READFUNCTION, send_input);
+    curl_easy_setopt(curl, CURLOPT_READDATA, c);
+    curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, rewind_input);
+    curl_easy_setopt(curl, CURLOPT_SEEKDATA, c);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, c);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_interruption);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, c);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (c->settings->authority) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, c->settings->authority);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    return PH_OK;
+}
+
+/* A witness for this machine must not go to whatever proxy the environment names. */
+static ph_status aim(client *c, const char *route, const char *name, const char *rest,
+                     ph_error *error)
+{
+    const char *base = c->settings->url;
+    const char *authority = strstr(base, "://");
+    if (authority && strncmp(base, "http://", 7) != 0 && strncmp(base, "https://", 8) != 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--url must start with http:// or https://");
+    authority = authority ? authority + 3 : base;
+    char host[512];
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(authority, "/"), authority);
+    if (ph_names_loopback(host))
+        curl_easy_setopt(c->curl, CURLOPT_PROXY, "");
+
+    size_t length = strlen(base);
+    while (length > 0 && base[length - 1] == '/')
+        length--;
+    char *escaped = curl_easy_escape(c->curl, name, 0), *url = NULL;
+    const bool is_made =
+        escaped && asprintf(&url, "%s%.*s%s%s%s", authority == base ? "http://" : "", (int)length,
+                            base, route, escaped, rest) >= 0;
+    curl_free(escaped);
+    if (!is_made)
+        return ph_fail_memory(error);
+    curl_easy_setopt(c->curl, CURLOPT_URL, url);
+    free(url);
+    return PH_OK;
+}
+
+static bool is_passing_fault(CURLcode code)
+{
+    return code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
+           code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
+           code == CURLE_PARTIAL_FILE;
+}
+
+/* `pause` becomes the seconds after which another try may succeed, or stays zero. */
+static ph_status judge_reply(client *c, json_t **document, double *pause, ph_error *error)
+{
+    long status = 0;
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(c->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(c->curl, CURLINFO_RETRY_AFTER, &retry_after);
+    c->has_been_answered = true;
+    json_t *reply = c->body_size ? json_loadb(c->body.data, c->body_size, 0, NULL) : NULL;
+    if ((status == 200 || status == 202) && json_is_string(json_object_get(reply, "id"))) {
+        *document = reply;
+        return PH_OK;
+    }
+    if (status == 429 || (status >= 502 && status <= 504))
+        *pause = fmax(1, (double)retry_after);
+    const char *message = NULL, *code = NULL;
+    ph_status result = PH_BAD_INPUT;
+    if (json_unpack(reply, "{ss ss}", "error", &message, "code", &code) != 0)
+        ph_error_set(error, "the reply, with status %ld, is not a proving service's. Check --url.",
+                     status);
+    else if (status == 401)
+        ph_error_set(error, "the service refused the token, or its lack. Give --token-file, or "
+                            "set " PH_TOKEN_VARIABLE ".");
+    else
+        result = ph_fail(error, strcmp(code, "unsatisfied") == 0 ? PH_INVALID : PH_BAD_INPUT,
+                         "the service says: %s", message);
+    json_decref(reply);
+    return result;
+}
+
+static ph_status try_once(client *c, json_t **document, double *pause, ph_error *error)
+{
+    c->sent = c->body_size = 0;
+    c->transport_error[0] = '\0';
+    const CURLcode code = curl_easy_perform(c->curl);
+    if (c->local_status != PH_OK)
+        return ph_fail(error, c->local_status, "%s", c->local_error.message);
+    if (code == CURLE_OK)
+        return judge_reply(c, document, pause, error);
+    if (c->has_been_answered && is_passing_fault(code))
+        *pause = 0.25;
+    return ph_fail(error, PH_IO_ERROR, "cannot reach the service: %s",
+                   c->transport_error[0] ? c->transport_error : curl_easy_strerror(code));
+}
+
+/* Patience counts from the first of a run of failures, since a wait may have lasted for hours. A
+ * little is added to each pause, so that clients refused together do not return together. */
+static ph_status perform(client *c, json_t **document, ph_error *error)
+{
+    double deadline = 0;
+    for (bool is_first = true;; is_first = false) {
+        double pause = 0;
+        const double started = ph_monotonic_seconds();
+        const ph_status status = try_once(c, document, &pause, error);
+        const double now = ph_monotonic_seconds();
+        if (is_first || now - started > 2 * CONNECT_SECONDS)
+            deadline = now + c->settings->patience;
+        if (!c->is_interrupted && (pause == 0 || now + pause > deadline))
+            return status;
+        if (is_first && !c->is_interrupted)
+            ph_log("trying again, because %s", error->message);
+        if (c->is_interrupted || ph_await_stop(pause * (1 + randombytes_uniform(200) / 1e3))) {
+            c->is_interrupted = true;
+            return ph_fail(error, PH_CANCELLED, "interrupted");
+        }
+    }
+}
+
+static ph_status submit(client *c, json_t **receipt, ph_error *error)
+{
+    char rest[64];
+    snprintf(rest, sizeof rest, "/jobs?priority=%s", c->settings->priority);
+    PH_TRY(aim(c, "/v1/circuits/", c->settings->operands[0], rest, error));
+    curl_easy_setopt(c->curl, CURLOPT_POST, 1L);
+    curl_easy_setopt(c->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)c->input->size);
+    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    return perform(c, receipt, error);
+}
+
+static void cancel(client *c, const char *id, ph_error *error)
+{
+    json_t *job = NULL;
+    ph_error cause;
+    curl_easy_setopt(c->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
+    curl_easy_setopt(c->curl, CURLOPT_TIMEOUT, (long)CANCEL_SECONDS);
+    c->is_interrupted = false;
+    if (aim(c, "/v1/jobs/", id, "", &cause) == PH_OK &&
+        try_once(c, &job, &(double){0}, &cause) == PH_OK)
+        ph_error_set(error, "interrupted, so the job was cancelled");
+    else
+        ph_error_set(error, "interrupted, and the job may go on: %s", cause.message);
+    json_decref(job);
+}
+
+static ph_status await(client *c, json_t **job, const char *id, ph_error *error)
+{
+    PH_TRY(aim(c, "/v1/jobs/", id, "?wait=1", error));
+    curl_easy_setopt(c->curl, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 0L);
+    const ph_status status = perform(c, job, error);
+    if (status == PH_CANCELLED)
+        cancel(c, id, error);
+    return status;
+}
+
+ph_status ph_client_prove(json_t **job, const ph_client_settings *settings, const char *token,
+                          const ph_input *input, ph_error *error)
+{
+    ph_defer_stop();
+    client c = {.settings = settings, .input = input};
+    json_t *receipt = NULL;
+    ph_status status = configure(&c, token, error);
+    if (status == PH_OK)
+        status = submit(&c, &receipt, error);
+    if (status == PH_OK)
+        status = await(&c, job, json_string_value(json_object_get(receipt, "id")), error);
+    json_decref(receipt);
+    curl_easy_cleanup(c.curl);
+    curl_slist_free_all(c.headers);
+    ph_buffer_free(&c.body);
+    return status;
+}

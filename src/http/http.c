@@ -1,0 +1,265 @@
+#include "http/http.h"
+
+#include "base/secret.h"
+#include "http/routes.h"
+
+#include <microhttpd.h>
+#include <poll.h>
+#include <stdalign.h>
+#include <string.h>
+
+enum { CONNECTION_BYTES = 64 << 10, STACK_BYTES = 1 << 20 };
+
+typedef struct {
+    ph_request request;
+    ph_visitor *visitor;
+    ph_problem problem;
+    bool has_unread_body;
+} exchange;
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static bool add_header(struct MHD_Response *response, const char *name, const char *value)
+{
+    return !value || !*value || MHD_add_response_header(response, name, value) == MHD_YES;
+}
+
+static bool add_headers(struct MHD_Response *response, const ph_request *request)
+{
+    const ph_reply *reply = &request->reply;
+    const ph_front *front = request->front;
+    const bool is_crowded = ph_gate_count(front->gate) > front->most_connections / 8 * 7;
+    return add_header(response, "Content-Type", reply->type) &&
+           add_header(response, "Cache-Control", "no-store") &&
+           add_header(response, "X-Content-Type-Options", "nosniff") &&
+           add_header(response, "Content-Security-Policy",
+                      "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'") &&
+           add_header(response, "Location", reply->location) &&
+           add_header(response, "Allow", reply->allow) &&
+           add_header(response, "Retry-After", reply->retry_after) &&
+           add_header(response, "WWW-Authenticate", reply->challenge) &&
+           add_header(response, "Connection", is_crowded ? "close" : NULL);
+}
+
+static enum MHD_Result answer(exchange *current, struct MHD_Connection *connection)
+{
+    ph_request *request = &current->request;
+    const ph_reply *reply = &request->reply;
+    ph_gate_note(request->front->gate, current->visitor, PH_SERVED);
+    ph_request_answer(request, current->problem);
+    ph_gate_note(request->front->gate, current->visitor, PH_RECEIVING);
+    struct MHD_Response *response =
+        reply->body
+            ? MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_PERSISTENT)
+            : NULL;
+    if (!response)
+        return MHD_NO;
+    const enum MHD_Result result = add_headers(response, request)
+                                       ? MHD_queue_response(connection, reply->status, response)
+                                       : MHD_NO;
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result take_parameter(void *user, enum MHD_ValueKind kind, const char *name,
+                                      const char *value)
+{
+    (void)kind;
+    exchange *current = user;
+    current->problem = ph_request_take_parameter(&current->request, name, value);
+    return current->problem ? MHD_NO : MHD_YES;
+}
+
+static exchange *open_exchange(ph_front *front, struct MHD_Connection *connection)
+{
+    ph_visitor *visitor =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange *current = visitor ? aligned_alloc(alignof(exchange), sizeof *current) : NULL;
+    if (!current)
+        return NULL;
+    const ph_headers headers = {
+        .credentials = {.authorization = header(connection, "Authorization"),
+                        .host = header(connection, "Host"),
+                        .origin = header(connection, "Origin")},
+        .content_length = header(connection, "Content-Length"),
+        .content_type = header(connection, "Content-Type"),
+        .idempotency_key = header(connection, "Idempotency-Key"),
+        .priority = header(connection, "Priority")};
+    *current =
+        (exchange){.request = {.front = front, .socket = socket_of(connection), .headers = headers},
+                   .visitor = visitor};
+    return current;
+}
+
+/* A reply at this point spares the client its body, but costs the connection. */
+static enum MHD_Result take_head(exchange *current, struct MHD_Connection *connection,
+                                 const char *method, const char *path)
+{
+    ph_request *request = &current->request;
+    ph_gate_note(request->front->gate, current->visitor, PH_SERVED);
+    current->problem = ph_request_route(request, method, path);
+    if (!current->problem)
+        MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, current);
+    if (!current->problem)
+        current->problem = ph_request_begin(request);
+    const char *length = request->headers.content_length;
+    const bool has_body =
+        (length && strcmp(length, "0") != 0) || header(connection, "Transfer-Encoding");
+    current->has_unread_body = current->problem && has_body;
+    if (current->has_unread_body)
+        return answer(current, connection);
+    ph_gate_note(request->front->gate, current->visitor, PH_SENDING);
+    return MHD_YES;
+}
+
+/* No reply can start in the middle of a body. What follows a problem is dropped, and earns no time,
+ * nor does a body that the route has no use for. */
+static void take_body(exchange *current, const char *bytes, size_t size)
+{
+    ph_request *request = &current->request;
+    if (!current->problem)
+        current->problem = ph_request_take_body(request, bytes, size);
+    if (request->upload.has_file)
+        ph_gate_credit(request->front->gate, current->visitor, size);
+}
+
+static enum MHD_Result on_request(void *front, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version, const char *bytes,
+                                  size_t *size, void **context)
+{
+    (void)version;
+    if (!*context) {
+        *context = open_exchange(front, connection);
+        return *context ? take_head(*context, connection, method, path) : MHD_NO;
+    }
+    if (*size == 0)
+        return answer(*context, connection);
+    take_body(*context, bytes, *size);
+    *size = 0;
+    return MHD_YES;
+}
+
+/* Closing with unread bytes would reset the connection, and a client that is still sending would
+ * never see its reply. The gate ends this if the client does not. */
+static void discard_until_closed(int socket)
+{
+    enum { MOST_AT_ONCE = 1 << 20 };
+    static char never_written[MOST_AT_ONCE]; /* On TCP, MSG_TRUNC drops bytes without a copy. */
+    struct pollfd watched = {.fd = socket, .events = POLLIN};
+    shutdown(socket, SHUT_WR);
+    while (poll(&watched, 1, -1) > 0 && !(watched.revents & (POLLHUP | POLLERR)) &&
+           recv(socket, never_written, sizeof never_written, MSG_TRUNC) > 0)
+        continue;
+}
+
+static void on_completed(void *user, struct MHD_Connection *connection, void **context,
+                         enum MHD_RequestTerminationCode reason)
+{
+    (void)connection;
+    const ph_front *front = user;
+    exchange *current = *context;
+    if (!current)
+        return;
+    ph_request_close(&current->request);
+    ph_gate_note(front->gate, current->visitor, PH_SENDING);
+    if (current->has_unread_body && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        discard_until_closed(current->request.socket);
+    free(current);
+    *context = NULL;
+}
+
+static void on_connection(void *user, struct MHD_Connection *connection, void **visitor,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    const ph_front *front = user;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *visitor = ph_gate_enter(front->gate, socket_of(connection));
+    else
+        ph_gate_leave(front->gate, *visitor);
+}
+
+/* The routes decode each segment themselves, so that %2F and %00 cannot change a path's shape. */
+static size_t keep_escapes(void *user, struct MHD_Connection *connection, char *text)
+{
+    (void)user, (void)connection;
+    return strlen(text);
+}
+
+static bool admit(void *daemon, int socket, const struct sockaddr *peer, socklen_t size)
+{
+    return MHD_add_connection(daemon, socket, peer, size) == MHD_YES;
+}
+
+static ph_status read_tls_files(ph_http *http, const ph_front_settings *settings, ph_error *error)
+{
+    if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+        return ph_fail(error, PH_BAD_ARGUMENT, "this libmicrohttpd was built without TLS");
+    PH_TRY(ph_read_secret_text(&http->certificate, settings->certificate, error));
+    return ph_read_secret_text(&http->private_key, settings->private_key, error);
+}
+
+static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
+{
+    ph_front *front = http->front;
+    struct MHD_OptionItem tls[] = {
+        {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, http->certificate.data},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, http->private_key.data},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL}};
+    const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+                           MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET | (has_tls ? MHD_USE_TLS : 0);
+    /* The gate keeps the real limit on connections. */
+    // clang-format off
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, front,
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, front,
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, front,
+                            MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
+                            MHD_OPTION_CONNECTION_LIMIT, 2 * front->most_connections,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
+                            MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
+                            MHD_OPTION_ARRAY, tls,
+                            MHD_OPTION_END);
+    // clang-format on
+}
+
+ph_status ph_http_start(ph_http *http, int listener, ph_error *error)
+{
+    const ph_front_settings *settings = &http->front->host->settings->front;
+    const bool has_tls = settings->certificate != NULL;
+    if (has_tls)
+        PH_TRY(read_tls_files(http, settings, error));
+    http->daemon = start_daemon(http, has_tls);
+    if (!http->daemon && has_tls)
+        return ph_fail(
+            error, PH_BAD_INPUT,
+            "cannot start TLS. %s must be a PEM certificate, and %s its PEM private key, "
+            "with no password.",
+            settings->certificate, settings->private_key);
+    if (!http->daemon)
+        return ph_fail_system(error, errno, "start", "the HTTP server");
+    const ph_gate_settings gate = {.listener = listener,
+                                   .capacity = http->front->most_connections,
+                                   .timeout = settings->client_timeout,
+                                   .admit = admit,
+                                   .user = http->daemon};
+    return ph_gate_open(&http->front->gate, &gate, error);
+}
+
+void ph_http_stop(ph_http *http)
+{
+    const double grace_seconds = 1;
+    ph_gate_shut(http->front->gate, grace_seconds);
+    if (http->daemon)
+        MHD_stop_daemon(http->daemon);
+    ph_gate_destroy(http->front->gate);
+    ph_buffer_free(&http->certificate);
+    ph_buffer_free(&http->private_key);
+}

@@ -1,0 +1,334 @@
+#include "http/routes.h"
+
+#include "base/integer.h"
+#include "base/quantity.h"
+#include "http/metrics.h"
+#include "http/path.h"
+#include "http/status_page.h"
+
+#include <strings.h>
+
+static const char JSON_TYPE[] = "application/json";
+static const unsigned char OPENAPI[] = {
+#include "openapi.inc"
+};
+
+enum { IS_OPEN = 1, IS_PAGE = 2, TAKES_WAIT = 4, TAKES_JOB = 8 };
+
+typedef struct ph_route {
+    const char *method;
+    const char *pattern;
+    unsigned flags;
+    ph_problem (*answer)(ph_request *request);
+} ph_route;
+
+static ph_problem refuse_memory(ph_request *request)
+{
+    return ph_own_fault(ph_fail_memory(&request->error));
+}
+
+/* Consumes the document. */
+static ph_problem reply_json(ph_request *request, unsigned status, json_t *document)
+{
+    ph_reply *reply = &request->reply;
+    char *text = document ? json_dumps(document, JSON_REAL_PRECISION(15)) : NULL;
+    json_decref(document);
+    const int size = text ? asprintf(&reply->body, "%s\n", text) : -1;
+    free(text);
+    if (size < 0) {
+        reply->body = NULL;
+        return refuse_memory(request);
+    }
+    reply->size = (size_t)size;
+    reply->status = status;
+    reply->type = JSON_TYPE;
+    return PH_NO_PROBLEM;
+}
+
+static ph_problem reply_text(ph_request *request, const char *type,
+                             ph_status (*print)(FILE *out, ph_front *front, ph_error *error))
+{
+    ph_reply *reply = &request->reply;
+    FILE *out = open_memstream(&reply->body, &reply->size);
+    if (!out)
+        return refuse_memory(request);
+    const ph_status status = print(out, request->front, &request->error);
+    const bool has_failed = ferror(out);
+    if (fclose(out) != 0 || has_failed)
+        return refuse_memory(request);
+    reply->status = 200;
+    reply->type = type;
+    return ph_own_fault(status);
+}
+
+static ph_status print_openapi(FILE *out, ph_front *front, ph_error *error)
+{
+    (void)front;
+    return fwrite(OPENAPI, sizeof OPENAPI, 1, out) == 1 ? PH_OK : ph_fail_memory(error);
+}
+
+static ph_problem show_openapi(ph_request *request)
+{
+    return reply_text(request, JSON_TYPE, print_openapi);
+}
+
+static ph_problem show_status(ph_request *request)
+{
+    return reply_text(request, "text/html; charset=utf-8", ph_print_status_page);
+}
+
+static ph_problem show_metrics(ph_request *request)
+{
+    return reply_text(request, "text/plain; version=0.0.4; charset=utf-8", ph_print_metrics);
+}
+
+static ph_problem show_health(ph_request *request)
+{
+    PH_PASS(ph_jobs_check_health(request->front->jobs, &request->error));
+    return reply_json(request, 200, json_pack("{ss}", "status", "ok"));
+}
+
+static ph_problem list_circuits(ph_request *request)
+{
+    json_t *list = ph_keyring_list(request->front->host->keys);
+    if (!list)
+        return ph_refuse(&request->error, PH_INTERNAL, "cannot read the folder of keys");
+    return reply_json(request, 200, json_pack("{so}", "circuits", list));
+}
+
+static ph_problem set_residence(ph_request *request, bool should_reside)
+{
+    ph_key *key = NULL;
+    PH_PASS(ph_find_circuit(&key, request->front->host, request->name, &request->error));
+    ph_status status = PH_OK;
+    if (should_reside)
+        status = ph_key_preload(key, &request->error);
+    else
+        ph_key_evict(key);
+    const bool is_resident = ph_key_is_resident(key);
+    ph_key_release(key);
+    if (status != PH_OK)
+        return status == PH_NO_MEMORY ? PH_NO_ROOM : PH_KEY_PROBLEM;
+    return reply_json(
+        request, 200,
+        json_pack("{so sb}", "name", ph_json_message(request->name), "resident", is_resident));
+}
+
+static ph_problem preload_circuit(ph_request *request)
+{
+    return set_residence(request, true);
+}
+
+static ph_problem evict_circuit(ph_request *request)
+{
+    return set_residence(request, false);
+}
+
+static ph_problem reply_job(ph_request *request, const char *id, bool *is_gone)
+{
+    ph_jobs *jobs = request->front->jobs;
+    if (request->waits)
+        PH_PASS(ph_jobs_await(jobs, is_gone, id, request->socket, &request->error));
+    if (*is_gone)
+        return ph_refuse(&request->error, PH_BAD_REQUEST,
+                         "the client closed its side of the connection, which ends a wait");
+    json_t *document = NULL;
+    PH_PASS(ph_jobs_present(jobs, &document, id, &request->error));
+    return reply_json(request, 200, document);
+}
+
+static ph_problem show_job(ph_request *request)
+{
+    return reply_job(request, request->name, &(bool){false});
+}
+
+static ph_problem cancel_job(ph_request *request)
+{
+    PH_PASS(ph_jobs_cancel(request->front->jobs, request->name, &request->error));
+    return show_job(request);
+}
+
+static ph_problem submit_job(ph_request *request)
+{
+    PH_PASS(ph_upload_finish(&request->upload, &request->error));
+    const char *id = request->upload.record.id;
+    snprintf(request->reply.location, sizeof request->reply.location, "/v1/jobs/%s", id);
+    if (!request->waits)
+        return reply_json(request, 202, json_pack("{ss}", "id", id));
+    bool is_gone = false;
+    const ph_problem problem = reply_job(request, id, &is_gone);
+    /* Nobody has learnt the id, and without an Idempotency-Key nobody can. */
+    if (is_gone && !request->headers.idempotency_key)
+        PH_PASS(ph_jobs_cancel(request->front->jobs, id, &request->error));
+    return problem;
+}
+
+static const ph_route ROUTES[] = {
+    {"GET", "/", IS_PAGE, show_status},
+    {"GET", "/healthz", IS_OPEN, show_health},
+    {"GET", "/metrics", 0, show_metrics},
+    {"GET", "/openapi.json", 0, show_openapi},
+    {"GET", "/v1/circuits", 0, list_circuits},
+    {"POST", "/v1/circuits/{name}/preload", 0, preload_circuit},
+    {"POST", "/v1/circuits/{name}/evict", 0, evict_circuit},
+    {"POST", "/v1/circuits/{name}/jobs", TAKES_WAIT | TAKES_JOB, submit_job},
+    {"GET", "/v1/jobs/{id}", TAKES_WAIT, show_job},
+    {"DELETE", "/v1/jobs/{id}", 0, cancel_job},
+};
+
+static bool has_flag(const ph_request *request, unsigned flag)
+{
+    return request->route && (request->route->flags & flag);
+}
+
+ph_problem ph_request_route(ph_request *request, const char *method, const char *path)
+{
+    char allow[sizeof request->reply.allow] = "";
+    for (const ph_route *route = ROUTES; route < ROUTES + PH_LENGTH(ROUTES); route++) {
+        if (!ph_match_path(request->name, route->pattern, path))
+            continue;
+        const bool is_get = strcmp(route->method, "GET") == 0;
+        if (strcmp(method, route->method) == 0 || (is_get && strcmp(method, "HEAD") == 0))
+            request->route = route;
+        const size_t used = strlen(allow);
+        snprintf(allow + used, sizeof allow - used, "%s%s", used ? ", " : "",
+                 is_get ? "GET, HEAD" : route->method);
+    }
+    if (!has_flag(request, IS_OPEN))
+        PH_PASS(ph_access_check(&request->front->access, &request->headers.credentials,
+                                has_flag(request, IS_PAGE), &request->error));
+    if (request->route)
+        return PH_NO_PROBLEM;
+    if (!allow[0])
+        return ph_refuse(&request->error, PH_NO_SUCH_ROUTE,
+                         "there is no such route. /openapi.json lists them.");
+    memcpy(request->reply.allow, allow, sizeof allow);
+    return ph_refuse(&request->error, PH_WRONG_METHOD, "this route takes %s", allow);
+}
+
+/* A mistyped parameter would silently change what a job does, so the routes that take any refuse
+ * those that they do not know. */
+ph_problem ph_request_take_parameter(ph_request *request, const char *name, const char *value)
+{
+    if (!has_flag(request, TAKES_WAIT) || !*name)
+        return PH_NO_PROBLEM;
+    const char *text = value ? value : "";
+    const bool is_job = has_flag(request, TAKES_JOB);
+    if (is_job && strcmp(name, "priority") == 0) {
+        request->priority = text;
+        return PH_NO_PROBLEM;
+    }
+    if (strcmp(name, "wait") != 0)
+        return ph_refuse(&request->error, PH_BAD_REQUEST, "this route takes only %s",
+                         is_job ? "the parameters wait and priority" : "the parameter wait");
+    request->waits = strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
+    if (!request->waits && strcmp(text, "0") != 0 && strcasecmp(text, "false") != 0)
+        return ph_refuse(&request->error, PH_BAD_REQUEST, "wait must be 1 or 0");
+    return PH_NO_PROBLEM;
+}
+
+/* Clients that wait may not take the last connections, which health checks and refusals need. */
+static ph_problem count_waiting(ph_request *request)
+{
+    enum { SPARE_CONNECTIONS = 16 };
+    ph_front *front = request->front;
+    request->is_counted_waiting = true;
+    if (++front->waiting > front->most_connections - SPARE_CONNECTIONS)
+        return ph_refuse(&request->error, PH_QUEUE_FULL,
+                         "too many clients are waiting. Try again later, or without wait=1.");
+    return PH_NO_PROBLEM;
+}
+
+/* HTTP has a Priority header of its own, such as "u=1, i", which browsers and proxies add. */
+static ph_problem read_priority(ph_priority *priority, ph_request *request)
+{
+    const char *name = request->priority;
+    const char *header = request->headers.priority;
+    if (!name && header && !strchr(header, '=') && strcmp(header, "i") != 0)
+        name = header;
+    *priority = name ? ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, name) : PH_NORMAL;
+    if (*priority == PH_PRIORITY_COUNT)
+        return ph_refuse(&request->error, PH_BAD_REQUEST,
+                         "priority must be low, normal, high or urgent");
+    return PH_NO_PROBLEM;
+}
+
+static ph_problem begin_job(ph_request *request)
+{
+    static const char FORM_TYPE[] = "multipart/";
+    const ph_headers *headers = &request->headers;
+    const ph_front *front = request->front;
+    ph_priority priority = PH_NORMAL;
+    PH_PASS(read_priority(&priority, request));
+    if (headers->content_type &&
+        strncasecmp(headers->content_type, FORM_TYPE, sizeof FORM_TYPE - 1) == 0)
+        return ph_refuse(&request->error, PH_BAD_BODY,
+                         "the body is a form. Send the input itself, as `curl --data-binary @FILE` "
+                         "does.");
+    uint64_t size = 0;
+    if (headers->content_length && !ph_parse_count(&size, headers->content_length))
+        size = 0;
+    request->upload = (ph_upload){.host = front->host, .state = front->state, .jobs = front->jobs};
+    return ph_upload_begin(&request->upload, request->name, priority, headers->idempotency_key,
+                           size, &request->error);
+}
+
+ph_problem ph_request_begin(ph_request *request)
+{
+    if (has_flag(request, TAKES_JOB))
+        PH_PASS(begin_job(request));
+    return request->waits ? count_waiting(request) : PH_NO_PROBLEM;
+}
+
+ph_problem ph_request_take_body(ph_request *request, const void *bytes, size_t size)
+{
+    if (!has_flag(request, TAKES_JOB))
+        return PH_NO_PROBLEM;
+    const ph_problem problem = ph_upload_append(&request->upload, bytes, size, &request->error);
+    if (problem)
+        ph_upload_close(&request->upload);
+    return problem;
+}
+
+static void reply_problem(ph_request *request, ph_problem problem)
+{
+    const ph_problem_kind *kind = &PH_PROBLEMS[problem];
+    ph_reply *reply = &request->reply;
+    request->front->refusals[problem]++;
+    if (kind->status == 500)
+        ph_log("%s", request->error.message);
+    if (kind->status == 429 || kind->status == 503) {
+        const ph_tally tally = ph_jobs_tally(request->front->jobs);
+        snprintf(reply->retry_after, sizeof reply->retry_after, "%u", ph_tally_retry_after(&tally));
+    }
+    if (problem == PH_UNAUTHORIZED)
+        reply->challenge = has_flag(request, IS_PAGE) ? "Basic realm=\"proofhouse\"" : "Bearer";
+    free(reply->body);
+    reply_json(
+        request, kind->status,
+        json_pack("{so ss}", "error", ph_json_message(request->error.message), "code", kind->code));
+}
+
+/* Gives up what the request holds, so that a client which has its reply finds that free. */
+static void let_go(ph_request *request)
+{
+    ph_upload_close(&request->upload);
+    if (request->is_counted_waiting)
+        request->front->waiting--;
+    request->is_counted_waiting = false;
+}
+
+void ph_request_answer(ph_request *request, ph_problem problem)
+{
+    if (!problem)
+        problem = request->route->answer(request);
+    if (problem)
+        reply_problem(request, problem);
+    let_go(request);
+}
+
+void ph_request_close(ph_request *request)
+{
+    let_go(request);
+    free(request->reply.body);
+}

@@ -1,0 +1,11 @@
+/* The page at /: the queue, the memory, the pipeline's timeline and the keys. It has no script. */
+#ifndef PH_HTTP_STATUS_PAGE_H
+#define PH_HTTP_STATUS_PAGE_H
+
+#include "http/front.h"
+
+#include <stdio.h>
+
+ph_status ph_print_status_page(FILE *out, ph_front *front, ph_error *error);
+
+#endif

@@ -1,0 +1,107 @@
+/* The store's tables. A change to them needs a new FORMAT, and a migration from each older one. */
+#include "jobs/store.h"
+
+#include <stdio.h>
+
+enum { APPLICATION = 0x50484a53, FORMAT = 1 }; /* "PHJS" */
+
+static const char TABLES[] =
+    "CREATE TABLE store (name TEXT NOT NULL);"
+    "CREATE TABLE jobs ("
+    "  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, circuit TEXT NOT NULL,"
+    "  scheme TEXT NOT NULL, fingerprint TEXT NOT NULL, partitions INTEGER NOT NULL,"
+    "  kind TEXT NOT NULL, priority TEXT NOT NULL, state TEXT NOT NULL,"
+    "  is_unsatisfied INTEGER NOT NULL DEFAULT 0, failure TEXT NOT NULL DEFAULT '',"
+    "  accepted_at REAL NOT NULL, ended_at REAL, interruptions INTEGER NOT NULL DEFAULT 0,"
+    "  request_key TEXT UNIQUE, request_digest TEXT NOT NULL,"
+    "  queued REAL NOT NULL DEFAULT 0, filling REAL NOT NULL DEFAULT 0,"
+    "  loading REAL NOT NULL DEFAULT 0, synthesising REAL NOT NULL DEFAULT 0,"
+    "  proving REAL NOT NULL DEFAULT 0);"
+    "CREATE INDEX jobs_by_end ON jobs (ended_at);"
+    "CREATE TABLE results ("
+    "  job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, part INTEGER NOT NULL,"
+    "  proof BLOB NOT NULL, public TEXT NOT NULL, PRIMARY KEY (job, part));";
+
+static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                               "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
+                               "PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY;";
+
+ph_status ph_store_touch(ph_store *store, ph_error *error)
+{
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             APPLICATION, FORMAT);
+    return ph_sql_script(store->database, stamp, error);
+}
+
+static ph_status create_tables(ph_store *store, ph_error *error)
+{
+    sqlite3 *database = store->database;
+    char name[PH_ID_LENGTH + 1];
+    ph_new_id(name);
+    PH_TRY(ph_sql_script(database, "BEGIN", error));
+    PH_TRY(ph_sql_script(database, TABLES, error));
+    PH_TRY(ph_store_touch(store, error));
+    return ph_sql_run(database, "INSERT INTO store VALUES (?)", PH_SQL_VALUES(PH_SQL_TEXT(name)),
+                      error);
+}
+
+/* It only reads, so that a file which is refused stays as it was. */
+static ph_status check_format(bool *is_empty, sqlite3 *database, ph_error *error)
+{
+    int64_t application = 0, format = 0, tables = 0;
+    PH_TRY(ph_sql_query(database, "PRAGMA application_id", NULL, ph_sql_read_integer, &application,
+                        error));
+    PH_TRY(
+        ph_sql_query(database, "PRAGMA user_version", NULL, ph_sql_read_integer, &format, error));
+    PH_TRY(ph_sql_query(database, "SELECT count(*) FROM sqlite_master", NULL, ph_sql_read_integer,
+                        &tables, error));
+    *is_empty = tables == 0 && application == 0 && format == 0;
+    if (!*is_empty && (application != APPLICATION || format < 1))
+        return ph_fail(error, PH_BAD_INPUT, "this is another program's database");
+    if (format > FORMAT)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "this job store has format %d, and this version reads up to %d. Run the "
+                       "newer version, or give another --state.",
+                       (int)format, FORMAT);
+    return PH_OK;
+}
+
+static ph_status read_name(void *out, sqlite3_stmt *row, ph_error *error)
+{
+    (void)error;
+    snprintf(out, PH_ID_LENGTH + 1, "%s", ph_sql_text(row, 0));
+    return PH_OK;
+}
+
+static ph_status open_database(ph_store *store, const char *path, ph_error *error)
+{
+    enum { BUSY_MILLISECONDS = 2000 }; /* An operator may be looking at the file. */
+    const int result = sqlite3_open_v2(path, &store->database, SQLITE_OPEN_READWRITE, NULL);
+    if (result != SQLITE_OK)
+        return ph_fail(error, PH_IO_ERROR, "cannot open the job store: %s", sqlite3_errstr(result));
+    sqlite3 *database = store->database;
+    sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+    bool is_empty = false;
+    PH_TRY(check_format(&is_empty, database, error));
+    PH_TRY(ph_sql_script(database, SETTINGS, error));
+    if (is_empty)
+        PH_TRY(ph_sql_conclude(database, create_tables(store, error), error));
+    PH_TRY(ph_sql_query(database, "SELECT name FROM store", NULL, read_name, store->name, error));
+    return ph_is_id(store->name) ? PH_OK : ph_fail(error, PH_BAD_INPUT, "the job store is damaged");
+}
+
+ph_status ph_store_open(ph_store *store, const char *path, ph_error *error)
+{
+    *store = (ph_store){0};
+    const ph_status status = open_database(store, path ? path : ":memory:", error);
+    if (status != PH_OK && path)
+        ph_error_prefix(error, "%s: ", path);
+    return status;
+}
+
+void ph_store_close(ph_store *store)
+{
+    sqlite3_close(store->database);
+    *store = (ph_store){0};
+}
