@@ -1,4 +1,4 @@
-/* The farm's streams and subjects. docs/farm.md lists them. */
+/* The farm's streams and subjects. docs/proofhouse/farm.md lists them. */
 #ifndef PH_FARM_NAMES_H
 #define PH_FARM_NAMES_H
 

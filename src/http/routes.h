@@ -1,5 +1,5 @@
-/* The API, as docs/openapi.json describes it. A request passes through these in order, until one
- * gives a problem. Then it is answered, and closed. */
+/* The API, as docs/proofhouse/openapi.json describes it. A request passes through these in order,
+ * until one gives a problem. Then it is answered, and closed. */
 #ifndef PH_HTTP_ROUTES_H
 #define PH_HTTP_ROUTES_H
 

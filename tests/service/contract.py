@@ -1,11 +1,11 @@
-"""Holds a reply to docs/openapi.json. Unlike a client, it accepts no field that the file lacks."""
+"""Holds a reply to openapi.json. Unlike a client, it accepts no field that the file lacks."""
 
 import json
 import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-DOCUMENT = json.loads((ROOT / "docs/openapi.json").read_text())
+DOCUMENT = json.loads((ROOT / "docs/proofhouse/openapi.json").read_text())
 OPERATIONS = {
     (method.upper(), pattern): operation
     for pattern, item in DOCUMENT["paths"].items()

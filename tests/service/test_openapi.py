@@ -20,7 +20,7 @@ class OpenApi(ServiceTest):
         self.assertEqual(set(routes), set(contract.OPERATIONS))
         codes = re.findall(r'\{[45]\d\d, "(\w+)"\}', (source / "jobs/problem.c").read_text())
         self.assertIn("queue_full", codes)
-        for page in ("docs/openapi.json", "docs/service.md"):
+        for page in ("docs/proofhouse/openapi.json", "docs/proofhouse/service.md"):
             text = (contract.ROOT / page).read_text()
             self.assertEqual([code for code in codes if code not in text], [], page)
 

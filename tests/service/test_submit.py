@@ -128,7 +128,7 @@ class CommandLine(ServiceTest):
     def test_help_and_the_docs_have_every_option(self):
         overview = run(self.folder, "--help").stdout
         manual = (contract.ROOT / "man/proofhouse.1").read_text().replace("\\-", "-")
-        page = (contract.ROOT / "docs/service.md").read_text()
+        page = (contract.ROOT / "docs/proofhouse/service.md").read_text()
         for name in ("serve", "worker", "submit"):
             text = run(self.folder, "help", name).stdout
             self.assertIn(re.match(r"Usage: proofhouse (.+) \[OPTION", text)[1], overview)

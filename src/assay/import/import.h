@@ -1,4 +1,4 @@
-/* Makes a record from what other tools measured. docs/assay-import.md describes the formats. */
+/* Makes a record from what other tools measured. docs/assay/import.md describes the formats. */
 #ifndef AS_IMPORT_IMPORT_H
 #define AS_IMPORT_IMPORT_H
 

@@ -53,7 +53,7 @@ static inline size_t as_failed_requests(const as_load_summary *summary)
            summary->with_fate[AS_GENERATOR_FAILED];
 }
 
-/* The load view of a record. docs/assay-services.md describes it. */
+/* The load view of a record. docs/assay/services.md describes it. */
 json_t *as_encode_load(const as_schedule *schedule, const as_load_summary *summary);
 
 #endif

@@ -1,4 +1,4 @@
-/* Plans in YAML. docs/assay-plans.md describes them. */
+/* Plans in YAML. docs/assay/plans.md describes them. */
 #ifndef AS_PLAN_YAML_H
 #define AS_PLAN_YAML_H
 

@@ -1,4 +1,4 @@
-/* An arm's profile, as a record stores it. docs/assay-profiles.md lists the keys. */
+/* An arm's profile, as a record stores it. docs/assay/profiles.md lists the keys. */
 #ifndef AS_PROFILE_VIEW_H
 #define AS_PROFILE_VIEW_H
 

@@ -1,4 +1,4 @@
-/* Records as JSON. docs/assay-records.md describes the format. */
+/* Records as JSON. docs/assay/records.md describes the format. */
 #ifndef AS_RECORD_ENCODE_H
 #define AS_RECORD_ENCODE_H
 

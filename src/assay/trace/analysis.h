@@ -37,7 +37,7 @@ void as_analysis_free(as_analysis *analysis);
 /* Writes the indices of at most `most` totals that have spans, the weightiest first. */
 size_t as_rank_totals(uint32_t *ranked, size_t most, const as_total *totals, uint32_t count);
 
-/* view.c: the analysis as a record keeps it, bounded in size. docs/assay-traces.md has the keys. */
+/* view.c: the analysis as a record keeps it, bounded in size. docs/assay/traces.md has the keys. */
 json_t *as_view_trace(const as_analysis *analysis);
 
 #endif

@@ -3,7 +3,7 @@ pkg_check_modules(service REQUIRED IMPORTED_TARGET GLOBAL
                   libmicrohttpd>=0.9.71 sqlite3>=3.24 libcurl>=7.66 libnats>=3.4)
 
 # The bytes of the OpenAPI file, as a C initialiser.
-set(openapi ${PROJECT_SOURCE_DIR}/docs/openapi.json)
+set(openapi ${PROJECT_SOURCE_DIR}/docs/proofhouse/openapi.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${openapi})
 file(READ ${openapi} bytes HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")

@@ -1,4 +1,4 @@
-/* One test for each rule in docs/assay-rules.md. */
+/* One test for each rule in docs/assay/rules.md. */
 #include "made_up.h"
 
 #include "assay/judge/sweep.h"

@@ -18,7 +18,7 @@ SANITIZERS = [f"-fsanitize={os.environ['SANITIZERS']}"] if os.environ["SANITIZER
 
 
 def example(language):
-    page = (ROOT / "docs/assay-traces.md").read_text()
+    page = (ROOT / "docs/assay/traces.md").read_text()
     return re.search(f"```{language}\n(.*?)```", page, re.S)[1]
 
 
