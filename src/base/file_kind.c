@@ -1,6 +1,7 @@
 #include "base/file_kind.h"
 
 #include "base/integer.h"
+#include "base/unicode.h"
 
 enum { SAMPLE_BYTES = 256 };
 
@@ -23,11 +24,11 @@ static const struct {
     {SIGNATURE("<"), {PH_FILE_FOREIGN, "a web page or XML"}},
 };
 
-/* Looks past blanks, byte-order marks and the zero bytes of UTF-16. */
+/* Looks past a byte-order mark, blanks and the zero bytes of UTF-16. */
 static bool starts_like_json(const uint8_t *bytes, size_t size)
 {
-    static const char skipped[] = " \t\r\n\xef\xbb\xbf\xfe\xff";
-    size_t i = 0;
+    static const char skipped[] = " \t\r\n";
+    size_t i = ph_byte_order_mark_size(bytes, size);
     while (i < size && memchr(skipped, bytes[i], sizeof skipped))
         i++;
     if (i == size) /* Blank lines may have filled the whole sample. */

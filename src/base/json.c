@@ -30,27 +30,21 @@ static const char *explain(const json_error_t *fault)
 ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
                             ph_error *error)
 {
+    *text = (ph_text){0};
+    *buffer = (ph_buffer){0};
     if (input->size == 0)
         return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
     if (input->size > PH_LARGEST_JSON)
         return ph_fail(error, PH_BAD_INPUT, "%s has %s, and a JSON file may have at most %s",
                        input->name, ph_format_bytes(input->size).text,
                        ph_format_bytes(PH_LARGEST_JSON).text);
-    size_t size = input->size;
-    PH_TRY(ph_buffer_create(buffer, size, 1, error));
-    PH_TRY(ph_input_read(input, buffer->data, 0, size, error));
-    const char *encoding = ph_utf16_variant(buffer->data, size);
-    if (encoding)
-        PH_TRY(ph_convert_to_utf8(buffer, &size, encoding, error));
-    const size_t mark = size >= 3 && memcmp(buffer->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    *text = (ph_text){(const uint8_t *)buffer->data + mark, size - mark};
+    PH_TRY(ph_read_whole_text(buffer, &text->size, input, error));
+    text->bytes = buffer->data;
     return PH_OK;
 }
 
-static ph_status parse(json_t **out, ph_buffer *buffer, const ph_input *input, ph_error *error)
+static ph_status parse(json_t **out, ph_text text, const char *name, ph_error *error)
 {
-    ph_text text;
-    PH_TRY(ph_read_json_text(&text, buffer, input, error));
     json_error_t fault = {0};
     errno = 0;
     *out = json_loadb((const char *)text.bytes, text.size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES,
@@ -59,17 +53,19 @@ static ph_status parse(json_t **out, ph_buffer *buffer, const ph_input *input, p
         return PH_OK;
     /* Jansson reports most failed allocations as bad syntax, or not at all. */
     if (errno == ENOMEM)
-        return ph_fail(error, PH_NO_MEMORY, "out of memory while reading %s", input->name);
-    return ph_fail(error, PH_BAD_INPUT, "%s, line %d, column %d: %s", input->name, fault.line,
+        return ph_fail(error, PH_NO_MEMORY, "out of memory while reading %s", name);
+    return ph_fail(error, PH_BAD_INPUT, "%s, line %d, column %d: %s", name, fault.line,
                    fault.column, explain(&fault));
 }
 
 ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error)
 {
     *out = NULL;
-    ph_buffer text = {0};
-    const ph_status status = parse(out, &text, input, error);
-    ph_buffer_free(&text);
+    ph_text text;
+    ph_buffer buffer;
+    PH_TRY(ph_read_json_text(&text, &buffer, input, error));
+    const ph_status status = parse(out, text, input->name, error);
+    ph_buffer_free(&buffer);
     return status;
 }
 
@@ -87,6 +83,21 @@ ph_status ph_json_print(char **out, json_t *document, ph_error *error)
     json_decref(document);
     *out = text;
     return text ? PH_OK : ph_fail_memory(error);
+}
+
+json_t *ph_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string || !text ? NULL : strdup(text);
+    if (!ascii)
+        return string;
+    for (char *next = ascii; *next; next++) {
+        if (*next & 0x80)
+            *next = '?';
+    }
+    string = json_string(ascii);
+    free(ascii);
+    return string;
 }
 
 json_t *ph_json_append(json_t *array, json_t *item)

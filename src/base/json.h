@@ -14,8 +14,8 @@ typedef struct {
     size_t size;
 } ph_text;
 
-/* Reads a whole document into an empty buffer, as UTF-8 with no byte-order mark. Free the buffer
- * even if this fails. */
+/* Reads a document's text, as ph_read_whole_text does, into a new buffer that `text` points into.
+ * A file that is empty or larger than PH_LARGEST_JSON is refused. */
 ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
                             ph_error *error);
 
@@ -26,6 +26,10 @@ ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error);
 /* Indented text with a final newline, to be freed with free(). Consumes `document`; a null one
  * counts as a failed allocation. */
 ph_status ph_json_print(char **out, json_t *document, ph_error *error);
+
+/* A JSON string of any text, such as a path or a message. If the text is not valid UTF-8, each byte
+ * outside ASCII becomes '?'. Returns null if `text` is null or memory runs out. */
+json_t *ph_json_text(const char *text);
 
 /* Appends `item` and returns the array. If either is null, frees the other and returns null. */
 json_t *ph_json_append(json_t *array, json_t *item);

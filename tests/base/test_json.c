@@ -42,9 +42,25 @@ static void running_out_of_memory_is_not_blamed_on_the_file(void **state)
     ph_input_close(&input);
 }
 
+static void expect_text(const char *text, const char *expected)
+{
+    json_t *string = ph_json_text(text);
+    assert_string_equal(json_string_value(string), expected);
+    json_decref(string);
+}
+
+static void only_invalid_text_gets_question_marks(void **state)
+{
+    (void)state;
+    expect_text("caf\xc3\xa9.zkey", "caf\xc3\xa9.zkey");
+    expect_text("caf\xe9.zkey", "caf?.zkey");
+    assert_null(ph_json_text(NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_invalid_text_gets_question_marks),
         cmocka_unit_test(running_out_of_memory_is_not_blamed_on_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "assay/plan/cases.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -85,7 +86,7 @@ static ph_status take_list(parser *p, json_t *lists)
             continue;
         }
         item[length] = '\0';
-        json_array_append_new(list, as_json_text(item));
+        json_array_append_new(list, ph_json_text(item));
         length = 0;
         if (!*next)
             break;

@@ -6,6 +6,7 @@
 #include "assay/record/encode.h"
 #include "assay/record/journal.h"
 #include "assay/support/alloc.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -188,7 +189,7 @@ static ph_status check_out(as_invocation *in, as_revisions *revisions)
         const char *path = in->arguments.exports[i];
         if (!path)
             continue;
-        json_array_append_new(own_files, as_json_text(path));
+        json_array_append_new(own_files, ph_json_text(path));
         json_array_append_new(own_files, json_sprintf("%s.journal", path));
     }
     const ph_status status =

@@ -4,6 +4,7 @@
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 #include "assay/support/hash.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -23,7 +24,7 @@ void as_choose_seed(json_t *options)
 static as_digest identify(const as_record *record)
 {
     char *folder = getcwd(NULL, 0);
-    json_t *all = json_pack("[o]", as_json_text(folder ? folder : ""));
+    json_t *all = json_pack("[o]", ph_json_text(folder ? folder : ""));
     for (size_t i = 0; i < record->case_count; i++) {
         const as_case *c = &record->cases[i];
         for (size_t step = 0; step <= c->step_count; step++) {

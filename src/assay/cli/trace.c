@@ -1,6 +1,7 @@
 #include "assay/cli/command.h"
 #include "assay/trace/analysis.h"
 #include "assay/trace/read.h"
+#include "base/json.h"
 
 static ph_status parse(as_trace *trace, const ph_input *input, ph_error *error)
 {
@@ -37,7 +38,7 @@ static ph_status trace(as_invocation *in)
     const char *path = in->arguments.operands[0];
     PH_TRY(as_spare_from_exports(in, path, AS_EXPORT_JSON));
     json_t *options = json_copy(in->arguments.options);
-    json_object_set_new(options, "command-name", json_pack("[o]", as_json_text(path)));
+    json_object_set_new(options, "command-name", json_pack("[o]", ph_json_text(path)));
     as_case *c = NULL;
     PH_TRY(as_record_add_case(&in->record, &c, options, &in->error));
     c->is_finished = true;

@@ -2,6 +2,7 @@
 
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +92,7 @@ static ph_status note_change(const as_checkout *checkout, as_repository staging,
     if (status == PH_OK)
         status = as_git(staging, &committed, AS_WORDS("rev-parse", "HEAD^{tree}"), error);
     if (status == PH_OK && strcmp(staged.text, committed.text) != 0)
-        json_array_append_new(checkout->changed_trees, as_json_text(staged.text));
+        json_array_append_new(checkout->changed_trees, ph_json_text(staged.text));
     free(staged.text);
     free(committed.text);
     return status;

@@ -4,6 +4,7 @@
 
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static void name_case(json_t *options, pair p)
     char *name = as_format("%s%s%s%s%s", parts[0], *parts[0] && *parts[1] ? ", " : "", parts[1],
                            (*parts[0] || *parts[1]) && *parts[2] ? ", " : "", parts[2]);
     if (*name)
-        json_object_set_new(options, "name", as_json_text(name));
+        json_object_set_new(options, "name", ph_json_text(name));
     free(name);
 }
 
@@ -43,12 +44,12 @@ static void name_arms(json_t *options, pair p)
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const as_batch *batch = p.arms[arm];
         if (p.arms[AS_BASELINE]->command && p.arms[AS_CANDIDATE]->command)
-            json_object_set_new(options, AS_ARM_ROLES[arm], as_json_text(batch->command));
+            json_object_set_new(options, AS_ARM_ROLES[arm], ph_json_text(batch->command));
         const char *command = json_string_value(json_object_get(options, AS_ARM_ROLES[arm]));
         says_more =
             says_more || (*batch->label && (!command || strcmp(command, batch->label) != 0));
         json_array_append_new(names,
-                              as_json_text(*batch->label ? batch->label : AS_ARM_ROLES[arm]));
+                              ph_json_text(*batch->label ? batch->label : AS_ARM_ROLES[arm]));
     }
     if (says_more && !json_object_get(options, "command-name"))
         json_object_set(options, "command-name", names);
@@ -60,7 +61,7 @@ static json_t *options_for(const builder *b, pair p)
     json_t *options = json_deep_copy(b->options);
     const char *metric = p.arms[AS_BASELINE]->metric;
     if (metric && strcmp(metric, AS_WALL) != 0 && !json_object_get(options, "metric"))
-        json_object_set_new(options, "metric", as_json_text(metric));
+        json_object_set_new(options, "metric", ph_json_text(metric));
     if (p.rivals > 0 && !json_object_get(options, "candidates"))
         json_object_set_new(options, "candidates", json_sprintf("%zu", p.rivals + 1));
     name_case(options, p);

@@ -2,6 +2,7 @@
 #include "assay/import/import.h"
 #include "assay/import/readers.h"
 #include "assay/support/alloc.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ static ph_status read_source(as_source *source, const ph_input *input)
                        input->name);
     char *entry = as_format("%s  %s", source->text.digest.text, input->name);
     side->files = side->files ? side->files : json_array();
-    json_array_append_new(side->files, as_json_text(entry));
+    json_array_append_new(side->files, ph_json_text(entry));
     free(entry);
     return PH_OK;
 }

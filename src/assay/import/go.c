@@ -2,6 +2,7 @@
 #include "assay/import/readers.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
+#include "base/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static void read_configuration(reader *r, char *line)
     if (!islower((unsigned char)*line) || *colon != ':' || (colon[1] && !isblank(colon[1] & 0xff)))
         return;
     *colon = '\0';
-    json_object_set_new(r->configuration, line, as_json_text(as_trim(colon + 1)));
+    json_object_set_new(r->configuration, line, ph_json_text(as_trim(colon + 1)));
 }
 
 static void read_unit(reader *r, char *line)

@@ -25,20 +25,31 @@ static bool is_utf8(const char *bytes, size_t size)
     return is_valid;
 }
 
-static ph_status decode(as_text *text, ph_buffer *bytes, const ph_input *input, ph_error *error)
+static ph_status hash_input(as_digest *digest, const ph_input *input, ph_error *error)
 {
-    size_t size = input->size;
-    PH_TRY(ph_input_read(input, bytes->data, 0, size, error));
-    text->digest = hash_bytes(bytes->data, size);
-    const char *encoding = ph_utf16_variant(bytes->data, size);
-    if (encoding || !is_utf8(bytes->data, size))
-        PH_TRY(ph_convert_to_utf8(bytes, &size, encoding ? encoding : "WINDOWS-1252", error));
-    if (memchr(bytes->data, '\0', size) || !is_utf8(bytes->data, size))
-        return ph_fail(error, PH_BAD_INPUT, "%s is not text. Save a spreadsheet as CSV.",
-                       input->name);
-    const size_t mark = size >= 3 && memcmp(bytes->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    text->whole = as_must(strndup((const char *)bytes->data + mark, size - mark));
-    return PH_OK;
+    void *bytes = as_allocate(input->size, 1);
+    const ph_status status = ph_input_read(input, bytes, 0, input->size, error);
+    *digest = hash_bytes(bytes, input->size);
+    free(bytes);
+    return status;
+}
+
+/* Spreadsheets on Windows save CSV in Windows-1252. */
+static ph_status read_utf8(char **whole, const ph_input *input, ph_error *error)
+{
+    ph_buffer text;
+    size_t size;
+    PH_TRY(ph_read_whole_text(&text, &size, input, error));
+    ph_status status = PH_OK;
+    if (strlen(text.data) < size)
+        status =
+            ph_fail(error, PH_BAD_INPUT, "%s is not text. Save a spreadsheet as CSV.", input->name);
+    else if (!is_utf8(text.data, size))
+        status = ph_convert_to_utf8(&text, &size, "WINDOWS-1252", input->name, error);
+    if (status == PH_OK)
+        *whole = as_copy(text.data);
+    ph_buffer_free(&text);
+    return status;
 }
 
 static void split_lines(as_text *text)
@@ -58,16 +69,16 @@ static void split_lines(as_text *text)
 
 ph_status as_text_read(as_text *text, const ph_input *input, ph_error *error)
 {
-    *text = (as_text){.name = input->name};
+    *text = (as_text){0};
     if (input->size == 0)
         return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
-    ph_buffer bytes;
-    PH_TRY(ph_buffer_create(&bytes, input->size, 1, error));
-    const ph_status status = decode(text, &bytes, input, error);
-    ph_buffer_free(&bytes);
-    if (status == PH_OK)
-        split_lines(text);
-    return status;
+    as_digest digest;
+    PH_TRY(hash_input(&digest, input, error));
+    PH_TRY(read_utf8(&text->whole, input, error));
+    text->name = input->name;
+    text->digest = digest;
+    split_lines(text);
+    return PH_OK;
 }
 
 void as_text_free(as_text *text)

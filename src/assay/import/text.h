@@ -16,7 +16,6 @@ typedef struct {
     size_t line_count;
 } as_text;
 
-/* Free the text even if this fails. */
 ph_status as_text_read(as_text *text, const ph_input *input, ph_error *error);
 void as_text_free(as_text *text);
 

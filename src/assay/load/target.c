@@ -1,7 +1,7 @@
 #include "assay/load/target.h"
 
 #include "assay/support/alloc.h"
-#include "base/json.h"
+#include "base/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,17 +67,16 @@ static ph_status add_header_lines(as_target *target, char *text, const char *pat
 static ph_status add_header_file(as_target *target, const char *path, ph_error *error)
 {
     ph_input input;
-    ph_buffer buffer = {0};
-    ph_text text;
+    ph_buffer text = {0};
+    size_t size;
     ph_status status = ph_input_open(&input, path, error);
     if (status == PH_OK)
-        status = ph_read_json_text(&text, &buffer, &input, error);
-    if (status == PH_OK) {
-        char *copy = as_must(strndup((const char *)text.bytes, text.size));
-        status = add_header_lines(target, copy, path, error);
-        free(copy);
-    }
-    ph_buffer_free(&buffer);
+        status = ph_read_whole_text(&text, &size, &input, error);
+    if (status == PH_OK && size == 0)
+        status = ph_fail(error, PH_BAD_INPUT, "%s is empty", path);
+    if (status == PH_OK)
+        status = add_header_lines(target, text.data, path, error);
+    ph_buffer_free(&text);
     ph_input_close(&input);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "assay/record/encode.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -90,7 +91,7 @@ static void add_requests(json_t *view, const as_schedule *schedule, const as_loa
     json_object_set_new(view, "wrong_replies", count_of(s->with_fate[AS_WRONG_REPLY]));
     json_object_set_new(view, "statuses", encode_statuses(schedule));
     json_object_set_new(view, "transport_error",
-                        *schedule->transport_error ? as_json_text(schedule->transport_error)
+                        *schedule->transport_error ? ph_json_text(schedule->transport_error)
                                                    : json_null());
 }
 

@@ -4,6 +4,7 @@
 #include "assay/support/pattern.h"
 #include "assay/support/units.h"
 #include "base/integer.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ const as_option *as_option_nearest(const char *name, unsigned places)
 
 void as_option_add(json_t *options, const as_option *option, const char *text)
 {
-    json_t *value = option->kind == AS_OPTION_FLAG ? json_true() : as_json_text(text);
+    json_t *value = option->kind == AS_OPTION_FLAG ? json_true() : ph_json_text(text);
     if (!as_option_repeats(option)) {
         json_object_set_new(options, option->name, value);
         return;

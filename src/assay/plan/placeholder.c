@@ -1,6 +1,7 @@
 #include "assay/plan/placeholder.h"
 
 #include "assay/support/alloc.h"
+#include "base/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static json_t *substitute_text(const json_t *value, binding with)
         fprintf(out, "%.*s%s", (int)(found - rest), rest, with.value);
     fputs(rest, out);
     fclose(out);
-    json_t *result = as_json_text(as_must(text));
+    json_t *result = ph_json_text(as_must(text));
     free(text);
     return result;
 }

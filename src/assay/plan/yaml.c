@@ -5,6 +5,7 @@
 #include "assay/plan/variants.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +83,7 @@ static ph_status read_texts(reader *r, json_t *list, const yaml_node_t *node, co
         for (const int *item = node->data.sequence.items.start;
              item < node->data.sequence.items.top; item++) {
             PH_TRY(read_text(r, &text, node_at(r, *item), key));
-            json_array_append_new(list, as_json_text(text));
+            json_array_append_new(list, ph_json_text(text));
         }
     } else if (node->type == YAML_MAPPING_NODE && takes_names) {
         for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
@@ -94,7 +95,7 @@ static ph_status read_texts(reader *r, json_t *list, const yaml_node_t *node, co
         }
     } else {
         PH_TRY(read_text(r, &text, node, key));
-        json_array_append_new(list, as_json_text(text));
+        json_array_append_new(list, ph_json_text(text));
     }
     return PH_OK;
 }
@@ -104,7 +105,7 @@ static json_t *single_value(const as_option *option, const char *text)
     const bool is_true = strcasecmp(text, "true") == 0 || strcasecmp(text, "yes") == 0;
     const bool is_false = strcasecmp(text, "false") == 0 || strcasecmp(text, "no") == 0;
     return option->kind == AS_OPTION_FLAG && (is_true || is_false) ? json_boolean(is_true)
-                                                                   : as_json_text(text);
+                                                                   : ph_json_text(text);
 }
 
 static ph_status read_option(reader *r, json_t *options, const as_option *option,

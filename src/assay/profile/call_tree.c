@@ -2,6 +2,7 @@
 
 #include "assay/support/alloc.h"
 #include "assay/support/fields.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ json_t *as_call_tree_encode(const as_call *root, as_arm_id arm)
         if (call->samples[arm] >= fewest)
             json_array_append_new(calls, json_pack("[IIo]", (json_int_t)call->depth,
                                                    (json_int_t)call->samples[arm],
-                                                   as_json_text(call->name)));
+                                                   ph_json_text(call->name)));
     }
     return calls;
 }

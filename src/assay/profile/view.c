@@ -3,6 +3,7 @@
 #include "assay/support/alloc.h"
 #include "assay/support/fields.h"
 #include "base/integer.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,7 @@ static void add_functions(json_t *view, const as_stacks *stacks)
     json_t *functions = json_array();
     for (const as_function_count *f = ranked; f < ranked + listed; f++) {
         json_t *entry =
-            json_pack("{so so}", "name", as_json_text(f->name), "object", as_json_text(f->object));
+            json_pack("{so so}", "name", ph_json_text(f->name), "object", ph_json_text(f->object));
         set_count(entry, "self_samples", f->self_samples);
         set_count(entry, "total_samples", f->total_samples);
         json_array_append_new(functions, entry);
@@ -76,7 +77,7 @@ json_t *as_profile_view(const as_stacks *stacks, as_sampling sampling)
 
 json_t *as_missing_profile_view(const char *reason)
 {
-    return json_pack("{so}", "not_measured", as_json_text(reason));
+    return json_pack("{so}", "not_measured", ph_json_text(reason));
 }
 
 const char *as_why_no_profile(const json_t *view)

@@ -2,6 +2,7 @@
 
 #include "assay/support/alloc.h"
 #include "assay/support/hash.h"
+#include "base/json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,7 +22,7 @@ json_t *as_encode_interval(as_interval interval)
 
 static json_t *text_or_null(const char *text)
 {
-    return text ? as_json_text(text) : json_null();
+    return text ? ph_json_text(text) : json_null();
 }
 
 static json_t *encode_runs(const as_arm *arm, size_t first)

@@ -99,7 +99,7 @@ static bool needs_escapes(const char *text)
 static void write_column(FILE *file, const char *name, double value)
 {
     if (needs_escapes(name)) {
-        write_json(file, as_json_text(name));
+        write_json(file, ph_json_text(name));
     } else {
         putc('"', file);
         fputs(name, file);

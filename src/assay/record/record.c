@@ -1,6 +1,7 @@
 #include "assay/record/record.h"
 
 #include "assay/support/alloc.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -148,7 +149,7 @@ static PH_PRINTF(1, 0) json_t *format_text(const char *format, va_list arguments
 {
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
-    return as_json_text(text);
+    return ph_json_text(text);
 }
 
 void as_case_note_condition(as_case *c, const char *name, const char *format, ...)

@@ -3,6 +3,7 @@
 #include "assay/record/encode.h"
 #include "assay/report/wording.h"
 #include "assay/support/alloc.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static json_t *encode_statistics(const as_case *c)
 /* Frees the text. */
 static json_t *take_text(char *text)
 {
-    json_t *value = text ? as_json_text(text) : json_null();
+    json_t *value = text ? ph_json_text(text) : json_null();
     free(text);
     return value;
 }
@@ -41,7 +42,7 @@ static json_t *encode_verdict(const as_case *c, const as_verdict *verdict)
     json_t *encoded = json_pack(
         "{ss? ss ss so so so so so so}", "name", c->plan.name, "decision",
         AS_DECISION_NAMES[verdict->finding.decision], "classification",
-        AS_CLASS_NAMES[verdict->classification], "reason", as_json_text(verdict->finding.reason),
+        AS_CLASS_NAMES[verdict->classification], "reason", ph_json_text(verdict->finding.reason),
         "paragraph", take_text(as_decision_paragraph(c, verdict)), "next_experiment",
         take_text(proposal.command), "next_experiment_advice",
         take_text(*proposal.remedy.advice ? as_copy(proposal.remedy.advice) : NULL),

@@ -1,6 +1,7 @@
 #include "assay/report/document.h"
 
 #include "assay/support/alloc.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -36,7 +37,7 @@ void as_add_cells(as_document *document, const char *const *cells, size_t count)
     for (size_t i = 0; i < count; i++) {
         char *text = as_copy(cells[i] ? cells[i] : "");
         ph_make_printable(text);
-        json_array_append_new(row, as_json_text(text));
+        json_array_append_new(row, ph_json_text(text));
         free(text);
     }
     json_array_append_new(document->blocks[document->count - 1].rows, row);

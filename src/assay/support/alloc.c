@@ -54,21 +54,6 @@ void as_route_json_allocation(void)
     json_set_alloc_funcs(allocate_for_json, free);
 }
 
-json_t *as_json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *ascii = as_copy(text);
-    for (char *next = ascii; *next; next++) {
-        if (*next & 0x80)
-            *next = '?';
-    }
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
 ph_status as_check_utf8(const char *text, ph_error *error)
 {
     json_t *string = json_string(text);

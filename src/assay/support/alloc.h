@@ -23,9 +23,6 @@ char *as_format(const char *format, ...) PH_PRINTF(1, 2) __attribute__((returns_
 /* Makes Jansson allocate in the same way, so that its constructors need no checks. */
 void as_route_json_allocation(void);
 
-/* A JSON string. If the text is not valid UTF-8, each byte outside ASCII becomes '?'. */
-json_t *as_json_text(const char *text);
-
 /* Commands and options are stored as JSON and run from there, so they must survive that. */
 ph_status as_check_utf8(const char *text, ph_error *error);
 

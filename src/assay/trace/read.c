@@ -11,8 +11,7 @@
 enum { CHUNK_BYTES = 1 << 18, MOST_EVENTS = 1 << 28 };
 
 typedef struct {
-    const ph_input *input;
-    uint64_t first;  /* Past any byte-order mark. */
+    const ph_text_input *text;
     uint64_t offset; /* Of the next byte. */
     uint8_t *chunk;
     uint64_t chunk_start;
@@ -32,9 +31,9 @@ static ph_status locate(const reader *r, uint64_t offset, ph_error *error)
     size_t line = 1;
     size_t column = 1;
     uint8_t bytes[4096];
-    for (uint64_t done = r->first; done < offset; done += sizeof bytes) {
+    for (uint64_t done = 0; done < offset; done += sizeof bytes) {
         const size_t size = ph_min(sizeof bytes, offset - done);
-        PH_TRY(ph_input_read(r->input, bytes, done, size, error));
+        PH_TRY(ph_text_read(r->text, bytes, done, size, error));
         for (size_t i = 0; i < size; i++) {
             line += bytes[i] == '\n';
             column = bytes[i] == '\n' ? 1 : column + ((bytes[i] & 0xc0) != 0x80);
@@ -55,11 +54,11 @@ static ph_status refill(reader *r, uint64_t wanted, ph_error *error)
 {
     if (r->offset < r->chunk_end)
         return PH_OK;
-    const size_t size = ph_min(ph_max(wanted, CHUNK_BYTES), r->input->size - r->offset);
+    const size_t size = ph_min(ph_max(wanted, CHUNK_BYTES), r->text->size - r->offset);
     r->chunk = as_resize(r->chunk, size, 1);
     r->chunk_start = r->offset;
     r->chunk_end = r->offset + size;
-    return ph_input_read(r->input, r->chunk, r->offset, size, error);
+    return ph_text_read(r->text, r->chunk, r->offset, size, error);
 }
 
 static ph_status fail_as_yajl(reader *r, yajl_handle parser, ph_error *error)
@@ -75,7 +74,7 @@ static ph_status fail_as_yajl(reader *r, yajl_handle parser, ph_error *error)
 
 static ph_status feed(reader *r, yajl_handle parser, ph_error *error)
 {
-    for (const uint64_t start = r->offset; r->offset < r->input->size;) {
+    for (const uint64_t start = r->offset; r->offset < r->text->size;) {
         /* YAJL scans a split string again with each chunk, so chunks grow with the object. */
         PH_TRY(refill(r, r->offset - start, error));
         const yajl_status status =
@@ -151,15 +150,11 @@ static ph_status read_next(reader *r, ph_error *error)
     return read_object(r, "{\"\":[]", error);
 }
 
-static ph_status parse_utf8(as_trace *trace, const ph_input *input, ph_error *error)
+static ph_status parse_text(as_trace *trace, const ph_text_input *text, ph_error *error)
 {
-    uint8_t mark[3] = {0};
-    PH_TRY(ph_input_read(input, mark, 0, ph_min(sizeof mark, input->size), error));
-    const uint64_t first = memcmp(mark, "\xef\xbb\xbf", sizeof mark) == 0 ? sizeof mark : 0;
-    reader r = {
-        .input = input, .first = first, .offset = first, .builder = as_start_building(trace)};
+    reader r = {.text = text, .builder = as_start_building(trace)};
     ph_status status = PH_OK;
-    while (status == PH_OK && r.offset < input->size)
+    while (status == PH_OK && r.offset < text->size)
         status = read_next(&r, error);
     as_finish_building(&r.builder);
     as_trace_event_free(&r.event);
@@ -168,35 +163,16 @@ static ph_status parse_utf8(as_trace *trace, const ph_input *input, ph_error *er
     return r.has_list ? PH_OK : ph_fail(error, PH_BAD_INPUT, "it has no list of events");
 }
 
-static ph_status parse_utf16(as_trace *trace, const ph_input *input, const char *encoding,
-                             ph_error *error)
-{
-    ph_buffer text;
-    size_t size = input->size;
-    PH_TRY(ph_buffer_create(&text, size, 1, error));
-    ph_input converted = {0};
-    ph_status status = ph_input_read(input, text.data, 0, size, error);
-    if (status == PH_OK)
-        status = ph_convert_to_utf8(&text, &size, encoding, error);
-    if (status == PH_OK)
-        status = ph_input_borrow(&converted, input->name, text.data, size, error);
-    if (status == PH_OK)
-        status = parse_utf8(trace, &converted, error);
-    ph_input_close(&converted);
-    ph_buffer_free(&text);
-    return status;
-}
-
 ph_status as_trace_parse(as_trace *trace, const ph_input *input, ph_error *error)
 {
     *trace = (as_trace){0};
     if (input->size == 0)
         return ph_fail(error, PH_BAD_INPUT, "it is empty");
-    uint8_t start[2] = {0};
-    const size_t size = ph_min(sizeof start, input->size);
-    PH_TRY(ph_input_read(input, start, 0, size, error));
-    const char *encoding = ph_utf16_variant(start, size);
-    return encoding ? parse_utf16(trace, input, encoding, error) : parse_utf8(trace, input, error);
+    ph_text_input text;
+    PH_TRY(ph_text_open(&text, input, error));
+    const ph_status status = parse_text(trace, &text, error);
+    ph_text_close(&text);
+    return status;
 }
 
 ph_status as_trace_read(as_trace *trace, const char *path, ph_error *error)

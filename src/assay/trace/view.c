@@ -1,6 +1,7 @@
 #include "assay/trace/view.h"
 
 #include "assay/record/encode.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ json_t *as_view_name(const as_trace *trace, uint32_t name)
     while (length > 0 && (text[length] & 0xc0) == 0x80)
         length--;
     char *cut = as_format("%.*s%s", (int)length, text, text[length] ? "..." : "");
-    json_t *value = as_json_text(cut);
+    json_t *value = ph_json_text(cut);
     free(cut);
     return value;
 }
