@@ -16,7 +16,8 @@ enum { MOST_COUNTED_FAILURES = 6 };
 typedef struct {
     ph_device device;
     bool is_busy;
-    bool is_retired; /* It gave wrong sums. */
+    bool is_retired;  /* It failed its self-test. */
+    bool needs_reset; /* It gave a wrong result, so its next user closes it first. */
     bool is_tested[PH_CURVE_COUNT];
     unsigned failures;    /* In a row. */
     uint64_t rests_until; /* In the fleet's visits, unless every device is resting. */
@@ -49,6 +50,7 @@ typedef struct {
     ph_visit visit;
     ph_fleet *fleet;
     berth *berth;
+    bool needs_reset;
     bool is_wrong;
 } stay;
 
@@ -164,11 +166,21 @@ static ph_status try_for_berth(stay *s, ph_error *error)
     if (has_device && !find_berth(fleet, s->visit.workload))
         ph_await_until(&fleet->freed, &fleet->lock, ph_monotonic_seconds() + POLL_SECONDS);
     s->berth = find_berth(fleet, s->visit.workload);
-    if (s->berth)
+    if (s->berth) {
         s->berth->is_busy = true;
+        s->needs_reset = s->berth->needs_reset;
+        s->berth->needs_reset = false;
+    }
     pthread_mutex_unlock(&fleet->lock);
     return has_device ? PH_OK
                       : ph_fail(error, PH_DEVICE_ERROR, "every device has failed its self-test");
+}
+
+/* Drops all that the device holds, and has it tested again before its next use. */
+static void reset(berth *b)
+{
+    ph_device_close(&b->device);
+    memset(b->is_tested, 0, sizeof b->is_tested);
 }
 
 static ph_status claim(ph_visit *visit, ph_job *job)
@@ -178,6 +190,8 @@ static ph_status claim(ph_visit *visit, ph_job *job)
         PH_TRY(ph_job_poll(job));
         PH_TRY(try_for_berth(s, &job->error));
     }
+    if (s->needs_reset)
+        reset(s->berth);
     ph_device *device = &s->berth->device;
     bool *is_tested = &s->berth->is_tested[visit->backend.curve->id];
     PH_TRY(ph_device_open(device, &job->error));
@@ -189,26 +203,72 @@ static ph_status claim(ph_visit *visit, ph_job *job)
     return PH_OK;
 }
 
-/* After a failure the device starts afresh, and is tested again. It also leaves the work to the
- * others, for four times as long after each failure in a row. */
+/* A device that failed is passed over for the next 4 workloads, and for four times as many after
+ * each further failure in a row. The caller holds the lock. */
+static void count_failure(const ph_fleet *fleet, berth *b)
+{
+    b->failures = (unsigned)ph_min(b->failures + 1, MOST_COUNTED_FAILURES);
+    b->rests_until = fleet->visits + ph_power_of_two(2 * b->failures);
+}
+
 static void leave(const stay *s, ph_status status)
 {
     berth *b = s->berth;
     if (!b)
         return;
-    if (status == PH_DEVICE_ERROR || *s->visit.wiping_error.message) {
-        ph_device_close(&b->device);
-        memset(b->is_tested, 0, sizeof b->is_tested);
-    }
+    if (status == PH_DEVICE_ERROR || *s->visit.wiping_error.message)
+        reset(b);
     pthread_mutex_lock(&s->fleet->lock);
     b->is_busy = false;
     b->is_retired = s->is_wrong;
-    b->failures =
-        status == PH_DEVICE_ERROR ? (unsigned)ph_min(b->failures + 1, MOST_COUNTED_FAILURES) : 0;
-    b->rests_until = ++s->fleet->visits + (b->failures ? ph_power_of_two(2 * b->failures) : 0);
+    s->fleet->visits++;
+    if (status == PH_DEVICE_ERROR)
+        count_failure(s->fleet, b);
     s->fleet->working_count -= s->is_wrong;
     pthread_cond_broadcast(&s->fleet->freed);
     pthread_mutex_unlock(&s->fleet->lock);
+}
+
+/* By now another workload may have the device, so a reset is left to whoever takes it next. */
+static void record_verdict(const stay *s, bool was_right)
+{
+    berth *b = s->berth;
+    pthread_mutex_lock(&s->fleet->lock);
+    if (was_right) {
+        b->failures = 0;
+        b->rests_until = 0;
+    } else {
+        b->needs_reset = true;
+        count_failure(s->fleet, b);
+    }
+    pthread_mutex_unlock(&s->fleet->lock);
+}
+
+static ph_status run_on_cpu(const ph_cpu *cpu, const ph_workload *workload, ph_job *job)
+{
+    return cpu->backend.ops->dispatch(&cpu->backend, workload, job);
+}
+
+/* Results that fail their check may come from bad input or from a faulty device. The device is at
+ * fault only if the CPU's results pass. */
+static ph_status check_device_results(const stay *s, ph_job *job)
+{
+    const ph_device *device = &s->berth->device;
+    const ph_status status = ph_workload_check(s->visit.workload, job);
+    if (status == PH_OK)
+        record_verdict(s, true);
+    if (status != PH_INVALID)
+        return status;
+    ph_job_phase(job, "repeat on CPU");
+    PH_TRY(run_on_cpu(s->visit.cpu, s->visit.workload, job));
+    record_verdict(s, false);
+    ph_error_set(&job->error,
+                 "it gave a wrong result: its proof did not verify, but the CPU's did");
+    ph_device_blame(device, &job->error);
+    if (!s->fleet->settings.is_automatic)
+        return PH_DEVICE_ERROR;
+    report_fallback(job, device->place, &job->error);
+    return PH_OK;
 }
 
 static ph_status dispatch(const ph_backend *backend, const ph_workload *workload, ph_job *job)
@@ -216,7 +276,7 @@ static ph_status dispatch(const ph_backend *backend, const ph_workload *workload
     ph_fleet *fleet = fleet_of(backend);
     const ph_cpu *cpu = &fleet->settings.cpus[backend->curve->id];
     if (fleet->settings.is_automatic && !would_gain(fleet, workload, job))
-        return workload->run(&cpu->backend, workload->context, job);
+        return run_on_cpu(cpu, workload, job);
     stay s = {.visit = {.cpu = cpu,
                         .workload = workload,
                         .limits = fleet->least,
@@ -225,24 +285,19 @@ static ph_status dispatch(const ph_backend *backend, const ph_workload *workload
               .fleet = fleet};
     const ph_status status = ph_visit_run(&s.visit);
     leave(&s, status);
+    if (status == PH_OK)
+        return s.berth ? check_device_results(&s, job) : ph_workload_check(workload, job);
     if (status != PH_DEVICE_ERROR || !fleet->settings.is_automatic)
         return status;
     report_fallback(job, s.berth ? s.berth->device.place : 0, &job->error);
     ph_job_phase(job, "fallback");
-    return workload->run(&cpu->backend, workload->context, job);
+    return run_on_cpu(cpu, workload, job);
 }
 
 static unsigned device_count(const ph_backend *backend, uint64_t rows, unsigned threads)
 {
     ph_fleet *fleet = fleet_of(backend);
     return is_too_small(fleet, rows, threads) ? 0 : fleet->working_count;
-}
-
-static void points_distrust(const ph_points *points)
-{
-    ph_fleet *fleet = fleet_of(points->backend);
-    for (unsigned i = 0; i < fleet->count; i++)
-        ph_device_distrust(&fleet->berths[i].device, points);
 }
 
 static void points_close(ph_points *points)
@@ -265,7 +320,6 @@ ph_status ph_fleet_create(ph_fleet **out, const ph_fleet_settings *settings, ph_
     fleet->ops.dispatch = dispatch;
     fleet->ops.device_count = device_count;
     fleet->ops.points_close = points_close;
-    fleet->ops.points_distrust = points_distrust;
     for (size_t curve = 0; curve < PH_CURVE_COUNT; curve++) {
         fleet->on_curve[curve] = (fleet_backend){settings->cpus[curve], fleet};
         fleet->on_curve[curve].cpu.backend.ops = &fleet->ops;

@@ -13,8 +13,8 @@ static ph_status explain_failure(const ph_zkey *zkey, const char *name, ph_job *
     return ph_fail(&job->error, PH_INVALID,
                    "%s does not satisfy the circuit of %s, so there is no proof. `proofhouse check "
                    "CIRCUIT.r1cs WITNESS.wtns` names the failing constraint; if it finds none, the "
-                   "key is damaged or for another circuit.%s",
-                   name, zkey->input->name, ph_groth16_other_suspect(&zkey->key, job));
+                   "key is damaged or for another circuit.",
+                   name, zkey->input->name);
 }
 
 ph_wtns_shape ph_zkey_witness_shape(const ph_zkey *zkey)

@@ -120,9 +120,8 @@ ph_status ph_partition_prove(uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_se
     /* Synthesis has checked the rows, which leaves only the key to blame. */
     if (status == PH_INVALID)
         return ph_fail(&job->error, PH_BAD_INPUT,
-                       "%s is damaged, or is for another circuit: its proof does not verify%s",
-                       key->params.arrays[PH_PART_H].input->name,
-                       ph_groth16_other_suspect(&key->params.key, job));
+                       "%s is damaged, or is for another circuit: its proof does not verify",
+                       key->params.arrays[PH_PART_H].input->name);
     if (status == PH_OK)
         ph_proof_encode(proof, &points, key->params.key.verifying.backend->curve);
     return status;

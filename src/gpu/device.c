@@ -108,12 +108,6 @@ void ph_device_begin(ph_device *device, const ph_workload *workload)
 {
     pthread_mutex_lock(&device->lock);
     device->clock++;
-    for (ph_piece **link = &device->pieces; *link;) {
-        if ((*link)->is_distrusted)
-            remove_piece(device, link);
-        else
-            link = &(*link)->next;
-    }
     for (ph_piece *piece = device->pieces; piece; piece = piece->next) {
         for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
             if (piece->set == workload->sets[i])
@@ -205,7 +199,7 @@ ph_status ph_device_add_piece(ph_device *device, ph_device_buffer *memory, const
         make_room(device, ph_max(working_room, device->working_bytes) + size, device->clock))
         status = take_memory(device, memory, size, error);
     if (piece && memory->size > 0) {
-        *piece = (ph_piece){set, index, *memory, device->clock, false, device->pieces};
+        *piece = (ph_piece){set, index, *memory, device->clock, device->pieces};
         device->pieces = piece;
         device->key_bytes += size;
     } else {
@@ -230,14 +224,6 @@ void ph_device_drop_piece(ph_device *device, const ph_points *set, uint64_t inde
 void ph_device_forget(ph_device *device, const ph_points *set)
 {
     ph_device_drop_piece(device, set, EVERY_INDEX);
-}
-
-void ph_device_distrust(ph_device *device, const ph_points *set)
-{
-    pthread_mutex_lock(&device->lock);
-    for (ph_piece *piece = device->pieces; piece; piece = piece->next)
-        piece->is_distrusted |= piece->set == set;
-    pthread_mutex_unlock(&device->lock);
 }
 
 bool ph_device_holds(ph_device *device, const ph_points *set)

@@ -1,5 +1,5 @@
 /* One device: its link, its pinned buffers, and its memory, in which pieces of keys stay between
- * proofs. One thread at a time uses it, except for the last three functions. */
+ * proofs. One thread at a time uses it, except for the last two functions. */
 #ifndef PH_GPU_DEVICE_H
 #define PH_GPU_DEVICE_H
 
@@ -22,7 +22,6 @@ typedef struct ph_piece {
     uint64_t index;
     ph_device_buffer memory;
     uint64_t last_use;
-    bool is_distrusted;
     struct ph_piece *next;
 } ph_piece;
 
@@ -61,7 +60,7 @@ void ph_device_close(ph_device *device);
 /* Puts the device's name before the message. */
 ph_status ph_device_blame(const ph_device *device, ph_error *error);
 
-/* Drops distrusted pieces, and makes the workload's the last to be evicted. */
+/* Makes the workload's pieces the last to be evicted. */
 void ph_device_begin(ph_device *device, const ph_workload *workload);
 
 /* Working memory. It may evict any piece, so no command may be in flight that reads one. */
@@ -81,7 +80,6 @@ ph_status ph_device_add_piece(ph_device *device, ph_device_buffer *memory, const
 void ph_device_drop_piece(ph_device *device, const ph_points *set, uint64_t index);
 
 void ph_device_forget(ph_device *device, const ph_points *set);
-void ph_device_distrust(ph_device *device, const ph_points *set);
 bool ph_device_holds(ph_device *device, const ph_points *set);
 
 #endif

@@ -4,14 +4,15 @@
 #include "groth16/random.h"
 
 typedef struct {
-    ph_proof *secret;
+    ph_proof secret;
+    ph_proof blinded;
     const ph_proving_key *key;
     ph_scalar_source witness;
     const ph_row_source *rows;
 } proving;
 
 /* The private wires and H land in one point, so they share one MSM and its buckets. */
-static ph_status find_c(const ph_backend *backend, const proving *p, ph_job *job)
+static ph_status find_c(const ph_backend *backend, proving *p, ph_job *job)
 {
     const ph_proving_key *key = p->key;
     ph_vector h;
@@ -25,7 +26,7 @@ static ph_status find_c(const ph_backend *backend, const proving *p, ph_job *job
             {.points = key->h, .vector = &h},
         };
         ph_job_phase(job, "msm C");
-        status = backend->ops->msm(backend, &p->secret->c, parts, PH_LENGTH(parts), job);
+        status = backend->ops->msm(backend, &p->secret.c, parts, PH_LENGTH(parts), job);
     }
     backend->ops->vector_free(backend, &h);
     return status;
@@ -39,59 +40,63 @@ static ph_status sum_over_wires(ph_point *sum, const ph_backend *backend, const 
     return backend->ops->msm(backend, sum, &part, 1, job);
 }
 
-static ph_status find_sums(const ph_backend *backend, void *context, ph_job *job)
+static ph_status find_unblinded(const ph_backend *backend, void *context, ph_job *job)
 {
-    const proving *p = context;
+    proving *p = context;
     const ph_proving_key *key = p->key;
+    ph_proof *secret = &p->secret;
     PH_TRY(find_c(backend, p, job));
     ph_job_phase(job, "msm A");
-    PH_TRY(sum_over_wires(&p->secret->a, backend, key->a,
+    PH_TRY(sum_over_wires(&secret->a, backend, key->a,
                           (ph_masked_values){p->witness, key->a_density}, job));
     ph_job_phase(job, "msm B");
-    return sum_over_wires(&p->secret->b, backend, key->b,
-                          (ph_masked_values){p->witness, key->b_density}, job);
+    PH_TRY(sum_over_wires(&secret->b, backend, key->b,
+                          (ph_masked_values){p->witness, key->b_density}, job));
+    ph_point_add_var(backend->curve->group[PH_G1], &secret->a, &secret->a, &key->verifying.alpha);
+    ph_point_add_var(backend->curve->group[PH_G2], &secret->b, &secret->b, &key->verifying.beta);
+    return PH_OK;
+}
+
+static ph_status blind_and_verify(void *context, ph_job *job)
+{
+    proving *p = context;
+    const ph_verifying_key *key = &p->key->verifying;
+    ph_job_phase(job, "blind");
+    PH_TRY(ph_groth16_blind(&p->blinded, &p->secret, key, job));
+    ph_job_phase(job, "verify");
+    return ph_groth16_verify(key, &p->blinded, ph_scalars_slice(p->witness, 1, key->public_count),
+                             job);
+}
+
+static ph_status prove(ph_proof *proof, bool is_blinded, const ph_proving_key *key,
+                       ph_scalar_source witness, const ph_row_source *rows, ph_job *job)
+{
+    const ph_backend *backend = key->verifying.backend;
+    proving p = {.key = key, .witness = witness, .rows = rows};
+    const ph_workload workload = {.rows = ph_qap_size(&key->qap),
+                                  .sets = {key->a, key->b, key->c, key->h},
+                                  .run = find_unblinded,
+                                  .check = is_blinded ? blind_and_verify : NULL,
+                                  .context = &p};
+    const ph_status status = backend->ops->dispatch(backend, &workload, job);
+    if (status == PH_OK)
+        *proof = is_blinded ? p.blinded : p.secret;
+    explicit_bzero(&p, sizeof p);
+    ph_wipe_stack();
+    return status;
+}
+
+ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
+                           const ph_row_source *rows, ph_job *job)
+{
+    return prove(proof, true, key, witness, rows, job);
 }
 
 ph_status ph_groth16_prove_unblinded(ph_proof *secret, const ph_proving_key *key,
                                      ph_scalar_source witness, const ph_row_source *rows,
                                      ph_job *job)
 {
-    const ph_backend *backend = key->verifying.backend;
-    const ph_workload workload = {.rows = ph_qap_size(&key->qap),
-                                  .sets = {key->a, key->b, key->c, key->h},
-                                  .run = find_sums,
-                                  .context = &(proving){secret, key, witness, rows}};
-    PH_TRY(backend->ops->dispatch(backend, &workload, job));
-    ph_point_add_var(backend->curve->group[PH_G1], &secret->a, &secret->a, &key->verifying.alpha);
-    ph_point_add_var(backend->curve->group[PH_G2], &secret->b, &secret->b, &key->verifying.beta);
-    return PH_OK;
-}
-
-ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
-                           const ph_row_source *rows, ph_job *job)
-{
-    const ph_verifying_key *verifying = &key->verifying;
-    ph_proof secret;
-    ph_proof blinded;
-    ph_status status = ph_groth16_prove_unblinded(&secret, key, witness, rows, job);
-    if (status == PH_OK) {
-        ph_job_phase(job, "blind");
-        status = ph_groth16_blind(&blinded, &secret, verifying, job);
-    }
-    explicit_bzero(&secret, sizeof secret);
-    ph_wipe_stack();
-    if (status == PH_OK) {
-        ph_job_phase(job, "verify");
-        status = ph_groth16_verify(verifying, &blinded,
-                                   ph_scalars_slice(witness, 1, verifying->public_count), job);
-    }
-    if (status == PH_OK)
-        *proof = blinded;
-    const ph_points *const sets[] = {key->a, key->b, key->c, key->h};
-    for (size_t i = 0; status == PH_INVALID && i < PH_LENGTH(sets); i++)
-        verifying->backend->ops->points_distrust(sets[i]);
-    explicit_bzero(&blinded, sizeof blinded);
-    return status;
+    return prove(secret, false, key, witness, rows, job);
 }
 
 uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,
@@ -108,14 +113,6 @@ uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count
         ph_buffers_footprint(ops->msm_bytes(backend, PH_G1, wire_count + domain, job), 2);
     return ph_max(ph_max(for_h, for_c),
                   ph_buffers_footprint(ops->msm_bytes(backend, PH_G2, b_count, job), 2));
-}
-
-const char *ph_groth16_other_suspect(const ph_proving_key *key, const ph_job *job)
-{
-    const ph_backend *backend = key->verifying.backend;
-    return backend->ops->device_count(backend, ph_qap_size(&key->qap), ph_job_threads(job)) > 0
-               ? " (A faulty GPU would look the same: a back end for the CPU tells them apart.)"
-               : "";
 }
 
 void ph_proving_key_free(ph_proving_key *key)

@@ -17,20 +17,18 @@ typedef struct {
 } ph_proving_key;
 
 /* Makes a zero-knowledge proof, and writes it only once it has verified in full. PH_INVALID means
- * that it did not: the witness is unsatisfied, or the key's points are wrong. */
+ * that a proof made on the CPU did not: the witness is unsatisfied, or the key's points are wrong.
+ * If a device's proof fails and the CPU's verifies, that is a failure of the device. */
 ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
                            const ph_row_source *rows, ph_job *job);
-
-/* Ends the message for a proof that did not verify. It is empty unless a device may be to blame. */
-const char *ph_groth16_other_suspect(const ph_proving_key *key, const ph_job *job);
 
 /* The most resident memory that a proof takes under a job, beside its witness and its row source.
  */
 uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,
                                   const ph_job *job);
 
-/* The proof with r = s = 0, which needs no B in G1. It reveals the witness: only the function above
- * and tests may call this. */
+/* The proof with r = s = 0, which needs no B in G1. It reveals the witness: only tests and
+ * benchmarks may call this. */
 ph_status ph_groth16_prove_unblinded(ph_proof *secret, const ph_proving_key *key,
                                      ph_scalar_source witness, const ph_row_source *rows,
                                      ph_job *job);

@@ -40,6 +40,9 @@ typedef struct {
     const ph_points *sets[PH_MOST_POINT_SETS]; /* Those worth keeping at hand, or null. */
     /* May use `quotient`, `vector_free` and `msm`. It is called again if a device fails. */
     ph_status (*run)(const ph_backend *backend, void *context, ph_job *job);
+    /* Optional. Follows each successful `run`, once the device is free for other work. Returns
+     * PH_INVALID if the results are wrong. */
+    ph_status (*check)(void *context, ph_job *job);
     void *context;
 } ph_workload;
 
@@ -49,10 +52,10 @@ typedef struct {
                              ph_point_source source, ph_job *job);
     /* Accepts null. */
     void (*points_close)(ph_points *points);
-    /* Has any copies made anew, because a sum over them may have been wrong. */
-    void (*points_distrust)(const ph_points *points);
 
-    /* Runs a workload on the hardware that suits it. Outside one, operations run on the CPU. */
+    /* Runs a workload on the hardware that suits it. Outside one, operations run on the CPU.
+     * If a device's results fail the check, the CPU repeats the work. So PH_INVALID always means
+     * that the CPU's results failed it. */
     ph_status (*dispatch)(const ph_backend *backend, const ph_workload *workload, ph_job *job);
     /* How many of the devices started so far would take a workload of so many rows. */
     unsigned (*device_count)(const ph_backend *backend, uint64_t rows, unsigned threads);
@@ -81,6 +84,11 @@ struct ph_backend {
     const ph_backend_ops *ops;
     const ph_curve *curve;
 };
+
+static inline ph_status ph_workload_check(const ph_workload *workload, ph_job *job)
+{
+    return workload->check ? workload->check(workload->context, job) : PH_OK;
+}
 
 /* For a part whose scalars are in host memory. */
 static inline ph_scalar_source ph_part_scalars(const ph_msm_part *part)

@@ -27,14 +27,10 @@ static void points_close(ph_points *points)
     free(points);
 }
 
-static void points_distrust(const ph_points *points)
-{
-    (void)points;
-}
-
 static ph_status dispatch(const ph_backend *backend, const ph_workload *workload, ph_job *job)
 {
-    return workload->run(backend, workload->context, job);
+    PH_TRY(workload->run(backend, workload->context, job));
+    return ph_workload_check(workload, job);
 }
 
 static unsigned device_count(const ph_backend *backend, uint64_t rows, unsigned threads)
@@ -92,7 +88,6 @@ static size_t fixed_base_bytes(const ph_backend *backend, ph_group_id group, uin
 static const ph_backend_ops OPS = {
     .points_open = points_open,
     .points_close = points_close,
-    .points_distrust = points_distrust,
     .dispatch = dispatch,
     .device_count = device_count,
     .quotient = quotient,

@@ -141,6 +141,12 @@ static void a_device_that_failed_leaves_the_next_jobs_to_another(void **state)
     tear_down(&f);
 }
 
+/* The proof is blinded and verified, unlike those of `prove`. */
+static ph_status prove_in_full(subject *s, fixture *f, ph_proof *proof)
+{
+    return chain_prove(proof, &f->c, &f->key, true, &s->job);
+}
+
 static void a_key_that_went_bad_on_the_device_is_sent_again(void **state)
 {
     subject *s = *state;
@@ -152,10 +158,86 @@ static void a_key_that_went_bad_on_the_device_is_sent_again(void **state)
     *byte ^= 1;
     assert_ok(prove(s, &f));
     *byte ^= 1;
-    assert_int_equal(chain_prove(&proof, &f.c, &f.key, true, &s->job), PH_INVALID);
-    assert_non_null(strstr(ph_groth16_other_suspect(&f.key, &s->job), "GPU"));
-    assert_ok(chain_prove(&proof, &f.c, &f.key, true, &s->job));
+    assert_int_equal(prove_in_full(s, &f, &proof), PH_DEVICE_ERROR);
+    assert_ok(prove_in_full(s, &f, &proof));
     tear_down(&f);
+}
+
+/* The device passes its self-test first. Its sums then come back as infinity, which is a valid
+ * point, so that only the pairing shows them to be wrong. */
+static ph_status prove_with_wrong_sums(subject *s, fixture *f, ph_proof *proof)
+{
+    chain_set_witness(&f->c, CHAIN_DENSE);
+    assert_ok(prove_in_full(s, f, proof));
+    rig.spoils_downloads = true;
+    const ph_status status = prove_in_full(s, f, proof);
+    rig.spoils_downloads = false;
+    return status;
+}
+
+static void a_named_device_that_gives_a_wrong_sum_is_blamed(void **state)
+{
+    subject *s = *state;
+    fixture f;
+    ph_proof proof;
+    assert_ok(chain_create(&f.c, s->backend, 5, PH_H_COSET_VALUES, &s->job));
+    rig_open(s, 0, false, 2);
+    f.key = rig_key(s, &f.c);
+    assert_int_equal(prove_with_wrong_sums(s, &f, &proof), PH_DEVICE_ERROR);
+    assert_mentions(s->job.error, "opencl:0 (");
+    assert_mentions(s->job.error, "gave a wrong result");
+    assert_true(ph_is_zero(&proof, sizeof proof));
+    assert_int_equal(rig.reported[PH_FALLBACK], 0);
+    rig.devices_used = 0;
+    assert_ok(prove_in_full(s, &f, &proof));
+    assert_int_equal(rig.devices_used, 2);
+    tear_down(&f);
+}
+
+static void auto_replaces_a_wrong_proof_with_the_cpus(void **state)
+{
+    subject *s = *state;
+    fixture f;
+    ph_proof proof;
+    set_up(&f, s, LOG_WORTHWHILE, true);
+    assert_ok(prove_with_wrong_sums(s, &f, &proof));
+    const ph_scalar *witness = f.c.witness.data;
+    assert_ok(
+        ph_groth16_verify(&f.key.verifying, &proof, ph_scalars_dense(witness + 1, 1), &s->job));
+    assert_int_equal(rig.reported[PH_FALLBACK], 1);
+    assert_mentions(rig.cause, "opencl:0 (");
+    assert_mentions(rig.cause, "gave a wrong result");
+    assert_ok(prove_in_full(s, &f, &proof));
+    assert_int_equal(rig.reported[PH_PREPARATION], 2);
+    assert_int_equal(rig.reported[PH_FALLBACK], 1);
+    tear_down(&f);
+}
+
+/* The device keeps its turn and its copy of the key, and is not tested again. */
+static void a_bad_witness_is_invalid_and_costs_the_device_nothing(void **state)
+{
+    subject *s = *state;
+    use_threads(s, 1);
+    for (unsigned is_automatic = 0; is_automatic <= 1; is_automatic++) {
+        fixture f;
+        ph_proof proof;
+        assert_ok(chain_create(&f.c, s->backend, is_automatic ? LOG_WORTHWHILE : 5,
+                               PH_H_COSET_VALUES, &s->job));
+        rig_open(s, 0, is_automatic, 2);
+        f.key = rig_key(s, &f.c);
+        chain_set_witness(&f.c, CHAIN_MOSTLY_BITS);
+        assert_int_equal(prove_in_full(s, &f, &proof), PH_INVALID);
+        rig.uploaded = 0;
+        chain_set_witness(&f.c, CHAIN_DENSE);
+        assert_ok(prove_in_full(s, &f, &proof));
+        const uint64_t after_bad_witness = atomic_exchange(&rig.uploaded, 0);
+        assert_ok(prove_in_full(s, &f, &proof));
+        assert_int_equal(after_bad_witness, rig.uploaded);
+        assert_int_equal(rig.devices_used, 1);
+        assert_int_equal(rig.reported[PH_PREPARATION], 1);
+        assert_int_equal(rig.reported[PH_FALLBACK], 0);
+        tear_down(&f);
+    }
 }
 
 static ph_status refuse_to_read(const void *data, void *out, uint64_t first, size_t count,
@@ -188,6 +270,9 @@ int main(void)
         cmocka_unit_test(a_device_that_miscalculates_is_never_used_again),
         cmocka_unit_test(a_device_that_failed_leaves_the_next_jobs_to_another),
         cmocka_unit_test(a_key_that_went_bad_on_the_device_is_sent_again),
+        cmocka_unit_test(a_named_device_that_gives_a_wrong_sum_is_blamed),
+        cmocka_unit_test(auto_replaces_a_wrong_proof_with_the_cpus),
+        cmocka_unit_test(a_bad_witness_is_invalid_and_costs_the_device_nothing),
         cmocka_unit_test(cancelling_leaves_the_device_fit),
         cmocka_unit_test(an_unreadable_key_leaves_no_piece_behind),
     };
