@@ -73,8 +73,11 @@ ph_status chain_create(chain *c, const ph_backend *cpu, unsigned log_size, ph_h_
     PH_TRY(ph_buffer_create(&c->witness, wire_count(c), sizeof(ph_scalar), &job->error));
     chain_set_witness(c, CHAIN_DENSE);
     const ph_constraint_source constraints = {wire_count(c), 1, c->steps, visit, c};
-    return ph_groth16_setup(&(ph_key_sink){keep_constants, start_part, {keep_points, c}, NULL}, cpu,
-                            &c->qap, &constraints, job);
+    const ph_key_sink sink = {keep_constants, start_part, {keep_points, c}, NULL};
+    const ph_status status = ph_groth16_setup(&sink, cpu, &c->qap, &constraints, job);
+    if (status != PH_OK)
+        chain_free(c);
+    return status;
 }
 
 void chain_free(chain *c)
@@ -82,6 +85,7 @@ void chain_free(chain *c)
     ph_buffer_free(&c->witness);
     for (size_t i = 0; i < PH_PART_COUNT; i++)
         ph_buffer_free(&c->arrays[i].points);
+    *c = (chain){0};
 }
 
 static ph_scalar skewed(const ph_scalar_field *field, chain_witness kind, ph_scalar dense)
@@ -119,8 +123,8 @@ static ph_status read_points(const void *data, void *out, uint64_t first, size_t
     return PH_OK;
 }
 
-ph_status chain_open_key(ph_proving_key *key, const chain *c, const ph_backend *backend,
-                         ph_job *job)
+static ph_status open_key(ph_proving_key *key, const chain *c, const ph_backend *backend,
+                          ph_job *job)
 {
     static const ph_key_part parts[] = {PH_PART_A, PH_PART_B_IN_G2, PH_PART_C, PH_PART_H};
     ph_points **const sets[] = {&key->a, &key->b, &key->c, &key->h};
@@ -140,6 +144,15 @@ ph_status chain_open_key(ph_proving_key *key, const chain *c, const ph_backend *
                                          (ph_point_source){read_points, array, array->count}, job));
     }
     return PH_OK;
+}
+
+ph_status chain_open_key(ph_proving_key *key, const chain *c, const ph_backend *backend,
+                         ph_job *job)
+{
+    const ph_status status = open_key(key, c, backend, job);
+    if (status != PH_OK)
+        ph_proving_key_free(key);
+    return status;
 }
 
 typedef struct {

@@ -33,14 +33,14 @@ typedef struct {
 } chain;
 
 /* With a dense witness. As in their files, circom's rows lack c and cannot seek, and bellperson's
- * have it and can. Free it even if this fails. */
+ * have it and can. */
 ph_status chain_create(chain *c, const ph_backend *cpu, unsigned log_size, ph_h_basis convention,
                        ph_job *job);
 void chain_free(chain *c);
 
 void chain_set_witness(chain *c, chain_witness kind);
 
-/* Borrows the chain. Free the key with ph_proving_key_free, even if this fails. */
+/* Borrows the chain. Free the key with ph_proving_key_free. */
 ph_status chain_open_key(ph_proving_key *key, const chain *c, const ph_backend *backend,
                          ph_job *job);
 

@@ -331,6 +331,8 @@ ph_status ph_fleet_create(ph_fleet **out, const ph_fleet_settings *settings, ph_
     if (settings->is_automatic || !*fleet->starting_error.message)
         return PH_OK;
     *error = fleet->starting_error;
+    ph_fleet_destroy(fleet);
+    *out = NULL;
     return PH_DEVICE_ERROR;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     const ph_device_list *devices;
 } ph_fleet_settings;
 
-/* Unless automatic, it fails if a device cannot be opened. Destroy it even then. */
+/* Unless automatic, it fails if a device cannot be opened. */
 ph_status ph_fleet_create(ph_fleet **out, const ph_fleet_settings *settings, ph_error *error);
 /* Close its point sets first. Accepts null. */
 void ph_fleet_destroy(ph_fleet *fleet);

@@ -73,12 +73,11 @@ ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_erro
                    "there is no back end \"%.40s\". Choose " PH_BACKEND_NAMES ".", name);
 }
 
-ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *request,
-                          ph_error *error)
+static ph_status open_choice(ph_backend_choice *choice, const ph_backend_request *request,
+                             ph_error *error)
 {
     const ph_driver *driver = ph_driver_named(request->name);
     const bool is_auto = strcmp(request->name, "auto") == 0;
-    *choice = (ph_backend_choice){0};
     if (request->device_budget > 0 && request->device_budget < PH_LEAST_DEVICE_BUDGET)
         return ph_fail(error, PH_BAD_ARGUMENT, "a device needs a budget of at least 1 MiB");
     PH_TRY(ph_backend_select(choice, driver ? "auto" : request->name, error));
@@ -99,6 +98,16 @@ ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *r
     for (ph_curve_id curve = 0; curve < PH_CURVE_COUNT; curve++)
         choice->on_curve[curve] = ph_fleet_backend(choice->fleet, curve);
     return PH_OK;
+}
+
+ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *request,
+                          ph_error *error)
+{
+    *choice = (ph_backend_choice){0};
+    const ph_status status = open_choice(choice, request, error);
+    if (status != PH_OK)
+        ph_backend_close(choice);
+    return status;
 }
 
 void ph_backend_close(ph_backend_choice *choice)

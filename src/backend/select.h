@@ -21,9 +21,9 @@ typedef struct {
 
 #define PH_BACKEND_NAMES "auto, cuda, opencl, ifma, avx2, adx or portable"
 
-/* Close the choice even if this fails, but only after its point sets. */
 ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *request,
                           ph_error *error);
+/* Close its point sets first. */
 void ph_backend_close(ph_backend_choice *choice);
 
 #endif

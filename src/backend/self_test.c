@@ -76,11 +76,10 @@ static ph_status find_sums(const ph_backend *backend, void *context, ph_job *job
     test *t = context;
     ph_vector h;
     memset(t->sums, 0, sizeof t->sums);
-    ph_status status = backend->ops->quotient(
-        backend, &h, &(ph_row_source){.fill = fill, .data = t}, &t->qap, job);
-    if (status == PH_OK)
-        status = backend->ops->msm(backend, &t->sums[PH_G1],
-                                   &(ph_msm_part){.points = &t->sets[PH_G1], .vector = &h}, 1, job);
+    PH_TRY(backend->ops->quotient(backend, &h, &(ph_row_source){.fill = fill, .data = t}, &t->qap,
+                                  job));
+    const ph_status status = backend->ops->msm(
+        backend, &t->sums[PH_G1], &(ph_msm_part){.points = &t->sets[PH_G1], .vector = &h}, 1, job);
     backend->ops->vector_free(backend, &h);
     PH_TRY(status);
     const ph_msm_part part = {.points = &t->sets[PH_G2],

@@ -42,19 +42,29 @@ static ph_status drain(ph_input *input, ph_error *error)
                    input->name, ph_format_bytes(LARGEST_STREAM).text);
 }
 
-static ph_status open_or_share(ph_input *input, const char *path, int inherited, ph_error *error)
+/* Takes over `descriptor`. If that is negative, errno gives the reason. */
+static ph_status adopt(ph_input *input, int descriptor, ph_error *error)
 {
-    PH_TRY(set_name(input, path, error));
-    input->descriptor =
-        inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    input->has_descriptor = input->descriptor >= 0;
+    input->descriptor = descriptor;
+    input->has_descriptor = descriptor >= 0;
     struct stat about;
-    if (!input->has_descriptor || fstat(input->descriptor, &about) != 0)
-        return ph_fail_system(error, errno, "open", path);
+    if (!input->has_descriptor || fstat(descriptor, &about) != 0)
+        return ph_fail_system(error, errno, "open", input->name);
     if (!S_ISREG(about.st_mode))
         return drain(input, error);
     input->size = (uint64_t)about.st_size;
     return PH_OK;
+}
+
+static ph_status open_or_share(ph_input *input, const char *path, int inherited, ph_error *error)
+{
+    PH_TRY(set_name(input, path, error));
+    const int descriptor =
+        inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    const ph_status status = adopt(input, descriptor, error);
+    if (status != PH_OK)
+        ph_input_close(input);
+    return status;
 }
 
 ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
@@ -64,6 +74,7 @@ ph_status ph_input_open(ph_input *input, const char *path, ph_error *error)
 
 ph_status ph_input_share(ph_input *input, const char *name, int descriptor, ph_error *error)
 {
+    *input = (ph_input){0};
     return descriptor >= 0 ? open_or_share(input, name, descriptor, error)
                            : ph_fail_system(error, EBADF, "open", name);
 }

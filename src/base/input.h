@@ -19,10 +19,10 @@ typedef struct {
     bool has_descriptor;
 } ph_input;
 
-/* A pipe or a device is read to its end at once. Close the input even if this fails. */
+/* A pipe or a device is read to its end at once. */
 ph_status ph_input_open(ph_input *input, const char *path, ph_error *error);
 
-/* Reads a regular file through a copy of its descriptor. Close the input even if this fails. */
+/* Reads a regular file through a copy of its descriptor. */
 ph_status ph_input_share(ph_input *input, const char *name, int descriptor, ph_error *error);
 
 /* Borrows `bytes` until the input is closed. */

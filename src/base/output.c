@@ -116,9 +116,9 @@ static ph_status open_directly(ph_output *output, int inherited, ph_error *error
                  error);
 }
 
-ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, ph_error *error)
+static ph_status open_target(ph_output *output, ph_error *error)
 {
-    *output = (ph_output){.name = path, .target = follow_links(path), .may_replace = may_replace};
+    const char *path = output->name;
     if (!output->target)
         return ph_fail_memory(error);
     const int inherited = ph_named_descriptor(output->target);
@@ -128,7 +128,7 @@ ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, 
         return fail(output, errno, error);
     if (inherited >= 0 || (exists && !S_ISREG(existing.st_mode)))
         return open_directly(output, inherited, error);
-    if (exists && !may_replace)
+    if (exists && !output->may_replace)
         return fail(output, EEXIST, error);
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return fail(output, errno, error);
@@ -136,6 +136,15 @@ ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, 
     if (exists)
         fchmod(output->descriptor, existing.st_mode & 0777);
     return PH_OK;
+}
+
+ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, ph_error *error)
+{
+    *output = (ph_output){.name = path, .target = follow_links(path), .may_replace = may_replace};
+    const ph_status status = open_target(output, error);
+    if (status != PH_OK)
+        ph_output_close(output);
+    return status;
 }
 
 ph_status ph_output_reserve(ph_output *output, uint64_t size, ph_error *error)

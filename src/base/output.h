@@ -22,7 +22,7 @@ typedef struct {
     bool may_replace;
 } ph_output;
 
-/* Borrows `path`. Close the output even if this fails. */
+/* Borrows `path`. */
 ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, ph_error *error);
 
 /* Claims disk space, so that a full disk shows before long work rather than after it. */

@@ -28,18 +28,16 @@ static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backen
                                ph_job *job)
 {
     ph_zkey zkey;
-    const ph_status status = ph_zkey_open(&zkey, input, backends, job);
-    if (status == PH_OK) {
-        show_format(out, "Groth16 proving key (zkey)", zkey.shape.curve);
-        show_count(out, "wires", zkey.shape.wire_count);
-        show_count(out, "public signals", zkey.shape.public_count);
-        show_count(out, "domain size", zkey.shape.domain_size);
-        show_count(out, "coefficients", zkey.shape.coefficient_count);
-        show_count(out, "contributions", zkey.contribution_count);
-        warn_if_forgeable(out, &zkey.key.verifying);
-    }
+    PH_TRY(ph_zkey_open(&zkey, input, backends, job));
+    show_format(out, "Groth16 proving key (zkey)", zkey.shape.curve);
+    show_count(out, "wires", zkey.shape.wire_count);
+    show_count(out, "public signals", zkey.shape.public_count);
+    show_count(out, "domain size", zkey.shape.domain_size);
+    show_count(out, "coefficients", zkey.shape.coefficient_count);
+    show_count(out, "contributions", zkey.contribution_count);
+    warn_if_forgeable(out, &zkey.key.verifying);
     ph_zkey_close(&zkey);
-    return status;
+    return PH_OK;
 }
 
 static ph_status describe_wtns(FILE *out, const ph_input *input, ph_error *error)
@@ -73,14 +71,12 @@ static ph_status describe_key(FILE *out, const ph_document *document,
                               const ph_backend_choice *backends, ph_job *job)
 {
     ph_verifying_key key;
-    const ph_status status = ph_document_read_key(&key, document, backends, job);
-    if (status == PH_OK) {
-        show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
-        show_count(out, "public signals", key.public_count);
-        warn_if_forgeable(out, &key);
-    }
+    PH_TRY(ph_document_read_key(&key, document, backends, job));
+    show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
+    show_count(out, "public signals", key.public_count);
+    warn_if_forgeable(out, &key);
     ph_verifying_key_free(&key);
-    return status;
+    return PH_OK;
 }
 
 /* Only rapidsnark leaves out the curve, and it has only BN254. */
@@ -98,12 +94,11 @@ static ph_status describe_proof(FILE *out, const ph_document *document, ph_error
 static ph_status describe_public(FILE *out, const ph_document *document, ph_error *error)
 {
     ph_buffer values;
-    const ph_status status =
-        ph_document_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error);
+    PH_TRY(ph_document_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error));
     fputs("format: public signals (JSON)\n", out);
     show_count(out, "public signals", values.size / sizeof(ph_scalar));
     ph_buffer_free(&values);
-    return status;
+    return PH_OK;
 }
 
 static ph_status describe_document(FILE *out, const ph_document *document,
@@ -128,9 +123,8 @@ static ph_status describe_json(FILE *out, const ph_input *input, const ph_backen
                                ph_job *job)
 {
     ph_document document;
-    ph_status status = ph_document_open(&document, input, &job->error);
-    if (status == PH_OK)
-        status = describe_document(out, &document, backends, job);
+    PH_TRY(ph_document_open(&document, input, &job->error));
+    const ph_status status = describe_document(out, &document, backends, job);
     ph_document_close(&document);
     return status == PH_INVALID ? PH_BAD_INPUT : status;
 }

@@ -25,20 +25,21 @@ static ph_document_kind find_kind(const json_t *root)
 
 ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error)
 {
-    *document = (ph_document){.name = input->name};
+    *document = (ph_document){0};
     ph_file_identity identity;
     PH_TRY(ph_identify_file(&identity, input, error));
     if (identity.kind != PH_FILE_UNKNOWN)
         PH_TRY(ph_expect_file(input, PH_FILE_JSON, "JSON", error));
-    PH_TRY(ph_json_read(&document->root, input, error));
-    document->kind = find_kind(document->root);
+    json_t *root = NULL;
+    PH_TRY(ph_json_read(&root, input, error));
+    *document = (ph_document){input->name, find_kind(root), root};
     return PH_OK;
 }
 
 void ph_document_close(ph_document *document)
 {
     json_decref(document->root);
-    document->root = NULL;
+    *document = (ph_document){0};
 }
 
 /* Compares lower-case letters and digits only, so that "BLS12-381" is "bls12381". */
@@ -154,10 +155,9 @@ static ph_status read_key_points(ph_verifying_key *key, const ph_document *docum
     return PH_OK;
 }
 
-ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
-                               const ph_backend_choice *backends, ph_job *job)
+static ph_status read_key(ph_verifying_key *key, const ph_document *document,
+                          const ph_backend_choice *backends, ph_job *job)
 {
-    *key = (ph_verifying_key){0};
     ph_curve_id curve = PH_BN254;
     PH_TRY(ph_document_expect(document, PH_DOCUMENT_KEY, &job->error));
     PH_TRY(ph_document_curve(&curve, document, PH_BN254, &job->error));
@@ -169,6 +169,16 @@ ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *documen
     if (status == PH_BAD_INPUT)
         ph_error_prefix(&job->error, "%s is not a valid %s key: ", document->name,
                         key->backend->curve->name);
+    return status;
+}
+
+ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
+                               const ph_backend_choice *backends, ph_job *job)
+{
+    *key = (ph_verifying_key){0};
+    const ph_status status = read_key(key, document, backends, job);
+    if (status != PH_OK)
+        ph_verifying_key_free(key);
     return status;
 }
 
@@ -199,6 +209,7 @@ ph_status ph_document_read_public(ph_buffer *values, const ph_document *document
         if (status != PH_OK) {
             ph_error_prefix(error, "in %s, signal %s of %s ", document->name, PH_COUNT(i + 1),
                             PH_COUNT(count));
+            ph_buffer_free(values);
             return status;
         }
     }

@@ -19,7 +19,7 @@ typedef struct {
     json_t *root;
 } ph_document;
 
-/* Parses the input, and tells its kind by its shape. Close the document even if this fails. */
+/* Parses the input, and tells its kind by its shape. */
 ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error);
 void ph_document_close(ph_document *document);
 
@@ -27,11 +27,11 @@ void ph_document_close(ph_document *document);
 ph_status ph_document_curve(ph_curve_id *curve, const ph_document *document, ph_curve_id unnamed,
                             ph_error *error);
 
-/* Reads and checks a key. Free it even if this fails. */
+/* Reads and checks a key. */
 ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
                                const ph_backend_choice *backends, ph_job *job);
 
-/* These return PH_INVALID for a number out of range. Free `values` even if reading fails. */
+/* These return PH_INVALID for a number out of range. */
 ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
                                  const ph_curve *curve, ph_error *error);
 ph_status ph_document_read_public(ph_buffer *values, const ph_document *document,

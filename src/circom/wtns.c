@@ -63,9 +63,9 @@ static ph_status check_shape(const ph_wtns *wtns, ph_wtns_shape shape, ph_error 
     return PH_OK;
 }
 
-ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job)
+static ph_status read_witness(ph_buffer *values, const ph_input *input, ph_wtns_shape shape,
+                              ph_job *job)
 {
-    *values = (ph_buffer){0};
     reader r;
     PH_TRY(ph_wtns_open(&r.wtns, input, &job->error));
     PH_TRY(check_shape(&r.wtns, shape, &job->error));
@@ -79,6 +79,15 @@ ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape s
                        "%s does not satisfy the circuit: wire 0 must be the constant 1",
                        input->name);
     return PH_OK;
+}
+
+ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job)
+{
+    *values = (ph_buffer){0};
+    const ph_status status = read_witness(values, input, shape, job);
+    if (status != PH_OK)
+        ph_buffer_free(values);
+    return status;
 }
 
 ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error)

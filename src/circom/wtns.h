@@ -21,7 +21,7 @@ typedef struct {
     uint64_t wire_count;
 } ph_wtns_shape;
 
-/* Reads a witness of that shape as plain, reduced scalars. Free `values` even if this fails. */
+/* Reads a witness of that shape as plain, reduced scalars. */
 ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job);
 
 /* Finds what ph_wtns_read would call malformed, in constant memory. */

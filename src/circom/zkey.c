@@ -118,10 +118,9 @@ static ph_status open_points(ph_zkey *zkey, ph_points **out, ph_key_part part, p
     return backend->ops->points_open(backend, out, ph_key_part_group(part), source, job);
 }
 
-ph_status ph_zkey_open(ph_zkey *zkey, const ph_input *input, const ph_backend_choice *backends,
-                       ph_job *job)
+static ph_status open_key(ph_zkey *zkey, const ph_input *input, const ph_backend_choice *backends,
+                          ph_job *job)
 {
-    *zkey = (ph_zkey){.input = input};
     ph_error *error = &job->error;
     ph_container container;
     ph_section header;
@@ -144,9 +143,20 @@ ph_status ph_zkey_open(ph_zkey *zkey, const ph_input *input, const ph_backend_ch
     return open_points(zkey, &key->h, PH_PART_H, job);
 }
 
+ph_status ph_zkey_open(ph_zkey *zkey, const ph_input *input, const ph_backend_choice *backends,
+                       ph_job *job)
+{
+    *zkey = (ph_zkey){.input = input};
+    const ph_status status = open_key(zkey, input, backends, job);
+    if (status != PH_OK)
+        ph_zkey_close(zkey);
+    return status;
+}
+
 void ph_zkey_close(ph_zkey *zkey)
 {
     ph_proving_key_free(&zkey->key);
+    *zkey = (ph_zkey){0};
 }
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct {
     size_t point_bytes;
 } ph_zkey_array;
 
-/* Points into itself, so it cannot be moved. */
+/* All zero when closed. It points into itself, so it cannot be moved. */
 typedef struct {
     const ph_input *input;
     ph_zkey_shape shape;
@@ -22,7 +22,7 @@ typedef struct {
     ph_proving_key key;
 } ph_zkey;
 
-/* Borrows the input. Close the key even if this fails. */
+/* Borrows the input. */
 ph_status ph_zkey_open(ph_zkey *zkey, const ph_input *input, const ph_backend_choice *backends,
                        ph_job *job);
 void ph_zkey_close(ph_zkey *zkey);

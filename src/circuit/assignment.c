@@ -11,10 +11,8 @@ uint64_t ph_assignment_bytes(const ph_circuit_size *size)
            ph_buffer_footprint(size->wide_rows * sizeof(ph_wide_row));
 }
 
-ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
-                               const ph_circuit_size *size, ph_error *error)
+static ph_status allocate(ph_assignment *assignment, const ph_circuit_size *size, ph_error *error)
 {
-    *assignment = (ph_assignment){.field = field, .size = *size};
     const uint64_t wires = ph_wire_count(size);
     PH_TRY(ph_buffer_create(&assignment->bits, wires / 64 + 2, sizeof(uint64_t), error));
     PH_TRY(ph_buffer_create(&assignment->wide_indices, size->wide_wires, sizeof(uint64_t), error));
@@ -25,6 +23,16 @@ ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field 
         (ph_bit_values){assignment->bits.data, wires, assignment->wide_indices.data,
                         assignment->wide_values.data, size->wide_wires};
     return ph_buffer_create(&assignment->wide_rows, size->wide_rows, sizeof(ph_wide_row), error);
+}
+
+ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
+                               const ph_circuit_size *size, ph_error *error)
+{
+    *assignment = (ph_assignment){.field = field, .size = *size};
+    const ph_status status = allocate(assignment, size, error);
+    if (status != PH_OK)
+        ph_assignment_free(assignment);
+    return status;
 }
 
 void ph_assignment_free(ph_assignment *assignment)

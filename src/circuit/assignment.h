@@ -50,7 +50,6 @@ typedef struct {
 /* The resident memory of one. */
 uint64_t ph_assignment_bytes(const ph_circuit_size *size);
 
-/* Free it even if this fails. */
 ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
                                const ph_circuit_size *size, ph_error *error);
 void ph_assignment_free(ph_assignment *assignment);

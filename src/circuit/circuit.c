@@ -61,9 +61,8 @@ ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit)
                                   circuit};
 }
 
-ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
+static ph_status evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
 {
-    PH_TRY(ph_assignment_create(assignment, circuit->field, &circuit->size, &job->error));
     ph_builder builder = {.mode = PH_EVALUATING, .assignment = assignment};
     ph_scalar *powers = builder.powers_of_two;
     powers[0] = circuit->field->one;
@@ -75,6 +74,15 @@ ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circu
         return ph_fail(&job->error, PH_INVALID, "row %s is the first to fail, counting from 0",
                        PH_COUNT(builder.unsatisfied_row));
     return PH_OK;
+}
+
+ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
+{
+    PH_TRY(ph_assignment_create(assignment, circuit->field, &circuit->size, &job->error));
+    const ph_status status = evaluate(assignment, circuit, job);
+    if (status != PH_OK)
+        ph_assignment_free(assignment);
+    return status;
 }
 
 static void mark(uint64_t *mask, uint64_t wire)
@@ -93,9 +101,8 @@ static ph_status mark_row(void *context, uint64_t row, const ph_terms sides[3], 
     return PH_OK;
 }
 
-ph_status ph_circuit_mark_wires(ph_circuit_density *density, const ph_circuit *circuit, ph_job *job)
+static ph_status mark_wires(ph_circuit_density *density, const ph_circuit *circuit, ph_job *job)
 {
-    *density = (ph_circuit_density){0};
     const uint64_t wires = ph_wire_count(&circuit->size);
     ph_builder builder = {.mode = PH_RECORDING, .visitor = mark_row};
     builder.visitor_context = builder.density;
@@ -110,6 +117,15 @@ ph_status ph_circuit_mark_wires(ph_circuit_density *density, const ph_circuit *c
     for (size_t side = PH_A; side <= PH_B; side++)
         PH_TRY(ph_density_create(&density->of[side], builder.density[side], wires, &job->error));
     return PH_OK;
+}
+
+ph_status ph_circuit_mark_wires(ph_circuit_density *density, const ph_circuit *circuit, ph_job *job)
+{
+    *density = (ph_circuit_density){0};
+    const ph_status status = mark_wires(density, circuit, job);
+    if (status != PH_OK)
+        ph_circuit_density_free(density);
+    return status;
 }
 
 void ph_circuit_density_free(ph_circuit_density *density)

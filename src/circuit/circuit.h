@@ -19,8 +19,7 @@ ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job);
  * private wires. Borrows the circuit. */
 ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit);
 
-/* Finds the witness and every row's a, b and c. Returns PH_INVALID if a row does not hold. Free the
- * assignment even if this fails. */
+/* Finds the witness and every row's a, b and c. Returns PH_INVALID if a row does not hold. */
 ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job);
 
 /* The wires that appear in A and in B. Every input counts as in A, for its appended row. */
@@ -29,7 +28,6 @@ typedef struct {
     ph_density of[2];
 } ph_circuit_density;
 
-/* Free the density even if this fails. */
 ph_status ph_circuit_mark_wires(ph_circuit_density *density, const ph_circuit *circuit,
                                 ph_job *job);
 void ph_circuit_density_free(ph_circuit_density *density);

@@ -178,10 +178,11 @@ ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t s
     PH_TRY(ph_buffer_create(&document->bytes, size, 1, error));
     parser p = {.document = document, .job = job};
     yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
-    if (!handle)
-        return ph_fail_memory(error);
-    const ph_status status = feed(handle, &p, text, size);
-    yajl_free(handle);
+    const ph_status status = handle ? feed(handle, &p, text, size) : ph_fail_memory(error);
+    if (handle)
+        yajl_free(handle);
+    if (status != PH_OK)
+        ph_document_free(document);
     return status;
 }
 

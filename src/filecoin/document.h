@@ -32,7 +32,7 @@ typedef struct {
     ph_buffer bytes;
 } ph_document;
 
-/* Parses up to PH_LARGEST_JSON bytes of UTF-8. Free the document even if this fails. */
+/* Parses up to PH_LARGEST_JSON bytes of UTF-8. */
 ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size, ph_job *job);
 void ph_document_free(ph_document *document);
 

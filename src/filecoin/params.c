@@ -99,16 +99,14 @@ static ph_status read_constants(ph_verifying_key *key, const ph_input *input, ph
     return PH_OK;
 }
 
-ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_backend *backend,
-                     ph_job *job)
+static ph_status read_vk(ph_verifying_key *key, const ph_input *input, ph_job *job)
 {
     ph_error *error = &job->error;
-    *key = (ph_verifying_key){.backend = backend};
     if (!is_bellperson_key(input))
         return refuse_foreign(input, error);
     PH_TRY(read_constants(key, input, error));
     ph_params_array inputs;
-    PH_TRY(find_array(&inputs, PH_PART_INPUTS, input, backend->curve,
+    PH_TRY(find_array(&inputs, PH_PART_INPUTS, input, key->backend->curve,
                       &(uint64_t){PH_CONSTANT_BYTES}, error));
     if (inputs.count == 0 || inputs.count > UINT16_MAX)
         return ph_fail(error, PH_BAD_INPUT, "%s is damaged: it counts %s inputs", input->name,
@@ -119,6 +117,16 @@ ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_back
     const ph_status status = ph_verifying_key_check(key, job);
     if (status == PH_BAD_INPUT)
         ph_error_prefix(error, "%s is damaged: ", input->name);
+    return status;
+}
+
+ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_backend *backend,
+                     ph_job *job)
+{
+    *key = (ph_verifying_key){.backend = backend};
+    const ph_status status = read_vk(key, input, job);
+    if (status != PH_OK)
+        ph_verifying_key_free(key);
     return status;
 }
 
@@ -142,7 +150,10 @@ ph_status ph_params_open(ph_params *params, const ph_input *input, const ph_back
 {
     *params = (ph_params){0};
     PH_TRY(ph_vk_read(&params->key.verifying, input, backend, job));
-    return ph_params_find_arrays(params, input, &job->error);
+    const ph_status status = ph_params_find_arrays(params, input, &job->error);
+    if (status != PH_OK)
+        ph_params_close(params);
+    return status;
 }
 
 bool ph_params_fit(const ph_params *params, const ph_circuit *circuit)

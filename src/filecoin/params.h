@@ -24,7 +24,7 @@ typedef struct {
 ph_status ph_identify_file_or_key(ph_file_identity *identity, const ph_input *input,
                                   ph_error *error);
 
-/* Takes either kind of file. Free the key even if this fails. */
+/* Takes either kind of file. */
 ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_backend *backend,
                      ph_job *job);
 
@@ -39,8 +39,7 @@ static inline bool ph_has_params(const ph_input *input, const ph_verifying_key *
 ph_status ph_params_find_arrays(ph_params *params, const ph_input *input, ph_error *error);
 
 /* Reads the verifying key, and finds every array within the file. Later bytes are ignored:
- * published parameters end in their ceremony's transcript. Borrows the input. Close even if this
- * fails. */
+ * published parameters end in their ceremony's transcript. Borrows the input. */
 ph_status ph_params_open(ph_params *params, const ph_input *input, const ph_backend *backend,
                          ph_job *job);
 

@@ -226,7 +226,7 @@ static ph_status identify_by_shape(decoder *d, const ph_node *partitions)
     return PH_BAD_INPUT;
 }
 
-ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_error *error)
+static ph_status decode(ph_phase1 *phase1, const ph_document *document, ph_error *error)
 {
     const ph_node *root = ph_document_root(document);
     decoder d = {.document = document, .phase1 = phase1, .origin = root, .error = error};
@@ -247,4 +247,13 @@ ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_er
                             (uint64_t)phase1->sector->partitions * phase1->sector->challenges,
                             sizeof(ph_challenge), error));
     return read_partitions(&d, partitions);
+}
+
+ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_error *error)
+{
+    *phase1 = (ph_phase1){0};
+    const ph_status status = decode(phase1, document, error);
+    if (status != PH_OK)
+        ph_phase1_free(phase1);
+    return status;
 }

@@ -98,16 +98,15 @@ static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_jo
 
 ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job)
 {
-    ph_error *error = &job->error;
     *phase1 = (ph_phase1){0};
-    ph_document document = {0};
-    ph_status status = parse_file(&document, input, job);
-    if (status == PH_OK) {
-        status = decode_document(phase1, &document, job);
-        if (status != PH_OK)
-            ph_error_prefix(error, "%s: ", input->name);
-    }
+    ph_document document;
+    PH_TRY(parse_file(&document, input, job));
+    const ph_status status = decode_document(phase1, &document, job);
     ph_document_free(&document);
+    if (status != PH_OK) {
+        ph_error_prefix(&job->error, "%s: ", input->name);
+        ph_phase1_free(phase1);
+    }
     return status;
 }
 

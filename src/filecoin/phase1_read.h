@@ -5,7 +5,7 @@
 #include "filecoin/phase1.h"
 
 /* Reads lotus-bench's c1.json, or the bare output inside it, and checks its shape and that its
- * values are in the field. Free `phase1` even if this fails. */
+ * values are in the field. */
 ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job);
 
 /* The most resident memory that reading a file of this size takes, beside the result. */

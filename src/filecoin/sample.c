@@ -133,10 +133,9 @@ static void add_leaves(sparse_tree *t, ph_challenge *challenge, unsigned layers)
     }
 }
 
-ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
-                            const ph_scalar_field *field, ph_job *job)
+static ph_status make_up(ph_phase1 *phase1, const ph_sector *sector, const ph_scalar_field *field,
+                         ph_job *job)
 {
-    *phase1 = (ph_phase1){.sector = sector, .replica_id = invent(REPLICA_ID, 0, 0)};
     const size_t count = (size_t)sector->partitions * sector->challenges;
     PH_TRY(ph_buffer_create(&phase1->challenges, count, sizeof(ph_challenge), &job->error));
     ph_challenge *challenges = phase1->challenges.data;
@@ -159,4 +158,14 @@ ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
     phase1->comm_r_last = roots[TREE_R];
     phase1->comm_r = ph_poseidon_value(field, &roots[TREE_C], 2);
     return ph_job_poll(job);
+}
+
+ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
+                            const ph_scalar_field *field, ph_job *job)
+{
+    *phase1 = (ph_phase1){.sector = sector, .replica_id = invent(REPLICA_ID, 0, 0)};
+    const ph_status status = make_up(phase1, sector, field, job);
+    if (status != PH_OK)
+        ph_phase1_free(phase1);
+    return status;
 }

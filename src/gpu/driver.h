@@ -62,12 +62,11 @@ struct ph_driver {
     const char *name;
     /* Loads the library on first use. It fails, with the reason, if there is no device. */
     ph_status (*list)(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error);
-    /* Also gives the memory that is free, as far as the driver tells. Close even if this fails. */
+    /* Also gives the memory that is free, as far as the driver tells. */
     ph_status (*open)(void **link, uint64_t *free_bytes, const ph_device_info *device,
                       ph_error *error);
     /* Waits until the queues are idle or broken. */
     void (*drain)(void *link);
-    /* Accepts null. */
     void (*close)(void *link);
 
     ph_status (*load)(void *link, unsigned program, ph_error *error);

@@ -140,6 +140,25 @@ static ph_status stream_inverse(void *data, ph_scalar *values, ph_job *job)
     return stream(data, ph_device_ntt_invert, values, job);
 }
 
+/* The job may hold an earlier failure's message, so the wiping has one of its own. */
+static void vector_free(const ph_backend *backend, ph_vector *vector)
+{
+    ph_visit *visit = visit_of(backend);
+    ph_buffer_free(&vector->host);
+    const bool is_on_device = vector->on_device && visit->h.size > 0;
+    vector->on_device = NULL;
+    if (!is_on_device)
+        return;
+    ph_job wiping = {.pool = visit->job->pool, .watcher = visit->job->watcher};
+    wiping.watcher.progress = NULL;
+    ph_flow flow;
+    ph_flow_begin(&flow, visit->device, backend->curve->id, PH_G1, &wiping);
+    ph_flow_adopt(&flow, visit->h);
+    visit->h = (ph_device_buffer){0};
+    if (ph_flow_end(&flow) != PH_OK)
+        visit->wiping_error = wiping.error;
+}
+
 static ph_status quotient(const ph_backend *backend, ph_vector *h, const ph_row_source *rows,
                           const ph_qap *qap, ph_job *job)
 {
@@ -153,24 +172,9 @@ static ph_status quotient(const ph_backend *backend, ph_vector *h, const ph_row_
     ph_buffer filled = {0};
     const ph_status status = fill_and_send(visit, &filled, rows, qap, job);
     ph_buffer_free(&filled);
+    if (status != PH_OK)
+        vector_free(backend, h);
     return status;
-}
-
-/* The job may hold an earlier failure's message, so the wiping has one of its own. */
-static void vector_free(const ph_backend *backend, ph_vector *vector)
-{
-    ph_visit *visit = visit_of(backend);
-    ph_buffer_free(&vector->host);
-    if (!vector->on_device || visit->h.size == 0)
-        return;
-    ph_job wiping = {.pool = visit->job->pool, .watcher = visit->job->watcher};
-    wiping.watcher.progress = NULL;
-    ph_flow flow;
-    ph_flow_begin(&flow, visit->device, backend->curve->id, PH_G1, &wiping);
-    ph_flow_adopt(&flow, visit->h);
-    visit->h = (ph_device_buffer){0};
-    if (ph_flow_end(&flow) != PH_OK)
-        visit->wiping_error = wiping.error;
 }
 
 static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part *parts,

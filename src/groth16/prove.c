@@ -16,18 +16,15 @@ static ph_status find_c(const ph_backend *backend, proving *p, ph_job *job)
 {
     const ph_proving_key *key = p->key;
     ph_vector h;
-    ph_status status = backend->ops->quotient(backend, &h, p->rows, &key->qap, job);
-    if (status == PH_OK) {
-        const uint64_t first_private = key->verifying.public_count + 1;
-        const ph_msm_part parts[] = {
-            {.points = key->c,
-             .scalars =
-                 ph_scalars_slice(p->witness, first_private, p->witness.count - first_private)},
-            {.points = key->h, .vector = &h},
-        };
-        ph_job_phase(job, "msm C");
-        status = backend->ops->msm(backend, &p->secret.c, parts, PH_LENGTH(parts), job);
-    }
+    PH_TRY(backend->ops->quotient(backend, &h, p->rows, &key->qap, job));
+    const uint64_t first_private = key->verifying.public_count + 1;
+    const ph_msm_part parts[] = {
+        {.points = key->c,
+         .scalars = ph_scalars_slice(p->witness, first_private, p->witness.count - first_private)},
+        {.points = key->h, .vector = &h},
+    };
+    ph_job_phase(job, "msm C");
+    const ph_status status = backend->ops->msm(backend, &p->secret.c, parts, PH_LENGTH(parts), job);
     backend->ops->vector_free(backend, &h);
     return status;
 }
@@ -123,4 +120,5 @@ void ph_proving_key_free(ph_proving_key *key)
             key->verifying.backend->ops->points_close(sets[i]);
     }
     ph_verifying_key_free(&key->verifying);
+    *key = (ph_proving_key){0};
 }

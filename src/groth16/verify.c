@@ -44,6 +44,7 @@ ph_status ph_verifying_key_check(const ph_verifying_key *key, ph_job *job)
 void ph_verifying_key_free(ph_verifying_key *key)
 {
     ph_buffer_free(&key->inputs);
+    *key = (ph_verifying_key){0};
 }
 
 static ph_status read_input_points(const void *data, void *out, uint64_t first, size_t count,

@@ -60,7 +60,7 @@ typedef struct {
     /* How many of the devices started so far would take a workload of so many rows. */
     unsigned (*device_count)(const ph_backend *backend, uint64_t rows, unsigned threads);
 
-    /* Finds the scalars for H, in the phases "rows" and "quotient". Free `h` even if this fails. */
+    /* Finds the scalars for H, in the phases "rows" and "quotient". */
     ph_status (*quotient)(const ph_backend *backend, ph_vector *h, const ph_row_source *rows,
                           const ph_qap *qap, ph_job *job);
     size_t (*quotient_bytes)(const ph_backend *backend, const ph_qap *qap, bool has_c,

@@ -70,8 +70,11 @@ ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const
                         ph_job *job)
 {
     const unsigned threads = ph_job_threads(job);
+    *ntt = (ph_ntt){0};
+    ph_buffer memory;
+    PH_TRY(ph_buffer_create(&memory, ph_ntt_bytes(cpu, log_size, threads), 1, &job->error));
     *ntt = describe(cpu, log_size);
-    PH_TRY(ph_buffer_create(&ntt->memory, ph_ntt_bytes(cpu, log_size, threads), 1, &job->error));
+    ntt->memory = memory;
     void *twiddles[2];
     lay_out(ntt, twiddles, threads);
     const ph_scalar inverse_root = ph_scalar_inverse_var(ntt->field, root);

@@ -20,7 +20,7 @@ typedef struct {
     ph_buffer memory;
 } ph_ntt;
 
-/* `root` has order 2^log_size, and is in Montgomery form. Free the result even if this fails. */
+/* `root` has order 2^log_size, and is in Montgomery form. */
 ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const ph_scalar *root,
                         ph_job *job);
 void ph_ntt_free(ph_ntt *ntt);

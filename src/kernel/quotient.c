@@ -188,6 +188,8 @@ ph_status ph_quotient(const ph_cpu *cpu, ph_buffer *h, const ph_row_source *rows
     const ph_status status = fill_and_compute(&q, cpu, h, &others, job);
     ph_buffer_free(&others);
     ph_ntt_free(&q.ntt);
+    if (status != PH_OK)
+        ph_buffer_free(h);
     return status;
 }
 

@@ -12,7 +12,6 @@ typedef struct {
     ph_buffer memory;
 } ph_repeats;
 
-/* Free `repeats` whatever this returns. */
 ph_status ph_repeats_find(ph_repeats *repeats, const ph_msm_input *inputs, size_t input_count,
                           const ph_scalar *modulus, ph_error *error);
 void ph_repeats_free(ph_repeats *repeats);

@@ -44,9 +44,11 @@ ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values)
 ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t length,
                             ph_error *error)
 {
-    *density = (ph_density){.mask = mask, .length = length};
+    *density = (ph_density){0};
     const uint64_t words = ph_divide_up(length, WORD_BITS);
     PH_TRY(ph_buffer_create(&density->ranks, words, sizeof(uint64_t), error));
+    density->mask = mask;
+    density->length = length;
     uint64_t *ranks = density->ranks.data;
     for (uint64_t i = 0; i < words; i++) {
         ranks[i] = density->kept;
@@ -58,6 +60,7 @@ ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t 
 void ph_density_free(ph_density *density)
 {
     ph_buffer_free(&density->ranks);
+    *density = (ph_density){0};
 }
 
 static void read_masked(const void *data, ph_scalar *out, uint64_t first, size_t count)

@@ -53,10 +53,22 @@ static void the_first_row_to_fail_is_named(void **state)
         ph_assignment assignment;
         assert_int_equal(ph_circuit_evaluate(&assignment, &circuit, &s->job), PH_INVALID);
         assert_mentions(s->job.error, cases[i].row);
-        assert_int_equal(ph_circuit_check(&circuit, &assignment, &s->job), PH_INVALID);
-        assert_mentions(s->job.error, cases[i].row);
-        ph_assignment_free(&assignment);
+        assert_zeroed(assignment);
     }
+}
+
+/* Each stored side is the sum of its terms here, so only their product shows the fault. */
+static void the_check_notices_a_row_that_does_not_hold(void **state)
+{
+    subject *s = *state;
+    const ph_circuit circuit = counted(s, two_equalities, (const uint64_t[]){1, 1});
+    ph_assignment assignment = checked_assignment(s, &circuit);
+    ((ph_scalar *)assignment.wide_values.data)[2].word[0] = 0;
+    ph_wide_row *wide = assignment.wide_rows.data;
+    memset(&wide->side[PH_C], 0, sizeof wide->side[PH_C]);
+    assert_int_equal(ph_circuit_check(&circuit, &assignment, &s->job), PH_INVALID);
+    assert_mentions(s->job.error, "row 3 does not hold");
+    ph_assignment_free(&assignment);
 }
 
 static void the_check_notices_any_stored_value_changed(void **state)
@@ -99,7 +111,7 @@ static void a_circuit_that_changes_after_its_count_is_refused(void **state)
         ph_assignment assignment;
         assert_int_equal(ph_circuit_evaluate(&assignment, &circuit, &s->job), PH_BAD_ARGUMENT);
         assert_mentions(s->job.error, i % 2 ? "has grown" : "has shrunk");
-        ph_assignment_free(&assignment);
+        assert_zeroed(assignment);
     }
 }
 
@@ -158,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_that_turn_out_wide_go_to_the_side_table),
         cmocka_unit_test(the_first_row_to_fail_is_named),
+        cmocka_unit_test(the_check_notices_a_row_that_does_not_hold),
         cmocka_unit_test(the_check_notices_any_stored_value_changed),
         cmocka_unit_test(a_circuit_that_changes_after_its_count_is_refused),
         cmocka_unit_test(a_wire_whose_terms_cancel_is_not_in_the_density),

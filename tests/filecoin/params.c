@@ -95,10 +95,33 @@ static void a_proof_from_the_params_verifies_under_the_vk(void **state)
     ph_assignment_free(&assignment);
 }
 
+static void a_file_that_fails_to_open_leaves_nothing_to_close(void **state)
+{
+    subject *s = *state;
+    const ph_circuit circuit = counted(s, gadget_circuits[1].build, NULL);
+    files key = set_up(s, &circuit);
+    ph_input input;
+    ph_params params;
+    assert_ok(ph_input_borrow(&input, "key.vk", key.vk.data, key.vk.size, &s->job.error));
+    assert_int_not_equal(ph_params_open(&params, &input, s->backend, &s->job), PH_OK);
+    assert_mentions(s->job.error, "only a verifying key");
+    assert_zeroed(params);
+
+    ph_verifying_key vk;
+    ((uint8_t *)key.vk.data)[key.vk.size - 1] ^= 1;
+    assert_int_not_equal(ph_vk_read(&vk, &input, s->backend, &s->job), PH_OK);
+    assert_mentions(s->job.error, "IC point");
+    assert_zeroed(vk);
+    ph_input_close(&input);
+    ph_buffer_free(&key.params);
+    ph_buffer_free(&key.vk);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_proof_from_the_params_verifies_under_the_vk),
+        cmocka_unit_test(a_file_that_fails_to_open_leaves_nothing_to_close),
     };
     return RUN_ON(ON_EVERY_BACKEND | ON_BLS12_381, tests) != 0;
 }

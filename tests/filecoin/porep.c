@@ -120,7 +120,7 @@ static void samples_satisfy_every_shape_of_tree(void **state)
         assert_int_equal(ph_circuit_evaluate(&assignment, &circuit, &s->job), PH_INVALID);
         assert_mentions(s->job.error, "partition 1, challenge 0: ");
         assert_mentions(s->job.error, "exp_parents[1]");
-        ph_assignment_free(&assignment);
+        assert_zeroed(assignment);
         ph_phase1_free(&phase1);
     }
 }

@@ -24,8 +24,8 @@ static ph_status count_call(fault kind, ph_error *error)
 static ph_status open_link(void **link, uint64_t *free_bytes, const ph_device_info *device,
                            ph_error *error)
 {
-    PH_TRY(ph_opencl_driver.open(link, free_bytes, device, error));
-    return count_call(FAULT_OPEN, error);
+    PH_TRY(count_call(FAULT_OPEN, error));
+    return ph_opencl_driver.open(link, free_bytes, device, error);
 }
 
 /* Returns the size that the entry had. */

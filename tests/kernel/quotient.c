@@ -125,7 +125,7 @@ static void a_watcher_stops_the_work(void **state)
     unsigned polls_left = 5;
     cancel_after(s, &polls_left);
     assert_int_equal(run_quotient(s, &h, &made, &qap), PH_CANCELLED);
-    s->backend->ops->vector_free(s->backend, &h);
+    assert_zeroed(h);
 }
 
 int main(void)

@@ -11,6 +11,8 @@
 
 #include <cmocka.h>
 
+/* What a failed call must leave of its output. */
+#define assert_zeroed(object) assert_true(ph_is_zero(&(object), sizeof(object)))
 #define assert_ok(status) assert_int_equal((status), PH_OK)
 #define assert_mentions(error, text)                                                               \
     assert_string_equal(strstr((error).message, (text)) ? (text) : (error).message, (text))

@@ -118,12 +118,9 @@ static ph_status start_streams(cuda_link *link, uint64_t *free_bytes, ph_error *
     return PH_OK;
 }
 
-static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
-                           ph_error *error)
+static ph_status connect(cuda_link *link, uint64_t *free_bytes, const ph_device_info *device,
+                         ph_error *error)
 {
-    cuda_link *link = *out = calloc(1, sizeof *link);
-    if (!link)
-        return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
     CUcontext context = NULL;
     PH_TRY(CALL(cuDeviceGet, &link->device, (int)device->number));
     PH_TRY(CALL(cuDevicePrimaryCtxRetain, &context, link->device));
@@ -145,7 +142,7 @@ static void drain(void *opened)
 static void close_link(void *opened)
 {
     cuda_link *link = opened;
-    if (link && try_to_enter(link)) {
+    if (try_to_enter(link)) {
         for (size_t i = 0; i < STREAM_COUNT && link->streams[i]; i++)
             api.cuStreamDestroy(link->streams[i]);
         for (size_t i = 0; i < PH_PROGRAM_COUNT; i++) {
@@ -154,9 +151,24 @@ static void close_link(void *opened)
         }
         leave(PH_OK);
     }
-    if (link && link->context)
+    if (link->context)
         api.cuDevicePrimaryCtxRelease(link->device);
     free(link);
+}
+
+static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
+                           ph_error *error)
+{
+    *out = NULL;
+    cuda_link *link = calloc(1, sizeof *link);
+    if (!link)
+        return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
+    const ph_status status = connect(link, free_bytes, device, error);
+    if (status == PH_OK)
+        *out = link;
+    else
+        close_link(link);
+    return status;
 }
 
 static ph_status load_module(cuda_link *link, unsigned program, ph_error *error)

@@ -100,12 +100,9 @@ static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph
     return *count > 0 ? PH_OK : ph_fail(error, PH_DEVICE_ERROR, "no platform has a device");
 }
 
-static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
-                           ph_error *error)
+static ph_status connect(opencl_link *link, uint64_t *free_bytes, const ph_device_info *device,
+                         ph_error *error)
 {
-    opencl_link *link = *out = calloc(1, sizeof *link);
-    if (!link)
-        return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
     cl_int code = CL_SUCCESS;
     cl_platform_id platform = NULL;
     link->device = devices[device->number];
@@ -132,8 +129,6 @@ static void drain(void *opened)
 static void close_link(void *opened)
 {
     opencl_link *link = opened;
-    if (!link)
-        return;
     drain(link);
     for (size_t program = 0; program < PH_PROGRAM_COUNT; program++) {
         for (size_t id = 0; id < PH_KERNEL_COUNT; id++) {
@@ -148,6 +143,21 @@ static void close_link(void *opened)
     if (link->context)
         api.clReleaseContext(link->context);
     free(link);
+}
+
+static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
+                           ph_error *error)
+{
+    *out = NULL;
+    opencl_link *link = calloc(1, sizeof *link);
+    if (!link)
+        return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
+    const ph_status status = connect(link, free_bytes, device, error);
+    if (status == PH_OK)
+        *out = link;
+    else
+        close_link(link);
+    return status;
 }
 
 static ph_status explain_build(const opencl_link *link, cl_program program, cl_int code,
