@@ -5,7 +5,7 @@
 enum { KEY, PUBLIC, PROOF, DOCUMENT_COUNT };
 
 typedef struct {
-    ph_document documents[DOCUMENT_COUNT];
+    ph_snarkjs_json documents[DOCUMENT_COUNT];
     ph_verifying_key key;
     ph_buffer public_values;
 } claim;
@@ -13,11 +13,10 @@ typedef struct {
 /* Files in the wrong place are no verdict, so all three kinds are checked first. */
 static ph_status open_documents(claim *c, ph_call *call)
 {
-    static const ph_document_kind kinds[] = {PH_DOCUMENT_KEY, PH_DOCUMENT_PUBLIC,
-                                             PH_DOCUMENT_PROOF};
+    static const ph_snarkjs_kind kinds[] = {PH_SNARKJS_KEY, PH_SNARKJS_PUBLIC, PH_SNARKJS_PROOF};
     for (size_t i = 0; i < DOCUMENT_COUNT; i++) {
-        PH_TRY(ph_document_open(&c->documents[i], &call->inputs[i], &call->job.error));
-        PH_TRY(ph_document_expect(&c->documents[i], kinds[i], &call->job.error));
+        PH_TRY(ph_snarkjs_open(&c->documents[i], &call->inputs[i], &call->job.error));
+        PH_TRY(ph_snarkjs_expect(&c->documents[i], kinds[i], &call->job.error));
     }
     return PH_OK;
 }
@@ -25,14 +24,14 @@ static ph_status open_documents(claim *c, ph_call *call)
 static ph_status verify(claim *c, ph_call *call)
 {
     ph_job *job = &call->job;
-    const ph_document *documents = c->documents;
+    const ph_snarkjs_json *documents = c->documents;
     ph_job_phase(job, "read");
     PH_TRY(open_documents(c, call));
-    PH_TRY(ph_document_read_key(&c->key, &documents[KEY], call->backends, job));
+    PH_TRY(ph_snarkjs_read_key(&c->key, &documents[KEY], call->backends, job));
     const ph_curve *curve = c->key.backend->curve;
     ph_proof proof;
-    PH_TRY(ph_document_read_proof(&proof, &documents[PROOF], curve, &job->error));
-    PH_TRY(ph_document_read_public(&c->public_values, &documents[PUBLIC], curve, &job->error));
+    PH_TRY(ph_snarkjs_read_proof(&proof, &documents[PROOF], curve, &job->error));
+    PH_TRY(ph_snarkjs_read_public(&c->public_values, &documents[PUBLIC], curve, &job->error));
     const size_t count = c->public_values.size / sizeof(ph_scalar);
     if (count != c->key.public_count)
         return ph_fail(&job->error, PH_INVALID, "%s has %s public signal%s, but %s expects %s",
@@ -63,6 +62,6 @@ proofhouse_status proofhouse_verify(proofhouse_context *context, proofhouse_inpu
     ph_buffer_free(&c.public_values);
     ph_verifying_key_free(&c.key);
     for (size_t i = 0; i < DOCUMENT_COUNT; i++)
-        ph_document_close(&c.documents[i]);
+        ph_snarkjs_close(&c.documents[i]);
     return ph_call_end(&call, status, error);
 }

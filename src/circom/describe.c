@@ -67,11 +67,11 @@ static ph_status describe_r1cs(FILE *out, const ph_input *input, ph_error *error
     return PH_OK;
 }
 
-static ph_status describe_key(FILE *out, const ph_document *document,
+static ph_status describe_key(FILE *out, const ph_snarkjs_json *document,
                               const ph_backend_choice *backends, ph_job *job)
 {
     ph_verifying_key key;
-    PH_TRY(ph_document_read_key(&key, document, backends, job));
+    PH_TRY(ph_snarkjs_read_key(&key, document, backends, job));
     show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
     show_count(out, "public signals", key.public_count);
     warn_if_forgeable(out, &key);
@@ -80,37 +80,37 @@ static ph_status describe_key(FILE *out, const ph_document *document,
 }
 
 /* Only rapidsnark leaves out the curve, and it has only BN254. */
-static ph_status describe_proof(FILE *out, const ph_document *document, ph_error *error)
+static ph_status describe_proof(FILE *out, const ph_snarkjs_json *document, ph_error *error)
 {
     ph_curve_id curve = PH_BN254;
     ph_proof proof;
-    PH_TRY(ph_document_curve(&curve, document, PH_BN254, error));
-    PH_TRY(ph_document_read_proof(&proof, document, &ph_curves_portable[curve], error));
+    PH_TRY(ph_snarkjs_curve(&curve, document, PH_BN254, error));
+    PH_TRY(ph_snarkjs_read_proof(&proof, document, &ph_curves_portable[curve], error));
     show_format(out, "Groth16 proof (JSON)", curve);
     return PH_OK;
 }
 
 /* The file names no curve, so its values are held to the larger field. */
-static ph_status describe_public(FILE *out, const ph_document *document, ph_error *error)
+static ph_status describe_public(FILE *out, const ph_snarkjs_json *document, ph_error *error)
 {
     ph_buffer values;
-    PH_TRY(ph_document_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error));
+    PH_TRY(ph_snarkjs_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error));
     fputs("format: public signals (JSON)\n", out);
     show_count(out, "public signals", values.size / sizeof(ph_scalar));
     ph_buffer_free(&values);
     return PH_OK;
 }
 
-static ph_status describe_document(FILE *out, const ph_document *document,
+static ph_status describe_document(FILE *out, const ph_snarkjs_json *document,
                                    const ph_backend_choice *backends, ph_job *job)
 {
-    PH_TRY(ph_document_expect(document, document->kind, &job->error));
+    PH_TRY(ph_snarkjs_expect(document, document->kind, &job->error));
     switch (document->kind) {
-    case PH_DOCUMENT_KEY:
+    case PH_SNARKJS_KEY:
         return describe_key(out, document, backends, job);
-    case PH_DOCUMENT_PROOF:
+    case PH_SNARKJS_PROOF:
         return describe_proof(out, document, &job->error);
-    case PH_DOCUMENT_PUBLIC:
+    case PH_SNARKJS_PUBLIC:
         return describe_public(out, document, &job->error);
     default:
         return ph_fail(&job->error, PH_BAD_INPUT,
@@ -122,10 +122,10 @@ static ph_status describe_document(FILE *out, const ph_document *document,
 static ph_status describe_json(FILE *out, const ph_input *input, const ph_backend_choice *backends,
                                ph_job *job)
 {
-    ph_document document;
-    PH_TRY(ph_document_open(&document, input, &job->error));
+    ph_snarkjs_json document;
+    PH_TRY(ph_snarkjs_open(&document, input, &job->error));
     const ph_status status = describe_document(out, &document, backends, job);
-    ph_document_close(&document);
+    ph_snarkjs_close(&document);
     return status == PH_INVALID ? PH_BAD_INPUT : status;
 }
 

@@ -5,41 +5,41 @@
 #include "circom/json_value.h"
 
 static const char *const DESCRIPTIONS[] = {
-    [PH_DOCUMENT_KEY] = "a verification key",
-    [PH_DOCUMENT_PROOF] = "a proof",
-    [PH_DOCUMENT_PUBLIC] = "a list of public signals",
-    [PH_DOCUMENT_OTHER] = "some other JSON",
+    [PH_SNARKJS_KEY] = "a verification key",
+    [PH_SNARKJS_PROOF] = "a proof",
+    [PH_SNARKJS_PUBLIC] = "a list of public signals",
+    [PH_SNARKJS_OTHER] = "some other JSON",
 };
 
 /* rapidsnark writes null for no public signals. */
-static ph_document_kind find_kind(const json_t *root)
+static ph_snarkjs_kind find_kind(const json_t *root)
 {
     if (json_is_array(root) || json_is_null(root))
-        return PH_DOCUMENT_PUBLIC;
+        return PH_SNARKJS_PUBLIC;
     if (json_object_get(root, "IC") || json_object_get(root, "vk_alpha_1"))
-        return PH_DOCUMENT_KEY;
+        return PH_SNARKJS_KEY;
     if (json_object_get(root, "pi_a") || json_object_get(root, "pi_b"))
-        return PH_DOCUMENT_PROOF;
-    return PH_DOCUMENT_OTHER;
+        return PH_SNARKJS_PROOF;
+    return PH_SNARKJS_OTHER;
 }
 
-ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error)
+ph_status ph_snarkjs_open(ph_snarkjs_json *document, const ph_input *input, ph_error *error)
 {
-    *document = (ph_document){0};
+    *document = (ph_snarkjs_json){0};
     ph_file_identity identity;
     PH_TRY(ph_identify_file(&identity, input, error));
     if (identity.kind != PH_FILE_UNKNOWN)
         PH_TRY(ph_expect_file(input, PH_FILE_JSON, "JSON", error));
     json_t *root = NULL;
     PH_TRY(ph_json_read(&root, input, error));
-    *document = (ph_document){input->name, find_kind(root), root};
+    *document = (ph_snarkjs_json){input->name, find_kind(root), root};
     return PH_OK;
 }
 
-void ph_document_close(ph_document *document)
+void ph_snarkjs_close(ph_snarkjs_json *document)
 {
     json_decref(document->root);
-    *document = (ph_document){0};
+    *document = (ph_snarkjs_json){0};
 }
 
 /* Compares lower-case letters and digits only, so that "BLS12-381" is "bls12381". */
@@ -59,13 +59,13 @@ static const char *quotable(const json_t *value)
     return json_is_string(value) ? json_string_value(value) : "not a string";
 }
 
-ph_status ph_document_expect(const ph_document *document, ph_document_kind kind, ph_error *error)
+ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kind, ph_error *error)
 {
     const json_t *protocol = json_object_get(document->root, "protocol");
     /* Other JSON may be a circuit's input, whose values are secret. A PLONK file names its curve.
      */
     const bool is_ours =
-        document->kind != PH_DOCUMENT_OTHER || json_object_get(document->root, "curve");
+        document->kind != PH_SNARKJS_OTHER || json_object_get(document->root, "curve");
     if (is_ours && protocol && !is_spelled(protocol, "groth16") && !is_spelled(protocol, "groth"))
         return ph_fail(error, PH_BAD_INPUT,
                        "%s has protocol \"%.20s\", and only Groth16 is supported", document->name,
@@ -75,11 +75,11 @@ ph_status ph_document_expect(const ph_document *document, ph_document_kind kind,
     return ph_fail(
         error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", document->name,
         DESCRIPTIONS[document->kind], DESCRIPTIONS[kind],
-        document->kind == PH_DOCUMENT_OTHER ? "" : ". The order is key, public signals, proof.");
+        document->kind == PH_SNARKJS_OTHER ? "" : ". The order is key, public signals, proof.");
 }
 
-ph_status ph_document_curve(ph_curve_id *curve, const ph_document *document, ph_curve_id unnamed,
-                            ph_error *error)
+ph_status ph_snarkjs_curve(ph_curve_id *curve, const ph_snarkjs_json *document, ph_curve_id unnamed,
+                           ph_error *error)
 {
     const json_t *name = json_object_get(document->root, "curve");
     if (!name)
@@ -101,7 +101,7 @@ typedef struct {
     ph_point *point;
 } point_field;
 
-static ph_status read_points(const ph_document *document, const ph_curve *curve,
+static ph_status read_points(const ph_snarkjs_json *document, const ph_curve *curve,
                              const point_field *fields, size_t count, ph_error *error)
 {
     for (size_t i = 0; i < count; i++) {
@@ -116,7 +116,8 @@ static ph_status read_points(const ph_document *document, const ph_curve *curve,
     return PH_OK;
 }
 
-static ph_status count_inputs(ph_verifying_key *key, const ph_document *document, ph_error *error)
+static ph_status count_inputs(ph_verifying_key *key, const ph_snarkjs_json *document,
+                              ph_error *error)
 {
     const size_t count = json_array_size(json_object_get(document->root, "IC"));
     if (count == 0)
@@ -131,7 +132,7 @@ static ph_status count_inputs(ph_verifying_key *key, const ph_document *document
     return PH_OK;
 }
 
-static ph_status read_key_points(ph_verifying_key *key, const ph_document *document,
+static ph_status read_key_points(ph_verifying_key *key, const ph_snarkjs_json *document,
                                  ph_error *error)
 {
     const ph_curve *curve = key->backend->curve;
@@ -155,12 +156,12 @@ static ph_status read_key_points(ph_verifying_key *key, const ph_document *docum
     return PH_OK;
 }
 
-static ph_status read_key(ph_verifying_key *key, const ph_document *document,
+static ph_status read_key(ph_verifying_key *key, const ph_snarkjs_json *document,
                           const ph_backend_choice *backends, ph_job *job)
 {
     ph_curve_id curve = PH_BN254;
-    PH_TRY(ph_document_expect(document, PH_DOCUMENT_KEY, &job->error));
-    PH_TRY(ph_document_curve(&curve, document, PH_BN254, &job->error));
+    PH_TRY(ph_snarkjs_expect(document, PH_SNARKJS_KEY, &job->error));
+    PH_TRY(ph_snarkjs_curve(&curve, document, PH_BN254, &job->error));
     key->backend = backends->on_curve[curve];
     ph_status status = read_key_points(key, document, &job->error);
     /* A bad key is no verdict on the proof. */
@@ -172,8 +173,8 @@ static ph_status read_key(ph_verifying_key *key, const ph_document *document,
     return status;
 }
 
-ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
-                               const ph_backend_choice *backends, ph_job *job)
+ph_status ph_snarkjs_read_key(ph_verifying_key *key, const ph_snarkjs_json *document,
+                              const ph_backend_choice *backends, ph_job *job)
 {
     *key = (ph_verifying_key){0};
     const ph_status status = read_key(key, document, backends, job);
@@ -182,12 +183,12 @@ ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *documen
     return status;
 }
 
-ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
-                                 const ph_curve *curve, ph_error *error)
+ph_status ph_snarkjs_read_proof(ph_proof *proof, const ph_snarkjs_json *document,
+                                const ph_curve *curve, ph_error *error)
 {
     ph_curve_id named = curve->id;
-    PH_TRY(ph_document_expect(document, PH_DOCUMENT_PROOF, error));
-    PH_TRY(ph_document_curve(&named, document, curve->id, error));
+    PH_TRY(ph_snarkjs_expect(document, PH_SNARKJS_PROOF, error));
+    PH_TRY(ph_snarkjs_curve(&named, document, curve->id, error));
     if (named != curve->id)
         return ph_fail(error, PH_BAD_INPUT, "%s is for the curve %s, but the key is for %s",
                        document->name, ph_curves_portable[named].name, curve->name);
@@ -196,11 +197,11 @@ ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
     return read_points(document, curve, fields, PH_LENGTH(fields), error);
 }
 
-ph_status ph_document_read_public(ph_buffer *values, const ph_document *document,
-                                  const ph_curve *curve, ph_error *error)
+ph_status ph_snarkjs_read_public(ph_buffer *values, const ph_snarkjs_json *document,
+                                 const ph_curve *curve, ph_error *error)
 {
     *values = (ph_buffer){0};
-    PH_TRY(ph_document_expect(document, PH_DOCUMENT_PUBLIC, error));
+    PH_TRY(ph_snarkjs_expect(document, PH_SNARKJS_PUBLIC, error));
     const size_t count = json_array_size(document->root);
     PH_TRY(ph_buffer_create(values, count, sizeof(ph_scalar), error));
     for (size_t i = 0; i < count; i++) {

@@ -7,37 +7,37 @@
 #include "groth16/verify.h"
 
 typedef enum {
-    PH_DOCUMENT_KEY,
-    PH_DOCUMENT_PROOF,
-    PH_DOCUMENT_PUBLIC,
-    PH_DOCUMENT_OTHER,
-} ph_document_kind;
+    PH_SNARKJS_KEY,
+    PH_SNARKJS_PROOF,
+    PH_SNARKJS_PUBLIC,
+    PH_SNARKJS_OTHER,
+} ph_snarkjs_kind;
 
 typedef struct {
     const char *name;
-    ph_document_kind kind;
+    ph_snarkjs_kind kind;
     json_t *root;
-} ph_document;
+} ph_snarkjs_json;
 
 /* Parses the input, and tells its kind by its shape. */
-ph_status ph_document_open(ph_document *document, const ph_input *input, ph_error *error);
-void ph_document_close(ph_document *document);
+ph_status ph_snarkjs_open(ph_snarkjs_json *document, const ph_input *input, ph_error *error);
+void ph_snarkjs_close(ph_snarkjs_json *document);
 
 /* The curve that a key or a proof names, or `unnamed` if it names none. */
-ph_status ph_document_curve(ph_curve_id *curve, const ph_document *document, ph_curve_id unnamed,
-                            ph_error *error);
+ph_status ph_snarkjs_curve(ph_curve_id *curve, const ph_snarkjs_json *document, ph_curve_id unnamed,
+                           ph_error *error);
 
 /* Reads and checks a key. */
-ph_status ph_document_read_key(ph_verifying_key *key, const ph_document *document,
-                               const ph_backend_choice *backends, ph_job *job);
+ph_status ph_snarkjs_read_key(ph_verifying_key *key, const ph_snarkjs_json *document,
+                              const ph_backend_choice *backends, ph_job *job);
 
 /* These return PH_INVALID for a number out of range. */
-ph_status ph_document_read_proof(ph_proof *proof, const ph_document *document,
+ph_status ph_snarkjs_read_proof(ph_proof *proof, const ph_snarkjs_json *document,
+                                const ph_curve *curve, ph_error *error);
+ph_status ph_snarkjs_read_public(ph_buffer *values, const ph_snarkjs_json *document,
                                  const ph_curve *curve, ph_error *error);
-ph_status ph_document_read_public(ph_buffer *values, const ph_document *document,
-                                  const ph_curve *curve, ph_error *error);
 
 /* Fails unless the document is of this kind, and for Groth16. */
-ph_status ph_document_expect(const ph_document *document, ph_document_kind kind, ph_error *error);
+ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kind, ph_error *error);
 
 #endif

@@ -13,7 +13,7 @@ const ph_proof_layout ph_proof_layouts[3] = {
 
 /* The first fault sticks. After it every node is null, which each function accepts. */
 typedef struct {
-    const ph_document *document;
+    const ph_json_tree *document;
     ph_phase1 *phase1;
     const ph_node *origin; /* Messages give the way from here. */
     bool has_failed;
@@ -226,9 +226,9 @@ static ph_status identify_by_shape(decoder *d, const ph_node *partitions)
     return PH_BAD_INPUT;
 }
 
-static ph_status decode(ph_phase1 *phase1, const ph_document *document, ph_error *error)
+static ph_status decode(ph_phase1 *phase1, const ph_json_tree *document, ph_error *error)
 {
-    const ph_node *root = ph_document_root(document);
+    const ph_node *root = ph_json_tree_root(document);
     decoder d = {.document = document, .phase1 = phase1, .origin = root, .error = error};
     const ph_node *partitions = NULL;
     const ph_node *name = NULL;
@@ -249,7 +249,7 @@ static ph_status decode(ph_phase1 *phase1, const ph_document *document, ph_error
     return read_partitions(&d, partitions);
 }
 
-ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_document *document, ph_error *error)
+ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_json_tree *document, ph_error *error)
 {
     *phase1 = (ph_phase1){0};
     const ph_status status = decode(phase1, document, error);

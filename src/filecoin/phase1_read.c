@@ -42,7 +42,7 @@ static ph_status expect_json(const ph_input *input, ph_error *error)
     return PH_OK;
 }
 
-static ph_status parse_file(ph_document *document, const ph_input *input, ph_job *job)
+static ph_status parse_file(ph_json_tree *document, const ph_input *input, ph_job *job)
 {
     ph_error *error = &job->error;
     PH_TRY(expect_json(input, error));
@@ -50,7 +50,7 @@ static ph_status parse_file(ph_document *document, const ph_input *input, ph_job
     ph_text text;
     ph_status status = ph_read_json_text(&text, &buffer, input, error);
     if (status == PH_OK) {
-        status = ph_document_parse(document, text.bytes, text.size, job);
+        status = ph_json_tree_parse(document, text.bytes, text.size, job);
         if (status != PH_OK)
             ph_error_prefix(error, "%s: ", input->name);
     }
@@ -59,26 +59,26 @@ static ph_status parse_file(ph_document *document, const ph_input *input, ph_job
 }
 
 /* Replaces the wrapper with the document inside it. */
-static ph_status unwrap(ph_document *document, const ph_node *encoded, ph_job *job)
+static ph_status unwrap(ph_json_tree *document, const ph_node *encoded, ph_job *job)
 {
     ph_error *error = &job->error;
     if (encoded->kind != PH_NODE_STRING)
         return ph_fail(error, PH_BAD_INPUT, "a string of base64 was expected");
-    ph_document wrapper = *document;
-    *document = (ph_document){0};
+    ph_json_tree wrapper = *document;
+    *document = (ph_json_tree){0};
     uint8_t *text = (uint8_t *)wrapper.bytes.data + encoded->value;
     size_t size = encoded->count;
     ph_status status = ph_base64_decode(text, &size, error);
     if (status == PH_OK)
-        status = ph_document_parse(document, text, size, job);
-    ph_document_free(&wrapper);
+        status = ph_json_tree_parse(document, text, size, job);
+    ph_json_tree_free(&wrapper);
     return status;
 }
 
-static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_job *job)
+static ph_status decode_document(ph_phase1 *phase1, ph_json_tree *document, ph_job *job)
 {
     ph_error *error = &job->error;
-    const ph_node *root = ph_document_root(document);
+    const ph_node *root = ph_json_tree_root(document);
     const ph_node *encoded = NULL;
     const ph_node *size = NULL;
     PH_TRY(ph_node_member(&encoded, document, root, "Phase1Out", error));
@@ -99,10 +99,10 @@ static ph_status decode_document(ph_phase1 *phase1, ph_document *document, ph_jo
 ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job)
 {
     *phase1 = (ph_phase1){0};
-    ph_document document;
+    ph_json_tree document;
     PH_TRY(parse_file(&document, input, job));
     const ph_status status = decode_document(phase1, &document, job);
-    ph_document_free(&document);
+    ph_json_tree_free(&document);
     if (status != PH_OK) {
         ph_error_prefix(&job->error, "%s: ", input->name);
         ph_phase1_free(phase1);
@@ -114,5 +114,5 @@ ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job)
 uint64_t ph_phase1_reading_bytes(uint64_t file_bytes)
 {
     const uint64_t size = ph_min(file_bytes, PH_LARGEST_JSON);
-    return 3 * ph_buffer_footprint(size) + ph_document_node_bytes(size);
+    return 3 * ph_buffer_footprint(size) + ph_json_tree_node_bytes(size);
 }

@@ -1,4 +1,4 @@
-#include "filecoin/document.h"
+#include "filecoin/json_tree.h"
 
 #include "base/integer.h"
 #include "base/text.h"
@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    ph_document *document;
+    ph_json_tree *document;
     uint32_t node_count;
     uint32_t byte_count;
     uint32_t next_key;
@@ -160,7 +160,7 @@ static ph_status feed(yajl_handle handle, parser *p, const uint8_t *text, size_t
     return p->status;
 }
 
-ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size, ph_job *job)
+ph_status ph_json_tree_parse(ph_json_tree *document, const uint8_t *text, size_t size, ph_job *job)
 {
     ph_error *error = &job->error;
     static const yajl_callbacks callbacks = {
@@ -174,7 +174,7 @@ ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t s
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-    *document = (ph_document){0};
+    *document = (ph_json_tree){0};
     PH_TRY(ph_buffer_create(&document->bytes, size, 1, error));
     parser p = {.document = document, .job = job};
     yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
@@ -182,23 +182,23 @@ ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t s
     if (handle)
         yajl_free(handle);
     if (status != PH_OK)
-        ph_document_free(document);
+        ph_json_tree_free(document);
     return status;
 }
 
 /* A value takes two bytes at least, and the array is copied into one of twice its size. */
-uint64_t ph_document_node_bytes(uint64_t text_bytes)
+uint64_t ph_json_tree_node_bytes(uint64_t text_bytes)
 {
     return 2 * ph_buffer_footprint(ph_min(text_bytes / 2 + 1, MOST_NODES) * sizeof(ph_node));
 }
 
-void ph_document_free(ph_document *document)
+void ph_json_tree_free(ph_json_tree *document)
 {
     ph_buffer_free(&document->nodes);
     ph_buffer_free(&document->bytes);
 }
 
-static const ph_node *find_key(const ph_document *document, const ph_node *object,
+static const ph_node *find_key(const ph_json_tree *document, const ph_node *object,
                                const ph_node *child, const char *key)
 {
     for (; child < ph_next_sibling(object); child = ph_next_sibling(child)) {
@@ -208,8 +208,8 @@ static const ph_node *find_key(const ph_document *document, const ph_node *objec
     return NULL;
 }
 
-ph_status ph_node_member(const ph_node **member, const ph_document *document, const ph_node *object,
-                         const char *key, ph_error *error)
+ph_status ph_node_member(const ph_node **member, const ph_json_tree *document,
+                         const ph_node *object, const char *key, ph_error *error)
 {
     *member = object->kind == PH_NODE_OBJECT ? find_key(document, object, object + 1, key) : NULL;
     if (*member && find_key(document, object, ph_next_sibling(*member), key))
@@ -217,7 +217,7 @@ ph_status ph_node_member(const ph_node **member, const ph_document *document, co
     return PH_OK;
 }
 
-ph_node_path ph_path_between(const ph_document *document, const ph_node *ancestor,
+ph_node_path ph_path_between(const ph_json_tree *document, const ph_node *ancestor,
                              const ph_node *node)
 {
     ph_node_path path = {""};

@@ -1,7 +1,7 @@
 /* A large JSON document, nearly all arrays of 32 bytes, each of which is kept as one node.
  * Messages give positions and keys, never values. */
-#ifndef PH_FILECOIN_DOCUMENT_H
-#define PH_FILECOIN_DOCUMENT_H
+#ifndef PH_FILECOIN_JSON_TREE_H
+#define PH_FILECOIN_JSON_TREE_H
 
 #include "base/job.h"
 #include "base/memory.h"
@@ -30,26 +30,26 @@ typedef struct {
 typedef struct {
     ph_buffer nodes;
     ph_buffer bytes;
-} ph_document;
+} ph_json_tree;
 
 /* Parses up to PH_LARGEST_JSON bytes of UTF-8. */
-ph_status ph_document_parse(ph_document *document, const uint8_t *text, size_t size, ph_job *job);
-void ph_document_free(ph_document *document);
+ph_status ph_json_tree_parse(ph_json_tree *document, const uint8_t *text, size_t size, ph_job *job);
+void ph_json_tree_free(ph_json_tree *document);
 
 /* The most that the nodes of a text of this size take, while they grow. */
-uint64_t ph_document_node_bytes(uint64_t text_bytes);
+uint64_t ph_json_tree_node_bytes(uint64_t text_bytes);
 
-static inline const ph_node *ph_document_root(const ph_document *document)
+static inline const ph_node *ph_json_tree_root(const ph_json_tree *document)
 {
     return document->nodes.data;
 }
 
-static inline const char *ph_node_bytes(const ph_document *document, const ph_node *node)
+static inline const char *ph_node_bytes(const ph_json_tree *document, const ph_node *node)
 {
     return (const char *)document->bytes.data + node->value;
 }
 
-static inline const char *ph_node_key(const ph_document *document, const ph_node *node)
+static inline const char *ph_node_key(const ph_json_tree *document, const ph_node *node)
 {
     return (const char *)document->bytes.data + node->key;
 }
@@ -60,15 +60,15 @@ static inline const ph_node *ph_next_sibling(const ph_node *node)
 }
 
 /* Finds the member with this key, or null, as in anything but an object. Fails if there are two. */
-ph_status ph_node_member(const ph_node **member, const ph_document *document, const ph_node *object,
-                         const char *key, ph_error *error);
+ph_status ph_node_member(const ph_node **member, const ph_json_tree *document,
+                         const ph_node *object, const char *key, ph_error *error);
 
 typedef struct {
     char text[256];
 } ph_node_path;
 
 /* The way from `ancestor` down to `node`, as in "data.path[3].index". */
-ph_node_path ph_path_between(const ph_document *document, const ph_node *ancestor,
+ph_node_path ph_path_between(const ph_json_tree *document, const ph_node *ancestor,
                              const ph_node *node);
 
 #endif
