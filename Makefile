@@ -65,7 +65,6 @@ test-emulated: all
 	PROOFHOUSE_AARCH64_BUILD="$(abspath $(BUILD))/aarch64" $(call unittest,tests/emulated)
 
 test-long: with-tests
-	export PROOFHOUSE_LONG=1 && $(call run_tests,$(RELEASE)) -R end_to_end
 	$(call unittest,tests/long)
 
 lint:

@@ -13,6 +13,7 @@ function(ph_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+include(filecoin/parameters.cmake)
 foreach(folder support base field curve kernel groth16 circuit filecoin api engine gpu rapidsnark
                cli install)
   add_subdirectory(${folder})

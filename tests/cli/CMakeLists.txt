@@ -12,3 +12,4 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 600 ENVIRONMENT
     "PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>;PROOFHOUSE_SANITIZE=${PROOFHOUSE_SANITIZE}")
 endforeach()
+ph_require_filecoin_parameters(cli_filecoin_end_to_end)

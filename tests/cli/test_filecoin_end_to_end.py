@@ -1,26 +1,25 @@
-"""One real setup and proof, which need 1 GiB of disk."""
+"""One whole 2 KiB proof, under the parameters of the `filecoin_parameters` fixture."""
 
 import os
 import unittest
+from pathlib import Path
 
 from harness import replacing
 
 from filecoin import PROVE, VERIFY, FilecoinTest, public_inputs, sealed
 
 
-@unittest.skipUnless(os.environ.get("PROOFHOUSE_LONG"), "it takes a minute: see `make test-long`")
+@unittest.skipIf(
+    os.environ.get("PROOFHOUSE_SANITIZE"), "making the parameters is too slow under sanitizers"
+)
 class EndToEnd(FilecoinTest):
     def test_a_sealed_sector_is_proved_under_new_parameters(self):
         self.vk.unlink()
         self.cache.rmdir()
-        self.assertIn(
-            "development only", self.succeeds("filecoin", "setup", "2KiB", "cache").stderr
-        )
+        self.cache.symlink_to(Path(os.environ["PROOFHOUSE_PARAMETERS"]).resolve())
         self.assertEqual(set(self.cache.iterdir()), {self.params, self.vk})
         self.rejects(VERIFY, "the pairing equation does not hold")
 
-        with open(self.params, "ab") as params:
-            params.write(b"Published parameters end in their ceremony's transcript.")
         with open(self.folder / "proof.bin", "wb") as proof:
             command = replacing(PROVE, "proof.bin", "-")
             self.succeeds(*command, "--public", "inputs.json", stdout=proof)
