@@ -1,9 +1,13 @@
 """How commands are started, in what order, and what happens around them."""
 
+import shutil
+import tempfile
 import time
 
 from assay_case import ACCEPT, COULD_NOT_RUN, REJECT
 from live_case import ARMS, LiveCase, outcomes, values
+
+GROWING_SECONDS = (0.2, 0.8, 3.2, 12.8)
 
 
 class Pairs(LiveCase):
@@ -82,14 +86,18 @@ class Hooks(LiveCase):
         self.assert_nothing_is_left()
 
     def test_a_hung_check_times_out_and_spares_the_server(self):
-        case = self.measure(
-            COULD_NOT_RUN,
-            *("true", "--check", "sleep 600", "--timeout", 0.3),
-            *("--setup", "sleep 600 & echo $! > pid"),
-            *("--cleanup", "kill $(cat pid) && echo alive > server"),
-        )
-        # On a stalled machine the command itself can time out.
-        self.assertIn(outcomes(case)[0], ("failed check", "timed out"))
+        # The timeout also applies to the command, so it is raised if even `true` was too slow.
+        for seconds in GROWING_SECONDS:
+            self.write("server", "")
+            case = self.measure(
+                COULD_NOT_RUN,
+                *("true", "--check", "sleep 600", "--timeout", seconds),
+                *("--setup", "sleep 600 & echo $! > pid"),
+                *("--cleanup", "kill $(cat pid) && echo alive > server"),
+            )
+            if outcomes(case) != ["timed out"]:
+                break
+        self.assertEqual(outcomes(case), ["failed check"])
         self.assertEqual(self.lines("server"), ["alive"])
         self.assert_nothing_is_left()
 
@@ -140,16 +148,29 @@ class Failures(LiveCase):
 
 class Lifecycle(LiveCase):
     def cancel(self, status, baseline, candidate):
-        """Each arm's second run, the one to be cancelled, starts with the given shell code."""
-        commands = (
-            f"if [ $(wc -l < {arm}) != 2 ]; then sleep 0.2; test ! -e $TMPDIR/lock; else "
-            f"{start}; touch ../{arm}-ready; exec sleep 600; fi"
-            for arm, start in zip(ARMS, (baseline, candidate))
-        )
-        case = self.compare(None, *commands, "--lifecycle", "-p", "echo >> $ASSAY_ARM", runs=1)
-        self.assert_nothing_is_left()
-        if len(list(self.folder.parent.glob("*-ready"))) < len(ARMS):
-            self.skipTest("a run was cancelled before it got going")
+        """Each arm's second run, the one to be cancelled, starts with the given shell code.
+
+        assay cancels it after half the time of the first, and cannot be made to wait. If that comes
+        before the shell code has finished, the files are restored and the first run is made longer.
+        """
+        scratch = self.folder.parent
+        backup = tempfile.TemporaryDirectory()
+        self.addCleanup(backup.cleanup)
+        shutil.copytree(scratch, backup.name, symlinks=True, dirs_exist_ok=True)
+        for seconds in GROWING_SECONDS:
+            commands = (
+                f"if [ $(wc -l < {arm}) != 2 ]; then sleep {seconds}; test ! -e $TMPDIR/lock; else "
+                f"{start}; touch ../{arm}-ready; exec sleep 600; fi"
+                for arm, start in zip(ARMS, (baseline, candidate))
+            )
+            case = self.compare(None, *commands, "--lifecycle", "-p", "echo >> $ASSAY_ARM", runs=1)
+            self.assert_nothing_is_left()
+            if all((scratch / f"{arm}-ready").exists() for arm in ARMS):
+                break
+            shutil.rmtree(scratch)
+            shutil.copytree(backup.name, scratch, symlinks=True)
+        else:
+            self.fail("assay always cancelled a run before its shell code had finished")
         self.assay(status, "report", "record.json")
         return [case[arm]["lifecycle"] for arm in ARMS]
 
