@@ -1,18 +1,34 @@
 #include "cli/arguments.h"
 
+#include "base/arguments.h"
+#include "base/integer.h"
 #include "base/pool.h"
-#include "base/quantity.h"
 #include "cli/service_exec.h"
 
 #include <string.h>
 
-static ph_status parse_threads(unsigned *threads, const char *text, ph_error *error)
+/* The options that every command takes. Their numbers follow those of cli_option. */
+enum { THREADS = CLI_OPTION_COUNT, BACKEND, TRACE, TIMINGS, HELP, VERSION };
+
+static const ph_option_syntax COMMON_OPTIONS[] = {
+    {"threads", 0, 1, THREADS}, {"backend", 0, 1, BACKEND}, {"trace", 0, 1, TRACE},
+    {"timings", 0, 0, TIMINGS}, {"help", 'h', 0, HELP},     {"version", 0, 0, VERSION},
+};
+
+static ph_status set_option(cli_arguments *arguments, const ph_argument *option, ph_error *error)
 {
-    uint64_t count = 0;
-    if (!ph_parse_count(&count, text) || count < 1 || count > PH_MOST_THREADS)
-        return ph_fail(error, PH_BAD_ARGUMENT, "--threads takes a number from 1 to %d, not \"%s\"",
-                       PH_MOST_THREADS, text);
-    *threads = (unsigned)count;
+    const char *value = option->values[0];
+    if (option->id == THREADS)
+        return ph_option_count(&arguments->threads, option->name, value, 1, PH_MOST_THREADS, error);
+    if (option->id < CLI_OPTION_COUNT)
+        arguments->options[option->id] = value ? value : option->word;
+    else if (option->id == BACKEND)
+        arguments->backend = value;
+    else if (option->id == TRACE)
+        arguments->trace = value;
+    arguments->timings |= option->id == TIMINGS;
+    arguments->help |= option->id == HELP;
+    arguments->version |= option->id == VERSION;
     return PH_OK;
 }
 
@@ -20,59 +36,7 @@ static ph_status parse_size(uint64_t *bytes, const cli_arguments *arguments, cli
                             ph_error *error)
 {
     const char *text = arguments->options[id];
-    if (text && (!ph_parse_bytes(bytes, text) || *bytes == 0))
-        return ph_fail(error, PH_BAD_ARGUMENT, "%s takes a size such as 512M or 8G, not \"%s\"",
-                       cli_options[id].name, text);
-    return PH_OK;
-}
-
-static bool is_option(const char *word, const char *name)
-{
-    const size_t length = strcspn(word, "=");
-    return length == strlen(name) && strncmp(word, name, length) == 0;
-}
-
-/* Takes the value after "=", or else the next word. */
-static ph_status take_value(const char **value, char ***words, ph_error *error)
-{
-    const char *word = **words;
-    const char *equals = strchr(word, '=');
-    *value = equals ? equals + 1 : *++*words;
-    if (!*value || !**value || (!equals && strncmp(*value, "--", 2) == 0))
-        return ph_fail(error, PH_BAD_ARGUMENT, "%.*s needs a value", (int)strcspn(word, "="), word);
-    return PH_OK;
-}
-
-static ph_status parse_option(cli_arguments *arguments, char ***words, ph_error *error)
-{
-    const char *word = **words;
-    if (is_option(word, "--threads")) {
-        const char *value = NULL;
-        PH_TRY(take_value(&value, words, error));
-        return parse_threads(&arguments->threads, value, error);
-    }
-    if (is_option(word, "--backend"))
-        return take_value(&arguments->backend, words, error);
-    if (is_option(word, "--trace"))
-        return take_value(&arguments->trace, words, error);
-    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
-        if (cli_options[id].value && is_option(word, cli_options[id].name))
-            return take_value(&arguments->options[id], words, error);
-        if (strcmp(word, cli_options[id].name) == 0) {
-            arguments->options[id] = word;
-            return PH_OK;
-        }
-    }
-    if (strcmp(word, "--timings") == 0)
-        arguments->timings = true;
-    else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
-        arguments->help = true;
-    else if (strcmp(word, "--version") == 0)
-        arguments->version = true;
-    else
-        return ph_fail(error, PH_BAD_ARGUMENT, "there is no option %s. Try `proofhouse --help`.",
-                       word);
-    return PH_OK;
+    return text ? ph_option_bytes(bytes, cli_options[id].name, text, error) : PH_OK;
 }
 
 static ph_status parse_command(cli_arguments *arguments, const char *word, ph_error *error)
@@ -154,20 +118,36 @@ static ph_status check_use(const cli_arguments *arguments, ph_error *error)
     return check_collisions(arguments, error);
 }
 
+static ph_status read_words(cli_arguments *arguments, char **argv, ph_error *error)
+{
+    ph_argument_parser parser;
+    ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
+    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
+        ph_arguments_add(&parser, (ph_option_syntax){cli_options[id].name, 0,
+                                                     cli_options[id].value != NULL, id});
+    for (size_t i = 0; i < PH_LENGTH(COMMON_OPTIONS); i++)
+        ph_arguments_add(&parser, COMMON_OPTIONS[i]);
+    ph_argument next;
+    do {
+        PH_TRY(ph_arguments_next(&next, &parser, error));
+        if (next.kind == PH_ARGUMENT_UNKNOWN_OPTION)
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "there is no option %.*s. Try `proofhouse --help`.",
+                           (int)strcspn(next.word, "="), next.word);
+        if (next.kind == PH_ARGUMENT_OPTION)
+            PH_TRY(set_option(arguments, &next, error));
+        else if (next.kind == PH_ARGUMENT_OPERAND && arguments->command)
+            add_file(arguments, next.word);
+        else if (next.kind == PH_ARGUMENT_OPERAND)
+            PH_TRY(parse_command(arguments, next.word, error));
+    } while (next.kind != PH_ARGUMENT_END && !arguments->is_service);
+    return PH_OK;
+}
+
 ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *error)
 {
     *arguments = (cli_arguments){0};
-    bool takes_options = true;
-    for (char **word = *argv ? argv + 1 : argv; *word && !arguments->is_service; word++) {
-        if (takes_options && strcmp(*word, "--") == 0)
-            takes_options = false;
-        else if (takes_options && (*word)[0] == '-' && (*word)[1] != '\0')
-            PH_TRY(parse_option(arguments, &word, error));
-        else if (!arguments->command)
-            PH_TRY(parse_command(arguments, *word, error));
-        else
-            add_file(arguments, *word);
-    }
+    PH_TRY(read_words(arguments, argv, error));
     arguments->trace = or_standard(arguments->trace, "/dev/stdout");
     arguments->options[CLI_PARAMS] = or_standard(arguments->options[CLI_PARAMS], "/dev/stdin");
     arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");

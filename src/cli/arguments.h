@@ -1,5 +1,4 @@
-/* The command line. Options may stand anywhere, and are never abbreviated, so that a new one cannot
- * change the meaning of an old script. */
+/* What proofhouse's command line means. base/arguments.h gives its syntax. */
 #ifndef PH_CLI_ARGUMENTS_H
 #define PH_CLI_ARGUMENTS_H
 

@@ -1,4 +1,4 @@
-/* The command line. As in proofhouse, options may stand anywhere and are never abbreviated. */
+/* What assay's command line means. base/arguments.h gives its syntax. */
 #ifndef AS_CLI_ARGUMENTS_H
 #define AS_CLI_ARGUMENTS_H
 
@@ -27,8 +27,7 @@ typedef struct {
     bool help;
 } as_arguments;
 
-/* Parses the words after the command's name, for a command that takes the options of `places`.
- * Free the arguments even if this fails. */
+/* Parses a command's name and the words after it, if it takes the options of `places`. */
 ph_status as_parse_arguments(as_arguments *arguments, char **words, unsigned places,
                              ph_error *error);
 void as_arguments_free(as_arguments *arguments);

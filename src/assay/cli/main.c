@@ -69,8 +69,9 @@ static int invoke(const as_command *command, char **words)
     return exit_status;
 }
 
-static int dispatch(const char *name, char **words)
+static int dispatch(char **words)
 {
+    const char *name = words[0];
     for (const as_command *const *command = COMMANDS; *command; command++) {
         if (strcmp(name, (*command)->name) == 0)
             return invoke(*command, words);
@@ -97,7 +98,7 @@ int main(int argc, char **argv)
         as_print_overview(stderr, COMMANDS);
         return AS_COULD_NOT_RUN;
     }
-    const int exit_status = dispatch(argv[1], argv + 2);
+    const int exit_status = dispatch(argv + 1);
     ph_error error;
     return ph_flush_standard_output(&error) == PH_OK ? exit_status : complain(&error);
 }

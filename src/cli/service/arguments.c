@@ -1,5 +1,6 @@
 #include "cli/service/arguments.h"
 
+#include "base/arguments.h"
 #include "base/integer.h"
 #include "base/quantity.h"
 
@@ -18,34 +19,16 @@ static const ph_service_command COMMANDS[] = {
      "login login.wtns proof.json public.json"},
 };
 
-enum { MOST_OPTIONS = 64, LEAST_OPERANDS = 3 };
+enum { LEAST_OPERANDS = 3 };
+
+/* Every other option is numbered by its place in ph_service_options. */
+enum { HELP = PH_MOST_OPTIONS, VERSION };
 
 typedef struct {
     ph_service_arguments *arguments;
-    const char *values[MOST_OPTIONS]; /* By place in the table. */
+    const char *values[PH_MOST_OPTIONS]; /* By place in the table. */
     size_t operand_count;
 } command_line;
-
-static ph_status set_count(unsigned *out, const ph_option *option, const char *text,
-                           ph_error *error)
-{
-    uint64_t count = 0;
-    if (!ph_parse_count(&count, text) || (double)count < option->least ||
-        (double)count > option->most)
-        return ph_fail(error, PH_BAD_ARGUMENT, "%s takes a number from %.0f to %.0f, not \"%s\"",
-                       option->name, option->least, option->most, text);
-    *out = (unsigned)count;
-    return PH_OK;
-}
-
-static ph_status set_bytes(uint64_t *out, const ph_option *option, const char *text,
-                           ph_error *error)
-{
-    if (!ph_parse_bytes(out, text) || (double)*out < option->least)
-        return ph_fail(error, PH_BAD_ARGUMENT, "%s takes a size such as 512M or 8G, not \"%s\"",
-                       option->name, text);
-    return PH_OK;
-}
 
 static ph_status set_seconds(double *out, const ph_option *option, const char *text,
                              ph_error *error)
@@ -66,9 +49,10 @@ static ph_status set_option(ph_service_settings *settings, const ph_option *opti
     void *field = (char *)settings + option->offset;
     switch (option->type) {
     case PH_COUNT_OPTION:
-        return set_count(field, option, text, error);
+        return ph_option_count(field, option->name, text, (unsigned)option->least,
+                               (unsigned)option->most, error);
     case PH_BYTES_OPTION:
-        return set_bytes(field, option, text, error);
+        return ph_option_bytes(field, option->name, text, error);
     case PH_SECONDS_OPTION:
         return set_seconds(field, option, text, error);
     default:
@@ -77,28 +61,14 @@ static ph_status set_option(ph_service_settings *settings, const ph_option *opti
     }
 }
 
-/* The value stands after "=", or else is the next word. A message never quotes it, since a
- * mistyped option may carry a password. */
-static ph_status read_option(command_line *line, char ***words, ph_error *error)
+/* The message stops before any "=", since a mistyped option may carry a password. */
+static ph_status refuse_option(const ph_service_command *command, const char *word, ph_error *error)
 {
-    const char *word = **words;
-    const size_t length = strcspn(word, "=");
-    for (size_t i = 0; i < MOST_OPTIONS && ph_service_options[i].name; i++) {
-        const char *name = ph_service_options[i].name;
-        if (length != strlen(name) || strncmp(word, name, length) != 0)
-            continue;
-        const char *value = word[length] ? word + length + 1 : *++*words;
-        if (!value || !*value || (!word[length] && strncmp(value, "--", 2) == 0))
-            return ph_fail(error, PH_BAD_ARGUMENT, "%s needs a value", name);
-        line->values[i] = value;
-        return PH_OK;
-    }
-    const ph_service_command *command = line->arguments->command;
     return ph_fail(error, PH_BAD_ARGUMENT, "there is no option %.*s. Try `proofhouse help%s%s`.",
-                   (int)length, word, command ? " " : "", command ? command->name : "");
+                   (int)strcspn(word, "="), word, command ? " " : "", command ? command->name : "");
 }
 
-static ph_status read_word(command_line *line, const char *word, ph_error *error)
+static ph_status read_operand(command_line *line, const char *word, ph_error *error)
 {
     ph_service_arguments *arguments = line->arguments;
     if (arguments->command) {
@@ -130,7 +100,7 @@ static ph_status apply_options(const command_line *line, ph_error *error)
     const ph_service_command *command = line->arguments->command;
     ph_service_settings *settings = &line->arguments->settings;
     const char *farm_option = NULL;
-    for (size_t i = 0; i < MOST_OPTIONS && ph_service_options[i].name; i++) {
+    for (size_t i = 0; ph_service_options[i].name; i++) {
         const ph_option *option = &ph_service_options[i];
         const char *given = line->values[i];
         const bool is_taken = option->roles & command->role;
@@ -168,23 +138,36 @@ static ph_status check_use(const command_line *line, ph_error *error)
     return PH_OK;
 }
 
+static ph_status read_words(command_line *line, char **argv, ph_error *error)
+{
+    ph_argument_parser parser;
+    ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
+    for (size_t i = 0; ph_service_options[i].name; i++)
+        ph_arguments_add(&parser, (ph_option_syntax){ph_service_options[i].name, 0, 1, i});
+    ph_arguments_add(&parser, (ph_option_syntax){"help", 'h', 0, HELP});
+    ph_arguments_add(&parser, (ph_option_syntax){"version", 0, 0, VERSION});
+    ph_argument next;
+    do {
+        PH_TRY(ph_arguments_next(&next, &parser, error));
+        if (next.kind == PH_ARGUMENT_UNKNOWN_OPTION)
+            return refuse_option(line->arguments->command, next.word, error);
+        if (next.kind == PH_ARGUMENT_OPERAND)
+            PH_TRY(read_operand(line, next.word, error));
+        else if (next.id == HELP)
+            line->arguments->help = true;
+        else if (next.id == VERSION)
+            line->arguments->version = true;
+        else if (next.kind == PH_ARGUMENT_OPTION)
+            line->values[next.id] = next.values[0];
+    } while (next.kind != PH_ARGUMENT_END);
+    return PH_OK;
+}
+
 ph_status ph_parse_service_arguments(ph_service_arguments *arguments, char **argv, ph_error *error)
 {
     *arguments = (ph_service_arguments){0};
     command_line line = {.arguments = arguments};
-    bool takes_options = true;
-    for (char **word = *argv ? argv + 1 : argv; *word; word++) {
-        if (!takes_options || (*word)[0] != '-' || (*word)[1] == '\0')
-            PH_TRY(read_word(&line, *word, error));
-        else if (strcmp(*word, "--") == 0)
-            takes_options = false;
-        else if (strcmp(*word, "--help") == 0 || strcmp(*word, "-h") == 0)
-            arguments->help = true;
-        else if (strcmp(*word, "--version") == 0)
-            arguments->version = true;
-        else
-            PH_TRY(read_option(&line, &word, error));
-    }
+    PH_TRY(read_words(&line, argv, error));
     if (arguments->version)
         return PH_OK;
     if (!arguments->command)

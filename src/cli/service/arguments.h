@@ -1,5 +1,4 @@
-/* The command line of `serve`, `worker` and `submit`. As for the other commands, options may stand
- * anywhere and are never abbreviated. */
+/* The command line of `serve`, `worker` and `submit`. base/arguments.h gives its syntax. */
 #ifndef PH_CLI_SERVICE_ARGUMENTS_H
 #define PH_CLI_SERVICE_ARGUMENTS_H
 

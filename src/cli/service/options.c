@@ -6,7 +6,7 @@
 #define AT(field) offsetof(ph_service_settings, field)
 #define TEXT(field) PH_TEXT_OPTION, AT(field), 0, 0
 #define COUNT(field, least, most) PH_COUNT_OPTION, AT(field), least, most
-#define BYTES(field) PH_BYTES_OPTION, AT(field), 1, 0x1p63
+#define BYTES(field) PH_BYTES_OPTION, AT(field), 0, 0
 #define SECONDS(field, least) PH_SECONDS_OPTION, AT(field), least, TEN_YEARS
 #define DEFAULT_ADDRESS "127.0.0.1:8716"
 

@@ -21,7 +21,7 @@ typedef struct {
     unsigned roles;    /* The commands that take it. */
     ph_option_type type;
     size_t offset; /* In ph_service_settings. */
-    double least;
+    double least;  /* The bounds of a count or a time. */
     double most;
     const char *fallback; /* As it would be typed, or null. */
     const char *help;
