@@ -52,8 +52,10 @@ static ph_status draw_scalars(bench *b)
     const ph_scalar_field *field = b->backend->curve->fr;
     ph_scalar *scalars = b->scalars.data;
     PH_TRY(ph_random_scalars(field, scalars, 1, &b->job.error));
+    ph_mont_scalar ratio;
+    field->to_montgomery(&ratio, &scalars[0]);
     for (uint64_t i = 1; i < b->size; i++)
-        field->mul(&scalars[i], &scalars[i - 1], &scalars[0]);
+        field->mixed_mul(&scalars[i], &scalars[i - 1], &ratio);
     return PH_OK;
 }
 

@@ -87,14 +87,15 @@ static void write_circuit(FILE *out, const circuit *c)
 /* Returns the last x, after writing the others unless `out` is null. */
 static ph_scalar run_steps(FILE *out, const circuit *c)
 {
-    ph_scalar x = c->field->one; /* Read as a plain value, this is an arbitrary wide one. */
+    ph_scalar x = ph_mont_times_radix(&c->field->one); /* Any wide value would do. */
     for (uint32_t i = 1; i <= c->steps; i++) {
         if (out)
             put_scalar(out, x);
         ph_scalar sum;
         c->field->add(&sum, &x, &(ph_scalar){{i}});
-        c->field->to_montgomery(&sum, &sum);
-        c->field->mul(&x, &x, &sum);
+        ph_mont_scalar factor;
+        c->field->to_montgomery(&factor, &sum);
+        c->field->mixed_mul(&x, &x, &factor);
     }
     return x;
 }

@@ -119,7 +119,8 @@ def _scalar(value: int, radix: int) -> str:
 
 
 def _scalars(values: Vector, radix: int = FIELD.radix) -> str:
-    return "(const ph_scalar[]){" + ",\n".join(_scalar(value, radix) for value in values) + "}"
+    kind = "ph_scalar" if radix == 1 else "ph_mont_scalar"
+    return f"(const {kind}[]){{" + ",\n".join(_scalar(value, radix) for value in values) + "}"
 
 
 def _parameters(width: int) -> str:

@@ -94,21 +94,24 @@ static ph_scalar skewed(const ph_scalar_field *field, chain_witness kind, ph_sca
     field->sub(&small, &small, &(ph_scalar){{300}});
     if (kind == CHAIN_MOSTLY_BITS && dense.word[1] % 100 > 0)
         return (ph_scalar){{dense.word[0] % 2}};
-    return kind == CHAIN_ALL_EQUAL ? field->one : kind == CHAIN_SMALL_SIGNED ? small : dense;
+    return kind == CHAIN_ALL_EQUAL      ? ph_mont_times_radix(&field->one)
+           : kind == CHAIN_SMALL_SIGNED ? small
+                                        : dense;
 }
 
 void chain_set_witness(chain *c, chain_witness kind)
 {
     const ph_scalar_field *field = c->curve->fr;
     ph_scalar *witness = c->witness.data;
-    ph_scalar x = field->one; /* Read as a plain value, this is an arbitrary wide one. */
+    ph_scalar x = ph_mont_times_radix(&field->one); /* Any wide value would do. */
     witness[CONSTANT_WIRE] = (ph_scalar){{1}};
     witness[FIRST_X] = x;
     for (uint64_t step = 0; step < c->steps; step++) {
         ph_scalar sum;
         field->add(&sum, &x, &(ph_scalar){{step + 1}});
-        field->to_montgomery(&sum, &sum);
-        field->mul(&x, &x, &sum);
+        ph_mont_scalar factor;
+        field->to_montgomery(&factor, &sum);
+        field->mixed_mul(&x, &x, &factor);
         witness[result_wire(c, step)] = skewed(field, kind, x);
     }
 }

@@ -23,13 +23,13 @@ ph_status arm_synthesize(dense_values *dense, ph_assignment *compact, ph_circuit
 }
 
 static void push(const ph_builder *builder, vector *target, uint32_t wire,
-                 const ph_scalar *coefficient, bool is_negative)
+                 const ph_mont_scalar *coefficient, bool is_negative)
 {
     if (!ph_has_values(builder))
         return;
     weighted_wire added = {wire, *coefficient};
     if (is_negative)
-        builder->field->sub(&added.coefficient, &(ph_scalar){{0}}, coefficient);
+        builder->field->mont_sub(&added.coefficient, &(ph_mont_scalar){{0}}, coefficient);
     vector_push(target, added);
 }
 
@@ -80,12 +80,12 @@ void ph_subtract_number(ph_builder *builder, ph_side side, const ph_number *term
     push(builder, &sides[side], term->wire, &builder->field->one, true);
 }
 
-void ph_add_constant(ph_builder *builder, ph_side side, const ph_scalar *constant)
+void ph_add_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant)
 {
     push(builder, &sides[side], PH_WIRE_ONE, constant, false);
 }
 
-void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_scalar *constant)
+void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant)
 {
     push(builder, &sides[side], PH_WIRE_ONE, constant, true);
 }
@@ -93,7 +93,7 @@ void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_scalar *co
 void ph_add_known(ph_builder *builder, ph_side side, const ph_known_terms *terms)
 {
     for (size_t i = 0; i < terms->count && ph_has_values(builder); i++) {
-        ph_scalar coefficient;
+        ph_mont_scalar coefficient;
         builder->field->to_montgomery(&coefficient, &terms->coefficients[i]);
         push(builder, &sides[side], terms->wires[i], &coefficient, false);
     }
@@ -104,8 +104,8 @@ static void update_witness(const ph_builder *builder)
 {
     const ph_scalar_field *field = builder->field;
     const ph_bit_values *compact = &builder->assignment->witness;
-    const ph_scalar bits[2] = {{{0}}, field->one};
-    ph_scalar *witness = values->witness.data;
+    const ph_mont_scalar bits[2] = {{{0}}, field->one};
+    ph_mont_scalar *witness = values->witness.data;
     for (; inputs_copied < builder->used.inputs; inputs_copied++)
         field->to_montgomery(&witness[inputs_copied], &compact->wide_values[inputs_copied]);
     for (; wires_copied < ph_next_wire(builder); wires_copied++) {
@@ -116,22 +116,22 @@ static void update_witness(const ph_builder *builder)
     }
 }
 
-static void add_term(const ph_scalar_field *field, ph_scalar *sum, vector *side, size_t index)
+static void add_term(const ph_scalar_field *field, ph_mont_scalar *sum, vector *side, size_t index)
 {
-    const ph_scalar *witness = values->witness.data;
+    const ph_mont_scalar *witness = values->witness.data;
     const weighted_wire *terms = vector_terms(side);
     if (USES_PREFETCH && index + TERMS_AHEAD < side->count)
         __builtin_prefetch(&witness[terms[index + TERMS_AHEAD].wire]);
-    ph_scalar product = witness[terms[index].wire];
-    if (!ph_scalar_equal(&terms[index].coefficient, &field->one))
-        field->mul(&product, &product, &terms[index].coefficient);
-    field->add(sum, sum, &product);
+    ph_mont_scalar product = witness[terms[index].wire];
+    if (!ph_mont_equal(&terms[index].coefficient, &field->one))
+        field->mont_mul(&product, &product, &terms[index].coefficient);
+    field->mont_add(sum, sum, &product);
 }
 
 static void evaluate_row(const ph_builder *builder, vector *const row[3])
 {
     update_witness(builder);
-    ph_scalar sums[3] = {0};
+    ph_mont_scalar sums[3] = {0};
     const size_t shared = USES_INTERLEAVE ? ph_min(row[PH_A]->count, row[PH_B]->count) : 0;
     for (size_t i = 0; i < shared; i++) {
         add_term(builder->field, &sums[PH_A], row[PH_A], i);
@@ -140,7 +140,7 @@ static void evaluate_row(const ph_builder *builder, vector *const row[3])
     for (size_t side = 0; side < 3; side++) {
         for (size_t i = side == PH_C ? 0 : shared; i < row[side]->count; i++)
             add_term(builder->field, &sums[side], row[side], i);
-        ((ph_scalar *)values->rows[side].data)[builder->used.rows] = sums[side];
+        ((ph_mont_scalar *)values->rows[side].data)[builder->used.rows] = sums[side];
         vector_release(row[side]);
     }
 }

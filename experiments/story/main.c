@@ -18,7 +18,7 @@ typedef struct {
     ph_assignment compact;
 } trial;
 
-static uint64_t absorb(uint64_t checksum, const ph_scalar *values, size_t count)
+static uint64_t absorb(uint64_t checksum, const ph_mont_scalar *values, size_t count)
 {
     for (size_t i = 0; i < count * PH_SCALAR_WORDS; i++) {
         checksum = (checksum ^ ((const uint64_t *)values)[i]) * 0x9e3779b97f4a7c15;
@@ -30,14 +30,14 @@ static uint64_t absorb(uint64_t checksum, const ph_scalar *values, size_t count)
 static uint64_t checksum_of(const trial *t, uint64_t rows)
 {
     uint64_t checksum = rows;
-    ph_scalar block[3][BLOCK_ROWS] = {0};
+    ph_mont_scalar block[3][BLOCK_ROWS] = {0};
     for (uint64_t first = 0; first < rows; first += BLOCK_ROWS) {
         const size_t count = ph_min(BLOCK_ROWS, rows - first);
         if (!t->dense.witness.data)
-            ph_assignment_read_rows(&t->compact, (ph_scalar *const[]){block[0], block[1], block[2]},
-                                    first, count);
+            ph_assignment_read_rows(
+                &t->compact, (ph_mont_scalar *const[]){block[0], block[1], block[2]}, first, count);
         for (size_t i = 0; i < 3; i++) {
-            const ph_scalar *dense = t->dense.rows[i].data;
+            const ph_mont_scalar *dense = t->dense.rows[i].data;
             checksum = absorb(checksum, dense ? dense + first : block[i], count);
         }
     }

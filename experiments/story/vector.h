@@ -11,7 +11,7 @@ enum { FIRST_CAPACITY = 4, POOL_SIZE = 8 };
 
 typedef struct {
     uint64_t wire;
-    ph_scalar coefficient; /* In Montgomery form. */
+    ph_mont_scalar coefficient; /* In Montgomery form. */
 } weighted_wire;
 
 /* All zero when empty. */

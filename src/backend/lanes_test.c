@@ -5,19 +5,21 @@ enum { COUNT = 11 }; /* A whole vector, and part of another. */
 static bool scalars_agree(const ph_cpu *cpu)
 {
     const ph_scalar_field *field = cpu->backend.curve->fr;
-    ph_scalar values[COUNT + 1] = {field->one};
+    ph_mont_scalar values[COUNT + 1] = {field->one};
+    ph_mont_scalar products[COUNT];
     ph_scalar found[COUNT];
-    const ph_scalar step = ph_scalar_from_u64(field, UINT64_MAX);
+    const ph_mont_scalar step = ph_mont_from_u64(field, UINT64_MAX);
     for (size_t i = 0; i < COUNT; i++)
-        field->mul(&values[i + 1], &values[i], &step);
-    cpu->ntt->multiply(found, values, values + 1, COUNT);
-    cpu->ntt->subtract_to_plain(found, values, COUNT);
+        field->mont_mul(&values[i + 1], &values[i], &step);
+    cpu->ntt->multiply(products, values, values + 1, COUNT);
+    cpu->ntt->subtract_to_plain(found, products, values, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
-        ph_scalar expected;
-        field->mul(&expected, &values[i], &values[i + 1]);
-        field->sub(&expected, &expected, &values[i]);
-        field->from_montgomery(&expected, &expected);
-        if (!ph_scalar_equal(&found[i], &expected))
+        ph_mont_scalar expected;
+        field->mont_mul(&expected, &values[i], &values[i + 1]);
+        field->mont_sub(&expected, &expected, &values[i]);
+        ph_scalar plain;
+        field->from_montgomery(&plain, &expected);
+        if (!ph_scalar_equal(&found[i], &plain))
             return false;
     }
     return true;

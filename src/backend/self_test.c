@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     ph_qap qap;
-    ph_scalar values[2 * SIZE];
+    ph_mont_scalar sides[2 * SIZE];
+    ph_scalar g2_scalars[G2_POINTS];
     point_cycle cycles[PH_GROUP_COUNT];
     ph_points sets[PH_GROUP_COUNT];
     ph_point sums[PH_GROUP_COUNT];
@@ -41,8 +42,8 @@ static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
     const test *t = data;
     for (size_t side = 0; side < 2; side++) {
         if (rows->side[side])
-            memcpy(rows->side[side], t->values + side * SIZE + rows->first,
-                   rows->count * sizeof(ph_scalar));
+            memcpy(rows->side[side], t->sides + side * SIZE + rows->first,
+                   rows->count * sizeof(ph_mont_scalar));
     }
     return PH_OK;
 }
@@ -52,10 +53,13 @@ static void prepare(test *t, const ph_backend *cpu)
 {
     const ph_curve *curve = cpu->curve;
     t->qap = ph_qap_bellperson(curve, LOG_SIZE);
-    ph_scalar power = t->qap.shift;
-    for (size_t i = 0; i < PH_LENGTH(t->values); i++) {
-        curve->fr->mul(&power, &power, &t->qap.shift);
-        t->values[i] = i % 3 == 0 ? (ph_scalar){{i % 2}} : power;
+    ph_scalar power = {{1}};
+    for (size_t i = 0; i < PH_LENGTH(t->sides); i++) {
+        curve->fr->mixed_mul(&power, &power, &t->qap.root);
+        const ph_scalar value = i % 3 == 0 ? (ph_scalar){{i % 2}} : power;
+        curve->fr->to_montgomery(&t->sides[i], &value);
+        if (i < G2_POINTS)
+            t->g2_scalars[i] = value;
     }
     for (ph_group_id id = 0; id < PH_GROUP_COUNT; id++) {
         const ph_group *group = curve->group[id];
@@ -83,7 +87,7 @@ static ph_status find_sums(const ph_backend *backend, void *context, ph_job *job
     backend->ops->vector_free(backend, &h);
     PH_TRY(status);
     const ph_msm_part part = {.points = &t->sets[PH_G2],
-                              .scalars = ph_scalars_dense(t->values, G2_POINTS)};
+                              .scalars = ph_scalars_dense(t->g2_scalars, G2_POINTS)};
     return backend->ops->msm(backend, &t->sums[PH_G2], &part, 1, job);
 }
 

@@ -61,13 +61,13 @@ static pthread_mutex_t *lock_for(evaluation *e, const uint8_t *record)
 
 static void add_run(const evaluation *e, const uint8_t *records, const ph_terms *terms)
 {
-    ph_scalar *side = e->rows->side[matrix_of(records)];
+    ph_mont_scalar *side = e->rows->side[matrix_of(records)];
     const uint64_t place = row_of(records) - e->rows->first;
     if (!side || place >= e->rows->count)
         return;
-    ph_scalar sum;
+    ph_mont_scalar sum;
     e->field->dot_var(&sum, terms, e->witness);
-    e->field->add(&side[place], &side[place], &sum);
+    e->field->mont_add(&side[place], &side[place], &sum);
 }
 
 static void add_records(evaluation *e, const uint8_t *records, size_t count)

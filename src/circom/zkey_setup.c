@@ -81,8 +81,11 @@ static ph_status put_record(writer *w, uint32_t matrix, uint64_t row, uint32_t w
                             ph_scalar coefficient, ph_error *error)
 {
     const uint32_t place[] = {matrix, (uint32_t)row, wire};
-    w->curve->fr->to_montgomery(&coefficient, &coefficient);
-    w->curve->fr->to_montgomery(&coefficient, &coefficient);
+    for (int i = 0; i < 2; i++) { /* The file holds the coefficient times R^2. */
+        ph_mont_scalar converted;
+        w->curve->fr->to_montgomery(&converted, &coefficient);
+        coefficient = ph_mont_times_radix(&converted);
+    }
     PH_TRY(ph_write(&w->out, place, sizeof place, error));
     return ph_write(&w->out, &coefficient, sizeof coefficient, error);
 }

@@ -57,13 +57,13 @@ static size_t wide_rows_before(const ph_assignment *assignment, uint64_t row)
     return low;
 }
 
-void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const sides[3],
+void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
                              uint64_t first, size_t count)
 {
     const ph_scalar_field *field = assignment->field;
-    ph_scalar small[4] = {{{0}}, field->one};
-    field->add(&small[2], &small[1], &small[1]);
-    field->sub(&small[3], &small[0], &small[1]);
+    ph_mont_scalar small[4] = {{{0}}, field->one};
+    field->mont_add(&small[2], &small[1], &small[1]);
+    field->mont_sub(&small[3], &small[0], &small[1]);
 
     const ph_row_group *groups = assignment->groups.data;
     for (size_t side = 0; side < 3; side++) {
@@ -95,7 +95,7 @@ static ph_status expand_block(void *context, uint64_t index, unsigned worker, ph
     (void)worker, (void)error;
     const expansion *e = context;
     const uint64_t start = index * ROWS_PER_TASK;
-    ph_scalar *sides[3];
+    ph_mont_scalar *sides[3];
     for (size_t i = 0; i < 3; i++)
         sides[i] = e->rows->side[i] ? e->rows->side[i] + start : NULL;
     ph_assignment_read_rows(e->assignment, sides, e->rows->first + start,

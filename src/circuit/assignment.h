@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     uint64_t row;
-    ph_scalar side[3]; /* In Montgomery form. */
+    ph_mont_scalar side[3];
 } ph_wide_row;
 
 /* All zero when empty. */
@@ -75,8 +75,8 @@ PH_INLINE void ph_append_rows(ph_row_group *groups, uint64_t first, const ph_row
     }
 }
 
-/* Expands `count` rows, from `first`, to Montgomery form. A side may be null. */
-void ph_assignment_read_rows(const ph_assignment *assignment, ph_scalar *const sides[3],
+/* Expands `count` rows, from `first`. A side may be null. */
+void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
                              uint64_t first, size_t count);
 
 /* These borrow the assignment. The rows include the appended ones. */

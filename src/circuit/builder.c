@@ -32,7 +32,7 @@ ph_boolean ph_allocate_bit(ph_builder *builder, bool value)
 
 /* The side table is in the order of wires, so the inputs take its first places. */
 static ph_number store_number(ph_builder *builder, uint64_t wire, uint64_t place,
-                              const ph_scalar *value)
+                              const ph_mont_scalar *value)
 {
     if (ph_has_values(builder)) {
         ph_assignment *assignment = builder->assignment;
@@ -43,7 +43,7 @@ static ph_number store_number(ph_builder *builder, uint64_t wire, uint64_t place
     return (ph_number){(uint32_t)wire, *value};
 }
 
-ph_number ph_allocate_number(ph_builder *builder, const ph_scalar *value)
+ph_number ph_allocate_number(ph_builder *builder, const ph_mont_scalar *value)
 {
     const uint64_t inputs_to_come = builder->size.inputs - builder->used.inputs;
     ph_builder_need(builder,
@@ -53,7 +53,7 @@ ph_number ph_allocate_number(ph_builder *builder, const ph_scalar *value)
     return store_number(builder, wire, builder->used.wide_wires + inputs_to_come, value);
 }
 
-ph_number ph_allocate_input(ph_builder *builder, const ph_scalar *value)
+ph_number ph_allocate_input(ph_builder *builder, const ph_mont_scalar *value)
 {
     ph_builder_need(builder, (ph_circuit_size){.inputs = 1, .wide_wires = 1});
     const uint64_t wire = builder->used.inputs++;
@@ -61,7 +61,7 @@ ph_number ph_allocate_input(ph_builder *builder, const ph_scalar *value)
 }
 
 /* A row of bits can sum to more than two bits hold, which a count cannot foresee. */
-void ph_store_wide_row(ph_builder *builder, const ph_scalar sides[3])
+void ph_store_wide_row(ph_builder *builder, const ph_mont_scalar sides[3])
 {
     ph_buffer *table = &builder->assignment->wide_rows;
     const size_t place = builder->used.wide_rows;

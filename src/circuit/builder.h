@@ -18,10 +18,10 @@ typedef struct {
     bool value; /* With the negation applied. */
 } ph_boolean;
 
-/* A wire that holds any element, with its value in Montgomery form. */
+/* A wire that holds any element. */
 typedef struct {
     uint32_t wire;
-    ph_scalar value;
+    ph_mont_scalar value;
 } ph_number;
 
 /* The linear combinations under construction: the next row's, and two that gather packed
@@ -32,7 +32,7 @@ typedef enum { PH_A, PH_B, PH_C, PH_PACKED_LEFT, PH_PACKED_RIGHT, PH_SIDE_COUNT 
 typedef struct {
     int64_t small;
     bool is_wide;
-    ph_scalar wide;
+    ph_mont_scalar wide;
     ph_buffer terms;
     size_t term_count;
 } ph_combination;
@@ -63,7 +63,7 @@ typedef struct {
     ph_assignment *assignment;
     bool is_unsatisfied;
     uint64_t unsatisfied_row;
-    ph_scalar powers_of_two[PH_MOST_FIELD_BITS];
+    ph_mont_scalar powers_of_two[PH_MOST_FIELD_BITS];
 
     bool may_replay;
     ph_template *templates;
@@ -91,12 +91,12 @@ static inline uint64_t ph_next_wire(const ph_builder *builder)
 /* Fails the builder unless it is counting, or the count left room for this much more. */
 void ph_builder_need(ph_builder *builder, ph_circuit_size more);
 
-/* New wires, with no constraint on them. Values are in Montgomery form. */
+/* New wires, with no constraint on them. */
 ph_boolean ph_allocate_bit(ph_builder *builder, bool value);
-ph_number ph_allocate_number(ph_builder *builder, const ph_scalar *value);
-ph_number ph_allocate_input(ph_builder *builder, const ph_scalar *value);
+ph_number ph_allocate_number(ph_builder *builder, const ph_mont_scalar *value);
+ph_number ph_allocate_input(ph_builder *builder, const ph_mont_scalar *value);
 
 /* Appends a row that is being evaluated to the side table. */
-void ph_store_wide_row(ph_builder *builder, const ph_scalar sides[3]);
+void ph_store_wide_row(ph_builder *builder, const ph_mont_scalar sides[3]);
 
 #endif

@@ -7,7 +7,7 @@ enum { BLOCK_ROWS = 256 };
 typedef struct {
     const ph_assignment *assignment;
     ph_density wide; /* Which wires are in the side table, and so where. */
-    ph_scalar stored[3][BLOCK_ROWS];
+    ph_mont_scalar stored[3][BLOCK_ROWS];
 } checker;
 
 static const ph_scalar *wide_value(const checker *c, uint32_t wire)
@@ -18,8 +18,7 @@ static const ph_scalar *wide_value(const checker *c, uint32_t wire)
     return &c->assignment->witness.wide_values[place];
 }
 
-/* In Montgomery form. */
-static ph_scalar sum_terms(const checker *c, const ph_terms *terms)
+static ph_mont_scalar sum_terms(const checker *c, const ph_terms *terms)
 {
     const ph_scalar_field *field = c->assignment->field;
     ph_scalar sum = {{0}};
@@ -27,15 +26,17 @@ static ph_scalar sum_terms(const checker *c, const ph_terms *terms)
         const uint32_t wire = ph_term_wire(terms, i);
         ph_scalar term = ph_term_coefficient(terms, i);
         if (ph_words_bit(c->wide.mask, wire)) {
-            field->to_montgomery(&term, &term);
-            field->mul(&term, &term, wide_value(c, wire));
+            ph_mont_scalar coefficient;
+            field->to_montgomery(&coefficient, &term);
+            field->mixed_mul(&term, wide_value(c, wire), &coefficient);
         } else if (!ph_words_bit(c->assignment->witness.bits, wire)) {
             continue;
         }
         field->add(&sum, &sum, &term);
     }
-    field->to_montgomery(&sum, &sum);
-    return sum;
+    ph_mont_scalar converted;
+    field->to_montgomery(&converted, &sum);
+    return converted;
 }
 
 static ph_status check_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
@@ -43,17 +44,17 @@ static ph_status check_row(void *context, uint64_t row, const ph_terms sides[3],
     checker *c = context;
     if (row % BLOCK_ROWS == 0)
         ph_assignment_read_rows(c->assignment,
-                                (ph_scalar *const[]){c->stored[0], c->stored[1], c->stored[2]}, row,
-                                ph_min(BLOCK_ROWS, c->assignment->size.rows - row));
-    ph_scalar sums[3];
+                                (ph_mont_scalar *const[]){c->stored[0], c->stored[1], c->stored[2]},
+                                row, ph_min(BLOCK_ROWS, c->assignment->size.rows - row));
+    ph_mont_scalar sums[3];
     for (size_t i = 0; i < 3; i++) {
         sums[i] = sum_terms(c, &sides[i]);
-        if (!ph_scalar_equal(&sums[i], &c->stored[i][row % BLOCK_ROWS]))
+        if (!ph_mont_equal(&sums[i], &c->stored[i][row % BLOCK_ROWS]))
             return ph_fail(error, PH_INVALID, "the stored %c of row %s is not the sum of its terms",
                            "abc"[i], PH_COUNT(row));
     }
-    c->assignment->field->mul(&sums[0], &sums[0], &sums[1]);
-    if (!ph_scalar_equal(&sums[0], &sums[2]))
+    c->assignment->field->mont_mul(&sums[0], &sums[0], &sums[1]);
+    if (!ph_mont_equal(&sums[0], &sums[2]))
         return ph_fail(error, PH_INVALID, "row %s does not hold", PH_COUNT(row));
     return PH_OK;
 }

@@ -64,10 +64,10 @@ ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit)
 static ph_status evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
 {
     ph_builder builder = {.mode = PH_EVALUATING, .assignment = assignment};
-    ph_scalar *powers = builder.powers_of_two;
+    ph_mont_scalar *powers = builder.powers_of_two;
     powers[0] = circuit->field->one;
     for (size_t i = 1; i < PH_MOST_FIELD_BITS; i++)
-        circuit->field->add(&powers[i], &powers[i - 1], &powers[i - 1]);
+        circuit->field->mont_add(&powers[i], &powers[i - 1], &powers[i - 1]);
     PH_TRY(run(&builder, circuit, job));
     assignment->size.wide_rows = builder.used.wide_rows;
     if (builder.is_unsatisfied)

@@ -33,7 +33,7 @@ static void record_boolean(ph_builder *builder, ph_combination *side, ph_boolean
 }
 
 /* A side's first wide term is copied, so that the side never needs clearing. */
-static void add_wide(const ph_builder *builder, ph_combination *side, const ph_scalar *value,
+static void add_wide(const ph_builder *builder, ph_combination *side, const ph_mont_scalar *value,
                      bool is_negative)
 {
     const bool is_first = !side->is_wide;
@@ -41,16 +41,16 @@ static void add_wide(const ph_builder *builder, ph_combination *side, const ph_s
     if (!ph_has_values(builder))
         return;
     if (is_first)
-        side->wide = is_negative ? (ph_scalar){{0}} : *value;
+        side->wide = is_negative ? (ph_mont_scalar){{0}} : *value;
     if (is_negative)
-        builder->field->sub(&side->wide, &side->wide, value);
+        builder->field->mont_sub(&side->wide, &side->wide, value);
     else if (!is_first)
-        builder->field->add(&side->wide, &side->wide, value);
+        builder->field->mont_add(&side->wide, &side->wide, value);
 }
 
 void ph_add_boolean(ph_builder *builder, ph_side side, ph_boolean term, unsigned power)
 {
-    static const ph_scalar zero;
+    static const ph_mont_scalar zero;
     ph_combination *target = &builder->sides[side];
     if (builder->mode == PH_RECORDING)
         record_boolean(builder, target, term, power, false);
@@ -87,7 +87,7 @@ void ph_subtract_number(ph_builder *builder, ph_side side, const ph_number *term
     include_number(builder, side, term, true);
 }
 
-static void include_constant(ph_builder *builder, ph_side side, const ph_scalar *constant,
+static void include_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant,
                              bool is_negative)
 {
     if (builder->mode == PH_RECORDING) {
@@ -99,12 +99,12 @@ static void include_constant(ph_builder *builder, ph_side side, const ph_scalar 
     }
 }
 
-void ph_add_constant(ph_builder *builder, ph_side side, const ph_scalar *constant)
+void ph_add_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant)
 {
     include_constant(builder, side, constant, false);
 }
 
-void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_scalar *constant)
+void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant)
 {
     include_constant(builder, side, constant, true);
 }
@@ -128,13 +128,13 @@ static void visit_row(ph_builder *builder, ph_combination *const sides[3])
                     builder->visitor(builder->visitor_context, row, terms, &builder->job->error));
 }
 
-static ph_scalar value_of(const ph_scalar_field *field, const ph_combination *side)
+static ph_mont_scalar value_of(const ph_scalar_field *field, const ph_combination *side)
 {
-    ph_scalar value = side->is_wide ? side->wide : (ph_scalar){{0}};
+    ph_mont_scalar value = side->is_wide ? side->wide : (ph_mont_scalar){{0}};
     if (side->small != 0) {
         const uint64_t size = (uint64_t)__builtin_llabs(side->small);
-        const ph_scalar part = size == 1 ? field->one : ph_scalar_from_u64(field, size);
-        (side->small < 0 ? field->sub : field->add)(&value, &value, &part);
+        const ph_mont_scalar part = size == 1 ? field->one : ph_mont_from_u64(field, size);
+        (side->small < 0 ? field->mont_sub : field->mont_add)(&value, &value, &part);
     }
     return value;
 }
@@ -142,12 +142,12 @@ static ph_scalar value_of(const ph_scalar_field *field, const ph_combination *si
 /* These two return whether the row holds. */
 static bool evaluate_wide_row(ph_builder *builder, ph_combination *const sides[3])
 {
-    ph_scalar values[3];
+    ph_mont_scalar values[3];
     for (size_t i = 0; i < 3; i++)
         values[i] = value_of(builder->field, sides[i]);
     ph_store_wide_row(builder, values);
-    builder->field->mul(&values[0], &values[0], &values[1]);
-    return ph_scalar_equal(&values[0], &values[2]);
+    builder->field->mont_mul(&values[0], &values[0], &values[1]);
+    return ph_mont_equal(&values[0], &values[2]);
 }
 
 static bool evaluate_small_row(ph_builder *builder, ph_combination *const sides[3])

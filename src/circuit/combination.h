@@ -11,17 +11,15 @@ void ph_subtract_boolean(ph_builder *builder, ph_side side, ph_boolean term);
 void ph_add_number(ph_builder *builder, ph_side side, const ph_number *term);
 void ph_subtract_number(ph_builder *builder, ph_side side, const ph_number *term);
 
-/* The constant is in Montgomery form. */
-void ph_add_constant(ph_builder *builder, ph_side side, const ph_scalar *constant);
-void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_scalar *constant);
+void ph_add_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant);
+void ph_subtract_constant(ph_builder *builder, ph_side side, const ph_mont_scalar *constant);
 
-/* Terms with plain coefficients, and their sum in Montgomery form, for a gadget that has a quicker
- * way to it. */
+/* Terms and their sum, for a gadget that has a quicker way to the sum. */
 typedef struct {
     const uint32_t *wires;
     const ph_scalar *coefficients;
     size_t count;
-    const ph_scalar *sum;
+    const ph_mont_scalar *sum;
 } ph_known_terms;
 
 void ph_add_known(ph_builder *builder, ph_side side, const ph_known_terms *terms);

@@ -2,7 +2,7 @@
 
 ph_number ph_new_number(ph_builder *builder, const ph_scalar *plain)
 {
-    ph_scalar value = {{0}};
+    ph_mont_scalar value = {{0}};
     if (ph_has_values(builder))
         builder->field->to_montgomery(&value, plain);
     return ph_allocate_number(builder, &value);
@@ -29,8 +29,8 @@ void ph_publish_number(ph_builder *builder, const ph_number *x)
 
 ph_number ph_sum(ph_builder *builder, const ph_number *x, const ph_number *y)
 {
-    ph_scalar value;
-    builder->field->add(&value, &x->value, &y->value);
+    ph_mont_scalar value;
+    builder->field->mont_add(&value, &x->value, &y->value);
     const ph_number sum = ph_allocate_number(builder, &value);
     ph_add_number(builder, PH_A, x);
     ph_add_number(builder, PH_A, y);
@@ -40,9 +40,9 @@ ph_number ph_sum(ph_builder *builder, const ph_number *x, const ph_number *y)
 
 ph_number ph_product(ph_builder *builder, const ph_number *x, const ph_number *y)
 {
-    ph_scalar value = {{0}};
+    ph_mont_scalar value = {{0}};
     if (ph_has_values(builder))
-        builder->field->mul(&value, &x->value, &y->value);
+        builder->field->mont_mul(&value, &x->value, &y->value);
     const ph_number product = ph_allocate_number(builder, &value);
     ph_add_number(builder, PH_A, x);
     ph_add_number(builder, PH_B, y);
@@ -78,12 +78,13 @@ void ph_unpack(ph_builder *builder, ph_boolean bits[PH_MOST_FIELD_BITS], const p
 }
 
 static ph_number pack_into(ph_builder *builder, const ph_boolean *bits, size_t count,
-                           ph_number (*allocate)(ph_builder *, const ph_scalar *))
+                           ph_number (*allocate)(ph_builder *, const ph_mont_scalar *))
 {
-    ph_scalar value = {{0}};
+    ph_scalar plain = {{0}};
     for (size_t i = 0; i < count; i++)
-        value.word[i / 64] |= (uint64_t)bits[i].value << i % 64;
-    builder->field->to_montgomery(&value, &value);
+        plain.word[i / 64] |= (uint64_t)bits[i].value << i % 64;
+    ph_mont_scalar value;
+    builder->field->to_montgomery(&value, &plain);
     const ph_number packed = allocate(builder, &value);
     ph_add_booleans(builder, PH_A, bits, count, 0);
     equate_with(builder, &packed);

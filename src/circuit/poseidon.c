@@ -12,15 +12,16 @@ typedef struct {
     uint16_t first_coefficient;
 } linear_form;
 
-/* In Montgomery form, but for the coefficients. Matrices are by rows. */
+/* Matrices are by rows. */
 typedef struct {
     size_t width;
     size_t partial_rounds;
-    ph_scalar tag_output; /* The first S-box has a constant input, and so no rows. */
-    const ph_scalar *keys;
-    const ph_scalar *mix;
-    const ph_scalar *mix_before_partial;
-    const ph_scalar *sparse; /* For each partial round, the first row and the rest of the column. */
+    ph_mont_scalar tag_output; /* The first S-box has a constant input, and so no rows. */
+    const ph_mont_scalar *keys;
+    const ph_mont_scalar *mix;
+    const ph_mont_scalar *mix_before_partial;
+    const ph_mont_scalar
+        *sparse; /* For each partial round, the first row and the rest of the column. */
     const linear_form *forms;
     const ph_scalar *coefficients;
 } parameters;
@@ -32,9 +33,9 @@ typedef struct {
     const ph_scalar_field *field;
     const parameters *of;
     bool has_values;
-    const ph_scalar *next_key;
+    const ph_mont_scalar *next_key;
     const linear_form *next_form;
-    ph_scalar state[WIDEST];
+    ph_mont_scalar state[WIDEST];
     uint32_t outputs[MOST_SBOXES];
     size_t output_count;
 } sponge;
@@ -48,15 +49,16 @@ static const parameters *parameters_for(size_t input_count)
     return NULL;
 }
 
-static void add_keyed(ph_builder *builder, ph_side side, const ph_number *x, const ph_scalar *key)
+static void add_keyed(ph_builder *builder, ph_side side, const ph_number *x,
+                      const ph_mont_scalar *key)
 {
     ph_add_number(builder, side, x);
     if (key)
         ph_add_constant(builder, side, key);
 }
 
-static void constrain_sbox(sponge *s, const ph_number *x, const ph_scalar powers[3],
-                           const ph_scalar *key_before, const ph_scalar *key_after)
+static void constrain_sbox(sponge *s, const ph_number *x, const ph_mont_scalar powers[3],
+                           const ph_mont_scalar *key_before, const ph_mont_scalar *key_after)
 {
     ph_builder *builder = s->builder;
     const ph_number square = ph_allocate_number(builder, &powers[0]);
@@ -82,19 +84,19 @@ static void constrain_sbox(sponge *s, const ph_number *x, const ph_scalar powers
 }
 
 /* (x + key_before)^5 + key_after. Either key may be null. */
-static ph_scalar apply_sbox(sponge *s, const ph_number *x, const ph_scalar *key_before,
-                            const ph_scalar *key_after)
+static ph_mont_scalar apply_sbox(sponge *s, const ph_number *x, const ph_mont_scalar *key_before,
+                                 const ph_mont_scalar *key_after)
 {
-    ph_scalar powers[3] = {0};
+    ph_mont_scalar powers[3] = {0};
     if (s->has_values) {
-        ph_scalar base = x->value;
+        ph_mont_scalar base = x->value;
         if (key_before)
-            s->field->add(&base, &base, key_before);
-        s->field->mul(&powers[0], &base, &base);
-        s->field->mul(&powers[1], &powers[0], &powers[0]);
-        s->field->mul(&powers[2], &powers[1], &base);
+            s->field->mont_add(&base, &base, key_before);
+        s->field->mont_mul(&powers[0], &base, &base);
+        s->field->mont_mul(&powers[1], &powers[0], &powers[0]);
+        s->field->mont_mul(&powers[2], &powers[1], &base);
         if (key_after)
-            s->field->add(&powers[2], &powers[2], key_after);
+            s->field->mont_add(&powers[2], &powers[2], key_after);
     }
     if (s->builder)
         constrain_sbox(s, x, powers, key_before, key_after);
@@ -125,26 +127,27 @@ static void substitute(sponge *s, size_t count, bool has_keys)
     }
 }
 
-static void add_product(const sponge *s, ph_scalar *sum, const ph_scalar *x, const ph_scalar *y)
+static void add_product(const sponge *s, ph_mont_scalar *sum, const ph_mont_scalar *x,
+                        const ph_mont_scalar *y)
 {
-    ph_scalar product;
-    s->field->mul(&product, x, y);
-    s->field->add(sum, sum, &product);
+    ph_mont_scalar product;
+    s->field->mont_mul(&product, x, y);
+    s->field->mont_add(sum, sum, &product);
 }
 
-static ph_scalar dot_state(const sponge *s, const ph_scalar *row)
+static ph_mont_scalar dot_state(const sponge *s, const ph_mont_scalar *row)
 {
-    ph_scalar sum = {{0}};
+    ph_mont_scalar sum = {{0}};
     for (size_t i = 0; i < s->of->width; i++)
         add_product(s, &sum, &row[i], &s->state[i]);
     return sum;
 }
 
-static void mix(sponge *s, const ph_scalar *matrix)
+static void mix(sponge *s, const ph_mont_scalar *matrix)
 {
     if (!s->has_values)
         return;
-    ph_scalar mixed[WIDEST] = {0};
+    ph_mont_scalar mixed[WIDEST] = {0};
     for (size_t i = 0; i < s->of->width; i++)
         mixed[i] = dot_state(s, matrix + i * s->of->width);
     memcpy(s->state, mixed, sizeof mixed);
@@ -156,8 +159,8 @@ static void mix_sparsely(sponge *s, size_t round)
     if (!s->has_values)
         return;
     const size_t width = s->of->width;
-    const ph_scalar *entries = s->of->sparse + round * (2 * width - 1);
-    const ph_scalar first = dot_state(s, entries);
+    const ph_mont_scalar *entries = s->of->sparse + round * (2 * width - 1);
+    const ph_mont_scalar first = dot_state(s, entries);
     for (size_t i = 1; i < width; i++)
         add_product(s, &s->state[i], &entries[width + i - 1], &s->state[0]);
     s->state[0] = first;
@@ -166,7 +169,7 @@ static void mix_sparsely(sponge *s, size_t round)
 static ph_number hash(sponge *s, const ph_number *inputs)
 {
     const size_t width = s->of->width;
-    const ph_scalar *keys = s->of->keys;
+    const ph_mont_scalar *keys = s->of->keys;
     s->next_key = keys + 2 * width;
     s->next_form = s->of->forms;
     s->outputs[s->output_count++] = PH_WIRE_ONE;
@@ -208,7 +211,8 @@ ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *input
     for (size_t i = 0; i < count; i++)
         field->to_montgomery(&numbers[i].value, &inputs[i]);
     sponge s = {.field = field, .of = parameters_for(count), .has_values = true};
-    ph_scalar digest = hash(&s, numbers).value;
-    field->from_montgomery(&digest, &digest);
+    const ph_number result = hash(&s, numbers);
+    ph_scalar digest;
+    field->from_montgomery(&digest, &result.value);
     return digest;
 }

@@ -155,9 +155,10 @@ PH_INLINE uint32_t play_majority(player *p, const step *s, uint32_t x, uint32_t 
 static void flush_packed(player *p)
 {
     ph_builder *builder = p->builder;
-    ph_scalar sides[3] = {[PH_B] = builder->field->one};
-    memcpy(&sides[PH_A], p->packed, sizeof(ph_scalar));
-    builder->field->to_montgomery(&sides[PH_A], &sides[PH_A]);
+    ph_scalar packed;
+    memcpy(&packed, p->packed, sizeof packed);
+    ph_mont_scalar sides[3] = {[PH_B] = builder->field->one};
+    builder->field->to_montgomery(&sides[PH_A], &packed);
     sides[PH_C] = sides[PH_A];
     builder->used.rows = p->row++;
     ph_store_wide_row(builder, sides);

@@ -7,11 +7,15 @@
 
 enum { PH_SCALAR_WORDS = 4 };
 
-/* Below the modulus r. Whether it is plain or in Montgomery form (R = 2^256) is part of each
- * function's contract. A product of one of each kind is plain. */
+/* An integer below the modulus r. Contracts call it plain, to set it apart from the next type. */
 typedef struct {
     uint64_t word[PH_SCALAR_WORDS];
 } ph_scalar;
+
+/* A scalar x in Montgomery form: the words hold x * R modulo r, with R = 2^256. */
+typedef struct {
+    uint64_t word[PH_SCALAR_WORDS];
+} ph_mont_scalar;
 
 /* A linear combination where a file has it: `count` records, `stride` bytes apart, each a 32-bit
  * wire and then a coefficient. Records need no alignment. */
@@ -26,23 +30,30 @@ enum { PH_TERM_BYTES = sizeof(uint32_t) + sizeof(ph_scalar) };
 /* Outputs may alias inputs. Constant time unless noted. */
 typedef struct {
     ph_scalar modulus;
-    ph_scalar one; /* In Montgomery form. */
+    ph_mont_scalar one;
+    void (*to_montgomery)(ph_mont_scalar *out, const ph_scalar *plain);
+    void (*from_montgomery)(ph_scalar *plain, const ph_mont_scalar *a);
+
     void (*add)(ph_scalar *sum, const ph_scalar *a, const ph_scalar *b);
     void (*sub)(ph_scalar *difference, const ph_scalar *a, const ph_scalar *b);
-    /* a * b / R */
-    void (*mul)(ph_scalar *product, const ph_scalar *a, const ph_scalar *b);
-    void (*to_montgomery)(ph_scalar *out, const ph_scalar *plain);
-    void (*from_montgomery)(ph_scalar *plain, const ph_scalar *a);
-    /* Montgomery form. Zero gives zero. */
-    void (*invert)(ph_scalar *inverse, const ph_scalar *a);
-    /* Montgomery form: `count` >= 1 nonzero values, in arrays that do not overlap. */
-    void (*invert_many_var)(ph_scalar *inverses, const ph_scalar *values, size_t count);
-    /* Montgomery form. Time depends on the exponent, a plain integer. */
-    void (*pow)(ph_scalar *power, const ph_scalar *base, const ph_scalar *exponent);
-    /* The sum of coefficient * values[wire] / R. */
-    void (*dot_var)(ph_scalar *sum, const ph_terms *terms, const ph_scalar *values);
-    /* Adds coefficient * weight / R to sums[wire], for each term. */
-    void (*spread)(ph_scalar *sums, const ph_terms *terms, const ph_scalar *weight);
+    /* A product needs at least one factor in Montgomery form, and has the form of the other. */
+    void (*mixed_mul)(ph_scalar *product, const ph_scalar *a, const ph_mont_scalar *b);
+
+    void (*mont_add)(ph_mont_scalar *sum, const ph_mont_scalar *a, const ph_mont_scalar *b);
+    void (*mont_sub)(ph_mont_scalar *difference, const ph_mont_scalar *a, const ph_mont_scalar *b);
+    void (*mont_mul)(ph_mont_scalar *product, const ph_mont_scalar *a, const ph_mont_scalar *b);
+    /* Zero gives zero. */
+    void (*invert)(ph_mont_scalar *inverse, const ph_mont_scalar *a);
+    /* For `count` >= 1 nonzero values, in arrays that do not overlap. */
+    void (*invert_many_var)(ph_mont_scalar *inverses, const ph_mont_scalar *values, size_t count);
+    /* Time depends on the exponent. */
+    void (*pow)(ph_mont_scalar *power, const ph_mont_scalar *base, const ph_scalar *exponent);
+
+    /* The sum of coefficient * values[wire], divided by R^2. A .zkey stores its coefficients
+     * multiplied by R^2, so that this gives the true sum. */
+    void (*dot_var)(ph_mont_scalar *sum, const ph_terms *terms, const ph_scalar *values);
+    /* Adds coefficient * weight to sums[wire], for each term. The coefficients are plain. */
+    void (*spread)(ph_scalar *sums, const ph_terms *terms, const ph_mont_scalar *weight);
 } ph_scalar_field;
 
 static inline uint32_t ph_term_wire(const ph_terms *terms, size_t index)
@@ -73,27 +84,39 @@ static inline bool ph_scalar_is_zero(const ph_scalar *a)
     return ph_scalar_equal(a, &(ph_scalar){{0}});
 }
 
-/* In Montgomery form. */
-static inline ph_scalar ph_scalar_from_u64(const ph_scalar_field *field, uint64_t value)
+static inline bool ph_mont_equal(const ph_mont_scalar *a, const ph_mont_scalar *b)
 {
-    ph_scalar result = {{value}};
-    field->to_montgomery(&result, &result);
+    return ph_words_equal(a->word, b->word, PH_SCALAR_WORDS);
+}
+
+/* The plain scalar a * R, which has the same words as `a`. This is the only cast between the two
+ * types. It is not a conversion: for that, use from_montgomery. */
+static inline ph_scalar ph_mont_times_radix(const ph_mont_scalar *a)
+{
+    ph_scalar product;
+    memcpy(product.word, a->word, sizeof product.word);
+    return product;
+}
+
+static inline ph_mont_scalar ph_mont_from_u64(const ph_scalar_field *field, uint64_t value)
+{
+    ph_mont_scalar result;
+    field->to_montgomery(&result, &(ph_scalar){{value}});
     return result;
 }
 
-/* In Montgomery form. */
-static inline ph_scalar ph_scalar_pow(const ph_scalar_field *field, const ph_scalar *base,
-                                      uint64_t exponent)
+static inline ph_mont_scalar ph_mont_pow(const ph_scalar_field *field, const ph_mont_scalar *base,
+                                         uint64_t exponent)
 {
-    ph_scalar power;
+    ph_mont_scalar power;
     field->pow(&power, base, &(ph_scalar){{exponent}});
     return power;
 }
 
-/* In Montgomery form. */
-static inline ph_scalar ph_scalar_inverse_var(const ph_scalar_field *field, const ph_scalar *a)
+static inline ph_mont_scalar ph_mont_inverse_var(const ph_scalar_field *field,
+                                                 const ph_mont_scalar *a)
 {
-    ph_scalar inverse;
+    ph_mont_scalar inverse;
     field->invert_many_var(&inverse, a, 1);
     return inverse;
 }

@@ -5,6 +5,7 @@ enum { ITEMS_PER_TASK = 4096 };
 /* Exactly one of the sources is set. */
 typedef struct {
     const ph_scalar_source *scalars;
+    const ph_mont_source *mont;
     const ph_point_source *points;
     size_t item_bytes;
     uint64_t first;
@@ -21,7 +22,10 @@ static ph_status read_some(void *context, uint64_t index, unsigned worker, ph_er
     void *out = r->out + start * r->item_bytes;
     if (r->points)
         return r->points->read(r->points->data, out, r->first + start, count, error);
-    ph_scalars_read(r->scalars, out, r->first + start, count);
+    if (r->mont)
+        r->mont->read(r->mont->data, out, r->first + start, count);
+    else
+        ph_scalars_read(r->scalars, out, r->first + start, count);
     return PH_OK;
 }
 
@@ -33,6 +37,13 @@ static ph_status read_in_parallel(const void *data, void *items, uint64_t first,
     r.count = count;
     r.out = items;
     return ph_job_run(job, ph_divide_up(count, ITEMS_PER_TASK), read_some, &r);
+}
+
+void ph_upload_mont(ph_flow *flow, ph_device_buffer memory, ph_mont_source values)
+{
+    const reading r = {.mont = &values, .item_bytes = sizeof(ph_mont_scalar)};
+    ph_flow_upload(flow, &(ph_transfer){memory, values.count, r.item_bytes, read_in_parallel, &r},
+                   PH_AT_ONCE);
 }
 
 void ph_upload_scalars(ph_flow *flow, ph_device_buffer memory, ph_scalar_source scalars,
@@ -61,7 +72,7 @@ static ph_status fill_side(const void *data, void *items, uint64_t first, size_t
 {
     const one_side *wanted = data;
     ph_rows rows = {.first = first, .count = count};
-    rows.side[wanted->side] = memset(items, 0, count * sizeof(ph_scalar));
+    rows.side[wanted->side] = memset(items, 0, count * sizeof(ph_mont_scalar));
     return wanted->source->fill(wanted->source->data, &rows, job);
 }
 
@@ -69,6 +80,7 @@ void ph_upload_rows(ph_flow *flow, ph_device_buffer memory, const ph_row_source 
                     uint64_t count)
 {
     ph_flow_upload(
-        flow, &(ph_transfer){memory, count, sizeof(ph_scalar), fill_side, &(one_side){rows, side}},
+        flow,
+        &(ph_transfer){memory, count, sizeof(ph_mont_scalar), fill_side, &(one_side){rows, side}},
         PH_AT_ONCE);
 }

@@ -4,6 +4,14 @@
 
 #include "gpu/flow.h"
 
+/* Like ph_scalar_source, for values in Montgomery form. */
+typedef struct {
+    void (*read)(const void *data, ph_mont_scalar *out, uint64_t first, size_t count);
+    const void *data;
+    uint64_t count;
+} ph_mont_source;
+
+void ph_upload_mont(ph_flow *flow, ph_device_buffer memory, ph_mont_source values);
 void ph_upload_scalars(ph_flow *flow, ph_device_buffer memory, ph_scalar_source scalars,
                        ph_fence after);
 void ph_upload_points(ph_flow *flow, ph_device_buffer memory, const ph_points *set, uint64_t first,

@@ -18,7 +18,7 @@ static uint64_t table_length(unsigned log_size)
 
 uint64_t ph_device_ntt_table_bytes(unsigned log_size)
 {
-    return PH_POWER_TABLES * table_length(log_size) * sizeof(ph_scalar);
+    return PH_POWER_TABLES * table_length(log_size) * sizeof(ph_mont_scalar);
 }
 
 typedef struct {
@@ -28,43 +28,43 @@ typedef struct {
 } tables;
 
 /* The low level carries the factor. */
-static void read_tables(const void *data, ph_scalar *out, uint64_t first, size_t count)
+static void read_tables(const void *data, ph_mont_scalar *out, uint64_t first, size_t count)
 {
     const tables *t = data;
     const uint64_t low_count = ph_power_of_two(log_low_of(t->log_size));
-    ph_scalar ratio = t->field->one;
+    ph_mont_scalar ratio = t->field->one;
     for (size_t i = 0; i < count; i++) {
         const ph_scaling *table = &t->of[(first + i) / table_length(t->log_size)];
         const uint64_t place = (first + i) % table_length(t->log_size);
         const bool is_low = place < low_count;
         if (i > 0 && place != 0 && place != low_count) {
-            t->field->mul(&out[i], &out[i - 1], &ratio);
+            t->field->mont_mul(&out[i], &out[i - 1], &ratio);
             continue;
         }
-        ratio = ph_scalar_pow(t->field, &table->ratio, is_low ? 1 : low_count);
-        out[i] = ph_scalar_pow(t->field, &ratio, is_low ? place : place - low_count);
-        t->field->mul(&out[i], &out[i], is_low ? &table->first : &t->field->one);
+        ratio = ph_mont_pow(t->field, &table->ratio, is_low ? 1 : low_count);
+        out[i] = ph_mont_pow(t->field, &ratio, is_low ? place : place - low_count);
+        t->field->mont_mul(&out[i], &out[i], is_low ? &table->first : &t->field->one);
     }
 }
 
 ph_device_ntt ph_device_ntt_create(ph_flow *flow, const ph_scalar_field *field, const ph_qap *qap)
 {
-    const ph_scalar size = ph_scalar_from_u64(field, ph_qap_size(qap));
+    const ph_mont_scalar size = ph_mont_from_u64(field, ph_qap_size(qap));
     const tables t = {
         field,
         qap->log_size,
-        {[PH_POWERS_OF_INVERSE_ROOT] = {field->one, ph_scalar_inverse_var(field, &qap->root)},
+        {[PH_POWERS_OF_INVERSE_ROOT] = {field->one, ph_mont_inverse_var(field, &qap->root)},
          [PH_POWERS_OF_ROOT] = {field->one, qap->root},
-         [PH_POWERS_OF_SHIFT] = {ph_scalar_inverse_var(field, &size), qap->shift},
+         [PH_POWERS_OF_SHIFT] = {ph_mont_inverse_var(field, &size), qap->shift},
          [PH_POWERS_OF_INVERSE_SHIFT] = ph_final_scaling(field, qap)}};
     const ph_device_ntt ntt = {
         .flow = flow,
         .log_size = qap->log_size,
         .log_low = log_low_of(qap->log_size),
         .tables = ph_flow_allocate(flow, ph_device_ntt_table_bytes(qap->log_size))};
-    const ph_scalar_source source = {
+    const ph_mont_source source = {
         .read = read_tables, .data = &t, .count = PH_POWER_TABLES * table_length(qap->log_size)};
-    ph_upload_scalars(flow, ntt.tables, source, PH_AT_ONCE);
+    ph_upload_mont(flow, ntt.tables, source);
     return ntt;
 }
 
@@ -75,7 +75,7 @@ typedef struct {
     unsigned log_stride;
     unsigned log_count;
     uint64_t origin;
-    ph_scalar *on_host;
+    ph_mont_scalar *on_host;
 } chunk;
 
 static unsigned log_chunk_stride(const chunk *c)
@@ -97,7 +97,7 @@ static void transform(const ph_device_ntt *ntt, ph_device_buffer values, const c
 
 typedef struct {
     const chunk *c;
-    ph_scalar *packed;
+    ph_mont_scalar *packed;
     bool is_packing;
 } copying;
 
@@ -111,11 +111,11 @@ static ph_status copy_some(void *context, uint64_t index, unsigned worker, ph_er
     const uint64_t length =
         ph_min(COPIED_PER_TASK, ph_power_of_two(log_run == c->log_stride ? c->log_count : log_run));
     for (uint64_t i = index * COPIED_PER_TASK; i < end; i += length) {
-        ph_scalar *spread =
+        ph_mont_scalar *spread =
             c->on_host + c->origin + (i >> log_run << c->log_stride) + i % ph_power_of_two(log_run);
-        ph_scalar *packed = copy->packed + i;
+        ph_mont_scalar *packed = copy->packed + i;
         memcpy(copy->is_packing ? packed : spread, copy->is_packing ? spread : packed,
-               length * sizeof(ph_scalar));
+               length * sizeof(ph_mont_scalar));
     }
     return PH_OK;
 }
@@ -145,7 +145,7 @@ static uint64_t origin_of(const chunk *c, uint64_t index)
 static void stream_pass(ph_device_ntt *ntt, chunk pass)
 {
     ph_flow *flow = ntt->flow;
-    const uint64_t count = ph_min(flow->device->limits.pinned_bytes / sizeof(ph_scalar),
+    const uint64_t count = ph_min(flow->device->limits.pinned_bytes / sizeof(ph_mont_scalar),
                                   ph_power_of_two(ntt->log_size));
     pass.log_count = ph_bit_length(count / 2);
     const uint64_t total = ph_power_of_two(ntt->log_size - pass.log_count);
@@ -155,14 +155,14 @@ static void stream_pass(ph_device_ntt *ntt, chunk pass)
         ph_device_buffer *memory = &ntt->chunks[i % 2];
         chunk *c = &chunks[i % 2];
         if (memory->size == 0)
-            *memory = ph_flow_allocate(flow, count * sizeof(ph_scalar));
+            *memory = ph_flow_allocate(flow, count * sizeof(ph_mont_scalar));
         c->origin = origin_of(c, i);
-        ph_flow_upload(flow, &(ph_transfer){*memory, count, sizeof(ph_scalar), pack, c},
+        ph_flow_upload(flow, &(ph_transfer){*memory, count, sizeof(ph_mont_scalar), pack, c},
                        PH_AT_ONCE);
         transform(ntt, *memory, c);
         const ph_download previous = returning;
-        returning =
-            ph_flow_download(flow, &(ph_transfer){*memory, count, sizeof(ph_scalar), unpack, c});
+        returning = ph_flow_download(
+            flow, &(ph_transfer){*memory, count, sizeof(ph_mont_scalar), unpack, c});
         if (i > 0)
             ph_flow_receive(flow, &previous);
     }

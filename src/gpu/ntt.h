@@ -17,7 +17,7 @@ typedef struct {
 /* One of the two is set. */
 typedef struct {
     ph_device_buffer on_device;
-    ph_scalar *on_host;
+    ph_mont_scalar *on_host;
 } ph_ntt_operand;
 
 ph_device_ntt ph_device_ntt_create(ph_flow *flow, const ph_scalar_field *field, const ph_qap *qap);

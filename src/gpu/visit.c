@@ -39,7 +39,7 @@ static uint64_t msm_room(const ph_visit *visit, const ph_device_limits *limits)
 static uint64_t room_with_vectors(const ph_visit *visit, const ph_device_limits *limits)
 {
     const uint64_t rows = visit->workload->rows;
-    const uint64_t vector = rows * sizeof(ph_scalar);
+    const uint64_t vector = rows * sizeof(ph_mont_scalar);
     return ph_max(SIDES * vector + ph_device_ntt_table_bytes(ph_bit_length(rows / 2)),
                   vector + msm_room(visit, limits));
 }
@@ -48,29 +48,34 @@ static bool vectors_fit(const ph_visit *visit)
 {
     const ph_device_limits *limits = &visit->limits;
     return room_with_vectors(visit, limits) <= limits->budget &&
-           visit->workload->rows * sizeof(ph_scalar) <= limits->largest_buffer;
+           visit->workload->rows * sizeof(ph_mont_scalar) <= limits->largest_buffer;
+}
+
+static void read_filled(const void *data, ph_mont_scalar *out, uint64_t first, size_t count)
+{
+    memcpy(out, (const ph_mont_scalar *)data + first, count * sizeof *out);
 }
 
 /* Sides a and b are in `filled`, or else come straight from the source. */
 static void upload_side(ph_flow *flow, ph_device_buffer memory, const ph_row_source *rows,
-                        const ph_scalar *filled, size_t side, uint64_t size)
+                        const ph_mont_scalar *filled, size_t side, uint64_t size)
 {
     if (filled)
-        ph_upload_scalars(flow, memory, ph_scalars_dense(filled + side * size, size), PH_AT_ONCE);
+        ph_upload_mont(flow, memory, (ph_mont_source){read_filled, filled + side * size, size});
     else
         ph_upload_rows(flow, memory, rows, side, size);
 }
 
 /* With c given, each side is transformed while the next arrives. */
 static ph_status quotient_on_device(ph_visit *visit, const ph_row_source *rows,
-                                    const ph_scalar *filled, const ph_qap *qap, ph_job *job)
+                                    const ph_mont_scalar *filled, const ph_qap *qap, ph_job *job)
 {
     const uint64_t size = ph_qap_size(qap);
     ph_flow flow;
     ph_flow_begin(&flow, visit->device, visit->backend.curve->id, PH_G1, job);
     ph_device_buffer v[SIDES];
     for (size_t side = 0; side < SIDES; side++)
-        v[side] = ph_flow_allocate(&flow, size * sizeof(ph_scalar));
+        v[side] = ph_flow_allocate(&flow, size * sizeof(ph_mont_scalar));
     ph_device_ntt ntt = ph_device_ntt_create(&flow, visit->backend.curve->fr, qap);
     if (!rows->has_c) {
         upload_side(&flow, v[A], rows, filled, A, size);
@@ -101,9 +106,9 @@ static ph_status fill_and_send(ph_visit *visit, ph_buffer *filled, const ph_row_
     const uint64_t size = ph_qap_size(qap);
     ph_job_phase(job, "rows");
     if (!rows->can_seek) {
-        PH_TRY(
-            ph_buffer_create(filled, (rows->has_c ? 3 : 2) * size, sizeof(ph_scalar), &job->error));
-        ph_scalar *a = filled->data;
+        PH_TRY(ph_buffer_create(filled, (rows->has_c ? 3 : 2) * size, sizeof(ph_mont_scalar),
+                                &job->error));
+        ph_mont_scalar *a = filled->data;
         PH_TRY(rows->fill(rows->data,
                           &(ph_rows){{a, a + size, rows->has_c ? a + 2 * size : NULL}, 0, size},
                           job));
@@ -119,7 +124,7 @@ typedef struct {
 } streaming;
 
 static ph_status stream(const streaming *s, void (*transform)(ph_device_ntt *, ph_ntt_operand),
-                        ph_scalar *values, ph_job *job)
+                        ph_mont_scalar *values, ph_job *job)
 {
     const ph_curve *curve = s->visit->backend.curve;
     PH_TRY(claim(s->visit, job));
@@ -130,12 +135,12 @@ static ph_status stream(const streaming *s, void (*transform)(ph_device_ntt *, p
     return ph_flow_end(&flow);
 }
 
-static ph_status stream_shift(void *data, ph_scalar *values, ph_job *job)
+static ph_status stream_shift(void *data, ph_mont_scalar *values, ph_job *job)
 {
     return stream(data, ph_device_ntt_shift, values, job);
 }
 
-static ph_status stream_inverse(void *data, ph_scalar *values, ph_job *job)
+static ph_status stream_inverse(void *data, ph_mont_scalar *values, ph_job *job)
 {
     return stream(data, ph_device_ntt_invert, values, job);
 }

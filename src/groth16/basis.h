@@ -10,20 +10,21 @@
 typedef struct {
     const ph_scalar_field *field;
     bool is_lagrange;
-    ph_scalar point;
-    ph_scalar ratio;
-    ph_scalar scale;
+    ph_mont_scalar point;
+    ph_mont_scalar ratio;
+    ph_mont_scalar scale;
     uint64_t count;
 } ph_basis;
 
-/* Arguments are in Montgomery form, and tau is in neither the domain nor its coset. */
+/* In both functions, tau is in neither the domain nor its coset. */
 
 /* The Lagrange polynomials of the rows, at tau. */
-ph_basis ph_basis_of_rows(const ph_scalar_field *field, const ph_qap *qap, const ph_scalar *tau);
+ph_basis ph_basis_of_rows(const ph_scalar_field *field, const ph_qap *qap,
+                          const ph_mont_scalar *tau);
 
 /* The logarithms of the H points. */
-ph_basis ph_basis_of_h(const ph_scalar_field *field, const ph_qap *qap, const ph_scalar *tau,
-                       const ph_scalar *delta_inverse);
+ph_basis ph_basis_of_h(const ph_scalar_field *field, const ph_qap *qap, const ph_mont_scalar *tau,
+                       const ph_mont_scalar *delta_inverse);
 
 ph_scalar_source ph_basis_scalars(const ph_basis *basis);
 

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     ph_scalar t_and_u[2];
+    ph_mont_scalar factor; /* t, and then its inverse. */
     ph_scalar t_inverse;
     ph_scalar tu;
     combination combinations[3];
@@ -34,10 +35,10 @@ static ph_status blind(secrets *s, ph_proof *blinded, const ph_proof *secret,
     PH_TRY(ph_random_scalars(field, s->t_and_u, 2, &job->error));
     const ph_scalar *t = &s->t_and_u[0];
     const ph_scalar *u = &s->t_and_u[1];
-    field->to_montgomery(&s->t_inverse, t);
-    field->mul(&s->tu, &s->t_inverse, u);
-    field->invert(&s->t_inverse, &s->t_inverse);
-    field->from_montgomery(&s->t_inverse, &s->t_inverse);
+    field->to_montgomery(&s->factor, t);
+    field->mixed_mul(&s->tu, u, &s->factor);
+    field->invert(&s->factor, &s->factor);
+    field->from_montgomery(&s->t_inverse, &s->factor);
 
     const ph_group *g1 = curve->group[PH_G1];
     const ph_group *g2 = curve->group[PH_G2];

@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "field/scalar.h"
 
-/* Draws each uniformly from 1 to r - 1. That is as true of their Montgomery reading. */
+/* Draws each uniformly from 1 to r - 1. */
 ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t count,
                             ph_error *error);
 

@@ -13,20 +13,25 @@ typedef struct {
     const ph_scalar_field *field;
     const ph_qap *qap;
     const ph_constraint_source *constraints;
-    ph_scalar secret[SECRET_COUNT]; /* In Montgomery form, as are the inverses. */
-    ph_scalar gamma_inverse;
-    ph_scalar delta_inverse;
+    ph_scalar drawn[SECRET_COUNT];
+    ph_mont_scalar secret[SECRET_COUNT]; /* The same values. */
+    ph_mont_scalar gamma_inverse;
+    ph_mont_scalar delta_inverse;
     ph_basis row_basis;
     ph_basis h_basis;
     ph_scalar row_weights[ROW_BLOCK];
-    ph_scalar side_weight;
+    ph_mont_scalar weight; /* Of the current row. */
+    ph_mont_scalar side_weight;
+    ph_scalar plain_weight;
     ph_buffer at_tau[SIDES]; /* Each wire's polynomial in A, B and C, at tau. Plain. */
 } setup;
 
 /* tau is in the domain or its coset with probability below 2^-220, which we ignore. */
 static ph_status draw_secrets(setup *s, ph_error *error)
 {
-    PH_TRY(ph_random_scalars(s->field, s->secret, SECRET_COUNT, error));
+    PH_TRY(ph_random_scalars(s->field, s->drawn, SECRET_COUNT, error));
+    for (size_t i = 0; i < SECRET_COUNT; i++)
+        s->field->to_montgomery(&s->secret[i], &s->drawn[i]);
     s->field->invert(&s->gamma_inverse, &s->secret[GAMMA]);
     s->field->invert(&s->delta_inverse, &s->secret[DELTA]);
     return PH_OK;
@@ -36,28 +41,25 @@ static ph_point secret_point(const setup *s, ph_group_id id, size_t which)
 {
     const ph_group *group = s->backend->curve->group[id];
     ph_point point = ph_generator(group);
-    ph_scalar plain;
-    s->field->from_montgomery(&plain, &s->secret[which]);
-    group->combine(&point, &point, &plain, 1);
-    explicit_bzero(&plain, sizeof plain);
+    group->combine(&point, &point, &s->drawn[which], 1);
     return point;
 }
 
-/* The plain Lagrange polynomial of `row`, for rows asked for in order. */
-static ph_scalar *row_weight(setup *s, uint64_t row)
+/* Sets s->weight to the Lagrange polynomial of `row`, at tau. Rows come in order. */
+static void find_weight(setup *s, uint64_t row)
 {
     const ph_scalar_source weights = ph_basis_scalars(&s->row_basis);
     if (row % ROW_BLOCK == 0)
         ph_scalars_read(&weights, s->row_weights, row, ph_min(ROW_BLOCK, weights.count - row));
-    return &s->row_weights[row % ROW_BLOCK];
+    s->field->to_montgomery(&s->weight, &s->row_weights[row % ROW_BLOCK]);
 }
 
 /* In a lean job, C's vector takes all three sides, as they are mixed in the key. */
-static ph_scalar *target_of(const setup *s, size_t side, ph_scalar *weight)
+static ph_scalar *target_of(const setup *s, size_t side, ph_mont_scalar *weight)
 {
     if (s->at_tau[side].data || !s->at_tau[C].data)
         return s->at_tau[side].data;
-    s->field->mul(weight, weight, &s->secret[side == A ? BETA : ALPHA]);
+    s->field->mont_mul(weight, weight, &s->secret[side == A ? BETA : ALPHA]);
     return s->at_tau[C].data;
 }
 
@@ -66,10 +68,9 @@ static ph_status add_constraint(void *context, uint64_t row, const ph_terms side
 {
     (void)error;
     setup *s = context;
-    ph_scalar *weight = row_weight(s, row);
-    s->field->to_montgomery(weight, weight);
+    find_weight(s, row);
     for (size_t side = 0; side < SIDES; side++) {
-        s->side_weight = *weight;
+        s->side_weight = s->weight;
         ph_scalar *sums = target_of(s, side, &s->side_weight);
         if (sums)
             s->field->spread(sums, &sides[side], &s->side_weight);
@@ -94,10 +95,11 @@ static ph_status evaluate_wires(setup *s, size_t wanted, ph_job *job)
     }
     PH_TRY(source->visit(source->data, add_constraint, s, job));
     for (uint64_t wire = 0; wire <= source->public_count; wire++) {
-        ph_scalar *weight = row_weight(s, source->constraint_count + wire);
-        ph_scalar *sums = target_of(s, A, weight);
+        find_weight(s, source->constraint_count + wire);
+        ph_scalar *sums = target_of(s, A, &s->weight);
+        s->field->from_montgomery(&s->plain_weight, &s->weight);
         if (sums)
-            s->field->add(&sums[wire], &sums[wire], weight);
+            s->field->add(&sums[wire], &sums[wire], &s->plain_weight);
     }
     return PH_OK;
 }
@@ -112,11 +114,11 @@ static void read_mixed(const void *data, ph_scalar *out, uint64_t first, size_t 
         const bool is_public = first + i <= s->constraints->public_count;
         out[i] = ((const ph_scalar *)s->at_tau[C].data)[first + i];
         for (size_t side = A; side < C && s->at_tau[side].data; side++) {
-            field->mul(&term, (const ph_scalar *)s->at_tau[side].data + first + i,
-                       &s->secret[side == A ? BETA : ALPHA]);
+            field->mixed_mul(&term, (const ph_scalar *)s->at_tau[side].data + first + i,
+                             &s->secret[side == A ? BETA : ALPHA]);
             field->add(&out[i], &out[i], &term);
         }
-        field->mul(&out[i], &out[i], is_public ? &s->gamma_inverse : &s->delta_inverse);
+        field->mixed_mul(&out[i], &out[i], is_public ? &s->gamma_inverse : &s->delta_inverse);
     }
     explicit_bzero(&term, sizeof term);
 }

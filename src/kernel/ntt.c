@@ -46,16 +46,16 @@ static size_t lay_out(ph_ntt *ntt, void *twiddles[2], unsigned threads)
     return arena.used;
 }
 
-static void fill_squares(ph_squares *squares, const ph_scalar_field *field, const ph_scalar *x)
+static void fill_squares(ph_squares *squares, const ph_scalar_field *field, const ph_mont_scalar *x)
 {
-    ph_scalar *powers = squares->to_the_2_to_the;
+    ph_mont_scalar *powers = squares->to_the_2_to_the;
     powers[0] = *x;
     for (size_t i = 1; i < PH_LENGTH(squares->to_the_2_to_the); i++)
-        field->mul(&powers[i], &powers[i - 1], &powers[i - 1]);
+        field->mont_mul(&powers[i], &powers[i - 1], &powers[i - 1]);
 }
 
-static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction, const ph_scalar *root,
-                           void *twiddles)
+static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction,
+                           const ph_mont_scalar *root, void *twiddles)
 {
     const unsigned log_order = most_log_rows(ntt);
     fill_squares(&direction->root, ntt->field, root);
@@ -66,8 +66,8 @@ static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction, const
     direction->log_twiddle_order = log_order;
 }
 
-ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const ph_scalar *root,
-                        ph_job *job)
+ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size,
+                        const ph_mont_scalar *root, ph_job *job)
 {
     const unsigned threads = ph_job_threads(job);
     *ntt = (ph_ntt){0};
@@ -77,7 +77,7 @@ ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const
     ntt->memory = memory;
     void *twiddles[2];
     lay_out(ntt, twiddles, threads);
-    const ph_scalar inverse_root = ph_scalar_inverse_var(ntt->field, root);
+    const ph_mont_scalar inverse_root = ph_mont_inverse_var(ntt->field, root);
     fill_direction(ntt, &ntt->forward, root, twiddles[0]);
     fill_direction(ntt, &ntt->inverse, &inverse_root, twiddles[1]);
     return PH_OK;
@@ -136,7 +136,7 @@ static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_
     return PH_OK;
 }
 
-static ph_status run_pass(const ph_ntt *ntt, ph_scalar *values, unsigned index, pass_kind kind,
+static ph_status run_pass(const ph_ntt *ntt, ph_mont_scalar *values, unsigned index, pass_kind kind,
                           const ph_ntt_direction *direction, const ph_ntt_turn *turn, ph_job *job)
 {
     pass_run run = {ntt, pass_at(ntt, index), kind, turn};
@@ -145,7 +145,7 @@ static ph_status run_pass(const ph_ntt *ntt, ph_scalar *values, unsigned index, 
     return ph_job_run(job, task_count(ntt, &run.pass), run_columns, &run);
 }
 
-ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_scalar *values,
+ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_mont_scalar *values,
                              const ph_ntt_direction *direction, ph_job *job)
 {
     for (unsigned i = ntt->pass_count; i-- > 0;)
@@ -153,11 +153,11 @@ ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_scalar *values,
     return PH_OK;
 }
 
-ph_status ph_ntt_shift(const ph_ntt *ntt, ph_scalar *values, const ph_scalar *shift, ph_job *job)
+ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
+                       ph_job *job)
 {
-    const ph_scalar size = ph_scalar_from_u64(ntt->field, ph_power_of_two(ntt->log_size));
-    ph_ntt_turn turn = {.forward = &ntt->forward,
-                        .scale = ph_scalar_inverse_var(ntt->field, &size)};
+    const ph_mont_scalar size = ph_mont_from_u64(ntt->field, ph_power_of_two(ntt->log_size));
+    ph_ntt_turn turn = {.forward = &ntt->forward, .scale = ph_mont_inverse_var(ntt->field, &size)};
     fill_squares(&turn.shift, ntt->field, shift);
     for (unsigned i = ntt->pass_count - 1; i > 0; i--)
         PH_TRY(run_pass(ntt, values, i, SPLIT, &ntt->inverse, NULL, job));

@@ -1,7 +1,7 @@
 /* Number-theoretic transforms on the CPU, in place on packed vectors.
  *
  * No table grows with the vector: twiddles cover one block, and those between passes are running
- * products. The transforms are linear, so the values may be plain or in Montgomery form. */
+ * products. */
 #ifndef PH_KERNEL_NTT_H
 #define PH_KERNEL_NTT_H
 
@@ -20,18 +20,19 @@ typedef struct {
     ph_buffer memory;
 } ph_ntt;
 
-/* `root` has order 2^log_size, and is in Montgomery form. */
-ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size, const ph_scalar *root,
-                        ph_job *job);
+/* `root` has order 2^log_size. */
+ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size,
+                        const ph_mont_scalar *root, ph_job *job);
 void ph_ntt_free(ph_ntt *ntt);
 size_t ph_ntt_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads);
 
 /* Replaces values[reverse(k)] by the sum of values[i] * w^(ik), for the root w of `direction`. */
-ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_scalar *values,
+ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_mont_scalar *values,
                              const ph_ntt_direction *direction, ph_job *job);
 
 /* Takes a polynomial's values at root^i to its values at shift * root^i. */
-ph_status ph_ntt_shift(const ph_ntt *ntt, ph_scalar *values, const ph_scalar *shift, ph_job *job);
+ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
+                       ph_job *job);
 
 /* The job steps that one ph_ntt_shift takes. */
 uint64_t ph_ntt_shift_steps(const ph_ntt *ntt);

@@ -11,9 +11,9 @@
 /* A block of this many rows fits a second-level cache, and its sums fit the lanes' spare bits. */
 enum { PH_NTT_MOST_LOG_ROWS = 10, PH_NTT_MOST_LOG_SIZE = 32 };
 
-/* x, x^2, x^4, ... in Montgomery form: any power of x is a product of a few of these. */
+/* x, x^2, x^4, ...: any power of x is a product of a few of these. */
 typedef struct {
-    ph_scalar to_the_2_to_the[PH_NTT_MOST_LOG_SIZE + 1];
+    ph_mont_scalar to_the_2_to_the[PH_NTT_MOST_LOG_SIZE + 1];
 } ph_squares;
 
 /* A direction: the root of unity of the whole vector's order, or its inverse. */
@@ -25,7 +25,7 @@ typedef struct {
 } ph_ntt_direction;
 
 typedef struct {
-    ph_scalar *values;
+    ph_mont_scalar *values;
     unsigned log_size;
     unsigned log_rows;
     unsigned log_stride;
@@ -36,29 +36,34 @@ typedef struct {
  * scale * shift^j. */
 typedef struct {
     const ph_ntt_direction *forward;
-    ph_scalar scale;
+    ph_mont_scalar scale;
     ph_squares shift;
 } ph_ntt_turn;
 
-/* Vectors hold reduced elements, and constants are in Montgomery form. A pass function does the
+/* Vectors hold reduced elements. A pass function does the
  * `lanes` columns from `column` on, or all if there are fewer, in a `block` of row_bytes a row. */
 typedef struct {
     size_t lanes;
     size_t row_bytes;
     size_t twiddle_bytes;
-    void (*make_twiddles)(void *twiddles, const ph_scalar *root, size_t count);
+    void (*make_twiddles)(void *twiddles, const ph_mont_scalar *root, size_t count);
     /* Run from the widest stride to stride 1, takes natural order to bit-reversed. */
     void (*split)(const ph_ntt_pass *pass, uint64_t column, void *block);
     /* Run from stride 1 to the widest, takes bit-reversed order to natural. */
     void (*merge)(const ph_ntt_pass *pass, uint64_t column, void *block);
     /* At stride 1: the last split, the turn and the first merge, without leaving the block. */
     void (*turn)(const ph_ntt_pass *pass, const ph_ntt_turn *turn, uint64_t column, void *block);
-    /* out = a * b / R */
-    void (*multiply)(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count);
-    /* a = (a - b) / R */
-    void (*subtract_to_plain)(ph_scalar *a, const ph_scalar *b, size_t count);
-    /* values[i] *= first * ratio^i */
-    void (*scale)(ph_scalar *values, size_t count, const ph_scalar *first, const ph_scalar *ratio);
+
+    /* In the rest, `out` may occupy the memory of an input. */
+    void (*multiply)(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                     size_t count);
+    void (*subtract)(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                     size_t count);
+    void (*subtract_to_plain)(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                              size_t count);
+    /* out[i] = values[i] * first * ratio^i */
+    void (*scale_to_plain)(ph_scalar *out, const ph_mont_scalar *values, size_t count,
+                           const ph_scalar *first, const ph_mont_scalar *ratio);
 } ph_ntt_kernel;
 
 #endif

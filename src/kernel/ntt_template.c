@@ -14,7 +14,7 @@ typedef struct {
     unsigned log_stride;
 } columns;
 
-static void make_twiddles(void *twiddles, const ph_scalar *root, size_t count)
+static void make_twiddles(void *twiddles, const ph_mont_scalar *root, size_t count)
 {
     fp power = FP_ONE;
     for (size_t i = 0; i < count; i++) {
@@ -228,7 +228,8 @@ static void turn(const ph_ntt_pass *pass, const ph_ntt_turn *by, uint64_t column
     store_in_order(&place, rows, pass->log_rows);
 }
 
-static void multiply(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, size_t count)
+static void multiply(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                     size_t count)
 {
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv product;
@@ -241,22 +242,41 @@ static void multiply(ph_scalar *out, const ph_scalar *a, const ph_scalar *b, siz
     }
 }
 
-static void subtract_to_plain(ph_scalar *a, const ph_scalar *b, size_t count)
+PH_INLINE void load_difference(fv *difference, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                               size_t count)
+{
+    fv subtrahend;
+    fv_load(difference, (const fp *)a, count);
+    fv_load(&subtrahend, (const fp *)b, count);
+    fv_sub(difference, difference, &subtrahend);
+}
+
+static void subtract(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                     size_t count)
+{
+    for (size_t i = 0; i < count; i += FV_LANES) {
+        fv result;
+        load_difference(&result, &a[i], &b[i], count - i);
+        fv_reduce(&result, &result);
+        fv_store((fp *)&out[i], &result, count - i);
+    }
+}
+
+static void subtract_to_plain(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                              size_t count)
 {
     fv_factor to_plain;
     fv_factor_init(&to_plain, &(fp){{1}});
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv result;
-        fv subtrahend;
-        fv_load(&result, (const fp *)&a[i], count - i);
-        fv_load(&subtrahend, (const fp *)&b[i], count - i);
-        fv_sub(&result, &result, &subtrahend);
+        load_difference(&result, &a[i], &b[i], count - i);
         fv_mul_factor(&result, &result, &to_plain);
-        fv_store((fp *)&a[i], &result, count - i);
+        fv_store((fp *)&out[i], &result, count - i);
     }
 }
 
-static void scale(ph_scalar *values, size_t count, const ph_scalar *first, const ph_scalar *ratio)
+static void scale_to_plain(ph_scalar *out, const ph_mont_scalar *values, size_t count,
+                           const ph_scalar *first, const ph_mont_scalar *ratio)
 {
     fp lanes[FV_LANES];
     fp power = FP_ONE;
@@ -273,7 +293,7 @@ static void scale(ph_scalar *values, size_t count, const ph_scalar *first, const
         fv value;
         fv_load(&value, (const fp *)&values[i], count - i);
         fv_mul(&value, &value, &scales);
-        fv_store((fp *)&values[i], &value, count - i);
+        fv_store((fp *)&out[i], &value, count - i);
         fv_mul_factor(&scales, &scales, &step);
     }
 }
@@ -287,6 +307,7 @@ const ph_ntt_kernel PH_INSTANCE(ph_ntt_kernel) = {
     .merge = merge,
     .turn = turn,
     .multiply = multiply,
+    .subtract = subtract,
     .subtract_to_plain = subtract_to_plain,
-    .scale = scale,
+    .scale_to_plain = scale_to_plain,
 };

@@ -1,7 +1,8 @@
 #include "kernel/qap.h"
 
 /* generator^((r - 1) / 2^log_order) */
-static ph_scalar root_of_unity(const ph_scalar_field *field, uint64_t generator, unsigned log_order)
+static ph_mont_scalar root_of_unity(const ph_scalar_field *field, uint64_t generator,
+                                    unsigned log_order)
 {
     ph_scalar exponent = field->modulus;
     exponent.word[0]--;
@@ -9,7 +10,7 @@ static ph_scalar root_of_unity(const ph_scalar_field *field, uint64_t generator,
         const uint64_t above = i + 1 < PH_SCALAR_WORDS ? exponent.word[i + 1] : 0;
         exponent.word[i] = exponent.word[i] >> log_order | above << 1 << (63 - log_order);
     }
-    ph_scalar root = ph_scalar_from_u64(field, generator);
+    ph_mont_scalar root = ph_mont_from_u64(field, generator);
     field->pow(&root, &root, &exponent);
     return root;
 }
@@ -21,7 +22,7 @@ ph_qap ph_qap_circom(const ph_curve *curve, unsigned log_size)
         .log_size = log_size,
         .root = root_of_unity(curve->fr, 5, log_size),
         .shift = log_size < curve->two_adicity ? root_of_unity(curve->fr, 5, log_size + 1)
-                                               : ph_scalar_from_u64(curve->fr, 25),
+                                               : ph_mont_from_u64(curve->fr, 25),
         .h_basis = PH_H_COSET_VALUES,
     };
 }
@@ -31,14 +32,15 @@ ph_qap ph_qap_bellperson(const ph_curve *curve, unsigned log_size)
     return (ph_qap){
         .log_size = log_size,
         .root = root_of_unity(curve->fr, 7, log_size),
-        .shift = ph_scalar_from_u64(curve->fr, 7),
+        .shift = ph_mont_from_u64(curve->fr, 7),
         .h_basis = PH_H_COEFFICIENTS,
     };
 }
 
-ph_scalar ph_qap_vanishing(const ph_qap *qap, const ph_scalar_field *field, const ph_scalar *x)
+ph_mont_scalar ph_qap_vanishing(const ph_qap *qap, const ph_scalar_field *field,
+                                const ph_mont_scalar *x)
 {
-    ph_scalar value = ph_scalar_pow(field, x, ph_qap_size(qap));
-    field->sub(&value, &value, &field->one);
+    ph_mont_scalar value = ph_mont_pow(field, x, ph_qap_size(qap));
+    field->mont_sub(&value, &value, &field->one);
     return value;
 }

@@ -10,11 +10,11 @@ typedef enum {
     PH_H_COEFFICIENTS, /* The n - 1 coefficients of h. */
 } ph_h_basis;
 
-/* Row i sits at root^i, for i below n = 2^log_size. Scalars are in Montgomery form. */
+/* Row i sits at root^i, for i below n = 2^log_size. */
 typedef struct {
     unsigned log_size;
-    ph_scalar root;
-    ph_scalar shift; /* Outside the domain. */
+    ph_mont_scalar root;
+    ph_mont_scalar shift; /* Outside the domain. */
     ph_h_basis h_basis;
 } ph_qap;
 
@@ -33,6 +33,7 @@ static inline uint64_t ph_qap_h_count(const ph_qap *qap)
 }
 
 /* x^n - 1 */
-ph_scalar ph_qap_vanishing(const ph_qap *qap, const ph_scalar_field *field, const ph_scalar *x);
+ph_mont_scalar ph_qap_vanishing(const ph_qap *qap, const ph_scalar_field *field,
+                                const ph_mont_scalar *x);
 
 #endif

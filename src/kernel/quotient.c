@@ -16,12 +16,13 @@ struct quotient {
     ph_transforms transforms;
     uint64_t size;
     ph_scaling scaling;
+    ph_scalar *h; /* The result. The last pass writes it over the vector that held a. */
 
     /* The pass in progress. */
     span_step *step;
-    ph_scalar *out;
-    const ph_scalar *left;
-    const ph_scalar *right;
+    ph_mont_scalar *out;
+    const ph_mont_scalar *left;
+    const ph_mont_scalar *right;
     uint64_t count;
 };
 
@@ -37,7 +38,12 @@ static void multiply(const quotient *q, uint64_t first, size_t count)
 
 static void subtract(const quotient *q, uint64_t first, size_t count)
 {
-    q->ntt.kernel->subtract_to_plain(q->out + first, q->right + first, count);
+    q->ntt.kernel->subtract(q->out + first, q->left + first, q->right + first, count);
+}
+
+static void subtract_into_h(const quotient *q, uint64_t first, size_t count)
+{
+    q->ntt.kernel->subtract_to_plain(q->h + first, q->left + first, q->right + first, count);
 }
 
 /* Each pair is swapped by the span that holds its lower index. */
@@ -46,18 +52,21 @@ static void undo_reversal(const quotient *q, uint64_t first, size_t count)
     for (uint64_t i = first; i < first + count; i++) {
         const uint64_t partner = ph_reverse_bits(i, q->ntt.log_size);
         if (i < partner) {
-            const ph_scalar value = q->out[i];
+            const ph_mont_scalar value = q->out[i];
             q->out[i] = q->out[partner];
             q->out[partner] = value;
         }
     }
 }
 
-static void undo_shift(const quotient *q, uint64_t first, size_t count)
+static void undo_shift_into_h(const quotient *q, uint64_t first, size_t count)
 {
-    ph_scalar scale = ph_scalar_pow(q->ntt.field, &q->scaling.ratio, first);
-    q->ntt.field->mul(&scale, &scale, &q->scaling.first);
-    q->ntt.kernel->scale(q->out + first, count, &scale, &q->scaling.ratio);
+    ph_mont_scalar scale = ph_mont_pow(q->ntt.field, &q->scaling.ratio, first);
+    q->ntt.field->mont_mul(&scale, &scale, &q->scaling.first);
+    ph_scalar plain_scale;
+    q->ntt.field->from_montgomery(&plain_scale, &scale);
+    q->ntt.kernel->scale_to_plain(q->h + first, q->left + first, count, &plain_scale,
+                                  &q->scaling.ratio);
 }
 
 static ph_status run_span(void *context, uint64_t index, unsigned worker, ph_error *error)
@@ -68,8 +77,9 @@ static ph_status run_span(void *context, uint64_t index, unsigned worker, ph_err
     return PH_OK;
 }
 
-static ph_status run_pass(quotient *q, span_step *step, ph_scalar *out, const ph_scalar *left,
-                          const ph_scalar *right, uint64_t count, ph_job *job)
+static ph_status run_pass(quotient *q, span_step *step, ph_mont_scalar *out,
+                          const ph_mont_scalar *left, const ph_mont_scalar *right, uint64_t count,
+                          ph_job *job)
 {
     q->step = step;
     q->out = out;
@@ -82,19 +92,19 @@ static ph_status run_pass(quotient *q, span_step *step, ph_scalar *out, const ph
 /* On the coset, X^n - 1 is one constant, so dividing by it is part of the scaling. */
 ph_scaling ph_final_scaling(const ph_scalar_field *field, const ph_qap *qap)
 {
-    const ph_scalar size = ph_scalar_from_u64(field, ph_qap_size(qap));
-    ph_scalar divisor = ph_qap_vanishing(qap, field, &qap->shift);
-    field->mul(&divisor, &divisor, &size);
-    return (ph_scaling){ph_scalar_inverse_var(field, &divisor),
-                        ph_scalar_inverse_var(field, &qap->shift)};
+    const ph_mont_scalar size = ph_mont_from_u64(field, ph_qap_size(qap));
+    ph_mont_scalar divisor = ph_qap_vanishing(qap, field, &qap->shift);
+    field->mont_mul(&divisor, &divisor, &size);
+    return (ph_scaling){ph_mont_inverse_var(field, &divisor),
+                        ph_mont_inverse_var(field, &qap->shift)};
 }
 
-static ph_status to_coefficients(quotient *q, ph_scalar *h, ph_job *job)
+static ph_status to_coefficients(quotient *q, ph_mont_scalar *values, ph_job *job)
 {
     q->scaling = ph_final_scaling(q->ntt.field, q->qap);
-    PH_TRY(q->transforms.invert(q->transforms.data, h, job));
-    PH_TRY(run_pass(q, undo_reversal, h, NULL, NULL, q->size, job));
-    return run_pass(q, undo_shift, h, NULL, NULL, q->size, job);
+    PH_TRY(q->transforms.invert(q->transforms.data, values, job));
+    PH_TRY(run_pass(q, undo_reversal, values, NULL, NULL, q->size, job));
+    return run_pass(q, undo_shift_into_h, NULL, values, NULL, q->size, job);
 }
 
 static uint64_t with_spare(uint64_t size)
@@ -104,13 +114,13 @@ static uint64_t with_spare(uint64_t size)
 
 /* Without c in the source, each round puts a in its place and b in the room after it, which halves
  * the room. The spare elements end that within five rounds. */
-static ph_status fill_c(quotient *q, ph_scalar *c, ph_job *job)
+static ph_status fill_c(quotient *q, ph_mont_scalar *c, ph_job *job)
 {
     const ph_row_source *source = q->rows;
     for (uint64_t first = 0, count = 0; first < q->size; first += count) {
         count =
             source->has_c ? q->size : ph_min(q->size - first, (with_spare(q->size) - first) / 2);
-        ph_scalar *a = c + first;
+        ph_mont_scalar *a = c + first;
         const ph_rows rows = source->has_c ? (ph_rows){{NULL, NULL, c}, first, count}
                                            : (ph_rows){{a, a + count}, first, count};
         PH_TRY(run_pass(q, clear, a, NULL, NULL, source->has_c ? count : 2 * count, job));
@@ -126,7 +136,8 @@ static bool shares_a_vector(bool has_c, const ph_job *job)
     return has_c || job->is_lean;
 }
 
-static ph_status compute(quotient *q, ph_scalar *a, ph_scalar *b, ph_scalar *c, ph_job *job)
+static ph_status compute(quotient *q, ph_mont_scalar *a, ph_mont_scalar *b, ph_mont_scalar *c,
+                         ph_job *job)
 {
     const ph_transforms *by = &q->transforms;
     const bool wants_coefficients = q->qap->h_basis == PH_H_COEFFICIENTS;
@@ -143,17 +154,19 @@ static ph_status compute(quotient *q, ph_scalar *a, ph_scalar *b, ph_scalar *c, 
         PH_TRY(ph_job_return(job, &filling, fill_c(q, c, &filling)));
     }
     PH_TRY(by->shift(by->data, c, job));
-    PH_TRY(run_pass(q, subtract, a, NULL, c, q->size, job));
-    return wants_coefficients ? to_coefficients(q, a, job) : PH_OK;
+    if (!wants_coefficients)
+        return run_pass(q, subtract_into_h, NULL, a, c, q->size, job);
+    PH_TRY(run_pass(q, subtract, a, a, c, q->size, job));
+    return to_coefficients(q, a, job);
 }
 
-static ph_status shift_here(void *data, ph_scalar *values, ph_job *job)
+static ph_status shift_here(void *data, ph_mont_scalar *values, ph_job *job)
 {
     const quotient *q = data;
     return ph_ntt_shift(&q->ntt, values, &q->qap->shift, job);
 }
 
-static ph_status invert_here(void *data, ph_scalar *values, ph_job *job)
+static ph_status invert_here(void *data, ph_mont_scalar *values, ph_job *job)
 {
     const quotient *q = data;
     return ph_ntt_to_reversed(&q->ntt, values, &q->ntt.inverse, job);
@@ -169,10 +182,11 @@ static ph_status fill_and_compute(quotient *q, const ph_cpu *cpu, ph_buffer *h, 
 {
     const bool has_c = q->rows->has_c;
     ph_job_phase(job, "rows");
-    PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_scalar), &job->error));
-    PH_TRY(ph_buffer_create(others, room_for_b_and_c(q->size, has_c, job), sizeof(ph_scalar),
+    PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_mont_scalar), &job->error));
+    PH_TRY(ph_buffer_create(others, room_for_b_and_c(q->size, has_c, job), sizeof(ph_mont_scalar),
                             &job->error));
-    ph_scalar *b = others->data;
+    q->h = h->data;
+    ph_mont_scalar *b = others->data;
     PH_TRY(q->rows->fill(q->rows->data, &(ph_rows){{h->data, b}, 0, q->size}, job));
     ph_job_phase(job, "quotient");
     PH_TRY(ph_ntt_create(&q->ntt, cpu, q->qap->log_size, &q->qap->root, job));
@@ -196,6 +210,6 @@ ph_status ph_quotient(const ph_cpu *cpu, ph_buffer *h, const ph_row_source *rows
 size_t ph_quotient_bytes(const ph_cpu *cpu, const ph_qap *qap, bool has_c, const ph_job *job)
 {
     const uint64_t size = ph_qap_size(qap);
-    return (size + room_for_b_and_c(size, has_c, job)) * sizeof(ph_scalar) +
+    return (size + room_for_b_and_c(size, has_c, job)) * sizeof(ph_mont_scalar) +
            ph_ntt_bytes(cpu, qap->log_size, ph_job_threads(job));
 }

@@ -6,8 +6,8 @@
 
 /* Stand-ins for ph_ntt_shift, and for ph_ntt_to_reversed in the inverse direction. */
 typedef struct {
-    ph_status (*shift)(void *data, ph_scalar *values, ph_job *job);
-    ph_status (*invert)(void *data, ph_scalar *values, ph_job *job);
+    ph_status (*shift)(void *data, ph_mont_scalar *values, ph_job *job);
+    ph_status (*invert)(void *data, ph_mont_scalar *values, ph_job *job);
     void *data;
 } ph_transforms;
 
@@ -17,10 +17,10 @@ ph_status ph_quotient(const ph_cpu *cpu, ph_buffer *h, const ph_row_source *rows
 size_t ph_quotient_bytes(const ph_cpu *cpu, const ph_qap *qap, bool has_c, const ph_job *job);
 
 /* What takes the inverse transform of ab - c on the coset to h: coefficient j is multiplied by
- * first * ratio^j. Both are in Montgomery form. */
+ * first * ratio^j. */
 typedef struct {
-    ph_scalar first;
-    ph_scalar ratio;
+    ph_mont_scalar first;
+    ph_mont_scalar ratio;
 } ph_scaling;
 
 ph_scaling ph_final_scaling(const ph_scalar_field *field, const ph_qap *qap);

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "curve/curve.h"
 
-/* `count` plain, reduced scalars. A small value, which borrows what it was made from. */
+/* `count` reduced scalars. A small value, which borrows what it was made from. */
 typedef struct {
     void (*read)(const void *data, ph_scalar *out, uint64_t first, size_t count);
     const void *data;
@@ -65,12 +65,12 @@ ph_scalar_source ph_scalars_masked(const ph_masked_values *values);
 
 /* Zeroed room for a, b and c of `count` rows from `first`. A side that is null is not wanted. */
 typedef struct {
-    ph_scalar *side[3];
+    ph_mont_scalar *side[3];
     uint64_t first;
     uint64_t count;
 } ph_rows;
 
-/* Writes rows in Montgomery form, on the job's threads. */
+/* Writes rows, on the job's threads. */
 typedef struct {
     ph_status (*fill)(const void *data, const ph_rows *rows, ph_job *job);
     const void *data;

@@ -24,11 +24,11 @@ ph_digest digest_of_values(const ph_assignment *assignment)
 {
     blake2s_state state;
     blake2s_init(&state, BLAKE2S_OUTBYTES);
-    ph_scalar sides[3][BLOCK];
+    ph_mont_scalar sides[3][BLOCK];
     ph_scalar plain[3 * BLOCK];
     for (uint64_t first = 0; first < assignment->size.rows; first += BLOCK) {
         const size_t count = ph_min(BLOCK, assignment->size.rows - first);
-        ph_assignment_read_rows(assignment, (ph_scalar *const[]){sides[0], sides[1], sides[2]},
+        ph_assignment_read_rows(assignment, (ph_mont_scalar *const[]){sides[0], sides[1], sides[2]},
                                 first, count);
         for (size_t i = 0; i < 3 * count; i++)
             assignment->field->from_montgomery(&plain[i], &sides[i % 3][i / 3]);

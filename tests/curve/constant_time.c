@@ -11,14 +11,18 @@ static void check_curves(const ph_curve curves[PH_CURVE_COUNT])
     const unsigned leaks_before = VALGRIND_COUNT_ERRORS;
     for (const ph_curve *curve = curves; curve < curves + PH_CURVE_COUNT; curve++) {
         ph_scalar scalars[PH_MOST_COMBINED] = {{{3}}, {{5}}};
-        ph_scalar result;
         MAKE_SECRET(scalars);
-        curve->fr->to_montgomery(&result, &scalars[0]);
-        curve->fr->add(&result, &result, &scalars[1]);
-        curve->fr->sub(&result, &result, &scalars[0]);
-        curve->fr->mul(&result, &result, &scalars[1]);
-        curve->fr->invert(&result, &result);
-        curve->fr->from_montgomery(&result, &result);
+        ph_scalar plain;
+        ph_mont_scalar mont[2];
+        curve->fr->add(&plain, &scalars[0], &scalars[1]);
+        curve->fr->sub(&plain, &plain, &scalars[0]);
+        curve->fr->to_montgomery(&mont[0], &plain);
+        curve->fr->mixed_mul(&plain, &plain, &mont[0]);
+        curve->fr->mont_add(&mont[1], &mont[0], &mont[0]);
+        curve->fr->mont_sub(&mont[1], &mont[1], &mont[0]);
+        curve->fr->mont_mul(&mont[1], &mont[1], &mont[0]);
+        curve->fr->invert(&mont[1], &mont[1]);
+        curve->fr->from_montgomery(&plain, &mont[1]);
         for (size_t id = 0; id < PH_GROUP_COUNT; id++) {
             ph_point points[PH_MOST_COMBINED] = {ph_generator(curve->group[id])};
             MAKE_SECRET(points);

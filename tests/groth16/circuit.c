@@ -78,18 +78,25 @@ ph_constraint_source circuit_constraints(void)
 
 typedef struct {
     const circuit *c;
-    ph_scalar sides[3][1 << LOG_DOMAIN];
+    ph_mont_scalar sides[3][1 << LOG_DOMAIN];
 } filler;
 
 static ph_status fill_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
 {
     (void)error;
     filler *f = context;
+    const ph_scalar_field *field = f->c->field;
     for (size_t side = 0; side < 3; side++) {
-        ph_scalar *value = &f->sides[side][row];
-        f->c->field->dot_var(value, &sides[side], f->c->witness);
-        f->c->field->to_montgomery(value, value); /* Once to undo the division by R. */
-        f->c->field->to_montgomery(value, value);
+        ph_mont_scalar *sum = &f->sides[side][row];
+        for (size_t i = 0; i < sides[side].count; i++) {
+            const ph_scalar coefficient = ph_term_coefficient(&sides[side], i);
+            ph_mont_scalar term;
+            ph_mont_scalar value;
+            field->to_montgomery(&term, &coefficient);
+            field->to_montgomery(&value, &f->c->witness[ph_term_wire(&sides[side], i)]);
+            field->mont_mul(&term, &term, &value);
+            field->mont_add(sum, sum, &term);
+        }
     }
     return PH_OK;
 }
@@ -102,7 +109,8 @@ static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
     PH_TRY(visit(NULL, fill_row, &f, job));
     for (size_t side = 0; side < 3; side++) {
         if (rows->side[side])
-            memcpy(rows->side[side], &f.sides[side][rows->first], rows->count * sizeof(ph_scalar));
+            memcpy(rows->side[side], &f.sides[side][rows->first],
+                   rows->count * sizeof(ph_mont_scalar));
     }
     return PH_OK;
 }

@@ -51,7 +51,7 @@ static void an_msm_with_equal_and_opposite_points_matches_gmp(void **state)
 }
 
 /* Runs the first columns of each kind of pass, at the most rows, where the bounds are tightest. */
-static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_scalar *values)
+static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_mont_scalar *values)
 {
     const ph_qap qap = ph_qap_bellperson(s->curve, 2 * PH_NTT_MOST_LOG_ROWS);
     ph_ntt ntt;
@@ -71,7 +71,7 @@ static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_scalar *values)
 static void the_tallest_block_is_the_portable_one(void **state)
 {
     enum { COUNT = 8 << PH_NTT_MOST_LOG_ROWS };
-    static ph_scalar values[2][COUNT];
+    static ph_mont_scalar values[2][COUNT];
     subject *s = *state;
     fill_vector(s, values[0], COUNT);
     memcpy(values[1], values[0], sizeof values[0]);

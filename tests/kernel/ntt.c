@@ -5,7 +5,7 @@ typedef struct {
     ph_qap qap;
     size_t size;
     ph_ntt ntt;
-    ph_scalar *values;
+    ph_mont_scalar *values;
 } transform;
 
 static transform start(subject *s, unsigned log_size)
@@ -26,20 +26,24 @@ static void finish(transform *t)
 static void check_against_naive_dft(subject *s, transform *t, bool is_inverse)
 {
     const big r = s->reference.r;
-    const big forward_root = from_montgomery(s, big_from_scalar(t->qap.root));
+    const big forward_root = value_of(s, t->qap.root);
     const big root = is_inverse ? mod_div(BIG(1), forward_root, r) : forward_root;
+    big *inputs = test_calloc(t->size, sizeof *inputs);
+    for (size_t i = 0; i < t->size; i++)
+        inputs[i] = value_of(s, t->values[i]);
     big *expected = test_calloc(t->size, sizeof *expected);
     for (size_t k = 0; k < t->size; k++) {
         const big point = mod_pow(root, BIG(k), r);
         for (size_t i = t->size; i-- > 0;)
-            expected[k] = big_add(mod_mul(expected[k], point, r), big_from_scalar(t->values[i]));
+            expected[k] = big_add(mod_mul(expected[k], point, r), inputs[i]);
     }
     assert_ok(ph_ntt_to_reversed(&t->ntt, t->values, is_inverse ? &t->ntt.inverse : &t->ntt.forward,
                                  &s->job));
     for (size_t k = 0; k < t->size; k++)
-        assert_big_equal(big_from_scalar(t->values[ph_reverse_bits(k, t->qap.log_size)]),
+        assert_big_equal(value_of(s, t->values[ph_reverse_bits(k, t->qap.log_size)]),
                          mod_reduce(expected[k], r));
     test_free(expected);
+    test_free(inputs);
 }
 
 static void small_transforms_match_a_naive_dft(void **state)
@@ -54,10 +58,10 @@ static void small_transforms_match_a_naive_dft(void **state)
 
 static void check_transform(subject *s, transform *t)
 {
-    const ph_scalar point = random_scalar(s);
+    const ph_mont_scalar point = random_scalar(s);
     const big expected = evaluate_coefficients(s, t->values, t->size, point);
     assert_ok(ph_ntt_to_reversed(&t->ntt, t->values, &t->ntt.forward, &s->job));
-    ph_scalar *in_order = test_malloc(t->size * sizeof *in_order);
+    ph_mont_scalar *in_order = test_malloc(t->size * sizeof *in_order);
     for (size_t k = 0; k < t->size; k++)
         in_order[k] = t->values[ph_reverse_bits(k, t->qap.log_size)];
     assert_big_equal(evaluate_values(s, in_order, &t->qap, s->curve->fr->one, point), expected);
@@ -66,8 +70,8 @@ static void check_transform(subject *s, transform *t)
 
 static void check_shift(subject *s, transform *t)
 {
-    const ph_scalar point = random_scalar(s);
-    const ph_scalar shift = random_scalar(s);
+    const ph_mont_scalar point = random_scalar(s);
+    const ph_mont_scalar shift = random_scalar(s);
     const big expected = evaluate_values(s, t->values, &t->qap, s->curve->fr->one, point);
     ph_job_expect(&s->job, 0);
     assert_ok(ph_ntt_shift(&t->ntt, t->values, &shift, &s->job));

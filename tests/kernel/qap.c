@@ -1,11 +1,6 @@
 /* The roots and shifts are those that snarkjs and bellperson build into their keys. */
 #include "kernel/polynomial.h"
 
-static big plain(const subject *s, ph_scalar value)
-{
-    return from_montgomery(s, big_from_scalar(value));
-}
-
 static void circom_roots_are_those_of_snarkjs(void **state)
 {
     static const char *const largest_roots[PH_CURVE_COUNT] = {
@@ -17,8 +12,8 @@ static void circom_roots_are_those_of_snarkjs(void **state)
     big shift = BIG(25);
     for (unsigned log_size = s->curve->two_adicity + 1; log_size-- > 0;) {
         const ph_qap qap = ph_qap_circom(s->curve, log_size);
-        assert_big_equal(plain(s, qap.root), root);
-        assert_big_equal(plain(s, qap.shift), shift);
+        assert_big_equal(value_of(s, qap.root), root);
+        assert_big_equal(value_of(s, qap.shift), shift);
         assert_int_equal(ph_qap_h_count(&qap), ph_power_of_two(log_size));
         shift = root;
         root = mod_mul(root, root, s->reference.r);
@@ -32,9 +27,9 @@ static void bellperson_roots_are_powers_of_seven(void **state)
     const big r = s->reference.r;
     for (unsigned log_size = 0; log_size <= s->curve->two_adicity; log_size++) {
         const ph_qap qap = ph_qap_bellperson(s->curve, log_size);
-        const big root = plain(s, qap.root);
+        const big root = value_of(s, qap.root);
         assert_big_equal(root, mod_pow(BIG(7), big_shift_down(big_sub(r, BIG(1)), log_size), r));
-        assert_big_equal(plain(s, qap.shift), BIG(7));
+        assert_big_equal(value_of(s, qap.shift), BIG(7));
         assert_int_equal(ph_qap_h_count(&qap), ph_power_of_two(log_size) - 1);
         if (log_size == 32) { /* The first and last digits of the constant in blstrs. */
             assert_int_equal(root.word[3] >> 32, 0x16a2a19e);

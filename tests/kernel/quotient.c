@@ -1,7 +1,7 @@
 #include "kernel/polynomial.h"
 
 typedef struct {
-    ph_scalar *values[3];
+    ph_mont_scalar *values[3];
     bool has_c;
 } rows;
 
@@ -9,11 +9,11 @@ static rows make_rows(subject *s, uint64_t size, bool has_c)
 {
     rows made = {.has_c = has_c};
     for (size_t i = 0; i < 3; i++)
-        made.values[i] = test_calloc(size, sizeof(ph_scalar));
+        made.values[i] = test_calloc(size, sizeof(ph_mont_scalar));
     fill_vector(s, made.values[0], size);
     fill_vector(s, made.values[1], size);
     for (size_t i = 0; i < size; i++)
-        s->curve->fr->mul(&made.values[2][i], &made.values[0][i], &made.values[1][i]);
+        s->curve->fr->mont_mul(&made.values[2][i], &made.values[0][i], &made.values[1][i]);
     return made;
 }
 
@@ -21,7 +21,7 @@ static ph_status copy_rows(const void *data, const ph_rows *wanted, ph_job *job)
 {
     (void)job;
     const rows *made = data;
-    const size_t size = wanted->count * sizeof(ph_scalar);
+    const size_t size = wanted->count * sizeof(ph_mont_scalar);
     assert_true(made->has_c || !wanted->side[2]);
     for (size_t i = 0; i < 3; i++) {
         if (!wanted->side[i])
@@ -42,25 +42,24 @@ static ph_status run_quotient(subject *s, ph_vector *h, const rows *made, const 
     return status;
 }
 
-static big vanishing(const subject *s, const ph_qap *qap, ph_scalar point)
+static big vanishing(const subject *s, const ph_qap *qap, ph_mont_scalar point)
 {
-    const big plain = from_montgomery(s, big_from_scalar(point));
+    const big plain = value_of(s, point);
     return mod_sub(mod_pow(plain, BIG(ph_qap_size(qap)), s->reference.r), BIG(1), s->reference.r);
 }
 
 /* (ab - c)/(x^n - 1) */
-static big h_from_rows(const subject *s, const ph_qap *qap, const rows *in, ph_scalar point)
+static big h_from_rows(const subject *s, const ph_qap *qap, const rows *in, ph_mont_scalar point)
 {
     const big r = s->reference.r;
     big at[3];
     for (size_t i = 0; i < 3; i++)
-        at[i] =
-            from_montgomery(s, evaluate_values(s, in->values[i], qap, s->curve->fr->one, point));
+        at[i] = evaluate_values(s, in->values[i], qap, s->curve->fr->one, point);
     return mod_div(mod_sub(mod_mul(at[0], at[1], r), at[2], r), vanishing(s, qap, point), r);
 }
 
-static big h_from_scalars(const subject *s, const ph_qap *qap, const ph_scalar *scalars,
-                          ph_scalar point)
+static big h_from_scalars(const subject *s, const ph_qap *qap, const ph_mont_scalar *scalars,
+                          ph_mont_scalar point)
 {
     if (qap->h_basis == PH_H_COEFFICIENTS)
         return evaluate_coefficients(s, scalars, ph_qap_h_count(qap), point);
@@ -68,11 +67,18 @@ static big h_from_scalars(const subject *s, const ph_qap *qap, const ph_scalar *
                    vanishing(s, qap, qap->shift), s->reference.r);
 }
 
-static big h_from_backend(subject *s, const ph_qap *qap, const rows *made, ph_scalar point)
+static big h_from_backend(subject *s, const ph_qap *qap, const rows *made, ph_mont_scalar point)
 {
     ph_vector h;
     assert_ok(run_quotient(s, &h, made, qap));
-    const big value = h_from_scalars(s, qap, h.host.data, point);
+    const ph_scalar *plain = h.host.data;
+    ph_mont_scalar *converted = test_calloc(ph_qap_size(qap), sizeof *converted);
+    for (size_t i = 0; i < ph_qap_size(qap); i++) {
+        assert_true(ph_scalar_is_reduced_var(s->curve->fr, &plain[i]));
+        s->curve->fr->to_montgomery(&converted[i], &plain[i]);
+    }
+    const big value = h_from_scalars(s, qap, converted, point);
+    test_free(converted);
     s->backend->ops->vector_free(s->backend, &h);
     return value;
 }
@@ -80,7 +86,7 @@ static big h_from_backend(subject *s, const ph_qap *qap, const rows *made, ph_sc
 static void check_quotient(subject *s, ph_qap qap, bool has_c)
 {
     const rows made = make_rows(s, ph_qap_size(&qap), has_c);
-    const ph_scalar point = random_scalar(s);
+    const ph_mont_scalar point = random_scalar(s);
     const big expected = h_from_rows(s, &qap, &made, point);
     assert_big_equal(h_from_backend(s, &qap, &made, point), expected);
 }
@@ -110,7 +116,7 @@ static void a_given_c_is_not_replaced(void **state)
     subject *s = *state;
     const ph_qap qap = ph_qap_circom(s->curve, 3);
     const rows made = make_rows(s, ph_qap_size(&qap), true);
-    const ph_scalar point = random_scalar(s);
+    const ph_mont_scalar point = random_scalar(s);
     const big of_satisfied_rows = h_from_rows(s, &qap, &made, point);
     made.values[2][0] = random_scalar(s);
     assert_false(big_equal(h_from_backend(s, &qap, &made, point), of_satisfied_rows));

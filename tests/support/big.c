@@ -56,6 +56,20 @@ void big_to_words(void *words, size_t count, big a)
     memcpy(words, a.word, count * sizeof(uint64_t));
 }
 
+big big_from_mont(ph_mont_scalar scalar, big r)
+{
+    const big words = big_from_words(scalar.word, PH_SCALAR_WORDS);
+    assert_true(big_less(words, r));
+    return mod_div(words, big_power_of_two(256), r);
+}
+
+ph_mont_scalar big_to_mont(big a, big r)
+{
+    ph_mont_scalar scalar;
+    big_to_words(scalar.word, PH_SCALAR_WORDS, mod_mul(a, big_power_of_two(256), r));
+    return scalar;
+}
+
 ph_scalar big_to_scalar(big a)
 {
     ph_scalar scalar;

@@ -19,6 +19,9 @@ big big_from_scalar(ph_scalar scalar);
 big big_from_text(const char *text);
 void big_to_words(void *words, size_t count, big a);
 ph_scalar big_to_scalar(big a);
+/* These two convert to and from Montgomery form, modulo r. */
+big big_from_mont(ph_mont_scalar scalar, big r);
+ph_mont_scalar big_to_mont(big a, big r);
 
 big big_add(big a, big b);
 big big_sub(big a, big b);
