@@ -2,7 +2,9 @@
 
 #include "http/address.h"
 
+#include <curl/curl.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -14,7 +16,7 @@ ph_access ph_access_with_token(const char *token)
     return access;
 }
 
-/* Comparing digests hides even the token's length. */
+/* Compares digests in constant time, so that timing reveals neither the token nor its length. */
 static bool is_token(const ph_access *access, const char *guess)
 {
     const ph_access guessed = ph_access_with_token(guess);
@@ -22,6 +24,7 @@ static bool is_token(const ph_access *access, const char *guess)
            0;
 }
 
+/* The credentials in an Authorization header of this scheme, or null if it has another. */
 static const char *after_scheme(const char *authorization, const char *scheme)
 {
     const size_t length = strlen(scheme);
@@ -30,6 +33,7 @@ static const char *after_scheme(const char *authorization, const char *scheme)
     return authorization + length + strspn(authorization + length, " ");
 }
 
+/* Whether Basic credentials, the base64 of USER:PASSWORD, have the token as their password. */
 static bool is_password(const ph_access *access, const char *encoded)
 {
     char pair[2048] = "";
@@ -55,10 +59,32 @@ static ph_problem check_token(const ph_access *access, const char *authorization
     return ph_refuse(error, PH_UNAUTHORIZED, "the token is wrong");
 }
 
-static bool is_own_origin(const ph_credentials *credentials)
+/* Returns the URL in libcurl's normal form, for curl_free, or null if it is not a URL. */
+static char *normalise_url(CURLU *url, const char *text)
 {
-    const char *separator = strstr(credentials->origin, "://");
-    return separator && credentials->host && strcasecmp(separator + 3, credentials->host) == 0;
+    char *normal = NULL;
+    if (curl_url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK)
+        curl_url_get(url, CURLUPART_URL, &normal, CURLU_NO_DEFAULT_PORT);
+    return normal;
+}
+
+/* Whether Origin is a scheme followed by exactly the host and port in Host. */
+static bool is_same_origin(const char *origin, const char *host)
+{
+    CURLU *url = curl_url();
+    char *given = url && host ? normalise_url(url, origin) : NULL;
+    char *scheme = NULL, *expected = NULL;
+    if (given && curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK) {
+        char text[512];
+        if (snprintf(text, sizeof text, "%s://%s", scheme, host) < (int)sizeof text)
+            expected = normalise_url(url, text);
+    }
+    const bool is_same = expected && strcasecmp(given, expected) == 0;
+    curl_free(expected);
+    curl_free(scheme);
+    curl_free(given);
+    curl_url_cleanup(url);
+    return is_same;
 }
 
 ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials, bool is_page,
@@ -70,7 +96,7 @@ ph_problem ph_access_check(const ph_access *access, const ph_credentials *creden
         return ph_refuse(error, PH_FOREIGN_ORIGIN,
                          "a service without a token answers only if Host is localhost or a "
                          "loopback address");
-    if (credentials->origin && !is_own_origin(credentials))
+    if (credentials->origin && !is_same_origin(credentials->origin, credentials->host))
         return ph_refuse(error, PH_FOREIGN_ORIGIN,
                          "a service without a token does not answer pages of another origin");
     return PH_NO_PROBLEM;

@@ -1,4 +1,4 @@
-/* Who may use the service. */
+/* Decides whether a request may use the service. */
 #ifndef PH_HTTP_ACCESS_H
 #define PH_HTTP_ACCESS_H
 
@@ -22,10 +22,13 @@ typedef struct {
 
 ph_access ph_access_with_token(const char *token);
 
-/* With a token, only that counts. A browser cannot send a bearer token, so a page takes it as the
- * password of Basic authentication too. Without one, the service is on loopback, and the danger is
- * a web page that the local browser shows: it gives itself away by its Origin, or by its Host if
- * it has pointed its own name at loopback. */
+/* If the service has a token, the request must carry it, and nothing else is checked. A browser
+ * cannot send a bearer token, so with `is_page` it may also be the password of Basic
+ * authentication.
+ *
+ * A service without a token listens on loopback, where a web page in a local browser could still
+ * reach it. So a request is refused if its Origin is another site (cross-site request forgery), or
+ * if its Host is not a loopback name (DNS rebinding). */
 ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials, bool is_page,
                            ph_error *error);
 

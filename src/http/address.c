@@ -15,7 +15,7 @@ typedef struct {
     const char *port; /* Null if there is none. */
 } authority_parts;
 
-static bool split(authority_parts *parts, const char *text)
+static bool split_authority(authority_parts *parts, const char *text)
 {
     const bool is_bracketed = *text == '[';
     const char *host = text + is_bracketed;
@@ -32,25 +32,25 @@ static bool split(authority_parts *parts, const char *text)
     return *rest == ':' && ph_parse_count(&port, parts->port) && port <= UINT16_MAX;
 }
 
-static bool is_loopback_number(const char *host)
+static bool is_loopback_ip(const char *host)
 {
-    struct in_addr four;
-    struct in6_addr six;
-    if (inet_pton(AF_INET, host, &four) == 1)
-        return ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
-    return inet_pton(AF_INET6, host, &six) == 1 &&
-           (IN6_IS_ADDR_LOOPBACK(&six) ||
-            (IN6_IS_ADDR_V4MAPPED(&six) && six.s6_addr[12] == IN_LOOPBACKNET));
+    struct in_addr ipv4;
+    struct in6_addr ipv6;
+    if (inet_pton(AF_INET, host, &ipv4) == 1)
+        return ntohl(ipv4.s_addr) >> 24 == IN_LOOPBACKNET;
+    return inet_pton(AF_INET6, host, &ipv6) == 1 &&
+           (IN6_IS_ADDR_LOOPBACK(&ipv6) ||
+            (IN6_IS_ADDR_V4MAPPED(&ipv6) && ipv6.s6_addr[12] == IN_LOOPBACKNET));
 }
 
 bool ph_names_loopback(const char *authority)
 {
     authority_parts parts;
-    return split(&parts, authority) &&
-           (strcasecmp(parts.host, "localhost") == 0 || is_loopback_number(parts.host));
+    return split_authority(&parts, authority) &&
+           (strcasecmp(parts.host, "localhost") == 0 || is_loopback_ip(parts.host));
 }
 
-static void describe(ph_listener *listener, const struct sockaddr *address, socklen_t size)
+static void set_address_text(ph_listener *listener, const struct sockaddr *address, socklen_t size)
 {
     char host[INET6_ADDRSTRLEN + 20] = "", port[8] = "";
     getnameinfo(address, size, host, sizeof host, port, sizeof port,
@@ -62,7 +62,7 @@ static void describe(ph_listener *listener, const struct sockaddr *address, sock
 static ph_status bind_to(ph_listener *listener, const struct addrinfo *choice, bool has_token,
                          ph_error *error)
 {
-    describe(listener, choice->ai_addr, choice->ai_addrlen);
+    set_address_text(listener, choice->ai_addr, choice->ai_addrlen);
     if (!has_token && !ph_names_loopback(listener->address))
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "%s is not a loopback address, so the service needs a token. Give "
@@ -77,7 +77,7 @@ static ph_status bind_to(ph_listener *listener, const struct addrinfo *choice, b
         listen(listener->socket, SOMAXCONN) != 0 ||
         getsockname(listener->socket, (struct sockaddr *)&bound, &size) != 0)
         return ph_fail_system(error, errno, "listen on", listener->address);
-    describe(listener, (struct sockaddr *)&bound, size);
+    set_address_text(listener, (struct sockaddr *)&bound, size);
     return PH_OK;
 }
 
@@ -85,7 +85,7 @@ ph_status ph_listen(ph_listener *listener, const char *address, bool has_token, 
 {
     *listener = (ph_listener){.socket = -1};
     authority_parts parts;
-    if (!split(&parts, address) || !parts.port)
+    if (!split_authority(&parts, address) || !parts.port)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--listen takes HOST:PORT, such as 127.0.0.1:8716 or [::1]:8716, not \"%s\"",
                        address);
@@ -95,12 +95,15 @@ ph_status ph_listen(ph_listener *listener, const char *address, bool has_token, 
     if (result != 0 || !found)
         return ph_fail(error, PH_BAD_ARGUMENT, "cannot listen on %s: %s", address,
                        gai_strerror(result));
-    /* Clients of a name with both kinds of address all try IPv4, and only some try IPv6. */
+    /* If the name has both kinds of address, take IPv4: every client tries it, and only some try
+     * IPv6. */
     const struct addrinfo *choice = found;
     while (choice && choice->ai_family != AF_INET)
         choice = choice->ai_next;
     const ph_status status = bind_to(listener, choice ? choice : found, has_token, error);
     freeaddrinfo(found);
+    if (status != PH_OK)
+        ph_listener_close(listener);
     return status;
 }
 

@@ -18,15 +18,17 @@ typedef struct {
     const ph_client_settings *settings;
     const ph_input *input;
     CURL *curl;
+    CURLU *base_url;
     struct curl_slist *headers;
-    bool has_been_answered; /* So the address is right, and a silence may be a restart. */
+    /* Once the service has replied, its address is right, so a failed connection is retried. */
+    bool has_replied;
     bool is_interrupted;
 
-    /* Of the latest try. */
+    /* The rest describes the latest attempt. */
     uint64_t sent;
     ph_buffer body;
     size_t body_size;
-    ph_status local_status; /* Of reading the input, and of keeping the reply. */
+    ph_status local_status; /* Whether reading the input or storing the reply failed. */
     ph_error local_error;
     char transport_error[CURL_ERROR_SIZE];
 } client;
@@ -46,7 +48,7 @@ static int rewind_input(void *user, curl_off_t offset, int origin)
     return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK;
 }
 
-static size_t keep_reply(char *bytes, size_t item_size, size_t count, void *user)
+static size_t store_reply(char *bytes, size_t item_size, size_t count, void *user)
 {
     client *c = user;
     const size_t size = item_size * count;
@@ -69,10 +71,10 @@ static int check_interruption(void *user, curl_off_t to_get, curl_off_t got, cur
     return c->is_interrupted;
 }
 
-static ph_status add_header(client *c, const char *start, const char *value, ph_error *error)
+static ph_status add_header(client *c, const char *prefix, const char *value, ph_error *error)
 {
     char line[2048];
-    snprintf(line, sizeof line, "%s%s", start, value);
+    snprintf(line, sizeof line, "%s%s", prefix, value);
     struct curl_slist *longer = curl_slist_append(c->headers, line);
     if (!longer)
         return ph_fail_memory(error);
@@ -85,7 +87,7 @@ static ph_status configure(client *c, const char *token, ph_error *error)
     CURL *curl = c->curl = curl_easy_init();
     if (!curl)
         return ph_fail(error, PH_NO_MEMORY, "cannot start libcurl");
-    /* With it, sending the input twice makes one job. */
+    /* The key lets the service see that a retried submission is the same job. */
     char idempotency_key[PH_ID_LENGTH + 1];
     ph_new_id(idempotency_key);
     PH_TRY(add_header(c, "Idempotency-Key: ", idempotency_key, error));
@@ -102,7 +104,7 @@ static ph_status configure(client *c, const char *token, ph_error *error)
     curl_easy_setopt(curl, CURLOPT_READDATA, c);
     curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, rewind_input);
     curl_easy_setopt(curl, CURLOPT_SEEKDATA, c);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, store_reply);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, c);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_interruption);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, c);
@@ -114,64 +116,95 @@ static ph_status configure(client *c, const char *token, ph_error *error)
     return PH_OK;
 }
 
-/* A witness for this machine must not go to whatever proxy the environment names. */
-static ph_status aim(client *c, const char *route, const char *name, const char *rest,
-                     ph_error *error)
+/* A URL without a scheme means HTTP. A message does not quote it, since it may hold a password. */
+static ph_status parse_base_url(client *c, ph_error *error)
 {
-    const char *base = c->settings->url;
-    const char *authority = strstr(base, "://");
-    if (authority && strncmp(base, "http://", 7) != 0 && strncmp(base, "https://", 8) != 0)
-        return ph_fail(error, PH_BAD_ARGUMENT, "--url must start with http:// or https://");
-    authority = authority ? authority + 3 : base;
-    char host[512];
-    snprintf(host, sizeof host, "%.*s", (int)strcspn(authority, "/"), authority);
-    if (ph_names_loopback(host))
-        curl_easy_setopt(c->curl, CURLOPT_PROXY, "");
-
-    size_t length = strlen(base);
-    while (length > 0 && base[length - 1] == '/')
-        length--;
-    char *escaped = curl_easy_escape(c->curl, name, 0), *url = NULL;
-    const bool is_made =
-        escaped && asprintf(&url, "%s%.*s%s%s%s", authority == base ? "http://" : "", (int)length,
-                            base, route, escaped, rest) >= 0;
-    curl_free(escaped);
-    if (!is_made)
+    const char *given = c->settings->url;
+    char *text = NULL;
+    c->base_url = curl_url();
+    if (!c->base_url || asprintf(&text, "%s%s", strstr(given, "://") ? "" : "http://", given) < 0)
         return ph_fail_memory(error);
-    curl_easy_setopt(c->curl, CURLOPT_URL, url);
-    free(url);
-    return PH_OK;
+    const CURLUcode code =
+        curl_url_set(c->base_url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
+    free(text);
+    char *scheme = NULL, *host = NULL;
+    ph_status status = PH_OK;
+    if (code != CURLUE_OK || curl_url_get(c->base_url, CURLUPART_SCHEME, &scheme, 0) != CURLUE_OK)
+        status = ph_fail(error, PH_BAD_ARGUMENT, "--url takes a URL such as http://127.0.0.1:8716");
+    else if (strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0)
+        status = ph_fail(error, PH_BAD_ARGUMENT, "--url must start with http:// or https://");
+    else if (curl_url_get(c->base_url, CURLUPART_HOST, &host, 0) != CURLUE_OK)
+        status = ph_fail_memory(error);
+    /* A witness meant for this machine must not go to a proxy that the environment names. */
+    else if (ph_names_loopback(host))
+        curl_easy_setopt(c->curl, CURLOPT_PROXY, "");
+    curl_free(scheme);
+    curl_free(host);
+    return status;
 }
 
-static bool is_passing_fault(CURLcode code)
+/* Returns the base URL's path, then `prefix`, the escaped `name` and `suffix`, or null if memory
+ * runs out. The caller frees it. */
+static char *join_path(const client *c, const char *prefix, const char *name, const char *suffix)
+{
+    char *base = NULL, *path = NULL;
+    char *escaped = curl_easy_escape(c->curl, name, 0);
+    if (escaped && curl_url_get(c->base_url, CURLUPART_PATH, &base, 0) == CURLUE_OK) {
+        int length = (int)strlen(base);
+        while (length > 0 && base[length - 1] == '/')
+            length--;
+        if (asprintf(&path, "%.*s%s%s%s", length, base, prefix, escaped, suffix) < 0)
+            path = NULL;
+    }
+    curl_free(base);
+    curl_free(escaped);
+    return path;
+}
+
+/* Sets the URL of the next request. Consumes `path`, which is join_path's. `query` may be null. */
+static ph_status set_url(client *c, char *path, const char *query, ph_error *error)
+{
+    CURLU *url = curl_url_dup(c->base_url);
+    char *text = NULL;
+    const bool is_set = url && path && curl_url_set(url, CURLUPART_PATH, path, 0) == CURLUE_OK &&
+                        curl_url_set(url, CURLUPART_QUERY, query, 0) == CURLUE_OK &&
+                        curl_url_get(url, CURLUPART_URL, &text, 0) == CURLUE_OK &&
+                        curl_easy_setopt(c->curl, CURLOPT_URL, text) == CURLE_OK;
+    curl_free(text);
+    curl_url_cleanup(url);
+    free(path);
+    return is_set ? PH_OK : ph_fail_memory(error);
+}
+
+static bool is_transient(CURLcode code)
 {
     return code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
            code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
            code == CURLE_PARTIAL_FILE;
 }
 
-/* `pause` becomes the seconds after which another try may succeed, or stays zero. */
-static ph_status judge_reply(client *c, json_t **document, double *pause, ph_error *error)
+/* If the request should be retried, sets `retry_delay` to the seconds to wait first. */
+static ph_status read_reply(client *c, json_t **document, double *retry_delay, ph_error *error)
 {
     long status = 0;
     curl_off_t retry_after = 0;
     curl_easy_getinfo(c->curl, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(c->curl, CURLINFO_RETRY_AFTER, &retry_after);
-    c->has_been_answered = true;
+    c->has_replied = true;
     json_t *reply = c->body_size ? json_loadb(c->body.data, c->body_size, 0, NULL) : NULL;
     if ((status == 200 || status == 202) && json_is_string(json_object_get(reply, "id"))) {
         *document = reply;
         return PH_OK;
     }
     if (status == 429 || (status >= 502 && status <= 504))
-        *pause = fmax(1, (double)retry_after);
+        *retry_delay = fmax(1, (double)retry_after);
     const char *message = NULL, *code = NULL;
     ph_status result = PH_BAD_INPUT;
     if (json_unpack(reply, "{ss ss}", "error", &message, "code", &code) != 0)
         ph_error_set(error, "the reply, with status %ld, is not a proving service's. Check --url.",
                      status);
     else if (status == 401)
-        ph_error_set(error, "the service refused the token, or its lack. Give --token-file, or "
+        ph_error_set(error, "the token is missing or wrong. Give --token-file, or "
                             "set " PH_TOKEN_VARIABLE ".");
     else
         result = ph_fail(error, strcmp(code, "unsatisfied") == 0 ? PH_INVALID : PH_BAD_INPUT,
@@ -180,7 +213,7 @@ static ph_status judge_reply(client *c, json_t **document, double *pause, ph_err
     return result;
 }
 
-static ph_status try_once(client *c, json_t **document, double *pause, ph_error *error)
+static ph_status send_once(client *c, json_t **document, double *retry_delay, ph_error *error)
 {
     c->sent = c->body_size = 0;
     c->transport_error[0] = '\0';
@@ -188,30 +221,32 @@ static ph_status try_once(client *c, json_t **document, double *pause, ph_error 
     if (c->local_status != PH_OK)
         return ph_fail(error, c->local_status, "%s", c->local_error.message);
     if (code == CURLE_OK)
-        return judge_reply(c, document, pause, error);
-    if (c->has_been_answered && is_passing_fault(code))
-        *pause = 0.25;
+        return read_reply(c, document, retry_delay, error);
+    if (c->has_replied && is_transient(code))
+        *retry_delay = 0.25;
     return ph_fail(error, PH_IO_ERROR, "cannot reach the service: %s",
                    c->transport_error[0] ? c->transport_error : curl_easy_strerror(code));
 }
 
-/* Patience counts from the first of a run of failures, since a wait may have lasted for hours. A
- * little is added to each pause, so that clients refused together do not return together. */
-static ph_status perform(client *c, json_t **document, ph_error *error)
+/* Retries for as long as --retry-for allows. That time starts again after a long attempt, since a
+ * request that waits for a job may last for hours before it fails. Each delay gets up to 20% of
+ * jitter, so that clients that were refused together do not all retry together. */
+static ph_status send_with_retries(client *c, json_t **document, ph_error *error)
 {
     double deadline = 0;
     for (bool is_first = true;; is_first = false) {
-        double pause = 0;
+        double retry_delay = 0;
         const double started = ph_monotonic_seconds();
-        const ph_status status = try_once(c, document, &pause, error);
+        const ph_status status = send_once(c, document, &retry_delay, error);
         const double now = ph_monotonic_seconds();
         if (is_first || now - started > 2 * CONNECT_SECONDS)
             deadline = now + c->settings->patience;
-        if (!c->is_interrupted && (pause == 0 || now + pause > deadline))
+        if (!c->is_interrupted && (retry_delay == 0 || now + retry_delay > deadline))
             return status;
         if (is_first && !c->is_interrupted)
             ph_log("trying again, because %s", error->message);
-        if (c->is_interrupted || ph_await_stop(pause * (1 + randombytes_uniform(200) / 1e3))) {
+        if (c->is_interrupted ||
+            ph_await_stop(retry_delay * (1 + randombytes_uniform(200) / 1e3))) {
             c->is_interrupted = true;
             return ph_fail(error, PH_CANCELLED, "interrupted");
         }
@@ -220,14 +255,15 @@ static ph_status perform(client *c, json_t **document, ph_error *error)
 
 static ph_status submit(client *c, json_t **receipt, ph_error *error)
 {
-    char rest[64];
-    snprintf(rest, sizeof rest, "/jobs?priority=%s", c->settings->priority);
-    PH_TRY(aim(c, "/v1/circuits/", c->settings->operands[0], rest, error));
+    char query[64];
+    snprintf(query, sizeof query, "priority=%s", c->settings->priority);
+    const char *circuit = c->settings->operands[0];
+    PH_TRY(set_url(c, join_path(c, "/v1/circuits/", circuit, "/jobs"), query, error));
     curl_easy_setopt(c->curl, CURLOPT_POST, 1L);
     curl_easy_setopt(c->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)c->input->size);
     curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    return perform(c, receipt, error);
+    return send_with_retries(c, receipt, error);
 }
 
 static void cancel(client *c, const char *id, ph_error *error)
@@ -237,20 +273,20 @@ static void cancel(client *c, const char *id, ph_error *error)
     curl_easy_setopt(c->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
     curl_easy_setopt(c->curl, CURLOPT_TIMEOUT, (long)CANCEL_SECONDS);
     c->is_interrupted = false;
-    if (aim(c, "/v1/jobs/", id, "", &cause) == PH_OK &&
-        try_once(c, &job, &(double){0}, &cause) == PH_OK)
+    if (set_url(c, join_path(c, "/v1/jobs/", id, ""), NULL, &cause) == PH_OK &&
+        send_once(c, &job, &(double){0}, &cause) == PH_OK)
         ph_error_set(error, "interrupted, so the job was cancelled");
     else
         ph_error_set(error, "interrupted, and the job may go on: %s", cause.message);
     json_decref(job);
 }
 
-static ph_status await(client *c, json_t **job, const char *id, ph_error *error)
+static ph_status wait_for_job(client *c, json_t **job, const char *id, ph_error *error)
 {
-    PH_TRY(aim(c, "/v1/jobs/", id, "?wait=1", error));
+    PH_TRY(set_url(c, join_path(c, "/v1/jobs/", id, ""), "wait=1", error));
     curl_easy_setopt(c->curl, CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 0L);
-    const ph_status status = perform(c, job, error);
+    const ph_status status = send_with_retries(c, job, error);
     if (status == PH_CANCELLED)
         cancel(c, id, error);
     return status;
@@ -259,16 +295,20 @@ static ph_status await(client *c, json_t **job, const char *id, ph_error *error)
 ph_status ph_client_prove(json_t **job, const ph_client_settings *settings, const char *token,
                           const ph_input *input, ph_error *error)
 {
+    *job = NULL;
     ph_defer_stop();
     client c = {.settings = settings, .input = input};
     json_t *receipt = NULL;
     ph_status status = configure(&c, token, error);
     if (status == PH_OK)
+        status = parse_base_url(&c, error);
+    if (status == PH_OK)
         status = submit(&c, &receipt, error);
     if (status == PH_OK)
-        status = await(&c, job, json_string_value(json_object_get(receipt, "id")), error);
+        status = wait_for_job(&c, job, json_string_value(json_object_get(receipt, "id")), error);
     json_decref(receipt);
     curl_easy_cleanup(c.curl);
+    curl_url_cleanup(c.base_url);
     curl_slist_free_all(c.headers);
     ph_buffer_free(&c.body);
     return status;

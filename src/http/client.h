@@ -1,4 +1,4 @@
-/* Requests to a service, on libcurl, repeated while it is busy or restarting. */
+/* The service's HTTP client, on libcurl. It retries while the service is busy or restarting. */
 #ifndef PH_HTTP_CLIENT_H
 #define PH_HTTP_CLIENT_H
 
@@ -6,8 +6,9 @@
 #include "jobs/record.h"
 #include "jobs/settings.h"
 
-/* Submits the input, waits, and gives the job that has ended. PH_INVALID is an input that the
- * service refused as unsatisfied. SIGINT or SIGTERM cancels the job. `token` may be null. */
+/* Submits the input, waits until its job ends, and sets `job` to the service's JSON for it. Returns
+ * PH_INVALID if the service refuses the input as unsatisfied. SIGINT or SIGTERM cancels the job.
+ * `token` may be null. */
 ph_status ph_client_prove(json_t **job, const ph_client_settings *settings, const char *token,
                           const ph_input *input, ph_error *error);
 

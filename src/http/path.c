@@ -3,7 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
-static bool decode(char name[NAME_MAX + 1], const char *text, size_t length)
+static bool percent_decode(char name[NAME_MAX + 1], const char *text, size_t length)
 {
     size_t count = 0;
     for (size_t i = 0; i < length; i++) {
@@ -31,5 +31,5 @@ bool ph_match_path(char name[NAME_MAX + 1], const char *pattern, const char *pat
         return false;
     const size_t length = strcspn(path + start, "/");
     return strcmp(strchr(opening, '}') + 1, path + start + length) == 0 &&
-           decode(name, path + start, length);
+           percent_decode(name, path + start, length);
 }

@@ -47,6 +47,11 @@ class Addresses(ServiceTest):
             {"Origin": "https://elsewhere.example"},
             {"Origin": "null"},
             {"Origin": "http://127.0.0.1:1"},
+            {"Origin": "http://127.0.0.1"},
+            {"Origin": f"127.0.0.1:{server.port}"},
+            {"Origin": f"http://elsewhere.example@127.0.0.1:{server.port}"},
+            {"Origin": f"{server.url}@elsewhere.example"},
+            {"Origin": f"{server.url}/page"},
             {"Host": "rebound.example", "Origin": "http://rebound.example"},
             {"Host": "127.0.0.1.rebound.example"},
             {"Host": "localhost:80@rebound.example"},
@@ -54,7 +59,13 @@ class Addresses(ServiceTest):
             with self.subTest(headers):
                 reply = server.post("plain", witness(1), "", headers)
                 self.assert_refused(reply, 403, "foreign_origin")
-        for headers in ({"Origin": server.url}, {"Host": "LocalHost:9"}, {"Host": "[::1]"}):
+        for headers in (
+            {"Origin": server.url},
+            {"Host": "LocalHost:9"},
+            {"Host": "[::1]"},
+            {"Host": "LocalHost:9", "Origin": "https://localhost:9"},
+            {"Host": "[::1]:80", "Origin": "http://[::1]"},
+        ):
             self.assertEqual(server.get("/v1/circuits", headers).status, 200)
         self.assertEqual(server.get("/healthz", {"Host": "balancer.example"}).status, 200)
         self.assertEqual(server.metrics()["proofhouse_jobs_accepted_total"], 0)

@@ -25,6 +25,7 @@ class Scripted(http.server.BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((time.monotonic(), self.headers["Idempotency-Key"], body))
+        self.server.paths.append(self.path.lower())  # libcurl may change the case of escapes.
         status, document = self.server.replies.pop(0)
         self.send_response(status)
         self.send_header("Retry-After", "2")
@@ -53,7 +54,7 @@ class Submit(ServiceTest):
 
     def scripted(self, *replies):
         mock = http.server.HTTPServer(("127.0.0.1", 0), Scripted)
-        mock.replies, mock.requests = list(replies), []
+        mock.replies, mock.requests, mock.paths = list(replies), [], []
         threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
         self.addCleanup(mock.server_close)
         self.addCleanup(mock.shutdown)
@@ -105,6 +106,27 @@ class Submit(ServiceTest):
         self.assertEqual(repeated[1:], refused[1:])
         self.assertNotEqual(other[1], refused[1])
         self.assert_complaint(self.submit(url, "sector", b"c1"), ["not a proving service"])
+
+    def test_the_url_may_have_a_path_and_loopback_never_uses_a_proxy(self):
+        job = {"id": "a/b", "state": "done", "proof": "AAAA", "public": []}
+        proxy, proxy_url = self.scripted()
+        for spelling, circuit, path in (
+            ("127.0.0.1:{}", "a b?", "/v1/circuits/a%20b%3f"),
+            ("HTTP://localhost:{}/behind/proxy//", "..", "/behind/proxy/v1/circuits/.."),
+            ("http://user:word@127.0.0.1:{}", "plain", "/v1/circuits/plain"),
+        ):
+            with self.subTest(spelling):
+                mock, _ = self.scripted((202, job), (200, job))
+                url = spelling.format(mock.server_port)
+                result = self.submit(
+                    url, circuit, b"c1", "p.bin", http_proxy=proxy_url, no_proxy=""
+                )
+                self.assertEqual((result.returncode, proxy.paths), (0, []), result.stderr)
+                waiting = path.split("/circuits")[0] + "/jobs/a%2fb?wait=1"
+                self.assertEqual(mock.paths, [path + "/jobs?priority=normal", waiting])
+        refused = self.submit("http://user:hunter2@127.0.0.1:port", "plain", b"c1")
+        self.assert_complaint(refused, ["--url takes a URL"])
+        self.assertNotIn("hunter2", refused.stderr)
 
     def test_it_outlasts_a_restart(self):
         server = self.serve("--state", "state")
