@@ -2,7 +2,7 @@
 # wrappers name one library and no more.
 
 add_library(ph_rapidsnark OBJECT context.c prover.c reply.c shape.c verifier.c)
-target_link_libraries(ph_rapidsnark PRIVATE ph_headers Threads::Threads)
+target_link_libraries(ph_rapidsnark PRIVATE ph_headers Threads::Threads PkgConfig::jansson)
 
 add_library(rapidsnark_shared SHARED $<TARGET_OBJECTS:ph_rapidsnark>)
 target_link_libraries(rapidsnark_shared PRIVATE proofhouse_static)

@@ -2,8 +2,10 @@
 
 #include <rapidsnark/prover.h>
 
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(PH_RS_BLS12_381_PROOF_BYTES <= PH_RS_PROOF_CAPACITY, "any proof fits");
@@ -19,31 +21,25 @@ int ph_rs_fail(ph_rs_message error, int code, const char *format, ...)
     return code;
 }
 
-/* No string in a proof or in its signals holds white space. */
-static void drop_white_space(char *json)
-{
-    char *end = json;
-    for (; *json; json++) {
-        if (*json != ' ' && *json != '\n')
-            *end++ = *json;
-    }
-    *end = '\0';
-}
-
-/* `curve` is the last member. rapidsnark has none, and with it a proof on BLS12-381 would overrun
+/* Returns the document without white space, to be freed, or null if memory runs out. A proof also
+ * loses `curve`: rapidsnark writes none, and with it a proof on BLS12-381 would overrun
  * PH_RS_PROOF_CAPACITY. Verifiers take the curve from the key. */
-static void drop_curve(char *proof)
+static char *compact(const char *text)
 {
-    char *member = strstr(proof, ",\"curve\":");
-    if (member)
-        memcpy(member, "}", sizeof "}");
+    json_t *document = json_loads(text, 0, NULL);
+    json_object_del(document, "curve");
+    const size_t size = json_dumpb(document, NULL, 0, JSON_COMPACT);
+    char *shorter = size > 0 ? calloc(size + 1, 1) : NULL;
+    if (shorter && json_dumpb(document, shorter, size, JSON_COMPACT) != size) {
+        free(shorter);
+        shorter = NULL;
+    }
+    json_decref(document);
+    return shorter;
 }
 
-int ph_rs_reply_fill(const ph_rs_reply *reply, char *proof, char *signals, bool is_bn254)
+static int copy_out(const ph_rs_reply *reply, const char *proof, const char *signals, bool is_bn254)
 {
-    drop_white_space(proof);
-    drop_white_space(signals);
-    drop_curve(proof);
     const size_t proof_length = strlen(proof);
     const size_t signals_length = strlen(signals);
     const unsigned long long proof_capacity = *reply->proof_size;
@@ -63,4 +59,17 @@ int ph_rs_reply_fill(const ph_rs_reply *reply, char *proof, char *signals, bool 
     *reply->proof_size = proof_length;
     *reply->signals_size = signals_length;
     return PROVER_OK;
+}
+
+int ph_rs_reply_fill(const ph_rs_reply *reply, const char *proof, const char *signals,
+                     bool is_bn254)
+{
+    char *compact_proof = compact(proof);
+    char *compact_signals = compact(signals);
+    const int code = compact_proof && compact_signals
+                         ? copy_out(reply, compact_proof, compact_signals, is_bn254)
+                         : ph_rs_fail(reply->error, PROVER_ERROR, "out of memory");
+    free(compact_proof);
+    free(compact_signals);
+    return code;
 }

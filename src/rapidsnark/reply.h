@@ -30,8 +30,9 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) int ph_rs_fail(ph_rs_message error, int code,
                                                      const char *format, ...);
 
-/* Takes proofhouse_prove's two texts, and shortens them in place. Writes both to the reply or, with
- * PROVER_ERROR_SHORT_BUFFER, neither. */
-int ph_rs_reply_fill(const ph_rs_reply *reply, char *proof, char *signals, bool is_bn254);
+/* Writes proofhouse_prove's two texts to the reply, in rapidsnark's compact form. On failure, such
+ * as PROVER_ERROR_SHORT_BUFFER, it writes neither. */
+int ph_rs_reply_fill(const ph_rs_reply *reply, const char *proof, const char *signals,
+                     bool is_bn254);
 
 #endif

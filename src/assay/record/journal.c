@@ -6,8 +6,6 @@
 #include "base/json.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -29,19 +27,16 @@ ph_status as_journal_open(as_journal *journal, const char *path, ph_error *error
     return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
 }
 
-static ph_status end_line(as_journal *journal, ph_error *error)
+/* Consumes `line`. */
+static ph_status write_line(as_journal *journal, json_t *line, ph_error *error)
 {
+    char *text = as_must(json_dumps(line, JSON_COMPACT));
+    json_decref(line);
+    fputs(text, journal->file);
+    free(text);
     if (putc('\n', journal->file) == EOF || fflush(journal->file) != 0 || ferror(journal->file))
         return ph_fail_system(error, errno, "write", journal->path);
     return PH_OK;
-}
-
-static void write_json(FILE *file, json_t *value)
-{
-    char *text = as_must(json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY));
-    json_decref(value);
-    fputs(text, file);
-    free(text);
 }
 
 static ph_status cut(as_journal *journal, const as_record *record, off_t size, ph_error *error)
@@ -55,8 +50,7 @@ static ph_status cut(as_journal *journal, const as_record *record, off_t size, p
 ph_status as_journal_start(as_journal *journal, const as_record *record, ph_error *error)
 {
     PH_TRY(cut(journal, record, 0, error));
-    write_json(journal->file, json_pack("{so}", "journal", as_encode_record(record)));
-    return end_line(journal, error);
+    return write_line(journal, json_pack("{so}", "journal", as_encode_record(record)), error);
 }
 
 ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_error *error)
@@ -71,76 +65,37 @@ ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_e
     return cut(journal, record, whole, error);
 }
 
-/* Opens the line's object, and says which case, step or variant it is about. */
-static void start_line(const as_journal *journal, const as_case *c)
+/* An object that says which of the record's cases, steps or variants `c` is. */
+static json_t *locate_case(const as_record *record, const as_case *c)
 {
-    const as_record *record = journal->record;
     for (size_t i = 0; i < record->case_count; i++) {
-        if (c == &record->cases[i])
-            fprintf(journal->file, "{\"case\":%zu,", i);
-        for (size_t step = 0; step < record->cases[i].step_count; step++) {
-            if (c == &record->cases[i].steps[step])
-                fprintf(journal->file, "{\"case\":%zu,\"step\":%zu,", i, step);
+        const as_case *parent = &record->cases[i];
+        if (c == parent)
+            return json_pack("{sI}", "case", (json_int_t)i);
+        for (size_t step = 0; step < parent->step_count; step++) {
+            if (c == &parent->steps[step])
+                return json_pack("{sI sI}", "case", (json_int_t)i, "step", (json_int_t)step);
         }
-        for (size_t variant = 0; variant < record->cases[i].variant_count; variant++) {
-            if (c == &record->cases[i].variants[variant])
-                fprintf(journal->file, "{\"case\":%zu,\"variant\":%zu,", i, variant);
+        for (size_t variant = 0; variant < parent->variant_count; variant++) {
+            if (c == &parent->variants[variant])
+                return json_pack("{sI sI}", "case", (json_int_t)i, "variant", (json_int_t)variant);
         }
     }
+    abort();
 }
 
-static bool needs_escapes(const char *text)
-{
-    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
-        text++;
-    return *text != '\0';
-}
-
-static void write_column(FILE *file, const char *name, double value)
-{
-    if (needs_escapes(name)) {
-        write_json(file, ph_json_text(name));
-    } else {
-        putc('"', file);
-        fputs(name, file);
-        putc('"', file);
-    }
-    if (isfinite(value))
-        fprintf(file, ":[%.17g]", value);
-    else
-        fputs(":[null]", file);
-}
-
-/* The form of as_encode_samples, written directly because every run pays for it. */
 ph_status as_journal_sample(as_journal *journal, const as_case *c, as_arm_id arm, ph_error *error)
 {
-    FILE *file = journal->file;
-    const size_t last = c->arms[arm].count - 1;
-    const as_run *run = &c->arms[arm].runs[last];
-    start_line(journal, c);
-    fprintf(file, "\"%s\":{\"outcome\":[\"%s\"],\"code\":[%d],\"signs\":[%u],\"output\":",
-            AS_ARM_ROLES[arm], AS_OUTCOME_NAMES[run->outcome], run->code, run->signs);
-    if (run->output)
-        fprintf(file, "[\"%016" PRIx64 "\"]", run->output);
-    else
-        fputs("[null]", file);
-    fputs(",\"values\":{", file);
-    for (size_t i = 0; i < c->metric_count; i++) {
-        if (i > 0)
-            putc(',', file);
-        write_column(file, c->metrics[i].name, c->arms[arm].values[i][last]);
-    }
-    fputs("}}}", file);
-    return end_line(journal, error);
+    json_t *line = locate_case(journal->record, c);
+    json_object_set_new(line, AS_ARM_ROLES[arm], as_encode_samples(c, arm, c->arms[arm].count - 1));
+    return write_line(journal, line, error);
 }
 
 ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *error)
 {
-    start_line(journal, c);
-    fputs("\"state\":", journal->file);
-    write_json(journal->file, as_encode_state(c));
-    putc('}', journal->file);
-    return end_line(journal, error);
+    json_t *line = locate_case(journal->record, c);
+    json_object_set_new(line, "state", as_encode_state(c));
+    return write_line(journal, line, error);
 }
 
 void as_journal_close(as_journal *journal)
