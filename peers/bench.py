@@ -17,7 +17,7 @@ from typing import Any
 from fixtures import PUBLISHED, compiled, published
 from oracle import caches, oracle_program
 from tables import print_heading, print_row
-from tools import BIN, JS, PEERS, node_program, proofhouse, rapidsnark, run
+from tools import BIN, JS, PEERS, earlier_build, node_program, proofhouse, rapidsnark, run
 
 WORK = BIN.parent.parent / "bench"
 CORES = 2
@@ -37,8 +37,11 @@ CIRCUITS = {
     "service": ("authV2",),
     "pipeline": ("semaphore-10",),
     "workers": ("authV2",),
+    "regression": ("semaphore-10", "authV2"),
+    "regression-service": ("semaphore-10", "authV2"),
 }
-SUMMARISED_BY_ASSAY = ("service", "pipeline", "workers", "boundary")
+AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service")
+SUMMARISED_BY_ASSAY = ("service", "pipeline", "workers", "boundary", *AGAINST_AN_EARLIER_BUILD)
 WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth")
 DENSE_32_GIB_BYTES = 21 << 30
 
@@ -70,6 +73,12 @@ def provide(peer: str) -> str | None:
     if not shutil.which("npm"):
         return "its circuits need Node and npm"
     if peer in ("pipeline", "workers"):
+        return None
+    if peer in AGAINST_AN_EARLIER_BUILD:
+        folder = earlier_build()
+        if not folder:
+            return "PROOFHOUSE_BASELINE does not name an earlier build's bin folder"
+        link(folder, WORK / "earlier")
         return None
     peer = "rapidsnark" if peer in ("service", "boundary") else peer
     prover = rapidsnark("prover") if peer == "rapidsnark" else node_program(peer)

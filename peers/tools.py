@@ -55,3 +55,13 @@ def rapidsnark(program: str) -> Path | None:
         return path
     path = (path if path.is_dir() else path.parent) / program
     return path if path.exists() else None
+
+
+def earlier_build() -> Path | None:
+    """The bin folder of another build of proofhouse, if PROOFHOUSE_BASELINE names one."""
+    given = os.environ.get("PROOFHOUSE_BASELINE")
+    if not given:
+        return None
+    if not Path(given, "proofhouse").is_file():
+        raise RuntimeError(f"PROOFHOUSE_BASELINE is {given}, which has no proofhouse in it")
+    return Path(given).resolve()
