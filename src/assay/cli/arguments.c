@@ -1,6 +1,6 @@
 #include "assay/cli/arguments.h"
 
-#include "assay/plan/cases.h"
+#include "assay/cases/cases.h"
 #include "assay/support/alloc.h"
 #include "base/arguments.h"
 #include "base/integer.h"

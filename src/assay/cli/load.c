@@ -1,7 +1,7 @@
+#include "assay/cases/cases.h"
 #include "assay/cli/run.h"
 #include "assay/measure/machine.h"
 #include "assay/measure/round.h"
-#include "assay/plan/cases.h"
 #include "assay/support/alloc.h"
 
 #include <stdio.h>

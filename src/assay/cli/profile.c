@@ -1,8 +1,8 @@
+#include "assay/cases/cases.h"
 #include "assay/cli/command.h"
 #include "assay/cli/run.h"
 #include "assay/judge/evidence.h"
 #include "assay/measure/perf.h"
-#include "assay/plan/cases.h"
 #include "assay/support/alloc.h"
 
 #include <stdlib.h>

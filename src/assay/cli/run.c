@@ -1,7 +1,7 @@
 #include "assay/cli/run.h"
 
+#include "assay/cases/yaml.h"
 #include "assay/measure/command.h"
-#include "assay/plan/yaml.h"
 #include "assay/support/alloc.h"
 #include "base/input.h"
 

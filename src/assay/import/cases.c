@@ -1,5 +1,5 @@
 /* Decides which batches are compared, and makes cases of them. */
-#include "assay/plan/cases.h"
+#include "assay/cases/cases.h"
 #include "assay/import/import.h"
 
 #include "assay/support/alloc.h"

@@ -2,8 +2,8 @@
 #ifndef AS_JUDGE_EFFECTS_H
 #define AS_JUDGE_EFFECTS_H
 
+#include "assay/cases/variants.h"
 #include "assay/judge/variants.h"
-#include "assay/plan/variants.h"
 
 typedef enum {
     AS_ALONE,       /* The change, added to none. */

@@ -99,7 +99,7 @@ typedef struct as_case {
     /* A sweep has its samples in steps, from the smallest workload up, and none of its own. */
     struct as_case *steps;
     size_t step_count;
-    /* The configurations between the arms (plan/variants.h). Each has only a candidate's samples,
+    /* The configurations between the arms (cases/variants.h). Each has only a candidate's samples,
      * and its sample i is from the same round as pair i. */
     struct as_case *variants;
     size_t variant_count;

@@ -1,4 +1,4 @@
-#include "assay/plan/placeholder.h"
+#include "assay/cases/placeholder.h"
 
 #include "assay/support/alloc.h"
 #include "base/json.h"

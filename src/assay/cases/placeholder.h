@@ -1,6 +1,6 @@
 /* {NAME} in the value of an option. */
-#ifndef AS_PLAN_PLACEHOLDER_H
-#define AS_PLAN_PLACEHOLDER_H
+#ifndef AS_CASES_PLACEHOLDER_H
+#define AS_CASES_PLACEHOLDER_H
 
 #include <jansson.h>
 #include <stdbool.h>

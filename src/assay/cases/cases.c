@@ -1,8 +1,8 @@
-#include "assay/plan/cases.h"
+#include "assay/cases/cases.h"
 
-#include "assay/plan/placeholder.h"
+#include "assay/cases/placeholder.h"
+#include "assay/cases/variants.h"
 #include "assay/plan/service.h"
-#include "assay/plan/variants.h"
 #include "assay/support/alloc.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "assay/plan/variants.h"
+#include "assay/cases/variants.h"
 
+#include "assay/cases/placeholder.h"
 #include "assay/plan/options.h"
-#include "assay/plan/placeholder.h"
 #include "assay/support/alloc.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
-#include "assay/plan/yaml.h"
+#include "assay/cases/yaml.h"
 
-#include "assay/plan/cases.h"
+#include "assay/cases/cases.h"
+#include "assay/cases/variants.h"
 #include "assay/plan/options.h"
-#include "assay/plan/variants.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
 #include "base/json.h"

@@ -1,6 +1,6 @@
 /* Plans in YAML. docs/assay/plans.md describes them. */
-#ifndef AS_PLAN_YAML_H
-#define AS_PLAN_YAML_H
+#ifndef AS_CASES_YAML_H
+#define AS_CASES_YAML_H
 
 #include "assay/record/record.h"
 

@@ -1,6 +1,6 @@
 /* Makes cases from options, with {NAME} replaced by each value of each parameter. */
-#ifndef AS_PLAN_CASES_H
-#define AS_PLAN_CASES_H
+#ifndef AS_CASES_CASES_H
+#define AS_CASES_CASES_H
 
 #include "assay/record/record.h"
 

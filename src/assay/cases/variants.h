@@ -1,8 +1,8 @@
 /* A plan with changes or workers has one command, which is filled in for each configuration. The
  * first is the case's baseline: no change, or the fewest workers. The last is its candidate. Those
  * between them are its variants. */
-#ifndef AS_PLAN_VARIANTS_H
-#define AS_PLAN_VARIANTS_H
+#ifndef AS_CASES_VARIANTS_H
+#define AS_CASES_VARIANTS_H
 
 #include "assay/record/record.h"
 
