@@ -15,7 +15,7 @@ endfunction()
 
 include(filecoin/parameters.cmake)
 foreach(folder support base field curve kernel groth16 circuit filecoin api engine gpu rapidsnark
-               cli install docs compatibility)
+               cli install docs lint compatibility)
   add_subdirectory(${folder})
 endforeach()
 if(PROOFHOUSE_SERVICE)
