@@ -22,7 +22,8 @@ set(PH_IFMA_HEADER_emulated ${PROJECT_SOURCE_DIR}/tests/support/ifma_emulated.h)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/generators/*.py)
-set(generated ${PH_GENERATED}/x86_64.S ${PH_GENERATED}/poseidon.h ${PH_GENERATED}/sha256.h)
+set(generated ${PH_GENERATED}/x86_64.S ${PH_GENERATED}/divsteps.h ${PH_GENERATED}/poseidon.h
+    ${PH_GENERATED}/sha256.h)
 foreach(curve IN LISTS PH_CURVES)
   list(APPEND generated ${PH_GENERATED}/${curve}.h ${PH_GENERATED}/${curve}_fq.h
        ${PH_GENERATED}/${curve}_fr.h)

@@ -6,6 +6,7 @@ from pathlib import Path
 from adx import emit_adx
 from assembly import Listing
 from avx2 import emit_avx2
+from divsteps import divsteps_header
 from headers import curve_header, field_header
 from parameters import CURVES
 from poseidon import poseidon_header
@@ -21,6 +22,7 @@ def generate(folder: Path) -> None:
             (folder / f"{field.name}.h").write_text(field_header(field))
             emit_adx(listing, field)
             emit_avx2(listing, field, is_scalar_field=field is curve.scalar)
+    (folder / "divsteps.h").write_text(divsteps_header())
     (folder / "poseidon.h").write_text(poseidon_header())
     (folder / "sha256.h").write_text(sha256_header())
     (folder / "x86_64.S").write_text(listing.text())

@@ -1,63 +1,116 @@
-/* The division steps of Bernstein and Yang, "Fast constant-time gcd computation and modular
- * inversion" (2019), 62 at a time and stopping as soon as the gcd is known.
+/* Inversion by the division steps of Bernstein and Yang, "Fast constant-time gcd computation and
+ * modular inversion" (2019). One step takes (delta, f, g), with f odd, to
  *
- * From f = p and g = x, the steps drive g to 0 and f to +-1, while d and e keep d*x = f and
- * e*x = g modulo p. */
+ *     (1 - delta, g, (g - f) / 2)             if delta > 0 and g is odd,
+ *     (1 + delta, f, (g + (g mod 2) f) / 2)   otherwise.
+ *
+ * From (1, p, x), the steps drive g to 0 and f to +-1, while d and e keep d*x = f and e*x = g
+ * modulo p. The low n bits of f and g decide the next n steps. So a round finds 60 steps from the
+ * lowest digits, six at a time from a table, and applies them to the whole numbers as one matrix.
+ *
+ * The work on the whole numbers follows libsecp256k1's modinv64: signed digits that are narrower
+ * than a word, dividing d and e in each round by adding a multiple of p, and stopping as soon as g
+ * is zero. */
 #include "field/inverse.h"
 
 #include "base/integer.h"
 #include "field/words.h"
+#include "generated/divsteps.h"
 
-enum { STEPS = 62, MOST_DIGITS = PH_MOST_WORDS + 1 };
+enum { STEPS = 60, SPARE_BITS = 64 - STEPS, MOST_DIGITS = PH_MOST_WORDS + 1 };
 #define DIGIT_MASK ((INT64_C(1) << STEPS) - 1)
 
-/* Base 2^62. Only the highest digit has a sign. */
+/* Base 2^60. Only the highest digit has a sign. */
 typedef struct {
     int64_t digit[MOST_DIGITS];
 } number;
 
-/* Stands for (of_f * f + of_g * g) / 2^62. The two magnitudes add up to at most 2^62. */
+/* A row of the matrix for n steps: the new f or g is (of_f * f + of_g * g) / 2^n. The two
+ * magnitudes add up to at most 2^n. */
 typedef struct {
     int64_t of_f;
     int64_t of_g;
-} mix;
+} row;
 
-/* Runs 62 steps on the low digits alone, which decide them. Returns the new delta. */
-static int find_mixes(mix *next_f, mix *next_g, int delta, uint64_t f, uint64_t g)
+typedef struct {
+    row f;
+    row g;
+} matrix;
+
+/* What JUMP_STEPS steps do: their matrix, and delta becomes delta_sign * delta + delta_offset. */
+typedef struct {
+    _Alignas(8) int8_t f_of_f;
+    int8_t f_of_g;
+    int8_t g_of_f;
+    int8_t g_of_g;
+    int8_t delta_sign;
+    int8_t delta_offset;
+} jump;
+
+/* Indexed by delta and by g / f. generators/divsteps.py derives it from the recurrence. */
+static const jump JUMPS[2 * JUMP_DELTA_BOUND + 1][1 << JUMP_STEPS] = JUMPS_INIT;
+
+_Static_assert(JUMP_STEPS <= 6 && STEPS / 2 % JUMP_STEPS == 0, "see find_jump and take_half_round");
+
+/* An odd square is 1 modulo 8, so (1 - f^2)^2 is 0 modulo 64, and f * (2 - f^2) is 1 / f. */
+PH_INLINE const jump *find_jump(int64_t delta, uint64_t f, uint64_t g)
 {
-    mix for_f = {1, 0};
-    mix for_g = {0, 1};
-    for (int remaining = STEPS;;) {
-        const int halvings = __builtin_ctzll(g | UINT64_C(1) << remaining);
-        g >>= halvings;
-        for_f = (mix){for_f.of_f * (INT64_C(1) << halvings), for_f.of_g * (INT64_C(1) << halvings)};
-        delta += halvings;
-        remaining -= halvings;
-        if (remaining == 0)
-            break;
-        if (delta > 0) {
-            const uint64_t old_f = f;
-            const mix old_mix = for_f;
-            f = g;
-            g = -old_f;
-            for_f = for_g;
-            for_g = (mix){-old_mix.of_f, -old_mix.of_g};
-            delta = -delta;
-        }
-        /* No swap can come for 1 - delta steps, so one multiple of f serves them all.
-         * For odd f, (3f xor 2) is its inverse modulo 2^5. */
-        const uint64_t bits = ph_min(ph_min((uint64_t)(1 - delta), (uint64_t)remaining), 5);
-        const int64_t multiple = (int64_t)(-g * (3 * f ^ 2) & ((UINT64_C(1) << bits) - 1));
-        g += (uint64_t)multiple * f;
-        for_g = (mix){for_g.of_f + multiple * for_f.of_f, for_g.of_g + multiple * for_f.of_g};
-    }
-    *next_f = for_f;
-    *next_g = for_g;
-    return delta;
+    const uint64_t ratio = g * f * (2 - f * f) % ph_power_of_two(JUMP_STEPS);
+    const int64_t capped = delta < JUMP_DELTA_BOUND ? delta : JUMP_DELTA_BOUND;
+    const int64_t clamped = capped > -JUMP_DELTA_BOUND ? capped : -JUMP_DELTA_BOUND;
+    return &JUMPS[clamped + JUMP_DELTA_BOUND][ratio];
 }
 
-/* (by.of_f * a + by.of_g * b + multiple * modulus) / 2^62, where the division is exact. */
-PH_INLINE number apply(mix by, const number *a, const number *b, int64_t multiple,
+PH_INLINE row row_times(row a, matrix b)
+{
+    return (row){a.of_f * b.f.of_f + a.of_g * b.g.of_f, a.of_f * b.f.of_g + a.of_g * b.g.of_g};
+}
+
+/* Each jump loses some top bits of the word, which the round's later jumps do not need. */
+PH_INLINE uint64_t jump_word(row by, uint64_t f, uint64_t g)
+{
+    return ((uint64_t)by.of_f * f + (uint64_t)by.of_g * g) >> JUMP_STEPS;
+}
+
+/* The entries for 30 steps fit 32 bits. So a row is packed as of_f + 2^32 * of_g, and one product
+ * serves both entries. */
+#define PACKED_OF_G (INT64_C(1) << 32)
+
+PH_INLINE row unpack(int64_t packed)
+{
+    const int64_t of_f = (int32_t)packed;
+    return (row){of_f, (packed - of_f) >> 32};
+}
+
+/* Takes 30 steps on the low words of f and g, and returns their matrix. */
+PH_INLINE matrix take_half_round(int64_t *delta, uint64_t *f, uint64_t *g)
+{
+    int64_t f_row = 1;
+    int64_t g_row = PACKED_OF_G;
+    PH_UNROLL
+    for (unsigned done = 0; done < STEPS / 2; done += JUMP_STEPS) {
+        const jump *by = find_jump(*delta, *f, *g);
+        const uint64_t next_f = jump_word((row){by->f_of_f, by->f_of_g}, *f, *g);
+        *g = jump_word((row){by->g_of_f, by->g_of_g}, *f, *g);
+        *f = next_f;
+        const int64_t next_f_row = by->f_of_f * f_row + by->f_of_g * g_row;
+        g_row = by->g_of_f * f_row + by->g_of_g * g_row;
+        f_row = next_f_row;
+        *delta = by->delta_sign * *delta + by->delta_offset;
+    }
+    return (matrix){unpack(f_row), unpack(g_row)};
+}
+
+/* The matrix of the next 60 steps, from the lowest digits of f and g. */
+static matrix take_round(int64_t *delta, uint64_t f, uint64_t g)
+{
+    const matrix first = take_half_round(delta, &f, &g);
+    const matrix second = take_half_round(delta, &f, &g);
+    return (matrix){row_times(second.f, first), row_times(second.g, first)};
+}
+
+/* (by.of_f * a + by.of_g * b + multiple * modulus) / 2^60, where the division is exact. */
+PH_INLINE number apply(row by, const number *a, const number *b, int64_t multiple,
                        const number *modulus, size_t digits)
 {
     number result = {{0}};
@@ -75,12 +128,12 @@ PH_INLINE number apply(mix by, const number *a, const number *b, int64_t multipl
 }
 
 /* The same modulo p. The multiple is the one nearest zero, so a call adds at most p/2 in size. */
-PH_INLINE number apply_modulo(mix by, const number *a, const number *b, const number *modulus,
+PH_INLINE number apply_modulo(row by, const number *a, const number *b, const number *modulus,
                               uint64_t negated_inverse, size_t digits)
 {
     const uint64_t low =
         (uint64_t)by.of_f * (uint64_t)a->digit[0] + (uint64_t)by.of_g * (uint64_t)b->digit[0];
-    const int64_t multiple = (int64_t)(low * negated_inverse << 2) >> 2;
+    const int64_t multiple = (int64_t)(low * negated_inverse << SPARE_BITS) >> SPARE_BITS;
     return apply(by, a, b, multiple, modulus, digits);
 }
 
@@ -113,15 +166,13 @@ PH_INLINE void invert(uint64_t *inverse, const uint64_t *value, const uint64_t *
     number g = to_digits(value, words);
     number d = {{0}};
     number e = {{1}};
-    for (int delta = 1; !ph_is_zero(g.digit, digits * sizeof g.digit[0]);) {
-        mix next_f;
-        mix next_g;
-        delta = find_mixes(&next_f, &next_g, delta, (uint64_t)f.digit[0], (uint64_t)g.digit[0]);
-        const number new_f = apply(next_f, &f, &g, 0, &modulus, digits);
-        g = apply(next_g, &f, &g, 0, &modulus, digits);
+    for (int64_t delta = 1; !ph_is_zero(g.digit, digits * sizeof g.digit[0]);) {
+        const matrix by = take_round(&delta, (uint64_t)f.digit[0], (uint64_t)g.digit[0]);
+        const number new_f = apply(by.f, &f, &g, 0, &modulus, digits);
+        g = apply(by.g, &f, &g, 0, &modulus, digits);
         f = new_f;
-        const number new_d = apply_modulo(next_f, &d, &e, &modulus, negated_inverse, digits);
-        e = apply_modulo(next_g, &d, &e, &modulus, negated_inverse, digits);
+        const number new_d = apply_modulo(by.f, &d, &e, &modulus, negated_inverse, digits);
+        e = apply_modulo(by.g, &d, &e, &modulus, negated_inverse, digits);
         d = new_d;
     }
     adjust(&d, f.digit[words] < 0 ? -1 : 1, 0, &modulus, digits);
@@ -130,7 +181,8 @@ PH_INLINE void invert(uint64_t *inverse, const uint64_t *value, const uint64_t *
     while (d.digit[words] < 0)
         adjust(&d, 1, 1, &modulus, digits);
     for (size_t i = 0; i < words; i++)
-        inverse[i] = (uint64_t)d.digit[i] >> 2 * i | (uint64_t)d.digit[i + 1] << (STEPS - 2 * i);
+        inverse[i] = (uint64_t)d.digit[i] >> SPARE_BITS * i | (uint64_t)d.digit[i + 1]
+                                                                  << (STEPS - SPARE_BITS * i);
 }
 
 void ph_invert_var(uint64_t *inverse, const uint64_t *value, const uint64_t *modulus, size_t words,

@@ -95,7 +95,8 @@ FUNCTION fp fp_sub(fp a, fp b)
 }
 
 /* The value even + 2^32 * odd. Products of every other limb do not overlap, so each half takes its
- * share of a row in one chain. */
+ * share of a row in one chain. This split into even and odd limbs is the method of Supranational's
+ * sppark. */
 typedef struct {
     fp even;
     fp odd;
