@@ -30,6 +30,8 @@ typedef struct {
     /* Accept any bytes. The first skips the costly subgroup check. */
     ph_point_fault (*check_curve_var)(const void *point);
     ph_point_fault (*check_var)(const void *point);
+    /* Whether check_curve_var would accept the point, in constant time. */
+    bool (*is_on_curve)(const ph_point *point);
     /* Convert coordinates that are below the modulus. */
     void (*from_plain)(ph_point *point, const ph_point *plain);
     void (*to_plain)(ph_point *plain, const ph_point *point);

@@ -116,16 +116,33 @@ static bool solve_for_y_var(ph_point *point)
     return true;
 }
 
+/* Infinity passes too. */
+static bool fits_equation(const affine *point)
+{
+    coord left;
+    const coord right = square_of_y(&point->x);
+    coord_sqr(&left, &point->y);
+    return (int)coord_equal(&left, &right) | (int)affine_is_infinity(point);
+}
+
+static bool is_on_curve(const ph_point *bytes)
+{
+    const affine point = load(bytes);
+    const fp *parts = (const fp *)&point;
+    uint64_t is_reduced = 1;
+    for (size_t i = 0; i < AFFINE_PARTS; i++) {
+        fp difference;
+        is_reduced &= ph_words_sub(difference.word, parts[i].word, FP_MODULUS.word, FP_WORDS);
+    }
+    return is_reduced & fits_equation(&point);
+}
+
 static ph_point_fault check_curve_var(const void *bytes)
 {
     const affine point = load(bytes);
     if (!coord_is_reduced_var(&point.x) || !coord_is_reduced_var(&point.y))
         return PH_POINT_NOT_REDUCED;
-    coord left;
-    const coord right = square_of_y(&point.x);
-    coord_sqr(&left, &point.y);
-    return coord_equal(&left, &right) || affine_is_infinity(&point) ? PH_POINT_VALID
-                                                                    : PH_POINT_OFF_CURVE;
+    return fits_equation(&point) ? PH_POINT_VALID : PH_POINT_OFF_CURVE;
 }
 
 static ph_point_fault check_var(const void *bytes)
@@ -172,6 +189,7 @@ const ph_group PH_INSTANCE(ph_group) = {
     .generator = &GENERATOR,
     .check_curve_var = check_curve_var,
     .check_var = check_var,
+    .is_on_curve = is_on_curve,
     .from_plain = from_plain,
     .to_plain = to_plain,
     .solve_for_y_var = solve_for_y_var,

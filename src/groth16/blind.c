@@ -1,5 +1,6 @@
 #include "groth16/blind.h"
 
+#include "groth16/declassify.h"
 #include "groth16/random.h"
 
 typedef struct {
@@ -57,14 +58,16 @@ ph_status ph_groth16_blind(ph_proof *blinded, const ph_proof *secret, const ph_v
         return ph_fail(&job->error, PH_UNSAFE_KEY,
                        "the key's delta is infinity, so a proof could reveal the witness");
     /* Off the curve, the formulas are no group law, and blinding would promise nothing. */
-    if (g1->check_curve_var(&secret->a) != PH_POINT_VALID ||
-        g2->check_curve_var(&secret->b) != PH_POINT_VALID ||
-        g1->check_curve_var(&secret->c) != PH_POINT_VALID)
+    bool are_on_curve = (int)g1->is_on_curve(&secret->a) & (int)g2->is_on_curve(&secret->b) &
+                        (int)g1->is_on_curve(&secret->c);
+    ph_declassify(&are_on_curve, sizeof are_on_curve); /* The status shows it anyway. */
+    if (!are_on_curve)
         return ph_fail(&job->error, PH_INVALID, "a point is not on the curve");
     secrets s;
     const ph_status status = blind(&s, blinded, secret, key, job);
     explicit_bzero(&s, sizeof s);
     PH_TRY(status);
+    ph_declassify(&blinded->a, sizeof blinded->a); /* It is uniform, whatever the witness. */
     /* Checked afterwards, this also catches an A of small order that t happened to annihilate. */
     if (ph_point_is_infinity_var(g1, &blinded->a))
         return ph_fail(&job->error, PH_UNSAFE_KEY,

@@ -1,16 +1,21 @@
 #include "groth16/random.h"
 
+#include "groth16/declassify.h"
+
 #include <sodium.h>
 
 enum { STACK_DEPTH = 32 << 10 };
 
+/* The answer is public: a rejected draw tells nothing about the one that replaces it. */
 static bool is_in_range(const ph_scalar_field *field, const ph_scalar *value)
 {
     ph_scalar difference;
     const uint64_t is_reduced =
         ph_words_sub(difference.word, value->word, field->modulus.word, PH_SCALAR_WORDS);
     sodium_memzero(&difference, sizeof difference);
-    return is_reduced & !ph_scalar_is_zero(value);
+    bool answer = is_reduced & !ph_scalar_is_zero(value);
+    ph_declassify(&answer, sizeof answer);
+    return answer;
 }
 
 ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t count,

@@ -124,6 +124,7 @@ static void assert_faults(const subject *s, ph_point point, ph_point_fault of_cu
                           ph_point_fault of_full_check)
 {
     assert_int_equal(s->group->check_curve_var(&point), of_curve_check);
+    assert_int_equal(s->group->is_on_curve(&point), of_curve_check == PH_POINT_VALID);
     assert_int_equal(s->group->check_var(&point), of_full_check);
 }
 

@@ -1,0 +1,6 @@
+#include "groth16/declassify.h"
+
+void ph_declassify(void *bytes, size_t size)
+{
+    (void)bytes, (void)size;
+}
