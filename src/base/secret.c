@@ -25,9 +25,8 @@ ph_status ph_read_secret_text(ph_buffer *out, const char *path, ph_error *error)
 {
     *out = (ph_buffer){0};
     ph_input input;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK)
-        status = read_small_text(out, &input, error);
+    PH_TRY(ph_input_open(&input, path, error));
+    const ph_status status = read_small_text(out, &input, error);
     ph_input_close(&input);
     return status;
 }

@@ -57,6 +57,8 @@ static ph_status add_steps(as_case *c, const json_t *sweep, ph_error *error)
     for (size_t i = 0; status == PH_OK && i < json_array_size(steps); i++) {
         as_case *step = NULL;
         status = as_case_add_step(c, &step, json_incref(json_array_get(steps, i)), error);
+        if (status != PH_OK)
+            break;
         step->is_paired = true;
         void *entry = json_object_iter((json_t *)sweep);
         as_case_note_condition(step, AS_SWEEP_STEP, "%s=%s", json_object_iter_key(entry),

@@ -141,11 +141,10 @@ static ph_status add_saved_cases(as_invocation *in, const as_record *saved, cons
 
 static ph_status load_saved_arm(as_invocation *in, const char *path)
 {
-    as_record saved = {0};
+    as_record saved;
     PH_TRY(as_spare_from_exports(in, path, 0));
-    ph_status status = as_read_record(&saved, path, &in->error);
-    if (status == PH_OK)
-        status = add_saved_cases(in, &saved, path);
+    PH_TRY(as_read_record(&saved, path, &in->error));
+    const ph_status status = add_saved_cases(in, &saved, path);
     as_record_free(&saved);
     return status;
 }
@@ -207,7 +206,6 @@ static bool varies_build(const as_case *c, const char *build)
 static ph_status prepare_revisions(as_invocation *in, as_revisions *revisions)
 {
     const char *build = given(in, "build");
-    PH_TRY(check_out(in, revisions));
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
         as_option_add(in->arguments.options, as_option_find("revision"), revisions->labels[arm]);
         in->bench.folders[arm] = revisions->folders[arm];
@@ -227,7 +225,8 @@ static ph_status compare_revisions(as_invocation *in)
         return ph_fail(&in->error, PH_BAD_ARGUMENT,
                        "--git measures both revisions, so it takes no saved baseline");
     PH_TRY(take_commands(in, 1, AS_ARM_COUNT));
-    as_revisions revisions = {0};
+    as_revisions revisions;
+    PH_TRY(check_out(in, &revisions));
     ph_status status = prepare_revisions(in, &revisions);
     if (status == PH_OK) {
         status = as_perform(in);

@@ -5,9 +5,8 @@ static ph_status read_file(as_invocation *in, as_side *side, const char *path)
 {
     PH_TRY(as_spare_from_exports(in, path, AS_EXPORT_JSON));
     ph_input input;
-    ph_status status = ph_input_open(&input, path, &in->error);
-    if (status == PH_OK)
-        status = as_import_file(side, &input, &in->error);
+    PH_TRY(ph_input_open(&input, path, &in->error));
+    const ph_status status = as_import_file(side, &input, &in->error);
     ph_input_close(&input);
     return status;
 }

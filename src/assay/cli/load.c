@@ -47,9 +47,8 @@ static ph_status load(as_invocation *in)
     PH_TRY(as_spare_case_files(in));
     as_case *c = in->record.cases;
     as_target target;
-    ph_status status = as_target_open(&target, &c->plan.service, AS_BASELINE, &in->error);
-    if (status == PH_OK)
-        status = play(in, c, &target);
+    PH_TRY(as_target_open(&target, &c->plan.service, AS_BASELINE, &in->error));
+    const ph_status status = play(in, c, &target);
     as_target_close(&target);
     if (c->arms[AS_BASELINE].count == 0)
         as_record_free(&in->record); /* There is nothing to report. */

@@ -52,17 +52,15 @@ static ph_status open_journal(as_invocation *in, as_journal *journal)
         free(path);
         return status;
     }
-    char *folder = NULL;
-    ph_status status = as_state_folder(&folder, &in->error);
+    char *folder;
+    PH_TRY(as_state_folder(&folder, &in->error));
     /* The same experiment may be running several times at once. */
-    for (int copy = 0; status == PH_OK || (copy > 0 && status == PH_FILE_EXISTS); copy++) {
+    ph_status status = PH_FILE_EXISTS;
+    for (int copy = 0; status == PH_FILE_EXISTS && (copy == 0 || !in->arguments.resume); copy++) {
         char *path = as_format(copy ? "%s/%.12s-%d.journal" : "%s/%.12s.journal", folder,
                                identify(&in->record).text, copy);
-        as_journal_close(journal);
         status = as_journal_open(journal, path, &in->error);
         free(path);
-        if (status == PH_OK || in->arguments.resume)
-            break;
     }
     free(folder);
     return status;
@@ -147,7 +145,6 @@ static char *keep_for_good(const char *path)
 
 static ph_status run_journalled(as_invocation *in, as_journal *journal)
 {
-    PH_TRY(open_journal(in, journal));
     if (in->arguments.resume) {
         PH_TRY(resume(in, journal));
     } else {
@@ -169,7 +166,8 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
 
 ph_status as_perform(as_invocation *in)
 {
-    as_journal journal = {0};
+    as_journal journal;
+    PH_TRY(open_journal(in, &journal));
     const ph_status status = run_journalled(in, &journal);
     as_journal_close(&journal);
     return status;

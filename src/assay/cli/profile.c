@@ -68,9 +68,8 @@ static ph_status add_case(as_invocation *in)
 static ph_status require_perf(as_invocation *in)
 {
     as_perf perf;
-    ph_status status = as_perf_open(&perf, &in->bench, &in->error);
-    if (status == PH_OK)
-        status = as_perf_check(&perf, &in->error);
+    PH_TRY(as_perf_open(&perf, &in->bench, &in->error));
+    const ph_status status = as_perf_check(&perf, &in->error);
     as_perf_close(&perf);
     return status;
 }

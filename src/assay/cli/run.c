@@ -84,9 +84,8 @@ static ph_status run(as_invocation *in)
     PH_TRY(as_plan_read(&flags, arguments->options, &in->error));
     PH_TRY(as_spare_from_exports(in, arguments->operands[0], 0));
     ph_input input;
-    ph_status status = ph_input_open(&input, arguments->operands[0], &in->error);
-    if (status == PH_OK)
-        status = read_plan(in, &input);
+    PH_TRY(ph_input_open(&input, arguments->operands[0], &in->error));
+    const ph_status status = read_plan(in, &input);
     ph_input_close(&input);
     PH_TRY(status);
     PH_TRY(as_spare_case_files(in));

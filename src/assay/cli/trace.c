@@ -3,31 +3,32 @@
 #include "assay/trace/read.h"
 #include "base/json.h"
 
-static ph_status parse(as_trace *trace, const ph_input *input, ph_error *error)
+static ph_status view_trace(as_arm *arm, as_trace *trace, ph_error *error)
 {
-    PH_TRY(as_trace_parse(trace, input, error));
     if (*trace->bad_event.message)
         return ph_fail(error, PH_BAD_INPUT, "%s", trace->bad_event.message);
     if (trace->spans.count == 0)
         return ph_fail(error, PH_BAD_INPUT,
                        "it has no span: no X event with a \"dur\", and no B event with its E");
+    as_analysis analysis = as_analyse_trace(trace);
+    as_arm_set_view(arm, AS_TRACE_VIEW, as_view_trace(&analysis));
+    as_analysis_free(&analysis);
     return PH_OK;
 }
 
 static ph_status view_file(as_arm *arm, const char *path, ph_error *error)
 {
     ph_input input;
-    as_trace trace = {0};
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK && (status = parse(&trace, &input, error)) != PH_OK)
-        ph_error_prefix(error, "%s: ", input.name);
+    PH_TRY(ph_input_open(&input, path, error));
+    as_trace trace;
+    ph_status status = as_trace_parse(&trace, &input, error);
     ph_input_close(&input);
     if (status == PH_OK) {
-        as_analysis analysis = as_analyse_trace(&trace);
-        as_arm_set_view(arm, AS_TRACE_VIEW, as_view_trace(&analysis));
-        as_analysis_free(&analysis);
+        status = view_trace(arm, &trace, error);
+        as_trace_free(&trace);
     }
-    as_trace_free(&trace);
+    if (status != PH_OK)
+        ph_error_prefix(error, "%s: ", path);
     return status;
 }
 

@@ -8,18 +8,17 @@
 /* For a failure that history which was never fetched would explain. */
 static ph_status blame_shallowness(as_repository here, ph_error *error)
 {
-    as_git_output answer = {0};
-    ph_error cause = *error;
-    const ph_status status =
-        as_git(here, &answer, AS_WORDS("rev-parse", "--is-shallow-repository"), error);
-    if (status == PH_OK && strcmp(answer.text, "true") == 0)
+    as_git_output answer;
+    const ph_error cause = *error;
+    PH_TRY(as_git(here, &answer, AS_WORDS("rev-parse", "--is-shallow-repository"), error));
+    if (strcmp(answer.text, "true") == 0)
         ph_error_set(error,
                      "%s. This is a shallow clone. To get the rest, with each branch as "
                      "origin/NAME, run: git fetch --unshallow origin "
                      "'+refs/heads/*:refs/remotes/origin/*'",
                      cause.message);
     free(answer.text);
-    return status == PH_OK ? PH_BAD_ARGUMENT : status;
+    return PH_BAD_ARGUMENT;
 }
 
 static ph_status find_commit(as_repository here, as_git_output *commit, const char *revision,
@@ -39,10 +38,9 @@ static ph_status find_commits(as_repository here, as_range *range, const char *o
                               ph_error *error)
 {
     as_git_output *candidate = &range->commits[AS_CANDIDATE];
-    as_git_output tip = {0};
-    ph_status status = find_commit(here, &tip, old, error);
-    if (status == PH_OK)
-        status = find_commit(here, candidate, new, error);
+    as_git_output tip;
+    PH_TRY(find_commit(here, &tip, old, error));
+    ph_status status = find_commit(here, candidate, new, error);
     if (status == PH_OK)
         status = as_git(here, &range->commits[AS_BASELINE],
                         AS_WORDS("merge-base", tip.text, candidate->text), error);
@@ -53,8 +51,7 @@ static ph_status find_commits(as_repository here, as_range *range, const char *o
     return blame_shallowness(here, error);
 }
 
-ph_status as_range_resolve(as_range *range, const as_bench *bench, const char *text,
-                           ph_error *error)
+static ph_status resolve(as_range *range, const as_bench *bench, const char *text, ph_error *error)
 {
     const as_repository here = {.bench = bench, .folder = "."};
     const char *dots = strstr(text, "..");
@@ -74,10 +71,20 @@ ph_status as_range_resolve(as_range *range, const as_bench *bench, const char *t
     return status;
 }
 
+ph_status as_range_resolve(as_range *range, const as_bench *bench, const char *text,
+                           ph_error *error)
+{
+    const ph_status status = resolve(range, bench, text, error);
+    if (status != PH_OK)
+        as_range_free(range);
+    return status;
+}
+
 void as_range_free(as_range *range)
 {
     free(range->top.text);
     free(range->subfolder.text);
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
         free(range->commits[arm].text);
+    *range = (as_range){0};
 }

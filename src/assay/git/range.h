@@ -11,7 +11,7 @@ typedef struct {
     bool has_working_tree; /* The candidate is its commit, HEAD, with the user's changes. */
 } as_range;
 
-/* Reads OLD..NEW or OLD. The baseline is the merge base. Free the range even if this fails. */
+/* Reads OLD..NEW or OLD. The baseline is the merge base. */
 ph_status as_range_resolve(as_range *range, const as_bench *bench, const char *text,
                            ph_error *error);
 void as_range_free(as_range *range);

@@ -82,25 +82,29 @@ static ph_status launch_git(as_repository r, as_observation *seen, const char *c
 static ph_status read_output(as_git_output *output, const char *path, ph_error *error)
 {
     ph_input input;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK) {
-        *output = (as_git_output){as_allocate(input.size + 1, 1), input.size};
-        status = ph_input_read(&input, output->text, 0, input.size, error);
-        if (output->size > 0 && output->text[output->size - 1] == '\n')
-            output->text[--output->size] = '\0';
-    }
+    PH_TRY(ph_input_open(&input, path, error));
+    size_t size = input.size;
+    char *text = as_allocate(size + 1, 1);
+    const ph_status status = ph_input_read(&input, text, 0, size, error);
     ph_input_close(&input);
-    return status;
+    if (status != PH_OK) {
+        free(text);
+        return status;
+    }
+    if (size > 0 && text[size - 1] == '\n')
+        text[--size] = '\0';
+    *output = (as_git_output){text, size};
+    return PH_OK;
 }
 
 static ph_status explain(const as_bench *bench, const char *subcommand, ph_error *error)
 {
-    as_git_output errors = {0};
-    if (read_output(&errors, bench->hook_errors, error) == PH_OK) {
-        for (char *newline = errors.text; (newline = strchr(newline, '\n'));)
-            *newline = ' ';
-        ph_error_set(error, "git %s failed: %s", subcommand, errors.text);
-    }
+    as_git_output errors;
+    if (read_output(&errors, bench->hook_errors, error) != PH_OK)
+        return PH_INVALID;
+    for (char *newline = errors.text; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
+    ph_error_set(error, "git %s failed: %s", subcommand, errors.text);
     free(errors.text);
     return PH_INVALID;
 }
@@ -108,6 +112,8 @@ static ph_status explain(const as_bench *bench, const char *subcommand, ph_error
 ph_status as_git(as_repository repository, as_git_output *output, const char *const *arguments,
                  ph_error *error)
 {
+    if (output)
+        *output = (as_git_output){0};
     as_observation seen;
     PH_TRY(launch_git(repository, &seen, arguments, error));
     if (seen.start_error)

@@ -23,8 +23,8 @@ typedef struct {
 
 #define AS_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* `output` may be null. Otherwise free() its text, even if this fails. If git itself reports
- * failure, returns PH_INVALID with its reason. */
+/* `output` may be null. Otherwise the caller frees its text. If git itself reports failure, returns
+ * PH_INVALID with its reason. */
 ph_status as_git(as_repository repository, as_git_output *output, const char *const *arguments,
                  ph_error *error);
 

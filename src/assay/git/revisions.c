@@ -46,10 +46,13 @@ static ph_status check_out_arm(as_revisions *r, as_arm_id arm, const as_bench *b
 ph_status as_revisions_check_out(as_revisions *revisions, const as_bench *bench, const char *range,
                                  const json_t *own_files, ph_error *error)
 {
-    PH_TRY(as_range_resolve(&revisions->range, bench, range, error));
-    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++)
-        PH_TRY(check_out_arm(revisions, arm, bench, own_files, error));
-    return PH_OK;
+    *revisions = (as_revisions){0};
+    ph_status status = as_range_resolve(&revisions->range, bench, range, error);
+    for (as_arm_id arm = 0; status == PH_OK && arm < AS_ARM_COUNT; arm++)
+        status = check_out_arm(revisions, arm, bench, own_files, error);
+    if (status != PH_OK)
+        as_revisions_free(revisions);
+    return status;
 }
 
 static void print_last_lines(const char *path)
@@ -130,4 +133,5 @@ void as_revisions_free(as_revisions *revisions)
         free(revisions->folders[arm]);
         free(revisions->labels[arm]);
     }
+    *revisions = (as_revisions){0};
 }

@@ -4,14 +4,14 @@
 
 #include "assay/git/range.h"
 
-/* Start from all zeros. */
+/* All zero when empty. */
 typedef struct {
     as_range range;
     char *folders[AS_ARM_COUNT]; /* Each copy's counterpart of the current folder. */
     char *labels[AS_ARM_COUNT];  /* Short, and different whenever the files are. */
 } as_revisions;
 
-/* `own_files` is as in as_checkout. Free the revisions even if this fails. */
+/* `own_files` is as in as_checkout. */
 ph_status as_revisions_check_out(as_revisions *revisions, const as_bench *bench, const char *range,
                                  const json_t *own_files, ph_error *error);
 

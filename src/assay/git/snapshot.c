@@ -62,10 +62,9 @@ static ph_status stage_tracked(as_repository staging, ph_error *error)
 {
     as_repository user = staging;
     user.index = NULL;
-    as_git_output entries = {0};
-    ph_status status = as_git(user, &entries, AS_WORDS("ls-files", "--stage", "-z"), error);
-    if (status == PH_OK)
-        status = update_index(staging, entries, "--index-info", error);
+    as_git_output entries;
+    PH_TRY(as_git(user, &entries, AS_WORDS("ls-files", "--stage", "-z"), error));
+    const ph_status status = update_index(staging, entries, "--index-info", error);
     free(entries.text);
     return status == PH_OK ? as_git(staging, NULL, AS_WORDS("add", "--update"), error) : status;
 }
@@ -73,24 +72,22 @@ static ph_status stage_tracked(as_repository staging, ph_error *error)
 static ph_status stage_untracked(const as_checkout *checkout, as_repository staging,
                                  ph_error *error)
 {
-    as_git_output names = {0};
-    ph_status status = as_git(staging, &names,
-                              AS_WORDS("ls-files", "--others", "--exclude-standard", "-z"), error);
-    if (status == PH_OK) {
-        drop_own_files(checkout, &names);
-        status = update_index(staging, names, "--stdin", error);
-    }
+    as_git_output names;
+    PH_TRY(as_git(staging, &names, AS_WORDS("ls-files", "--others", "--exclude-standard", "-z"),
+                  error));
+    drop_own_files(checkout, &names);
+    const ph_status status = update_index(staging, names, "--stdin", error);
     free(names.text);
     return status;
 }
 
 static ph_status note_change(const as_checkout *checkout, as_repository staging, ph_error *error)
 {
-    as_git_output staged = {0};
-    as_git_output committed = {0};
-    ph_status status = as_git(staging, &staged, AS_WORDS("write-tree"), error);
-    if (status == PH_OK)
-        status = as_git(staging, &committed, AS_WORDS("rev-parse", "HEAD^{tree}"), error);
+    as_git_output staged;
+    as_git_output committed;
+    PH_TRY(as_git(staging, &staged, AS_WORDS("write-tree"), error));
+    const ph_status status =
+        as_git(staging, &committed, AS_WORDS("rev-parse", "HEAD^{tree}"), error);
     if (status == PH_OK && strcmp(staged.text, committed.text) != 0)
         json_array_append_new(checkout->changed_trees, ph_json_text(staged.text));
     free(staged.text);

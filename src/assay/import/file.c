@@ -31,7 +31,6 @@ static ph_status read_source(as_source *source, const ph_input *input)
 {
     as_side *side = source->side;
     const size_t before = count_samples(side);
-    PH_TRY(as_text_read(&source->text, input, source->error));
     PH_TRY(read_any_format(source));
     if (count_samples(side) == before)
         return ph_fail(source->error, PH_BAD_INPUT,
@@ -48,6 +47,7 @@ static ph_status read_source(as_source *source, const ph_input *input)
 ph_status as_import_file(as_side *side, const ph_input *input, ph_error *error)
 {
     as_source source = {.side = side, .error = error};
+    PH_TRY(as_text_read(&source.text, input, error));
     const ph_status status = read_source(&source, input);
     as_text_free(&source.text);
     return status;

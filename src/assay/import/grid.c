@@ -221,11 +221,8 @@ static bool counts_up_before_commas(const as_grid *grid)
     return grid->row_count > 2;
 }
 
-ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
+static ph_status check_rows(const as_grid *grid, const as_text *text, ph_error *error)
 {
-    *grid = (as_grid){.separator = find_separator(text)};
-    split_rows(grid, text);
-    keep_data(grid);
     if (!grid->separator && counts_up_before_commas(grid))
         return as_fail_at(error, text, grid->rows[0].line,
                           "\"%s\" could be one number or two. Add a header, such as run,time, or "
@@ -238,11 +235,25 @@ ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
                               "decimal, put semicolons between the cells.",
                               grid->rows[i].width, grid->header.width);
     }
-    return find_mark(grid, text, error);
+    return PH_OK;
+}
+
+ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
+{
+    *grid = (as_grid){.separator = find_separator(text)};
+    split_rows(grid, text);
+    keep_data(grid);
+    ph_status status = check_rows(grid, text, error);
+    if (status == PH_OK)
+        status = find_mark(grid, text, error);
+    if (status != PH_OK)
+        as_grid_free(grid);
+    return status;
 }
 
 void as_grid_free(as_grid *grid)
 {
     free(grid->cells);
     free(grid->rows);
+    *grid = (as_grid){0};
 }

@@ -22,7 +22,6 @@ typedef struct {
     char mark;
 } as_grid;
 
-/* Free the grid even if this fails. */
 ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error);
 void as_grid_free(as_grid *grid);
 

@@ -250,8 +250,9 @@ static void stand_up_list(as_grid *grid)
 ph_status as_read_table(as_source *source)
 {
     table t = {.source = source};
-    ph_status status = as_grid_read(&t.grid, &source->text, source->error);
-    if (status == PH_OK && t.grid.row_count > 0) {
+    PH_TRY(as_grid_read(&t.grid, &source->text, source->error));
+    ph_status status = PH_OK;
+    if (t.grid.row_count > 0) {
         stand_up_list(&t.grid);
         t.columns = as_allocate(t.grid.width, sizeof *t.columns);
         for (size_t i = 0; i < t.grid.width; i++)

@@ -67,17 +67,15 @@ static ph_status add_header_lines(as_target *target, char *text, const char *pat
 static ph_status add_header_file(as_target *target, const char *path, ph_error *error)
 {
     ph_input input;
-    ph_buffer text = {0};
+    PH_TRY(ph_input_open(&input, path, error));
+    ph_buffer text;
     size_t size;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK)
-        status = ph_read_whole_text(&text, &size, &input, error);
-    if (status == PH_OK && size == 0)
-        status = ph_fail(error, PH_BAD_INPUT, "%s is empty", path);
-    if (status == PH_OK)
-        status = add_header_lines(target, text.data, path, error);
-    ph_buffer_free(&text);
+    ph_status status = ph_read_whole_text(&text, &size, &input, error);
     ph_input_close(&input);
+    PH_TRY(status);
+    status = size > 0 ? add_header_lines(target, text.data, path, error)
+                      : ph_fail(error, PH_BAD_INPUT, "%s is empty", path);
+    ph_buffer_free(&text);
     return status;
 }
 
@@ -112,12 +110,10 @@ static ph_status read_body(as_target *target, curl_off_t *size, const char *path
                                  : "Content-Type: application/octet-stream");
     add_unless_given(target, "Expect:"); /* Or a large body would wait for a 100 first. */
     ph_input input;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK) {
-        *size = (curl_off_t)input.size;
-        target->body = as_allocate(input.size, 1);
-        status = ph_input_read(&input, target->body, 0, input.size, error);
-    }
+    PH_TRY(ph_input_open(&input, path, error));
+    *size = (curl_off_t)input.size;
+    target->body = as_allocate(input.size, 1);
+    const ph_status status = ph_input_read(&input, target->body, 0, input.size, error);
     ph_input_close(&input);
     return status;
 }
@@ -125,12 +121,17 @@ static ph_status read_body(as_target *target, curl_off_t *size, const char *path
 ph_status as_target_open(as_target *target, const as_service_plan *plan, as_arm_id arm,
                          ph_error *error)
 {
-    *target = (as_target){.url = plan->url[arm]};
-    curl_off_t size = 0;
+    *target = (as_target){0};
     PH_TRY(as_load_libcurl(error));
-    PH_TRY(add_headers(target, plan->headers, error));
-    if (plan->body)
-        PH_TRY(read_body(target, &size, plan->body, error));
+    curl_off_t size = 0;
+    ph_status status = add_headers(target, plan->headers, error);
+    if (status == PH_OK && plan->body)
+        status = read_body(target, &size, plan->body, error);
+    if (status != PH_OK) {
+        as_target_close(target);
+        return status;
+    }
+    target->url = plan->url[arm];
     target->model = new_transfer(target->url, target->headers);
     if (plan->body) {
         as_curl.easy_setopt(target->model, CURLOPT_POSTFIELDSIZE_LARGE, size);

@@ -13,7 +13,7 @@ typedef struct {
     char *body;
 } as_target;
 
-/* Reads the plan's body and headers. Close the target even if this fails. */
+/* Reads the plan's body and headers. */
 ph_status as_target_open(as_target *target, const as_service_plan *plan, as_arm_id arm,
                          ph_error *error);
 void as_target_close(as_target *target);

@@ -10,16 +10,25 @@
 
 ph_status as_bench_open(as_bench *bench, ph_error *error)
 {
-    *bench = (as_bench){.folders = {".", "."}};
-    PH_TRY(as_make_scratch_folder(&bench->scratch, error));
+    *bench = (as_bench){0};
+    char *scratch;
+    PH_TRY(as_make_scratch_folder(&scratch, error));
+    *bench = (as_bench){.scratch = scratch, .folders = {".", "."}};
     bench->output = as_path_in(bench->scratch, "output");
     bench->errors = as_path_in(bench->scratch, "errors");
     bench->trace = as_path_in(bench->scratch, "trace.json");
     bench->trace_variable = as_format("ASSAY_TRACE=%s", bench->trace);
     bench->hook_output = as_path_in(bench->scratch, "hook-output");
     bench->hook_errors = as_path_in(bench->scratch, "hook-errors");
-    PH_TRY(as_launcher_start(&bench->measured, bench->scratch, error));
-    PH_TRY(as_launcher_start(&bench->hooks, NULL, error));
+    ph_status status = as_launcher_start(&bench->measured, scratch, error);
+    if (status == PH_OK)
+        status = as_launcher_start(&bench->hooks, NULL, error);
+    else
+        as_remove_folder(scratch); /* Once it has started, the launcher removes the folder. */
+    if (status != PH_OK) {
+        as_bench_close(bench);
+        return status;
+    }
     as_catch_interrupts();
     return PH_OK;
 }

@@ -18,7 +18,7 @@ typedef struct {
     const char *folders[AS_ARM_COUNT]; /* Where each arm's commands run. */
 } as_bench;
 
-/* Call this early: see as_launcher_start. Close the bench even if it fails. */
+/* Call this early: see as_launcher_start. */
 ph_status as_bench_open(as_bench *bench, ph_error *error);
 void as_bench_close(as_bench *bench);
 

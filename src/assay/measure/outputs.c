@@ -77,7 +77,6 @@ ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *
     for (size_t sign = 0; sign < AS_SIGN_COUNT; sign++)
         count += json_array_size(plan->signs[sign]);
     as_output_reader *reader = as_allocate(1, sizeof *reader + count * sizeof(rule));
-    *out = reader;
     reader->c = c;
     reader->files = plan->output_files;
     for (size_t i = 0; as_list_text(plan->ignore_lines, i); i++)
@@ -86,9 +85,13 @@ ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *
         for (size_t i = 0; as_list_text(plan->signs[sign], i); i++)
             add_rule(reader, SIGN, as_list_text(plan->signs[sign], i), sign);
     }
-    for (size_t i = 0; as_list_text(plan->extract, i); i++)
-        PH_TRY(add_extract(reader, c, as_list_text(plan->extract, i), error));
-    return PH_OK;
+    ph_status status = PH_OK;
+    for (size_t i = 0; status == PH_OK && as_list_text(plan->extract, i); i++)
+        status = add_extract(reader, c, as_list_text(plan->extract, i), error);
+    *out = status == PH_OK ? reader : NULL;
+    if (status != PH_OK)
+        as_output_reader_free(reader);
+    return status;
 }
 
 void as_output_reader_free(as_output_reader *reader)

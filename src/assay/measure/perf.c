@@ -21,12 +21,17 @@ enum { PATIENCE_SECONDS = 600, USUAL_BUFFER_KIB = 512, LARGEST_BUFFER_KIB = 4096
 
 ph_status as_perf_open(as_perf *perf, const as_bench *bench, ph_error *error)
 {
-    /* An arm may run in another folder, so the path must not be relative. */
+    *perf = (as_perf){0};
     char *found = as_locate_file("perf", ".", true);
+    if (!found)
+        return ph_fail(error, PH_INVALID,
+                       "perf is not on PATH. Install it: the package is linux-perf on "
+                       "Debian, linux-tools-generic on Ubuntu, and perf elsewhere");
+    /* An arm may run in another folder, so the path must not be relative. */
     char *here = getcwd(NULL, 0);
     *perf = (as_perf){
         .bench = bench,
-        .program = found ? as_path_in(here ? here : ".", found) : NULL,
+        .program = as_path_in(here ? here : ".", found),
         .cache = as_path_in(bench->scratch, "perf-cache"),
         .recording = as_path_in(bench->scratch, "perf.data"),
         .output = as_path_in(bench->scratch, "perf-output"),
@@ -34,10 +39,7 @@ ph_status as_perf_open(as_perf *perf, const as_bench *bench, ph_error *error)
     };
     free(found);
     free(here);
-    return perf->program ? PH_OK
-                         : ph_fail(error, PH_INVALID,
-                                   "perf is not on PATH. Install it: the package is linux-perf on "
-                                   "Debian, linux-tools-generic on Ubuntu, and perf elsewhere");
+    return PH_OK;
 }
 
 void as_perf_close(as_perf *perf)

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Where perf cannot be used, these return PH_INVALID, with the cause and the remedy. */
 
-/* Finds perf on PATH. Close it even if this fails. */
+/* Finds perf on PATH. */
 ph_status as_perf_open(as_perf *perf, const as_bench *bench, ph_error *error);
 void as_perf_close(as_perf *perf);
 

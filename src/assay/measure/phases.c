@@ -248,10 +248,10 @@ as_phase_name as_read_phases(as_case *c, as_arm_id arm, double *values, const as
             note_fault(c, "Events of a run's ASSAY_TRACE were left out", &trace.bad_event);
         take_trace(c, arm, values, seen, &trace);
         at_peak = name_peak(&trace, seen);
+        as_trace_free(&trace);
     } else {
         note_fault(c, "A run's ASSAY_TRACE could not be read", &fault);
     }
-    as_trace_free(&trace);
     unlink(path);
     return at_peak;
 }

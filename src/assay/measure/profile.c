@@ -143,10 +143,16 @@ static ph_status take_view(profiler *p, json_t **view, ph_error *error)
 static ph_status run_profiler(profiler *p, const as_sampler *timed, json_t **view, ph_error *error)
 {
     PH_TRY(as_perf_open(&p->perf, timed->bench, error));
-    if (as_tally_arm(&timed->c->arms[p->arm]).with_outcome[AS_COMPLETED] == 0)
-        return ph_fail(error, PH_INVALID, "none of its runs completed");
-    PH_TRY(open_sampler(p, timed, error));
-    return take_view(p, view, error);
+    ph_status status = as_tally_arm(&timed->c->arms[p->arm]).with_outcome[AS_COMPLETED] == 0
+                           ? ph_fail(error, PH_INVALID, "none of its runs completed")
+                           : open_sampler(p, timed, error);
+    if (status == PH_OK) {
+        status = take_view(p, view, error);
+        as_sampler_free(&p->sampler);
+    }
+    as_record_free(&p->scratch);
+    as_perf_close(&p->perf);
+    return status;
 }
 
 ph_status as_take_profile(as_sampler *sampler, as_arm_id arm, ph_error *error)
@@ -157,9 +163,6 @@ ph_status as_take_profile(as_sampler *sampler, as_arm_id arm, ph_error *error)
                   .cpu = as_case_spread(c, arm, as_case_find_metric(c, AS_CPU)).mean};
     json_t *view = NULL;
     const ph_status status = run_profiler(&p, sampler, &view, error);
-    as_sampler_free(&p.sampler);
-    as_record_free(&p.scratch);
-    as_perf_close(&p.perf);
     if (status == PH_CANCELLED)
         return status;
     as_arm_set_view(&c->arms[arm], AS_PROFILE_VIEW,

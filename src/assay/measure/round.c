@@ -85,7 +85,7 @@ static void forget_last(player *p)
     free(p->summary.latencies);
 }
 
-/* Takes over the schedule. It is summarised even if this fails. */
+/* Takes over the schedule, and summarises whatever part of it was answered. */
 static ph_status play(player *p, as_schedule schedule, double timeout, ph_error *error)
 {
     const size_t at_once = as_batch_concurrency(p->plan);
@@ -199,5 +199,9 @@ ph_status as_play_round(as_round *round, const as_round_terms *terms, ph_error *
     round->mean_reply_bytes = as_mean_reply_bytes(p.replies);
     as_replies_free(p.replies);
     forget_last(&p);
+    if (status != PH_OK && status != PH_CANCELLED) {
+        json_decref(round->view);
+        round->view = NULL;
+    }
     return status;
 }

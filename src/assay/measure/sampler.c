@@ -162,6 +162,17 @@ static ph_status check_metric_names(const as_case *c, const json_t *names, const
     return PH_OK;
 }
 
+static ph_status prepare_sampler(as_sampler *s, const bool is_live[AS_ARM_COUNT], ph_error *error)
+{
+    const as_plan *plan = &s->c->plan;
+    if (plan->input && access(plan->input, R_OK) != 0)
+        return ph_fail_system(error, errno, "read", plan->input);
+    PH_TRY(choose_words(s, is_live, error));
+    PH_TRY(declare_metrics(s, error));
+    PH_TRY(check_metric_names(s->c, plan->higher_is_better, "--higher-is-better", error));
+    return check_metric_names(s->c, plan->lower_is_better, "--lower-is-better", error);
+}
+
 ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
                             const bool is_live[AS_ARM_COUNT], bool needs_shell, ph_error *error)
 {
@@ -177,12 +188,10 @@ ph_status as_sampler_create(as_sampler *s, const as_bench *bench, as_case *c,
         .uses_shell = needs_shell,
         .terms = {.timeout = plan->timeout, .memory_limit = plan->memory_limit, .limit = c->limit},
     };
-    if (plan->input && access(plan->input, R_OK) != 0)
-        return ph_fail_system(error, errno, "read", plan->input);
-    PH_TRY(choose_words(s, is_live, error));
-    PH_TRY(declare_metrics(s, error));
-    PH_TRY(check_metric_names(c, plan->higher_is_better, "--higher-is-better", error));
-    return check_metric_names(c, plan->lower_is_better, "--lower-is-better", error);
+    const ph_status status = prepare_sampler(s, is_live, error);
+    if (status != PH_OK)
+        as_sampler_free(s);
+    return status;
 }
 
 void as_sampler_free(as_sampler *s)
@@ -193,6 +202,7 @@ void as_sampler_free(as_sampler *s)
     }
     as_output_reader_free(s->outputs);
     json_decref(s->served.round.view);
+    *s = (as_sampler){0};
 }
 
 static as_run find_outcome(const as_sampler *s, const as_observation *seen)

@@ -32,7 +32,7 @@ typedef struct {
 } as_sample;
 
 /* Declares the case's metrics and limit. With `needs_shell`, its commands get a shell whatever they
- * are. Free the sampler even if this fails. */
+ * are. */
 ph_status as_sampler_create(as_sampler *sampler, const as_bench *bench, as_case *c,
                             const bool is_live[AS_ARM_COUNT], bool needs_shell, ph_error *error);
 void as_sampler_free(as_sampler *sampler);

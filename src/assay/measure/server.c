@@ -75,9 +75,8 @@ ph_status as_serve(as_served *served, as_observation *seen, as_launch launch, as
     launch.terms.timeout = 0; /* That one is for each request. */
     as_target target;
     terms.target = &target;
-    ph_status status = as_target_open(&target, &terms.c->plan.service, terms.arm, error);
-    if (status == PH_OK)
-        status = serve(served, seen, &launch, &terms, error);
+    PH_TRY(as_target_open(&target, &terms.c->plan.service, terms.arm, error));
+    const ph_status status = serve(served, seen, &launch, &terms, error);
     as_target_close(&target);
     return status;
 }

@@ -225,6 +225,7 @@ static ph_status decode_case(as_record *record, json_t *value, ph_error *error)
 
 ph_status as_decode_record(as_record *record, json_t *document, ph_error *error)
 {
+    *record = (as_record){0};
     const char *format = json_string_value(json_object_get(document, "format"));
     const json_int_t version = json_integer_value(json_object_get(document, "version"));
     const json_t *cases = json_object_get(document, "cases");
@@ -239,6 +240,7 @@ ph_status as_decode_record(as_record *record, json_t *document, ph_error *error)
     for (size_t i = 0; i < json_array_size(cases); i++) {
         if (decode_case(record, json_array_get(cases, i), error) != PH_OK) {
             ph_error_prefix(error, "case %zu is damaged: ", i + 1);
+            as_record_free(record);
             return PH_BAD_INPUT;
         }
     }

@@ -4,7 +4,7 @@
 
 #include "assay/record/record.h"
 
-/* Messages lack the file's name. Free the record even if this fails. */
+/* Makes a new record. Messages lack the file's name. */
 ph_status as_decode_record(as_record *record, json_t *document, ph_error *error);
 
 /* Replaces everything but the options, samples and steps. */

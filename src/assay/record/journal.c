@@ -17,14 +17,16 @@
 
 ph_status as_journal_open(as_journal *journal, const char *path, ph_error *error)
 {
-    *journal = (as_journal){.path = as_copy(path), .file = fopen(path, "a+e")};
-    if (!journal->file)
+    *journal = (as_journal){0};
+    FILE *file = fopen(path, "a+e");
+    if (!file)
         return ph_fail_system(error, errno, "write", path);
-    if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        return PH_OK;
-    fclose(journal->file);
-    journal->file = NULL;
-    return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
+    if (flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        fclose(file);
+        return ph_fail(error, PH_FILE_EXISTS, "another assay is writing %s", path);
+    }
+    *journal = (as_journal){.path = as_copy(path), .file = file};
+    return PH_OK;
 }
 
 /* Consumes `line`. */
@@ -151,6 +153,7 @@ static ph_status replay_lines(as_record *record, const char *text, const ph_inpu
         json_decref(line);
         if (status != PH_OK) {
             ph_error_prefix(error, "%s, line %zu: ", input->name, number);
+            as_record_free(record);
             return PH_BAD_INPUT;
         }
     }
@@ -185,10 +188,10 @@ static ph_status read_either(as_record *record, const ph_input *input, ph_error 
 
 ph_status as_read_record(as_record *record, const char *path, ph_error *error)
 {
+    *record = (as_record){0};
     ph_input input;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK)
-        status = read_either(record, &input, error);
+    PH_TRY(ph_input_open(&input, path, error));
+    const ph_status status = read_either(record, &input, error);
     ph_input_close(&input);
     return status;
 }

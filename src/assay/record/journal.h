@@ -32,7 +32,7 @@ ph_status as_journal_state(as_journal *journal, const as_case *c, ph_error *erro
 /* Removes the file if it is empty. */
 void as_journal_close(as_journal *journal);
 
-/* Reads a record or a journal. Free the record even if this fails. */
+/* Makes a new record from an exported one or from a journal. */
 ph_status as_read_record(as_record *record, const char *path, ph_error *error);
 
 #endif

@@ -18,13 +18,21 @@ const char *const AS_VIEW_NAMES[AS_VIEW_COUNT] = {"trace", "profile", "load"};
 static ph_status append_case(as_case **cases, size_t *count, as_case **added, json_t *options,
                              ph_error *error)
 {
+    *added = NULL;
+    as_plan plan;
+    const ph_status status = as_plan_read(&plan, options, error);
+    if (status != PH_OK) {
+        json_decref(options);
+        return status;
+    }
     *cases = as_resize(*cases, *count + 1, sizeof **cases);
     *added = &(*cases)[(*count)++];
     **added = (as_case){.options = options,
                         .amendments = json_object(),
+                        .plan = plan,
                         .conditions = json_object(),
                         .deviations = json_array()};
-    return as_plan_read(&(*added)->plan, options, error);
+    return PH_OK;
 }
 
 ph_status as_record_add_case(as_record *record, as_case **added, json_t *options, ph_error *error)

@@ -111,7 +111,7 @@ typedef struct {
     size_t case_count;
 } as_record;
 
-/* These take over `options`. The new case stays in the record even if they fail. */
+/* These consume `options`. If the options are invalid, they fail and add nothing. */
 ph_status as_record_add_case(as_record *record, as_case **added, json_t *options, ph_error *error);
 ph_status as_case_add_step(as_case *sweep, as_case **added, json_t *options, ph_error *error);
 ph_status as_case_add_variant(as_case *c, as_case **added, json_t *options, ph_error *error);

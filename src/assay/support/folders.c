@@ -27,8 +27,12 @@ static const char *temporary_folder(void)
 ph_status as_make_scratch_folder(char **path, ph_error *error)
 {
     *path = as_format("%s/assay-XXXXXX", temporary_folder());
-    return mkdtemp(*path) ? PH_OK
-                          : ph_fail_system(error, errno, "make a folder in", temporary_folder());
+    if (mkdtemp(*path))
+        return PH_OK;
+    const int code = errno;
+    free(*path);
+    *path = NULL;
+    return ph_fail_system(error, code, "make a folder in", temporary_folder());
 }
 
 static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place)
@@ -68,8 +72,10 @@ ph_status as_state_folder(char **path, ph_error *error)
     *path = as_format("%s/assay-records-%u", temporary_folder(), (unsigned)geteuid());
     if (make_own_folder(*path))
         return PH_OK;
-    return ph_fail(error, PH_IO_ERROR,
-                   "cannot keep the record in %s. Name a file with --export-json.", *path);
+    ph_error_set(error, "cannot keep the record in %s. Name a file with --export-json.", *path);
+    free(*path);
+    *path = NULL;
+    return PH_IO_ERROR;
 }
 
 char *as_path_in(const char *folder, const char *path)

@@ -172,6 +172,8 @@ ph_status as_trace_parse(as_trace *trace, const ph_input *input, ph_error *error
     PH_TRY(ph_text_open(&text, input, error));
     const ph_status status = parse_text(trace, &text, error);
     ph_text_close(&text);
+    if (status != PH_OK)
+        as_trace_free(trace);
     return status;
 }
 
@@ -179,9 +181,8 @@ ph_status as_trace_read(as_trace *trace, const char *path, ph_error *error)
 {
     *trace = (as_trace){0};
     ph_input input;
-    ph_status status = ph_input_open(&input, path, error);
-    if (status == PH_OK)
-        status = as_trace_parse(trace, &input, error);
+    PH_TRY(ph_input_open(&input, path, error));
+    const ph_status status = as_trace_parse(trace, &input, error);
     ph_input_close(&input);
     return status;
 }

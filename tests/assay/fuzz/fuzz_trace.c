@@ -39,11 +39,12 @@ static void check(const void *bytes, size_t size)
     ph_error error = {""};
     as_trace trace = {0};
     if (ph_input_borrow(&input, "input", bytes, size, &error) == PH_OK &&
-        as_trace_parse(&trace, &input, &error) == PH_OK)
+        as_trace_parse(&trace, &input, &error) == PH_OK) {
         analyse(&trace);
-    else
+        as_trace_free(&trace);
+    } else {
         require(*error.message);
-    as_trace_free(&trace);
+    }
     ph_input_close(&input);
 }
 
