@@ -1,5 +1,7 @@
 #include "circuit/assignment.h"
 
+#include <assert.h>
+
 enum { ROWS_PER_TASK = 1 << 13 };
 
 uint64_t ph_assignment_bytes(const ph_circuit_size *size)
@@ -60,6 +62,7 @@ static size_t wide_rows_before(const ph_assignment *assignment, uint64_t row)
 void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
                              uint64_t first, size_t count)
 {
+    assert(first + count <= assignment->size.rows);
     const ph_scalar_field *field = assignment->field;
     ph_mont_scalar small[4] = {{{0}}, field->one};
     field->mont_add(&small[2], &small[1], &small[1]);

@@ -7,6 +7,8 @@
 
 #include "groth16/prove.h"
 
+#include <assert.h>
+
 typedef struct {
     uint64_t inputs; /* The constant one, and the public wires. */
     uint64_t private_wires;
@@ -57,6 +59,7 @@ void ph_assignment_free(ph_assignment *assignment);
 /* Sets the bits from `first` up. Bits are appended in order, and the array has a spare word. */
 static inline void ph_append_bits(uint64_t *words, uint64_t first, uint64_t bits)
 {
+    assert(words[first / 64] >> first % 64 == 0);
     words[first / 64] |= bits << first % 64;
     words[first / 64 + 1] = bits >> 1 >> (63 - first % 64);
 }

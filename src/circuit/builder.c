@@ -1,5 +1,7 @@
 #include "circuit/builder.h"
 
+#include <assert.h>
+
 void ph_builder_note(ph_builder *builder, ph_status status)
 {
     if (status == PH_OK)
@@ -34,6 +36,9 @@ ph_boolean ph_allocate_bit(ph_builder *builder, bool value)
 static ph_number store_number(ph_builder *builder, uint64_t wire, uint64_t place,
                               const ph_mont_scalar *value)
 {
+    assert(!ph_has_values(builder) ||
+           (place < builder->size.wide_wires && wire < ph_wire_count(&builder->size)));
+    assert(!ph_has_values(builder) || ph_mont_are_reduced_var(builder->field, value, 1));
     if (ph_has_values(builder)) {
         ph_assignment *assignment = builder->assignment;
         ((uint64_t *)assignment->wide_indices.data)[place] = wire;
@@ -60,12 +65,15 @@ ph_number ph_allocate_input(ph_builder *builder, const ph_mont_scalar *value)
     return store_number(builder, wire, wire, value);
 }
 
-/* A row of bits can sum to more than two bits hold, which a count cannot foresee. */
+/* A row of bits can sum to more than two bits hold, which a count cannot foresee, so the table
+ * may grow. It stays in the order of rows. */
 void ph_store_wide_row(ph_builder *builder, const ph_mont_scalar sides[3])
 {
     ph_buffer *table = &builder->assignment->wide_rows;
     const size_t place = builder->used.wide_rows;
     const size_t needed = (place + 1) * sizeof(ph_wide_row);
+    assert(!ph_has_values(builder) || place == 0 ||
+           ((ph_wide_row *)table->data)[place - 1].row < builder->used.rows);
     if (needed > table->size)
         ph_builder_note(builder, ph_buffer_reserve(table, needed, &builder->job->error));
     if (ph_has_values(builder))

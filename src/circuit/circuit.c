@@ -4,6 +4,8 @@
 #include "circuit/packed.h"
 #include "circuit/template.h"
 
+#include <assert.h>
+
 static bool has_counted_size(const ph_builder *builder)
 {
     const ph_circuit_size *used = &builder->used;
@@ -15,6 +17,10 @@ static bool has_counted_size(const ph_builder *builder)
 /* The builder comes with its mode, and what that mode needs. */
 static ph_status run(ph_builder *builder, const ph_circuit *circuit, ph_job *job)
 {
+    /* Every pass but the count needs the size that the count found. */
+    assert(builder->mode == PH_COUNTING || circuit->size.inputs >= 1);
+    assert((builder->mode == PH_EVALUATING) == (builder->assignment != NULL));
+    assert((builder->mode == PH_RECORDING) == (builder->visitor != NULL));
     builder->field = circuit->field;
     builder->field_bits = ph_scalar_bit_length_var(&circuit->field->modulus);
     builder->job = job;

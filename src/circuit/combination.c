@@ -2,11 +2,17 @@
 
 #include "circuit/terms.h"
 
+#include <assert.h>
+
 static const ph_scalar PLAIN_ONE = {{1}};
 
+/* The wire has been allocated, as an input or as a private wire. */
 static void record_term(ph_builder *builder, ph_combination *side, uint32_t wire,
                         const ph_scalar *coefficient, bool is_negative)
 {
+    assert(builder->mode != PH_RECORDING || wire < builder->used.inputs ||
+           (wire >= builder->size.inputs && wire < ph_next_wire(builder)));
+    assert(ph_scalar_is_reduced_var(builder->field, coefficient));
     const size_t offset = side->term_count * PH_TERM_BYTES;
     if (offset + PH_TERM_BYTES > side->terms.size)
         ph_builder_note(
@@ -50,6 +56,8 @@ static void add_wide(const ph_builder *builder, ph_combination *side, const ph_m
 
 void ph_add_boolean(ph_builder *builder, ph_side side, ph_boolean term, unsigned power)
 {
+    assert(power < builder->field_bits);
+    assert(!ph_has_values(builder) || term.wire != PH_WIRE_ONE || term.value != term.is_negated);
     static const ph_mont_scalar zero;
     ph_combination *target = &builder->sides[side];
     if (builder->mode == PH_RECORDING)
@@ -152,6 +160,7 @@ static bool evaluate_wide_row(ph_builder *builder, ph_combination *const sides[3
 
 static bool evaluate_small_row(ph_builder *builder, ph_combination *const sides[3])
 {
+    assert(builder->used.rows < builder->size.rows);
     ph_row_group *group =
         (ph_row_group *)builder->assignment->groups.data + builder->used.rows / PH_GROUP_ROWS;
     const unsigned shift = builder->used.rows % PH_GROUP_ROWS;
@@ -170,6 +179,7 @@ static bool is_small(const ph_combination *side)
 
 void ph_enforce_sides(ph_builder *builder, ph_side a, ph_side c)
 {
+    assert(a != c && a != PH_B && c != PH_B);
     ph_combination *const sides[3] = {&builder->sides[a], &builder->sides[PH_B],
                                       &builder->sides[c]};
     const bool is_wide = !is_small(sides[0]) || !is_small(sides[1]) || !is_small(sides[2]);

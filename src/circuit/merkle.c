@@ -3,6 +3,8 @@
 #include "circuit/poseidon.h"
 #include "circuit/sha256.h"
 
+#include <assert.h>
+
 /* The low two bits of a place among eight. */
 typedef struct {
     ph_boolean low;
@@ -30,6 +32,7 @@ static ph_number child_of_four(ph_builder *builder, unsigned place, const quarte
 void ph_insert(ph_builder *builder, ph_number *children, const ph_number *x, const ph_boolean *bits,
                unsigned bit_count, const ph_number *siblings)
 {
+    assert(bit_count == 1 || bit_count == 3);
     if (bit_count == 1) {
         children[0] = ph_pick(builder, bits[0], &siblings[0], x);
         children[1] = ph_pick(builder, bits[0], x, &siblings[0]);
@@ -59,6 +62,7 @@ static ph_number hash_pair(ph_builder *builder, const ph_number children[2])
 void ph_merkle_inclusion(ph_builder *builder, ph_tree tree, const ph_number *root,
                          const ph_number *leaf, uint64_t index, const ph_scalar *siblings)
 {
+    assert(tree.index_bits <= 64 && (tree.kind == PH_SHA256_TREE || tree.index_bits % 3 != 2));
     ph_boolean index_bits[64];
     ph_number node = *leaf;
     for (unsigned position = 0; position < tree.index_bits;) {

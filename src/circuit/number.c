@@ -1,7 +1,10 @@
 #include "circuit/number.h"
 
+#include <assert.h>
+
 ph_number ph_new_number(ph_builder *builder, const ph_scalar *plain)
 {
+    assert(!ph_has_values(builder) || ph_scalar_is_reduced_var(builder->field, plain));
     ph_mont_scalar value = {{0}};
     if (ph_has_values(builder))
         builder->field->to_montgomery(&value, plain);
@@ -80,6 +83,7 @@ void ph_unpack(ph_builder *builder, ph_boolean bits[PH_MOST_FIELD_BITS], const p
 static ph_number pack_into(ph_builder *builder, const ph_boolean *bits, size_t count,
                            ph_number (*allocate)(ph_builder *, const ph_mont_scalar *))
 {
+    assert(count < builder->field_bits);
     ph_scalar plain = {{0}};
     for (size_t i = 0; i < count; i++)
         plain.word[i / 64] |= (uint64_t)bits[i].value << i % 64;

@@ -1,7 +1,10 @@
 #include "circuit/packed.h"
 
+#include <assert.h>
+
 unsigned ph_packed_reserve(ph_builder *builder, unsigned width)
 {
+    assert(width < builder->field_bits - 1);
     if (builder->packed_bits + width >= builder->field_bits - 1)
         ph_packed_flush(builder);
     builder->packed_bits += width;

@@ -3,6 +3,8 @@
  * factors the matrices, which is the quick way to their values. */
 #include "circuit/poseidon.h"
 
+#include <assert.h>
+
 enum { HALF_FULL_ROUNDS = 4, WIDEST = PH_MOST_POSEIDON_INPUTS + 1, MOST_SBOXES = 8 * WIDEST + 57 };
 
 /* Its terms are `count` consecutive outputs, where output 0 stands for the constant wire. */
@@ -207,6 +209,7 @@ ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count
 
 ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *inputs, size_t count)
 {
+    assert(parameters_for(count));
     ph_number numbers[PH_MOST_POSEIDON_INPUTS] = {0};
     for (size_t i = 0; i < count; i++)
         field->to_montgomery(&numbers[i].value, &inputs[i]);

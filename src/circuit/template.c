@@ -4,6 +4,7 @@
 #include "circuit/packed.h"
 #include "circuit/tape.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* A template comes from a circuit of its own, whose first wires stand for the block's inputs. */
@@ -130,6 +131,7 @@ static ph_word place_output(const ph_template *t, const ph_word *recorded, const
 static void replay(ph_builder *builder, const ph_template *t, ph_word *outputs,
                    const ph_word *inputs)
 {
+    assert(builder->packed_bits == 0 && !t->tape.is_unplayable);
     const ph_circuit_size *size = &t->circuit.size;
     const uint64_t first_wire = ph_next_wire(builder);
     ph_builder_need(builder, (ph_circuit_size){.private_wires = own_wires(t), .rows = size->rows});
@@ -138,6 +140,7 @@ static void replay(ph_builder *builder, const ph_template *t, ph_word *outputs,
         for (size_t i = 0; i < t->block->input_count; i++)
             slots[i] = ph_word_value(&inputs[i]);
         ph_tape_play(builder, &t->tape, slots);
+        assert(!ph_has_values(builder) || ph_next_wire(builder) == first_wire + own_wires(t));
     } else {
         if (builder->mode == PH_RECORDING)
             mark_own_wires(builder, t);

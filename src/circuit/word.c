@@ -3,6 +3,8 @@
 #include "circuit/packed.h"
 #include "circuit/tape.h"
 
+#include <assert.h>
+
 ph_word ph_word_constant(uint32_t value)
 {
     ph_word result = {0};
@@ -30,6 +32,7 @@ uint32_t ph_word_value(const ph_word *x)
 
 ph_word ph_word_rotate(const ph_word *x, unsigned distance)
 {
+    assert(distance < PH_WORD_BITS);
     ph_word result = {.slot = x->slot, .rotation = (x->rotation + distance) % PH_WORD_BITS};
     for (unsigned i = 0; i < PH_WORD_BITS; i++)
         result.bits[i] = x->bits[(i + distance) % PH_WORD_BITS];

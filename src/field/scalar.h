@@ -74,6 +74,16 @@ static inline bool ph_scalar_is_reduced_var(const ph_scalar_field *field, const 
     return ph_words_less_var(a->word, field->modulus.word, PH_SCALAR_WORDS);
 }
 
+static inline bool ph_mont_are_reduced_var(const ph_scalar_field *field,
+                                           const ph_mont_scalar *values, uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        if (!ph_words_less_var(values[i].word, field->modulus.word, PH_SCALAR_WORDS))
+            return false;
+    }
+    return true;
+}
+
 static inline bool ph_scalar_equal(const ph_scalar *a, const ph_scalar *b)
 {
     return ph_words_equal(a->word, b->word, PH_SCALAR_WORDS);

@@ -2,6 +2,8 @@
 
 #include "base/integer.h"
 
+#include <assert.h>
+
 static ph_adder *lay_out(ph_arena *arena, const ph_affine_kernel *kernel)
 {
     ph_adder *adder = ph_arena_take(arena, 1, sizeof *adder);
@@ -25,6 +27,7 @@ size_t ph_adder_bytes(const ph_affine_kernel *kernel)
 __attribute__((nonnull)) ph_adder *ph_adder_start(void *memory, const ph_affine_kernel *kernel,
                                                   ph_buckets buckets)
 {
+    assert((uintptr_t)memory % PH_CACHE_LINE == 0);
     ph_adder *adder = lay_out(&(ph_arena){.base = memory}, kernel);
     adder->kernel = kernel;
     adder->buckets = buckets;
@@ -37,6 +40,7 @@ __attribute__((nonnull)) ph_adder *ph_adder_start(void *memory, const ph_affine_
 /* Gives a slot its own copy of its point. */
 static void *take_copy(ph_adder *adder, size_t slot)
 {
+    assert(slot < adder->spill_count);
     ph_spills *spills = &adder->spills[adder->filling];
     ph_spill *spill = &spills->slots[slot];
     uint8_t *copy = spills->copies + slot * adder->kernel->point_bytes;
@@ -48,6 +52,7 @@ static void *take_copy(ph_adder *adder, size_t slot)
 
 void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool negate)
 {
+    assert(ph_adder_room(adder) > 0);
     uint16_t *state = &adder->buckets.states[bucket];
     if (*state == PH_BUCKET_FULL) {
         ph_adder_queue(adder, bucket, ph_adder_bucket(adder, bucket), point, negate);
@@ -59,14 +64,32 @@ void ph_adder_place(ph_adder *adder, uint32_t bucket, const void *point, bool ne
         adder->spills[adder->filling].slots[slot] = (ph_spill){point, bucket, negate};
         *state = (uint16_t)(PH_BUCKET_SPILLED + slot);
     } else {
-        void *sum = take_copy(adder, (size_t)*state - PH_BUCKET_SPILLED);
+        const size_t slot = (size_t)*state - PH_BUCKET_SPILLED;
+        assert(adder->spills[adder->filling].slots[slot].bucket == bucket);
+        void *sum = take_copy(adder, slot);
         ph_adder_queue(adder, bucket, sum, point, negate);
     }
 }
 
+#ifndef NDEBUG
+/* Every bucket that the batch or a spill slot names is marked as taken. */
+static bool are_buckets_busy(const ph_adder *adder)
+{
+    const uint16_t *states = adder->buckets.states;
+    bool are_busy = true;
+    for (size_t i = 0; i < adder->batch.count; i++)
+        are_busy &= states[adder->batch_buckets[i]] >= PH_BUCKET_BUSY;
+    for (size_t i = 0; i < adder->spill_count; i++)
+        are_busy &= states[adder->spills[adder->filling].slots[i].bucket] >= PH_BUCKET_BUSY;
+    return are_busy;
+}
+#endif
+
 /* The returning slots are fewer than a batch, and each takes at most one place in the next. */
 void ph_adder_flush(ph_adder *adder)
 {
+    assert(adder->batch.count > 0);
+    assert(are_buckets_busy(adder));
     const size_t point_bytes = adder->kernel->point_bytes;
     const bool any_cancelled = adder->kernel->add(&adder->batch, adder->scratch);
     for (size_t i = 0; i < adder->batch.count; i++) {
@@ -90,16 +113,19 @@ void ph_adder_flush(ph_adder *adder)
         if (is_copy && adder->spill_count > next_slot) /* The next flush writes over it. */
             take_copy(adder, next_slot);
     }
+    assert(ph_adder_room(adder) > 0);
 }
 
 void ph_adder_finish(ph_adder *adder)
 {
     while (adder->batch.count > 0)
         ph_adder_flush(adder);
+    assert(adder->spill_count == 0);
 }
 
 void ph_adder_read(const ph_adder *adder, void *point, size_t bucket)
 {
+    assert(adder->batch.count == 0 && adder->buckets.states[bucket] <= PH_BUCKET_FULL);
     if (adder->buckets.states[bucket] == PH_BUCKET_EMPTY)
         memset(point, 0, adder->kernel->point_bytes);
     else

@@ -10,6 +10,8 @@
 #include "base/memory.h"
 #include "kernel/affine_kernel.h"
 
+#include <assert.h>
+
 /* A bucket's state. PH_BUCKET_SPILLED + i is busy, with spill slot i free to add to. */
 enum { PH_BUCKET_EMPTY, PH_BUCKET_FULL, PH_BUCKET_BUSY, PH_BUCKET_SPILLED };
 
@@ -62,12 +64,15 @@ static inline void *ph_adder_bucket(const ph_adder *adder, size_t bucket)
 /* How many more points can be placed before a flush. */
 static inline size_t ph_adder_room(const ph_adder *adder)
 {
+    assert(adder->batch.count + adder->spill_count <= PH_BATCH_CAPACITY);
     return PH_BATCH_CAPACITY - adder->batch.count - adder->spill_count;
 }
 
 static inline void ph_adder_queue(ph_adder *adder, uint32_t bucket, void *sum, const void *point,
                                   bool negate)
 {
+    assert(ph_adder_room(adder) > 0);
+    assert(sum != point);
     const size_t slot = adder->batch.count++;
     adder->batch.sum[slot] = sum;
     adder->batch.addend[slot] = point;

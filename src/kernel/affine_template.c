@@ -9,6 +9,8 @@
 #include "kernel/affine_kernel.h"
 #include "kernel/coord_lanes.h"
 
+#include <assert.h>
+
 enum { LOOK_AHEAD = 24 }; /* In additions. */
 _Static_assert(LOOK_AHEAD + FV_LANES <= PH_BATCH_PADDING, "prefetching reads the padding");
 

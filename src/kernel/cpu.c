@@ -4,6 +4,7 @@
 #include "kernel/msm_merged.h"
 #include "kernel/quotient.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static const ph_cpu *cpu_of(const ph_backend *backend)
@@ -61,9 +62,12 @@ static void vector_free(const ph_backend *backend, ph_vector *vector)
 static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part *parts,
                      size_t part_count, ph_job *job)
 {
+    assert(part_count >= 1 && part_count <= PH_MOST_MSM_PARTS);
     ph_msm_input inputs[PH_MOST_MSM_PARTS];
-    for (size_t i = 0; i < part_count; i++)
+    for (size_t i = 0; i < part_count; i++) {
+        assert(parts[i].points->group == parts[0].points->group);
         inputs[i] = (ph_msm_input){parts[i].points->source, ph_part_scalars(&parts[i])};
+    }
     return ph_msm_merged(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
 }
 

@@ -3,6 +3,8 @@
  * enough to fill idle threads. The last round also sums the buckets. */
 #include "kernel/msm.h"
 
+#include <assert.h>
+
 typedef struct {
     unsigned window;
     unsigned index; /* Among the window's slices. */
@@ -46,6 +48,7 @@ static uint64_t blocks_in_chunk(const msm *m, uint64_t chunk)
 
 static ph_msm_block *block_at(const msm *m, uint64_t chunk, uint64_t index)
 {
+    assert(index < blocks_in_chunk(m, chunk));
     const uint64_t place = chunk % 2 * blocks_per_chunk(m) + index;
     return (ph_msm_block *)(m->blocks + place * ph_msm_block_bytes(m->loader.kernel));
 }
@@ -92,11 +95,13 @@ static void assign_slices(msm *m)
             next.states += bucket_count;
         }
     }
+    assert(count == plan->slice_count && next.states == m->buckets.states + plan->bucket_count);
 }
 
 /* Finds the input that a block belongs to, and its first point there. */
 static const ph_msm_input *locate(const msm *m, uint64_t block, uint64_t *first)
 {
+    assert(block < m->block_count);
     const ph_msm_input *input = m->inputs;
     for (; block >= ph_msm_blocks_in(input); input++)
         block -= ph_msm_blocks_in(input);
@@ -220,8 +225,10 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
                    .is_lean = job->is_lean},
         .threads = ph_job_threads(job),
     };
-    for (size_t i = 0; i < input_count; i++)
+    for (size_t i = 0; i < input_count; i++) {
+        assert(inputs[i].scalars.count == inputs[i].points.count);
         m.block_count += ph_msm_blocks_in(&inputs[i]);
+    }
 
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);

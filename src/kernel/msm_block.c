@@ -1,7 +1,10 @@
 #include "kernel/msm_block.h"
 
+#include <assert.h>
+
 size_t ph_msm_block_read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first)
 {
+    assert(first % PH_MSM_BLOCK == 0 && first < input->scalars.count);
     const size_t count = ph_min(PH_MSM_BLOCK, input->scalars.count - first);
     ph_scalars_read(&input->scalars, raw->scalars, first, count);
     return count;
@@ -12,6 +15,7 @@ void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, u
 {
     const size_t count = ph_msm_block_read_scalars(scratch, input, first);
     for (size_t i = 0; i < count; i++) {
+        assert(ph_words_less_var(scratch->scalars[i].word, modulus->word, PH_SCALAR_WORDS));
         ph_fold_scalar(&scratch->scalars[i], modulus);
         counts->of_length[ph_scalar_bit_length_var(&scratch->scalars[i])]++;
     }
@@ -37,6 +41,25 @@ PH_INLINE void store_in_planes(ph_msm_block *block, size_t place, ph_scalar prep
         block->planes[k][place] = (uint32_t)(prepared.word[k / 2] >> (k % 2 * 32));
 }
 
+#ifndef NDEBUG
+/* A source that gives the same scalars each time that it is read stays below this length. */
+static unsigned planned_bits(const ph_msm_plan *plan)
+{
+    if (plan->window_count == 0)
+        return 0;
+    const ph_window top = plan->windows[plan->window_count - 1];
+    return top.position + top.width;
+}
+
+static bool have_buckets(const int32_t *digits, size_t count, ph_window window)
+{
+    bool fit = true;
+    for (size_t i = 0; i < count; i++)
+        fit &= (size_t)__builtin_abs(digits[i]) <= ph_window_buckets(window);
+    return fit;
+}
+#endif
+
 /* A counting sort by the number of windows that each scalar needs. Returns how many it kept. */
 static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_block *raw,
                    size_t count)
@@ -49,6 +72,7 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
         is_folded[i] = ph_fold_scalar(&raw->scalars[i], loader->modulus);
         const bool is_infinity = ph_is_zero(raw->points + i * point_bytes, point_bytes);
         const unsigned length = is_infinity ? 0 : ph_scalar_bit_length_var(&raw->scalars[i]);
+        assert(length < planned_bits(&loader->plan) || length == 0);
         windows[i] = loader->windows_for_length[length];
         next_place[windows[i]]++;
     }
@@ -62,6 +86,7 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
         if (windows[i] == 0)
             continue;
         const size_t place = next_place[windows[i]]++;
+        assert(place < block->reach[windows[i] - 1]);
         store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i]));
         loader->kernel->copy(block->points + place * point_bytes, raw->points + i * point_bytes,
                              is_folded[i]);
@@ -114,6 +139,7 @@ static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window wi
 static size_t queue_free(uint16_t *rest, ph_adder *adder, const uint8_t *points,
                          const int32_t *digits, size_t first, size_t end)
 {
+    assert(end - first <= ph_adder_room(adder));
     const size_t point_bytes = adder->kernel->point_bytes;
     const ph_buckets buckets = adder->buckets;
     size_t slot = adder->batch.count;
@@ -143,11 +169,13 @@ static size_t queue_free(uint16_t *rest, ph_adder *adder, const uint8_t *points,
 void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
                       unsigned window)
 {
+    assert(window < plan->window_count && block->reach[window] <= PH_MSM_BLOCK);
     const size_t point_bytes = adder->kernel->point_bytes;
     const size_t count = block->reach[window];
     _Alignas(signed_quad) int32_t digits[PH_MSM_BLOCK];
     uint16_t rest[PH_MSM_BLOCK];
     find_digits(digits, block, plan->windows[window], count);
+    assert(have_buckets(digits, count, plan->windows[window]));
     for (size_t first = 0, end; first < count; first = end) {
         end = ph_min(count, first + ph_adder_room(adder));
         const size_t rest_count = queue_free(rest, adder, block->points, digits, first, end);

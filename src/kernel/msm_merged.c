@@ -5,6 +5,8 @@
 
 #include "kernel/repeats.h"
 
+#include <assert.h>
+
 enum { SUMS_PER_TASK = 128 };
 
 typedef struct {
@@ -174,6 +176,7 @@ static ph_status merge_and_sum(merging *m, const ph_cpu *cpu, ph_point *sum, ph_
 ph_status ph_msm_merged(const ph_cpu *cpu, ph_point *sum, ph_group_id group,
                         const ph_msm_input *inputs, size_t input_count, ph_job *job)
 {
+    assert(input_count <= PH_MOST_MSM_PARTS);
     merging m = {.kernel = cpu->affine[group], .threads = ph_job_threads(job)};
     const ph_scalar *modulus = &cpu->backend.curve->fr->modulus;
     ph_status status = job->is_lean

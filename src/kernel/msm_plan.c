@@ -1,5 +1,6 @@
 #include "kernel/msm_plan.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Costs, in batched additions. A bucket takes two to sum and saves one on its first point. Every
@@ -17,6 +18,7 @@ typedef struct {
 
 static workload summarise(const ph_length_counts *counts, unsigned threads)
 {
+    assert(threads >= 1);
     workload work = {.threads = threads};
     for (unsigned length = PH_LONGEST_FOLDED; length > 0; length--) {
         work.at_least[length] = work.at_least[length + 1] + counts->of_length[length];
@@ -56,6 +58,7 @@ static void cut_to_one_wave(ph_msm_plan *plan, const workload *work)
             best = load < lightest ? i : best;
             lightest = load < lightest ? load : lightest;
         }
+        assert(plan->slices[best] >= 2);
         plan->slices[best]--;
     }
 }
@@ -85,6 +88,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
 /* Fills in a plan with this many windows, and returns its cost. */
 static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count)
 {
+    assert(window_count >= 1 && window_count <= PH_MOST_WINDOWS);
     plan->window_count = window_count;
     for (unsigned i = 0; i < window_count; i++)
         plan->windows[i] = ph_window_at(i, window_count, work->longest);
@@ -120,12 +124,37 @@ static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
     draft(plan, work, best);
 }
 
+#ifndef NDEBUG
+/* The windows tile the longest scalar and its carry, and the totals are theirs. */
+static bool is_consistent(const ph_msm_plan *plan, unsigned longest)
+{
+    unsigned position = 0;
+    size_t slices = 0;
+    size_t buckets = 0;
+    for (unsigned i = 0; i < plan->window_count; i++) {
+        const ph_window window = plan->windows[i];
+        if (window.position != position || window.width < 1 || window.width > PH_WIDEST_WINDOW ||
+            plan->slices[i] < 1)
+            return false;
+        position += window.width;
+        slices += plan->slices[i];
+        buckets += plan->slices[i] * ph_window_buckets(window);
+    }
+    return position == (longest > 0 ? longest + 1 : 0) && slices == plan->slice_count &&
+           buckets == plan->bucket_count;
+}
+#endif
+
 void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads,
                         bool is_lean)
 {
     const workload work = summarise(counts, threads);
     const uint64_t count = work.at_least[0] + counts->of_length[0];
-    choose(plan, &work, ph_msm_most_buckets(count, threads, is_lean));
+    const size_t most_buckets = ph_msm_most_buckets(count, threads, is_lean);
+    choose(plan, &work, most_buckets);
+    assert(is_consistent(plan, work.longest));
+    assert(plan->slice_count <= ph_msm_most_slices(threads));
+    assert(plan->bucket_count <= most_buckets);
 }
 
 size_t ph_msm_most_slices(unsigned threads)

@@ -1,5 +1,7 @@
 #include "kernel/ntt.h"
 
+#include <assert.h>
+
 enum { LOG_TASK_SIZE = 12, LOG_LARGEST_SINGLE_PASS = 3 };
 
 typedef enum { SPLIT, MERGE, TURN } pass_kind;
@@ -66,9 +68,20 @@ static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction,
     direction->log_twiddle_order = log_order;
 }
 
+#ifndef NDEBUG
+/* Whether the root has order 2^log_size, and no less. */
+static bool has_full_order(const ph_ntt *ntt, const ph_ntt_direction *direction)
+{
+    const ph_mont_scalar *powers = direction->root.to_the_2_to_the;
+    return ph_mont_equal(&powers[ntt->log_size], &ntt->field->one) &&
+           (ntt->log_size == 0 || !ph_mont_equal(&powers[ntt->log_size - 1], &ntt->field->one));
+}
+#endif
+
 ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size,
                         const ph_mont_scalar *root, ph_job *job)
 {
+    assert(log_size <= PH_NTT_MOST_LOG_SIZE);
     const unsigned threads = ph_job_threads(job);
     *ntt = (ph_ntt){0};
     ph_buffer memory;
@@ -80,6 +93,7 @@ ph_status ph_ntt_create(ph_ntt *ntt, const ph_cpu *cpu, unsigned log_size,
     const ph_mont_scalar inverse_root = ph_mont_inverse_var(ntt->field, root);
     fill_direction(ntt, &ntt->forward, root, twiddles[0]);
     fill_direction(ntt, &ntt->inverse, &inverse_root, twiddles[1]);
+    assert(has_full_order(ntt, &ntt->forward) && has_full_order(ntt, &ntt->inverse));
     return PH_OK;
 }
 
@@ -98,6 +112,7 @@ size_t ph_ntt_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads)
 /* Passes are numbered from stride 1 up. */
 static ph_ntt_pass pass_at(const ph_ntt *ntt, unsigned index)
 {
+    assert(index < ntt->pass_count);
     const unsigned log_stride = index * ntt->log_size / ntt->pass_count;
     const unsigned log_rows = (index + 1) * ntt->log_size / ntt->pass_count - log_stride;
     return (ph_ntt_pass){.log_size = ntt->log_size, .log_rows = log_rows, .log_stride = log_stride};
@@ -125,6 +140,7 @@ static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_
     const pass_run *run = context;
     const ph_ntt_kernel *kernel = run->ntt->kernel;
     void *block = run->ntt->blocks + worker * block_bytes(run->ntt);
+    assert((uint8_t *)block < (uint8_t *)run->ntt->memory.data + run->ntt->memory.size);
     const uint64_t share = columns_per_task(run->ntt, &run->pass);
     const uint64_t end = ph_min((index + 1) * share, column_count(&run->pass));
     for (uint64_t column = index * share; column < end; column += kernel->lanes) {
@@ -142,6 +158,10 @@ static ph_status run_pass(const ph_ntt *ntt, ph_mont_scalar *values, unsigned in
     pass_run run = {ntt, pass_at(ntt, index), kind, turn};
     run.pass.values = values;
     run.pass.direction = direction;
+    assert(run.pass.log_rows <= direction->log_twiddle_order &&
+           run.pass.log_rows <= PH_NTT_MOST_LOG_ROWS);
+    assert(kind != TURN || run.pass.log_stride == 0);
+    assert(ph_mont_are_reduced_var(ntt->field, values, ph_power_of_two(ntt->log_size)));
     return ph_job_run(job, task_count(ntt, &run.pass), run_columns, &run);
 }
 

@@ -1,5 +1,7 @@
 #include "kernel/qap.h"
 
+#include <assert.h>
+
 /* generator^((r - 1) / 2^log_order) */
 static ph_mont_scalar root_of_unity(const ph_scalar_field *field, uint64_t generator,
                                     unsigned log_order)
@@ -18,6 +20,7 @@ static ph_mont_scalar root_of_unity(const ph_scalar_field *field, uint64_t gener
 /* The shift is a square root of the root. The largest domain has none, and takes 5^2. */
 ph_qap ph_qap_circom(const ph_curve *curve, unsigned log_size)
 {
+    assert(log_size <= curve->two_adicity);
     return (ph_qap){
         .log_size = log_size,
         .root = root_of_unity(curve->fr, 5, log_size),
@@ -29,6 +32,7 @@ ph_qap ph_qap_circom(const ph_curve *curve, unsigned log_size)
 
 ph_qap ph_qap_bellperson(const ph_curve *curve, unsigned log_size)
 {
+    assert(log_size <= curve->two_adicity);
     return (ph_qap){
         .log_size = log_size,
         .root = root_of_unity(curve->fr, 7, log_size),

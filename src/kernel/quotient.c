@@ -4,6 +4,8 @@
 
 #include "kernel/ntt.h"
 
+#include <assert.h>
+
 enum { SPAN = 2048, SPARE_FRACTION = 16 };
 
 typedef struct quotient quotient;
@@ -94,6 +96,7 @@ ph_scaling ph_final_scaling(const ph_scalar_field *field, const ph_qap *qap)
 {
     const ph_mont_scalar size = ph_mont_from_u64(field, ph_qap_size(qap));
     ph_mont_scalar divisor = ph_qap_vanishing(qap, field, &qap->shift);
+    assert(!ph_is_zero(&divisor, sizeof divisor)); /* The shift is outside the domain. */
     field->mont_mul(&divisor, &divisor, &size);
     return (ph_scaling){ph_mont_inverse_var(field, &divisor),
                         ph_mont_inverse_var(field, &qap->shift)};
@@ -120,11 +123,13 @@ static ph_status fill_c(quotient *q, ph_mont_scalar *c, ph_job *job)
     for (uint64_t first = 0, count = 0; first < q->size; first += count) {
         count =
             source->has_c ? q->size : ph_min(q->size - first, (with_spare(q->size) - first) / 2);
+        assert(count > 0 && (source->has_c || first + 2 * count <= with_spare(q->size)));
         ph_mont_scalar *a = c + first;
         const ph_rows rows = source->has_c ? (ph_rows){{NULL, NULL, c}, first, count}
                                            : (ph_rows){{a, a + count}, first, count};
         PH_TRY(run_pass(q, clear, a, NULL, NULL, source->has_c ? count : 2 * count, job));
         PH_TRY(source->fill(source->data, &rows, job));
+        assert(ph_mont_are_reduced_var(q->ntt.field, a, source->has_c ? count : 2 * count));
         if (!source->has_c)
             PH_TRY(run_pass(q, multiply, a, a, a + count, count, job));
     }
@@ -139,6 +144,9 @@ static bool shares_a_vector(bool has_c, const ph_job *job)
 static ph_status compute(quotient *q, ph_mont_scalar *a, ph_mont_scalar *b, ph_mont_scalar *c,
                          ph_job *job)
 {
+    assert(ph_mont_are_reduced_var(q->ntt.field, a, q->size));
+    assert(ph_mont_are_reduced_var(q->ntt.field, b, q->size));
+    assert(b == c || !q->rows->has_c);
     const ph_transforms *by = &q->transforms;
     const bool wants_coefficients = q->qap->h_basis == PH_H_COEFFICIENTS;
     const uint64_t span_passes = (b == c ? 2U : 3U) + (wants_coefficients ? 2U : 0U);

@@ -1,5 +1,7 @@
 #include "kernel/sources.h"
 
+#include <assert.h>
+
 enum { WORD_BITS = 64 };
 
 /* How many of the rising `values` are below `bound`. */
@@ -36,14 +38,27 @@ static void read_bits(const void *data, ph_scalar *out, uint64_t first, size_t c
         out[values->wide_indices[i] - first] = values->wide_values[i];
 }
 
+#ifndef NDEBUG
+static bool are_rising_below(const uint64_t *values, size_t count, uint64_t bound)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] >= (i + 1 < count ? values[i + 1] : bound))
+            return false;
+    }
+    return true;
+}
+#endif
+
 ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values)
 {
+    assert(are_rising_below(values->wide_indices, values->wide_count, values->count));
     return (ph_scalar_source){.read = read_bits, .data = values, .count = values->count};
 }
 
 ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t length,
                             ph_error *error)
 {
+    assert(length % WORD_BITS == 0 || mask[length / WORD_BITS] >> length % WORD_BITS == 0);
     *density = (ph_density){0};
     const uint64_t words = ph_divide_up(length, WORD_BITS);
     PH_TRY(ph_buffer_create(&density->ranks, words, sizeof(uint64_t), error));
@@ -85,5 +100,6 @@ static void read_masked(const void *data, ph_scalar *out, uint64_t first, size_t
 
 ph_scalar_source ph_scalars_masked(const ph_masked_values *values)
 {
+    assert(values->all.count == values->density->length);
     return (ph_scalar_source){.read = read_masked, .data = values, .count = values->density->kept};
 }

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "curve/curve.h"
 
+#include <assert.h>
+
 /* `count` reduced scalars. A small value, which borrows what it was made from. */
 typedef struct {
     void (*read)(const void *data, ph_scalar *out, uint64_t first, size_t count);
@@ -18,12 +20,14 @@ typedef struct {
 static inline void ph_scalars_read(const ph_scalar_source *source, ph_scalar *out, uint64_t first,
                                    size_t count)
 {
+    assert(first <= source->count && count <= source->count - first);
     source->read(source->data, out, source->offset + first, count);
 }
 
 static inline ph_scalar_source ph_scalars_slice(ph_scalar_source source, uint64_t first,
                                                 uint64_t count)
 {
+    assert(first <= source.count && count <= source.count - first);
     source.offset += first;
     source.count = count;
     return source;

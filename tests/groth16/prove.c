@@ -134,8 +134,12 @@ static void an_unreadable_key_or_a_watcher_stops_the_proof(void **state)
     ph_proof proof;
     for (size_t i = 0; i < PH_LENGTH(parts); i++) {
         memory_key key = *whole;
-        key.parts[parts[i]].count--;
-        assert_int_equal(prove_with(&proof, s, &key, &c), PH_IO_ERROR);
+        ph_proving_key opened = memory_key_open(&key, s->backend, &s->job);
+        key.parts[parts[i]].count--; /* As if the file were truncated while it is open. */
+        const ph_row_source rows = circuit_rows(&c, false);
+        assert_int_equal(ph_groth16_prove(&proof, &opened, circuit_witness(&c), &rows, &s->job),
+                         PH_IO_ERROR);
+        ph_proving_key_free(&opened);
     }
     use_threads(s, 1);
     unsigned polls_left = UINT32_MAX;

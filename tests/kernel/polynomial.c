@@ -1,17 +1,9 @@
 #include "kernel/polynomial.h"
 
-static void assert_reduced(const subject *s, const ph_mont_scalar *values, size_t count)
-{
-    size_t reduced = 0;
-    for (size_t i = 0; i < count; i++)
-        reduced += ph_words_less_var(values[i].word, s->curve->fr->modulus.word, PH_SCALAR_WORDS);
-    assert_int_equal(reduced, count);
-}
-
 big evaluate_coefficients(const subject *s, const ph_mont_scalar *coefficients, size_t count,
                           ph_mont_scalar point)
 {
-    assert_reduced(s, coefficients, count);
+    assert_true(ph_mont_are_reduced_var(s->curve->fr, coefficients, count));
     ph_mont_scalar sum = {{0}};
     for (size_t i = count; i-- > 0;) {
         s->curve->fr->mont_mul(&sum, &sum, &point);
@@ -28,7 +20,7 @@ big evaluate_values(const subject *s, const ph_mont_scalar *values, const ph_qap
     const ph_scalar_field *field = s->curve->fr;
     const big r = s->reference.r;
     const uint64_t size = ph_qap_size(qap);
-    assert_reduced(s, values, size);
+    assert_true(ph_mont_are_reduced_var(s->curve->fr, values, size));
     const big x = mod_div(value_of(s, point), value_of(s, shift), r);
     ph_mont_scalar turned = big_to_mont(x, r);
     ph_mont_scalar numerator = {{0}};
