@@ -14,6 +14,7 @@ const ph_driver *ph_driver_named(const char *name)
     return NULL;
 }
 
+/* Adds devices of one type until the list has `most`. */
 static void take_type(ph_device_list *list, const ph_device_list *all, ph_device_type type,
                       unsigned most)
 {
@@ -62,8 +63,8 @@ ph_status ph_find_named_devices(ph_device_list *list, const char *name, ph_error
     return PH_OK;
 }
 
-/* OpenCL's loader starts every platform, and one for the CPU brings a whole compiler into memory.
- */
+/* OpenCL's loader starts every installed platform, and a CPU platform loads a whole compiler. So
+ * auto loads OpenCL only if /dev shows a GPU. */
 static bool has_gpu_node(void)
 {
     glob_t nodes;

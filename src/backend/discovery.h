@@ -12,7 +12,8 @@ typedef struct {
 /* The driver of "cuda", "opencl:0,2" and the like, or null for any other name. */
 const ph_driver *ph_driver_named(const char *name);
 
-/* Those that the name numbers. Without numbers, the discrete GPUs, or else the best other one. */
+/* The devices that a name such as "cuda:0,2" lists. A name without numbers gives every discrete
+ * GPU, or failing that one integrated GPU, or failing that one device that is not a GPU. */
 ph_status ph_find_named_devices(ph_device_list *list, const char *name, ph_error *error);
 
 /* For auto: the discrete GPUs of the first driver that has any. */

@@ -1,6 +1,6 @@
 #include "backend/select.h"
 
-#include "backend/lanes_test.h"
+#include "backend/cpu_self_test.h"
 #include "gpu/device.h"
 
 #ifdef __x86_64__
@@ -40,12 +40,13 @@ static unsigned detect_features(void)
 #endif
 }
 
-/* Most machines that run the tests can only emulate IFMA, so it alone is tested at each start. */
+/* Most machines that run the test suite can only emulate IFMA, so the real instructions are checked
+ * at each start. The other back ends need no such check. */
 static bool passes_self_test(size_t candidate)
 {
     const ph_cpu *cpus = CANDIDATES[candidate].cpus;
     return !(CANDIDATES[candidate].features & HAS_IFMA) ||
-           (ph_lanes_agree(&cpus[PH_BN254]) && ph_lanes_agree(&cpus[PH_BLS12_381]));
+           (ph_cpu_self_test(&cpus[PH_BN254]) && ph_cpu_self_test(&cpus[PH_BLS12_381]));
 }
 
 ph_status ph_backend_select(ph_backend_choice *choice, const char *name, ph_error *error)
@@ -88,15 +89,15 @@ static ph_status open_choice(ph_backend_choice *choice, const ph_backend_request
         PH_TRY(ph_find_named_devices(&devices, request->name, error));
     else if (request->starts_at_once)
         ph_find_gpus(&devices);
-    const ph_fleet_settings settings = {.cpus = (const ph_cpu *)choice->on_curve[0],
-                                        .budget = request->device_budget,
-                                        .is_automatic = is_auto,
-                                        .devices =
-                                            driver || request->starts_at_once ? &devices : NULL};
-    PH_TRY(ph_fleet_create(&choice->fleet, &settings, error));
+    const ph_device_pool_settings settings = {
+        .cpus = (const ph_cpu *)choice->on_curve[0],
+        .budget = request->device_budget,
+        .is_automatic = is_auto,
+        .devices = driver || request->starts_at_once ? &devices : NULL};
+    PH_TRY(ph_device_pool_create(&choice->device_pool, &settings, error));
     choice->name = driver ? driver->name : choice->name;
     for (ph_curve_id curve = 0; curve < PH_CURVE_COUNT; curve++)
-        choice->on_curve[curve] = ph_fleet_backend(choice->fleet, curve);
+        choice->on_curve[curve] = ph_device_pool_backend(choice->device_pool, curve);
     return PH_OK;
 }
 
@@ -112,6 +113,6 @@ ph_status ph_backend_open(ph_backend_choice *choice, const ph_backend_request *r
 
 void ph_backend_close(ph_backend_choice *choice)
 {
-    ph_fleet_destroy(choice->fleet);
+    ph_device_pool_destroy(choice->device_pool);
     *choice = (ph_backend_choice){0};
 }

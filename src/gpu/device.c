@@ -6,7 +6,7 @@
 
 enum {
     LARGEST_CHUNK = 1 << 20,
-    BUDGET_PER_CHUNK_POINT = 4096, /* Twice what the costliest MSM takes. */
+    BUDGET_PER_CHUNK_POINT = 4096, /* Twice the bytes a point that any MSM needs. */
     LARGEST_PINNED = 16 << 20,
 };
 
@@ -17,9 +17,9 @@ static uint64_t round_down_to_power(uint64_t value)
     return ph_power_of_two(ph_bit_length(value / 2));
 }
 
-void ph_device_init(ph_device *device, const ph_device_info *info, unsigned place, uint64_t budget)
+void ph_device_init(ph_device *device, const ph_device_info *info, unsigned index, uint64_t budget)
 {
-    *device = (ph_device){.info = *info, .place = place, .limits.budget = budget};
+    *device = (ph_device){.info = *info, .index = index, .limits.budget = budget};
     pthread_mutex_init(&device->lock, NULL);
 }
 
@@ -29,14 +29,15 @@ void ph_device_destroy(ph_device *device)
     pthread_mutex_destroy(&device->lock);
 }
 
-ph_status ph_device_blame(const ph_device *device, ph_error *error)
+ph_status ph_device_fail(const ph_device *device, ph_error *error)
 {
     const ph_device_info *info = &device->info;
     ph_error_prefix(error, "%s:%u (%s): ", info->driver->name, info->number, info->name);
     return PH_DEVICE_ERROR;
 }
 
-/* The rest of the memory is for the driver, and for the kernels' code and stacks. */
+/* By default the budget is 85% of the free memory. The rest is for the driver, and for the kernels'
+ * code and stacks. */
 static ph_status set_limits(ph_device *device, uint64_t free_bytes, ph_error *error)
 {
     const uint64_t usable = free_bytes / 100 * 85;
@@ -57,12 +58,12 @@ static ph_status connect(ph_device *device, ph_error *error)
 {
     const ph_driver *driver = device->info.driver;
     uint64_t free_bytes = 0;
-    PH_TRY(driver->open(&device->link, &free_bytes, &device->info, error));
+    PH_TRY(driver->open(&device->connection, &free_bytes, &device->info, error));
     if (device->limits.chunk == 0)
         PH_TRY(set_limits(device, free_bytes, error));
     for (size_t i = 0; i < PH_PINNED_COUNT; i++) {
         ph_pinned pinned = {0};
-        PH_TRY(driver->pin(device->link, &pinned, device->limits.pinned_bytes, error));
+        PH_TRY(driver->pin(device->connection, &pinned, device->limits.pinned_bytes, error));
         device->pinned[i] = pinned;
     }
     return PH_OK;
@@ -70,78 +71,80 @@ static ph_status connect(ph_device *device, ph_error *error)
 
 ph_status ph_device_open(ph_device *device, ph_error *error)
 {
-    if (device->link || connect(device, error) == PH_OK)
+    if (device->connection || connect(device, error) == PH_OK)
         return PH_OK;
     ph_device_close(device);
-    return ph_device_blame(device, error);
+    return ph_device_fail(device, error);
 }
 
-/* The caller holds the lock, as for the other static functions from here on. */
-static void remove_piece(ph_device *device, ph_piece **link)
+/* The caller holds the lock. */
+static void evict(ph_device *device, ph_cached_chunk **link)
 {
-    ph_piece *piece = *link;
-    *link = piece->next;
-    device->info.driver->release(device->link, piece->memory.handle);
-    device->key_bytes -= piece->memory.size;
-    free(piece);
+    ph_cached_chunk *chunk = *link;
+    *link = chunk->next;
+    device->info.driver->release(device->connection, chunk->memory.handle);
+    device->cache_bytes -= chunk->memory.size;
+    free(chunk);
 }
 
 void ph_device_close(ph_device *device)
 {
     const ph_driver *driver = device->info.driver;
-    if (!device->link)
+    if (!device->connection)
         return;
-    driver->drain(device->link);
+    driver->drain(device->connection);
     pthread_mutex_lock(&device->lock);
-    while (device->pieces)
-        remove_piece(device, &device->pieces);
+    while (device->cache)
+        evict(device, &device->cache);
     pthread_mutex_unlock(&device->lock);
     for (size_t i = 0; i < PH_PINNED_COUNT && device->pinned[i].bytes; i++)
-        driver->unpin(device->link, device->pinned[i]);
-    driver->close(device->link);
-    device->link = NULL;
+        driver->unpin(device->connection, device->pinned[i]);
+    driver->close(device->connection);
+    device->connection = NULL;
     memset(device->pinned, 0, sizeof device->pinned);
     memset(device->is_loaded, 0, sizeof device->is_loaded);
 }
 
-void ph_device_begin(ph_device *device, const ph_workload *workload)
+void ph_device_mark_used(ph_device *device, const ph_workload *workload)
 {
     pthread_mutex_lock(&device->lock);
     device->clock++;
-    for (ph_piece *piece = device->pieces; piece; piece = piece->next) {
+    for (ph_cached_chunk *chunk = device->cache; chunk; chunk = chunk->next) {
         for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
-            if (piece->set == workload->sets[i])
-                piece->last_use = device->clock;
+            if (chunk->set == workload->sets[i])
+                chunk->last_use = device->clock;
         }
     }
     pthread_mutex_unlock(&device->lock);
 }
 
-/* Evicts the least recently used pieces, of those last used before `limit`. */
+/* Evicts chunks, least recently used first, until `bytes` fit beside the cache. Returns false if
+ * that would evict one used at or after `limit`. The caller holds the lock. */
 static bool make_room(ph_device *device, uint64_t bytes, uint64_t limit)
 {
-    while (device->key_bytes + bytes > device->limits.budget) {
-        ph_piece **oldest = NULL;
-        for (ph_piece **link = &device->pieces; *link; link = &(*link)->next) {
+    while (device->cache_bytes + bytes > device->limits.budget) {
+        ph_cached_chunk **oldest = NULL;
+        for (ph_cached_chunk **link = &device->cache; *link; link = &(*link)->next) {
             if ((*link)->last_use < (oldest ? (*oldest)->last_use : limit))
                 oldest = link;
         }
         if (!oldest)
             return false;
-        remove_piece(device, oldest);
+        evict(device, oldest);
     }
     return true;
 }
 
-static ph_status take_memory(const ph_device *device, ph_device_buffer *buffer, size_t size,
-                             ph_error *error)
+/* The caller holds the lock. */
+static ph_status allocate_from_driver(const ph_device *device, ph_device_buffer *buffer,
+                                      size_t size, ph_error *error)
 {
     ph_device_handle handle = {0};
-    if (device->info.driver->allocate(device->link, &handle, size, error) != PH_OK) {
+    if (device->info.driver->allocate(device->connection, &handle, size, error) != PH_OK) {
         ph_error_prefix(error,
                         "could not get %s beside the %s in use: ", ph_format_bytes(size).text,
-                        ph_format_bytes(device->key_bytes + device->working_bytes).text);
-        return ph_device_blame(device, error);
+                        ph_format_bytes(device->cache_bytes + device->working_bytes).text);
+        return ph_device_fail(device, error);
     }
     *buffer = (ph_device_buffer){handle, size};
     return PH_OK;
@@ -150,16 +153,16 @@ static ph_status take_memory(const ph_device *device, ph_device_buffer *buffer, 
 ph_status ph_device_allocate(ph_device *device, ph_device_buffer *buffer, size_t size,
                              ph_error *error)
 {
-    size = ph_round_up(ph_max(size, 1), PH_DEVICE_GRAIN);
+    size = ph_round_up(ph_max(size, 1), PH_DEVICE_ALIGNMENT);
     *buffer = (ph_device_buffer){0};
     pthread_mutex_lock(&device->lock);
     ph_status status = PH_OK;
     if (make_room(device, device->working_bytes + size, UINT64_MAX)) {
-        status = take_memory(device, buffer, size, error);
+        status = allocate_from_driver(device, buffer, size, error);
     } else {
         ph_error_set(error, "a budget of %s is too small for this circuit",
                      ph_format_bytes(device->limits.budget).text);
-        status = ph_device_blame(device, error);
+        status = ph_device_fail(device, error);
     }
     device->working_bytes += buffer->size;
     pthread_mutex_unlock(&device->lock);
@@ -170,63 +173,64 @@ void ph_device_release(ph_device *device, ph_device_buffer *buffer)
 {
     if (buffer->size == 0)
         return;
-    device->info.driver->release(device->link, buffer->handle);
+    device->info.driver->release(device->connection, buffer->handle);
     pthread_mutex_lock(&device->lock);
     device->working_bytes -= buffer->size;
     pthread_mutex_unlock(&device->lock);
     *buffer = (ph_device_buffer){0};
 }
 
-ph_device_buffer ph_device_find_piece(ph_device *device, const ph_points *set, uint64_t index)
+ph_device_buffer ph_device_find_chunk(ph_device *device, const ph_points *set, uint64_t index)
 {
     pthread_mutex_lock(&device->lock);
-    const ph_piece *piece = device->pieces;
-    while (piece && !(piece->set == set && (index == EVERY_INDEX || piece->index == index)))
-        piece = piece->next;
-    const ph_device_buffer found = piece ? piece->memory : (ph_device_buffer){0};
+    const ph_cached_chunk *chunk = device->cache;
+    while (chunk && !(chunk->set == set && (index == EVERY_INDEX || chunk->index == index)))
+        chunk = chunk->next;
+    const ph_device_buffer found = chunk ? chunk->memory : (ph_device_buffer){0};
     pthread_mutex_unlock(&device->lock);
     return found;
 }
 
-ph_status ph_device_add_piece(ph_device *device, ph_device_buffer *memory, const ph_points *set,
-                              uint64_t index, size_t size, uint64_t working_room, ph_error *error)
+ph_status ph_device_cache_chunk(ph_device *device, ph_device_buffer *memory, const ph_points *set,
+                                uint64_t index, size_t size, uint64_t reserved_bytes,
+                                ph_error *error)
 {
-    ph_piece *piece = malloc(sizeof *piece);
+    ph_cached_chunk *chunk = malloc(sizeof *chunk);
     ph_status status = PH_OK;
     *memory = (ph_device_buffer){0};
     pthread_mutex_lock(&device->lock);
-    if (piece &&
-        make_room(device, ph_max(working_room, device->working_bytes) + size, device->clock))
-        status = take_memory(device, memory, size, error);
-    if (piece && memory->size > 0) {
-        *piece = (ph_piece){set, index, *memory, device->clock, device->pieces};
-        device->pieces = piece;
-        device->key_bytes += size;
+    if (chunk &&
+        make_room(device, ph_max(reserved_bytes, device->working_bytes) + size, device->clock))
+        status = allocate_from_driver(device, memory, size, error);
+    if (chunk && memory->size > 0) {
+        *chunk = (ph_cached_chunk){set, index, *memory, device->clock, device->cache};
+        device->cache = chunk;
+        device->cache_bytes += size;
     } else {
-        free(piece);
+        free(chunk);
     }
     pthread_mutex_unlock(&device->lock);
     return status;
 }
 
-void ph_device_drop_piece(ph_device *device, const ph_points *set, uint64_t index)
+void ph_device_evict_chunk(ph_device *device, const ph_points *set, uint64_t index)
 {
     pthread_mutex_lock(&device->lock);
-    for (ph_piece **link = &device->pieces; *link;) {
+    for (ph_cached_chunk **link = &device->cache; *link;) {
         if ((*link)->set == set && (index == EVERY_INDEX || (*link)->index == index))
-            remove_piece(device, link);
+            evict(device, link);
         else
             link = &(*link)->next;
     }
     pthread_mutex_unlock(&device->lock);
 }
 
-void ph_device_forget(ph_device *device, const ph_points *set)
+void ph_device_evict_points(ph_device *device, const ph_points *set)
 {
-    ph_device_drop_piece(device, set, EVERY_INDEX);
+    ph_device_evict_chunk(device, set, EVERY_INDEX);
 }
 
-bool ph_device_holds(ph_device *device, const ph_points *set)
+bool ph_device_has_points(ph_device *device, const ph_points *set)
 {
-    return ph_device_find_piece(device, set, EVERY_INDEX).size > 0;
+    return ph_device_find_chunk(device, set, EVERY_INDEX).size > 0;
 }

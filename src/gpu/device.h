@@ -1,5 +1,7 @@
-/* One device: its link, its pinned buffers, and its memory, in which pieces of keys stay between
- * proofs. One thread at a time uses it, except for the last two functions. */
+/* One device: its driver connection, its pinned host buffers, and its memory. Memory that the work
+ * does not need is a cache of keys' points, which lasts from one proof to the next.
+ *
+ * One thread at a time uses a device, except where a function says otherwise. */
 #ifndef PH_GPU_DEVICE_H
 #define PH_GPU_DEVICE_H
 
@@ -8,44 +10,44 @@
 
 #include <pthread.h>
 
-enum { PH_PINNED_COUNT = 3, PH_LEAST_DEVICE_BUDGET = 1 << 20, PH_DEVICE_GRAIN = 32 };
+enum { PH_PINNED_COUNT = 3, PH_LEAST_DEVICE_BUDGET = 1 << 20, PH_DEVICE_ALIGNMENT = 32 };
 
-/* All zero when empty. The size is a multiple of the grain. */
+/* All zero when empty. The size is a multiple of PH_DEVICE_ALIGNMENT. */
 typedef struct {
     ph_device_handle handle;
     size_t size;
 } ph_device_buffer;
 
-/* Points `index * chunk` and on, of one set. */
-typedef struct ph_piece {
+/* Up to `limits.chunk` points of one set, from number `index * limits.chunk` on. */
+typedef struct ph_cached_chunk {
     const ph_points *set;
     uint64_t index;
     ph_device_buffer memory;
-    uint64_t last_use;
-    struct ph_piece *next;
-} ph_piece;
+    uint64_t last_use; /* On the device's `clock`. */
+    struct ph_cached_chunk *next;
+} ph_cached_chunk;
 
 /* The sizes that follow from a budget. */
 typedef struct {
     uint64_t budget;
     uint64_t largest_buffer;
-    uint64_t chunk;      /* Points that an MSM takes at a time. A power of two, like the next. */
-    size_t pinned_bytes; /* Of each buffer. */
+    uint64_t chunk;      /* Points that an MSM takes at a time. A power of two. */
+    size_t pinned_bytes; /* The size of each pinned buffer. A power of two. */
 } ph_device_limits;
 
 typedef struct {
     ph_device_info info;
-    unsigned place; /* Among the devices in use. */
+    unsigned index; /* Among the devices in use. */
     ph_device_limits limits;
-    void *link; /* Null while it is closed. */
+    void *connection; /* Null while it is closed. */
     ph_pinned pinned[PH_PINNED_COUNT];
     bool is_loaded[PH_PROGRAM_COUNT];
 
-    pthread_mutex_t lock; /* For the rest. */
-    ph_piece *pieces;
-    uint64_t key_bytes;
+    pthread_mutex_t lock; /* Guards the members below. */
+    ph_cached_chunk *cache;
+    uint64_t cache_bytes;
     uint64_t working_bytes;
-    uint64_t clock;
+    uint64_t clock; /* Counts workloads. */
 } ph_device;
 
 /* A zero budget takes most of the memory that is free at the first opening. */
@@ -54,32 +56,36 @@ void ph_device_destroy(ph_device *device);
 
 /* Does nothing if it is open. After a failure it is closed. */
 ph_status ph_device_open(ph_device *device, ph_error *error);
-/* Drops all that it holds. It can be opened again. */
+/* Frees its memory and its cache. It can be opened again. */
 void ph_device_close(ph_device *device);
 
-/* Puts the device's name before the message. */
-ph_status ph_device_blame(const ph_device *device, ph_error *error);
+/* Puts the device's name before the message, and returns PH_DEVICE_ERROR. */
+ph_status ph_device_fail(const ph_device *device, ph_error *error);
 
-/* Makes the workload's pieces the last to be evicted. */
-void ph_device_begin(ph_device *device, const ph_workload *workload);
+/* Call this as a workload starts. It makes that workload's chunks the last to be evicted. */
+void ph_device_mark_used(ph_device *device, const ph_workload *workload);
 
-/* Working memory. It may evict any piece, so no command may be in flight that reads one. */
+/* Allocates working memory. This may evict any chunk, so no command that reads one may be running.
+ */
 ph_status ph_device_allocate(ph_device *device, ph_device_buffer *buffer, size_t size,
                              ph_error *error);
 /* Accepts an empty buffer. */
 void ph_device_release(ph_device *device, ph_device_buffer *buffer);
 
-/* Empty unless the piece is on the device. */
-ph_device_buffer ph_device_find_piece(ph_device *device, const ph_points *set, uint64_t index);
+/* Returns an empty buffer if the chunk is not in the cache. */
+ph_device_buffer ph_device_find_chunk(ph_device *device, const ph_points *set, uint64_t index);
 
-/* Gives memory for a piece that is to stay, or none if that would leave less than `working_room`.
- * Only other workloads' pieces make way, so a key that does not fit keeps the part that does. */
-ph_status ph_device_add_piece(ph_device *device, ph_device_buffer *memory, const ph_points *set,
-                              uint64_t index, size_t size, uint64_t working_room, ph_error *error);
-/* For one that was never filled. */
-void ph_device_drop_piece(ph_device *device, const ph_points *set, uint64_t index);
+/* Adds a chunk to the cache, and sets `memory` for the caller to fill. `memory` stays empty if the
+ * chunk would leave less than `reserved_bytes` to work in. Only other workloads' chunks are
+ * evicted, so a key that is too large keeps the part that fits. */
+ph_status ph_device_cache_chunk(ph_device *device, ph_device_buffer *memory, const ph_points *set,
+                                uint64_t index, size_t size, uint64_t reserved_bytes,
+                                ph_error *error);
+/* Call this if the chunk could not be filled. */
+void ph_device_evict_chunk(ph_device *device, const ph_points *set, uint64_t index);
 
-void ph_device_forget(ph_device *device, const ph_points *set);
-bool ph_device_holds(ph_device *device, const ph_points *set);
+/* Any thread may call these two at any time. They act on all chunks of a set. */
+void ph_device_evict_points(ph_device *device, const ph_points *set);
+bool ph_device_has_points(ph_device *device, const ph_points *set);
 
 #endif

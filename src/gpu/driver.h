@@ -1,7 +1,7 @@
-/* The little that the host side needs of CUDA or OpenCL.
+/* The interface to CUDA or OpenCL.
  *
  * Failures are PH_DEVICE_ERROR, with the call and the driver's own reason. One thread at a time
- * uses a link, except that any may call `release`. */
+ * uses a connection, except that any may call `release`. */
 #ifndef PH_GPU_DRIVER_H
 #define PH_GPU_DRIVER_H
 
@@ -35,16 +35,16 @@ typedef struct {
 } ph_pinned;
 
 typedef struct {
-    ph_activity_kind queue; /* Each runs in order. */
-    void *after;            /* An event of another queue, or null. */
+    ph_activity_kind queue; /* Each queue runs its commands in order. */
+    void *after;            /* An event of another queue to wait for, or null. */
 
-    /* A copy. */
+    /* For an upload or a download. */
     uint8_t *pinned;
     ph_device_handle memory;
     size_t offset;
     size_t size;
 
-    /* A launch. */
+    /* For a kernel. */
     unsigned program;
     ph_kernel_id kernel;
     uint32_t groups;
@@ -62,36 +62,38 @@ struct ph_driver {
     const char *name;
     /* Loads the library on first use. It fails, with the reason, if there is no device. */
     ph_status (*list)(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error);
-    /* Also gives the memory that is free, as far as the driver tells. */
-    ph_status (*open)(void **link, uint64_t *free_bytes, const ph_device_info *device,
+    /* Also gives the device's free memory, or its total if the driver cannot tell. */
+    ph_status (*open)(void **connection, uint64_t *free_bytes, const ph_device_info *device,
                       ph_error *error);
-    /* Waits until the queues are idle or broken. */
-    void (*drain)(void *link);
-    void (*close)(void *link);
+    /* Waits until the queues are idle or have failed. */
+    void (*drain)(void *connection);
+    void (*close)(void *connection);
 
-    ph_status (*load)(void *link, unsigned program, ph_error *error);
-    ph_status (*allocate)(void *link, ph_device_handle *memory, size_t size, ph_error *error);
-    void (*release)(void *link, ph_device_handle memory);
-    ph_status (*pin)(void *link, ph_pinned *pinned, size_t size, ph_error *error);
-    void (*unpin)(void *link, ph_pinned pinned);
+    ph_status (*load)(void *connection, unsigned program, ph_error *error);
+    ph_status (*allocate)(void *connection, ph_device_handle *memory, size_t size, ph_error *error);
+    void (*release)(void *connection, ph_device_handle memory);
+    ph_status (*pin)(void *connection, ph_pinned *pinned, size_t size, ph_error *error);
+    void (*unpin)(void *connection, ph_pinned pinned);
 
-    /* Does not wait. */
-    ph_status (*submit)(void *link, const ph_command *command, void **event, ph_error *error);
+    /* Queues the command and returns at once. */
+    ph_status (*submit)(void *connection, const ph_command *command, void **event, ph_error *error);
     /* Waits for the event, and frees it whatever happens. */
-    ph_status (*finish)(void *link, void *event, ph_command_times *times, ph_error *error);
+    ph_status (*finish)(void *connection, void *event, ph_command_times *times, ph_error *error);
 };
 
-/* CUDA and then OpenCL. One that was not built has only a `list`, which says so. */
+/* CUDA and then OpenCL. A driver that was not built has only `list`, which fails with that reason.
+ */
 enum { PH_DRIVER_COUNT = 2 };
 extern const ph_driver *const PH_DRIVERS[PH_DRIVER_COUNT];
 extern const ph_driver ph_cuda_driver, ph_opencl_driver;
 
-/* For the drivers: a library that is opened once, and stays. */
+/* A function for a driver to look up in its shared library. */
 typedef struct {
     const char *name;
-    void *slot; /* Of a pointer to a function. */
+    void *slot; /* The address of the function pointer to set. */
 } ph_symbol;
 
+/* Looks up every symbol. The library is never unloaded. */
 ph_status ph_load_library(const char *file, const ph_symbol *symbols, size_t count,
                           ph_error *error);
 

@@ -1,14 +1,15 @@
-/* Chunks add into the same buckets. While the kernels sort and add one, the next is converted and
- * uploaded into the other of two inboxes. */
+/* All chunks add into the same buckets. There are two sets of staging buffers, so that one chunk is
+ * uploaded while the kernels sort and add the one before it. */
 #include "gpu/msm.h"
 
-#include "gpu/convert.h"
+#include "gpu/upload.h"
 #include "kernel/windows.h"
 
 enum { MOST_WINDOWS = 64, WIDEST_WINDOW = 18, SCAN_TILE = PH_GROUP_THREADS * PH_SCAN_SPAN };
 enum { MOST_SUMS = PH_COVERED_BITS + MOST_WINDOWS };
 
-/* A bucket takes two full additions to sum, and an entry one mixed addition. */
+/* Costs are in mixed additions. Adding a point takes one, and summing a bucket takes two full
+ * additions, which cost about three. */
 enum { BUCKET_COST = 3 };
 
 _Static_assert(PH_COVERED_BITS == PH_LONGEST_FOLDED + 1, "the kernels' windows are ph_window_at's");
@@ -22,27 +23,27 @@ enum {
     LEFTOVER_BUCKETS,
     LEFTOVERS,
     SUMS,
-    SCALAR_INBOXES,
-    POINT_INBOXES = SCALAR_INBOXES + 2,
-    BUFFER_COUNT = POINT_INBOXES + 2
+    SCALAR_STAGING,
+    POINT_STAGING = SCALAR_STAGING + 2,
+    BUFFER_COUNT = POINT_STAGING + 2
 };
 
 typedef struct {
     unsigned window_count;
-    unsigned log_buckets; /* Of each window. The narrower ones use half. */
+    unsigned log_buckets; /* Of each window. Narrower windows use only half of them. */
     uint64_t bucket_count;
     size_t sizes[BUFFER_COUNT];
 } plan;
 
 typedef struct {
-    ph_flow flow;
+    ph_pipeline pipeline;
     const ph_group *group;
     plan plan;
     ph_device_buffer buffers[BUFFER_COUNT];
     const ph_workload *workload;
-    uint64_t working_room;
+    uint64_t reserved_bytes;
     uint64_t chunks_done;
-    ph_fence inbox_busy_until[2];
+    ph_fence staging_busy_until[2];
     ph_point *sum;
 } msm;
 
@@ -65,7 +66,7 @@ static uint64_t leftovers_in_all_levels(uint64_t count)
     return total;
 }
 
-/* Buckets may take a quarter of the budget. */
+/* Chooses the cheapest windows whose buckets fit in a quarter of the budget. */
 static plan make_plan(const ph_device_limits *limits, const ph_group *group, uint64_t count)
 {
     const size_t bucket_bytes = 2 * group->point_bytes;
@@ -89,8 +90,8 @@ static plan make_plan(const ph_device_limits *limits, const ph_group *group, uin
     best.sizes[LEFTOVERS] = leftovers * bucket_bytes;
     best.sizes[SUMS] = MOST_SUMS * group->point_bytes;
     for (size_t i = 0; i < 2; i++) {
-        best.sizes[SCALAR_INBOXES + i] = chunk * sizeof(ph_scalar);
-        best.sizes[POINT_INBOXES + i] = chunk * group->point_bytes;
+        best.sizes[SCALAR_STAGING + i] = chunk * sizeof(ph_scalar);
+        best.sizes[POINT_STAGING + i] = chunk * group->point_bytes;
     }
     return best;
 }
@@ -100,7 +101,7 @@ uint64_t ph_device_msm_bytes(const ph_device_limits *limits, const ph_group *gro
     const plan p = make_plan(limits, group, count);
     uint64_t bytes = 0;
     for (size_t i = 0; i < BUFFER_COUNT; i++)
-        bytes += p.sizes[i] + PH_DEVICE_GRAIN;
+        bytes += p.sizes[i] + PH_DEVICE_ALIGNMENT;
     return bytes;
 }
 
@@ -113,42 +114,44 @@ static void sort(msm *m, ph_device_buffer scalars, uint64_t first, uint64_t coun
                         count,
                         {scalars, b[CURSORS], b[TILE_STARTS], b[ENTRIES]},
                         {first, count, p->window_count, p->log_buckets, false}};
-    ph_flow_clear(&m->flow, b[CURSORS]);
-    ph_flow_launch(&m->flow, &digits);
-    ph_flow_launch(&m->flow, &(ph_launch){PH_SCAN_TILES,
-                                          tiles * PH_GROUP_THREADS,
-                                          {b[CURSORS], b[TILE_STARTS]},
-                                          {p->bucket_count, PH_SCAN_SPAN}});
-    ph_flow_launch(&m->flow, &(ph_launch){PH_SCAN_TILES,
-                                          PH_GROUP_THREADS,
-                                          {b[TILE_STARTS], b[ENTRY_COUNT]},
-                                          {tiles, ph_divide_up(tiles, PH_GROUP_THREADS)}});
+    ph_pipeline_clear(&m->pipeline, b[CURSORS]);
+    ph_pipeline_launch(&m->pipeline, &digits);
+    ph_pipeline_launch(&m->pipeline, &(ph_launch){PH_SCAN_TILES,
+                                                  tiles * PH_GROUP_THREADS,
+                                                  {b[CURSORS], b[TILE_STARTS]},
+                                                  {p->bucket_count, PH_SCAN_SPAN}});
+    ph_pipeline_launch(&m->pipeline, &(ph_launch){PH_SCAN_TILES,
+                                                  PH_GROUP_THREADS,
+                                                  {b[TILE_STARTS], b[ENTRY_COUNT]},
+                                                  {tiles, ph_divide_up(tiles, PH_GROUP_THREADS)}});
     digits.numbers[PH_KERNELS[PH_SORT_DIGITS].number_count - 1] = true;
-    ph_flow_launch(&m->flow, &digits);
+    ph_pipeline_launch(&m->pipeline, &digits);
 }
 
-/* Only the device knows how many digits are not zero, so there are threads for all. */
+/* Only the device knows how many digits are not zero, so this launches enough threads for every
+ * digit. */
 static void accumulate(msm *m, ph_device_buffer points, uint64_t count)
 {
     const ph_device_buffer *b = m->buffers;
     uint64_t threads = ph_divide_up(count * m->plan.window_count, PH_ENTRY_SPAN);
-    ph_flow_launch(&m->flow, &(ph_launch){PH_ACCUMULATE,
-                                          threads,
-                                          {b[BUCKETS], b[LEFTOVER_BUCKETS], b[LEFTOVERS],
-                                           b[ENTRIES], b[ENTRY_COUNT], points},
-                                          {threads}});
+    ph_pipeline_launch(&m->pipeline, &(ph_launch){PH_ACCUMULATE,
+                                                  threads,
+                                                  {b[BUCKETS], b[LEFTOVER_BUCKETS], b[LEFTOVERS],
+                                                   b[ENTRIES], b[ENTRY_COUNT], points},
+                                                  {threads}});
     for (uint64_t start = 0; threads > 1;) {
         const uint64_t leftovers = threads;
         threads = ph_divide_up(leftovers, PH_LEFTOVER_SPAN);
-        ph_flow_launch(&m->flow, &(ph_launch){PH_COLLECT,
-                                              threads,
-                                              {b[BUCKETS], b[LEFTOVER_BUCKETS], b[LEFTOVERS]},
-                                              {start, leftovers}});
+        ph_pipeline_launch(&m->pipeline,
+                           &(ph_launch){PH_COLLECT,
+                                        threads,
+                                        {b[BUCKETS], b[LEFTOVER_BUCKETS], b[LEFTOVERS]},
+                                        {start, leftovers}});
         start += leftovers;
     }
 }
 
-static bool is_worth_keeping(const msm *m, const ph_points *set)
+static bool should_cache(const msm *m, const ph_points *set)
 {
     for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
         if (m->workload->sets[i] == set)
@@ -157,51 +160,56 @@ static bool is_worth_keeping(const msm *m, const ph_points *set)
     return false;
 }
 
-static ph_device_buffer bring_points(msm *m, const ph_points *set, uint64_t first, uint64_t count,
-                                     size_t inbox)
+/* Returns the buffer with a chunk's points: one in the cache if possible, or else a staging buffer.
+ */
+static ph_device_buffer points_on_device(msm *m, const ph_points *set, uint64_t first,
+                                         uint64_t count, size_t staging)
 {
-    ph_flow *flow = &m->flow;
-    const uint64_t index = first / flow->device->limits.chunk;
-    ph_device_buffer piece = ph_device_find_piece(flow->device, set, index);
-    if (piece.size > 0 || flow->status != PH_OK)
-        return piece;
-    if (is_worth_keeping(m, set))
-        ph_flow_check(flow, ph_device_add_piece(flow->device, &piece, set, index,
-                                                count * m->group->point_bytes, m->working_room,
-                                                &flow->job->error));
-    if (piece.size == 0) {
-        ph_upload_points(flow, m->buffers[POINT_INBOXES + inbox], set, first, count,
-                         m->inbox_busy_until[inbox]);
-        return m->buffers[POINT_INBOXES + inbox];
+    ph_pipeline *pipeline = &m->pipeline;
+    const uint64_t index = first / pipeline->device->limits.chunk;
+    ph_device_buffer cached = ph_device_find_chunk(pipeline->device, set, index);
+    if (cached.size > 0 || pipeline->status != PH_OK)
+        return cached;
+    if (should_cache(m, set))
+        ph_pipeline_check(pipeline,
+                          ph_device_cache_chunk(pipeline->device, &cached, set, index,
+                                                count * m->group->point_bytes, m->reserved_bytes,
+                                                &pipeline->job->error));
+    if (cached.size == 0) {
+        ph_upload_points(pipeline, m->buffers[POINT_STAGING + staging], set, first, count,
+                         m->staging_busy_until[staging]);
+        return m->buffers[POINT_STAGING + staging];
     }
-    ph_upload_points(flow, piece, set, first, count, PH_AT_ONCE);
-    if (flow->status != PH_OK) {
-        flow->device->info.driver->drain(flow->device->link);
-        ph_device_drop_piece(flow->device, set, index);
+    ph_upload_points(pipeline, cached, set, first, count, PH_NO_FENCE);
+    if (pipeline->status != PH_OK) {
+        pipeline->device->info.driver->drain(pipeline->device->connection);
+        ph_device_evict_chunk(pipeline->device, set, index);
     }
-    return piece;
+    return cached;
 }
 
 static void add_chunk(msm *m, const ph_msm_part *part, uint64_t first, uint64_t count)
 {
-    const size_t inbox = m->chunks_done++ % 2;
+    const size_t staging = m->chunks_done++ % 2;
     if (part->vector && part->vector->on_device) {
         sort(m, *(const ph_device_buffer *)part->vector->on_device, first, count);
     } else {
-        const ph_device_buffer scalars = m->buffers[SCALAR_INBOXES + inbox];
-        ph_upload_scalars(&m->flow, scalars, ph_scalars_slice(ph_part_scalars(part), first, count),
-                          m->inbox_busy_until[inbox]);
+        const ph_device_buffer scalars = m->buffers[SCALAR_STAGING + staging];
+        ph_upload_scalars(&m->pipeline, scalars,
+                          ph_scalars_slice(ph_part_scalars(part), first, count),
+                          m->staging_busy_until[staging]);
         sort(m, scalars, 0, count);
     }
-    accumulate(m, bring_points(m, part->points, first, count, inbox), count);
-    m->inbox_busy_until[inbox] = ph_flow_fence(&m->flow, PH_KERNEL);
-    if (m->flow.status == PH_OK)
-        ph_flow_check(&m->flow, ph_job_advance(m->flow.job, count));
+    accumulate(m, points_on_device(m, part->points, first, count, staging), count);
+    m->staging_busy_until[staging] = ph_pipeline_fence(&m->pipeline, PH_KERNEL);
+    if (m->pipeline.status == PH_OK)
+        ph_pipeline_check(&m->pipeline, ph_job_advance(m->pipeline.job, count));
 }
 
-/* A few hundred doublings, one after another, are quicker on the host. */
-static ph_status weigh_sums(const void *data, void *items, uint64_t first, size_t count,
-                            ph_job *job)
+/* Multiplies each partial sum by its power of two, and adds them up. That takes a few hundred
+ * doublings in sequence, which are quicker on the host. */
+static ph_status combine_sums(const void *data, void *items, uint64_t first, size_t count,
+                              ph_job *job)
 {
     (void)first, (void)job;
     const msm *m = data;
@@ -227,23 +235,24 @@ static void sum_buckets(msm *m)
     for (unsigned log_half = p->log_buckets; log_half-- > 0;) {
         const uint64_t additions = (uint64_t)p->window_count * (p->log_buckets - log_half)
                                    << log_half;
-        ph_flow_launch(&m->flow, &(ph_launch){PH_FOLD_BUCKETS,
-                                              additions,
-                                              {b[BUCKETS]},
-                                              {p->window_count, p->log_buckets, log_half}});
+        ph_pipeline_launch(&m->pipeline, &(ph_launch){PH_FOLD_BUCKETS,
+                                                      additions,
+                                                      {b[BUCKETS]},
+                                                      {p->window_count, p->log_buckets, log_half}});
     }
     const uint64_t count = (uint64_t)p->window_count * (p->log_buckets + 1);
-    ph_flow_launch(&m->flow, &(ph_launch){PH_READ_SUMS,
-                                          count,
-                                          {b[BUCKETS], b[SUMS]},
-                                          {p->window_count, p->log_buckets}});
-    const ph_download sums = ph_flow_download(
-        &m->flow, &(ph_transfer){b[SUMS], count, m->group->point_bytes, weigh_sums, m});
-    ph_flow_receive(&m->flow, &sums);
+    ph_pipeline_launch(&m->pipeline, &(ph_launch){PH_READ_SUMS,
+                                                  count,
+                                                  {b[BUCKETS], b[SUMS]},
+                                                  {p->window_count, p->log_buckets}});
+    const ph_download sums = ph_pipeline_download(
+        &m->pipeline,
+        &(ph_device_transfer){b[SUMS], count, m->group->point_bytes, combine_sums, m});
+    ph_pipeline_receive(&m->pipeline, &sums);
 }
 
 ph_status ph_device_msm(ph_device *device, ph_point *sum, const ph_msm_part *parts,
-                        size_t part_count, const ph_workload *workload, uint64_t working_room,
+                        size_t part_count, const ph_workload *workload, uint64_t reserved_bytes,
                         ph_job *job)
 {
     const ph_points *first_set = parts[0].points;
@@ -254,19 +263,19 @@ ph_status ph_device_msm(ph_device *device, ph_point *sum, const ph_msm_part *par
         total += parts[i].points->source.count;
     msm m = {.group = curve->group[first_set->group],
              .workload = workload,
-             .working_room = working_room,
+             .reserved_bytes = reserved_bytes,
              .sum = sum};
     m.plan = make_plan(&device->limits, m.group, total);
-    ph_flow_begin(&m.flow, device, curve->id, first_set->group, job);
+    ph_pipeline_begin(&m.pipeline, device, curve->id, first_set->group, job);
     ph_job_expect(job, total);
     for (size_t i = 0; i < BUFFER_COUNT; i++)
-        m.buffers[i] = ph_flow_allocate(&m.flow, m.plan.sizes[i]);
-    ph_flow_clear(&m.flow, m.buffers[BUCKETS]);
+        m.buffers[i] = ph_pipeline_allocate(&m.pipeline, m.plan.sizes[i]);
+    ph_pipeline_clear(&m.pipeline, m.buffers[BUCKETS]);
     for (const ph_msm_part *part = parts; part < parts + part_count; part++) {
         const uint64_t count = part->points->source.count;
-        for (uint64_t first = 0; first < count && m.flow.status == PH_OK; first += chunk)
+        for (uint64_t first = 0; first < count && m.pipeline.status == PH_OK; first += chunk)
             add_chunk(&m, part, first, ph_min(chunk, count - first));
     }
     sum_buckets(&m);
-    return ph_flow_end(&m.flow);
+    return ph_pipeline_end(&m.pipeline);
 }

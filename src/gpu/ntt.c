@@ -1,11 +1,12 @@
 #include "gpu/ntt.h"
 
-#include "gpu/convert.h"
+#include "gpu/upload.h"
 #include "kernel/quotient.h"
 
 enum { COPIED_PER_TASK = 8192 };
 
-/* The high level also gives a tile's twiddles, so it covers a tile's rows. */
+/* Each table of powers has two levels, as kernels/ntt.cl describes. A tile's twiddle factors are
+ * read from the high level, so that has at least as many entries as a tile has rows. */
 static unsigned log_low_of(unsigned log_size)
 {
     return (unsigned)ph_min(log_size / 2, log_size - ph_min(log_size, PH_MOST_LOG_TILE_ROWS));
@@ -27,7 +28,7 @@ typedef struct {
     ph_scaling of[PH_POWER_TABLES];
 } tables;
 
-/* The low level carries the factor. */
+/* A table's constant factor is multiplied into its low level. */
 static void read_tables(const void *data, ph_mont_scalar *out, uint64_t first, size_t count)
 {
     const tables *t = data;
@@ -47,7 +48,8 @@ static void read_tables(const void *data, ph_mont_scalar *out, uint64_t first, s
     }
 }
 
-ph_device_ntt ph_device_ntt_create(ph_flow *flow, const ph_scalar_field *field, const ph_qap *qap)
+ph_device_ntt ph_device_ntt_create(ph_pipeline *pipeline, const ph_scalar_field *field,
+                                   const ph_qap *qap)
 {
     const ph_mont_scalar size = ph_mont_from_u64(field, ph_qap_size(qap));
     const tables t = {
@@ -58,13 +60,13 @@ ph_device_ntt ph_device_ntt_create(ph_flow *flow, const ph_scalar_field *field, 
          [PH_POWERS_OF_SHIFT] = {ph_mont_inverse_var(field, &size), qap->shift},
          [PH_POWERS_OF_INVERSE_SHIFT] = ph_final_scaling(field, qap)}};
     const ph_device_ntt ntt = {
-        .flow = flow,
+        .pipeline = pipeline,
         .log_size = qap->log_size,
         .log_low = log_low_of(qap->log_size),
-        .tables = ph_flow_allocate(flow, ph_device_ntt_table_bytes(qap->log_size))};
+        .tables = ph_pipeline_allocate(pipeline, ph_device_ntt_table_bytes(qap->log_size))};
     const ph_mont_source source = {
         .read = read_tables, .data = &t, .count = PH_POWER_TABLES * table_length(qap->log_size)};
-    ph_upload_mont(flow, ntt.tables, source);
+    ph_upload_mont(pipeline, ntt.tables, source);
     return ntt;
 }
 
@@ -86,8 +88,8 @@ static unsigned log_chunk_stride(const chunk *c)
 static void transform(const ph_device_ntt *ntt, ph_device_buffer values, const chunk *c)
 {
     const unsigned log_tile = (unsigned)ph_min(PH_LOG_TILE, c->log_count);
-    ph_flow_launch(
-        ntt->flow,
+    ph_pipeline_launch(
+        ntt->pipeline,
         &(ph_launch){PH_TRANSFORM,
                      PH_GROUP_THREADS * ph_power_of_two(c->log_count - log_tile),
                      {values, ntt->tables},
@@ -141,32 +143,34 @@ static uint64_t origin_of(const chunk *c, uint64_t index)
            (index % ph_power_of_two(log_per_matrix) << log_chunk_stride(c));
 }
 
-/* A chunk is one pinned buffer. The host packs the next while this one is on the device. */
+/* Each chunk fills one pinned buffer. The host packs the next chunk while this one is on the
+ * device. */
 static void stream_pass(ph_device_ntt *ntt, chunk pass)
 {
-    ph_flow *flow = ntt->flow;
-    const uint64_t count = ph_min(flow->device->limits.pinned_bytes / sizeof(ph_mont_scalar),
+    ph_pipeline *pipeline = ntt->pipeline;
+    const uint64_t count = ph_min(pipeline->device->limits.pinned_bytes / sizeof(ph_mont_scalar),
                                   ph_power_of_two(ntt->log_size));
     pass.log_count = ph_bit_length(count / 2);
     const uint64_t total = ph_power_of_two(ntt->log_size - pass.log_count);
     chunk chunks[2] = {pass, pass};
-    ph_download returning = {0};
-    for (uint64_t i = 0; i < total && flow->status == PH_OK; i++) {
+    ph_download pending = {0};
+    for (uint64_t i = 0; i < total && pipeline->status == PH_OK; i++) {
         ph_device_buffer *memory = &ntt->chunks[i % 2];
         chunk *c = &chunks[i % 2];
         if (memory->size == 0)
-            *memory = ph_flow_allocate(flow, count * sizeof(ph_mont_scalar));
+            *memory = ph_pipeline_allocate(pipeline, count * sizeof(ph_mont_scalar));
         c->origin = origin_of(c, i);
-        ph_flow_upload(flow, &(ph_transfer){*memory, count, sizeof(ph_mont_scalar), pack, c},
-                       PH_AT_ONCE);
+        ph_pipeline_upload(pipeline,
+                           &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), pack, c},
+                           PH_NO_FENCE);
         transform(ntt, *memory, c);
-        const ph_download previous = returning;
-        returning = ph_flow_download(
-            flow, &(ph_transfer){*memory, count, sizeof(ph_mont_scalar), unpack, c});
+        const ph_download previous = pending;
+        pending = ph_pipeline_download(
+            pipeline, &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), unpack, c});
         if (i > 0)
-            ph_flow_receive(flow, &previous);
+            ph_pipeline_receive(pipeline, &previous);
     }
-    ph_flow_receive(flow, &returning);
+    ph_pipeline_receive(pipeline, &pending);
 }
 
 static unsigned pass_count(const ph_device_ntt *ntt)

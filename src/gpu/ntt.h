@@ -1,17 +1,17 @@
-/* The quotient's transforms on a device. A vector is there already, or else stays in host memory
- * and passes through in chunks. */
+/* The quotient's transforms on a device. The vector is either on the device, or in host memory
+ * and streamed through the device in chunks. */
 #ifndef PH_GPU_NTT_H
 #define PH_GPU_NTT_H
 
-#include "gpu/flow.h"
+#include "gpu/pipeline.h"
 
-/* It lasts as long as its flow. */
+/* It needs no freeing: its buffers belong to the pipeline. */
 typedef struct {
-    ph_flow *flow;
+    ph_pipeline *pipeline;
     unsigned log_size;
-    unsigned log_low; /* As in kernels/ntt.cl. */
+    unsigned log_low; /* The low level of each table has 2^log_low powers. */
     ph_device_buffer tables;
-    ph_device_buffer chunks[2]; /* Made on first use. */
+    ph_device_buffer chunks[2]; /* For streaming. They are allocated on first use. */
 } ph_device_ntt;
 
 /* One of the two is set. */
@@ -20,7 +20,8 @@ typedef struct {
     ph_mont_scalar *on_host;
 } ph_ntt_operand;
 
-ph_device_ntt ph_device_ntt_create(ph_flow *flow, const ph_scalar_field *field, const ph_qap *qap);
+ph_device_ntt ph_device_ntt_create(ph_pipeline *pipeline, const ph_scalar_field *field,
+                                   const ph_qap *qap);
 uint64_t ph_device_ntt_table_bytes(unsigned log_size);
 
 /* As in ph_transforms. */

@@ -5,7 +5,7 @@
 #include "curve/curve.h"
 #include "gpu/shapes.h"
 
-/* Each curve has one for its scalars, and then one for each group. */
+/* Each curve has one program for its scalar field, and then one for each group. */
 enum {
     PH_PROGRAMS_PER_CURVE = 1 + PH_GROUP_COUNT,
     PH_PROGRAM_COUNT = PH_CURVE_COUNT * PH_PROGRAMS_PER_CURVE
@@ -19,7 +19,7 @@ typedef enum {
     PH_MULTIPLY,
     PH_COMBINE_ROWS,
     PH_READ_COEFFICIENTS,
-    PH_ACCUMULATE, /* From here on they are in the groups' programs. */
+    PH_ACCUMULATE, /* This and the rest are in the groups' programs. */
     PH_COLLECT,
     PH_FOLD_BUCKETS,
     PH_READ_SUMS,

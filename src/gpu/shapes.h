@@ -8,22 +8,25 @@
 #define PH_LOG_TILE 10
 #define PH_MOST_LOG_TILE_ROWS 8
 
-/* What one pass does to each tile, in this order. */
+/* What one pass does to each tile, in this order. A split is part of an inverse transform, a turn
+ * multiplies the coefficients by powers of the shift, and a merge is part of a forward transform.
+ */
 #define PH_PASS_SPLITS 1
 #define PH_PASS_TURNS 2
 #define PH_PASS_MERGES 4
 
-/* The tables of powers. The last two carry a constant factor. */
+/* The tables of powers. The last two include a constant factor. */
 #define PH_POWERS_OF_INVERSE_ROOT 0
 #define PH_POWERS_OF_ROOT 1
 #define PH_POWERS_OF_SHIFT 2
 #define PH_POWERS_OF_INVERSE_SHIFT 3
 #define PH_POWER_TABLES 4
 
-/* Windows cover a folded scalar and its carry. */
+/* Windows cover a scalar of at most r/2, and one more bit for the carry. */
 #define PH_COVERED_BITS 255
+/* How many counts a thread adds up in a prefix sum. */
 #define PH_SCAN_SPAN 16
-/* How many points a thread adds: of the sorted entries, and then of what is left over. */
+/* How many sorted entries a thread adds, and how many leftovers. See kernels/buckets.cl. */
 #define PH_ENTRY_SPAN 32
 #define PH_LEFTOVER_SPAN 8
 

@@ -37,7 +37,7 @@ enum { PH_MOST_MSM_PARTS = 2, PH_MOST_POINT_SETS = 4 };
 /* Operations that must share hardware, such as one proof's. */
 typedef struct {
     uint64_t rows;
-    const ph_points *sets[PH_MOST_POINT_SETS]; /* Those worth keeping at hand, or null. */
+    const ph_points *sets[PH_MOST_POINT_SETS]; /* Those worth caching, or null. */
     /* May use `quotient`, `vector_free` and `msm`. It is called again if a device fails. */
     ph_status (*run)(const ph_backend *backend, void *context, ph_job *job);
     /* Optional. Follows each successful `run`, once the device is free for other work. Returns

@@ -103,7 +103,7 @@ static void a_device_that_miscalculates_is_never_used_again(void **state)
     tear_down(&f);
 }
 
-static void cancelling_leaves_the_device_fit(void **state)
+static void cancelling_leaves_the_device_usable(void **state)
 {
     subject *s = *state;
     fixture f;
@@ -247,7 +247,7 @@ static ph_status refuse_to_read(const void *data, void *out, uint64_t first, siz
     return ph_fail(error, PH_IO_ERROR, "unreadable");
 }
 
-static void an_unreadable_key_leaves_no_piece_behind(void **state)
+static void an_unreadable_key_leaves_no_chunk_behind(void **state)
 {
     subject *s = *state;
     fixture f;
@@ -273,8 +273,8 @@ int main(void)
         cmocka_unit_test(a_named_device_that_gives_a_wrong_sum_is_blamed),
         cmocka_unit_test(auto_replaces_a_wrong_proof_with_the_cpus),
         cmocka_unit_test(a_bad_witness_is_invalid_and_costs_the_device_nothing),
-        cmocka_unit_test(cancelling_leaves_the_device_fit),
-        cmocka_unit_test(an_unreadable_key_leaves_no_piece_behind),
+        cmocka_unit_test(cancelling_leaves_the_device_usable),
+        cmocka_unit_test(an_unreadable_key_leaves_no_chunk_behind),
     };
     return rig_can_run() ? RUN_ON(ON_FASTEST | ON_BN254, tests) != 0 : SKIPPED;
 }

@@ -24,7 +24,7 @@ enum { DEVICES = 2, MOST_REGIONS = 1024, OFFSET_BITS = 40, MEMORY = 1 << 30 };
     } while (0)
 
 struct CUctx_st {
-    void *link;
+    void *connection;
     int references;
     atomic_int objects; /* All that must be gone by the last release. */
 };
@@ -139,14 +139,14 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
     MAY_FAIL(CUDA_ERROR_DEVICE_UNAVAILABLE);
     *pctx = &contexts[dev];
     if (contexts[dev].references++ == 0)
-        REQUIRE(opencl->open(&contexts[dev].link, &(uint64_t){0}, found, &ignored) == PH_OK);
+        REQUIRE(opencl->open(&contexts[dev].connection, &(uint64_t){0}, found, &ignored) == PH_OK);
     return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 {
     REQUIRE(!current && --contexts[dev].references == 0 && contexts[dev].objects == 0);
-    opencl->close(contexts[dev].link);
+    opencl->close(contexts[dev].connection);
     return CUDA_SUCCESS;
 }
 
@@ -214,7 +214,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     region added = {.context = current, .size = bytesize};
     MAY_FAIL(CUDA_ERROR_OUT_OF_MEMORY);
     REQUIRE(current && bytesize > 0);
-    REQUIRE(opencl->allocate(current->link, &added.handle, bytesize, &ignored) == PH_OK);
+    REQUIRE(opencl->allocate(current->connection, &added.handle, bytesize, &ignored) == PH_OK);
     current->objects++;
     *dptr = add_region(added) << OFFSET_BITS;
     return CUDA_SUCCESS;
@@ -223,7 +223,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 CUresult cuMemFree(CUdeviceptr dptr)
 {
     const region freed = region_at(dptr, 0);
-    opencl->release(current->link, freed.handle);
+    opencl->release(current->connection, freed.handle);
     current->objects--;
     remove_region(dptr >> OFFSET_BITS);
     return CUDA_SUCCESS;
@@ -247,8 +247,8 @@ static CUresult run(const ph_command *command, CUstream stream)
 {
     void *event = NULL;
     REQUIRE(current && stream && stream->context == current);
-    REQUIRE(opencl->submit(current->link, command, &event, &ignored) == PH_OK);
-    REQUIRE(opencl->finish(current->link, event, &(ph_command_times){0}, &ignored) == PH_OK);
+    REQUIRE(opencl->submit(current->connection, command, &event, &ignored) == PH_OK);
+    REQUIRE(opencl->finish(current->connection, event, &(ph_command_times){0}, &ignored) == PH_OK);
     return CUDA_SUCCESS;
 }
 
@@ -286,7 +286,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
            memcmp(image, ph_cuda_programs[program], size) != 0)
         REQUIRE(++program < PH_PROGRAM_COUNT);
     *module = create(sizeof **module);
-    REQUIRE(opencl->load(current->link, program, &ignored) == PH_OK);
+    REQUIRE(opencl->load(current->connection, program, &ignored) == PH_OK);
     for (ph_kernel_id id = 0; id < PH_KERNEL_COUNT; id++)
         (*module)->functions[id] = (struct CUfunc_st){program, id};
     return CUDA_SUCCESS;

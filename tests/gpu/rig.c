@@ -5,7 +5,7 @@
 
 rig_state rig;
 static ph_driver driver;
-static ph_fleet *fleet;
+static ph_device_pool *device_pool;
 
 typedef struct {
     ph_device_handle handle;
@@ -21,11 +21,11 @@ static ph_status count_call(fault kind, ph_error *error)
                                                        : PH_OK;
 }
 
-static ph_status open_link(void **link, uint64_t *free_bytes, const ph_device_info *device,
-                           ph_error *error)
+static ph_status open_connection(void **connection, uint64_t *free_bytes,
+                                 const ph_device_info *device, ph_error *error)
 {
     PH_TRY(count_call(FAULT_OPEN, error));
-    return ph_opencl_driver.open(link, free_bytes, device, error);
+    return ph_opencl_driver.open(connection, free_bytes, device, error);
 }
 
 /* Returns the size that the entry had. */
@@ -41,37 +41,37 @@ static size_t replace_allocation(void *object, allocation replacement)
     return size;
 }
 
-static ph_status allocate(void *link, ph_device_handle *memory, size_t size, ph_error *error)
+static ph_status allocate(void *connection, ph_device_handle *memory, size_t size, ph_error *error)
 {
     PH_TRY(count_call(FAULT_ALLOCATE, error));
-    PH_TRY(ph_opencl_driver.allocate(link, memory, size, error));
+    PH_TRY(ph_opencl_driver.allocate(connection, memory, size, error));
     replace_allocation(NULL, (allocation){*memory, size});
     rig.held += size;
     rig.peak = ph_max(rig.peak, rig.held);
     return PH_OK;
 }
 
-static void release(void *link, ph_device_handle memory)
+static void release(void *connection, ph_device_handle memory)
 {
     rig.held -= replace_allocation(memory.object, (allocation){0});
-    ph_opencl_driver.release(link, memory);
+    ph_opencl_driver.release(connection, memory);
 }
 
-static ph_status submit(void *link, const ph_command *command, void **event, ph_error *error)
+static ph_status submit(void *connection, const ph_command *command, void **event, ph_error *error)
 {
     PH_TRY(count_call(FAULT_SUBMIT, error));
-    PH_TRY(ph_opencl_driver.submit(link, command, event, error));
+    PH_TRY(ph_opencl_driver.submit(connection, command, event, error));
     rig.uploaded += command->queue == PH_UPLOAD ? command->size : 0;
     if (command->queue == PH_DOWNLOAD && rig.spoils_downloads) {
-        ph_opencl_driver.drain(link);
+        ph_opencl_driver.drain(connection);
         memset(command->pinned, 0, command->size);
     }
     return PH_OK;
 }
 
-static ph_status finish(void *link, void *event, ph_command_times *times, ph_error *error)
+static ph_status finish(void *connection, void *event, ph_command_times *times, ph_error *error)
 {
-    PH_TRY(ph_opencl_driver.finish(link, event, times, error));
+    PH_TRY(ph_opencl_driver.finish(connection, event, times, error));
     return count_call(FAULT_FINISH, error);
 }
 
@@ -99,7 +99,7 @@ bool rig_can_run(void)
 void rig_open(subject *s, uint64_t budget, bool is_automatic, unsigned device_count)
 {
     driver = ph_opencl_driver;
-    driver.open = open_link;
+    driver.open = open_connection;
     driver.allocate = allocate;
     driver.release = release;
     driver.submit = submit;
@@ -109,22 +109,22 @@ void rig_open(subject *s, uint64_t budget, bool is_automatic, unsigned device_co
     list.items[0].driver = &driver;
     for (; list.count < device_count; list.count++)
         list.items[list.count] = list.items[0];
-    const ph_fleet_settings settings = {s->cpu - s->curve->id, budget, is_automatic, &list};
-    assert_ok(ph_fleet_create(&fleet, &settings, &s->job.error));
+    const ph_device_pool_settings settings = {s->cpu - s->curve->id, budget, is_automatic, &list};
+    assert_ok(ph_device_pool_create(&device_pool, &settings, &s->job.error));
     s->job.watcher.activity = note_activity;
 }
 
 void rig_close(void)
 {
     assert_int_equal(rig.held, 0);
-    ph_fleet_destroy(fleet);
+    ph_device_pool_destroy(device_pool);
     memset(&rig, 0, sizeof rig);
 }
 
 ph_proving_key rig_key(subject *s, const chain *c)
 {
     ph_proving_key key;
-    assert_ok(chain_open_key(&key, c, ph_fleet_backend(fleet, s->curve->id), &s->job));
+    assert_ok(chain_open_key(&key, c, ph_device_pool_backend(device_pool, s->curve->id), &s->job));
     return key;
 }
 

@@ -1,5 +1,5 @@
 /* The IFMA kernels on any x86-64, with their instructions emulated and their bounds checked. */
-#include "backend/lanes_test.h"
+#include "backend/cpu_self_test.h"
 #include "kernel/known_points.h"
 #include "kernel/msm.h"
 #include "kernel/ntt.h"
@@ -84,13 +84,13 @@ static void the_self_test_passes_and_can_fail(void **state)
 {
     const subject *s = *state;
     const ph_cpu *other_curve = &ph_cpu_portable[!s->curve->id];
-    assert_true(ph_lanes_agree(s->cpu));
+    assert_true(ph_cpu_self_test(s->cpu));
     ph_cpu faulty = *s->cpu;
     faulty.ntt = other_curve->ntt;
-    assert_false(ph_lanes_agree(&faulty));
+    assert_false(ph_cpu_self_test(&faulty));
     faulty = *s->cpu;
     faulty.affine[PH_G1] = other_curve->affine[PH_G1];
-    assert_false(ph_lanes_agree(&faulty));
+    assert_false(ph_cpu_self_test(&faulty));
 }
 
 int main(void)

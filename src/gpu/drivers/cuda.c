@@ -1,6 +1,6 @@
 /* ph_driver on CUDA's driver API. Names and types come from cuda.h, whose macros pick each call's
- * current version. The primary context is pushed only around each use, so a program that embeds us
- * keeps its own. */
+ * current version. The primary context is pushed only around each use, so a program that embeds the
+ * library keeps its own current context. */
 #include "gpu/driver.h"
 
 #include <cuda.h>
@@ -23,10 +23,11 @@
 #define SYMBOL(name) {QUOTED(name), &api.name},
 #define CALL(name, ...) check(api.name(__VA_ARGS__), #name, error)
 
-/* A further stream stays idle, so an event on it marks the moment of a submission. */
+/* One extra stream runs no commands, so an event on it records the time of a submission. */
 enum { CLOCK = PH_QUEUE_COUNT, STREAM_COUNT };
 enum { OLDEST_CAPABILITY = 8 }; /* As in cmake/gpu.cmake. */
-enum { SUBMITTED, STARTED, ENDED, MARK_COUNT };
+/* The events that each command has. */
+enum { SUBMITTED, STARTED, ENDED, EVENT_COUNT };
 
 typedef struct {
     CUdevice device;
@@ -34,7 +35,7 @@ typedef struct {
     CUstream streams[STREAM_COUNT];
     CUmodule modules[PH_PROGRAM_COUNT];
     CUfunction kernels[PH_PROGRAM_COUNT][PH_KERNEL_COUNT];
-} cuda_link;
+} cuda_connection;
 
 static struct {
     CALLS(POINTER)
@@ -90,141 +91,142 @@ static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph
     return total > 0 ? PH_OK : ph_fail(error, PH_DEVICE_ERROR, "its driver lists no device");
 }
 
-static ph_status enter(const cuda_link *link, ph_error *error)
+static ph_status push_context(const cuda_connection *connection, ph_error *error)
 {
-    return CALL(cuCtxPushCurrent, link->context);
+    return CALL(cuCtxPushCurrent, connection->context);
 }
 
-static bool try_to_enter(const cuda_link *link)
+static bool try_to_push_context(const cuda_connection *connection)
 {
-    return link->context && api.cuCtxPushCurrent(link->context) == CUDA_SUCCESS;
+    return connection->context && api.cuCtxPushCurrent(connection->context) == CUDA_SUCCESS;
 }
 
-static ph_status leave(ph_status status)
+static ph_status pop_context(ph_status status)
 {
     CUcontext popped = NULL;
     api.cuCtxPopCurrent(&popped);
     return status;
 }
 
-static ph_status start_streams(cuda_link *link, uint64_t *free_bytes, ph_error *error)
+static ph_status start_streams(cuda_connection *connection, uint64_t *free_bytes, ph_error *error)
 {
     size_t available = 0;
     size_t total = 0;
     for (size_t i = 0; i < STREAM_COUNT; i++)
-        PH_TRY(CALL(cuStreamCreate, &link->streams[i], CU_STREAM_NON_BLOCKING));
+        PH_TRY(CALL(cuStreamCreate, &connection->streams[i], CU_STREAM_NON_BLOCKING));
     PH_TRY(CALL(cuMemGetInfo, &available, &total));
     *free_bytes = available;
     return PH_OK;
 }
 
-static ph_status connect(cuda_link *link, uint64_t *free_bytes, const ph_device_info *device,
-                         ph_error *error)
+static ph_status connect(cuda_connection *connection, uint64_t *free_bytes,
+                         const ph_device_info *device, ph_error *error)
 {
     CUcontext context = NULL;
-    PH_TRY(CALL(cuDeviceGet, &link->device, (int)device->number));
-    PH_TRY(CALL(cuDevicePrimaryCtxRetain, &context, link->device));
-    link->context = context;
-    PH_TRY(enter(link, error));
-    return leave(start_streams(link, free_bytes, error));
+    PH_TRY(CALL(cuDeviceGet, &connection->device, (int)device->number));
+    PH_TRY(CALL(cuDevicePrimaryCtxRetain, &context, connection->device));
+    connection->context = context;
+    PH_TRY(push_context(connection, error));
+    return pop_context(start_streams(connection, free_bytes, error));
 }
 
 static void drain(void *opened)
 {
-    const cuda_link *link = opened;
-    if (!try_to_enter(link))
+    const cuda_connection *connection = opened;
+    if (!try_to_push_context(connection))
         return;
-    for (size_t i = 0; i < STREAM_COUNT && link->streams[i]; i++)
-        api.cuStreamSynchronize(link->streams[i]);
-    leave(PH_OK);
+    for (size_t i = 0; i < STREAM_COUNT && connection->streams[i]; i++)
+        api.cuStreamSynchronize(connection->streams[i]);
+    pop_context(PH_OK);
 }
 
-static void close_link(void *opened)
+static void close_connection(void *opened)
 {
-    cuda_link *link = opened;
-    if (try_to_enter(link)) {
-        for (size_t i = 0; i < STREAM_COUNT && link->streams[i]; i++)
-            api.cuStreamDestroy(link->streams[i]);
+    cuda_connection *connection = opened;
+    if (try_to_push_context(connection)) {
+        for (size_t i = 0; i < STREAM_COUNT && connection->streams[i]; i++)
+            api.cuStreamDestroy(connection->streams[i]);
         for (size_t i = 0; i < PH_PROGRAM_COUNT; i++) {
-            if (link->modules[i])
-                api.cuModuleUnload(link->modules[i]);
+            if (connection->modules[i])
+                api.cuModuleUnload(connection->modules[i]);
         }
-        leave(PH_OK);
+        pop_context(PH_OK);
     }
-    if (link->context)
-        api.cuDevicePrimaryCtxRelease(link->device);
-    free(link);
+    if (connection->context)
+        api.cuDevicePrimaryCtxRelease(connection->device);
+    free(connection);
 }
 
-static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
-                           ph_error *error)
+static ph_status open_connection(void **out, uint64_t *free_bytes, const ph_device_info *device,
+                                 ph_error *error)
 {
     *out = NULL;
-    cuda_link *link = calloc(1, sizeof *link);
-    if (!link)
+    cuda_connection *connection = calloc(1, sizeof *connection);
+    if (!connection)
         return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
-    const ph_status status = connect(link, free_bytes, device, error);
+    const ph_status status = connect(connection, free_bytes, device, error);
     if (status == PH_OK)
-        *out = link;
+        *out = connection;
     else
-        close_link(link);
+        close_connection(connection);
     return status;
 }
 
-static ph_status load_module(cuda_link *link, unsigned program, ph_error *error)
+static ph_status load_module(cuda_connection *connection, unsigned program, ph_error *error)
 {
     CUmodule module = NULL;
     PH_TRY(CALL(cuModuleLoadData, &module, ph_cuda_programs[program]));
-    link->modules[program] = module;
+    connection->modules[program] = module;
     for (ph_kernel_id id = 0; id < PH_KERNEL_COUNT; id++) {
         if (ph_program_has(program, id))
-            PH_TRY(CALL(cuModuleGetFunction, &link->kernels[program][id], module,
+            PH_TRY(CALL(cuModuleGetFunction, &connection->kernels[program][id], module,
                         PH_KERNELS[id].name));
     }
     return PH_OK;
 }
 
-static ph_status load(void *link, unsigned program, ph_error *error)
+static ph_status load(void *connection, unsigned program, ph_error *error)
 {
-    PH_TRY(enter(link, error));
-    return leave(load_module(link, program, error));
+    PH_TRY(push_context(connection, error));
+    return pop_context(load_module(connection, program, error));
 }
 
-static ph_status allocate(void *link, ph_device_handle *memory, size_t size, ph_error *error)
+static ph_status allocate(void *connection, ph_device_handle *memory, size_t size, ph_error *error)
 {
     CUdeviceptr address = 0;
-    PH_TRY(enter(link, error));
-    PH_TRY(leave(CALL(cuMemAlloc, &address, size)));
+    PH_TRY(push_context(connection, error));
+    PH_TRY(pop_context(CALL(cuMemAlloc, &address, size)));
     memory->address = address;
     return PH_OK;
 }
 
-static void release(void *link, ph_device_handle memory)
+static void release(void *connection, ph_device_handle memory)
 {
-    if (!try_to_enter(link))
+    if (!try_to_push_context(connection))
         return;
     api.cuMemFree(memory.address);
-    leave(PH_OK);
+    pop_context(PH_OK);
 }
 
-static ph_status pin(void *link, ph_pinned *pinned, size_t size, ph_error *error)
+static ph_status pin(void *connection, ph_pinned *pinned, size_t size, ph_error *error)
 {
     void *bytes = NULL;
-    PH_TRY(enter(link, error));
-    PH_TRY(leave(CALL(cuMemAllocHost, &bytes, size)));
+    PH_TRY(push_context(connection, error));
+    PH_TRY(pop_context(CALL(cuMemAllocHost, &bytes, size)));
     pinned->bytes = bytes;
     return PH_OK;
 }
 
-static void unpin(void *link, ph_pinned pinned)
+static void unpin(void *connection, ph_pinned pinned)
 {
-    if (!try_to_enter(link))
+    if (!try_to_push_context(connection))
         return;
     api.cuMemFreeHost(pinned.bytes);
-    leave(PH_OK);
+    pop_context(PH_OK);
 }
 
-static ph_status launch(const cuda_link *link, const ph_command *command, ph_error *error)
+static ph_status launch(const cuda_connection *connection, const ph_command *command,
+                        ph_error *error)
 {
     const ph_kernel_signature *signature = &PH_KERNELS[command->kernel];
     void *arguments[PH_MOST_KERNEL_BUFFERS + PH_MOST_KERNEL_NUMBERS];
@@ -232,69 +234,71 @@ static ph_status launch(const cuda_link *link, const ph_command *command, ph_err
         arguments[i] = (void *)&command->buffers[i].address;
     for (unsigned i = 0; i < signature->number_count; i++)
         arguments[signature->buffer_count + i] = (void *)&command->numbers[i];
-    return CALL(cuLaunchKernel, link->kernels[command->program][command->kernel], command->groups,
-                1, 1, PH_GROUP_THREADS, 1, 1, 0, link->streams[PH_KERNEL], arguments, NULL);
+    return CALL(cuLaunchKernel, connection->kernels[command->program][command->kernel],
+                command->groups, 1, 1, PH_GROUP_THREADS, 1, 1, 0, connection->streams[PH_KERNEL],
+                arguments, NULL);
 }
 
-static ph_status enqueue(const cuda_link *link, const ph_command *command, CUevent *marks,
-                         ph_error *error)
+static ph_status enqueue(const cuda_connection *connection, const ph_command *command,
+                         CUevent *events, ph_error *error)
 {
-    CUstream stream = link->streams[command->queue];
+    CUstream stream = connection->streams[command->queue];
     const CUdeviceptr address = command->memory.address + command->offset;
-    for (size_t i = 0; i < MARK_COUNT; i++)
-        PH_TRY(CALL(cuEventCreate, &marks[i], CU_EVENT_BLOCKING_SYNC));
-    PH_TRY(CALL(cuEventRecord, marks[SUBMITTED], link->streams[CLOCK]));
+    for (size_t i = 0; i < EVENT_COUNT; i++)
+        PH_TRY(CALL(cuEventCreate, &events[i], CU_EVENT_BLOCKING_SYNC));
+    PH_TRY(CALL(cuEventRecord, events[SUBMITTED], connection->streams[CLOCK]));
     if (command->after)
         PH_TRY(CALL(cuStreamWaitEvent, stream, ((CUevent *)command->after)[ENDED], 0));
-    PH_TRY(CALL(cuEventRecord, marks[STARTED], stream));
+    PH_TRY(CALL(cuEventRecord, events[STARTED], stream));
     if (command->queue == PH_UPLOAD)
         PH_TRY(CALL(cuMemcpyHtoDAsync, address, command->pinned, command->size, stream));
     else if (command->queue == PH_DOWNLOAD)
         PH_TRY(CALL(cuMemcpyDtoHAsync, command->pinned, address, command->size, stream));
     else
-        PH_TRY(launch(link, command, error));
-    return CALL(cuEventRecord, marks[ENDED], stream);
+        PH_TRY(launch(connection, command, error));
+    return CALL(cuEventRecord, events[ENDED], stream);
 }
 
-static void free_marks(CUevent *marks)
+static void free_events(CUevent *events)
 {
-    for (size_t i = 0; marks && i < MARK_COUNT && marks[i]; i++)
-        api.cuEventDestroy(marks[i]);
-    free(marks);
+    for (size_t i = 0; events && i < EVENT_COUNT && events[i]; i++)
+        api.cuEventDestroy(events[i]);
+    free(events);
 }
 
-static ph_status submit(void *link, const ph_command *command, void **event, ph_error *error)
+static ph_status submit(void *connection, const ph_command *command, void **event, ph_error *error)
 {
-    PH_TRY(enter(link, error));
-    CUevent *marks = calloc(MARK_COUNT, sizeof(CUevent));
-    const ph_status status = marks ? enqueue(link, command, marks, error)
-                                   : ph_fail(error, PH_DEVICE_ERROR, "out of memory");
+    PH_TRY(push_context(connection, error));
+    CUevent *events = calloc(EVENT_COUNT, sizeof(CUevent));
+    const ph_status status = events ? enqueue(connection, command, events, error)
+                                    : ph_fail(error, PH_DEVICE_ERROR, "out of memory");
     if (status == PH_OK)
-        *event = marks;
+        *event = events;
     else
-        free_marks(marks);
-    return leave(status);
+        free_events(events);
+    return pop_context(status);
 }
 
-static ph_status await_marks(const CUevent *marks, ph_command_times *times, ph_error *error)
+static ph_status await_events(const CUevent *events, ph_command_times *times, ph_error *error)
 {
     float delay = 0;
     float duration = 0;
-    PH_TRY(CALL(cuEventSynchronize, marks[ENDED]));
-    PH_TRY(CALL(cuEventSynchronize, marks[SUBMITTED]));
-    PH_TRY(CALL(cuEventElapsedTime, &delay, marks[SUBMITTED], marks[STARTED]));
-    PH_TRY(CALL(cuEventElapsedTime, &duration, marks[STARTED], marks[ENDED]));
+    PH_TRY(CALL(cuEventSynchronize, events[ENDED]));
+    PH_TRY(CALL(cuEventSynchronize, events[SUBMITTED]));
+    PH_TRY(CALL(cuEventElapsedTime, &delay, events[SUBMITTED], events[STARTED]));
+    PH_TRY(CALL(cuEventElapsedTime, &duration, events[STARTED], events[ENDED]));
     *times = (ph_command_times){1e-3 * delay, 1e-3 * (delay + duration)};
     return PH_OK;
 }
 
-static ph_status finish(void *link, void *event, ph_command_times *times, ph_error *error)
+static ph_status finish(void *connection, void *event, ph_command_times *times, ph_error *error)
 {
-    const ph_status entered = enter(link, error);
-    const ph_status status = entered == PH_OK ? await_marks(event, times, error) : entered;
-    free_marks(event);
-    return entered == PH_OK ? leave(status) : status;
+    const ph_status pushed = push_context(connection, error);
+    const ph_status status = pushed == PH_OK ? await_events(event, times, error) : pushed;
+    free_events(event);
+    return pushed == PH_OK ? pop_context(status) : status;
 }
 
-const ph_driver ph_cuda_driver = {"cuda",   list,    open_link, drain, close_link, load,
-                                  allocate, release, pin,       unpin, submit,     finish};
+const ph_driver ph_cuda_driver = {"cuda", list,     open_connection, drain, close_connection,
+                                  load,   allocate, release,         pin,   unpin,
+                                  submit, finish};

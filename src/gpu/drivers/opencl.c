@@ -19,7 +19,7 @@
 #define POINTER(name) __typeof__(name) *(name);
 #define SYMBOL(name) {#name, &api.name},
 #define CALL(name, ...) check(api.name(__VA_ARGS__), #name, error)
-/* For the calls that return an object, and their code through a last argument. */
+/* For the calls that return an object, and give their error code through their last argument. */
 #define CREATE(out, name, ...) ((out) = api.name(__VA_ARGS__, &code), check(code, #name, error))
 #define ASK(device, what, out) CALL(clGetDeviceInfo, device, what, sizeof(out), &(out), NULL)
 
@@ -30,7 +30,7 @@ typedef struct {
     cl_command_queue queues[PH_QUEUE_COUNT];
     cl_program programs[PH_PROGRAM_COUNT];
     cl_kernel kernels[PH_PROGRAM_COUNT][PH_KERNEL_COUNT];
-} opencl_link;
+} opencl_connection;
 
 static struct {
     CALLS(POINTER)
@@ -100,74 +100,76 @@ static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph
     return *count > 0 ? PH_OK : ph_fail(error, PH_DEVICE_ERROR, "no platform has a device");
 }
 
-static ph_status connect(opencl_link *link, uint64_t *free_bytes, const ph_device_info *device,
-                         ph_error *error)
+static ph_status connect(opencl_connection *connection, uint64_t *free_bytes,
+                         const ph_device_info *device, ph_error *error)
 {
     cl_int code = CL_SUCCESS;
     cl_platform_id platform = NULL;
-    link->device = devices[device->number];
-    link->is_cpu = device->type == PH_NOT_A_GPU;
+    connection->device = devices[device->number];
+    connection->is_cpu = device->type == PH_NOT_A_GPU;
     *free_bytes = device->memory;
-    PH_TRY(CALL(clGetDeviceInfo, link->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+    PH_TRY(CALL(clGetDeviceInfo, connection->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                 &platform, NULL));
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)platform, 0};
-    PH_TRY(CREATE(link->context, clCreateContext, properties, 1, &link->device, NULL, NULL));
+    PH_TRY(CREATE(connection->context, clCreateContext, properties, 1, &connection->device, NULL,
+                  NULL));
     for (size_t i = 0; i < PH_QUEUE_COUNT; i++)
-        PH_TRY(CREATE(link->queues[i], clCreateCommandQueue, link->context, link->device,
-                      CL_QUEUE_PROFILING_ENABLE));
+        PH_TRY(CREATE(connection->queues[i], clCreateCommandQueue, connection->context,
+                      connection->device, CL_QUEUE_PROFILING_ENABLE));
     return PH_OK;
 }
 
 static void drain(void *opened)
 {
-    const opencl_link *link = opened;
-    for (size_t i = 0; i < PH_QUEUE_COUNT && link->queues[i]; i++)
-        api.clFinish(link->queues[i]);
+    const opencl_connection *connection = opened;
+    for (size_t i = 0; i < PH_QUEUE_COUNT && connection->queues[i]; i++)
+        api.clFinish(connection->queues[i]);
 }
 
-static void close_link(void *opened)
+static void close_connection(void *opened)
 {
-    opencl_link *link = opened;
-    drain(link);
+    opencl_connection *connection = opened;
+    drain(connection);
     for (size_t program = 0; program < PH_PROGRAM_COUNT; program++) {
         for (size_t id = 0; id < PH_KERNEL_COUNT; id++) {
-            if (link->kernels[program][id])
-                api.clReleaseKernel(link->kernels[program][id]);
+            if (connection->kernels[program][id])
+                api.clReleaseKernel(connection->kernels[program][id]);
         }
-        if (link->programs[program])
-            api.clReleaseProgram(link->programs[program]);
+        if (connection->programs[program])
+            api.clReleaseProgram(connection->programs[program]);
     }
-    for (size_t i = 0; i < PH_QUEUE_COUNT && link->queues[i]; i++)
-        api.clReleaseCommandQueue(link->queues[i]);
-    if (link->context)
-        api.clReleaseContext(link->context);
-    free(link);
+    for (size_t i = 0; i < PH_QUEUE_COUNT && connection->queues[i]; i++)
+        api.clReleaseCommandQueue(connection->queues[i]);
+    if (connection->context)
+        api.clReleaseContext(connection->context);
+    free(connection);
 }
 
-static ph_status open_link(void **out, uint64_t *free_bytes, const ph_device_info *device,
-                           ph_error *error)
+static ph_status open_connection(void **out, uint64_t *free_bytes, const ph_device_info *device,
+                                 ph_error *error)
 {
     *out = NULL;
-    opencl_link *link = calloc(1, sizeof *link);
-    if (!link)
+    opencl_connection *connection = calloc(1, sizeof *connection);
+    if (!connection)
         return ph_fail(error, PH_DEVICE_ERROR, "out of memory");
-    const ph_status status = connect(link, free_bytes, device, error);
+    const ph_status status = connect(connection, free_bytes, device, error);
     if (status == PH_OK)
-        *out = link;
+        *out = connection;
     else
-        close_link(link);
+        close_connection(connection);
     return status;
 }
 
-static ph_status explain_build(const opencl_link *link, cl_program program, cl_int code,
+static ph_status explain_build(const opencl_connection *connection, cl_program program, cl_int code,
                                ph_error *error)
 {
     size_t size = 0;
-    api.clGetProgramBuildInfo(program, link->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    api.clGetProgramBuildInfo(program, connection->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(1, size + 1);
     if (log)
-        api.clGetProgramBuildInfo(program, link->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+        api.clGetProgramBuildInfo(program, connection->device, CL_PROGRAM_BUILD_LOG, size, log,
+                                  NULL);
     ph_error_set(error, "the kernels do not compile (OpenCL error %d): %.800s", code,
                  log ? log : "");
     free(log);
@@ -176,47 +178,50 @@ static ph_status explain_build(const opencl_link *link, cl_program program, cl_i
 
 static ph_status load(void *opened, unsigned index, ph_error *error)
 {
-    opencl_link *link = opened;
+    opencl_connection *connection = opened;
     const char *source = ph_opencl_programs[index];
     cl_int code = CL_SUCCESS;
-    PH_TRY(
-        CREATE(link->programs[index], clCreateProgramWithSource, link->context, 1, &source, NULL));
-    cl_program program = link->programs[index];
-    code = api.clBuildProgram(program, 1, &link->device,
-                              link->is_cpu ? "-cl-std=CL1.2 -DIS_ON_CPU" : "-cl-std=CL1.2", NULL,
-                              NULL);
+    PH_TRY(CREATE(connection->programs[index], clCreateProgramWithSource, connection->context, 1,
+                  &source, NULL));
+    cl_program program = connection->programs[index];
+    code = api.clBuildProgram(program, 1, &connection->device,
+                              connection->is_cpu ? "-cl-std=CL1.2 -DIS_ON_CPU" : "-cl-std=CL1.2",
+                              NULL, NULL);
     if (code != CL_SUCCESS)
-        return explain_build(link, program, code, error);
+        return explain_build(connection, program, code, error);
     for (ph_kernel_id id = 0; id < PH_KERNEL_COUNT; id++) {
         if (ph_program_has(index, id))
-            PH_TRY(CREATE(link->kernels[index][id], clCreateKernel, program, PH_KERNELS[id].name));
+            PH_TRY(CREATE(connection->kernels[index][id], clCreateKernel, program,
+                          PH_KERNELS[id].name));
     }
     return PH_OK;
 }
 
 static ph_status allocate(void *opened, ph_device_handle *memory, size_t size, ph_error *error)
 {
-    const opencl_link *link = opened;
+    const opencl_connection *connection = opened;
     cl_int code = CL_SUCCESS;
-    return CREATE(memory->object, clCreateBuffer, link->context, CL_MEM_READ_WRITE, size, NULL);
+    return CREATE(memory->object, clCreateBuffer, connection->context, CL_MEM_READ_WRITE, size,
+                  NULL);
 }
 
-static void release(void *link, ph_device_handle memory)
+static void release(void *connection, ph_device_handle memory)
 {
-    (void)link;
+    (void)connection;
     api.clReleaseMemObject(memory.object);
 }
 
-/* OpenCL has no call for pinning. Drivers pin a buffer that they allocate on the host and map. */
+/* OpenCL has no call for pinning. Drivers do pin a buffer that is allocated on the host and mapped.
+ */
 static ph_status pin(void *opened, ph_pinned *pinned, size_t size, ph_error *error)
 {
-    const opencl_link *link = opened;
+    const opencl_connection *connection = opened;
     cl_int code = CL_SUCCESS;
-    PH_TRY(CREATE(pinned->handle.object, clCreateBuffer, link->context,
+    PH_TRY(CREATE(pinned->handle.object, clCreateBuffer, connection->context,
                   CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL));
     const ph_status status =
-        CREATE(pinned->bytes, clEnqueueMapBuffer, link->queues[PH_UPLOAD], pinned->handle.object,
-               CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL);
+        CREATE(pinned->bytes, clEnqueueMapBuffer, connection->queues[PH_UPLOAD],
+               pinned->handle.object, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL);
     if (status != PH_OK)
         release(opened, pinned->handle);
     return status;
@@ -224,10 +229,10 @@ static ph_status pin(void *opened, ph_pinned *pinned, size_t size, ph_error *err
 
 static void unpin(void *opened, ph_pinned pinned)
 {
-    const opencl_link *link = opened;
-    api.clEnqueueUnmapMemObject(link->queues[PH_UPLOAD], pinned.handle.object, pinned.bytes, 0,
-                                NULL, NULL);
-    api.clFinish(link->queues[PH_UPLOAD]);
+    const opencl_connection *connection = opened;
+    api.clEnqueueUnmapMemObject(connection->queues[PH_UPLOAD], pinned.handle.object, pinned.bytes,
+                                0, NULL, NULL);
+    api.clFinish(connection->queues[PH_UPLOAD]);
     release(opened, pinned.handle);
 }
 
@@ -242,10 +247,10 @@ static ph_status set_arguments(cl_kernel kernel, const ph_command *command, ph_e
     return PH_OK;
 }
 
-static ph_status enqueue(const opencl_link *link, const ph_command *command, cl_event *event,
-                         ph_error *error)
+static ph_status enqueue(const opencl_connection *connection, const ph_command *command,
+                         cl_event *event, ph_error *error)
 {
-    cl_command_queue queue = link->queues[command->queue];
+    cl_command_queue queue = connection->queues[command->queue];
     const cl_uint waits = command->after != NULL;
     const cl_event *after = waits ? (const cl_event *)&command->after : NULL;
     if (command->queue == PH_UPLOAD)
@@ -254,7 +259,7 @@ static ph_status enqueue(const opencl_link *link, const ph_command *command, cl_
     if (command->queue == PH_DOWNLOAD)
         return CALL(clEnqueueReadBuffer, queue, command->memory.object, CL_FALSE, command->offset,
                     command->size, command->pinned, waits, after, event);
-    cl_kernel kernel = link->kernels[command->program][command->kernel];
+    cl_kernel kernel = connection->kernels[command->program][command->kernel];
     const size_t group = PH_GROUP_THREADS;
     const size_t threads = command->groups * group;
     PH_TRY(set_arguments(kernel, command, error));
@@ -265,10 +270,10 @@ static ph_status enqueue(const opencl_link *link, const ph_command *command, cl_
 /* Another queue may wait only for a command that has been flushed. */
 static ph_status submit(void *opened, const ph_command *command, void **out, ph_error *error)
 {
-    const opencl_link *link = opened;
+    const opencl_connection *connection = opened;
     cl_event event = NULL;
-    PH_TRY(enqueue(link, command, &event, error));
-    const ph_status status = CALL(clFlush, link->queues[command->queue]);
+    PH_TRY(enqueue(connection, command, &event, error));
+    const ph_status status = CALL(clFlush, connection->queues[command->queue]);
     if (status == PH_OK)
         *out = event;
     else
@@ -289,13 +294,14 @@ static ph_status await_event(cl_event event, ph_command_times *times, ph_error *
     return PH_OK;
 }
 
-static ph_status finish(void *link, void *event, ph_command_times *times, ph_error *error)
+static ph_status finish(void *connection, void *event, ph_command_times *times, ph_error *error)
 {
-    (void)link;
+    (void)connection;
     const ph_status status = await_event(event, times, error);
     api.clReleaseEvent(event);
     return status;
 }
 
-const ph_driver ph_opencl_driver = {"opencl", list,    open_link, drain, close_link, load,
-                                    allocate, release, pin,       unpin, submit,     finish};
+const ph_driver ph_opencl_driver = {"opencl", list,     open_connection, drain, close_connection,
+                                    load,     allocate, release,         pin,   unpin,
+                                    submit,   finish};

@@ -1,8 +1,8 @@
 /* Adds sorted entries into buckets, and sums the buckets.
  *
  * Every thread adds equally many entries, however they fall among the buckets. A bucket belongs to
- * the thread in which its run begins. A thread that starts inside a run sets that part aside as its
- * leftover, and leftovers are collected in the same way, level by level. */
+ * the thread in which its run begins. A thread that starts inside a run keeps the sum of that part
+ * as its "leftover". The leftovers are then added in the same way, level by level. */
 #define NO_BUCKET 0xffffffffU
 
 KERNEL accumulate(IN_GLOBAL point *buckets, IN_GLOBAL u32 *leftover_buckets,
@@ -19,25 +19,25 @@ KERNEL accumulate(IN_GLOBAL point *buckets, IN_GLOBAL u32 *leftover_buckets,
     leftover_buckets[thread] = is_inside_run ? bucket : NO_BUCKET;
     if (first >= end)
         return;
-    IN_GLOBAL point *home = is_inside_run ? &leftovers[thread] : &buckets[bucket];
+    IN_GLOBAL point *target = is_inside_run ? &leftovers[thread] : &buckets[bucket];
     point sum = point_at_infinity();
     if (!is_inside_run)
-        sum = *home;
+        sum = *target;
     KEEP_ROLLED
     for (u32 i = first; i < end; i++) {
         const entry next = entries[i];
         if (next.bucket != bucket) {
-            *home = sum;
+            *target = sum;
             bucket = next.bucket;
-            home = &buckets[bucket];
-            sum = *home;
+            target = &buckets[bucket];
+            sum = *target;
         }
         affine addend = points[next.point / 2];
         if (next.point & 1)
             addend.y = coord_sub(coord_zero(), addend.y);
         sum = point_add_affine(sum, addend);
     }
-    *home = sum;
+    *target = sum;
 }
 
 /* One level: the `count` leftovers from `start`. Those of the next level follow them. */
@@ -60,8 +60,8 @@ KERNEL collect(IN_GLOBAL point *buckets, IN_GLOBAL u32 *leftover_buckets,
         const u32 bucket = leftover_buckets[i];
         if (bucket == NO_BUCKET)
             continue;
-        IN_GLOBAL point *home = bucket == inherited ? &leftovers[own] : &buckets[bucket];
-        *home = point_add(*home, &leftovers[i]);
+        IN_GLOBAL point *target = bucket == inherited ? &leftovers[own] : &buckets[bucket];
+        *target = point_add(*target, &leftovers[i]);
     }
 }
 
@@ -81,7 +81,7 @@ KERNEL fold_buckets(IN_GLOBAL point *buckets, u32 window_count, u32 log_buckets,
     *lower = point_add(*lower, lower + (1U << log_half));
 }
 
-/* Writes each window's buckets 0, 1, 2, 4 and so on, for the host to weigh. */
+/* Writes each window's buckets 0, 1, 2, 4 and so on, for the host to combine. */
 KERNEL read_sums(IN_GLOBAL const point *buckets, IN_GLOBAL affine *sums, u32 window_count,
                  u32 log_buckets)
 {

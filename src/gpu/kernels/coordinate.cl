@@ -58,7 +58,7 @@ FUNCTION coord coord_sub(coord a, coord b)
     return coord_of(fp_sub(a.real, b.real), fp_sub(a.imaginary, b.imaginary));
 }
 
-/* Karatsuba's. Inlined, an addition in G2 would overflow the instruction cache. */
+/* Karatsuba's product. If inlined, an addition in G2 would overflow the instruction cache. */
 OUTLINED coord coord_mul(coord a, coord b)
 {
     const fp reals = fp_mul(a.real, b.real);

@@ -45,7 +45,8 @@ FUNCTION void tile_write(IN_SHARED u32 *tile, u32 slot, fp value)
         tile[i * TILE + slot] = value.limb[i];
 }
 
-/* The butterflies between rows that are 2^(level - 1) apart: by frequency, or else by time. */
+/* The butterflies between rows that are 2^(level - 1) apart. A split decimates in frequency, and a
+ * merge in time. */
 FUNCTION void run_level(IN_SHARED u32 *tile, u32 slots, u32 log_columns, u32 level, powers root,
                         bool is_splitting)
 {
@@ -152,7 +153,7 @@ KERNEL combine_rows(IN_GLOBAL fp *a, IN_GLOBAL const fp *b, IN_GLOBAL const fp *
         a[i] = fp_mul(fp_sub(fp_mul(a[i], b[i]), c[i]), fp_small(1));
 }
 
-/* Puts an inverse transform in order, and takes it off the coset. */
+/* Puts an inverse transform in natural order, and divides out the powers of the shift. */
 KERNEL read_coefficients(IN_GLOBAL fp *coefficients, IN_GLOBAL const fp *reversed,
                          IN_GLOBAL const fp *tables, u32 log_size, u32 log_low)
 {
@@ -162,7 +163,7 @@ KERNEL read_coefficients(IN_GLOBAL fp *coefficients, IN_GLOBAL const fp *reverse
         coefficients[i] = times_power(reversed[reverse_bits(i, log_size)], scale, i);
 }
 
-/* Any memory, 32 bytes at a time. */
+/* Zeroes any buffer, 32 bytes to a thread. */
 KERNEL clear(IN_GLOBAL fp *memory, u32 count)
 {
     if (GLOBAL_INDEX < count)

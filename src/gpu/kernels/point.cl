@@ -45,7 +45,7 @@ FUNCTION point add_over_same_denominators(point a, coord x, coord y)
     return a;
 }
 
-/* Ten products. */
+/* Takes ten products. */
 FUNCTION point point_add_affine(point a, affine b)
 {
     if (coord_is_zero(b.x) && coord_is_zero(b.y))
@@ -57,7 +57,7 @@ FUNCTION point point_add_affine(point a, affine b)
     return add_over_same_denominators(a, coord_mul(b.x, a.zz), coord_mul(b.y, a.zzz));
 }
 
-/* Fourteen. `b` is read a coordinate at a time, which spares registers. */
+/* Takes 14 products. `b` is read a coordinate at a time, which saves registers. */
 FUNCTION point point_add(point a, IN_GLOBAL const point *b)
 {
     if (coord_is_zero(b->zz))

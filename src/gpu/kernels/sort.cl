@@ -23,7 +23,7 @@ FUNCTION u32 take_low_bits(fp *scalar, u32 width)
 }
 
 /* Advances the cursor of each digit's bucket. When placing, it also writes the entry there. A
- * witness can be mostly ones, so a group claims the places of all its ones at once. */
+ * witness can be mostly ones, so a group reserves places for all its ones in one step. */
 KERNEL sort_digits(IN_GLOBAL const fp *scalars, IN_GLOBAL u32 *cursors,
                    IN_GLOBAL const u32 *tile_starts, IN_GLOBAL entry *entries, u32 first, u32 count,
                    u32 window_count, u32 log_buckets, u32 is_placing)

@@ -1,8 +1,8 @@
-#include "backend/self_test.h"
+#include "backend/device_self_test.h"
 
 #include "base/clock.h"
 
-/* The smallest domain that takes two passes. */
+/* The domain is the smallest whose NTT takes two passes. */
 enum {
     LOG_SIZE = PH_MOST_LOG_TILE_ROWS + 1,
     SIZE = 1 << LOG_SIZE,
@@ -98,20 +98,20 @@ static ph_status compare(bool *is_wrong, test *t, ph_device *device, const ph_cp
     ph_point expected[PH_GROUP_COUNT];
     memcpy(expected, t->sums, sizeof expected);
     const ph_workload workload = {.rows = SIZE, .run = find_sums, .context = t};
-    PH_TRY(ph_visit_run(&(ph_visit){.cpu = cpu,
-                                    .workload = &workload,
-                                    .limits = device->limits,
-                                    .job = job,
-                                    .device = device}));
+    PH_TRY(ph_device_backend_run(&(ph_device_backend){.cpu = cpu,
+                                                      .workload = &workload,
+                                                      .limits = device->limits,
+                                                      .job = job,
+                                                      .device = device}));
     *is_wrong = memcmp(expected, t->sums, sizeof expected) != 0;
     if (!*is_wrong)
         return PH_OK;
     ph_error_set(&job->error, "it failed its self-test: its sums on %s differ from the CPU's",
                  cpu->backend.curve->name);
-    return ph_device_blame(device, &job->error);
+    return ph_device_fail(device, &job->error);
 }
 
-ph_status ph_test_device(bool *is_wrong, ph_device *device, const ph_cpu *cpu, ph_job *job)
+ph_status ph_device_self_test(bool *is_wrong, ph_device *device, const ph_cpu *cpu, ph_job *job)
 {
     ph_buffer memory;
     *is_wrong = false;
@@ -121,7 +121,7 @@ ph_status ph_test_device(bool *is_wrong, ph_device *device, const ph_cpu *cpu, p
     const ph_status status = compare(is_wrong, memory.data, device, cpu, &testing);
     ph_buffer_free(&memory);
     ph_job_report(job, &(ph_activity){.kind = PH_PREPARATION,
-                                      .device = device->place,
+                                      .device = device->index,
                                       .start = start,
                                       .end = ph_monotonic_seconds()});
     return ph_job_return(job, &testing, status);

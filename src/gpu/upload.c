@@ -1,4 +1,4 @@
-#include "gpu/convert.h"
+#include "gpu/upload.h"
 
 enum { ITEMS_PER_TASK = 4096 };
 
@@ -39,28 +39,31 @@ static ph_status read_in_parallel(const void *data, void *items, uint64_t first,
     return ph_job_run(job, ph_divide_up(count, ITEMS_PER_TASK), read_some, &r);
 }
 
-void ph_upload_mont(ph_flow *flow, ph_device_buffer memory, ph_mont_source values)
+void ph_upload_mont(ph_pipeline *pipeline, ph_device_buffer memory, ph_mont_source values)
 {
     const reading r = {.mont = &values, .item_bytes = sizeof(ph_mont_scalar)};
-    ph_flow_upload(flow, &(ph_transfer){memory, values.count, r.item_bytes, read_in_parallel, &r},
-                   PH_AT_ONCE);
+    ph_pipeline_upload(
+        pipeline, &(ph_device_transfer){memory, values.count, r.item_bytes, read_in_parallel, &r},
+        PH_NO_FENCE);
 }
 
-void ph_upload_scalars(ph_flow *flow, ph_device_buffer memory, ph_scalar_source scalars,
+void ph_upload_scalars(ph_pipeline *pipeline, ph_device_buffer memory, ph_scalar_source scalars,
                        ph_fence after)
 {
     const reading r = {.scalars = &scalars, .item_bytes = sizeof(ph_scalar)};
-    ph_flow_upload(flow, &(ph_transfer){memory, scalars.count, r.item_bytes, read_in_parallel, &r},
-                   after);
+    ph_pipeline_upload(
+        pipeline, &(ph_device_transfer){memory, scalars.count, r.item_bytes, read_in_parallel, &r},
+        after);
 }
 
-void ph_upload_points(ph_flow *flow, ph_device_buffer memory, const ph_points *set, uint64_t first,
-                      uint64_t count, ph_fence after)
+void ph_upload_points(ph_pipeline *pipeline, ph_device_buffer memory, const ph_points *set,
+                      uint64_t first, uint64_t count, ph_fence after)
 {
     const reading r = {.points = &set->source,
                        .item_bytes = set->backend->curve->group[set->group]->point_bytes,
                        .first = first};
-    ph_flow_upload(flow, &(ph_transfer){memory, count, r.item_bytes, read_in_parallel, &r}, after);
+    ph_pipeline_upload(
+        pipeline, &(ph_device_transfer){memory, count, r.item_bytes, read_in_parallel, &r}, after);
 }
 
 typedef struct {
@@ -76,11 +79,11 @@ static ph_status fill_side(const void *data, void *items, uint64_t first, size_t
     return wanted->source->fill(wanted->source->data, &rows, job);
 }
 
-void ph_upload_rows(ph_flow *flow, ph_device_buffer memory, const ph_row_source *rows, size_t side,
-                    uint64_t count)
+void ph_upload_rows(ph_pipeline *pipeline, ph_device_buffer memory, const ph_row_source *rows,
+                    size_t side, uint64_t count)
 {
-    ph_flow_upload(
-        flow,
-        &(ph_transfer){memory, count, sizeof(ph_mont_scalar), fill_side, &(one_side){rows, side}},
-        PH_AT_ONCE);
+    ph_pipeline_upload(pipeline,
+                       &(ph_device_transfer){memory, count, sizeof(ph_mont_scalar), fill_side,
+                                             &(one_side){rows, side}},
+                       PH_NO_FENCE);
 }

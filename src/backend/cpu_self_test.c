@@ -1,4 +1,4 @@
-#include "backend/lanes_test.h"
+#include "backend/cpu_self_test.h"
 
 enum { COUNT = 11 }; /* A whole vector, and part of another. */
 
@@ -41,7 +41,7 @@ static bool points_agree(const ph_cpu *cpu)
     return memcmp(&sum, &expected, group->point_bytes) == 0;
 }
 
-bool ph_lanes_agree(const ph_cpu *cpu)
+bool ph_cpu_self_test(const ph_cpu *cpu)
 {
     return scalars_agree(cpu) && points_agree(cpu);
 }
