@@ -51,7 +51,7 @@ typedef struct {
 } ph_device;
 
 /* A zero budget takes most of the memory that is free at the first opening. */
-void ph_device_init(ph_device *device, const ph_device_info *info, unsigned place, uint64_t budget);
+void ph_device_init(ph_device *device, const ph_device_info *info, unsigned index, uint64_t budget);
 void ph_device_destroy(ph_device *device);
 
 /* Does nothing if it is open. After a failure it is closed. */

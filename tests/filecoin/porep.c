@@ -142,6 +142,30 @@ static void the_32_gib_density_is_the_published_one(void **state)
     ph_circuit_density_free(&density);
 }
 
+static void a_failed_read_leaves_nothing_to_free(void **state)
+{
+    subject *s = *state;
+    ph_input input;
+    assert_int_equal(ph_input_open(&input, PH_DATA, &s->job.error), PH_IO_ERROR);
+    assert_zeroed(input);
+
+    /* The stated size is checked last, when the challenges have been allocated. */
+    ph_input file = open_data(PH_DATA "/2KiB.json");
+    char *text = test_calloc(file.size + 1, 1);
+    assert_ok(ph_input_read(&file, text, 0, file.size, &s->job.error));
+    char *size = strstr(text, "2048");
+    assert_non_null(size);
+    size[0] = '3';
+    assert_ok(ph_input_borrow(&input, "c1.json", text, file.size, &s->job.error));
+    ph_phase1 phase1;
+    assert_int_equal(ph_phase1_read(&phase1, &input, &s->job), PH_BAD_INPUT);
+    assert_mentions(s->job.error, "SectorSize is 3,048");
+    assert_zeroed(phase1);
+    ph_input_close(&input);
+    ph_input_close(&file);
+    test_free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +174,7 @@ int main(void)
         cmocka_unit_test(rusts_proof_verifies_under_rusts_key_and_encodes_back),
         cmocka_unit_test(samples_satisfy_every_shape_of_tree),
         cmocka_unit_test(the_32_gib_density_is_the_published_one),
+        cmocka_unit_test(a_failed_read_leaves_nothing_to_free),
     };
     return RUN_ON(ON_FASTEST | ON_BLS12_381, tests) != 0;
 }
