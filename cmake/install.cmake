@@ -14,7 +14,8 @@ install(FILES man/proofhouse.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES man/libproofhouse.3 DESTINATION ${CMAKE_INSTALL_MANDIR}/man3)
 install(FILES LICENSE README.md SECURITY.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN "factors.*" PATTERN embed.c)
+install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN "factors.*" PATTERN embed.c
+        PATTERN sector.c)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/proofhouse)
 install(EXPORT proofhouse NAMESPACE proofhouse:: FILE proofhouse-targets.cmake
@@ -36,7 +37,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4) # assay loads it at run time.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libjansson-dev, libsodium-dev, linux-perf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libjansson-dev, libsodium-dev, libyajl-dev, linux-perf")
 file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
 include(CPack)

@@ -1,4 +1,4 @@
-# The founding experiment: each step towards fast synthesis, against the one that it builds on.
+# Times each optimisation of synthesis against the one that it builds on.
 # story/ has the arms. Each prints a checksum of a, b and c, and assay rejects a pair that differs.
 version: 1
 extract: {synthesis-seconds: 'synthesis: ([\d.]+) s'}

@@ -1,6 +1,7 @@
 add_library(ph_headers INTERFACE)
 target_include_directories(ph_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR})
-set(dependencies Threads::Threads PkgConfig::jansson PkgConfig::sodium ${CMAKE_DL_LIBS})
+pkg_check_modules(yajl REQUIRED IMPORTED_TARGET GLOBAL yajl>=2)
+set(dependencies Threads::Threads PkgConfig::jansson PkgConfig::sodium PkgConfig::yajl ${CMAKE_DL_LIBS})
 
 ph_instantiate(objects field/scalar_template.c FIELD fr ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects curve/group_template.c FIELD fq GROUPS 1 2 ISAS ${PH_SCALAR_ISAS})
@@ -9,7 +10,12 @@ ph_instantiate(objects kernel/affine_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LA
 ph_instantiate(objects kernel/ntt_template.c FIELD fr ISAS ${PH_LANE_ISAS})
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circom/*.c api/*.c)
+     base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c
+     scheme/*.c circom/*.c filecoin/*.c engine/*.c api/*.c)
+# Only the command's development tools use these, so libproofhouse does not need libb2.
+set(tools circuit/digest.c filecoin/params_setup.c filecoin/phase1_write.c filecoin/sample.c)
+list(TRANSFORM tools PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(REMOVE_ITEM sources ${tools})
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
 set_source_files_properties(${PH_ASSEMBLY} PROPERTIES GENERATED ON)
 include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
@@ -32,7 +38,8 @@ foreach(library proofhouse_shared proofhouse_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 target_link_libraries(proofhouse_shared PRIVATE ${dependencies})
-target_link_libraries(proofhouse_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} -pthread -ldl)
+target_link_libraries(proofhouse_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} ${yajl_LDFLAGS}
+                      -pthread -ldl)
 set_target_properties(proofhouse_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       EXPORT_NAME proofhouse)
 set_target_properties(proofhouse_static PROPERTIES EXPORT_NAME static)
@@ -43,26 +50,20 @@ target_link_options(proofhouse_shared PRIVATE
 add_library(ph_internals INTERFACE)
 target_link_libraries(ph_internals INTERFACE proofhouse_static ph_headers ${dependencies})
 
-# Circuits built in C stay out of libproofhouse, which so needs neither YAJL nor libb2.
-pkg_check_modules(yajl REQUIRED IMPORTED_TARGET GLOBAL yajl>=2)
 # The shared libb2 loads OpenMP's runtime, which under OMP_PROC_BIND pins the process to one core.
 pkg_check_modules(b2 REQUIRED libb2)
 find_library(PH_B2_LIBRARY NAMES libb2.a b2 HINTS ${b2_LIBRARY_DIRS} REQUIRED)
-file(GLOB circuits CONFIGURE_DEPENDS circuit/*.c filecoin/*.c)
-add_library(ph_circuits STATIC ${circuits})
-add_dependencies(ph_circuits generated)
-target_link_libraries(ph_circuits PUBLIC ph_internals PkgConfig::yajl ${PH_B2_LIBRARY})
-target_include_directories(ph_circuits SYSTEM PUBLIC ${b2_INCLUDE_DIRS})
-
-file(GLOB engine CONFIGURE_DEPENDS engine/*.c)
-add_library(ph_engine STATIC ${engine})
-target_link_libraries(ph_engine PUBLIC ph_circuits m)
+add_library(ph_tools STATIC ${tools})
+add_dependencies(ph_tools generated)
+target_link_libraries(ph_tools PUBLIC ph_internals ${PH_B2_LIBRARY})
+target_include_directories(ph_tools SYSTEM PUBLIC ${b2_INCLUDE_DIRS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_library(ph_commands OBJECT ${commands})
-target_link_libraries(ph_commands PRIVATE ph_engine)
+add_dependencies(ph_commands generated)
+target_link_libraries(ph_commands PRIVATE ph_tools)
 add_executable(proofhouse $<TARGET_OBJECTS:ph_commands>)
-target_link_libraries(proofhouse PRIVATE ph_engine)
+target_link_libraries(proofhouse PRIVATE ph_tools)
 
 if(PROOFHOUSE_SERVICE)
   add_subdirectory(cli/service)

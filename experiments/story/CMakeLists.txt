@@ -4,7 +4,7 @@
 # ph_add_arm(<name> <source> <switch>...)
 function(ph_add_arm name source)
   add_executable(story-${name} main.c ${source})
-  target_link_libraries(story-${name} PRIVATE ph_circuits)
+  target_link_libraries(story-${name} PRIVATE ph_tools)
   foreach(switch TEMPORARIES INLINE POOL PREFETCH INTERLEAVE REPLAY EXPAND)
     list(FIND ARGN ${switch} place)
     target_compile_definitions(story-${name} PRIVATE USES_${switch}=$<NOT:$<EQUAL:${place},-1>>)

@@ -1,4 +1,4 @@
-/* libproofhouse: Groth16 proofs for circom circuits, on BN254 and BLS12-381.
+/* libproofhouse: Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin.
  *
  * Any function may be called from any thread, and threads may share contexts and keys, so long as
  * nothing is destroyed while in use. The library never prints, exits or aborts on bad input.
@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,18 +41,10 @@ typedef struct {
     size_t size;
 } proofhouse_input;
 
-static inline proofhouse_input proofhouse_file(const char *path)
-{
-    proofhouse_input input = {path, NULL, 0};
-    return input;
-}
+proofhouse_input proofhouse_file(const char *path);
 
 /* `name` is only for messages. The bytes are borrowed, and need no alignment. */
-static inline proofhouse_input proofhouse_bytes(const char *name, const void *bytes, size_t size)
-{
-    proofhouse_input input = {name, size ? bytes : "", size};
-    return input;
-}
+proofhouse_input proofhouse_bytes(const char *name, const void *bytes, size_t size);
 
 /* Follows a call, on the thread that made it. The monitor and either callback may be null. */
 typedef struct {
@@ -70,33 +63,70 @@ const char *proofhouse_version(void);
 /* Frees a result that the library returned. Accepts null. */
 void proofhouse_free(void *result);
 
-/* A thread pool and a back end, shared by every call made through it. It does not survive fork. */
+/* A thread pool, a back end and a memory limit, shared by every call made through it. It does not
+ * survive fork. */
 typedef struct proofhouse_context proofhouse_context;
 
 /* `threads` counts the calling thread; 0 takes the cores that affinity and the cgroup allow.
  * `backend` is "ifma", "avx2", "adx" or "portable" for the CPU, or "cuda" or "opencl", perhaps with
  * device numbers as in "cuda:0,2". Null or "auto" takes the fastest for the CPU, and for large
  * proofs a GPU if there is one. If that fails, the proof goes on after a phase called "fallback".
- */
+ * A GPU's proof that does not verify is made again, after a phase called "repeat on CPU". */
 proofhouse_status proofhouse_context_create(proofhouse_context **context, unsigned threads,
                                             const char *backend, proofhouse_error *error);
+
+/* Something that a GPU did, or that the host did for it. Later releases may add fields. */
+typedef struct {
+    const char *kind; /* Such as "upload", "kernels" or "fallback". Later releases may add some. */
+    const char *kernel; /* Its name, or null. */
+    const char *cause;  /* Why a proof fell back to the CPU, or null. */
+    unsigned device;    /* Counting the devices in use from 0. */
+    double start;       /* Seconds, on CLOCK_MONOTONIC. */
+    double end;
+    uint64_t bytes;
+} proofhouse_device_event;
+
+/* Start from all zeros, which are the defaults, and set `size`. Later releases may add fields. */
+typedef struct {
+    size_t size;         /* sizeof(proofhouse_options) */
+    const char *backend; /* These two are as for proofhouse_context_create. */
+    unsigned threads;
+    /* Reads a key into memory at its first proof, in a phase called "load key", if the limit has
+     * room. When room is short, the least recently used key goes back to being read from its file.
+     */
+    bool resident_keys;
+    /* Bytes for the whole process, including what it holds when the context is created. Zero is no
+     * limit. A proof waits until it fits, and one that never could gives PROOFHOUSE_NO_MEMORY. */
+    uint64_t memory_limit;
+    uint64_t device_memory; /* Bytes for each GPU. Zero is 85% of what is free. */
+    /* Optional. It is called from any thread, after each event ends. */
+    void (*on_device_event)(void *user, const proofhouse_device_event *event);
+    void *user;
+} proofhouse_options;
+
+/* `options` may be null. */
+proofhouse_status proofhouse_context_create_with(proofhouse_context **context,
+                                                 const proofhouse_options *options,
+                                                 proofhouse_error *error);
+
 /* What the context settled on. Under "auto", the back end is that for the CPU. */
 unsigned proofhouse_context_threads(const proofhouse_context *context);
 const char *proofhouse_context_backend(const proofhouse_context *context);
-/* Close its keys first. Accepts null. */
+/* Close its keys and destroy its jobs first. Accepts null. */
 void proofhouse_context_destroy(proofhouse_context *context);
 
-/* A proving key. It keeps its file open, or borrows its bytes, until it is closed. */
+/* A proving key: circom's .zkey or Filecoin's .params. It keeps its file open, or borrows its
+ * bytes, until it is closed. */
 typedef struct proofhouse_key proofhouse_key;
 
 proofhouse_status proofhouse_key_open(proofhouse_key **key, proofhouse_context *context,
-                                      proofhouse_input zkey, const proofhouse_monitor *monitor,
+                                      proofhouse_input file, const proofhouse_monitor *monitor,
                                       proofhouse_error *error);
 /* Accepts null. */
 void proofhouse_key_close(proofhouse_key *key);
 
-/* Gives the text of snarkjs's proof.json and public.json. Every proof is verified before it is
- * returned. Time depends on the witness. */
+/* For a circom key, gives the text of snarkjs's proof.json and public.json. Every proof is verified
+ * before it is returned. Time depends on the witness. A job, below, does the same for any key. */
 proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const proofhouse_key *key,
                                    proofhouse_input wtns, const proofhouse_monitor *monitor,
                                    proofhouse_error *error);
@@ -125,6 +155,76 @@ proofhouse_status proofhouse_check(proofhouse_context *context, proofhouse_input
 /* Describes a file of any supported format, as lines of "name: value". */
 proofhouse_status proofhouse_info(char **text, proofhouse_context *context, proofhouse_input file,
                                   proofhouse_error *error);
+
+/* One input to prove or to verify, and its result. One thread at a time may use a job, but any
+ * thread may cancel it. */
+typedef struct proofhouse_job proofhouse_job;
+
+/* Start from all zeros, which are the defaults, and set `size`. Later releases may add fields. */
+typedef struct {
+    size_t size;              /* sizeof(proofhouse_job_options) */
+    unsigned first_partition; /* Counting from 0. A circom proof has just one partition. */
+    unsigned partition_count; /* Zero is all from the first. */
+} proofhouse_job_options;
+
+/* Only the input's fault is final: another machine, or another copy of the key, may succeed. But a
+ * .zkey holds no digest of itself, so damage that leaves its points on the curve looks like an
+ * unsatisfied witness. */
+typedef enum {
+    PROOFHOUSE_NO_FAULT = 0, /* The call succeeded, or was cancelled. */
+    PROOFHOUSE_INPUT_FAULT = 1,
+    PROOFHOUSE_KEY_FAULT = 2,
+    PROOFHOUSE_MACHINE_FAULT = 3
+} proofhouse_fault;
+
+/* The job owns it. Later releases may add fields. */
+typedef struct {
+    /* Null unless the last proofhouse_job_prove succeeded. For circom these are snarkjs's two
+     * documents. For Filecoin the proof is 192 bytes a partition, and the JSON has a list of public
+     * inputs for each. A zero byte follows the proof, and is not counted. */
+    const void *proof;
+    size_t proof_size;
+    const char *public_json;
+    unsigned partitions; /* Those that the job proves, once that is known. */
+    unsigned partitions_proved;
+    proofhouse_fault fault; /* Of the job's last call. */
+} proofhouse_result;
+
+/* `input` is circom's .wtns, or the JSON of Filecoin's seal commit phase 1. The job keeps its file
+ * open, or borrows its bytes, until it is destroyed. `options` may be null. */
+proofhouse_status proofhouse_job_create(proofhouse_job **job, proofhouse_context *context,
+                                        proofhouse_input input,
+                                        const proofhouse_job_options *options,
+                                        proofhouse_error *error);
+
+/* For Filecoin, opens the key that the job's input needs. `keys` is a folder that has it under
+ * Filecoin's name, or else the key itself. The key can serve other jobs too. */
+proofhouse_status proofhouse_job_open_key(proofhouse_key **key, proofhouse_job *job,
+                                          proofhouse_input keys, const proofhouse_monitor *monitor,
+                                          proofhouse_error *error);
+
+/* Proves the input, verifies the proof, and keeps it as the job's result. The key and the job are
+ * of one context. Time depends on the witness. */
+proofhouse_status proofhouse_job_prove(proofhouse_job *job, const proofhouse_key *key,
+                                       const proofhouse_monitor *monitor, proofhouse_error *error);
+
+/* For Filecoin, returns PROOFHOUSE_OK only if `proof` proves the job's input. `keys` is a folder
+ * that has the .vk, or else a .vk or a .params. It trusts the input's challenge indices, so it is
+ * weaker than Filecoin's verify_seal. */
+proofhouse_status proofhouse_job_verify(proofhouse_job *job, proofhouse_input keys,
+                                        proofhouse_input proof, const proofhouse_monitor *monitor,
+                                        proofhouse_error *error);
+
+/* Makes the job's present call, and every later one, end with PROOFHOUSE_CANCELLED. It does not
+ * wait, and is safe in a signal handler. Accepts null. */
+void proofhouse_job_cancel(proofhouse_job *job);
+
+/* The proof and the JSON last until the job is proved again or destroyed. A monitor may call this,
+ * to count the partitions proved. Gives null for null. */
+const proofhouse_result *proofhouse_job_result(proofhouse_job *job);
+
+/* Accepts null. */
+void proofhouse_job_destroy(proofhouse_job *job);
 
 #ifdef __cplusplus
 }

@@ -2,11 +2,21 @@
 
 #include <time.h>
 
-double ph_monotonic_seconds(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double ph_monotonic_seconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double ph_wall_seconds(void)
+{
+    return read_clock(CLOCK_REALTIME);
 }
 
 void ph_monotonic_condition_init(pthread_cond_t *condition)

@@ -1,10 +1,12 @@
-/* The monotonic clock, and waiting by it. */
+/* The clocks, and waiting by the monotonic one. */
 #ifndef PH_BASE_CLOCK_H
 #define PH_BASE_CLOCK_H
 
 #include <pthread.h>
 
 double ph_monotonic_seconds(void);
+/* Since 1970, for times that must outlast the process. */
+double ph_wall_seconds(void);
 
 void ph_monotonic_condition_init(pthread_cond_t *condition);
 /* As pthread_cond_wait, on such a condition, but no longer than until `deadline`. */

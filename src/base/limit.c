@@ -41,7 +41,7 @@ ph_status ph_fit_memory(ph_job *job, ph_memory_need *need, const void *data)
 ph_status ph_refuse_limit(ph_job *job, uint64_t needed)
 {
     const unsigned threads = ph_job_threads(job);
-    return ph_fail(&job->error, PH_NO_MEMORY,
+    return ph_fail(&job->error, PH_OVER_BUDGET,
                    "the memory limit of %s is too low. On %u thread%s, the least that will do is "
                    "--memory-limit %" PRIu64 "M.",
                    ph_format_bytes(job->memory_limit).text, threads, PH_PLURAL(threads),

@@ -16,7 +16,7 @@ typedef uint64_t ph_memory_need(const void *data, const ph_job *job);
 /* Makes the job lean if only then it keeps its limit, or else refuses it. */
 ph_status ph_fit_memory(ph_job *job, ph_memory_need *need, const void *data);
 
-/* PH_NO_MEMORY, naming a limit that will do. */
+/* Fails with PH_OVER_BUDGET, and a message that names a limit that is enough. */
 ph_status ph_refuse_limit(ph_job *job, uint64_t needed);
 
 #endif

@@ -21,6 +21,9 @@ ph_fault ph_fault_of(ph_status status)
     case PH_BAD_INPUT:
     case PH_BAD_ARGUMENT:
     case PH_FILE_EXISTS:
+    case PH_NOT_FOUND:
+    case PH_CONFLICT:
+    case PH_TOO_LARGE:
         return PH_INPUT_FAULT;
     case PH_UNSAFE_KEY:
     case PH_BAD_KEY:
@@ -30,6 +33,9 @@ ph_fault ph_fault_of(ph_status status)
     case PH_DEVICE_ERROR:
     case PH_GENERATOR_ERROR:
     case PH_NO_SPACE:
+    case PH_UNREACHABLE:
+    case PH_OVER_BUDGET:
+    case PH_STOPPING:
         break;
     }
     return PH_MACHINE_FAULT;

@@ -18,6 +18,12 @@ typedef enum {
     PH_BAD_KEY,         /* A proving key is malformed or damaged, or is not the one expected. */
     PH_GENERATOR_ERROR, /* A witness generator cannot run, timed out or was killed. */
     PH_NO_SPACE,        /* A queue or a broker is full. It may have room later. */
+    PH_UNREACHABLE,     /* A broker cannot be reached, or refuses us. */
+    PH_OVER_BUDGET,     /* The work could never fit the memory limit. */
+    PH_STOPPING,        /* The service is shutting down. */
+    PH_NOT_FOUND,       /* There is no circuit or job of that name. */
+    PH_CONFLICT,        /* An idempotency key was used before, for another job. */
+    PH_TOO_LARGE,       /* An input is over the service's limit. */
 } ph_status;
 
 /* Whose fault a failure is. Only the input's fault is final: another machine, or another copy of

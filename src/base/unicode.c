@@ -34,6 +34,11 @@ size_t ph_byte_order_mark_size(const uint8_t *bytes, size_t size)
     return find_encoding(bytes, size).mark_size;
 }
 
+bool ph_is_utf16(const uint8_t *bytes, size_t size)
+{
+    return find_encoding(bytes, size).utf16 != NULL;
+}
+
 static ph_status convert(ph_buffer *utf8, size_t *size, char *from, const char *encoding,
                          const char *name, ph_error *error)
 {

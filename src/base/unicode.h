@@ -34,4 +34,7 @@ ph_status ph_convert_to_utf8(ph_buffer *text, size_t *size, const char *encoding
 /* The length of the byte-order mark that these bytes start with, or 0. */
 size_t ph_byte_order_mark_size(const uint8_t *bytes, size_t size);
 
+/* Whether text that starts with these bytes is read as UTF-16. Two bytes are enough to tell. */
+bool ph_is_utf16(const uint8_t *bytes, size_t size);
+
 #endif

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
-#include "filecoin/result_file.h"
+#include "api/call.h"
+#include "cli/overwrite.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,9 +37,7 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
 
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause)
 {
-    if (status != PH_OK)
-        snprintf(run->error.message, sizeof run->error.message, "%s", cause->message);
-    return (proofhouse_status)status;
+    return ph_publish(status, cause, &run->error);
 }
 
 ph_status cli_open_result(ph_output *output, const char *path, bool is_json, ph_error *error)

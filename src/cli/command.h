@@ -53,6 +53,7 @@ struct cli_command {
     size_t output_count;
     bool takes[CLI_OPTION_COUNT];
     proofhouse_status (*run)(cli_run *run);
+    /* For a command whose `run` is cli_run_filecoin. */
     ph_status (*run_filecoin)(cli_filecoin *filecoin);
 };
 

@@ -2,20 +2,16 @@
 
 #include "api/call.h"
 #include "base/quantity.h"
-#include "base/text.h"
-#include "filecoin/phase1_read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 proofhouse_status cli_run_filecoin(cli_run *run)
 {
     ph_call call;
-    cli_filecoin f = {.run = run, .job = &call.job};
     ph_status status = ph_call_begin(&call, run->context, run->monitor, NULL, 0);
+    cli_filecoin f = {.run = run, .job = &call.job};
     if (status == PH_OK) {
-        f.backends = call.backends;
         f.backend = call.backends->on_curve[PH_BLS12_381];
         status = run->command->run_filecoin(&f);
     }
@@ -23,67 +19,44 @@ proofhouse_status cli_run_filecoin(cli_run *run)
         ph_output_close(&f.outputs[i]);
         free(f.paths[i]);
     }
-    ph_sector_key_close(&f.key);
-    ph_input_close(&f.key_file);
     ph_assignment_free(&f.assignment);
     ph_phase1_free(&f.phase1);
     return ph_call_end(&call, status, &run->error);
 }
 
-static ph_status select_partitions(cli_filecoin *f, const char *text, ph_error *error)
+ph_status cli_choose_partition(proofhouse_job_options *options, const cli_run *run, ph_error *error)
 {
-    const ph_sector *sector = f->phase1.sector;
-    f->end_partition = sector->partitions;
-    if (!text)
-        return PH_OK;
+    const char *text = run->options[CLI_PARTITION];
     uint64_t chosen = 0;
-    if (!ph_parse_count(&chosen, text) || chosen >= sector->partitions)
-        return ph_fail(
-            error, PH_BAD_ARGUMENT,
-            "there is no partition \"%s\": a %s sector has %u partition%s, counted from 0", text,
-            sector->name, sector->partitions, PH_PLURAL(sector->partitions));
-    f->first_partition = (unsigned)chosen;
-    f->end_partition = f->first_partition + 1;
+    if (text && (!ph_parse_count(&chosen, text) || chosen >= PH_MOST_PARTITIONS))
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "there is no partition \"%s\": partitions are numbered from 0", text);
+    *options = (proofhouse_job_options){.size = sizeof *options,
+                                        .first_partition = (unsigned)chosen,
+                                        .partition_count = text != NULL};
     return PH_OK;
 }
 
-ph_status cli_read_phase1(cli_filecoin *f)
+proofhouse_status cli_create_job(proofhouse_job **job, cli_run *run)
 {
-    ph_error *error = &f->job->error;
-    ph_job_phase(f->job, "parse");
-    ph_input input = {0};
-    ph_status status = ph_input_open(&input, f->run->files[0], error);
-    if (status == PH_OK)
-        status = ph_phase1_read(&f->phase1, &input, f->job);
-    ph_input_close(&input);
-    PH_TRY(status);
-    return select_partitions(f, f->run->options[CLI_PARTITION], error);
+    proofhouse_job_options options;
+    ph_error cause;
+    const ph_status status = cli_choose_partition(&options, run, &cause);
+    return status == PH_OK
+               ? proofhouse_job_create(job, run->context, proofhouse_file(run->files[0]), &options,
+                                       &run->error)
+               : cli_result(run, status, &cause);
 }
 
-ph_status cli_open_key_file(cli_filecoin *f, const char *extension)
+/* The slash makes a missing folder count as a folder, so the message names the missing file. */
+proofhouse_input cli_parameters(const cli_run *run)
 {
-    ph_error *error = &f->job->error;
-    const char *given = f->run->options[CLI_PARAMS];
-    struct stat found;
-    if (given && (stat(given, &found) != 0 || !S_ISDIR(found.st_mode)))
-        return ph_input_open(&f->key_file, given, error);
-    const char *folder = given ? given : getenv("FIL_PROOFS_PARAMETER_CACHE");
+    static char path[PATH_MAX];
+    const char *folder = getenv("FIL_PROOFS_PARAMETER_CACHE");
+    if (run->options[CLI_PARAMS])
+        return proofhouse_file(run->options[CLI_PARAMS]);
     if (!folder || !*folder)
         folder = "/var/tmp/filecoin-proof-parameters";
-    const ph_sector *sector = f->phase1.sector;
-    PH_TRY(ph_sector_key_path(&f->paths[0], sector, folder, extension, error));
-    if (access(f->paths[0], F_OK) != 0 && errno == ENOENT)
-        return ph_fail(error, PH_IO_ERROR,
-                       "the parameters for %s sectors are missing: there is no %s. Name their "
-                       "folder with --params or FIL_PROOFS_PARAMETER_CACHE, or make development "
-                       "ones with `proofhouse filecoin setup`.",
-                       sector->name, f->paths[0]);
-    return ph_input_open(&f->key_file, f->paths[0], error);
-}
-
-ph_status cli_blame_phase1(cli_filecoin *f, ph_status status)
-{
-    if (status == PH_INVALID)
-        ph_error_prefix(&f->job->error, "%s: ", f->run->files[0]);
-    return status;
+    snprintf(path, sizeof path, "%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/");
+    return proofhouse_file(path);
 }

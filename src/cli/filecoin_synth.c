@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "circuit/check.h"
 #include "cli/filecoin.h"
+#include "filecoin/phase1_read.h"
+#include "scheme/scheme.h"
 
 #include <stdio.h>
 
@@ -27,11 +29,30 @@ static ph_status synthesize(cli_filecoin *f, unsigned partition)
     return PH_OK;
 }
 
+static ph_status read_phase1(cli_filecoin *f)
+{
+    ph_input input;
+    ph_job_phase(f->job, "parse");
+    PH_TRY(ph_input_open(&input, f->run->files[0], &f->job->error));
+    const ph_status status = ph_phase1_read(&f->phase1, &input, f->job);
+    ph_input_close(&input);
+    return status;
+}
+
 static ph_status synthesize_all(cli_filecoin *f)
 {
-    PH_TRY(cli_read_phase1(f));
-    for (unsigned k = f->first_partition; k < f->end_partition; k++)
-        PH_TRY(cli_blame_phase1(f, synthesize(f, k)));
+    ph_error *error = &f->job->error;
+    proofhouse_job_options options;
+    PH_TRY(cli_choose_partition(&options, f->run, error));
+    PH_TRY(read_phase1(f));
+    ph_partition_range range = {options.first_partition, options.partition_count};
+    PH_TRY(ph_resolve_range(&range, f->phase1.sector->partitions, f->run->files[0], error));
+    for (unsigned k = range.first; k < range.first + range.count; k++) {
+        const ph_status status = synthesize(f, k);
+        if (status == PH_INVALID)
+            ph_error_prefix(error, "%s: ", f->run->files[0]);
+        PH_TRY(status);
+    }
     return PH_OK;
 }
 

@@ -1,44 +1,16 @@
-#include "base/text.h"
 #include "cli/filecoin.h"
 
-/* With --partition, the file may hold that proof alone or the whole sector's. */
-static ph_status read_proofs(uint8_t (*proofs)[PH_FILECOIN_PROOF_BYTES], const ph_input *input,
-                             const cli_filecoin *f, ph_error *error)
+static proofhouse_status verify(cli_run *run)
 {
-    const uint64_t whole = f->phase1.sector->partitions * sizeof *proofs;
-    const uint64_t selected = (f->end_partition - f->first_partition) * sizeof *proofs;
-    if (input->size != whole && input->size != selected)
-        return ph_fail(error, PH_BAD_INPUT, "%s has %s bytes, where the proof should have %s",
-                       input->name, PH_COUNT(input->size), PH_COUNT(selected));
-    return ph_input_read(input, proofs + (input->size == whole ? 0 : f->first_partition), 0,
-                         input->size, error);
-}
-
-static ph_status verify(cli_filecoin *f)
-{
-    ph_error *error = &f->job->error;
-    PH_TRY(cli_read_phase1(f));
-    uint8_t proofs[PH_MOST_PARTITIONS][PH_FILECOIN_PROOF_BYTES];
-    ph_input input = {0};
-    ph_status status = ph_input_open(&input, f->run->files[1], error);
-    if (status == PH_OK)
-        status = read_proofs(proofs, &input, f, error);
-    ph_input_close(&input);
-    PH_TRY(status);
-
-    ph_job_phase(f->job, "open key");
-    PH_TRY(cli_open_key_file(f, "vk"));
-    PH_TRY(ph_sector_vk_open(&f->key, f->phase1.sector, &f->key_file, f->backend, f->job));
-    ph_job_phase(f->job, "verify");
-    const ph_verifying_key *key = &f->key.params.key.verifying;
-    for (unsigned k = f->first_partition; k < f->end_partition; k++) {
-        status = ph_partition_verify(key, proofs[k], &f->phase1, k, f->job);
-        if (status == PH_INVALID)
-            ph_error_prefix(error, "%s is invalid in partition %u: ", f->run->files[1], k);
-        PH_TRY(status);
-    }
-    cli_print(f->run, "valid\n");
-    return PH_OK;
+    proofhouse_job *job = NULL;
+    proofhouse_status status = cli_create_job(&job, run);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_job_verify(job, cli_parameters(run), proofhouse_file(run->files[1]),
+                                       run->monitor, &run->error);
+    if (status == PROOFHOUSE_OK)
+        cli_print(run, "valid\n");
+    proofhouse_job_destroy(job);
+    return status;
 }
 
 const cli_command cli_filecoin_verify = {
@@ -51,6 +23,5 @@ const cli_command cli_filecoin_verify = {
     .example = "c1.json proof.bin",
     .input_count = 2,
     .takes = {[CLI_PARAMS] = true, [CLI_PARTITION] = true},
-    .run = cli_run_filecoin,
-    .run_filecoin = verify,
+    .run = verify,
 };

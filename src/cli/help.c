@@ -27,7 +27,8 @@ static bool is_listed(const cli_command *command, const cli_arguments *arguments
 {
     if (arguments->command)
         return command == arguments->command;
-    return !arguments->is_filecoin || command->run_filecoin;
+    static const char group[] = "filecoin ";
+    return !arguments->is_filecoin || strncmp(command->name, group, strlen(group)) == 0;
 }
 
 static void print_service_commands(FILE *out)

@@ -1,4 +1,3 @@
-#include "api/call.h"
 #include "base/cores.h"
 #include "base/streams.h"
 #include "cli/arguments.h"
@@ -37,17 +36,19 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
                    .observer = observer,
                    .monitor = &monitor};
     observer->activities.events = arguments->trace ? json_array() : NULL;
-    const ph_backend_request backend = {.name = arguments->backend ? arguments->backend : "auto",
-                                        .device_budget = arguments->device_memory};
-    proofhouse_status status =
-        ph_context_create(&run.context, arguments->threads, &backend, &run.error);
-    if (status == PROOFHOUSE_OK) {
-        run.context->on_activity = cli_observer_activity;
-        if (arguments->command->takes[CLI_MEMORY_LIMIT])
-            run.context->memory_limit =
-                arguments->memory_limit ? arguments->memory_limit : ph_usable_memory();
+    const bool has_limit = arguments->command->takes[CLI_MEMORY_LIMIT];
+    const proofhouse_options options = {.size = sizeof options,
+                                        .backend = arguments->backend,
+                                        .threads = arguments->threads,
+                                        .memory_limit = has_limit && !arguments->memory_limit
+                                                            ? ph_usable_memory()
+                                                            : arguments->memory_limit,
+                                        .device_memory = arguments->device_memory,
+                                        .on_device_event = cli_observer_device_event,
+                                        .user = observer};
+    proofhouse_status status = proofhouse_context_create_with(&run.context, &options, &run.error);
+    if (status == PROOFHOUSE_OK)
         status = arguments->command->run(&run);
-    }
     cli_observer_finish(observer);
     const bool has_run = status == PROOFHOUSE_OK || status == PROOFHOUSE_INVALID;
     if (arguments->timings && has_run)

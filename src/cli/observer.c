@@ -19,6 +19,7 @@ static const struct {
     const char *stage;
 } PHASES[] = {
     {"open key", ASSAY_COPY, "loading"},
+    {"load key", ASSAY_COPY, "loading"},
     {"check key", ASSAY_ARITHMETIC, "loading"},
     {"read circuit", ASSAY_COPY, "loading"},
     {"read", ASSAY_COPY, "loading"},
@@ -32,6 +33,7 @@ static const struct {
     {"msm B", ASSAY_ARITHMETIC, "proving"},
     {"msm C", ASSAY_ARITHMETIC, "proving"},
     {"blind", ASSAY_ARITHMETIC, "proving"},
+    {"repeat on CPU", ASSAY_ARITHMETIC, "proving"},
     {"verify", ASSAY_ARITHMETIC, "verification"},
     {"write", ASSAY_COPY, NULL},
     {"sync", ASSAY_TRANSFER, NULL},
@@ -63,9 +65,12 @@ static bool on_progress(void *user, double fraction)
     if (now < observer->next_draw || timeline->count == 0)
         return true;
     const int width = sizeof full - 1;
-    fprintf(stderr, PH_ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s%s",
+    fprintf(stderr, PH_ERASE_LINE "%-12s [%-*.*s] %3.0f%% %6.1f s",
             timeline->spans[timeline->count - 1].name, width, (int)(fraction * width), full,
-            100 * fraction, now, observer->part);
+            100 * fraction, now);
+    const proofhouse_result *result = proofhouse_job_result(observer->job);
+    if (result && result->partitions > 1 && result->partitions_proved < result->partitions)
+        fprintf(stderr, "  proof %u of %u", result->partitions_proved + 1, result->partitions);
     observer->is_showing = true;
     observer->next_draw = now + DRAW_INTERVAL;
     return true;
@@ -93,10 +98,18 @@ void cli_observer_phase(cli_observer *observer, const char *name)
         observer->phase = begin_phase(name);
 }
 
-void cli_observer_activity(void *observer, const ph_activity *activity)
+void cli_observer_device_event(void *user, const proofhouse_device_event *event)
 {
-    cli_observer *o = observer;
-    cli_note_activity(&o->activities, activity, o->timeline.origin);
+    cli_observer *observer = user;
+    ph_activity activity = {.kernel = event->kernel,
+                            .cause = event->cause,
+                            .device = event->device,
+                            .start = event->start,
+                            .end = event->end,
+                            .bytes = event->bytes};
+    while (strcmp(PH_ACTIVITIES[activity.kind].name, event->kind) != 0)
+        activity.kind++;
+    cli_note_activity(&observer->activities, &activity, observer->timeline.origin);
 }
 
 void cli_observer_finish(cli_observer *observer)
@@ -109,12 +122,6 @@ void cli_observer_finish(cli_observer *observer)
 void cli_observer_count(cli_observer *observer, const char *name, size_t bytes)
 {
     assay_span_count(&observer->whole, name, (double)bytes);
-}
-
-void cli_observer_part(cli_observer *observer, unsigned number, unsigned count)
-{
-    if (count > 1)
-        snprintf(observer->part, sizeof observer->part, "  proof %u of %u", number, count);
 }
 
 void cli_observer_erase(cli_observer *observer)

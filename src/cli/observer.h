@@ -16,14 +16,14 @@ typedef struct {
     assay_span phase;
     bool is_showing;
     double next_draw;
-    char part[32]; /* Shown after the bar. */
+    proofhouse_job *job; /* If not null, the bar also counts its partitions. */
 } cli_observer;
 
 /* Starts the clock, and returns a monitor that feeds the observer. */
 proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command);
 
-/* For a context's on_activity. */
-void cli_observer_activity(void *observer, const ph_activity *activity);
+/* For a context's on_device_event. `user` is the observer. */
+void cli_observer_device_event(void *user, const proofhouse_device_event *event);
 
 /* Ends the last phase and the command, and removes the progress bar. */
 void cli_observer_finish(cli_observer *observer);
@@ -33,9 +33,6 @@ void cli_observer_phase(cli_observer *observer, const char *name);
 
 /* Notes the size of a result: "proof-bytes" or "public-bytes". */
 void cli_observer_count(cli_observer *observer, const char *name, size_t bytes);
-
-/* Says which of several partitions the coming phases belong to. */
-void cli_observer_part(cli_observer *observer, unsigned number, unsigned count);
 
 /* Removes the progress bar, if it is showing. */
 void cli_observer_erase(cli_observer *observer);

@@ -1,191 +1,204 @@
-/* From the queue into the pipeline. The first in line waits for memory, and nothing overtakes it
- * meanwhile, so a large job cannot be starved by small ones. */
-#include "base/text.h"
-#include "base/timeline.h"
+/* Moves tasks from the queue into the pipeline. While the first in line waits for memory, no task
+ * behind it is admitted, so small jobs cannot starve a large one. */
+#include "base/clock.h"
 #include "engine/state.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, ph_error *error)
+void ph_stop_job(ph_engine_job *job, ph_status status, const ph_error *cause)
 {
-    return ph_fail(
-        error, PH_NO_MEMORY,
-        "this job needs %s of memory (%s bytes), with the process's own, and the limit is %s",
-        ph_format_bytes(needed).text, PH_COUNT(needed),
-        ph_format_bytes(engine->settings.budget).text);
-}
-
-void ph_entry_stop(ph_entry *entry, ph_status status, const ph_error *cause)
-{
-    if (atomic_exchange(&entry->is_stopping, true))
+    if (atomic_exchange(&job->is_stopping, true))
         return;
-    entry->status = status;
-    entry->error = *cause;
-    if (entry->waiting)
-        entry->unreported.in[PH_QUEUED] += ph_monotonic_seconds() - entry->arrived_at;
-    entry->waiting = 0;
+    job->status = status;
+    job->error = *cause;
+    if (ph_queued_tasks(job) > 0)
+        job->unreported.in[PH_QUEUED] += ph_monotonic_seconds() - job->arrived_at;
+    job->next_task = job->task_count;
+    job->queued_partitions = 0;
 }
 
-/* A batch takes no room from a higher rank, which can so get past a full pipeline. A batch's units
- * are neighbours in the list. */
-bool ph_pipeline_has_room(const ph_engine *engine, unsigned rank)
+void ph_cancel_job(ph_engine_job *job)
+{
+    ph_stop_job(job, PH_CANCELLED, &(ph_error){"cancelled"});
+}
+
+static bool is_in_pipeline(const ph_engine_task *task, const ph_engine_job *job)
+{
+    return ph_is_active(task) && (!job || ph_share_pipeline(task->engine, task->job, job));
+}
+
+/* Batches of a lower rank are not counted, so a higher priority gets past a full pipeline. */
+bool ph_pipeline_has_room(const ph_engine *engine, const ph_engine_job *job, unsigned rank)
 {
     size_t batches = 0;
     uint64_t last = 0;
-    for (const ph_unit *unit = engine->units; unit; unit = unit->next) {
-        if (ph_is_active(unit) && ph_rank(unit->entry) >= rank && unit->batch != last) {
-            last = unit->batch;
+    for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
+        if (is_in_pipeline(task, job) && ph_rank(task->job) >= rank && task->batch != last) {
+            last = task->batch;
             batches++;
         }
     }
     return batches < ph_turn_count(engine) + engine->settings.lookahead;
 }
 
-static bool can_join(const ph_entry *entry, const ph_entry *first)
+/* A null `job` counts every job's tasks. */
+static bool is_pipeline_empty(const ph_engine *engine, const ph_engine_job *job)
 {
-    return entry->waiting && entry->order.key == first->order.key &&
-           ph_rank(entry) == ph_rank(first);
-}
-
-/* Whether the batch that `first` would lead is to wait for more. */
-static bool hold_to_fill(ph_engine *engine, const ph_entry *first, double now)
-{
-    const double deadline = first->arrived_at + engine->settings.batch_wait;
-    if (engine->settings.batch_size == 1 || now >= deadline || ph_rank(first) >= PH_URGENT)
-        return false;
-    unsigned members = 0;
-    for (const ph_entry *entry = engine->entries; entry; entry = entry->next)
-        members += can_join(entry, first) ? (unsigned)__builtin_popcount(entry->waiting) : 0;
-    if (members >= engine->settings.batch_size)
-        return false;
-    for (ph_entry *entry = engine->entries; entry; entry = entry->next) {
-        if (can_join(entry, first) && entry->held_since == 0)
-            entry->held_since = now;
-    }
-    engine->next_deadline = fmin(engine->next_deadline, deadline);
-    return true;
-}
-
-static ph_entry *first_in_line(ph_engine *engine, double now)
-{
-    for (unsigned rank = PH_PRIORITY_COUNT + 1; rank-- > 0 && ph_pipeline_has_room(engine, rank);) {
-        for (ph_entry *entry = engine->entries; entry; entry = entry->next) {
-            if (entry->waiting && ph_rank(entry) == rank && !hold_to_fill(engine, entry, now))
-                return entry;
-        }
-    }
-    return NULL;
-}
-
-static unsigned free_lane(const ph_engine *engine)
-{
-    unsigned lane = 0;
-    for (const ph_unit *unit = engine->units; unit;) {
-        const bool is_taken = ph_is_active(unit) && unit->lane == lane;
-        lane += is_taken;
-        unit = is_taken ? engine->units : unit->next;
-    }
-    return lane;
-}
-
-static bool is_empty(const ph_engine *engine)
-{
-    for (const ph_unit *unit = engine->units; unit; unit = unit->next) {
-        if (ph_is_active(unit))
+    for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
+        if (is_in_pipeline(task, job))
             return false;
     }
     return true;
 }
 
-static void fail_to_start(ph_entry *entry, int code)
+/* Whether nothing is running that will give memory back. */
+static bool is_idle(const ph_engine *engine)
 {
-    ph_error error;
-    ph_error_set_system(&error, code, "start", "a thread for the job");
-    ph_entry_stop(entry, PH_NO_MEMORY, &error);
+    return is_pipeline_empty(engine, NULL) && engine->borrowers == 0;
 }
 
-/* The witness is reserved already. The thread waits for the lock before it reads its unit. */
-static ph_unit *start_unit(ph_engine *engine, ph_entry *entry, uint64_t batch, double now)
+static bool can_join(const ph_engine_job *job, const ph_engine_job *first)
 {
-    ph_unit *unit = malloc(sizeof *unit);
-    if (unit)
-        *unit = (ph_unit){.engine = engine,
-                          .entry = entry,
-                          .partition = (unsigned)__builtin_ctz(entry->waiting),
-                          .batch = batch,
-                          .lane = free_lane(engine),
-                          .is_alone = is_empty(engine),
-                          .admitted_at = now,
-                          .held_since = entry->held_since,
-                          .next = engine->units};
-    const int code = unit ? pthread_create(&unit->thread, NULL, ph_run_unit, unit) : ENOMEM;
-    if (code != 0) {
-        free(unit);
-        engine->reserved -= entry->witness_bytes;
-        fail_to_start(entry, code);
-        return NULL;
+    const bool is_proof = job->submission.work == PH_PROVE && first->submission.work == PH_PROVE;
+    return ph_queued_tasks(job) > 0 &&
+           (job == first || (is_proof && job->submission.key == first->submission.key &&
+                             ph_rank(job) == ph_rank(first)));
+}
+
+/* Whether the batch that `first` would start should wait for more tasks. */
+static bool waits_to_fill(ph_engine *engine, const ph_engine_job *first, double now)
+{
+    const double deadline = first->arrived_at + engine->settings.batch_wait;
+    if (engine->settings.batch_size == 1 || now >= deadline || ph_rank(first) >= PH_URGENT ||
+        first->submission.work != PH_PROVE)
+        return false;
+    size_t members = 0;
+    for (const ph_engine_job *job = engine->jobs; job; job = job->next)
+        members += can_join(job, first) ? ph_queued_tasks(job) : 0;
+    if (members >= engine->settings.batch_size)
+        return false;
+    for (ph_engine_job *job = engine->jobs; job; job = job->next) {
+        if (can_join(job, first) && job->filling_since == 0)
+            job->filling_since = now;
     }
-    engine->units = unit;
-    entry->waiting &= entry->waiting - 1;
-    entry->unit_count++;
-    ph_key_begin_use(entry->order.key);
-    return unit;
+    if (deadline < engine->next_deadline)
+        engine->next_deadline = deadline;
+    return true;
 }
 
-/* A key that has no room in memory is read from its file. */
+static ph_engine_job *first_in_line(ph_engine *engine, double now)
+{
+    for (unsigned rank = PH_PRIORITY_COUNT + 1; rank-- > 0;) {
+        if (!engine->settings.are_jobs_independent && !ph_pipeline_has_room(engine, NULL, rank))
+            break;
+        for (ph_engine_job *job = engine->jobs; job; job = job->next) {
+            if (ph_queued_tasks(job) > 0 && ph_rank(job) == rank &&
+                ph_pipeline_has_room(engine, job, rank) && !waits_to_fill(engine, job, now))
+                return job;
+        }
+    }
+    return NULL;
+}
+
+static unsigned first_free_lane(const ph_engine *engine)
+{
+    unsigned lane = 0;
+    for (const ph_engine_task *task = engine->tasks; task;) {
+        const bool is_taken = ph_is_active(task) && task->lane == lane;
+        lane += is_taken;
+        task = is_taken ? engine->tasks : task->next;
+    }
+    return lane;
+}
+
+/* The witness's memory is reserved already. The new thread takes the lock before it reads its task,
+ * so the caller may go on changing that. */
+static bool start_task(ph_engine *engine, ph_engine_job *job, uint64_t batch, double now)
+{
+    ph_engine_task *task = malloc(sizeof *task);
+    int code = task ? 0 : ENOMEM;
+    if (task)
+        *task = (ph_engine_task){.engine = engine,
+                                 .job = job,
+                                 .partitions = job->tasks[job->next_task],
+                                 .batch = batch,
+                                 .lane = first_free_lane(engine),
+                                 .was_first = is_pipeline_empty(engine, job),
+                                 .admitted_at = now,
+                                 .filling_since = job->filling_since,
+                                 .next = engine->tasks};
+    if (task && !job->caller_cancels)
+        code = ph_start_thread(&task->thread, ph_run_task, task);
+    if (code != 0) {
+        ph_error error;
+        ph_error_set_system(&error, code, "start", "a thread for the job");
+        ph_stop_job(job, PH_NO_MEMORY, &error);
+        engine->reserved -= job->memory.witness;
+        free(task);
+        return false;
+    }
+    engine->tasks = task;
+    job->next_task++;
+    job->queued_partitions -= task->partitions.count;
+    job->live_tasks++;
+    ph_key_begin_use(job->submission.key);
+    return true;
+}
+
+/* The batch's last task loads the key, if there is room. Otherwise the proofs read its file. */
 static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 {
-    ph_unit *unit = engine->units;
-    unit->loads_key = engine->settings.keeps_keys &&
-                      ph_reserve_key(key, members * ph_proving_bytes_of(unit->entry));
-    for (unsigned i = 0; i < members; i++, unit = unit->next)
-        unit->is_solo = members >= ph_pool_threads(engine->settings.pool);
+    ph_engine_task *task = engine->tasks;
+    task->loads_key = engine->settings.keeps_keys && task->job->submission.work == PH_PROVE &&
+                      ph_reserve_key(key, members * ph_proving_bytes_of(task->job));
+    for (unsigned i = 0; i < members; i++, task = task->next)
+        task->is_single_threaded = members >= ph_pool_threads(engine->settings.pool);
     engine->totals.batches++;
 }
 
-/* A job's own key gives up its memory only when nothing else is left to wait for. */
-static bool reserve_witness(ph_engine *engine, const ph_entry *entry, unsigned proofs)
+/* The job's own key is evicted only as a last resort, when waiting would free no memory. */
+static bool reserve_witness(ph_engine *engine, const ph_engine_job *job, unsigned proofs)
 {
-    ph_key *key = entry->order.key;
-    const uint64_t proving = proofs * ph_proving_bytes_of(entry);
+    ph_key *key = job->submission.key;
+    const uint64_t proving = proofs * ph_proving_bytes_of(job);
     key->users++;
-    const bool fits = ph_reserve(engine, entry->witness_bytes, proving);
+    const bool fits = ph_reserve(engine, job->memory.witness, proving);
     key->users--;
-    if (fits || !is_empty(engine) || engine->visitors > 0 || key->place != PH_RESIDENT)
+    if (fits || !is_idle(engine) || key->place != PH_RESIDENT)
         return fits;
     ph_key_unload(key);
-    return ph_reserve(engine, entry->witness_bytes, proving);
+    return ph_reserve(engine, job->memory.witness, proving);
 }
 
-/* Takes as many as could be proved side by side. Returns false if not even the first fits. */
-static bool admit_batch(ph_engine *engine, ph_entry *first, double now)
+/* Admits as many tasks as could be proved side by side. Returns false if not even one fits. */
+static bool admit_batch(ph_engine *engine, ph_engine_job *first, double now)
 {
-    ph_key *key = first->order.key;
-    const uint64_t batch = ++engine->clock;
+    ph_key *key = first->submission.key;
+    const uint64_t batch = ++engine->counter;
     unsigned members = 0;
-    for (ph_entry *entry = first; entry && members < engine->settings.batch_size;) {
-        if (!can_join(entry, first)) {
-            entry = entry->next;
+    for (ph_engine_job *job = first; job && members < engine->settings.batch_size;) {
+        if (!can_join(job, first)) {
+            job = job->next;
             continue;
         }
-        if (!reserve_witness(engine, entry, members + 1))
+        if (!reserve_witness(engine, job, members + 1))
             break;
-        members += start_unit(engine, entry, batch, now) != NULL;
+        members += start_task(engine, job, batch, now);
     }
     if (members > 0)
         finish_batch(engine, key, members);
-    return members > 0 || !first->waiting;
+    return members > 0 || ph_queued_tasks(first) == 0;
 }
 
-/* With nothing to wait for, only the headers of other keys can be in its way. */
-static bool give_up_if_stuck(ph_engine *engine, ph_entry *entry)
+/* Fails a job that does not fit even an idle engine. It passed the check at submission, which does
+ * not count the headers of the other open keys. */
+static bool fail_if_stuck(ph_engine *engine, ph_engine_job *job)
 {
-    if (!is_empty(engine) || engine->visitors > 0)
+    if (!is_idle(engine))
         return false;
     ph_error error;
-    ph_entry_stop(entry, ph_refuse_for_memory(engine, ph_bytes_alone(engine, entry), &error),
-                  &error);
+    ph_stop_job(job, ph_refuse_for_memory(engine, ph_bytes_alone(engine, job), &error), &error);
     return true;
 }
 
@@ -194,7 +207,7 @@ void ph_reschedule(ph_engine *engine)
     const double now = ph_monotonic_seconds();
     engine->next_deadline = INFINITY;
     engine->lacks_memory = false;
-    for (ph_entry *first; !engine->lacks_memory && (first = first_in_line(engine, now));)
-        engine->lacks_memory = !admit_batch(engine, first, now) && !give_up_if_stuck(engine, first);
+    for (ph_engine_job *first; !engine->lacks_memory && (first = first_in_line(engine, now));)
+        engine->lacks_memory = !admit_batch(engine, first, now) && !fail_if_stuck(engine, first);
     ph_grant_turns(engine);
 }

@@ -1,14 +1,17 @@
-/* The proving pipeline. It knows no protocol.
+/* The proving pipeline. It knows no scheme and no protocol.
  *
  *     queue -> fill a batch -> load the key -> synthesise -> wait for a turn -> prove
  *
- * A partition is the unit of work. It leaves the queue only when its predicted memory fits the
- * budget, and while fewer than `lookahead` batches are waiting for those that are proving:
- * one on the CPU, or one for each device and one more that prepares its rows. */
+ * A job is divided into its scheme's tasks. A task is admitted from the queue when its estimated
+ * memory fits the budget and the pipeline has room. The pipeline holds the batches that may prove
+ * at once, and `lookahead` more. One batch proves at a time on the CPU. With devices, one proves on
+ * each, and one more prepares its rows. */
 #ifndef PH_ENGINE_ENGINE_H
 #define PH_ENGINE_ENGINE_H
 
 #include "engine/key.h"
+
+#include <limits.h>
 
 typedef enum { PH_LOW, PH_NORMAL, PH_HIGH, PH_URGENT, PH_PRIORITY_COUNT } ph_priority;
 
@@ -16,112 +19,150 @@ typedef enum { PH_LOW, PH_NORMAL, PH_HIGH, PH_URGENT, PH_PRIORITY_COUNT } ph_pri
 extern const char *const PH_PRIORITY_NAMES[PH_PRIORITY_COUNT];
 
 typedef enum {
-    PH_QUEUED, /* Any wait: for room, for a turn to prove, or for an urgent job. */
+    PH_QUEUED, /* Any wait: for admission, for a turn to prove, or for an urgent job. */
     PH_FILLING,
     PH_LOADING,
     PH_SYNTHESIZING,
-    PH_PROVING,
+    PH_PROVING, /* Combining counts as proving. */
     PH_STAGE_COUNT,
 } ph_stage;
 
 /* "queued", "filling", "loading", "synthesising" and "proving". */
 extern const char *const PH_STAGE_NAMES[PH_STAGE_COUNT];
 
-/* Seconds. Over a job's partitions they add up, so their total may exceed its wall time. */
+/* Seconds in each stage. A job's are summed over its tasks, so they may exceed its wall time. */
 typedef struct {
     double in[PH_STAGE_COUNT];
 } ph_times;
 
-/* A stretch of one partition's life, on ph_monotonic_seconds. */
+/* The time that one task spent in one stage, or in one phase of its proof. */
 typedef struct {
-    const char *job; /* The order's name. */
-    unsigned partition;
+    const char *job;    /* The submission's name. */
+    unsigned partition; /* The task's first. */
     ph_stage stage;
-    const char *name; /* The stage's, or while proving, the phase's. It lasts forever. */
-    unsigned lane;    /* Small, from 0. Admitted partitions that overlap have different ones. */
-    bool is_admitted; /* Otherwise it was still in the queue, and has no lane. */
-    double start;
+    const char *name; /* The stage's or the phase's. It is a constant. */
+    unsigned lane;    /* A row for drawing, from 0. Admitted tasks that overlap never share one. */
+    bool is_admitted; /* If false, the task was still in the queue, and has no lane. */
+    double start;     /* On ph_monotonic_seconds. */
     double end;
-} ph_stretch;
+} ph_stage_span;
 
 typedef struct {
     ph_pool *pool;
     const ph_backend_choice *backends;
-    uint64_t budget;     /* For the whole process. */
-    uint64_t overhead;   /* The part of it that is not the engine's to use. */
+    uint64_t budget;     /* Bytes, for the whole process. */
+    uint64_t overhead;   /* The part of the budget that the rest of the process uses. */
     bool keeps_keys;     /* Whether a job makes its key resident, if the budget allows. */
     unsigned lookahead;  /* Zero turns pipelining off. */
-    unsigned batch_size; /* Partitions that share a key, and are proved side by side. 1 is off. */
-    double batch_wait;   /* How long the first of them waits for the rest. */
-    /* Optional. Called from any thread, as each stretch or activity ends. */
-    void (*observe)(void *user, const ph_stretch *stretch);
+    unsigned batch_size; /* Tasks that share a key, and are proved side by side. 1 is off. */
+    double batch_wait;   /* Seconds for which a batch's first task waits for the rest. */
+    /* Gives each job a pipeline of its own, so that jobs wait for each other only for memory. */
+    bool are_jobs_independent;
+    /* Optional. Called from any thread, as each span or device activity ends. */
+    void (*observe)(void *user, const ph_stage_span *span);
     void (*observe_activity)(void *user, const char *job, const ph_activity *activity);
     void *user;
 } ph_engine_settings;
 
-/* The callbacks come from the engine's threads, perhaps before ph_engine_submit returns, and those
- * of different partitions perhaps at once. No lock is held, so they may call the engine. */
+typedef enum {
+    PH_PROVE,
+    PH_SYNTHESIZE_ONLY, /* Finds an unsatisfied partition, and gives no results. */
+    PH_COMBINE,         /* Runs the scheme's costly `combine`, as one task. */
+} ph_work;
+
+/* The partition that `proved` is called with after PH_COMBINE. */
+#define PH_WHOLE_STATEMENT UINT_MAX
+
+/* A job for the engine. The engine copies it, and takes its own references to the key and the
+ * statement. The callbacks come from the engine's threads, perhaps before ph_engine_submit returns,
+ * and those of different tasks perhaps at once. No lock is held, so they may call any function of
+ * the engine but ph_engine_run and ph_engine_destroy. Only ph_engine_run makes callbacks on its
+ * caller's thread. */
 typedef struct {
-    const char *name; /* Copied. */
-    ph_key *key;      /* The engine takes a reference of its own. */
+    const char *name;
+    ph_key *key;
+    ph_statement *statement;
     ph_priority priority;
-    ph_statement statement;
-    uint32_t partitions; /* Bit k asks for partition k. */
-    /* Optional. It sees one partition's phases at a time: the proving ones, and a synthesis that
-     * overlaps nothing. It sees every activity, from any thread. */
+    ph_work work;
+    ph_partition_range partitions; /* A count of zero is all from the first. */
+    /* Optional, with one for each of the statement's partitions. True ones are skipped, except by
+     * PH_COMBINE. It is read only during the call that submits the job. */
+    const bool *is_proved;
+    /* For PH_COMBINE, one for each of `partitions`. They are borrowed until `finished`. */
+    const ph_result *parts;
+    /* Empty, or ph_key_digest of a trusted copy of the key. If a proof does not verify, the key is
+     * compared with this before the input is blamed. */
+    ph_key_digest key_digest;
+    /* Optional. It sees the phases of one task at a time, and every activity of a device. A
+     * synthesis is shown only if no other task was in the pipeline. */
     ph_watcher watcher;
-    /* Optional. A partition has left the queue. */
-    void (*started)(void *user, unsigned partition);
-    /* The result is borrowed. */
-    void (*proved)(void *user, unsigned partition, const ph_proved *proved, const ph_times *times);
-    /* Once, and last, when the job's memory is free. The first failure of any partition ends the
-     * job. `times` covers the partitions that `proved` was not called for. */
+    /* Optional. A task has left the queue. */
+    void (*started)(void *user);
+    /* The result is borrowed. A task's times come with its last partition. */
+    void (*proved)(void *user, unsigned partition, const ph_result *result, const ph_times *times);
+    /* Called once, last, when the job's memory is free. The first task that fails ends the job.
+     * `times` is whatever `proved` was not given. */
     void (*finished)(void *user, ph_status status, const char *message, const ph_times *times);
     void *user;
-} ph_order;
+} ph_submission;
 
-/* Never reused, and never zero. */
+/* Identifies a submitted job. Tickets are never reused, and never zero. */
 typedef uint64_t ph_ticket;
 
 typedef struct {
     uint64_t budget;
     uint64_t reserved; /* With the overhead and the keys. */
     uint64_t resident_key_bytes;
-    size_t queued[PH_PRIORITY_COUNT]; /* Partitions, like the next. */
+    size_t queued[PH_PRIORITY_COUNT]; /* These two count partitions. */
     size_t admitted;
-    uint64_t key_loads; /* So far, like the next four. */
+    unsigned devices;
+    /* The rest are totals since the engine was created. */
+    uint64_t key_loads;
     uint64_t key_evictions;
     uint64_t batches;
-    uint64_t overtakings; /* Of a proof between its phases. */
+    uint64_t preemptions; /* Proofs that were paused for an urgent job. */
     uint64_t fallbacks;
-    unsigned devices;
 } ph_engine_state;
 
+/* Starts no thread until one is needed. */
 ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, ph_error *error);
 
-/* Cancels every job, and waits for their callbacks. Release keys first, or from those. Accepts
- * null. */
+/* Cancels every job, and waits for their callbacks. Release every key first, or in those
+ * callbacks. Accepts null. */
 void ph_engine_destroy(ph_engine *engine);
 
-/* The least with which the job can run. It is then lean. */
-uint64_t ph_engine_least_budget(const ph_key *key, const ph_statement *statement);
+/* The smallest budget in which a task of so many partitions can run. */
+ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
+                                 const ph_statement_summary *summary, unsigned partitions,
+                                 ph_error *error);
 
-/* PH_NO_MEMORY, with the amount that it needs, for a job that could never fit the budget. */
-ph_status ph_engine_can_fit(const ph_key *key, const ph_statement *statement, ph_error *error);
+/* Fails with PH_OVER_BUDGET, and says what is needed, if such a task could never fit the budget. */
+ph_status ph_engine_check_fit(const ph_key *key, const ph_statement_summary *summary,
+                              unsigned partitions, ph_error *error);
 
-/* The scheme's check, on the calling thread and within the budget. If there is no room for it just
- * now this passes, and synthesis finds the same faults. */
+/* The same, for the costly `combine` of so many partitions. */
+ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summary *summary,
+                                      unsigned partitions, ph_error *error);
+
+/* Runs the scheme's check on the calling thread, within the budget. If there is no room for it now
+ * this passes, and synthesis finds the same faults later. */
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error);
 
-/* Takes over the order's statement, even if it fails. It fails as ph_engine_can_fit does, and then
- * makes no callback. `ticket` may be null. */
-ph_status ph_engine_submit(ph_engine *engine, ph_ticket *ticket, ph_order *order, ph_error *error);
+/* Queues a job. After a failure, such as PH_OVER_BUDGET, there is no callback. */
+ph_status ph_engine_submit(ph_engine *engine, ph_ticket *ticket, const ph_submission *submission,
+                           ph_error *error);
 
 /* Does not wait. The job finishes with PH_CANCELLED, unless it has finished already. */
 void ph_engine_cancel(ph_engine *engine, ph_ticket ticket);
 
-/* Whether the queue is empty and the pipeline could take another partition: when to pull more work.
- */
+/* Runs a job and waits for it, so `finished` is not used. The watcher's `phase` and `progress` are
+ * called only on the calling thread, which also does the work if the job is one task. Any thread
+ * may set `is_cancelled` to end the job. */
+ph_status ph_engine_run(ph_engine *engine, const ph_submission *submission,
+                        const atomic_bool *is_cancelled, ph_error *error);
+
+/* Whether the queue holds less than one batch, and the pipeline could take another. A farm's worker
+ * then pulls more work. */
 bool ph_engine_has_room(ph_engine *engine);
 
 ph_engine_state ph_engine_inspect(ph_engine *engine);

@@ -1,33 +1,27 @@
 #include "base/text.h"
 #include "engine/state.h"
 
+#include <math.h>
 #include <sodium.h>
 #include <stdlib.h>
 
-enum { FINGERPRINTED_BYTES = 4096, LOADING_STEP = 8 << 20 };
+enum { FINGERPRINTED_BYTES = 4096, LOADING_STEP = 8 << 20, HASHING_STEP = 256 << 10 };
 
-/* Both formats start with the verifying key, which no two setups share. */
+/* A key's file starts with its verifying key, which differs between any two setups. */
 static ph_status take_fingerprint(ph_key *key, ph_error *error)
 {
     uint8_t start[sizeof(uint64_t) + FINGERPRINTED_BYTES] = {0};
     memcpy(start, &key->file.size, sizeof(uint64_t));
     PH_TRY(ph_input_read(&key->file, start + sizeof(uint64_t), 0,
                          ph_min(key->file.size, FINGERPRINTED_BYTES), error));
-    uint8_t digest[sizeof key->about.fingerprint / 2];
-    crypto_generichash(digest, sizeof digest, start, sizeof start, NULL, 0);
-    sodium_bin2hex(key->about.fingerprint, sizeof key->about.fingerprint, digest, sizeof digest);
+    uint8_t hash[PH_FINGERPRINT_LENGTH / 2];
+    crypto_generichash(hash, sizeof hash, start, sizeof start, NULL, 0);
+    sodium_bin2hex(key->info.fingerprint, sizeof key->info.fingerprint, hash, sizeof hash);
     return PH_OK;
 }
 
-static void close_key(ph_key *key)
-{
-    key->about.scheme->close_key(key->opened);
-    ph_input_close(&key->file);
-    free(key);
-}
-
 ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
-                      const void *hint, ph_job *job)
+                      const ph_statement *statement, ph_job *job)
 {
     ph_key *key = malloc(sizeof *key);
     *out = NULL;
@@ -35,38 +29,41 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
         ph_input_close(file);
         return ph_fail_memory(&job->error);
     }
-    *key = (ph_key){.about = {.scheme = scheme, .name = file->name, .file_bytes = file->size},
+    *key = (ph_key){.info = {.scheme = scheme, .name = file->name, .file_bytes = file->size},
                     .engine = engine,
                     .file = *file,
+                    .is_loadable = !file->bytes,
                     .references = 1};
     *file = (ph_input){0};
-    ph_status status = scheme->open_key(&key->opened, &key->about.facts, &key->file, hint,
-                                        engine->settings.backends, job);
+    ph_status status = take_fingerprint(key, &job->error);
     if (status == PH_OK)
-        status = take_fingerprint(key, &job->error);
+        status = scheme->open_key(&key->info.opened, &key->info.properties, &key->file, statement,
+                                  engine->settings.backends, job);
     if (status != PH_OK) {
-        close_key(key);
-        return status;
+        ph_input_close(&key->file);
+        free(key);
+        return ph_fault_of(status) == PH_INPUT_FAULT ? PH_BAD_KEY : status;
     }
-    key->about.opened = key->opened;
-    pthread_mutex_lock(&engine->lock);
+    if (key->file.drained.data) /* It came through a pipe, so all of it stays in memory. */
+        key->info.properties.open_bytes += ph_buffer_footprint(key->file.size);
+    ph_engine_lock(engine);
     key->next = engine->keys;
     engine->keys = key;
-    engine->reserved += key->about.facts.open_bytes;
-    pthread_mutex_unlock(&engine->lock);
+    engine->reserved += key->info.properties.open_bytes;
+    ph_engine_unlock(engine);
     *out = key;
     return PH_OK;
 }
 
 ph_key *ph_key_retain(ph_key *key)
 {
-    pthread_mutex_lock(&key->engine->lock);
+    ph_engine_lock(key->engine);
     key->references++;
-    pthread_mutex_unlock(&key->engine->lock);
+    ph_engine_unlock(key->engine);
     return key;
 }
 
-static void forget(ph_key *key)
+static void remove_from_engine(ph_key *key)
 {
     ph_engine *engine = key->engine;
     ph_key **link = &engine->keys;
@@ -75,8 +72,7 @@ static void forget(ph_key *key)
     *link = key->next;
     if (key->place == PH_RESIDENT)
         ph_key_unload(key);
-    engine->reserved -= key->about.facts.open_bytes;
-    close_key(key);
+    engine->reserved -= key->info.properties.open_bytes;
     ph_reschedule(engine);
 }
 
@@ -85,24 +81,30 @@ void ph_key_release(ph_key *key)
     if (!key)
         return;
     ph_engine *engine = key->engine;
-    pthread_mutex_lock(&engine->lock);
-    if (--key->references == 0)
-        forget(key);
-    pthread_mutex_unlock(&engine->lock);
+    ph_engine_lock(engine);
+    const bool is_last = --key->references == 0;
+    if (is_last)
+        remove_from_engine(key);
+    ph_engine_unlock(engine);
+    if (!is_last)
+        return;
+    key->info.scheme->close_key(key->info.opened);
+    ph_input_close(&key->file);
+    free(key);
 }
 
-const ph_key_about *ph_key_describe(const ph_key *key)
+const ph_key_info *ph_key_describe(const ph_key *key)
 {
-    return &key->about;
+    return &key->info;
 }
 
-static ph_status read_whole(ph_buffer *bytes, const ph_input *file, ph_job *job)
+static ph_status read_whole(uint8_t *bytes, const ph_input *file, ph_job *job)
 {
-    PH_TRY(ph_buffer_create(bytes, file->size, 1, &job->error));
+    ph_job_expect(job, ph_divide_up(file->size, LOADING_STEP));
     for (uint64_t done = 0; done < file->size; done += LOADING_STEP) {
-        PH_TRY(ph_job_poll(job));
-        PH_TRY(ph_input_read(file, (uint8_t *)bytes->data + done, done,
-                             ph_min(LOADING_STEP, file->size - done), &job->error));
+        PH_TRY(ph_input_read(file, bytes + done, done, ph_min(LOADING_STEP, file->size - done),
+                             &job->error));
+        PH_TRY(ph_job_advance(job, 1));
     }
     return PH_OK;
 }
@@ -111,10 +113,16 @@ ph_status ph_key_load(ph_key *key, ph_job *job)
 {
     ph_engine *engine = key->engine;
     ph_buffer bytes;
-    const ph_status status = read_whole(&bytes, &key->file, job);
-    pthread_mutex_lock(&engine->lock);
-    key->bytes = bytes;
+    ph_job_phase(job, "load key");
+    ph_status status =
+        ph_buffer_create(&bytes, ph_max(key->file.size, sizeof(ph_evicted)), 1, &job->error);
+    if (status == PH_OK)
+        status = read_whole(bytes.data, &key->file, job);
+    if (status != PH_OK)
+        ph_buffer_free(&bytes);
+    ph_engine_lock(engine);
     if (status == PH_OK) {
+        key->bytes = bytes;
         ph_input_use_copy(&key->file, bytes.data);
         key->place = PH_RESIDENT;
         engine->totals.key_loads++;
@@ -122,60 +130,142 @@ ph_status ph_key_load(ph_key *key, ph_job *job)
         ph_key_unload(key);
     }
     ph_reschedule(engine);
-    pthread_mutex_unlock(&engine->lock);
+    ph_engine_unlock(engine);
     return status;
 }
 
-static ph_status load_for_preload(ph_key *key, ph_error *error)
+/* These two are for a use of the key outside any task. The caller holds the lock. */
+static void begin_borrowing(ph_key *key)
 {
-    ph_engine *engine = key->engine;
-    engine->visitors++;
-    pthread_mutex_unlock(&engine->lock);
-    ph_job job = {.pool = engine->solo_pool};
-    const ph_status status = ph_key_load(key, &job);
-    if (status != PH_OK)
-        *error = job.error;
-    pthread_mutex_lock(&engine->lock);
-    engine->visitors--;
-    return status;
+    key->engine->borrowers++;
+    ph_key_begin_use(key);
+}
+
+static void end_borrowing(ph_key *key)
+{
+    key->engine->borrowers--;
+    ph_key_end_use(key);
+    ph_reschedule(key->engine);
 }
 
 ph_status ph_key_preload(ph_key *key, ph_error *error)
 {
     ph_engine *engine = key->engine;
-    pthread_mutex_lock(&engine->lock);
-    while (key->place == PH_BEING_LOADED)
-        pthread_cond_wait(&engine->changed, &engine->lock);
-    key->leaves_when_idle = false;
-    ph_key_begin_use(key);
+    ph_job job = {.pool = engine->serial_pool};
     ph_status status = PH_OK;
-    if (ph_reserve_key(key, 0))
-        status = load_for_preload(key, error);
-    else if (key->place != PH_RESIDENT)
-        status = ph_fail(error, PH_NO_MEMORY,
+    ph_engine_lock(engine);
+    while (key->place == PH_BEING_LOADED)
+        ph_engine_wait(engine, INFINITY);
+    key->evicts_when_idle = false;
+    begin_borrowing(key);
+    if (ph_reserve_key(key, 0)) {
+        ph_await_unmapping(engine);
+        ph_engine_unlock(engine);
+        status = ph_key_load(key, &job);
+        ph_engine_lock(engine);
+    } else if (key->is_loadable && key->place != PH_RESIDENT) {
+        status = ph_fail(&job.error, PH_NO_SPACE,
                          "%s needs %s of memory, and the limit of %s has no room for that now",
-                         key->about.name, ph_format_bytes(key->about.file_bytes).text,
+                         key->info.name, ph_format_bytes(key->info.file_bytes).text,
                          ph_format_bytes(engine->settings.budget).text);
-    ph_key_end_use(key);
-    ph_reschedule(engine);
-    pthread_mutex_unlock(&engine->lock);
+    }
+    end_borrowing(key);
+    ph_engine_unlock(engine);
+    if (status != PH_OK)
+        *error = job.error;
     return status;
 }
 
 void ph_key_evict(ph_key *key)
 {
-    pthread_mutex_lock(&key->engine->lock);
-    key->leaves_when_idle = key->place != PH_ON_DISK;
+    ph_engine_lock(key->engine);
+    key->evicts_when_idle = key->place != PH_ON_DISK;
     if (key->place == PH_RESIDENT && key->users == 0)
         ph_key_unload(key);
     ph_reschedule(key->engine);
-    pthread_mutex_unlock(&key->engine->lock);
+    ph_engine_unlock(key->engine);
 }
 
 bool ph_key_is_resident(ph_key *key)
 {
-    pthread_mutex_lock(&key->engine->lock);
+    ph_engine_lock(key->engine);
     const bool is_resident = key->place == PH_RESIDENT;
-    pthread_mutex_unlock(&key->engine->lock);
+    ph_engine_unlock(key->engine);
     return is_resident;
+}
+
+static ph_status hash_file(ph_key_digest *digest, const ph_input *file, void *block, ph_job *job)
+{
+    uint8_t hash[sizeof digest->text / 2];
+    crypto_generichash_state state;
+    if (sodium_init() < 0) /* It selects the fastest BLAKE2b for this processor. */
+        return ph_fail(&job->error, PH_IO_ERROR, "cannot initialise libsodium");
+    crypto_generichash_init(&state, NULL, 0, sizeof hash);
+    ph_job_expect(job, ph_divide_up(file->size, HASHING_STEP));
+    for (uint64_t done = 0; done < file->size; done += HASHING_STEP) {
+        const size_t size = ph_min(HASHING_STEP, file->size - done);
+        PH_TRY(ph_input_read(file, block, done, size, &job->error));
+        crypto_generichash_update(&state, block, size);
+        PH_TRY(ph_job_advance(job, 1));
+    }
+    crypto_generichash_final(&state, hash, sizeof hash);
+    sodium_bin2hex(digest->text, sizeof digest->text, hash, sizeof hash);
+    return PH_OK;
+}
+
+ph_status ph_key_hash(ph_key *key, ph_job *job)
+{
+    ph_buffer block;
+    ph_key_digest digest;
+    PH_TRY(ph_buffer_create(&block, HASHING_STEP, 1, &job->error));
+    const ph_status status = hash_file(&digest, &key->file, block.data, job);
+    ph_buffer_free(&block);
+    PH_TRY(status);
+    ph_engine_lock(key->engine);
+    key->digest = digest;
+    ph_engine_unlock(key->engine);
+    return PH_OK;
+}
+
+static bool is_not_cancelled(void *is_cancelled, double fraction)
+{
+    (void)fraction;
+    return !*(const atomic_bool *)is_cancelled;
+}
+
+ph_status ph_key_find_digest(ph_key_digest *digest, ph_key *key, const atomic_bool *is_cancelled,
+                             ph_error *error)
+{
+    ph_engine *engine = key->engine;
+    ph_job job = {.watcher = {.progress = is_not_cancelled, .user = (void *)is_cancelled}};
+    ph_status status = PH_OK;
+    ph_engine_lock(engine);
+    if (!*key->digest.text) {
+        begin_borrowing(key);
+        ph_engine_unlock(engine);
+        status = ph_key_hash(key, &job);
+        ph_engine_lock(engine);
+        end_borrowing(key);
+    }
+    *digest = key->digest;
+    ph_engine_unlock(engine);
+    if (status != PH_OK)
+        *error = job.error;
+    return status;
+}
+
+ph_status ph_key_check_history(ph_key *key, const ph_key_digest *trusted, ph_error *error)
+{
+    ph_status status = PH_OK;
+    ph_engine_lock(key->engine);
+    if (*key->damage.message)
+        status = ph_fail(error, PH_BAD_KEY, "%s", key->damage.message);
+    else if (*trusted->text && *key->digest.text && strcmp(trusted->text, key->digest.text) != 0)
+        status = ph_fail(error, PH_BAD_KEY,
+                         "a proof under %s did not verify, and that file differs from the copy "
+                         "that the job was accepted with, so one of them is damaged. Compare their "
+                         "checksums, and replace the bad one.",
+                         key->info.name);
+    ph_engine_unlock(key->engine);
+    return status;
 }

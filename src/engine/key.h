@@ -1,40 +1,58 @@
-/* A proving key that an engine knows. While open it holds its file and its header. While resident
- * it also holds the file's bytes; otherwise proofs read them from the file. */
+/* A proving key in an engine. An open key holds its file and its header. A resident key also holds
+ * the file's bytes in memory; otherwise each proof reads them from the file. */
 #ifndef PH_ENGINE_KEY_H
 #define PH_ENGINE_KEY_H
 
-#include "engine/scheme.h"
+#include "scheme/scheme.h"
 
 typedef struct ph_engine ph_engine;
 typedef struct ph_key ph_key;
 
+enum { PH_FINGERPRINT_LENGTH = 32 };
+
 /* These never change. */
 typedef struct {
     const ph_scheme *scheme;
-    const void *opened; /* The scheme's own key. */
+    void *opened; /* The scheme's own key. */
     const char *name;
     uint64_t file_bytes;
-    ph_key_facts facts;
-    char fingerprint[33]; /* Equal for copies of one file, and not for two setups of a circuit. */
-} ph_key_about;
+    ph_key_properties properties;
+    /* A hash of the file's size and start. Two setups of one circuit have different fingerprints,
+     * but damage further on does not change it. */
+    char fingerprint[PH_FINGERPRINT_LENGTH + 1];
+} ph_key_info;
 
-/* Takes over `file`, even if it fails. The caller gets one reference. */
+/* BLAKE2b-256 of the whole file, in hexadecimal, or empty. */
+typedef struct {
+    char text[65];
+} ph_key_digest;
+
+/* Takes over `file` and leaves it closed, whatever the outcome. The caller gets one reference.
+ * `statement` is as for the scheme's open_key. */
 ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
-                      const void *hint, ph_job *job);
+                      const ph_statement *statement, ph_job *job);
 
 ph_key *ph_key_retain(ph_key *key);
-/* The last reference closes it. Accepts null. */
+/* Releasing the last reference closes it. Accepts null. */
 void ph_key_release(ph_key *key);
 
-const ph_key_about *ph_key_describe(const ph_key *key);
+const ph_key_info *ph_key_describe(const ph_key *key);
 
-/* Reads the key into memory, evicting the least recently used idle keys if need be. PH_NO_MEMORY
- * means that there is no room now. */
+/* Reads the key into memory, evicting the least recently used idle keys if need be. PH_NO_SPACE
+ * means that the budget has no room for it now. */
 ph_status ph_key_preload(ph_key *key, ph_error *error);
 
-/* At once, or as soon as no partition is using it. */
+/* Drops the key from memory, at once or as soon as no task is using it. */
 void ph_key_evict(ph_key *key);
 
 bool ph_key_is_resident(ph_key *key);
+
+/* The first call reads the whole key. `is_cancelled` ends it. */
+ph_status ph_key_find_digest(ph_key_digest *digest, ph_key *key, const atomic_bool *is_cancelled,
+                             ph_error *error);
+
+/* Fails if a job has found the key damaged, or has found that its digest is not `trusted`, which
+ * may be empty. It reads nothing. */
+ph_status ph_key_check_history(ph_key *key, const ph_key_digest *trusted, ph_error *error);
 
 #endif

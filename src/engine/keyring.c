@@ -5,38 +5,35 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* If a name has both, the first wins. */
-static const ph_scheme *const SCHEMES[] = {&ph_circom_scheme, &ph_porep_scheme};
-
-typedef struct slot {
+typedef struct entry {
     char name[NAME_MAX + 1];
     struct stat identity; /* Of the file that `key` was opened from. */
     ph_key *key;          /* Null while a thread is opening it. */
-    struct slot *next;
-} slot;
+    struct entry *next;
+} entry;
 
 struct ph_keyring {
     ph_engine *engine;
+    const ph_scheme *const *schemes;
     char *folder; /* A path, and not a descriptor, so that the whole folder can be replaced. */
     pthread_mutex_t lock;
     pthread_cond_t opened;
-    slot *slots;
+    entry *entries;
 };
 
 typedef struct {
-    const ph_scheme *scheme; /* Null if there is no such file. */
+    bool exists;
     char path[PATH_MAX];
     struct stat identity;
 } key_file;
 
-ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const char *folder,
-                            ph_error *error)
+ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const ph_scheme *const *schemes,
+                            const char *folder, ph_error *error)
 {
     *out = NULL;
     DIR *listing = opendir(folder);
@@ -50,25 +47,40 @@ ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const char *fol
         free(copy);
         return ph_fail_memory(error);
     }
-    *ring = (ph_keyring){engine, copy, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL};
+    *ring = (ph_keyring){.engine = engine,
+                         .schemes = schemes,
+                         .folder = copy,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .opened = PTHREAD_COND_INITIALIZER};
     *out = ring;
     return PH_OK;
 }
 
-static void remove_slot(slot **link)
+/* Moves an entry to a list that is freed after the lock is released, because closing a resident key
+ * can take seconds. */
+static void move_entry(entry **link, entry **removed)
 {
-    slot *removed = *link;
-    *link = removed->next;
-    ph_key_release(removed->key);
-    free(removed);
+    entry *moved = *link;
+    *link = moved->next;
+    moved->next = *removed;
+    *removed = moved;
+}
+
+static void free_entries(entry *entries)
+{
+    while (entries) {
+        entry *next = entries->next;
+        ph_key_release(entries->key);
+        free(entries);
+        entries = next;
+    }
 }
 
 void ph_keyring_destroy(ph_keyring *ring)
 {
     if (!ring)
         return;
-    while (ring->slots)
-        remove_slot(&ring->slots);
+    free_entries(ring->entries);
     pthread_cond_destroy(&ring->opened);
     pthread_mutex_destroy(&ring->lock);
     free(ring->folder);
@@ -84,63 +96,69 @@ static bool is_name(const char *name)
     return name[0] && name[0] != '.' && strlen(name) <= NAME_MAX;
 }
 
-static bool find_regular(char path[PATH_MAX], struct stat *about, const ph_keyring *ring,
-                         const char *name, const char *extension)
-{
-    return is_name(name) &&
-           snprintf(path, PATH_MAX, "%s/%s%s", ring->folder, name, extension) < PATH_MAX &&
-           stat(path, about) == 0 && S_ISREG(about->st_mode);
-}
-
 static void locate(key_file *file, const ph_keyring *ring, const char *name)
 {
-    file->scheme = NULL;
-    for (size_t i = 0; !file->scheme && i < PH_LENGTH(SCHEMES); i++) {
-        if (find_regular(file->path, &file->identity, ring, name, SCHEMES[i]->extension))
-            file->scheme = SCHEMES[i];
-    }
+    file->exists = false;
+    for (const ph_scheme *const *scheme = ring->schemes; *scheme && !file->exists; scheme++)
+        file->exists = is_name(name) &&
+                       snprintf(file->path, PATH_MAX, "%s/%s%s", ring->folder, name,
+                                (*scheme)->key_extension) < PATH_MAX &&
+                       stat(file->path, &file->identity) == 0 && S_ISREG(file->identity.st_mode);
 }
 
-static bool is_current(const slot *s, const key_file *file)
+static const char *file_name_of(const key_file *file)
 {
-    const struct stat *a = &s->identity;
+    return strrchr(file->path, '/') + 1;
+}
+
+static bool is_current(const entry *known, const key_file *file)
+{
+    const struct stat *a = &known->identity;
     const struct stat *b = &file->identity;
-    return file->scheme && a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
+    return file->exists && a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
            a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
            a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
-static slot **link_to(ph_keyring *ring, const char *name)
+static entry **link_to(ph_keyring *ring, const char *name)
 {
-    slot **link = &ring->slots;
+    entry **link = &ring->entries;
     while (*link && strcmp((*link)->name, name) != 0)
         link = &(*link)->next;
     return link;
 }
 
-static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, ph_error *error)
+/* Messages call the input by its file's name, without the folder. */
+static ph_status open_file(ph_input *input, key_file *file, ph_error *error)
 {
-    const char *shown = strrchr(file->path, '/') + 1;
     const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        return ph_fail_system(error, errno, "open", shown);
+        return ph_fail_system(error, errno, "open", file_name_of(file));
     fstat(descriptor, &file->identity);
-    ph_input input = {0};
-    ph_job job = {.pool = ring->engine->settings.pool};
-    ph_status status = ph_input_share(&input, shown, descriptor, &job.error);
+    const ph_status status = ph_input_share(input, file_name_of(file), descriptor, error);
     close(descriptor);
-    if (status == PH_OK)
-        status = ph_key_open(key, ring->engine, file->scheme, &input, NULL, &job);
+    return status;
+}
+
+static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, ph_error *error)
+{
+    ph_input input;
+    PH_TRY(open_file(&input, file, error));
+    const ph_scheme *scheme = ph_scheme_of_key(ring->schemes, &input);
+    ph_job job = {.pool = ring->engine->settings.pool};
+    const ph_status status = scheme ? ph_key_open(key, ring->engine, scheme, &input, NULL, &job)
+                                    : ph_refuse_unknown_key(&input, &job.error);
     ph_input_close(&input);
     if (status != PH_OK)
         *error = job.error;
-    return status == PH_BAD_ARGUMENT ? PH_BAD_INPUT : status;
+    return status;
 }
 
-/* A large key takes seconds to open, so the lock is let go meanwhile. */
-static ph_status add_slot(ph_keyring *ring, const char *name, key_file *file, ph_error *error)
+/* With the lock held. A large key takes seconds to open, so the lock is released meanwhile. */
+static ph_status add_entry(ph_keyring *ring, entry **removed, const char *name, key_file *file,
+                           ph_error *error)
 {
-    slot *added = calloc(1, sizeof *added);
+    entry *added = calloc(1, sizeof *added);
     if (!added)
         return ph_fail_memory(error);
     snprintf(added->name, sizeof added->name, "%s", name);
@@ -152,38 +170,52 @@ static ph_status add_slot(ph_keyring *ring, const char *name, key_file *file, ph
     added->key = key;
     added->identity = file->identity;
     if (status != PH_OK)
-        remove_slot(link_to(ring, name));
+        move_entry(link_to(ring, name), removed);
     pthread_cond_broadcast(&ring->opened);
     return status;
 }
 
 ph_status ph_keyring_find(ph_keyring *ring, ph_key **key, const char *name, ph_error *error)
 {
+    entry *removed = NULL;
     pthread_mutex_lock(&ring->lock);
     while (*link_to(ring, name) && !(*link_to(ring, name))->key)
         pthread_cond_wait(&ring->opened, &ring->lock);
     key_file file;
     locate(&file, ring, name);
-    slot **link = link_to(ring, name);
+    entry **link = link_to(ring, name);
     if (*link && !is_current(*link, &file))
-        remove_slot(link);
+        move_entry(link, &removed);
     ph_status status = PH_OK;
-    if (!file.scheme)
-        status = ph_fail(error, PH_BAD_ARGUMENT, "there is no circuit \"%.*s\"", NAME_MAX, name);
+    if (!file.exists)
+        status = ph_fail(error, PH_NOT_FOUND, "there is no circuit \"%.*s\"", NAME_MAX, name);
     else if (!*link_to(ring, name))
-        status = add_slot(ring, name, &file, error);
-    const slot *found = *link_to(ring, name);
+        status = add_entry(ring, &removed, name, &file, error);
+    const entry *found = *link_to(ring, name);
     *key = status == PH_OK && found ? ph_key_retain(found->key) : NULL;
     pthread_mutex_unlock(&ring->lock);
+    free_entries(removed);
     return status;
 }
 
-char *ph_keyring_generator(const ph_keyring *ring, const char *name)
+ph_key_stem ph_keyring_stem(const ph_keyring *ring, const char *name)
 {
-    char path[PATH_MAX];
-    struct stat about;
-    return find_regular(path, &about, ring, name, "") && access(path, X_OK) == 0 ? strdup(path)
-                                                                                 : NULL;
+    ph_key_stem stem = {""};
+    if (is_name(name))
+        snprintf(stem.text, sizeof stem.text, "%s/%s", ring->folder, name);
+    return stem;
+}
+
+/* A file that cannot be opened is judged by its name alone. */
+static const ph_scheme *recognize(const ph_keyring *ring, key_file *file)
+{
+    ph_input input = {0};
+    ph_error ignored;
+    const bool has_input = open_file(&input, file, &ignored) == PH_OK ||
+                           ph_input_borrow(&input, file_name_of(file), "", 0, &ignored) == PH_OK;
+    const ph_scheme *scheme = has_input ? ph_scheme_of_key(ring->schemes, &input) : NULL;
+    ph_input_close(&input);
+    return scheme;
 }
 
 /* Null for a file that is not the key of any circuit, or whose name JSON cannot hold. */
@@ -194,38 +226,44 @@ static json_t *describe(ph_keyring *ring, const char *file_name)
     snprintf(name, sizeof name, "%.*s", dot ? (int)(dot - file_name) : 0, file_name);
     key_file file;
     locate(&file, ring, name);
-    if (!dot || !file.scheme || strcmp(dot, file.scheme->extension) != 0)
+    if (!file.exists || strcmp(file_name_of(&file), file_name) != 0)
         return NULL;
     pthread_mutex_lock(&ring->lock);
-    const slot *s = *link_to(ring, name);
-    const bool is_resident = s && s->key && is_current(s, &file) && ph_key_is_resident(s->key);
+    const entry *known = *link_to(ring, name);
+    ph_key *key = known && known->key && is_current(known, &file) ? known->key : NULL;
+    const ph_scheme *scheme = key ? key->info.scheme : NULL;
+    const bool is_resident = key && ph_key_is_resident(key);
     pthread_mutex_unlock(&ring->lock);
-    char *generator = file.scheme == &ph_circom_scheme ? ph_keyring_generator(ring, name) : NULL;
-    json_t *described = json_pack("{ss ss sI sb sb}", "name", name, "scheme", file.scheme->name,
-                                  "bytes", (json_int_t)file.identity.st_size, "resident",
-                                  is_resident, "generator", generator != NULL);
-    free(generator);
-    return described;
+    scheme = scheme ? scheme : recognize(ring, &file);
+    if (!scheme)
+        return NULL;
+    const bool has_generator =
+        scheme->has_generator && scheme->has_generator(ph_keyring_stem(ring, name).text);
+    return json_pack("{ss ss sI sb sb}", "name", name, "scheme", scheme->name, "bytes",
+                     (json_int_t)file.identity.st_size, "resident", is_resident, "generator",
+                     has_generator);
 }
 
-/* Otherwise a deleted key would hold its disk space until it was asked for again. */
-static void drop_stale_slots(ph_keyring *ring)
+/* Without this, a deleted key would keep its disk space until a job asked for it again. */
+static void close_replaced_keys(ph_keyring *ring)
 {
+    entry *removed = NULL;
     pthread_mutex_lock(&ring->lock);
-    for (slot **link = &ring->slots; *link;) {
+    for (entry **link = &ring->entries; *link;) {
         key_file file;
         locate(&file, ring, (*link)->name);
         if ((*link)->key && !is_current(*link, &file))
-            remove_slot(link);
+            move_entry(link, &removed);
         else
             link = &(*link)->next;
     }
     pthread_mutex_unlock(&ring->lock);
+    free_entries(removed);
 }
 
 json_t *ph_keyring_list(ph_keyring *ring)
 {
-    drop_stale_slots(ring);
+    close_replaced_keys(ring);
     struct dirent **files = NULL;
     const int count = scandir(ring->folder, &files, NULL, alphasort);
     json_t *list = count >= 0 ? json_array() : NULL;

@@ -1,27 +1,36 @@
-/* The keys in a folder, by name: NAME.zkey or NAME.params. Any thread may call these. */
+/* The keys in a folder. A key's name is that of its file, without the extension. Any thread may
+ * call these. */
 #ifndef PH_ENGINE_KEYRING_H
 #define PH_ENGINE_KEYRING_H
 
 #include "engine/key.h"
 
+#include <jansson.h>
+#include <limits.h>
+
 typedef struct ph_keyring ph_keyring;
 
-/* Fails unless the folder can be read. */
-ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const char *folder,
-                            ph_error *error);
-/* Before its engine. Accepts null. */
+/* Fails unless the folder can be read. `schemes` ends with null. If a name has files with several
+ * schemes' extensions, the first scheme's wins. */
+ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const ph_scheme *const *schemes,
+                            const char *folder, ph_error *error);
+/* Call it before destroying the engine. Accepts null. */
 void ph_keyring_destroy(ph_keyring *ring);
 
 /* Gives a reference to the key that the folder has now. If the file was replaced, that is a new
- * key, and the old one lasts until its jobs end. PH_BAD_ARGUMENT means that there is no such
- * circuit, as for any name that could leave the folder. Messages never give the folder's path. */
+ * key, and the old one lasts until its jobs end. PH_NOT_FOUND means that there is no such circuit,
+ * as for any name that could lead out of the folder. Messages never give the folder's path. */
 ph_status ph_keyring_find(ph_keyring *ring, ph_key **key, const char *name, ph_error *error);
 
-/* The path of the executable NAME beside the key, to free(), or null if there is none. */
-char *ph_keyring_generator(const ph_keyring *ring, const char *name);
+typedef struct {
+    char text[PATH_MAX];
+} ph_key_stem;
 
-/* A new list, by name, of {"name", "scheme", "bytes", "resident", "generator"}. It opens no key.
- * Null if the folder cannot be read. */
+/* The path of a key that ph_keyring_find found, without its extension. */
+ph_key_stem ph_keyring_stem(const ph_keyring *ring, const char *name);
+
+/* A new list, sorted by name, of {"name", "scheme", "bytes", "resident", "generator"}. It leaves
+ * out files that no scheme recognises. Null if the folder cannot be read. */
 json_t *ph_keyring_list(ph_keyring *ring);
 
 #endif

@@ -1,8 +1,8 @@
-/* Whose turn it is: by priority, then by arrival. */
+/* Decides which admitted task proves next: by priority, and then by arrival. */
 #include "engine/state.h"
 
-/* The oldest job of a priority goes first once this many partitions of higher ones have. */
-enum { PATIENCE = 8 };
+/* The oldest job of a priority goes first after this many tasks of higher priorities. */
+enum { MOST_TIMES_PASSED_OVER = 8 };
 
 static unsigned devices_for(const ph_engine *engine, uint64_t rows, unsigned threads)
 {
@@ -15,10 +15,12 @@ unsigned ph_device_count(const ph_engine *engine)
     return devices_for(engine, UINT64_MAX, 1);
 }
 
-static bool uses_device(const ph_unit *unit)
+static bool uses_device(const ph_engine_task *task)
 {
-    const unsigned threads = unit->is_solo ? 1 : ph_pool_threads(unit->engine->settings.pool);
-    return devices_for(unit->engine, unit->entry->order.key->about.facts.rows, threads) > 0;
+    const unsigned threads =
+        task->is_single_threaded ? 1 : ph_pool_threads(task->engine->settings.pool);
+    return task->job->submission.work == PH_PROVE &&
+           devices_for(task->engine, task->job->submission.key->info.properties.rows, threads) > 0;
 }
 
 unsigned ph_turn_count(const ph_engine *engine)
@@ -27,99 +29,103 @@ unsigned ph_turn_count(const ph_engine *engine)
     return devices > 0 ? devices + (engine->settings.lookahead > 0) : 1;
 }
 
-unsigned ph_rank(const ph_entry *entry)
+unsigned ph_rank(const ph_engine_job *job)
 {
-    return entry->times_passed >= PATIENCE ? PH_PRIORITY_COUNT : entry->order.priority;
+    return job->times_passed_over >= MOST_TIMES_PASSED_OVER ? PH_PRIORITY_COUNT
+                                                            : job->submission.priority;
 }
 
-bool ph_precedes(const ph_entry *a, const ph_entry *b)
+static bool precedes(const ph_engine_job *a, const ph_engine_job *b)
 {
     return ph_rank(a) != ph_rank(b) ? ph_rank(a) > ph_rank(b) : a->ticket < b->ticket;
 }
 
-void ph_note_served(const ph_unit *unit)
+void ph_age_waiting_jobs(const ph_engine_task *task)
 {
     bool has_oldest[PH_PRIORITY_COUNT] = {false};
-    unit->entry->times_passed = 0;
-    for (ph_entry *entry = unit->engine->entries; entry; entry = entry->next) {
-        const ph_priority priority = entry->order.priority;
-        if (priority < unit->entry->order.priority && entry->unproved > 0 &&
+    task->job->times_passed_over = 0;
+    for (ph_engine_job *job = task->engine->jobs; job; job = job->next) {
+        const ph_priority priority = job->submission.priority;
+        if (priority < task->job->submission.priority && job->unfinished_tasks > 0 &&
             !has_oldest[priority]) {
             has_oldest[priority] = true;
-            entry->times_passed++;
+            job->times_passed_over++;
         }
     }
 }
 
-/* Proofs that overlap could otherwise keep the memory from a larger one for ever. */
-static bool is_owed_memory(const ph_unit *other, const ph_unit *unit)
+/* Whether `other` comes before `task` and is waiting for memory. Where proofs can overlap, a stream
+ * of small ones would otherwise keep that memory in use for ever. */
+static bool needs_memory_first(const ph_engine_task *other, const ph_engine_task *task)
 {
-    return !unit->holds_proving_memory && other->state == PH_UNIT_READY && !ph_proof_fits(other) &&
-           ph_precedes(other->entry, unit->entry) && ph_device_count(unit->engine) > 0;
+    return !task->holds_proving_memory && other->state == PH_TASK_READY && !ph_proof_fits(other) &&
+           precedes(other->job, task->job) &&
+           (task->engine->settings.are_jobs_independent || ph_device_count(task->engine) > 0);
 }
 
-/* A job's partitions begin their proofs in order. */
-static bool could_prove(const ph_unit *unit)
+/* Whether only the lack of a free turn stops it. A job's tasks begin their proofs in order. */
+static bool could_prove(const ph_engine_task *task)
 {
-    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (ph_is_active(other) && other->entry == unit->entry && other->batch < unit->batch &&
-            other->state != PH_UNIT_PROVING)
+    for (const ph_engine_task *other = task->engine->tasks; other; other = other->next) {
+        if (ph_is_active(other) && other->job == task->job && other->batch < task->batch &&
+            other->state != PH_TASK_PROVING)
             return false;
-        if (is_owed_memory(other, unit))
+        if (needs_memory_first(other, task))
             return false;
     }
-    return unit->state == PH_UNIT_READY && ph_proof_fits(unit);
+    return task->state == PH_TASK_READY && ph_proof_fits(task);
 }
 
-static bool is_waiting_ahead(const ph_unit *other, const ph_unit *unit)
+static bool is_waiting_ahead(const ph_engine_task *other, const ph_engine_task *task)
 {
-    return ph_precedes(other->entry, unit->entry) && could_prove(other);
+    return precedes(other->job, task->job) && could_prove(other);
 }
 
-/* The CPU and the devices have turns of their own. A batch's units are neighbours in the list. */
-static bool may_prove(const ph_unit *unit)
+/* The CPU and the devices have separate turns, and a batch takes one turn. */
+static bool may_prove(const ph_engine_task *task)
 {
     unsigned taken = 0;
     uint64_t last = 0;
-    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (other->batch == unit->batch || other->batch == last || !ph_is_active(other))
+    for (const ph_engine_task *other = task->engine->tasks; other; other = other->next) {
+        if (other->batch == task->batch || other->batch == last || !ph_is_active(other) ||
+            !ph_share_pipeline(task->engine, other->job, task->job))
             continue;
-        if ((other->state == PH_UNIT_PROVING || is_waiting_ahead(other, unit)) &&
-            uses_device(other) == uses_device(unit)) {
+        if ((other->state == PH_TASK_PROVING || is_waiting_ahead(other, task)) &&
+            uses_device(other) == uses_device(task)) {
             last = other->batch;
             taken++;
         }
     }
-    return taken < (uses_device(unit) ? ph_turn_count(unit->engine) : 1) && could_prove(unit);
+    return taken < (uses_device(task) ? ph_turn_count(task->engine) : 1) && could_prove(task);
 }
 
-static ph_unit *next_to_prove(const ph_engine *engine)
+static ph_engine_task *next_to_prove(const ph_engine *engine)
 {
-    ph_unit *first = NULL;
-    for (ph_unit *unit = engine->units; unit; unit = unit->next) {
-        if (unit->state == PH_UNIT_READY && !atomic_load(&unit->entry->is_stopping) &&
-            (!first || !ph_precedes(first->entry, unit->entry)) && may_prove(unit))
-            first = unit;
+    ph_engine_task *first = NULL;
+    for (ph_engine_task *task = engine->tasks; task; task = task->next) {
+        if (task->state == PH_TASK_READY && !atomic_load(&task->job->is_stopping) &&
+            (!first || !precedes(first->job, task->job)) && may_prove(task))
+            first = task;
     }
     return first;
 }
 
 void ph_grant_turns(ph_engine *engine)
 {
-    for (ph_unit *unit; (unit = next_to_prove(engine));) {
-        ph_reserve_proof(unit);
-        unit->state = PH_UNIT_PROVING;
+    for (ph_engine_task *task; (task = next_to_prove(engine));) {
+        ph_reserve_proof(task);
+        task->state = PH_TASK_PROVING;
     }
     pthread_cond_broadcast(&engine->changed);
 }
 
-/* A proof that paused would keep its device from the one that it paused for. */
-bool ph_must_give_way(const ph_unit *unit)
+/* A proof on a device never pauses, because it would keep the device from the urgent one. */
+bool ph_must_yield(const ph_engine_task *task)
 {
-    if (uses_device(unit) || unit->entry->order.priority == PH_URGENT)
+    if (uses_device(task) || task->job->submission.priority == PH_URGENT)
         return false;
-    for (const ph_unit *other = unit->engine->units; other; other = other->next) {
-        if (other->entry->order.priority == PH_URGENT && is_waiting_ahead(other, unit) &&
+    for (const ph_engine_task *other = task->engine->tasks; other; other = other->next) {
+        if (other->job->submission.priority == PH_URGENT && is_waiting_ahead(other, task) &&
             !uses_device(other))
             return true;
     }

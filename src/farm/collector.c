@@ -1,9 +1,11 @@
-/* A result is acknowledged only once the job store has it, so a crash loses none. */
+/* Hands the workers' reports to the job store. A report is acknowledged only once the store has it,
+ * so a crash loses none. */
 #include "farm/front.h"
 
-#include "base/timeline.h"
-#include "engine/intake.h"
-#include "jobs/recorder.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/temporary.h"
+#include "jobs/record.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,9 +18,8 @@ static ph_status decode_file(ph_report *report, int descriptor, ph_error *error)
     ph_input file;
     ph_buffer buffer = {0};
     ph_text text;
-    ph_status status = ph_input_share(&file, "the worker's result", descriptor, error);
-    if (status == PH_OK)
-        status = ph_read_json_text(&text, &buffer, &file, error);
+    PH_TRY(ph_input_share(&file, "the worker's result", descriptor, error));
+    ph_status status = ph_read_json_text(&text, &buffer, &file, error);
     if (status == PH_OK)
         status = ph_decode_report(report, text, error);
     ph_buffer_free(&buffer);
@@ -26,7 +27,7 @@ static ph_status decode_file(ph_report *report, int descriptor, ph_error *error)
     return status;
 }
 
-/* Replaces a spilled report by the one that it stands for. */
+/* Replaces a spilled report with the real one, from the payload stream. */
 static ph_status fetch_spill(ph_report *report, const ph_farm_front *front,
                              const ph_address *address, ph_error *error)
 {
@@ -34,8 +35,8 @@ static ph_status fetch_spill(ph_report *report, const ph_farm_front *front,
     if (spill.size > PH_LARGEST_JSON)
         return ph_fail(error, PH_BAD_INPUT, "the worker's result is too large");
     int descriptor;
-    PH_TRY(ph_open_secret_file(&descriptor, error));
-    ph_transfer transfer = {&front->link, address, &front->crew.is_stopping};
+    PH_TRY(ph_open_temporary(&descriptor, error));
+    ph_payload_transfer transfer = {&front->broker, address, &front->threads.is_stopping};
     ph_status status = ph_payload_fetch(descriptor, transfer, &spill, error);
     if (status == PH_OK)
         status = decode_file(report, descriptor, error);
@@ -45,82 +46,104 @@ static ph_status fetch_spill(ph_report *report, const ph_farm_front *front,
     return status;
 }
 
-/* Counts a try, and has the partition queued again once its worker has acknowledged it. */
+/* An unreadable report uses up a try. The task is queued again after a delay, by when its worker
+ * has acknowledged the old work item. */
 static void record_unreadable(ph_farm_front *front, const ph_address *address,
                               const ph_error *error)
 {
     ph_log("job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, error->message);
-    ph_crew_lock(&front->crew);
-    ph_farm_job *job = ph_find_job(front, address->job);
-    if (job) {
+    ph_threads_lock(&front->threads);
+    ph_front_job *job = ph_find_job(front, address->job);
+    ph_front_task *task = ph_find_task(job, address->partition);
+    if (task) {
         ph_tries_rules rules = ph_current_rules(front);
         ph_note note = {.kind = PH_NOTE_FAULT, .cause = *error};
-        ph_tries_hear(&job->tries[address->partition], &note, &rules);
+        ph_tries_record(&task->tries, &note, &rules);
         job->due_at = ph_monotonic_seconds() + RETRY_WAIT;
     }
-    ph_crew_unlock(&front->crew);
+    ph_threads_unlock(&front->threads);
 }
 
-static void set_open(ph_farm_front *front, const ph_address *address, bool is_open)
+/* Records the report in its task, or takes that back. */
+static void set_reported(ph_farm_front *front, const ph_address *address, const ph_report *report,
+                         bool is_reported)
 {
-    uint32_t bit = ph_partition_bit(address->partition);
-    ph_crew_lock(&front->crew);
-    ph_farm_job *job = ph_find_job(front, address->job);
-    if (job)
-        job->open_partitions = is_open ? job->open_partitions | bit : job->open_partitions & ~bit;
-    ph_crew_unlock(&front->crew);
+    ph_threads_lock(&front->threads);
+    ph_front_job *job = ph_find_job(front, address->job);
+    ph_front_task *task = ph_find_task(job, address->partition);
+    if (task && report->outcome == PH_REPORT_PROVED) {
+        job->is_proved[address->partition] = is_reported;
+        task->missing = is_reported ? task->missing - 1 : task->missing + 1;
+    } else if (task) {
+        task->has_failed = is_reported;
+    }
+    ph_threads_unlock(&front->threads);
 }
 
-static bool tell(const ph_runner_events *events, const ph_address *address, const ph_report *report)
+static bool send_event(const ph_runner_events *events, const ph_address *address,
+                       const ph_report *report)
 {
-    const char *id = address->job;
     if (report->outcome == PH_REPORT_PROVED)
-        return events->proved(events->user, id, address->partition, &report->proved,
+        return events->proved(events->user, address->job, address->partition, &report->result,
                               &report->times);
-    if (report->outcome == PH_REPORT_UNSATISFIED)
-        return events->unsatisfied(events->user, id, report->failure.message, &report->times);
-    return events->failed(events->user, id, report->failure.message, &report->times);
+    const ph_status status = report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : PH_BAD_INPUT;
+    return events->failed(events->user, address->job, status, report->failure.message,
+                          &report->times);
 }
 
+/* The task is updated before the event, because the event may end the job, and the cleaner then
+ * stops every task that is still open. */
 static bool store(ph_farm_front *front, const ph_address *address, const ph_report *report)
 {
-    /* Closed first, since the event may end the job, and the cleaner looks at what is open. */
-    set_open(front, address, false);
-    bool is_stored = tell(&front->events, address, report);
+    set_reported(front, address, report, true);
+    const bool is_stored = send_event(&front->events, address, report);
     if (!is_stored)
-        set_open(front, address, true);
+        set_reported(front, address, report, false);
     return is_stored;
 }
 
-/* What a result is compared with, copied so that the lock need not be held. */
+/* What the front knows of a report's partition. It is a copy, so the lock need not be held. */
 typedef struct {
-    bool is_open;
+    bool is_task_open;
+    bool is_proved;
+    bool is_last_of_task;
     char fingerprint[PH_TOKEN_SIZE];
     double arrived_at;
-} expectation;
+} partition_state;
 
-/* A restarted front gets results while it is still recovering their jobs. Fails if the job is live
- * and does not turn up. */
-static bool await_job(expectation *expected, ph_farm_front *front, const ph_address *address)
+static bool look_up(partition_state *state, ph_farm_front *front, const ph_address *address)
+{
+    ph_threads_lock(&front->threads);
+    ph_front_job *job = ph_find_job(front, address->job);
+    const ph_front_task *task = ph_find_task(job, address->partition);
+    if (task) {
+        *state =
+            (partition_state){.is_task_open = ph_is_open(task),
+                              .is_proved = job->is_proved[address->partition],
+                              .is_last_of_task = address->partition + 1 ==
+                                                 task->partitions.first + task->partitions.count,
+                              .arrived_at = job->arrived_at};
+        ph_copy_token(state->fingerprint, job->item.fingerprint);
+    }
+    ph_threads_unlock(&front->threads);
+    return job != NULL;
+}
+
+/* A front that has restarted may get a report before it has recovered the job. Returns false if the
+ * job is live in the store and does not reach this runner in time. */
+static bool await_job(partition_state *state, ph_farm_front *front, const ph_address *address)
 {
     double until = ph_monotonic_seconds() + front->settings->ack_wait;
-    while (!front->crew.is_stopping && ph_monotonic_seconds() < until) {
-        ph_crew_lock(&front->crew);
-        const ph_farm_job *job = ph_find_job(front, address->job);
-        if (job) {
-            expected->is_open = ph_is_open(job, address->partition);
-            expected->arrived_at = job->arrived_at;
-            ph_copy_token(expected->fingerprint, job->reference.fingerprint);
-        }
-        ph_crew_unlock(&front->crew);
-        if (job || !front->events.is_live(front->events.user, address->job))
+    while (!front->threads.is_stopping && ph_monotonic_seconds() < until) {
+        if (look_up(state, front, address) ||
+            !front->events.is_live(front->events.user, address->job))
             return true;
-        ph_crew_sleep(&front->crew, RECOVERY_WAIT);
+        ph_threads_sleep(&front->threads, RECOVERY_WAIT);
     }
     return false;
 }
 
-/* Whatever time the worker does not account for was spent waiting, in NATS or on the way. */
+/* Time that the worker does not account for was spent in NATS, and counts as queued. */
 static void add_time_in_transit(ph_times *times, double arrived_at)
 {
     double rest = ph_monotonic_seconds() - arrived_at;
@@ -129,45 +152,61 @@ static void add_time_in_transit(ph_times *times, double arrived_at)
     times->in[PH_QUEUED] += fmax(rest, 0);
 }
 
-/* Says whether the message is done with. */
+/* Returns false if the report must be delivered again. */
+static bool use_report(ph_farm_front *front, const ph_address *address, ph_report *report,
+                       const partition_state *state)
+{
+    ph_error error;
+    const ph_status status =
+        report->outcome == PH_REPORT_SPILLED ? fetch_spill(report, front, address, &error) : PH_OK;
+    if (status == PH_BAD_INPUT)
+        record_unreadable(front, address, &error);
+    if (status != PH_OK)
+        return status == PH_BAD_INPUT;
+    const bool is_proof = report->outcome == PH_REPORT_PROVED;
+    if (is_proof && state->is_proved)
+        return true;
+    if (!is_proof || state->is_last_of_task)
+        add_time_in_transit(&report->times, state->arrived_at);
+    return store(front, address, report);
+}
+
+/* Returns false if the message must be delivered again. */
 static bool collect(ph_farm_front *front, const ph_address *address, ph_text text)
 {
-    expectation expected = {0};
-    if (!await_job(&expected, front, address))
+    partition_state state = {0};
+    if (!await_job(&state, front, address))
         return false;
     ph_report report;
     ph_error error;
-    ph_status status = ph_decode_report(&report, text, &error);
-    bool is_wanted = expected.is_open &&
-                     (status != PH_OK || strcmp(report.fingerprint, expected.fingerprint) == 0);
-    bool is_spilled = status == PH_OK && report.outcome == PH_REPORT_SPILLED;
-    ph_payload spill = report.spill;
-    if (is_spilled && is_wanted)
-        status = fetch_spill(&report, front, address, &error);
-    add_time_in_transit(&report.times, expected.arrived_at);
-    bool is_done =
-        !is_wanted || status == PH_BAD_INPUT || (status == PH_OK && store(front, address, &report));
-    if (is_wanted && status == PH_BAD_INPUT)
-        record_unreadable(front, address, &error);
-    if (is_done && is_spilled) /* It may have been sent after its job was purged. */
-        ph_payload_purge(&front->link, address, spill.name, &error);
-    ph_proved_free(&report.proved);
+    if (ph_decode_report(&report, text, &error) != PH_OK) {
+        if (state.is_task_open)
+            record_unreadable(front, address, &error);
+        return true;
+    }
+    const bool is_spilled = report.outcome == PH_REPORT_SPILLED;
+    const ph_payload spill = report.spill;
+    const bool is_wanted = state.is_task_open && strcmp(report.fingerprint, state.fingerprint) == 0;
+    const bool is_done = !is_wanted || use_report(front, address, &report, &state);
+    if (is_done && is_spilled) /* The cleaner misses one that was sent after its job had ended. */
+        ph_payload_purge(&front->broker, address, spill.name, &error);
+    ph_result_free(&report.result);
     return is_done;
 }
 
 void *ph_run_collector(void *context)
 {
     ph_farm_front *front = context;
-    while (!front->crew.is_stopping) {
-        natsMsg *message = ph_next_message(front->results, PH_LISTENING_SLICE);
+    while (!front->threads.is_stopping) {
+        natsMsg *message = ph_next_message(front->results, PH_LISTEN_TIMEOUT);
         if (!message)
             continue;
         ph_address address;
         if (!ph_read_address(&address, natsMsg_GetSubject(message)) ||
             collect(front, &address, ph_message_text(message)))
-            ph_acknowledge(&front->link, natsMsg_GetReply(message));
+            ph_acknowledge(&front->broker, natsMsg_GetReply(message));
         else
-            ph_hand_back(&front->link, natsMsg_GetReply(message), RETRY_WAIT);
+            ph_hand_back(&front->broker, natsMsg_GetReply(message), RETRY_WAIT);
         natsMsg_Destroy(message);
     }
     return NULL;

@@ -32,8 +32,8 @@ static ph_status find_part(char **out, char *text, const part *wanted, const cha
                    wanted->name);
 }
 
-/* libnats frees the complaint. */
-static natsStatus read_part(char **out, char **complaint, const part *wanted, const char *path)
+/* On failure it sets `message`, which libnats frees. */
+static natsStatus read_part(char **out, char **message, const part *wanted, const char *path)
 {
     ph_error error = {0};
     ph_buffer text = {0};
@@ -42,16 +42,16 @@ static natsStatus read_part(char **out, char **complaint, const part *wanted, co
         status = find_part(out, text.data, wanted, path, &error);
     ph_buffer_free(&text);
     if (status != PH_OK)
-        *complaint = strdup(error.message);
+        *message = strdup(error.message);
     return status == PH_OK ? NATS_OK : NATS_ERR;
 }
 
-static natsStatus give_jwt(char **jwt, char **complaint, void *path)
+static natsStatus give_jwt(char **jwt, char **message, void *path)
 {
-    return read_part(jwt, complaint, &user_jwt, path);
+    return read_part(jwt, message, &user_jwt, path);
 }
 
-static natsStatus sign_nonce(char **complaint, unsigned char **signature, int *size,
+static natsStatus sign_nonce(char **message, unsigned char **signature, int *size,
                              const char *nonce, void *path)
 {
     /* A broker that asks for no signature sends no nonce, and ignores what it gets. */
@@ -60,13 +60,13 @@ static natsStatus sign_nonce(char **complaint, unsigned char **signature, int *s
         return NATS_OK;
     }
     char *seed = NULL;
-    natsStatus status = read_part(&seed, complaint, &user_seed, path);
+    natsStatus status = read_part(&seed, message, &user_seed, path);
     if (!seed)
         return status;
     status = nats_Sign(seed, nonce, signature, size);
     sodium_memzero(seed, strlen(seed));
     free(seed);
-    return status == NATS_OK && **signature == 0 ? PH_UNLUCKY_NONCE : status;
+    return status == NATS_OK && **signature == 0 ? PH_NONCE_RETRY : status;
 }
 
 natsStatus ph_use_credentials(natsOptions *options, const char *path)

@@ -8,8 +8,8 @@
 
 #include <nats/nats.h>
 
-/* How a connection that was dropped for its nonce fails. */
-#define PH_UNLUCKY_NONCE NATS_ILLEGAL_STATE
+/* The status of a connection that was dropped for that reason, and should be tried again. */
+#define PH_NONCE_RETRY NATS_ILLEGAL_STATE
 
 /* Borrows `path` for as long as connections use the options. */
 natsStatus ph_use_credentials(natsOptions *options, const char *path);

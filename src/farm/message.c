@@ -1,5 +1,7 @@
 #include "farm/message.h"
 
+#include "base/names.h"
+
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,29 +41,6 @@ static ph_status decode(void *out, unpacker *unpack, const char *what, ph_text t
     return is_read ? PH_OK : ph_fail(error, PH_BAD_INPUT, "the %s is malformed", what);
 }
 
-/* Gives `count` if the name is not there. */
-static unsigned find_name(const char *name, const char *const *names, unsigned count)
-{
-    unsigned index = 0;
-    while (index < count && strcmp(name, names[index]) != 0)
-        index++;
-    return index;
-}
-
-/* A message may quote a file's name, which need not be UTF-8. */
-static json_t *pack_message(const ph_error *error)
-{
-    json_t *text = json_string(error->message);
-    if (text)
-        return text;
-    ph_error plain = *error;
-    for (char *c = plain.message; *c; c++) {
-        if ((unsigned char)*c > INT8_MAX)
-            *c = '?';
-    }
-    return json_string(plain.message);
-}
-
 static json_t *pack_payload(const ph_payload *payload)
 {
     return json_pack("{ss sI ss}", "name", payload->name, "size", (json_int_t)payload->size,
@@ -79,37 +58,42 @@ static bool unpack_payload(ph_payload *payload, json_t *object)
            ph_copy_token(payload->digest, digest);
 }
 
-char *ph_encode_reference(const ph_reference *reference)
+char *ph_encode_work_item(const ph_work_item *item)
 {
-    return encode(json_pack("{ss ss ss ss so sf}", "circuit", reference->circuit, "fingerprint",
-                            reference->fingerprint, "kind", PH_INPUT_KIND_NAMES[reference->kind],
-                            "priority", PH_PRIORITY_NAMES[reference->priority], "input",
-                            pack_payload(&reference->input), "ack_wait", reference->ack_wait));
+    const char *digest = item->key_digest.text;
+    return encode(json_pack("{ss ss ss* ss si ss so sf}", "circuit", item->circuit, "fingerprint",
+                            item->fingerprint, "key_digest", *digest ? digest : NULL, "kind",
+                            item->kind, "partitions", (int)item->partitions, "priority",
+                            PH_PRIORITY_NAMES[item->priority], "input", pack_payload(&item->input),
+                            "ack_wait", item->ack_wait));
 }
 
-static bool unpack_reference(void *out, json_t *object)
+static bool unpack_work_item(void *out, json_t *object)
 {
-    ph_reference *reference = out;
-    const char *circuit, *fingerprint, *kind, *priority;
+    ph_work_item *item = out;
+    const char *circuit, *fingerprint, *digest = NULL, *kind, *priority;
+    json_int_t partitions = 1;
     json_t *input;
-    if (json_unpack(object, "{ss ss ss ss so sF}", "circuit", &circuit, "fingerprint", &fingerprint,
-                    "kind", &kind, "priority", &priority, "input", &input, "ack_wait",
-                    &reference->ack_wait) != 0 ||
-        strlen(circuit) >= sizeof reference->circuit)
+    if (json_unpack(object, "{ss ss s?s ss s?I ss so sF}", "circuit", &circuit, "fingerprint",
+                    &fingerprint, "key_digest", &digest, "kind", &kind, "partitions", &partitions,
+                    "priority", &priority, "input", &input, "ack_wait", &item->ack_wait) != 0 ||
+        strlen(circuit) >= sizeof item->circuit || partitions < 1 ||
+        partitions > PH_MOST_PARTITIONS)
         return false;
-    memcpy(reference->circuit, circuit, strlen(circuit) + 1);
-    reference->kind = find_name(kind, PH_INPUT_KIND_NAMES, PH_INPUT_KIND_COUNT);
-    reference->priority = find_name(priority, PH_PRIORITY_NAMES, PH_PRIORITY_COUNT);
-    return reference->kind < PH_INPUT_KIND_COUNT && reference->priority < PH_PRIORITY_COUNT &&
-           reference->ack_wait > 0 && reference->ack_wait < LONGEST_TIME &&
-           ph_copy_token(reference->fingerprint, fingerprint) &&
-           unpack_payload(&reference->input, input);
+    memcpy(item->circuit, circuit, strlen(circuit) + 1);
+    item->partitions = (unsigned)partitions;
+    item->priority = ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, priority);
+    return item->priority < PH_PRIORITY_COUNT && item->ack_wait > 0 &&
+           item->ack_wait < LONGEST_TIME && ph_copy_token(item->kind, kind) &&
+           ph_copy_token(item->fingerprint, fingerprint) &&
+           (!digest || ph_copy_token(item->key_digest.text, digest)) &&
+           unpack_payload(&item->input, input);
 }
 
-ph_status ph_decode_reference(ph_reference *reference, ph_text text, ph_error *error)
+ph_status ph_decode_work_item(ph_work_item *item, ph_text text, ph_error *error)
 {
-    *reference = (ph_reference){0};
-    return decode(reference, unpack_reference, "partition's reference", text, error);
+    *item = (ph_work_item){0};
+    return decode(item, unpack_work_item, "work item", text, error);
 }
 
 static json_t *pack_times(const ph_times *times)
@@ -130,36 +114,36 @@ static bool unpack_times(ph_times *times, const json_t *object)
     return true;
 }
 
-static json_t *pack_proved(const ph_proved *proved)
+static json_t *pack_result(const ph_result *result)
 {
-    size_t hex_size = 2 * proved->proof_size + 1;
+    size_t hex_size = 2 * result->proof_size + 1;
     char *hex = malloc(hex_size);
     if (!hex)
         return NULL;
-    sodium_bin2hex(hex, hex_size, proved->proof, proved->proof_size);
-    json_t *object = json_pack("{ss ss}", "proof", hex, "public", proved->public_json);
+    sodium_bin2hex(hex, hex_size, result->proof, result->proof_size);
+    json_t *object = json_pack("{ss ss}", "proof", hex, "public", result->public_json);
     free(hex);
     return object;
 }
 
-static bool unpack_proved(ph_proved *proved, json_t *object)
+static bool unpack_result(ph_result *result, json_t *object)
 {
     const char *hex, *public_json;
     size_t length;
     if (json_unpack(object, "{ss% ss}", "proof", &hex, &length, "public", &public_json) != 0 ||
         length < 2)
         return false;
-    proved->proof = malloc(length / 2);
-    proved->public_json = strdup(public_json);
-    return proved->proof && proved->public_json &&
-           !sodium_hex2bin(proved->proof, length / 2, hex, length, NULL, &proved->proof_size, NULL);
+    result->proof = malloc(length / 2);
+    result->public_json = strdup(public_json);
+    return result->proof && result->public_json &&
+           !sodium_hex2bin(result->proof, length / 2, hex, length, NULL, &result->proof_size, NULL);
 }
 
 char *ph_encode_report(const ph_report *report)
 {
-    json_t *detail = report->outcome == PH_REPORT_PROVED    ? pack_proved(&report->proved)
+    json_t *detail = report->outcome == PH_REPORT_PROVED    ? pack_result(&report->result)
                      : report->outcome == PH_REPORT_SPILLED ? pack_payload(&report->spill)
-                                                            : pack_message(&report->failure);
+                                                            : ph_json_text(report->failure.message);
     return encode(json_pack("{ss ss so so}", "outcome", OUTCOME_NAMES[report->outcome],
                             "fingerprint", report->fingerprint, "times", pack_times(&report->times),
                             "detail", detail));
@@ -174,9 +158,9 @@ static bool unpack_report(void *out, json_t *object)
                     "times", &times, "detail", &detail) != 0 ||
         !ph_copy_token(report->fingerprint, fingerprint) || !unpack_times(&report->times, times))
         return false;
-    report->outcome = find_name(outcome, OUTCOME_NAMES, PH_OUTCOME_COUNT);
+    report->outcome = ph_find_name(OUTCOME_NAMES, PH_OUTCOME_COUNT, outcome);
     if (report->outcome == PH_REPORT_PROVED)
-        return unpack_proved(&report->proved, detail);
+        return unpack_result(&report->result, detail);
     if (report->outcome == PH_REPORT_SPILLED)
         return unpack_payload(&report->spill, detail);
     if (report->outcome == PH_OUTCOME_COUNT || !json_is_string(detail))
@@ -188,26 +172,30 @@ static bool unpack_report(void *out, json_t *object)
 ph_status ph_decode_report(ph_report *report, ph_text text, ph_error *error)
 {
     *report = (ph_report){0};
-    return decode(report, unpack_report, "worker's result", text, error);
+    const ph_status status = decode(report, unpack_report, "worker's result", text, error);
+    if (status != PH_OK)
+        ph_result_free(&report->result);
+    return status;
 }
 
 char *ph_encode_note(const ph_note *note)
 {
-    return encode(json_pack("{ss ss sb so}", "note", NOTE_NAMES[note->kind], "attempt",
+    return encode(json_pack("{ss ss sb so sb}", "note", NOTE_NAMES[note->kind], "attempt",
                             note->attempt, "alone", note->is_alone, "cause",
-                            pack_message(&note->cause)));
+                            ph_json_text(note->cause.message), "blames_key", note->blames_key));
 }
 
 static bool unpack_note(void *out, json_t *object)
 {
     ph_note *note = out;
     const char *kind, *attempt, *cause = "";
-    int is_alone = false;
-    if (json_unpack(object, "{ss ss s?b s?s}", "note", &kind, "attempt", &attempt, "alone",
-                    &is_alone, "cause", &cause) != 0)
+    int is_alone = false, blames_key = false;
+    if (json_unpack(object, "{ss ss s?b s?s s?b}", "note", &kind, "attempt", &attempt, "alone",
+                    &is_alone, "cause", &cause, "blames_key", &blames_key) != 0)
         return false;
-    note->kind = find_name(kind, NOTE_NAMES, PH_NOTE_KIND_COUNT);
+    note->kind = ph_find_name(NOTE_NAMES, PH_NOTE_KIND_COUNT, kind);
     note->is_alone = is_alone;
+    note->blames_key = blames_key;
     ph_error_set(&note->cause, "%s", cause);
     return note->kind < PH_NOTE_KIND_COUNT && ph_copy_token(note->attempt, attempt);
 }
@@ -229,7 +217,7 @@ static bool unpack_answer(void *out, json_t *object)
     const char *name;
     if (json_unpack(object, "{ss}", "answer", &name) != 0)
         return false;
-    *answer = find_name(name, ANSWER_NAMES, PH_ANSWER_COUNT);
+    *answer = ph_find_name(ANSWER_NAMES, PH_ANSWER_COUNT, name);
     return *answer < PH_ANSWER_COUNT;
 }
 

@@ -20,14 +20,14 @@ ph_subject ph_name(const char *format, ...)
     return subject;
 }
 
-ph_subject ph_addressed(const char *farm, const char *kind, const ph_address *address)
+ph_subject ph_task_subject(const char *farm, const char *kind, const ph_address *address)
 {
     return ph_name("%s.%s.%s.%s.%u", farm, kind, address->front, address->job, address->partition);
 }
 
 ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address)
 {
-    return ph_addressed(farm, ph_name("work.%s", PH_PRIORITY_NAMES[priority]).text, address);
+    return ph_task_subject(farm, ph_name("work.%s", PH_PRIORITY_NAMES[priority]).text, address);
 }
 
 /* Removes the last token and its dot, and returns the token, or null if there is no dot. */
@@ -70,7 +70,7 @@ bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text)
     return true;
 }
 
-void ph_draw_token(char token[PH_TOKEN_SIZE])
+void ph_random_token(char token[PH_TOKEN_SIZE])
 {
     uint8_t bytes[8];
     randombytes_buf(bytes, sizeof bytes);

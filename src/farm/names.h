@@ -11,8 +11,8 @@ typedef struct {
     char text[384];
 } ph_subject;
 
-/* One partition of one front's job. It travels in subjects, so it is known even of a message whose
- * body cannot be read. */
+/* One partition of one front's job. A task has the address of its first partition. An address is
+ * part of a subject, so it is known even if the message's body cannot be read. */
 typedef struct {
     char front[PH_TOKEN_SIZE];
     char job[PH_TOKEN_SIZE];
@@ -22,7 +22,7 @@ typedef struct {
 ph_subject ph_name(const char *format, ...) PH_PRINTF(1, 2);
 
 /* FARM.KIND.FRONT.JOB.PARTITION */
-ph_subject ph_addressed(const char *farm, const char *kind, const ph_address *address);
+ph_subject ph_task_subject(const char *farm, const char *kind, const ph_address *address);
 
 /* FARM.work.PRIORITY.FRONT.JOB.PARTITION */
 ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address);
@@ -37,11 +37,6 @@ bool ph_is_token(const char *text);
 bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text);
 
 /* 16 random hexadecimal digits. */
-void ph_draw_token(char token[PH_TOKEN_SIZE]);
-
-static inline uint32_t ph_partition_bit(unsigned partition)
-{
-    return UINT32_C(1) << partition;
-}
+void ph_random_token(char token[PH_TOKEN_SIZE]);
 
 #endif

@@ -11,13 +11,14 @@
 
 enum { DIGEST_BYTES = 32, HASHING_BLOCK = 1 << 16 };
 
-static ph_subject chunk_subject(ph_transfer transfer, const ph_payload *payload, uint64_t offset)
+static ph_subject chunk_subject(ph_payload_transfer transfer, const ph_payload *payload,
+                                uint64_t offset)
 {
-    return ph_name("%s.payload.%s.%s.%s.%" PRIu64, transfer.link->farm, transfer.owner->front,
+    return ph_name("%s.payload.%s.%s.%s.%" PRIu64, transfer.broker->farm, transfer.owner->front,
                    transfer.owner->job, payload->name, offset);
 }
 
-static ph_status check_wanted(ph_transfer transfer, ph_error *error)
+static ph_status check_not_abandoned(ph_payload_transfer transfer, ph_error *error)
 {
     return *transfer.is_abandoned ? ph_fail(error, PH_CANCELLED, "cancelled") : PH_OK;
 }
@@ -49,36 +50,36 @@ ph_status ph_payload_describe(ph_payload *payload, const char *name, const ph_in
     return status;
 }
 
-/* They go from last to first, so that the one at offset 0 vouches for the rest. */
-static ph_status send_chunks(ph_transfer transfer, const ph_payload *payload,
-                             const ph_input *source, void *chunk, size_t room, ph_error *error)
+/* Chunks are sent from last to first, so if the one at offset 0 is there, all of them are. */
+static ph_status send_chunks(ph_payload_transfer transfer, const ph_payload *payload,
+                             const ph_input *source, void *chunk, size_t chunk_size,
+                             ph_error *error)
 {
-    for (uint64_t index = ph_divide_up(payload->size, room); index-- > 0;) {
-        uint64_t offset = index * room;
-        ph_text body = {chunk, ph_min(room, payload->size - offset)};
-        PH_TRY(check_wanted(transfer, error));
-        if (ph_input_read(source, chunk, offset, body.size, error) != PH_OK)
-            return PH_BAD_INPUT;
-        PH_TRY(ph_stream_add_once(transfer.link, chunk_subject(transfer, payload, offset).text,
+    for (uint64_t index = ph_divide_up(payload->size, chunk_size); index-- > 0;) {
+        uint64_t offset = index * chunk_size;
+        ph_text body = {chunk, ph_min(chunk_size, payload->size - offset)};
+        PH_TRY(check_not_abandoned(transfer, error));
+        PH_TRY(ph_input_read(source, chunk, offset, body.size, error));
+        PH_TRY(ph_stream_add_once(transfer.broker, chunk_subject(transfer, payload, offset).text,
                                   body, error));
     }
     return PH_OK;
 }
 
-ph_status ph_payload_send(ph_transfer transfer, const ph_payload *payload, const ph_input *source,
-                          ph_error *error)
+ph_status ph_payload_send(ph_payload_transfer transfer, const ph_payload *payload,
+                          const ph_input *source, ph_error *error)
 {
     natsMsg *first;
-    PH_TRY(ph_stream_get(&first, transfer.link, PH_PAYLOAD_STREAM,
+    PH_TRY(ph_stream_get(&first, transfer.broker, PH_PAYLOAD_STREAM,
                          chunk_subject(transfer, payload, 0).text, error));
     if (first || payload->size == 0) {
         natsMsg_Destroy(first);
         return PH_OK;
     }
-    size_t room = ph_min(ph_message_room(transfer.link), payload->size);
+    size_t chunk_size = ph_min(ph_largest_message(transfer.broker), payload->size);
     ph_buffer chunk = {0};
-    PH_TRY(ph_buffer_create(&chunk, room, 1, error));
-    ph_status status = send_chunks(transfer, payload, source, chunk.data, room, error);
+    PH_TRY(ph_buffer_create(&chunk, chunk_size, 1, error));
+    ph_status status = send_chunks(transfer, payload, source, chunk.data, chunk_size, error);
     ph_buffer_free(&chunk);
     return status;
 }
@@ -88,16 +89,14 @@ static ph_status write_at(int descriptor, ph_text chunk, uint64_t offset, ph_err
     for (size_t done = 0; done < chunk.size;) {
         ssize_t written =
             pwrite(descriptor, chunk.bytes + done, chunk.size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR) {
-            ph_error_set_system(error, errno, "write", "a temporary file");
-            return PH_NO_MEMORY;
-        }
+        if (written < 0 && errno != EINTR)
+            return ph_fail_system(error, errno, "write", "a temporary file");
         done += written > 0 ? (size_t)written : 0;
     }
     return PH_OK;
 }
 
-ph_status ph_payload_fetch(int descriptor, ph_transfer transfer, const ph_payload *payload,
+ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const ph_payload *payload,
                            ph_error *error)
 {
     crypto_generichash_state hash;
@@ -105,8 +104,8 @@ ph_status ph_payload_fetch(int descriptor, ph_transfer transfer, const ph_payloa
     uint64_t offset = 0;
     while (offset < payload->size) {
         natsMsg *message;
-        PH_TRY(check_wanted(transfer, error));
-        PH_TRY(ph_stream_get(&message, transfer.link, PH_PAYLOAD_STREAM,
+        PH_TRY(check_not_abandoned(transfer, error));
+        PH_TRY(ph_stream_get(&message, transfer.broker, PH_PAYLOAD_STREAM,
                              chunk_subject(transfer, payload, offset).text, error));
         ph_text chunk = message ? ph_message_text(message) : (ph_text){0};
         ph_status status = chunk.size > 0
@@ -126,12 +125,12 @@ ph_status ph_payload_fetch(int descriptor, ph_transfer transfer, const ph_payloa
     return PH_OK;
 }
 
-ph_status ph_payload_purge(const ph_link *link, const ph_address *owner, const char *name,
+ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, const char *name,
                            ph_error *error)
 {
     ph_subject chunks =
-        ph_name("%s.payload.%s.%s.%s.*", link->farm, owner->front, owner->job, name);
-    return ph_stream_purge(link, PH_PAYLOAD_STREAM, chunks.text, error);
+        ph_name("%s.payload.%s.%s.%s.*", broker->farm, owner->front, owner->job, name);
+    return ph_stream_purge(broker, PH_PAYLOAD_STREAM, chunks.text, error);
 }
 
 bool ph_read_payload_owner(ph_address *owner, const char *subject)

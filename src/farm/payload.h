@@ -1,4 +1,4 @@
-/* Bytes too many for one message: chunks in the payload stream, with a digest over them all.
+/* Data that is too large for one message. It is stored as chunks, with one digest over them all.
  *
  * A chunk's subject is FARM.payload.FRONT.JOB.NAME.OFFSET, so sending it twice does no harm, and a
  * reader need not know the sender's chunk size. One chunk is in memory at a time. */
@@ -8,29 +8,28 @@
 #include "farm/message.h"
 #include "farm/streams.h"
 
-/* Whose payload is moving. Once `is_abandoned` is set, the transfer ends with PH_CANCELLED. */
+/* The job that a payload belongs to. Once `is_abandoned` is set, the transfer ends with
+ * PH_CANCELLED. */
 typedef struct {
-    const ph_link *link;
+    const ph_broker *broker;
     const ph_address *owner; /* Its partition is ignored. */
     const atomic_bool *is_abandoned;
-} ph_transfer;
+} ph_payload_transfer;
 
 /* Finds the size and the digest. `name` is a token. */
 ph_status ph_payload_describe(ph_payload *payload, const char *name, const ph_input *source,
                               ph_error *error);
 
-/* Does nothing if the payload is there already. Fails as the streams do, or with PH_BAD_INPUT if
- * the source cannot be read. */
-ph_status ph_payload_send(ph_transfer transfer, const ph_payload *payload, const ph_input *source,
-                          ph_error *error);
+/* Does nothing if the payload is there already. */
+ph_status ph_payload_send(ph_payload_transfer transfer, const ph_payload *payload,
+                          const ph_input *source, ph_error *error);
 
-/* Writes the payload over the start of a file. PH_BAD_INPUT means that it is missing or damaged,
- * PH_IO_ERROR that the broker could not be reached, and PH_NO_MEMORY that the file failed. */
-ph_status ph_payload_fetch(int descriptor, ph_transfer transfer, const ph_payload *payload,
+/* Writes the payload over the start of a file. PH_BAD_INPUT means that it is missing or damaged. */
+ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const ph_payload *payload,
                            ph_error *error);
 
 /* `name` is a payload's, or "*" for all those of the job. */
-ph_status ph_payload_purge(const ph_link *link, const ph_address *owner, const char *name,
+ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, const char *name,
                            ph_error *error);
 
 /* Finds the front and the job in a chunk's subject. */

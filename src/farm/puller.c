@@ -1,67 +1,67 @@
-/* When to pull, and from which priority.
+/* Decides when a worker pulls a task, and from which priority.
  *
- * A pull takes one partition and never waits. An idle worker listens for the bell that fronts ring,
- * so a new job waits for no poll. Polling is for redeliveries, which ring no bell. */
+ * A pull takes one task and never waits. A front wakes idle workers when it queues a job, so a new
+ * job does not wait for a poll. Workers also poll, because nothing announces a redelivery. */
 #include "farm/worker.h"
 
-#include "base/timeline.h"
+#include "base/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    MOST_OVERTAKINGS = 8, /* Before a lower priority gets the first look. */
+    MOST_SKIPS = 8, /* A priority that was passed over so many times is tried first. */
     MOST_UNREPORTED = 8,
 };
 
 /* Seconds. */
 static const double SHORTEST_PAUSE = 0.005;
-static const double EAGER_PAUSE = 0.02;
+static const double FAST_POLL_PAUSE = 0.02;
 static const double LONGEST_BUSY_PAUSE = 0.1;
 static const double LONGEST_IDLE_PAUSE = 1;
-static const double SPARE_WAIT = 0.25;
+static const double HANDOVER_DELAY = 0.25;
 static const double WAIT_FOR_IDLE_WORKERS = 0.5;
 
 typedef enum { FULL, BUSY, IDLE } workload;
 
 typedef struct {
     ph_worker *worker;
-    natsSubscription *bell; /* Null unless the worker is idle. */
-    unsigned overtaken[PH_PRIORITY_COUNT];
-    double spare_check_at;
+    natsSubscription *wake_ups; /* Null unless the worker is idle. */
+    unsigned skips[PH_PRIORITY_COUNT];
+    double handover_check_at;
     double pause; /* It grows while the queue stays empty. */
 } puller;
 
 static workload find_workload(ph_worker *worker)
 {
     unsigned running = 0, unreported = 0;
-    ph_crew_lock(&worker->crew);
-    bool is_reserved = ph_monotonic_seconds() < worker->rests_until;
-    for (const ph_farm_task *task = worker->tasks; task; task = task->next) {
+    ph_threads_lock(&worker->threads);
+    bool must_wait = ph_monotonic_seconds() < worker->paused_until;
+    for (const ph_worker_task *task = worker->tasks; task; task = task->next) {
         running += !task->has_finished;
         unreported += task->has_finished;
-        is_reserved |= task->has_finished ? task->status == PH_DEVICE_ERROR : task->must_stay_alone;
+        must_wait |= task->has_finished ? task->status == PH_DEVICE_ERROR : task->must_stay_alone;
     }
-    ph_crew_unlock(&worker->crew);
-    if (is_reserved || unreported >= MOST_UNREPORTED || !ph_engine_has_room(worker->host->engine))
+    ph_threads_unlock(&worker->threads);
+    if (must_wait || unreported >= MOST_UNREPORTED || !ph_engine_has_room(worker->host->engine))
         return FULL;
     return running > 0 ? BUSY : IDLE;
 }
 
 static bool pull_at(ph_delivery *delivery, puller *p, unsigned priority)
 {
-    p->overtaken[priority] = 0;
-    if (p->worker->is_draining || !ph_pull_work(delivery, &p->worker->link, priority))
+    p->skips[priority] = 0;
+    if (p->worker->is_draining || !ph_pull_work(delivery, &p->worker->broker, priority))
         return false;
     for (unsigned lower = 0; lower < priority; lower++)
-        p->overtaken[lower]++;
+        p->skips[lower]++;
     return true;
 }
 
 static bool pull(ph_delivery *delivery, puller *p)
 {
     for (unsigned priority = 0; priority < PH_PRIORITY_COUNT; priority++) {
-        if (p->overtaken[priority] >= MOST_OVERTAKINGS && pull_at(delivery, p, priority))
+        if (p->skips[priority] >= MOST_SKIPS && pull_at(delivery, p, priority))
             return true;
     }
     for (unsigned priority = PH_PRIORITY_COUNT; priority-- > 0;) {
@@ -71,10 +71,11 @@ static bool pull(ph_delivery *delivery, puller *p)
     return false;
 }
 
-/* Only idle workers listen to the bell, so with none the broker itself answers, at once. */
-static bool is_another_idle(const ph_link *link)
+/* Only idle workers subscribe, so if there are none the broker replies at once that nobody does. */
+static bool is_another_idle(const ph_broker *broker)
 {
-    natsMsg *reply = ph_link_ask(link, ph_bell_subject(link).text, "", WAIT_FOR_IDLE_WORKERS);
+    natsMsg *reply =
+        ph_broker_request(broker, ph_wake_subject(broker).text, "", WAIT_FOR_IDLE_WORKERS);
     ph_answer answer;
     ph_error ignored;
     bool is_idle = reply && ph_decode_answer(&answer, ph_message_text(reply), &ignored) == PH_OK &&
@@ -83,111 +84,112 @@ static bool is_another_idle(const ph_link *link)
     return is_idle;
 }
 
-/* With the lock held: the task taken ahead of need, if it has been waiting for a while. A repeat is
- * kept, or it could go back and forth with an idle worker that lacks its key. */
-static ph_farm_task *find_spare(const puller *p)
+/* With the lock held: the newest task, if it has waited behind another for a while. A redelivery is
+ * never chosen, because it could go back and forth with an idle worker that lacks its key. */
+static ph_worker_task *find_waiting_task(const puller *p)
 {
     const ph_worker *worker = p->worker;
-    ph_farm_task *newest = worker->tasks;
-    bool is_spare = ph_count_running(worker) > 1 && !newest->has_finished &&
-                    !newest->has_had_turn && !newest->delivery.is_repeat &&
-                    ph_monotonic_seconds() - newest->received_at >= SPARE_WAIT;
-    return is_spare ? newest : NULL;
+    ph_worker_task *newest = worker->tasks;
+    bool is_waiting = ph_count_running(worker) > 1 && !newest->has_finished &&
+                      !newest->has_started_work && !newest->delivery.is_redelivery &&
+                      ph_monotonic_seconds() - newest->received_at >= HANDOVER_DELAY;
+    return is_waiting ? newest : NULL;
 }
 
-/* Another worker may have become idle since we looked ahead. A batch shows no phases, so there we
- * cannot tell what is only waiting. */
-static void share_spare_work(puller *p)
+/* Returns a waiting task to the queue if another worker has become idle. With batching, tasks
+ * report no phases, so we cannot tell which are only waiting. */
+static void hand_over_waiting_task(puller *p)
 {
     ph_worker *worker = p->worker;
-    if (worker->host->settings->batch_size > 1 || ph_monotonic_seconds() < p->spare_check_at)
+    if (worker->host->settings->batch_size > 1 || ph_monotonic_seconds() < p->handover_check_at)
         return;
-    p->spare_check_at = ph_monotonic_seconds() + SPARE_WAIT;
-    ph_crew_lock(&worker->crew);
-    bool has_spare = find_spare(p) != NULL;
-    ph_crew_unlock(&worker->crew);
-    if (!has_spare || !is_another_idle(&worker->link))
+    p->handover_check_at = ph_monotonic_seconds() + HANDOVER_DELAY;
+    ph_threads_lock(&worker->threads);
+    bool has_waiting = find_waiting_task(p) != NULL;
+    ph_threads_unlock(&worker->threads);
+    if (!has_waiting || !is_another_idle(&worker->broker))
         return;
-    ph_crew_lock(&worker->crew);
-    ph_farm_task *spare = find_spare(p);
-    if (spare)
-        spare->is_abandoned = true;
-    ph_crew_unlock(&worker->crew);
-    ph_cancel_abandoned(worker);
+    ph_threads_lock(&worker->threads);
+    ph_worker_task *waiting = find_waiting_task(p);
+    if (waiting)
+        ph_task_cancel(waiting);
+    ph_threads_unlock(&worker->threads);
 }
 
-/* A worker that declines what is in the queue is no reason for another to hold back. */
+/* A busy worker asks whether to leave the next task to this idle one. It should not, if this one
+ * has been declining what is in the queue. */
 static void answer_busy_worker(ph_worker *worker, const char *reply)
 {
-    ph_crew_lock(&worker->crew);
-    bool is_picky = ph_monotonic_seconds() < worker->picky_until;
-    ph_crew_unlock(&worker->crew);
-    char *text = ph_encode_answer(is_picky ? PH_ANSWER_GO : PH_ANSWER_WAIT);
-    ph_link_send(&worker->link, reply, text);
+    ph_threads_lock(&worker->threads);
+    bool is_declining = ph_monotonic_seconds() < worker->declining_until;
+    ph_threads_unlock(&worker->threads);
+    char *text = ph_encode_answer(is_declining ? PH_ANSWER_GO : PH_ANSWER_WAIT);
+    ph_broker_send(&worker->broker, reply, text);
     free(text);
 }
 
-static void listen_if(puller *p, bool is_idle)
+static void set_idle(puller *p, bool is_idle)
 {
-    const ph_link *link = &p->worker->link;
+    const ph_broker *broker = &p->worker->broker;
     ph_error ignored;
-    if (is_idle && !p->bell) {
-        ph_link_subscribe(&p->bell, link, ph_bell_subject(link).text, &ignored);
+    if (is_idle && !p->wake_ups) {
+        ph_broker_subscribe(&p->wake_ups, broker, ph_wake_subject(broker).text, &ignored);
     } else if (!is_idle) {
-        natsSubscription_Destroy(p->bell);
-        p->bell = NULL;
+        natsSubscription_Destroy(p->wake_ups);
+        p->wake_ups = NULL;
     }
 }
 
-static bool is_eager(ph_worker *worker)
+static bool should_poll_fast(ph_worker *worker)
 {
-    ph_crew_lock(&worker->crew);
-    bool is_still = ph_monotonic_seconds() < worker->eager_until;
-    ph_crew_unlock(&worker->crew);
-    return is_still;
+    ph_threads_lock(&worker->threads);
+    bool should = ph_monotonic_seconds() < worker->polls_fast_until;
+    ph_threads_unlock(&worker->threads);
+    return should;
 }
 
-/* Says whether the bell rang. */
-static bool wait_for_bell(puller *p, double seconds)
+/* Returns whether it was woken. */
+static bool wait_for_wake_up(puller *p, double seconds)
 {
     double until = ph_monotonic_seconds() + seconds;
     while (!p->worker->is_draining && ph_monotonic_seconds() < until) {
-        bool is_last = is_eager(p->worker);
-        double slice = is_last ? EAGER_PAUSE : PH_LISTENING_SLICE;
-        natsMsg *message = ph_next_message(p->bell, fmin(slice, until - ph_monotonic_seconds()));
-        bool has_rung = message && !natsMsg_GetReply(message);
-        if (message && !has_rung)
+        bool is_last = should_poll_fast(p->worker);
+        double slice = is_last ? FAST_POLL_PAUSE : PH_LISTEN_TIMEOUT;
+        natsMsg *message =
+            ph_next_message(p->wake_ups, fmin(slice, until - ph_monotonic_seconds()));
+        bool is_woken = message && !natsMsg_GetReply(message);
+        if (message && !is_woken)
             answer_busy_worker(p->worker, natsMsg_GetReply(message));
         natsMsg_Destroy(message);
-        if (has_rung || is_last)
-            return has_rung;
+        if (is_woken || is_last)
+            return is_woken;
     }
     return false;
 }
 
-/* The engine does not say when it gains room, so a full worker looks often. That costs no traffic.
+/* The engine does not signal when it has room, so a full worker checks often. That uses no network.
  */
 static void wait_for_change(ph_worker *worker, workload load, double seconds)
 {
-    ph_crew_lock(&worker->crew);
+    ph_threads_lock(&worker->threads);
     bool has_become_idle = load == BUSY && ph_count_running(worker) == 0;
     if (!has_become_idle)
-        ph_crew_wait(&worker->crew, seconds);
-    ph_crew_unlock(&worker->crew);
+        ph_threads_wait(&worker->threads, seconds);
+    ph_threads_unlock(&worker->threads);
 }
 
-static void rest(puller *p, workload load)
+static void pause_pulling(puller *p, workload load)
 {
     double pause = p->pause;
     p->pause = fmin(4 * pause, LONGEST_IDLE_PAUSE);
     if (load == FULL) {
         p->pause = SHORTEST_PAUSE;
         wait_for_change(p->worker, load, SHORTEST_PAUSE);
-    } else if (!p->bell) {
+    } else if (!p->wake_ups) {
         wait_for_change(p->worker, load, fmin(pause, LONGEST_BUSY_PAUSE));
-    } else if (wait_for_bell(p,
-                             fmin(pause, ph_pulse_interval(p->worker->link.settings->ack_wait)))) {
-        /* The bell can outrun its message, so a fruitless pull is soon followed by another. */
+    } else if (wait_for_wake_up(
+                   p, fmin(pause, ph_heartbeat_interval(p->worker->broker.settings->ack_wait)))) {
+        /* A wake-up can arrive before its work item, so an empty pull is soon repeated. */
         p->pause = SHORTEST_PAUSE;
     }
 }
@@ -198,21 +200,21 @@ void *ph_run_puller(void *context)
     puller p = {.worker = worker, .pause = SHORTEST_PAUSE};
     while (!worker->is_draining) {
         workload load = find_workload(worker);
-        listen_if(&p, load == IDLE);
-        bool may_pull = load == IDLE || (load == BUSY && !is_another_idle(&worker->link));
+        set_idle(&p, load == IDLE);
+        bool may_pull = load == IDLE || (load == BUSY && !is_another_idle(&worker->broker));
         ph_delivery delivery;
         if (may_pull && pull(&delivery, &p)) {
-            listen_if(&p, false);
-            ph_take_on(worker, delivery);
+            set_idle(&p, false);
+            ph_handle_delivery(worker, delivery);
             p.pause = SHORTEST_PAUSE;
         } else {
-            share_spare_work(&p);
-            rest(&p, load);
+            hand_over_waiting_task(&p);
+            pause_pulling(&p, load);
         }
     }
-    listen_if(&p, false);
-    ph_crew_lock(&worker->crew);
+    set_idle(&p, false);
+    ph_threads_lock(&worker->threads);
     worker->is_pulling = false;
-    ph_crew_announce(&worker->crew);
+    ph_threads_unlock_and_notify(&worker->threads);
     return NULL;
 }

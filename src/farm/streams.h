@@ -1,69 +1,70 @@
 /* The farm's three JetStream streams, and their consumers.
  *
- * PH_IO_ERROR means that the broker could not be reached, and PH_NO_MEMORY that it has no room. */
+ * PH_UNREACHABLE means that a request to the broker failed, and PH_NO_SPACE that it is full. */
 #ifndef PH_FARM_STREAMS_H
 #define PH_FARM_STREAMS_H
 
-#include "farm/link.h"
+#include "farm/broker.h"
 
 typedef enum { PH_WORK_STREAM, PH_PAYLOAD_STREAM, PH_RESULT_STREAM } ph_stream;
 
-/* Creates the streams, a consumer for each priority and one for this front's results, or brings
- * them into line with the settings. */
-ph_status ph_declare_streams(const ph_link *link, const char *front, ph_error *error);
+/* Creates the streams, a consumer for each priority and one for this front's results, or updates
+ * them to match the settings. */
+ph_status ph_declare_streams(const ph_broker *broker, const char *front, ph_error *error);
 
-/* For a front that will never come back. */
-void ph_retire_front(const ph_link *link, const char *front);
+/* For a front whose job store ends with its process. */
+void ph_delete_front_consumer(const ph_broker *broker, const char *front);
 
 /* The most bytes that one stored message may hold. */
-size_t ph_message_room(const ph_link *link);
+size_t ph_largest_message(const ph_broker *broker);
 
 /* Returns once the broker has stored the message. */
-ph_status ph_stream_add(const ph_link *link, const char *subject, ph_text body, ph_error *error);
+ph_status ph_stream_add(const ph_broker *broker, const char *subject, ph_text body,
+                        ph_error *error);
 
 /* The same, but it leaves things as they are if the subject has a message already. */
-ph_status ph_stream_add_once(const ph_link *link, const char *subject, ph_text body,
+ph_status ph_stream_add_once(const ph_broker *broker, const char *subject, ph_text body,
                              ph_error *error);
 
 /* The subject's last message, to destroy, or null if it has none. */
-ph_status ph_stream_get(natsMsg **message, const ph_link *link, ph_stream stream,
+ph_status ph_stream_get(natsMsg **message, const ph_broker *broker, ph_stream stream,
                         const char *subject, ph_error *error);
 
 /* Removes the subject's last message, if any. */
-ph_status ph_stream_delete(const ph_link *link, ph_stream stream, const char *subject,
+ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char *subject,
                            ph_error *error);
 
 /* Removes every message that matches. Not for the work stream: in nats-server 2.9 a purge also
  * moves the stream's consumers. */
-ph_status ph_stream_purge(const ph_link *link, ph_stream stream, const char *filter,
+ph_status ph_stream_purge(const ph_broker *broker, ph_stream stream, const char *filter,
                           ph_error *error);
 
 /* Visits each subject that matches and has a message, until a visit fails. */
 typedef ph_status ph_subject_visitor(void *context, const char *subject, ph_error *error);
-ph_status ph_stream_visit(const ph_link *link, ph_stream stream, const char *filter,
+ph_status ph_stream_visit(const ph_broker *broker, ph_stream stream, const char *filter,
                           ph_subject_visitor *visit, void *context, ph_error *error);
 
-/* A message from the work stream, which is its receiver's until it is settled. */
+/* A message from the work stream. No other worker gets it while its heartbeats continue. */
 typedef struct {
     natsMsg *message;
-    bool is_repeat;
+    bool is_redelivery;
 } ph_delivery;
 
-/* Takes one reference of that priority, if there is one now. Destroy its message. */
-bool ph_pull_work(ph_delivery *delivery, const ph_link *link, ph_priority priority);
+/* Takes one work item of that priority, if there is one now. The caller destroys its message. */
+bool ph_pull_work(ph_delivery *delivery, const ph_broker *broker, ph_priority priority);
 
-/* Idle workers listen here. An empty message with no reply tells them to pull now. */
-ph_subject ph_bell_subject(const ph_link *link);
-void ph_ring_for_workers(const ph_link *link);
+/* Only idle workers subscribe to this subject. ph_wake_workers tells them to pull now. */
+ph_subject ph_wake_subject(const ph_broker *broker);
+void ph_wake_workers(const ph_broker *broker);
 
-/* Makes the broker count a priority's waiting references afresh. nats-server 2.9 miscounts after a
+/* Makes the broker count a priority's waiting work items again. nats-server 2.9 miscounts after a
  * deletion, and then leaves a pull unanswered. */
-void ph_recount_work(const ph_link *link, ph_priority priority);
+void ph_recount_work(const ph_broker *broker, ph_priority priority);
 
 /* These settle a delivered message, or say that it is in progress. If one is lost, JetStream
  * delivers the message again. */
-void ph_acknowledge(const ph_link *link, const char *reply);
-void ph_hand_back(const ph_link *link, const char *reply, double delay);
-void ph_report_progress(const ph_link *link, const char *reply);
+void ph_acknowledge(const ph_broker *broker, const char *reply);
+void ph_hand_back(const ph_broker *broker, const char *reply, double delay);
+void ph_report_progress(const ph_broker *broker, const char *reply);
 
 #endif

@@ -6,36 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* JetStream redelivers after one ack_wait of silence, by a clock of its own. So that a claim which
- * follows a death is not put off, a little less than that counts as silent when one comes. */
-static const double SILENCE_FOR_A_CLAIM = 0.75;
+/* JetStream redelivers a task one ack_wait after its last heartbeat, by its own clock. The new
+ * worker's claim must find the old attempt timed out, so claims use a slightly shorter timeout. */
+static const double TIMEOUT_FRACTION_FOR_CLAIMS = 0.75;
 
 typedef struct {
     unsigned alive;
-    unsigned died_alone;
-    unsigned died_in_company;
-} census;
+    unsigned crashed_alone;
+    unsigned crashed_with_others;
+} attempt_counts;
 
-static census take_census(const ph_tries *tries, const ph_tries_rules *rules, double silence)
+static attempt_counts count_attempts(const ph_tries *tries, const ph_tries_rules *rules,
+                                     double timeout)
 {
-    census counts = {0};
+    attempt_counts counts = {0};
     for (size_t i = 0; i < tries->attempt_count; i++) {
         const ph_attempt *attempt = &tries->attempts[i];
-        if (rules->now - fmax(attempt->heard_at, rules->hearing_since) <= silence)
+        if (rules->now - fmax(attempt->heartbeat_at, rules->connected_since) <= timeout)
             counts.alive++;
         else if (attempt->is_alone)
-            counts.died_alone++;
+            counts.crashed_alone++;
         else
-            counts.died_in_company++;
+            counts.crashed_with_others++;
     }
     return counts;
 }
 
-/* A death in company may be another job's doing. All such count as one, and convict nobody. */
-static bool is_convicted(census counts, const ph_tries_rules *rules)
+/* If a worker crashes while running several tasks, we cannot tell which caused it. Such crashes
+ * count once in total, and never fail a job on their own. */
+static bool has_crashed_too_often(attempt_counts counts, const ph_tries_rules *rules)
 {
-    return counts.died_alone > 0 &&
-           counts.died_alone + (counts.died_in_company > 0) >= rules->tries;
+    return counts.crashed_alone > 0 &&
+           counts.crashed_alone + (counts.crashed_with_others > 0) >= rules->tries;
 }
 
 static ph_attempt *find_attempt(ph_tries *tries, const char *name)
@@ -47,7 +49,7 @@ static ph_attempt *find_attempt(ph_tries *tries, const char *name)
     return NULL;
 }
 
-static bool hold(ph_tries *tries, const ph_note *note, double now)
+static bool record_heartbeat(ph_tries *tries, const ph_note *note, double now)
 {
     ph_attempt *attempt = find_attempt(tries, note->attempt);
     if (!attempt) {
@@ -58,13 +60,13 @@ static bool hold(ph_tries *tries, const ph_note *note, double now)
         attempt = &more[tries->attempt_count++];
         memcpy(attempt->name, note->attempt, sizeof attempt->name);
     }
-    attempt->heard_at = now;
+    attempt->heartbeat_at = now;
     attempt->is_alone = note->is_alone;
     tries->is_declined = false;
     return true;
 }
 
-static void let_go(ph_tries *tries, const ph_note *note)
+static void remove_attempt(ph_tries *tries, const ph_note *note)
 {
     ph_attempt *attempt = find_attempt(tries, note->attempt);
     if (attempt)
@@ -77,33 +79,35 @@ static void remember_cause(ph_tries *tries, const ph_note *note)
         tries->cause = malloc(sizeof *tries->cause);
     if (tries->cause)
         *tries->cause = note->cause;
+    tries->blames_key = note->blames_key;
 }
 
 static ph_answer answer_claim(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules)
 {
-    census counts = take_census(tries, rules, SILENCE_FOR_A_CLAIM * rules->ack_wait);
+    attempt_counts counts =
+        count_attempts(tries, rules, TIMEOUT_FRACTION_FOR_CLAIMS * rules->ack_wait);
     tries->is_declined = false;
-    if (counts.alive > 0 || is_convicted(counts, rules) || tries->faults >= rules->tries ||
-        !hold(tries, note, rules->now))
+    if (counts.alive > 0 || has_crashed_too_often(counts, rules) || tries->faults >= rules->tries ||
+        !record_heartbeat(tries, note, rules->now))
         return PH_ANSWER_WAIT;
-    return counts.died_alone + counts.died_in_company > 0 ? PH_ANSWER_ALONE : PH_ANSWER_GO;
+    return counts.crashed_alone + counts.crashed_with_others > 0 ? PH_ANSWER_ALONE : PH_ANSWER_GO;
 }
 
 static void record_decline(ph_tries *tries, const ph_tries_rules *rules)
 {
-    if (!tries->is_declined || tries->first_declined_at < rules->hearing_since)
+    if (!tries->is_declined || tries->first_declined_at < rules->connected_since)
         tries->first_declined_at = rules->now;
     tries->last_declined_at = rules->now;
     tries->is_declined = true;
 }
 
-ph_answer ph_tries_hear(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules)
+ph_answer ph_tries_record(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules)
 {
     switch (note->kind) {
     case PH_NOTE_CLAIM:
         return answer_claim(tries, note, rules);
     case PH_NOTE_HOLD:
-        hold(tries, note, rules->now);
+        record_heartbeat(tries, note, rules->now);
         return PH_ANSWER_GO;
     case PH_NOTE_FAULT:
         tries->faults++;
@@ -119,28 +123,28 @@ ph_answer ph_tries_hear(ph_tries *tries, const ph_note *note, const ph_tries_rul
     default:
         break;
     }
-    let_go(tries, note);
+    remove_attempt(tries, note);
     return PH_ANSWER_WAIT;
 }
 
-bool ph_tries_are_spent(ph_error *why, const ph_tries *tries, const ph_tries_rules *rules)
+ph_status ph_tries_check(const ph_tries *tries, const ph_tries_rules *rules, ph_error *error)
 {
-    census counts = take_census(tries, rules, rules->ack_wait);
+    const attempt_counts counts = count_attempts(tries, rules, rules->ack_wait);
     const char *cause = tries->cause ? tries->cause->message : "out of memory";
-    unsigned deaths = counts.died_alone + counts.died_in_company;
+    const ph_status status = tries->blames_key ? PH_BAD_KEY : PH_IO_ERROR;
+    const unsigned crashes = counts.crashed_alone + counts.crashed_with_others;
     if (counts.alive > 0)
-        return false;
-    if (is_convicted(counts, rules))
-        ph_error_set(why, "%u worker%s died while proving this job", deaths, PH_PLURAL(deaths));
-    else if (tries->faults >= rules->tries)
-        ph_error_set(why, "gave up after %u %s: %s", tries->faults,
-                     tries->faults == 1 ? "try" : "tries", cause);
-    else if (tries->is_declined &&
-             tries->last_declined_at - tries->first_declined_at >= rules->tries * rules->ack_wait)
-        ph_error_set(why, "no worker can prove this job: %s", cause);
-    else
-        return false;
-    return true;
+        return PH_OK;
+    if (has_crashed_too_often(counts, rules))
+        return ph_fail(error, PH_IO_ERROR, "%u worker%s died while proving this job", crashes,
+                       PH_PLURAL(crashes));
+    if (tries->faults >= rules->tries)
+        return ph_fail(error, status, "gave up after %u %s: %s", tries->faults,
+                       tries->faults == 1 ? "try" : "tries", cause);
+    if (tries->is_declined &&
+        tries->last_declined_at - tries->first_declined_at >= rules->tries * rules->ack_wait)
+        return ph_fail(error, status, "no worker can prove this job: %s", cause);
+    return PH_OK;
 }
 
 void ph_tries_free(ph_tries *tries)

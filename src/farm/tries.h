@@ -1,8 +1,8 @@
-/* What a front knows of the attempts at one partition, and what it makes of them.
+/* A front's record of the attempts at one task, and the rules for when the task has failed.
  *
- * JetStream counts deliveries, but cannot tell a death from a restart of its own, a graceful stop
- * or a worker without the key, and it notices nothing while no worker pulls. So the front judges by
- * the workers' notes. These functions read no clock and do no input or output. */
+ * JetStream counts deliveries, but that count cannot tell a worker's crash from a restart of the
+ * broker, a graceful stop or a worker without the key. It also stands still while no worker pulls.
+ * So the front counts from the workers' notes. These functions read no clock and do no I/O. */
 #ifndef PH_FARM_TRIES_H
 #define PH_FARM_TRIES_H
 
@@ -12,31 +12,35 @@ typedef struct {
     unsigned tries;
     double ack_wait;
     double now;
-    double hearing_since; /* Silence before this may have been the broker's, or the front's. */
+    /* Before this time the front could not receive heartbeats, so their absence means nothing. */
+    double connected_since;
 } ph_tries_rules;
 
 typedef struct {
     char name[PH_TOKEN_SIZE];
-    double heard_at;
+    double heartbeat_at;
     bool is_alone;
 } ph_attempt;
 
-/* Start from zero. */
+/* All zero at the start. */
 typedef struct {
-    ph_attempt *attempts; /* Those not let go. The silent ones died. */
+    /* Those that no worker has released. One whose heartbeats have stopped counts as a crash. */
+    ph_attempt *attempts;
     size_t attempt_count;
     unsigned faults;
-    bool is_declined; /* And since then, no worker has said that it could prove it. */
+    bool
+        is_declined; /* A worker has declined it, and none has said since that it could prove it. */
     double first_declined_at;
     double last_declined_at;
-    ph_error *cause; /* The latest that a worker gave. */
+    ph_error *cause; /* From the latest fault or decline, like the next. */
+    bool blames_key;
 } ph_tries;
 
-/* Records a note, and answers it. */
-ph_answer ph_tries_hear(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules);
+/* Records a note, and returns the answer to it. */
+ph_answer ph_tries_record(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules);
 
-/* Whether the job should now fail, and if so why. */
-bool ph_tries_are_spent(ph_error *why, const ph_tries *tries, const ph_tries_rules *rules);
+/* Fails if the job should now fail, with a status that says whose fault that is. */
+ph_status ph_tries_check(const ph_tries *tries, const ph_tries_rules *rules, ph_error *error);
 
 void ph_tries_free(ph_tries *tries);
 

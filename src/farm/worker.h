@@ -1,104 +1,110 @@
-/* The inside of a worker. Its threads share the tasks:
+/* What the files of a worker share. Its threads work on its tasks:
  *
- *     main       shows that the worker is alive, and waits for a signal
- *     puller     takes a partition when there is room, and brings it as far as the engine
- *     reporter   stores each result, and then acknowledges its partition
- *     two more   listen for partitions to stop, and for those that other workers decline */
+ *     main       sends heartbeats, and waits for a stop signal
+ *     puller     takes a task when the engine has room, and submits it
+ *     reporter   stores each task's results in NATS, and then acknowledges the task
+ *     two more   listen for tasks to stop, and for tasks that other workers decline */
 #ifndef PH_FARM_WORKER_H
 #define PH_FARM_WORKER_H
 
-#include "farm/crew.h"
 #include "farm/payload.h"
+#include "farm/threads.h"
 #include "jobs/host.h"
 
 typedef struct ph_worker ph_worker;
 
-/* One delivery of one partition. It is the puller's until it has a ticket, and the reporter's once
- * it has also finished. */
-typedef struct ph_farm_task {
-    struct ph_farm_task *next;
+/* One delivery of one work item. The puller owns it until it has a ticket, and the reporter owns it
+ * once the engine has finished it. */
+typedef struct ph_worker_task {
+    struct ph_worker_task *next;
     ph_worker *worker;
     ph_delivery delivery;
     ph_address address;
-    ph_reference reference;
+    ph_work_item item;
     char attempt[PH_TOKEN_SIZE];
     double received_at;
     atomic_bool is_abandoned;
-    atomic_bool has_had_turn; /* It is past waiting behind another. */
+    atomic_bool has_started_work; /* It is not merely waiting behind another task. */
 
-    /* These are under the lock. */
-    double pulse_interval;
-    double pulse_at;
+    /* The lock guards these. */
+    double heartbeat_interval;
+    double heartbeat_at;
     bool is_claimed;
     bool is_alone;
     bool must_stay_alone;
-    bool is_unwanted; /* Abandoned at the front's word, and not to be handed back. */
+    bool is_stopped_by_front; /* It is abandoned, and must not go back to the queue. */
     ph_ticket ticket;
-    bool is_cancelled;
     bool has_finished;
 
     /* The engine's callbacks write these. */
+    ph_result *results; /* One for each of the item's partitions. */
+    ph_times times;
     ph_status status;
-    ph_report report;
-} ph_farm_task;
+    ph_error failure;
+} ph_worker_task;
 
 struct ph_worker {
     const ph_host *host;
-    ph_link link;
+    ph_broker broker;
     natsSubscription *stops;
     natsSubscription *declines;
-    ph_crew crew;
+    ph_threads threads;
     atomic_bool is_draining;
 
-    /* These are under the lock. */
-    ph_farm_task *tasks;
+    /* The lock guards these. */
+    ph_worker_task *tasks; /* Newest first. */
     bool is_pulling;
-    unsigned device_faults; /* In a row. */
-    double rests_until;
-    double eager_until; /* Until then, a partition that we can prove is about to come back. */
-    double picky_until; /* Until then, the queue holds partitions that we cannot prove. */
+    unsigned device_faults; /* Since the last task that succeeded. */
+    double paused_until;
+    /* Another worker has declined a task that this one can prove, so it will soon be redelivered.
+     */
+    double polls_fast_until;
+    /* This worker has just declined a task, so the queue holds work that it cannot take. */
+    double declining_until;
 };
 
-/* Seconds for which a declined partition stays out of the queue, at most. */
-#define PH_LONGEST_DECLINE 1.0
+/* The most seconds for which a task that is handed back stays out of the queue. */
+#define PH_LONGEST_REDELIVERY_DELAY 1.0
 
 /* Threads. Each takes the worker. */
 void *ph_run_puller(void *context);
 void *ph_run_reporter(void *context);
 
-/* Brings a delivery as far as the engine, or settles it. Takes over its message. */
-void ph_take_on(ph_worker *worker, ph_delivery delivery);
+/* Submits a delivery to the engine, or else settles it. Takes over its message. */
+void ph_handle_delivery(ph_worker *worker, ph_delivery delivery);
 
-/* Gives a reference to the key if this worker could prove the partition, and otherwise says why
- * not.
- */
-ph_status ph_vet(ph_key **key, const ph_host *host, const ph_reference *reference, ph_error *error);
+/* Gives a reference to the key if this worker could prove the item, and otherwise says why not. */
+ph_status ph_check_provable(ph_key **key, const ph_host *host, const ph_work_item *item,
+                            ph_error *error);
 
-/* A new task, in the list. Null if memory ran out. */
-ph_farm_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph_address *address);
+/* Adds a task to the worker's list. Returns null if memory ran out. */
+ph_worker_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph_address *address);
 
 /* With the lock held: tells JetStream, and the front, that the task is in progress. */
-void ph_task_pulse(ph_farm_task *task);
+void ph_task_heartbeat(ph_worker_task *task);
 
-/* Sends a note, and says whether the front answered. `cause` may be null. */
-bool ph_task_ask(ph_answer *answer, const ph_farm_task *task, ph_note_kind kind,
-                 const ph_error *cause);
+/* Sends a note about the task, and returns whether the front answered. */
+bool ph_task_ask(ph_answer *answer, const ph_worker_task *task, ph_note note);
 
-/* Each of these settles the task and frees it. The first takes it off the queue for good. */
-void ph_task_finish(ph_farm_task *task);
-void ph_task_release(ph_farm_task *task, double delay);
-/* Tells the front why it goes back, as a fault, a loss or a decline. */
-void ph_task_refuse(ph_farm_task *task, ph_note_kind kind, const ph_error *cause);
-/* Finishes an abandoned task if it is unwanted, and otherwise releases it. */
-void ph_task_give_up(ph_farm_task *task);
+/* Each of the next four settles the task with JetStream, and frees it. */
+
+/* Takes it off the queue for good. */
+void ph_task_finish(ph_worker_task *task);
+/* Returns it to the queue after `delay` seconds, which uses up no try. */
+void ph_task_release(ph_worker_task *task, double delay);
+/* Returns it to the queue, and tells the front why: `kind` is a fault, a loss or a decline. */
+void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind, ph_status status,
+                       const ph_error *cause);
+/* Finishes it if the front stopped it, and otherwise releases it. */
+void ph_task_abandon(ph_worker_task *task);
 
 /* Sends a note that needs no answer. */
-void ph_send_note(const ph_link *link, const ph_address *address, const ph_note *note);
+void ph_send_note(const ph_broker *broker, const ph_address *address, const ph_note *note);
 
-/* Has the engine cancel every abandoned task that it holds. Without the lock. */
-void ph_cancel_abandoned(ph_worker *worker);
+/* With the lock held: marks the task as abandoned, and cancels it if the engine has it. */
+void ph_task_cancel(ph_worker_task *task);
 
-/* With the lock held: the tasks that have not finished. */
+/* With the lock held: counts the tasks that have not finished. */
 unsigned ph_count_running(const ph_worker *worker);
 
 #endif

@@ -25,7 +25,7 @@ bool ph_is_sealed_phase1(const ph_input *input)
            !holds(start, size, PH_MADE_UP_COMMENT);
 }
 
-static ph_status expect_json(const ph_input *input, ph_error *error)
+ph_status ph_expect_phase1(const ph_input *input, ph_error *error)
 {
     ph_file_identity found;
     PH_TRY(ph_identify_file_or_key(&found, input, error));
@@ -45,7 +45,7 @@ static ph_status expect_json(const ph_input *input, ph_error *error)
 static ph_status parse_file(ph_json_tree *document, const ph_input *input, ph_job *job)
 {
     ph_error *error = &job->error;
-    PH_TRY(expect_json(input, error));
+    PH_TRY(ph_expect_phase1(input, error));
     ph_buffer buffer = {0};
     ph_text text;
     ph_status status = ph_read_json_text(&text, &buffer, input, error);

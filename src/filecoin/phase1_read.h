@@ -8,6 +8,9 @@
  * values are in the field. */
 ph_status ph_phase1_read(ph_phase1 *phase1, const ph_input *input, ph_job *job);
 
+/* Refuses a file that is not JSON, or is too large. It reads only the first bytes. */
+ph_status ph_expect_phase1(const ph_input *input, ph_error *error);
+
 /* The most resident memory that reading a file of this size takes, beside the result. */
 uint64_t ph_phase1_reading_bytes(uint64_t file_bytes);
 

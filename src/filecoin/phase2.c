@@ -44,16 +44,25 @@ static ph_status check_fit(ph_sector_key *key, const ph_input *input, ph_job *jo
         input->name);
 }
 
-ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
-                             const ph_backend *backend, ph_job *job)
+static ph_status bind_to_circuit(ph_sector_key *key, const ph_input *input,
+                                 const ph_backend *backend, ph_job *job)
 {
-    key->sector = sector;
-    PH_TRY(ph_params_open(&key->params, input, backend, job));
     PH_TRY(check_fit(key, input, job));
     const ph_porep blank = {.sector = key->sector};
     ph_circuit circuit = ph_porep_circuit(&blank, backend->curve->fr);
     circuit.size = key->size;
     return ph_params_bind(&key->params, &circuit, job);
+}
+
+ph_status ph_sector_key_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
+                             const ph_backend *backend, ph_job *job)
+{
+    key->sector = sector;
+    PH_TRY(ph_params_open(&key->params, input, backend, job));
+    const ph_status status = bind_to_circuit(key, input, backend, job);
+    if (status != PH_OK)
+        ph_sector_key_close(key);
+    return status;
 }
 
 ph_status ph_sector_key_expect(const ph_sector_key *key, const ph_sector *sector, ph_error *error)
@@ -77,8 +86,9 @@ static ph_status check_vk_name(const ph_input *input, const ph_sector *sector, p
     return PH_OK;
 }
 
-ph_status ph_sector_vk_open(ph_sector_key *key, const ph_sector *sector, const ph_input *input,
-                            const ph_backend *backend, ph_job *job)
+/* From a .vk or a .params. The caller closes the key. */
+static ph_status open_verifying_key(ph_sector_key *key, const ph_sector *sector,
+                                    const ph_input *input, const ph_backend *backend, ph_job *job)
 {
     *key = (ph_sector_key){.sector = sector};
     ph_verifying_key *verifying = &key->params.key.verifying;
@@ -119,12 +129,12 @@ ph_status ph_partition_prove(uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_se
         ph_groth16_prove(&points, &key->params.key, ph_assignment_witness(assignment), &rows, job);
     /* Synthesis has checked the rows, which leaves only the key to blame. */
     if (status == PH_INVALID)
-        return ph_fail(&job->error, PH_BAD_INPUT,
+        return ph_fail(&job->error, PH_BAD_KEY,
                        "%s is damaged, or is for another circuit: its proof does not verify",
                        key->params.arrays[PH_PART_H].input->name);
     if (status == PH_OK)
         ph_proof_encode(proof, &points, key->params.key.verifying.backend->curve);
-    return status;
+    return status == PH_BAD_INPUT ? PH_BAD_KEY : status;
 }
 
 ph_status ph_partition_verify(const ph_verifying_key *key,
@@ -139,4 +149,43 @@ ph_status ph_partition_verify(const ph_verifying_key *key,
     ph_proof points;
     PH_TRY(ph_proof_decode(&points, proof, key->backend->curve, &job->error));
     return ph_groth16_verify(key, &points, ph_scalars_dense(inputs, key->public_count), job);
+}
+
+static ph_status verify_partitions(const ph_verifying_key *key, const ph_phase1 *phase1,
+                                   unsigned first, unsigned count, const ph_input *proofs,
+                                   ph_job *job)
+{
+    const bool is_whole =
+        proofs->size == (uint64_t)phase1->sector->partitions * PH_FILECOIN_PROOF_BYTES;
+    ph_job_phase(job, "verify");
+    for (unsigned k = first; k < first + count; k++) {
+        uint8_t proof[PH_FILECOIN_PROOF_BYTES];
+        PH_TRY(ph_input_read(proofs, proof, (is_whole ? k : k - first) * sizeof proof, sizeof proof,
+                             &job->error));
+        const ph_status status = ph_partition_verify(key, proof, phase1, k, job);
+        if (status == PH_INVALID)
+            ph_error_prefix(&job->error, "%s is invalid in partition %u: ", proofs->name, k);
+        PH_TRY(status);
+    }
+    return PH_OK;
+}
+
+ph_status ph_sector_verify(const ph_input *key_file, const ph_phase1 *phase1, unsigned first,
+                           unsigned count, const ph_input *proofs, const ph_backend *backend,
+                           ph_job *job)
+{
+    const uint64_t whole = (uint64_t)phase1->sector->partitions * PH_FILECOIN_PROOF_BYTES;
+    const uint64_t chosen = (uint64_t)count * PH_FILECOIN_PROOF_BYTES;
+    if (proofs->size != whole && proofs->size != chosen)
+        return ph_fail(&job->error, PH_BAD_INPUT, "%s has %s bytes, where the proof should have %s",
+                       proofs->name, PH_COUNT(proofs->size), PH_COUNT(chosen));
+    ph_sector_key key;
+    ph_job_phase(job, "open key");
+    ph_status status = open_verifying_key(&key, phase1->sector, key_file, backend, job);
+    if (status == PH_BAD_INPUT)
+        status = PH_BAD_KEY;
+    if (status == PH_OK)
+        status = verify_partitions(&key.params.key.verifying, phase1, first, count, proofs, job);
+    ph_sector_key_close(&key);
+    return status;
 }

@@ -31,8 +31,7 @@ ph_status ph_sector_parse(const ph_sector **sector, const char *text, ph_error *
 }
 
 /* The name ends in the SHA-256 of a description of the sizes, which must be exactly this. */
-ph_status ph_sector_key_path(char **path, const ph_sector *sector, const char *folder,
-                             const char *extension, ph_error *error)
+ph_status ph_sector_key_name(char **name, const ph_sector *sector, ph_error *error)
 {
     char tree[64];
     char description[512];
@@ -48,10 +47,20 @@ ph_status ph_sector_key_path(char **path, const ph_sector *sector, const char *f
     char hex[2 * sizeof hash + 1];
     crypto_hash_sha256(hash, (const uint8_t *)description, strlen(description));
     sodium_bin2hex(hex, sizeof hex, hash, sizeof hash);
-    const char *separator = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
-    if (asprintf(path, "%s%sv28-stacked-proof-of-replication-%s-sha256_hasher-%s.%s", folder,
-                 separator, tree, hex, extension) >= 0)
+    if (asprintf(name, PH_POREP_KEY_PREFIX "%s-sha256_hasher-%s", tree, hex) >= 0)
         return PH_OK;
-    *path = NULL;
+    *name = NULL;
     return ph_fail_memory(error);
+}
+
+ph_status ph_sector_key_path(char **path, const ph_sector *sector, const char *folder,
+                             const char *extension, ph_error *error)
+{
+    char *name = NULL;
+    PH_TRY(ph_sector_key_name(&name, sector, error));
+    const char *separator = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+    if (asprintf(path, "%s%s%s.%s", folder, separator, name, extension) < 0)
+        *path = NULL;
+    free(name);
+    return *path ? PH_OK : ph_fail_memory(error);
 }

@@ -31,6 +31,11 @@ static inline ph_tree ph_sector_tree(const ph_sector *sector, ph_tree_kind kind)
     return (ph_tree){kind, sector->index_bits};
 }
 
+#define PH_POREP_KEY_PREFIX "v28-stacked-proof-of-replication-"
+
+/* The name, to free(), that Filecoin gives the sector's key files, without an extension. */
+ph_status ph_sector_key_name(char **name, const ph_sector *sector, ph_error *error);
+
 /* The path, to free(), that Filecoin gives the sector's "params" or "vk" file in `folder`. */
 ph_status ph_sector_key_path(char **path, const ph_sector *sector, const char *folder,
                              const char *extension, ph_error *error);

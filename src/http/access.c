@@ -52,11 +52,11 @@ static ph_problem check_token(const ph_access *access, const char *authorization
     const char *bearer = authorization ? after_scheme(authorization, "Bearer") : NULL;
     const char *basic = authorization && is_page ? after_scheme(authorization, "Basic") : NULL;
     if (!bearer && !basic)
-        return ph_refuse(error, PH_UNAUTHORIZED,
+        return ph_refuse(error, PH_HTTP_UNAUTHORIZED,
                          "this service needs a token. Send `Authorization: Bearer TOKEN`.");
     if (bearer ? is_token(access, bearer) : is_password(access, basic))
         return PH_NO_PROBLEM;
-    return ph_refuse(error, PH_UNAUTHORIZED, "the token is wrong");
+    return ph_refuse(error, PH_HTTP_UNAUTHORIZED, "the token is wrong");
 }
 
 /* Returns the URL in libcurl's normal form, for curl_free, or null if it is not a URL. */
@@ -93,11 +93,11 @@ ph_problem ph_access_check(const ph_access *access, const ph_credentials *creden
     if (access->needs_token)
         return check_token(access, credentials->authorization, is_page, error);
     if (credentials->host && !ph_names_loopback(credentials->host))
-        return ph_refuse(error, PH_FOREIGN_ORIGIN,
+        return ph_refuse(error, PH_HTTP_FOREIGN_ORIGIN,
                          "a service without a token answers only if Host is localhost or a "
                          "loopback address");
     if (credentials->origin && !is_same_origin(credentials->origin, credentials->host))
-        return ph_refuse(error, PH_FOREIGN_ORIGIN,
+        return ph_refuse(error, PH_HTTP_FOREIGN_ORIGIN,
                          "a service without a token does not answer pages of another origin");
     return PH_NO_PROBLEM;
 }

@@ -2,7 +2,7 @@
 #ifndef PH_HTTP_ACCESS_H
 #define PH_HTTP_ACCESS_H
 
-#include "jobs/problem.h"
+#include "http/problem.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,13 @@
 #include "http/client.h"
 
+#include "base/clock.h"
 #include "base/integer.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/secret.h"
-#include "base/timeline.h"
+#include "base/signals.h"
 #include "http/address.h"
-#include "jobs/host.h"
+#include "jobs/record.h"
 
 #include <curl/curl.h>
 #include <math.h>
@@ -240,7 +242,7 @@ static ph_status send_with_retries(client *c, json_t **document, ph_error *error
         const ph_status status = send_once(c, document, &retry_delay, error);
         const double now = ph_monotonic_seconds();
         if (is_first || now - started > 2 * CONNECT_SECONDS)
-            deadline = now + c->settings->patience;
+            deadline = now + c->settings->retry_for;
         if (!c->is_interrupted && (retry_delay == 0 || now + retry_delay > deadline))
             return status;
         if (is_first && !c->is_interrupted)
@@ -253,11 +255,10 @@ static ph_status send_with_retries(client *c, json_t **document, ph_error *error
     }
 }
 
-static ph_status submit(client *c, json_t **receipt, ph_error *error)
+static ph_status submit(client *c, json_t **receipt, const char *circuit, ph_error *error)
 {
     char query[64];
     snprintf(query, sizeof query, "priority=%s", c->settings->priority);
-    const char *circuit = c->settings->operands[0];
     PH_TRY(set_url(c, join_path(c, "/v1/circuits/", circuit, "/jobs"), query, error));
     curl_easy_setopt(c->curl, CURLOPT_POST, 1L);
     curl_easy_setopt(c->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)c->input->size);
@@ -293,7 +294,7 @@ static ph_status wait_for_job(client *c, json_t **job, const char *id, ph_error 
 }
 
 ph_status ph_client_prove(json_t **job, const ph_client_settings *settings, const char *token,
-                          const ph_input *input, ph_error *error)
+                          const char *circuit, const ph_input *input, ph_error *error)
 {
     *job = NULL;
     ph_defer_stop();
@@ -303,7 +304,7 @@ ph_status ph_client_prove(json_t **job, const ph_client_settings *settings, cons
     if (status == PH_OK)
         status = parse_base_url(&c, error);
     if (status == PH_OK)
-        status = submit(&c, &receipt, error);
+        status = submit(&c, &receipt, circuit, error);
     if (status == PH_OK)
         status = wait_for_job(&c, job, json_string_value(json_object_get(receipt, "id")), error);
     json_decref(receipt);

@@ -1,18 +1,20 @@
 #include "http/http.h"
 
+#include "base/memory.h"
 #include "base/secret.h"
 #include "http/routes.h"
 
 #include <microhttpd.h>
 #include <poll.h>
 #include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { CONNECTION_BYTES = 64 << 10, STACK_BYTES = 1 << 20 };
 
 typedef struct {
     ph_request request;
-    ph_visitor *visitor;
+    ph_connection *tracked;
     ph_problem problem;
     bool has_unread_body;
 } exchange;
@@ -35,8 +37,9 @@ static bool add_header(struct MHD_Response *response, const char *name, const ch
 static bool add_headers(struct MHD_Response *response, const ph_request *request)
 {
     const ph_reply *reply = &request->reply;
-    const ph_front *front = request->front;
-    const bool is_crowded = ph_gate_count(front->gate) > front->most_connections / 8 * 7;
+    const ph_http *http = request->http;
+    const bool is_near_limit =
+        ph_connections_count(http->connections) > http->settings.most_connections / 8 * 7;
     return add_header(response, "Content-Type", reply->type) &&
            add_header(response, "Cache-Control", "no-store") &&
            add_header(response, "X-Content-Type-Options", "nosniff") &&
@@ -46,16 +49,16 @@ static bool add_headers(struct MHD_Response *response, const ph_request *request
            add_header(response, "Allow", reply->allow) &&
            add_header(response, "Retry-After", reply->retry_after) &&
            add_header(response, "WWW-Authenticate", reply->challenge) &&
-           add_header(response, "Connection", is_crowded ? "close" : NULL);
+           add_header(response, "Connection", is_near_limit ? "close" : NULL);
 }
 
 static enum MHD_Result answer(exchange *current, struct MHD_Connection *connection)
 {
     ph_request *request = &current->request;
     const ph_reply *reply = &request->reply;
-    ph_gate_note(request->front->gate, current->visitor, PH_SERVED);
+    ph_connection_set_state(request->http->connections, current->tracked, PH_HANDLING_REQUEST);
     ph_request_answer(request, current->problem);
-    ph_gate_note(request->front->gate, current->visitor, PH_RECEIVING);
+    ph_connection_set_state(request->http->connections, current->tracked, PH_WRITING_REPLY);
     struct MHD_Response *response =
         reply->body
             ? MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_PERSISTENT)
@@ -78,11 +81,11 @@ static enum MHD_Result take_parameter(void *user, enum MHD_ValueKind kind, const
     return current->problem ? MHD_NO : MHD_YES;
 }
 
-static exchange *open_exchange(ph_front *front, struct MHD_Connection *connection)
+static exchange *open_exchange(ph_http *http, struct MHD_Connection *connection)
 {
-    ph_visitor *visitor =
+    ph_connection *tracked =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    exchange *current = visitor ? aligned_alloc(alignof(exchange), sizeof *current) : NULL;
+    exchange *current = tracked ? aligned_alloc(alignof(exchange), sizeof *current) : NULL;
     if (!current)
         return NULL;
     const ph_headers headers = {
@@ -94,17 +97,18 @@ static exchange *open_exchange(ph_front *front, struct MHD_Connection *connectio
         .idempotency_key = header(connection, "Idempotency-Key"),
         .priority = header(connection, "Priority")};
     *current =
-        (exchange){.request = {.front = front, .socket = socket_of(connection), .headers = headers},
-                   .visitor = visitor};
+        (exchange){.request = {.http = http, .socket = socket_of(connection), .headers = headers},
+                   .tracked = tracked};
     return current;
 }
 
-/* A reply at this point spares the client its body, but costs the connection. */
-static enum MHD_Result take_head(exchange *current, struct MHD_Connection *connection,
-                                 const char *method, const char *path)
+/* If the headers already give a problem, it is answered at once, so that the client need not send
+ * its body. The connection cannot be reused after that. */
+static enum MHD_Result take_headers(exchange *current, struct MHD_Connection *connection,
+                                    const char *method, const char *path)
 {
     ph_request *request = &current->request;
-    ph_gate_note(request->front->gate, current->visitor, PH_SERVED);
+    ph_connection_set_state(request->http->connections, current->tracked, PH_HANDLING_REQUEST);
     current->problem = ph_request_route(request, method, path);
     if (!current->problem)
         MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, current);
@@ -116,29 +120,29 @@ static enum MHD_Result take_head(exchange *current, struct MHD_Connection *conne
     current->has_unread_body = current->problem && has_body;
     if (current->has_unread_body)
         return answer(current, connection);
-    ph_gate_note(request->front->gate, current->visitor, PH_SENDING);
+    ph_connection_set_state(request->http->connections, current->tracked, PH_READING_REQUEST);
     return MHD_YES;
 }
 
-/* No reply can start in the middle of a body. What follows a problem is dropped, and earns no time,
- * nor does a body that the route has no use for. */
+/* The library cannot start a reply in the middle of a body, so the bytes after a problem are read
+ * and dropped. Only bytes that are stored extend the client's timeout. */
 static void take_body(exchange *current, const char *bytes, size_t size)
 {
     ph_request *request = &current->request;
     if (!current->problem)
         current->problem = ph_request_take_body(request, bytes, size);
-    if (request->upload.has_file)
-        ph_gate_credit(request->front->gate, current->visitor, size);
+    if (request->upload.is_open)
+        ph_connection_count_bytes(request->http->connections, current->tracked, size);
 }
 
-static enum MHD_Result on_request(void *front, struct MHD_Connection *connection, const char *path,
+static enum MHD_Result on_request(void *http, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *bytes,
                                   size_t *size, void **context)
 {
     (void)version;
     if (!*context) {
-        *context = open_exchange(front, connection);
-        return *context ? take_head(*context, connection, method, path) : MHD_NO;
+        *context = open_exchange(http, connection);
+        return *context ? take_headers(*context, connection, method, path) : MHD_NO;
     }
     if (*size == 0)
         return answer(*context, connection);
@@ -148,7 +152,7 @@ static enum MHD_Result on_request(void *front, struct MHD_Connection *connection
 }
 
 /* Closing with unread bytes would reset the connection, and a client that is still sending would
- * never see its reply. The gate ends this if the client does not. */
+ * never see its reply. If the client does not close, its timeout ends this loop. */
 static void discard_until_closed(int socket)
 {
     enum { MOST_AT_ONCE = 1 << 20 };
@@ -164,26 +168,26 @@ static void on_completed(void *user, struct MHD_Connection *connection, void **c
                          enum MHD_RequestTerminationCode reason)
 {
     (void)connection;
-    const ph_front *front = user;
+    const ph_http *http = user;
     exchange *current = *context;
     if (!current)
         return;
     ph_request_close(&current->request);
-    ph_gate_note(front->gate, current->visitor, PH_SENDING);
+    ph_connection_set_state(http->connections, current->tracked, PH_READING_REQUEST);
     if (current->has_unread_body && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         discard_until_closed(current->request.socket);
     free(current);
     *context = NULL;
 }
 
-static void on_connection(void *user, struct MHD_Connection *connection, void **visitor,
+static void on_connection(void *user, struct MHD_Connection *connection, void **tracked,
                           enum MHD_ConnectionNotificationCode event)
 {
-    const ph_front *front = user;
+    const ph_http *http = user;
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *visitor = ph_gate_enter(front->gate, socket_of(connection));
+        *tracked = ph_connection_add(http->connections, socket_of(connection));
     else
-        ph_gate_leave(front->gate, *visitor);
+        ph_connection_remove(http->connections, *tracked);
 }
 
 /* The routes decode each segment themselves, so that %2F and %00 cannot change a path's shape. */
@@ -193,13 +197,14 @@ static size_t keep_escapes(void *user, struct MHD_Connection *connection, char *
     return strlen(text);
 }
 
-static bool admit(void *daemon, int socket, const struct sockaddr *peer, socklen_t size)
+static bool serve(void *daemon, int socket, const struct sockaddr *peer, socklen_t size)
 {
     return MHD_add_connection(daemon, socket, peer, size) == MHD_YES;
 }
 
-static ph_status read_tls_files(ph_http *http, const ph_front_settings *settings, ph_error *error)
+static ph_status read_tls_files(ph_http *http, ph_error *error)
 {
+    const ph_http_settings *settings = &http->settings;
     if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
         return ph_fail(error, PH_BAD_ARGUMENT, "this libmicrohttpd was built without TLS");
     PH_TRY(ph_read_secret_text(&http->certificate, settings->certificate, error));
@@ -208,7 +213,6 @@ static ph_status read_tls_files(ph_http *http, const ph_front_settings *settings
 
 static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
 {
-    ph_front *front = http->front;
     struct MHD_OptionItem tls[] = {
         {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, http->certificate.data},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, http->private_key.data},
@@ -216,13 +220,13 @@ static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
         {MHD_OPTION_END, 0, NULL}};
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
                            MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET | (has_tls ? MHD_USE_TLS : 0);
-    /* The gate keeps the real limit on connections. */
+    /* The limit that matters is the one in connections.c, so the library's is set well above it. */
     // clang-format off
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, front,
-                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, front,
-                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, front,
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, http,
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, http,
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
                             MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
-                            MHD_OPTION_CONNECTION_LIMIT, 2 * front->most_connections,
+                            MHD_OPTION_CONNECTION_LIMIT, 2 * http->settings.most_connections,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
                             MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
                             MHD_OPTION_ARRAY, tls,
@@ -230,12 +234,12 @@ static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
     // clang-format on
 }
 
-ph_status ph_http_start(ph_http *http, int listener, ph_error *error)
+static ph_status start(ph_http *http, int listener, ph_error *error)
 {
-    const ph_front_settings *settings = &http->front->host->settings->front;
+    const ph_http_settings *settings = &http->settings;
     const bool has_tls = settings->certificate != NULL;
     if (has_tls)
-        PH_TRY(read_tls_files(http, settings, error));
+        PH_TRY(read_tls_files(http, error));
     http->daemon = start_daemon(http, has_tls);
     if (!http->daemon && has_tls)
         return ph_fail(
@@ -245,21 +249,42 @@ ph_status ph_http_start(ph_http *http, int listener, ph_error *error)
             settings->certificate, settings->private_key);
     if (!http->daemon)
         return ph_fail_system(error, errno, "start", "the HTTP server");
-    const ph_gate_settings gate = {.listener = listener,
-                                   .capacity = http->front->most_connections,
-                                   .timeout = settings->client_timeout,
-                                   .admit = admit,
-                                   .user = http->daemon};
-    return ph_gate_open(&http->front->gate, &gate, error);
+    const ph_connections_settings connections = {.listener = listener,
+                                                 .limit = settings->most_connections,
+                                                 .timeout = settings->client_timeout,
+                                                 .serve = serve,
+                                                 .user = http->daemon};
+    return ph_connections_start(&http->connections, &connections, error);
+}
+
+ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int listener,
+                        const char *token, const ph_host *host, ph_jobs *jobs, ph_error *error)
+{
+    ph_http *http = malloc(sizeof *http);
+    if (!http)
+        return ph_fail_memory(error);
+    *http = (ph_http){.settings = *settings,
+                      .host = host,
+                      .jobs = jobs,
+                      .access = token ? ph_access_with_token(token) : (ph_access){0}};
+    const ph_status status = start(http, listener, error);
+    if (status == PH_OK)
+        *out = http;
+    else
+        ph_http_stop(http);
+    return status;
 }
 
 void ph_http_stop(ph_http *http)
 {
     const double grace_seconds = 1;
-    ph_gate_shut(http->front->gate, grace_seconds);
+    if (!http)
+        return;
+    ph_connections_stop(http->connections, grace_seconds);
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
-    ph_gate_destroy(http->front->gate);
+    ph_connections_destroy(http->connections);
     ph_buffer_free(&http->certificate);
     ph_buffer_free(&http->private_key);
+    free(http);
 }

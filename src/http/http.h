@@ -2,21 +2,23 @@
 #ifndef PH_HTTP_HTTP_H
 #define PH_HTTP_HTTP_H
 
-#include "http/front.h"
+#include "jobs/jobs.h"
 
-/* Start from the first field. It may not move. */
 typedef struct {
-    ph_front *front;
-    ph_buffer certificate;
-    ph_buffer private_key;
-    struct MHD_Daemon *daemon;
-} ph_http;
+    const char *listen;      /* HOST:PORT. */
+    const char *certificate; /* These two are paths of PEM files, or null for no TLS. */
+    const char *private_key;
+    double client_timeout;
+    unsigned most_connections;
+} ph_http_settings;
 
-/* Reads the files for TLS, if any, and answers on the listening socket. Stop it even if this fails.
- */
-ph_status ph_http_start(ph_http *http, int listener, ph_error *error);
+typedef struct ph_http ph_http;
 
-/* Replies that are under way get a moment to finish. */
+/* Answers requests on the listening socket. If `token` is not null, requests must carry it. */
+ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int listener,
+                        const char *token, const ph_host *host, ph_jobs *jobs, ph_error *error);
+
+/* Replies that are under way get a moment to finish. Accepts null. */
 void ph_http_stop(ph_http *http);
 
 #endif

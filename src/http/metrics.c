@@ -1,6 +1,6 @@
 #include "http/metrics.h"
 
-#include "jobs/budget.h"
+#include "base/limit.h"
 
 #include <inttypes.h>
 
@@ -65,16 +65,16 @@ static void print_jobs(FILE *out, const ph_tally *tally)
     print_latency(out, tally);
 }
 
-static void print_clients(FILE *out, ph_front *front)
+static void print_clients(FILE *out, ph_http *http)
 {
-    print_single(out, "proofhouse_connections", "gauge", ph_gate_count(front->gate),
+    print_single(out, "proofhouse_connections", "gauge", ph_connections_count(http->connections),
                  "Open connections.");
-    print_single(out, "proofhouse_waiting_requests", "gauge", front->waiting,
+    print_single(out, "proofhouse_waiting_requests", "gauge", http->waiting,
                  "Requests with wait=1 that have no reply yet.");
     const family refusals = declare(out, "proofhouse_refusals_total", "counter", "code",
                                     "Requests that were answered with an error.");
     for (ph_problem problem = PH_NO_PROBLEM + 1; problem < PH_PROBLEM_COUNT; problem++)
-        print_labelled(refusals, PH_PROBLEMS[problem].code, (double)front->refusals[problem]);
+        print_labelled(refusals, PH_PROBLEMS[problem].code, (double)http->refusals[problem]);
 }
 
 static void print_engine(FILE *out, const ph_engine_state *engine)
@@ -86,7 +86,7 @@ static void print_engine(FILE *out, const ph_engine_state *engine)
     print_single(out, "proofhouse_partitions_admitted", "gauge", engine->admitted,
                  "Partitions in this process's pipeline.");
     print_single(out, "proofhouse_batches_total", "counter", engine->batches, "Batches formed.");
-    print_single(out, "proofhouse_overtakings_total", "counter", engine->overtakings,
+    print_single(out, "proofhouse_overtakings_total", "counter", engine->preemptions,
                  "Proofs that were paused for an urgent job.");
     print_single(out, "proofhouse_devices", "gauge", engine->devices, "Devices that were started.");
     print_single(out, "proofhouse_device_fallbacks_total", "counter", engine->fallbacks,
@@ -118,14 +118,14 @@ static void print_keys(FILE *out, ph_keyring *keys)
     json_decref(list);
 }
 
-ph_status ph_print_metrics(FILE *out, ph_front *front, ph_error *error)
+ph_status ph_print_metrics(FILE *out, ph_http *http, ph_error *error)
 {
     (void)error;
-    const ph_tally tally = ph_jobs_tally(front->jobs);
-    const ph_engine_state engine = ph_engine_inspect(front->host->engine);
+    const ph_tally tally = ph_jobs_tally(http->jobs);
+    const ph_engine_state engine = ph_engine_inspect(http->host->engine);
     print_jobs(out, &tally);
-    print_clients(out, front);
+    print_clients(out, http);
     print_engine(out, &engine);
-    print_keys(out, front->host->keys);
+    print_keys(out, http->host->keys);
     return PH_OK;
 }

@@ -1,19 +1,26 @@
 #include "http/routes.h"
 
 #include "base/integer.h"
+#include "base/json.h"
+#include "base/log.h"
+#include "base/names.h"
 #include "base/quantity.h"
+#include "http/job_json.h"
 #include "http/metrics.h"
 #include "http/path.h"
 #include "http/status_page.h"
 
+#include <poll.h>
 #include <strings.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 static const char JSON_TYPE[] = "application/json";
 static const unsigned char OPENAPI[] = {
 #include "openapi.inc"
 };
 
-enum { IS_OPEN = 1, IS_PAGE = 2, TAKES_WAIT = 4, TAKES_JOB = 8 };
+enum { NEEDS_NO_TOKEN = 1, IS_PAGE = 2, TAKES_WAIT = 4, TAKES_JOB = 8 };
 
 typedef struct ph_route {
     const char *method;
@@ -24,7 +31,7 @@ typedef struct ph_route {
 
 static ph_problem refuse_memory(ph_request *request)
 {
-    return ph_own_fault(ph_fail_memory(&request->error));
+    return ph_problem_of(ph_fail_memory(&request->error));
 }
 
 /* Consumes the document. */
@@ -46,24 +53,24 @@ static ph_problem reply_json(ph_request *request, unsigned status, json_t *docum
 }
 
 static ph_problem reply_text(ph_request *request, const char *type,
-                             ph_status (*print)(FILE *out, ph_front *front, ph_error *error))
+                             ph_status (*print)(FILE *out, ph_http *http, ph_error *error))
 {
     ph_reply *reply = &request->reply;
     FILE *out = open_memstream(&reply->body, &reply->size);
     if (!out)
         return refuse_memory(request);
-    const ph_status status = print(out, request->front, &request->error);
+    const ph_status status = print(out, request->http, &request->error);
     const bool has_failed = ferror(out);
     if (fclose(out) != 0 || has_failed)
         return refuse_memory(request);
     reply->status = 200;
     reply->type = type;
-    return ph_own_fault(status);
+    return ph_problem_of(status);
 }
 
-static ph_status print_openapi(FILE *out, ph_front *front, ph_error *error)
+static ph_status print_openapi(FILE *out, ph_http *http, ph_error *error)
 {
-    (void)front;
+    (void)http;
     return fwrite(OPENAPI, sizeof OPENAPI, 1, out) == 1 ? PH_OK : ph_fail_memory(error);
 }
 
@@ -84,56 +91,92 @@ static ph_problem show_metrics(ph_request *request)
 
 static ph_problem show_health(ph_request *request)
 {
-    PH_PASS(ph_jobs_check_health(request->front->jobs, &request->error));
+    const ph_status status = ph_jobs_check_health(request->http->jobs, &request->error);
+    if (status != PH_OK)
+        return status == PH_STOPPING ? PH_HTTP_STOPPING : PH_HTTP_UNHEALTHY;
     return reply_json(request, 200, json_pack("{ss}", "status", "ok"));
 }
 
 static ph_problem list_circuits(ph_request *request)
 {
-    json_t *list = ph_keyring_list(request->front->host->keys);
+    json_t *list = ph_keyring_list(request->http->host->keys);
     if (!list)
-        return ph_refuse(&request->error, PH_INTERNAL, "cannot read the folder of keys");
+        return ph_refuse(&request->error, PH_HTTP_INTERNAL, "cannot read the folder of keys");
     return reply_json(request, 200, json_pack("{so}", "circuits", list));
 }
 
-static ph_problem set_residence(ph_request *request, bool should_reside)
+static ph_problem set_resident(ph_request *request, bool should_load)
 {
     ph_key *key = NULL;
-    PH_PASS(ph_find_circuit(&key, request->front->host, request->name, &request->error));
-    ph_status status = PH_OK;
-    if (should_reside)
+    ph_status status = ph_host_find_key(&key, request->http->host, request->name, &request->error);
+    PH_PASS(ph_problem_of(status));
+    if (should_load)
         status = ph_key_preload(key, &request->error);
     else
         ph_key_evict(key);
     const bool is_resident = ph_key_is_resident(key);
     ph_key_release(key);
     if (status != PH_OK)
-        return status == PH_NO_MEMORY ? PH_NO_ROOM : PH_KEY_PROBLEM;
+        return status == PH_NO_SPACE || status == PH_NO_MEMORY ? PH_HTTP_NO_ROOM : PH_HTTP_BAD_KEY;
     return reply_json(
         request, 200,
-        json_pack("{so sb}", "name", ph_json_message(request->name), "resident", is_resident));
+        json_pack("{so sb}", "name", ph_json_text(request->name), "resident", is_resident));
 }
 
 static ph_problem preload_circuit(ph_request *request)
 {
-    return set_residence(request, true);
+    return set_resident(request, true);
 }
 
 static ph_problem evict_circuit(ph_request *request)
 {
-    return set_residence(request, false);
+    return set_resident(request, false);
 }
 
-static ph_problem reply_job(ph_request *request, const char *id, bool *is_gone)
+static void signal_event(void *descriptor)
 {
-    ph_jobs *jobs = request->front->jobs;
+    eventfd_write(*(const int *)descriptor, 1);
+}
+
+/* Waits until the job has ended or the client has hung up. */
+static ph_status wait_for_job(ph_request *request, const char *id, bool *has_hung_up)
+{
+    ph_jobs *jobs = request->http->jobs;
+    int event = eventfd(0, EFD_CLOEXEC);
+    if (event < 0)
+        return ph_fail_system(&request->error, errno, "wait for", "the job");
+    ph_job_wait wait = {.id = id, .wake = signal_event, .user = &event};
+    ph_status status = ph_jobs_begin_wait(jobs, &wait, &request->error);
+    if (status == PH_OK) {
+        struct pollfd watched[] = {{.fd = event, .events = POLLIN},
+                                   {.fd = request->socket, .events = POLLRDHUP}};
+        while (poll(watched, PH_LENGTH(watched), -1) < 0)
+            continue;
+        *has_hung_up = !watched[0].revents;
+        status = ph_jobs_end_wait(jobs, &wait, &request->error);
+    }
+    close(event);
+    return status;
+}
+
+static ph_problem reply_job(ph_request *request, const char *id, bool *has_hung_up)
+{
     if (request->waits)
-        PH_PASS(ph_jobs_await(jobs, is_gone, id, request->socket, &request->error));
-    if (*is_gone)
-        return ph_refuse(&request->error, PH_BAD_REQUEST,
+        PH_PASS(ph_problem_of(wait_for_job(request, id, has_hung_up)));
+    if (*has_hung_up)
+        return ph_refuse(&request->error, PH_HTTP_BAD_REQUEST,
                          "the client closed its side of the connection, which ends a wait");
-    json_t *document = NULL;
-    PH_PASS(ph_jobs_present(jobs, &document, id, &request->error));
+    ph_job_record record;
+    ph_result result;
+    const ph_status status =
+        ph_jobs_fetch(request->http->jobs, &record, &result, id, &request->error);
+    if (status != PH_OK)
+        return status == PH_NOT_FOUND ? PH_HTTP_NO_SUCH_JOB : ph_problem_of(status);
+    json_t *document = ph_job_json(&record, &result);
+    ph_result_free(&result);
+    if (!document)
+        return ph_refuse(&request->error, PH_HTTP_INTERNAL,
+                         "the result is damaged, or memory has run out");
     return reply_json(request, 200, document);
 }
 
@@ -144,28 +187,33 @@ static ph_problem show_job(ph_request *request)
 
 static ph_problem cancel_job(ph_request *request)
 {
-    PH_PASS(ph_jobs_cancel(request->front->jobs, request->name, &request->error));
+    PH_PASS(ph_problem_of(ph_jobs_cancel(request->http->jobs, request->name, &request->error)));
     return show_job(request);
 }
 
 static ph_problem submit_job(ph_request *request)
 {
-    PH_PASS(ph_upload_finish(&request->upload, &request->error));
+    const ph_status status = ph_upload_finish(&request->upload, &request->error);
+    if (status == PH_BAD_INPUT && request->upload.size == 0)
+        return ph_refuse(&request->error, PH_HTTP_BAD_INPUT,
+                         "the body is empty. Send the input as the body, as "
+                         "`curl --data-binary @FILE` does.");
+    PH_PASS(ph_problem_of(status));
     const char *id = request->upload.record.id;
     snprintf(request->reply.location, sizeof request->reply.location, "/v1/jobs/%s", id);
     if (!request->waits)
         return reply_json(request, 202, json_pack("{ss}", "id", id));
-    bool is_gone = false;
-    const ph_problem problem = reply_job(request, id, &is_gone);
-    /* Nobody has learnt the id, and without an Idempotency-Key nobody can. */
-    if (is_gone && !request->headers.idempotency_key)
-        PH_PASS(ph_jobs_cancel(request->front->jobs, id, &request->error));
+    bool has_hung_up = false;
+    const ph_problem problem = reply_job(request, id, &has_hung_up);
+    /* The client never got the id. Without an Idempotency-Key it cannot find the job again. */
+    if (has_hung_up && !request->headers.idempotency_key)
+        PH_PASS(ph_problem_of(ph_jobs_cancel(request->http->jobs, id, &request->error)));
     return problem;
 }
 
 static const ph_route ROUTES[] = {
     {"GET", "/", IS_PAGE, show_status},
-    {"GET", "/healthz", IS_OPEN, show_health},
+    {"GET", "/healthz", NEEDS_NO_TOKEN, show_health},
     {"GET", "/metrics", 0, show_metrics},
     {"GET", "/openapi.json", 0, show_openapi},
     {"GET", "/v1/circuits", 0, list_circuits},
@@ -194,16 +242,16 @@ ph_problem ph_request_route(ph_request *request, const char *method, const char 
         snprintf(allow + used, sizeof allow - used, "%s%s", used ? ", " : "",
                  is_get ? "GET, HEAD" : route->method);
     }
-    if (!has_flag(request, IS_OPEN))
-        PH_PASS(ph_access_check(&request->front->access, &request->headers.credentials,
+    if (!has_flag(request, NEEDS_NO_TOKEN))
+        PH_PASS(ph_access_check(&request->http->access, &request->headers.credentials,
                                 has_flag(request, IS_PAGE), &request->error));
     if (request->route)
         return PH_NO_PROBLEM;
     if (!allow[0])
-        return ph_refuse(&request->error, PH_NO_SUCH_ROUTE,
+        return ph_refuse(&request->error, PH_HTTP_NO_SUCH_ROUTE,
                          "there is no such route. /openapi.json lists them.");
     memcpy(request->reply.allow, allow, sizeof allow);
-    return ph_refuse(&request->error, PH_WRONG_METHOD, "this route takes %s", allow);
+    return ph_refuse(&request->error, PH_HTTP_WRONG_METHOD, "this route takes %s", allow);
 }
 
 /* A mistyped parameter would silently change what a job does, so the routes that take any refuse
@@ -219,11 +267,11 @@ ph_problem ph_request_take_parameter(ph_request *request, const char *name, cons
         return PH_NO_PROBLEM;
     }
     if (strcmp(name, "wait") != 0)
-        return ph_refuse(&request->error, PH_BAD_REQUEST, "this route takes only %s",
+        return ph_refuse(&request->error, PH_HTTP_BAD_REQUEST, "this route takes only %s",
                          is_job ? "the parameters wait and priority" : "the parameter wait");
     request->waits = strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
     if (!request->waits && strcmp(text, "0") != 0 && strcasecmp(text, "false") != 0)
-        return ph_refuse(&request->error, PH_BAD_REQUEST, "wait must be 1 or 0");
+        return ph_refuse(&request->error, PH_HTTP_BAD_REQUEST, "wait must be 1 or 0");
     return PH_NO_PROBLEM;
 }
 
@@ -231,10 +279,10 @@ ph_problem ph_request_take_parameter(ph_request *request, const char *name, cons
 static ph_problem count_waiting(ph_request *request)
 {
     enum { SPARE_CONNECTIONS = 16 };
-    ph_front *front = request->front;
+    ph_http *http = request->http;
     request->is_counted_waiting = true;
-    if (++front->waiting > front->most_connections - SPARE_CONNECTIONS)
-        return ph_refuse(&request->error, PH_QUEUE_FULL,
+    if (++http->waiting > http->settings.most_connections - SPARE_CONNECTIONS)
+        return ph_refuse(&request->error, PH_HTTP_QUEUE_FULL,
                          "too many clients are waiting. Try again later, or without wait=1.");
     return PH_NO_PROBLEM;
 }
@@ -248,7 +296,7 @@ static ph_problem read_priority(ph_priority *priority, ph_request *request)
         name = header;
     *priority = name ? ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, name) : PH_NORMAL;
     if (*priority == PH_PRIORITY_COUNT)
-        return ph_refuse(&request->error, PH_BAD_REQUEST,
+        return ph_refuse(&request->error, PH_HTTP_BAD_REQUEST,
                          "priority must be low, normal, high or urgent");
     return PH_NO_PROBLEM;
 }
@@ -257,20 +305,17 @@ static ph_problem begin_job(ph_request *request)
 {
     static const char FORM_TYPE[] = "multipart/";
     const ph_headers *headers = &request->headers;
-    const ph_front *front = request->front;
-    ph_priority priority = PH_NORMAL;
-    PH_PASS(read_priority(&priority, request));
+    ph_job_request job = {.circuit = request->name, .idempotency_key = headers->idempotency_key};
+    PH_PASS(read_priority(&job.priority, request));
     if (headers->content_type &&
         strncasecmp(headers->content_type, FORM_TYPE, sizeof FORM_TYPE - 1) == 0)
-        return ph_refuse(&request->error, PH_BAD_BODY,
+        return ph_refuse(&request->error, PH_HTTP_BAD_INPUT,
                          "the body is a form. Send the input itself, as `curl --data-binary @FILE` "
                          "does.");
-    uint64_t size = 0;
-    if (headers->content_length && !ph_parse_count(&size, headers->content_length))
-        size = 0;
-    request->upload = (ph_upload){.host = front->host, .state = front->state, .jobs = front->jobs};
-    return ph_upload_begin(&request->upload, request->name, priority, headers->idempotency_key,
-                           size, &request->error);
+    if (headers->content_length && !ph_parse_count(&job.announced_size, headers->content_length))
+        job.announced_size = 0;
+    return ph_problem_of(
+        ph_upload_begin(&request->upload, request->http->jobs, &job, &request->error));
 }
 
 ph_problem ph_request_begin(ph_request *request)
@@ -284,37 +329,34 @@ ph_problem ph_request_take_body(ph_request *request, const void *bytes, size_t s
 {
     if (!has_flag(request, TAKES_JOB))
         return PH_NO_PROBLEM;
-    const ph_problem problem = ph_upload_append(&request->upload, bytes, size, &request->error);
-    if (problem)
-        ph_upload_close(&request->upload);
-    return problem;
+    return ph_problem_of(ph_upload_append(&request->upload, bytes, size, &request->error));
 }
 
 static void reply_problem(ph_request *request, ph_problem problem)
 {
     const ph_problem_kind *kind = &PH_PROBLEMS[problem];
     ph_reply *reply = &request->reply;
-    request->front->refusals[problem]++;
+    request->http->refusals[problem]++;
     if (kind->status == 500)
         ph_log("%s", request->error.message);
     if (kind->status == 429 || kind->status == 503) {
-        const ph_tally tally = ph_jobs_tally(request->front->jobs);
+        const ph_tally tally = ph_jobs_tally(request->http->jobs);
         snprintf(reply->retry_after, sizeof reply->retry_after, "%u", ph_tally_retry_after(&tally));
     }
-    if (problem == PH_UNAUTHORIZED)
+    if (problem == PH_HTTP_UNAUTHORIZED)
         reply->challenge = has_flag(request, IS_PAGE) ? "Basic realm=\"proofhouse\"" : "Bearer";
     free(reply->body);
-    reply_json(
-        request, kind->status,
-        json_pack("{so ss}", "error", ph_json_message(request->error.message), "code", kind->code));
+    reply_json(request, kind->status,
+               json_pack("{so ss ss}", "error", ph_json_text(request->error.message), "code",
+                         kind->code, "fault", PH_FAULT_NAMES[kind->fault]));
 }
 
-/* Gives up what the request holds, so that a client which has its reply finds that free. */
-static void let_go(ph_request *request)
+/* This comes before the reply is sent, so that the client's next request finds them free. */
+static void release_resources(ph_request *request)
 {
     ph_upload_close(&request->upload);
     if (request->is_counted_waiting)
-        request->front->waiting--;
+        request->http->waiting--;
     request->is_counted_waiting = false;
 }
 
@@ -324,11 +366,11 @@ void ph_request_answer(ph_request *request, ph_problem problem)
         problem = request->route->answer(request);
     if (problem)
         reply_problem(request, problem);
-    let_go(request);
+    release_resources(request);
 }
 
 void ph_request_close(ph_request *request)
 {
-    let_go(request);
+    release_resources(request);
     free(request->reply.body);
 }

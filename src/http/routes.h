@@ -3,15 +3,15 @@
 #ifndef PH_HTTP_ROUTES_H
 #define PH_HTTP_ROUTES_H
 
-#include "http/front.h"
+#include "http/request.h"
 
 /* Finds the route, and checks that the client may use it. */
 ph_problem ph_request_route(ph_request *request, const char *method, const char *path);
 
-/* One from the query. The value may be null, and lasts as long as the request. */
+/* Takes one parameter of the query. The value may be null, and must last as long as the request. */
 ph_problem ph_request_take_parameter(ph_request *request, const char *name, const char *value);
 
-/* Makes every refusal that needs no body. */
+/* Makes every check that needs no body. */
 ph_problem ph_request_begin(ph_request *request);
 
 ph_problem ph_request_take_body(ph_request *request, const void *bytes, size_t size);

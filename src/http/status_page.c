@@ -1,9 +1,9 @@
 #include "http/status_page.h"
 
+#include "base/clock.h"
 #include "base/integer.h"
+#include "base/limit.h"
 #include "base/text.h"
-#include "base/timeline.h"
-#include "jobs/budget.h"
 #include "jobs/recorder.h"
 
 #include <math.h>
@@ -34,11 +34,11 @@ static void print_escaped(FILE *out, const char *text)
 
 static void print_health(FILE *out, ph_jobs *jobs)
 {
-    ph_error trouble;
-    if (ph_jobs_check_health(jobs, &trouble) == PH_NO_PROBLEM)
+    ph_error cause;
+    if (ph_jobs_check_health(jobs, &cause) == PH_OK)
         return;
     fputs("<p><strong>Not healthy: ", out);
-    print_escaped(out, trouble.message);
+    print_escaped(out, cause.message);
     fputs(".</strong></p>\n", out);
 }
 
@@ -48,28 +48,27 @@ static ph_status print_job(void *out, const ph_job_record *record, ph_error *err
     fprintf(out, "<tr><td><code>%.*s</code><td>", PH_SHOWN_ID_LENGTH, record->id);
     print_escaped(out, record->circuit);
     fprintf(out, "<td>%s<td>%s<td>%u of %u<td>%.1f s\n", PH_PRIORITY_NAMES[record->priority],
-            PH_JOB_STATE_NAMES[record->state],
-            record->partitions - (unsigned)__builtin_popcount(record->missing), record->partitions,
+            PH_JOB_STATE_NAMES[record->state], record->proved, record->partitions,
             fmax(0, ph_wall_seconds() - record->accepted_at));
     return PH_OK;
 }
 
-static ph_status print_queue(FILE *out, ph_front *front, ph_error *error)
+static ph_status print_queue(FILE *out, ph_http *http, ph_error *error)
 {
-    const ph_tally tally = ph_jobs_tally(front->jobs);
+    const ph_tally tally = ph_jobs_tally(http->jobs);
     const uint64_t *count = tally.in_state;
     const uint64_t live = ph_tally_live(&tally);
     fprintf(out,
             "<h2>Queue</h2>\n<p>%s queued and %s running, of at most %s. Since the start: %s done, "
             "%s failed, %s cancelled, and %s turned away by a full queue.</p>\n",
             PH_COUNT(count[PH_JOB_QUEUED]), PH_COUNT(count[PH_JOB_RUNNING]),
-            PH_COUNT(front->host->settings->front.max_queue), PH_COUNT(count[PH_JOB_DONE]),
+            PH_COUNT(ph_jobs_settings_of(http->jobs)->max_queue), PH_COUNT(count[PH_JOB_DONE]),
             PH_COUNT(count[PH_JOB_FAILED]), PH_COUNT(count[PH_JOB_CANCELLED]),
-            PH_COUNT(front->refusals[PH_QUEUE_FULL]));
+            PH_COUNT(http->refusals[PH_HTTP_QUEUE_FULL]));
     if (live == 0)
         return PH_OK;
     fputs("<table><tr><th>Job<th>Circuit<th>Priority<th>State<th>Partitions proved<th>Age\n", out);
-    PH_TRY(ph_jobs_visit_live(front->jobs, MOST_LISTED_JOBS, print_job, out, error));
+    PH_TRY(ph_jobs_visit_live(http->jobs, MOST_LISTED_JOBS, print_job, out, error));
     fputs("</table>\n", out);
     if (live > MOST_LISTED_JOBS)
         fprintf(out, "<p>And %s newer.</p>\n", PH_COUNT(live - MOST_LISTED_JOBS));
@@ -92,29 +91,29 @@ static void print_memory(FILE *out, ph_engine *engine)
             ph_format_bytes(ph_resident_bytes()).text);
 }
 
-static void print_bar(FILE *out, const ph_recorded *item, double origin, double scale)
+static void print_bar(FILE *out, const ph_recorded_span *item, double origin, double scale)
 {
-    const ph_stretch *stretch = &item->stretch;
-    const double start = fmax(stretch->start, origin);
+    const ph_stage_span *span = &item->span;
+    const double start = fmax(span->start, origin);
     fprintf(out,
             "<rect class=\"%s\" x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\">"
             "<title>%s, partition %u: %s, %.3f s</title></rect>\n",
-            PH_STAGE_NAMES[stretch->stage], (start - origin) * scale,
-            stretch->lane * LANE_HEIGHT + 2, fmax(0.5, (stretch->end - start) * scale),
-            LANE_HEIGHT - 4, item->job, stretch->partition, stretch->name,
-            stretch->end - stretch->start);
+            PH_STAGE_NAMES[span->stage], (start - origin) * scale, span->lane * LANE_HEIGHT + 2,
+            fmax(0.5, (span->end - start) * scale), LANE_HEIGHT - 4, item->job, span->partition,
+            span->name, span->end - span->start);
 }
 
-/* Once older stretches have been dropped, the picture is whole only from the first one's end. */
-static void print_timeline(FILE *out, const ph_recorded *items, size_t count)
+/* Once older spans have been dropped, the timeline starts where the oldest one that is left ends,
+ * because it would be incomplete before that. */
+static void print_timeline(FILE *out, const ph_recorded_span *items, size_t count)
 {
-    const bool has_dropped = count == PH_RECENT_STRETCHES;
-    double origin = items[0].stretch.end, end = 0;
+    const bool has_dropped = count == PH_RECENT_SPANS;
+    double origin = items[0].span.end, end = 0;
     unsigned lanes = 1;
     for (size_t i = 0; i < count; i++) {
-        origin = has_dropped ? origin : fmin(origin, items[i].stretch.start);
-        end = fmax(end, items[i].stretch.end);
-        lanes = (unsigned)ph_max(lanes, items[i].stretch.lane + 1);
+        origin = has_dropped ? origin : fmin(origin, items[i].span.start);
+        end = fmax(end, items[i].span.end);
+        lanes = (unsigned)ph_max(lanes, items[i].span.lane + 1);
     }
     const double length = fmax(end - origin, 1e-6);
     fprintf(out,
@@ -127,20 +126,20 @@ static void print_timeline(FILE *out, const ph_recorded *items, size_t count)
     for (ph_stage stage = 0; stage < PH_STAGE_COUNT; stage++)
         fprintf(out, "<span class=\"%s\">&#9632;</span>&nbsp;%s ", PH_STAGE_NAMES[stage],
                 PH_STAGE_NAMES[stage]);
-    fprintf(out, "<br>%.2f s that ended %.1f s ago. A row holds one partition at a time.</p>\n",
-            length, ph_monotonic_seconds() - end);
+    fprintf(out, "<br>%.2f s that ended %.1f s ago. A row holds one task at a time.</p>\n", length,
+            ph_monotonic_seconds() - end);
 }
 
-static ph_status print_pipeline(FILE *out, const ph_host *host, ph_error *error)
+static ph_status print_pipeline(FILE *out, const ph_http *http, ph_error *error)
 {
-    ph_recorded *items = calloc(PH_RECENT_STRETCHES, sizeof *items);
+    ph_recorded_span *items = calloc(PH_RECENT_SPANS, sizeof *items);
     if (!items)
         return ph_fail_memory(error);
-    const size_t count = ph_recorder_recent(host->recorder, items);
+    const size_t count = ph_recorder_recent(http->host->recorder, items);
     fputs("<h2>Pipeline</h2>\n", out);
     if (count > 0)
         print_timeline(out, items, count);
-    else if (host->settings->nats.url)
+    else if (ph_jobs_run_remotely(http->jobs))
         fputs("<p>The farm's workers do the proving. Each can write a <code>--trace</code>.</p>\n",
               out);
     else
@@ -169,14 +168,14 @@ static void print_keys(FILE *out, ph_keyring *keys)
     json_decref(list);
 }
 
-ph_status ph_print_status_page(FILE *out, ph_front *front, ph_error *error)
+ph_status ph_print_status_page(FILE *out, ph_http *http, ph_error *error)
 {
     fputs(HEAD, out);
-    print_health(out, front->jobs);
-    PH_TRY(print_queue(out, front, error));
-    print_memory(out, front->host->engine);
-    PH_TRY(print_pipeline(out, front->host, error));
-    print_keys(out, front->host->keys);
+    print_health(out, http->jobs);
+    PH_TRY(print_queue(out, http, error));
+    print_memory(out, http->host->engine);
+    PH_TRY(print_pipeline(out, http, error));
+    print_keys(out, http->host->keys);
     fputs("</html>\n", out);
     return PH_OK;
 }

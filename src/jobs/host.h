@@ -4,11 +4,27 @@
 
 #include "engine/engine.h"
 #include "engine/keyring.h"
-#include "jobs/settings.h"
+
+typedef struct {
+    const char *keys;    /* The folder. */
+    const char *preload; /* Null, "all", or names with commas between them. */
+    const char *backend;
+    const char *trace; /* A path, or null. */
+    unsigned threads;  /* Zero means the usable cores. */
+    uint64_t memory_limit;
+    uint64_t allowance; /* What the process may grow by outside the engine, in bytes. */
+    uint64_t device_memory;
+    bool skips_devices; /* Start no GPU, because this process leaves proving to others. */
+    unsigned lookahead;
+    unsigned batch_size;
+    double batch_wait;
+    double generator_timeout;
+} ph_host_settings;
 
 /* All zero when closed. It may not move. */
 typedef struct {
-    const ph_service_settings *settings;
+    const ph_host_settings *settings;
+    const ph_scheme *const *schemes;
     ph_pool *pool;
     ph_backend_choice backends;
     ph_engine *engine;
@@ -16,23 +32,17 @@ typedef struct {
     struct ph_recorder *recorder;
 } ph_host;
 
-/* Call this before any thread starts: it blocks SIGTERM and SIGINT, for ph_await_stop. Close the
- * host even if it fails. */
-ph_status ph_host_open(ph_host *host, const ph_service_settings *settings, ph_error *error);
+/* Borrows the settings and the list of schemes, which ends with null. */
+ph_status ph_host_open(ph_host *host, const ph_host_settings *settings,
+                       const ph_scheme *const *schemes, ph_error *error);
 void ph_host_close(ph_host *host);
 
-/* Makes a statement of a job's input, with the circuit's generator if it needs one. Close the
- * statement even if this fails. */
-ph_status ph_host_statement(ph_statement *statement, const ph_host *host, const char *circuit,
-                            ph_input_kind kind, int input, ph_error *error);
+/* As ph_keyring_find, but a file that cannot be read is PH_BAD_KEY. */
+ph_status ph_host_find_key(ph_key **key, const ph_host *host, const char *circuit, ph_error *error);
 
-/* Blocks SIGTERM and SIGINT in this thread and those that it starts. ph_host_open does so too. */
-void ph_defer_stop(void);
-
-/* Waits up to `seconds` for SIGTERM or SIGINT, and says whether one came. */
-bool ph_await_stop(double seconds);
-
-/* One printable line on standard error. It must hold no witness, token or password. */
-void ph_log(const char *format, ...) PH_PRINTF(1, 2);
+/* Parses a job's input, for the key of that circuit. The statement has its own copy of the
+ * descriptor, which must be a regular file's. */
+ph_status ph_host_parse(ph_statement **statement, const ph_host *host, const char *circuit,
+                        const ph_key *key, int input, ph_error *error);
 
 #endif

@@ -1,61 +1,82 @@
-/* The life of a job, from its acceptance until its result expires. Any thread may call these. */
+/* The life of a job, from its acceptance until its result expires. It knows no protocol. A front
+ * end submits jobs through jobs/upload.h. Any thread may call these functions, except where one
+ * says otherwise. */
 #ifndef PH_JOBS_JOBS_H
 #define PH_JOBS_JOBS_H
 
 #include "jobs/host.h"
-#include "jobs/problem.h"
+#include "jobs/runner.h"
 #include "jobs/state.h"
 #include "jobs/store.h"
 #include "jobs/tally.h"
 
+#include <sys/queue.h>
+
 typedef struct ph_jobs ph_jobs;
 
-/* Opens the store, starts the runner, and resumes what an earlier process left. Destroy the jobs
- * even if this fails. */
-ph_status ph_jobs_create(ph_jobs **out, const ph_host *host, const ph_state *state,
-                         ph_error *error);
+typedef struct {
+    unsigned max_queue; /* Jobs that may be queued or running. */
+    uint64_t max_input; /* In bytes. */
+    double result_lifetime;
+    uint64_t result_bytes; /* The oldest results go once the store is larger. Zero for no limit. */
+} ph_jobs_settings;
+
+/* Opens the store, attaches the runner, and resumes the jobs that an earlier process left. It takes
+ * over the runner, whatever the outcome, and borrows the host and the state. */
+ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const ph_host *host,
+                         const ph_state *state, ph_runner *runner, ph_error *error);
 /* Jobs that are still live stay in the store. Accepts null. */
 void ph_jobs_destroy(ph_jobs *jobs);
 
-/* Expires results, and resumes jobs that were held back. One thread calls it, every so often. */
-void ph_jobs_tend(ph_jobs *jobs);
+/* Expires results, resumes recovered jobs, and starts costly combining steps. The thread that
+ * created the jobs calls it several times a second. */
+void ph_jobs_maintain(ph_jobs *jobs);
 
-/* Whether ph_jobs_accept would take a new job just now. */
-ph_problem ph_jobs_check_room(ph_jobs *jobs, ph_error *error);
+/* If the job is done, `result` is its result, and otherwise it is empty. PH_NOT_FOUND means that
+ * there is no such job. */
+ph_status ph_jobs_fetch(ph_jobs *jobs, ph_job_record *record, ph_result *result, const char *id,
+                        ph_error *error);
 
-/* Finds the job of an earlier request with this Idempotency-Key, or leaves the id empty. */
-ph_problem ph_jobs_find_request(ph_jobs *jobs, ph_job_record *earlier, const char *request_key,
-                                ph_error *error);
+/* Does nothing if the job has ended or does not exist. */
+ph_status ph_jobs_cancel(ph_jobs *jobs, const char *id, ph_error *error);
 
-/* Stores a job whose input is in the state, and starts it. If another request with the same
- * Idempotency-Key came first, it only finds that one's job; otherwise `earlier` has no id. */
-ph_problem ph_jobs_accept(ph_jobs *jobs, ph_job_record *earlier, const ph_job_record *record,
-                          ph_key *key, int input, ph_error *error);
+/* A wait for a job to end. The caller sets the first three fields, and may wait for other things
+ * at the same time, such as its client hanging up. */
+typedef struct ph_job_wait {
+    const char *id;
+    /* Called at most once, from any thread, when the job is not live or the service is stopping. It
+     * must be quick, and may not call these functions. */
+    void (*wake)(void *user);
+    void *user;
 
-/* A job that has ended, or does not exist, stays as it is. */
-ph_problem ph_jobs_cancel(ph_jobs *jobs, const char *id, ph_error *error);
+    LIST_ENTRY(ph_job_wait) link;
+    bool is_woken;
+    bool is_interrupted;
+} ph_job_wait;
 
-/* Waits until the job is not live. `is_gone` is set if the socket's peer hung up first. */
-ph_problem ph_jobs_await(ph_jobs *jobs, bool *is_gone, const char *id, int socket, ph_error *error);
+/* If it succeeds, the wait may not move until ph_jobs_end_wait. `wake` may be called at once. */
+ph_status ph_jobs_begin_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error);
+/* Fails with PH_STOPPING if the wait was woken while its job was still live. */
+ph_status ph_jobs_end_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error);
+/* Wakes every wait, now and from now on. */
+void ph_jobs_interrupt_waits(ph_jobs *jobs);
 
-ph_problem ph_jobs_present(ph_jobs *jobs, json_t **document, const char *id, ph_error *error);
-
-/* As ph_store_visit_live. The visitor may not call any of these. */
+/* As ph_store_visit_live. The visitor may not call these functions. */
 ph_status ph_jobs_visit_live(ph_jobs *jobs, size_t most, ph_record_visitor *visit, void *user,
                              ph_error *error);
 
 ph_tally ph_jobs_tally(ph_jobs *jobs);
+const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs);
+bool ph_jobs_run_remotely(const ph_jobs *jobs);
 
-/* Fails while draining, and while the store or the runner cannot do its work. */
-ph_problem ph_jobs_check_health(ph_jobs *jobs, ph_error *error);
+/* Fails with PH_STOPPING while draining, and with PH_IO_ERROR while the store or the runner cannot
+ * do its work. */
+ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error);
 
 /* From now on, new jobs are refused. */
 void ph_jobs_drain(ph_jobs *jobs);
 
 /* Whether some job that ended during the drain has not been fetched. */
-bool ph_jobs_has_unclaimed(ph_jobs *jobs);
-
-/* From now on, ph_jobs_await does not wait. */
-void ph_jobs_dismiss_waiters(ph_jobs *jobs);
+bool ph_jobs_has_unfetched(ph_jobs *jobs);
 
 #endif

@@ -1,4 +1,4 @@
-/* A job, as the store has it and as a client sees it. */
+/* A job, as the store has it. */
 #ifndef PH_JOBS_RECORD_H
 #define PH_JOBS_RECORD_H
 
@@ -6,7 +6,8 @@
 
 #include <limits.h>
 
-enum { PH_ID_LENGTH = 32, PH_DIGEST_LENGTH = 64 };
+/* Whoever has a job's id can read and cancel it, so logs, traces and pages show only its start. */
+enum { PH_ID_LENGTH = 32, PH_SHOWN_ID_LENGTH = 8, PH_DIGEST_LENGTH = 64 };
 
 typedef enum {
     PH_JOB_QUEUED,
@@ -23,19 +24,23 @@ typedef struct {
     char id[PH_ID_LENGTH + 1]; /* Empty where no job was found. */
     char circuit[NAME_MAX + 1];
     const ph_scheme *scheme;
-    char fingerprint[sizeof((ph_key_about){0}.fingerprint)];
+    char fingerprint[PH_FINGERPRINT_LENGTH + 1]; /* Of the key. */
+    char kind[32];                               /* The statement's. */
     unsigned partitions;
-    uint32_t missing; /* Bit k is set while partition k has no result. */
-    ph_input_kind kind;
+    unsigned proved; /* How many of them have a result. */
     ph_priority priority;
     ph_job_state state;
+    /* These three describe a failed job. Store format 1 recorded no fault, so a job that failed
+     * then has PH_NO_FAULT unless it was unsatisfied. */
+    ph_fault fault;
     bool is_unsatisfied;
     ph_error failure;
-    double accepted_at;     /* On ph_wall_seconds. */
-    unsigned interruptions; /* Processes that died while it ran, since its last result. */
+    double accepted_at; /* On ph_wall_seconds. */
+    unsigned crashes;   /* Of the service while this job ran, since its last result. */
     ph_times times;
-    /* Both empty without an Idempotency-Key. The first is a hash of that key. The second, of the
-     * circuit and the body, is keyed by it, so that it cannot serve to guess a witness. */
+    /* Both are empty if the request had no idempotency key. The first is a hash of that key. The
+     * second is a hash of the circuit and the input, keyed so that it cannot be used to test a
+     * guess at the witness. */
     char request_key[PH_DIGEST_LENGTH + 1];
     char request_digest[PH_DIGEST_LENGTH + 1];
 } ph_job_record;
@@ -44,20 +49,9 @@ typedef struct {
 void ph_new_id(char id[PH_ID_LENGTH + 1]);
 bool ph_is_id(const char *text);
 
-double ph_wall_seconds(void);
-
 static inline bool ph_record_is_live(const ph_job_record *record)
 {
     return record->id[0] && record->state <= PH_JOB_RUNNING;
 }
-
-/* Sets what the record says about its key, with every partition missing. */
-void ph_record_use_key(ph_job_record *record, const ph_key *key);
-
-/* The place of `name` in `names`, or `count`. */
-unsigned ph_find_name(const char *const *names, unsigned count, const char *name);
-
-/* A new document, or null for lack of memory. `parts` is read only if the job is done. */
-json_t *ph_record_present(const ph_job_record *record, const ph_proved *parts);
 
 #endif

@@ -2,41 +2,40 @@
 
 #include "base/descriptor.h"
 #include "base/integer.h"
-#include "filecoin/result_file.h"
-#include "jobs/host.h"
+#include "base/log.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { EVENT_BYTES = 512 };
-
+/* Each descriptor is -1 if there is no such file. */
 struct ph_recorder {
     pthread_mutex_t lock;
-    int trace;  /* One array, which is closed at the end; readers accept it open. Or -1. */
-    int shared; /* ASSAY_TRACE: one event a line, among other processes'. Or -1. */
+    int trace;  /* One JSON array. Trace viewers accept it before its closing bracket is written. */
+    int shared; /* ASSAY_TRACE, which has one event on each line, and other writers too. */
     uint64_t wait_count;
     uint64_t recent_count;
-    ph_recorded recent[PH_RECENT_STRETCHES];
+    ph_recorded_span recent[PH_RECENT_SPANS];
 };
 
-/* In assay's terms. */
+/* What assay calls each stage. */
 static const struct {
-    const char *kind;
-    const char *more_arguments;
-} MEANINGS[PH_STAGE_COUNT] = {
-    [PH_QUEUED] = {"queue", ""},
-    [PH_FILLING] = {"queue", ""},
-    [PH_LOADING] = {"copy", ",\"stage\":\"loading\""},
-    [PH_SYNTHESIZING] = {"arithmetic", ",\"stage\":\"witness\""},
-    [PH_PROVING] = {"arithmetic", ",\"stage\":\"proving\""},
+    const char *category;
+    const char *stage;
+} ASSAY_NAMES[PH_STAGE_COUNT] = {
+    [PH_QUEUED] = {"queue", NULL},
+    [PH_FILLING] = {"queue", NULL},
+    [PH_LOADING] = {"copy", "loading"},
+    [PH_SYNTHESIZING] = {"arithmetic", "witness"},
+    [PH_PROVING] = {"arithmetic", "proving"},
 };
 
-static void give_up(int *file, const char *name)
+static void abandon_file(int *file, const char *name)
 {
     ph_error error;
     ph_error_set_system(&error, errno, "write", name);
@@ -45,54 +44,58 @@ static void give_up(int *file, const char *name)
     *file = -1;
 }
 
-static void emit(ph_recorder *recorder, const char *event)
+/* Consumes the event, and gives text to free(), or null if memory ran out. */
+static char *print_event(json_t *event)
 {
-    if (recorder->trace >= 0 && dprintf(recorder->trace, ",\n%s", event) < 0)
-        give_up(&recorder->trace, "the trace");
-    if (recorder->shared < 0)
-        return;
-    flock(recorder->shared, LOCK_EX);
-    if (dprintf(recorder->shared, "%s\n", event) < 0)
-        give_up(&recorder->shared, "ASSAY_TRACE");
-    else
-        flock(recorder->shared, LOCK_UN);
+    char *text = json_dumps(event, JSON_COMPACT);
+    json_decref(event);
+    return text;
 }
 
-static void emit_span(ph_recorder *recorder, const ph_recorded *item, const char *timing)
+static void write_event(ph_recorder *recorder, json_t *event)
 {
-    const ph_stretch *stretch = &item->stretch;
-    char event[EVENT_BYTES];
-    snprintf(event, sizeof event,
-             "{\"name\":\"%s\",\"cat\":\"%s\",%s,\"pid\":%d,\"tid\":%u,"
-             "\"args\":{\"job\":\"%s\",\"partition\":\"%u\"%s}}",
-             stretch->name, MEANINGS[stretch->stage].kind, timing, getpid(),
-             stretch->is_admitted ? stretch->lane + 1 : 0, item->job, stretch->partition,
-             MEANINGS[stretch->stage].more_arguments);
-    emit(recorder, event);
+    char *text = print_event(event);
+    if (text && recorder->trace >= 0 && dprintf(recorder->trace, ",\n%s", text) < 0)
+        abandon_file(&recorder->trace, "the trace");
+    if (text && recorder->shared >= 0) {
+        flock(recorder->shared, LOCK_EX);
+        if (dprintf(recorder->shared, "%s\n", text) < 0)
+            abandon_file(&recorder->shared, "ASSAY_TRACE");
+        else
+            flock(recorder->shared, LOCK_UN);
+    }
+    free(text);
 }
 
-/* A lane is drawn as a thread. Waits in the queue overlap freely, so they are asynchronous. */
-static void trace_stretch(ph_recorder *recorder, const ph_recorded *item)
+/* `type` is a Chrome trace event's. It consumes `value`, the extra member that the type needs. */
+static json_t *make_event(const ph_recorded_span *item, const char *type, uint64_t microseconds,
+                          const char *member, json_t *value)
 {
-    const uint64_t start = (uint64_t)(item->stretch.start * 1e6);
-    const uint64_t end = ph_max(start, (uint64_t)(item->stretch.end * 1e6));
-    char timing[128];
-    if (item->stretch.is_admitted) {
-        snprintf(timing, sizeof timing, "\"ph\":\"X\",\"ts\":%" PRIu64 ",\"dur\":%" PRIu64, start,
-                 end - start);
-        emit_span(recorder, item, timing);
+    const ph_stage_span *span = &item->span;
+    return json_pack("{ss ss ss sI so si si s{ss so ss*}}", "name", span->name, "cat",
+                     ASSAY_NAMES[span->stage].category, "ph", type, "ts", (json_int_t)microseconds,
+                     member, value, "pid", getpid(), "tid",
+                     span->is_admitted ? (int)span->lane + 1 : 0, "args", "job", item->job,
+                     "partition", json_sprintf("%u", span->partition), "stage",
+                     ASSAY_NAMES[span->stage].stage);
+}
+
+/* A lane is drawn as a thread. Waits in the queue overlap, so they are asynchronous events. */
+static void write_span(ph_recorder *recorder, const ph_recorded_span *item)
+{
+    const uint64_t start = (uint64_t)(item->span.start * 1e6);
+    const uint64_t end = ph_max(start, (uint64_t)(item->span.end * 1e6));
+    if (item->span.is_admitted) {
+        json_t *duration = json_integer((json_int_t)(end - start));
+        write_event(recorder, make_event(item, "X", start, "dur", duration));
         return;
     }
-    const uint64_t wait = ++recorder->wait_count;
-    for (int is_end = 0; is_end <= 1; is_end++) {
-        snprintf(timing, sizeof timing,
-                 "\"ph\":\"%c\",\"ts\":%" PRIu64 ",\"id\":\"%d.%" PRIu64 "\"", is_end ? 'e' : 'b',
-                 is_end ? end : start, getpid(), wait);
-        emit_span(recorder, item, timing);
-    }
+    json_t *id = json_sprintf("%d.%" PRIu64, getpid(), ++recorder->wait_count);
+    write_event(recorder, make_event(item, "b", start, "id", json_incref(id)));
+    write_event(recorder, make_event(item, "e", end, "id", id));
 }
 
-/* A worker's names come from the broker, so only what needs no escaping is kept. */
+/* A worker gets its jobs' names from the broker, so only letters and digits are kept. */
 static void shorten(char shown[PH_SHOWN_ID_LENGTH + 1], const char *job)
 {
     const size_t plain =
@@ -112,67 +115,73 @@ void ph_recorder_observe_activity(void *user, const char *job, const ph_activity
     if (recorder->trace >= 0 || recorder->shared >= 0) {
         json_t *event = ph_activity_event(activity, 0);
         json_object_set_new(json_object_get(event, "args"), "job", json_string(shown));
-        char *text = json_dumps(event, JSON_COMPACT);
-        if (text)
-            emit(recorder, text);
-        free(text);
-        json_decref(event);
+        write_event(recorder, event);
     }
     pthread_mutex_unlock(&recorder->lock);
 }
 
-void ph_recorder_observe(void *user, const ph_stretch *stretch)
+void ph_recorder_observe(void *user, const ph_stage_span *span)
 {
     ph_recorder *recorder = user;
-    ph_recorded item = {.stretch = *stretch};
-    item.stretch.job = NULL;
-    shorten(item.job, stretch->job);
+    ph_recorded_span item = {.span = *span};
+    item.span.job = NULL;
+    shorten(item.job, span->job);
 
     pthread_mutex_lock(&recorder->lock);
-    if (stretch->is_admitted)
-        recorder->recent[recorder->recent_count++ % PH_RECENT_STRETCHES] = item;
+    if (span->is_admitted)
+        recorder->recent[recorder->recent_count++ % PH_RECENT_SPANS] = item;
     if (recorder->trace >= 0 || recorder->shared >= 0)
-        trace_stretch(recorder, &item);
+        write_span(recorder, &item);
     pthread_mutex_unlock(&recorder->lock);
 }
 
-size_t ph_recorder_recent(ph_recorder *recorder, ph_recorded out[PH_RECENT_STRETCHES])
+size_t ph_recorder_recent(ph_recorder *recorder, ph_recorded_span out[PH_RECENT_SPANS])
 {
     pthread_mutex_lock(&recorder->lock);
-    const size_t count = ph_min(recorder->recent_count, PH_RECENT_STRETCHES);
+    const size_t count = ph_min(recorder->recent_count, PH_RECENT_SPANS);
     for (size_t i = 0; i < count; i++)
-        out[i] = recorder->recent[(recorder->recent_count - count + i) % PH_RECENT_STRETCHES];
+        out[i] = recorder->recent[(recorder->recent_count - count + i) % PH_RECENT_SPANS];
     pthread_mutex_unlock(&recorder->lock);
     return count;
 }
 
-static ph_status start_trace(ph_recorder *recorder, const char *path, ph_error *error)
+static ph_status start_trace(int *trace, const char *path, ph_error *error)
 {
+    char *first = print_event(json_pack("{ss ss si si s{ss}}", "name", "process_name", "ph", "M",
+                                        "pid", getpid(), "tid", 0, "args", "name", "proofhouse"));
+    if (!first)
+        return ph_fail_memory(error);
     const int inherited = strcmp(path, "-") == 0 ? STDOUT_FILENO : ph_named_descriptor(path);
-    if (inherited < 0)
-        PH_TRY(ph_check_replaceable(path, true, error));
-    recorder->trace = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0)
-                                     : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (recorder->trace < 0 ||
-        dprintf(recorder->trace,
-                "[{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":0,"
-                "\"args\":{\"name\":\"proofhouse\"}}",
-                getpid()) < 0)
-        return ph_fail_system(error, errno, "write", path);
-    return PH_OK;
+    const int file = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    const ph_status status = file >= 0 && dprintf(file, "[%s", first) >= 0
+                                 ? PH_OK
+                                 : ph_fail_system(error, errno, "write", path);
+    free(first);
+    if (status == PH_OK)
+        *trace = file;
+    else if (file >= 0)
+        close(file);
+    return status;
 }
 
-ph_status ph_recorder_create(ph_recorder **recorder, const char *trace, ph_error *error)
+ph_status ph_recorder_create(ph_recorder **out, const char *trace, ph_error *error)
 {
-    *recorder = calloc(1, sizeof **recorder);
-    if (!*recorder)
+    ph_recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder)
         return ph_fail_memory(error);
-    pthread_mutex_init(&(*recorder)->lock, NULL);
-    (*recorder)->trace = (*recorder)->shared = -1;
+    recorder->trace = recorder->shared = -1;
+    const ph_status status = trace ? start_trace(&recorder->trace, trace, error) : PH_OK;
+    if (status != PH_OK) {
+        free(recorder);
+        return status;
+    }
     const char *shared = getenv("ASSAY_TRACE");
     if (shared && *shared && !(trace && strcmp(trace, shared) == 0))
-        (*recorder)->shared = open(shared, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    return trace ? start_trace(*recorder, trace, error) : PH_OK;
+        recorder->shared = open(shared, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    pthread_mutex_init(&recorder->lock, NULL);
+    *out = recorder;
+    return PH_OK;
 }
 
 void ph_recorder_destroy(ph_recorder *recorder)
@@ -180,7 +189,7 @@ void ph_recorder_destroy(ph_recorder *recorder)
     if (!recorder)
         return;
     if (recorder->trace >= 0 && dprintf(recorder->trace, "\n]\n") < 0)
-        give_up(&recorder->trace, "the trace");
+        abandon_file(&recorder->trace, "the trace");
     if (recorder->trace >= 0)
         close(recorder->trace);
     if (recorder->shared >= 0)

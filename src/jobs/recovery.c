@@ -1,10 +1,11 @@
 /* Resumes the jobs that an earlier process left.
  *
- * One of them may be what killed it. A job that was running at several deaths is a suspect, and
- * runs before the other leftovers and without them, so that they do not share its blame. After
- * several more it fails. */
-#include "jobs/jobs_private.h"
+ * One of them may have made that process crash. So a job that was running at several crashes runs
+ * alone, before the other recovered jobs, and another crash then counts only against it. After
+ * several more, it fails. */
+#include "jobs/internal.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -12,114 +13,141 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEATHS_TO_SUSPECT = 3, DEATHS_TO_FAIL = 10 };
+enum { CRASHES_TO_RUN_ALONE = 3, CRASHES_TO_FAIL = 10 };
 
-static ph_status add_leftover(void *user, const ph_job_record *record, ph_error *error)
+static ph_status add_job(void *user, const ph_job_record *record, ph_error *error)
 {
     ph_jobs *jobs = user;
-    ph_leftovers *leftovers = &jobs->leftovers;
-    if (leftovers->count == leftovers->capacity) {
-        const size_t capacity = 2 * leftovers->capacity + 64;
-        ph_leftover *grown = reallocarray(leftovers->items, capacity, sizeof *grown);
+    ph_recovery *recovery = &jobs->recovery;
+    if (recovery->count == recovery->capacity) {
+        const size_t capacity = 2 * recovery->capacity + 64;
+        ph_recovered_job *grown = reallocarray(recovery->items, capacity, sizeof *grown);
         if (!grown)
             return ph_fail_memory(error);
-        leftovers->items = grown;
-        leftovers->capacity = capacity;
+        recovery->items = grown;
+        recovery->capacity = capacity;
     }
-    ph_leftover *item = &leftovers->items[leftovers->count++];
+    ph_recovered_job *item = &recovery->items[recovery->count++];
     memcpy(item->id, record->id, sizeof item->id);
-    item->is_suspect = record->interruptions >= DEATHS_TO_SUSPECT;
+    item->must_run_alone = record->crashes >= CRASHES_TO_RUN_ALONE;
     jobs->tally.in_state[record->state]++;
     return PH_OK;
 }
 
-ph_status ph_jobs_find_leftovers(ph_jobs *jobs, ph_error *error)
+ph_status ph_jobs_begin_recovery(ph_jobs *jobs, ph_error *error)
 {
-    /* A farm's jobs run elsewhere, and went on without their front. */
-    if (!jobs->host->settings->nats.url)
-        PH_TRY(ph_store_requeue(&jobs->store, true, error));
-    PH_TRY(ph_store_visit_live(&jobs->store, SIZE_MAX, add_leftover, jobs, error));
+    const ph_requeue requeue = {.is_proving_remote = jobs->runner->is_remote, .has_crashed = true};
+    PH_TRY(ph_store_requeue(&jobs->store, requeue, error));
+    PH_TRY(ph_store_visit_live(&jobs->store, SIZE_MAX, add_job, jobs, error));
     ph_state_sweep(jobs->state, ph_jobs_is_live, jobs);
-    const size_t count = jobs->leftovers.count;
+    const size_t count = jobs->recovery.count;
     if (count > 0)
         ph_log("resuming %s job%s", PH_COUNT(count), PH_PLURAL(count));
     return PH_OK;
 }
 
-/* Partitions that were proved with two keys would not make one proof. */
-static ph_status adopt_key(ph_jobs *jobs, ph_job_record *record, const ph_key *key, ph_error *error)
+static ph_status find_key(ph_key **key, const ph_host *host, const ph_job_record *record,
+                          ph_error *error)
 {
-    const ph_key_about *about = ph_key_describe(key);
-    if (about->scheme != record->scheme)
-        return ph_fail(error, PH_BAD_INPUT, "%s was a %s circuit, and is now a %s one",
-                       record->circuit, record->scheme->name, about->scheme->name);
-    if (strcmp(about->fingerprint, record->fingerprint) == 0)
+    const ph_status status = ph_host_find_key(key, host, record->circuit, error);
+    if (status != PH_OK)
+        return status == PH_NOT_FOUND ? PH_BAD_KEY : status;
+    const ph_scheme *scheme = ph_key_describe(*key)->scheme;
+    if (scheme == record->scheme)
         return PH_OK;
-    ph_record_use_key(record, key);
+    ph_key_release(*key);
+    return ph_fail(error, PH_BAD_KEY, "%s was a %s circuit, and is now a %s one", record->circuit,
+                   record->scheme->name, scheme->name);
+}
+
+/* The input was parsed when the job was accepted, so a failure now is not the input's fault. */
+static ph_status parse_input(ph_statement **statement, const ph_jobs *jobs,
+                             const ph_job_record *record, const ph_key *key, ph_error *error)
+{
+    int input = -1;
+    PH_TRY(ph_state_open_input(jobs->state, &input, record->id, error));
+    const ph_status status =
+        ph_host_parse(statement, jobs->host, record->circuit, key, input, error);
+    close(input);
+    return ph_fault_of(status) == PH_INPUT_FAULT ? PH_IO_ERROR : status;
+}
+
+/* If the key was replaced, the job starts again, because partitions that were proved under two
+ * keys would not make one proof. */
+static ph_status plan_again(ph_jobs *jobs, ph_job_record *record, const ph_key *key,
+                            const ph_statement *statement, ph_error *error)
+{
+    const ph_job_record stored = *record;
+    PH_TRY(ph_record_plan(record, key, statement, error));
+    if (strcmp(record->kind, stored.kind) != 0)
+        return ph_fail(error, PH_IO_ERROR, "the stored input is damaged");
+    if (strcmp(record->fingerprint, stored.fingerprint) == 0 &&
+        record->partitions == stored.partitions)
+        return PH_OK;
     pthread_mutex_lock(&jobs->lock);
     const ph_status status = ph_store_change_key(&jobs->store, record, error);
     pthread_mutex_unlock(&jobs->lock);
     return status;
 }
 
-static ph_status restart(ph_jobs *jobs, ph_key **key, int *input, const char *id, ph_error *error)
+static ph_status restart(ph_jobs *jobs, const char *id, ph_error *error)
 {
     ph_job_record record;
-    pthread_mutex_lock(&jobs->lock);
-    const ph_status status = ph_store_find(&jobs->store, &record, id, error);
-    pthread_mutex_unlock(&jobs->lock);
-    if (status != PH_OK || !ph_record_is_live(&record))
-        return status;
-    if (record.interruptions >= DEATHS_TO_FAIL)
-        return ph_fail(error, PH_BAD_INPUT,
+    PH_TRY(ph_jobs_find(jobs, &record, id, error));
+    if (!ph_record_is_live(&record))
+        return PH_OK;
+    if (record.crashes >= CRASHES_TO_FAIL)
+        return ph_fail(error, PH_IO_ERROR,
                        "the service died %u times while running this job. If it was killed for "
                        "lack of memory, lower --memory-limit.",
-                       record.interruptions);
-    PH_TRY(ph_keyring_find(jobs->host->keys, key, record.circuit, error));
-    PH_TRY(adopt_key(jobs, &record, *key, error));
-    PH_TRY(ph_state_open_input(jobs->state, input, id, error));
-    ph_jobs_dispatch(jobs, &record, *key, *input, true);
-    return PH_OK;
+                       record.crashes);
+    ph_key *key = NULL;
+    ph_statement *statement = NULL;
+    PH_TRY(find_key(&key, jobs->host, &record, error));
+    ph_status status = parse_input(&statement, jobs, &record, key, error);
+    if (status == PH_OK)
+        status = plan_again(jobs, &record, key, statement, error);
+    if (status == PH_OK)
+        ph_jobs_dispatch(jobs, &record, key, statement, true);
+    ph_statement_release(statement);
+    ph_key_release(key);
+    return status;
 }
 
 static void resume(ph_jobs *jobs, const char *id)
 {
-    ph_key *key = NULL;
-    int input = -1;
     ph_error error;
-    if (restart(jobs, &key, &input, id, &error) != PH_OK) {
-        ph_error_prefix(&error, "cannot resume the job after a restart: ");
-        ph_jobs_fail(jobs, id, error.message);
-    }
-    if (input >= 0)
-        close(input);
-    ph_key_release(key);
+    const ph_status status = restart(jobs, id, &error);
+    if (status == PH_OK)
+        return;
+    ph_error_prefix(&error, "cannot resume the job after a restart: ");
+    ph_jobs_fail(jobs, id, status, &error);
 }
 
-/* Says whether a suspect is running. */
-static bool try_suspects(ph_jobs *jobs)
+/* Resumes the jobs that must run alone, one at a time. Returns whether one is still running. */
+static bool resume_lone_jobs(ph_jobs *jobs)
 {
-    ph_leftovers *leftovers = &jobs->leftovers;
-    while (!leftovers->running_alone || !ph_jobs_is_live(jobs, leftovers->running_alone)) {
-        if (leftovers->cursor == leftovers->count)
+    ph_recovery *recovery = &jobs->recovery;
+    while (!recovery->running_alone || !ph_jobs_is_live(jobs, recovery->running_alone)) {
+        if (recovery->cursor == recovery->count)
             return false;
-        const ph_leftover *item = &leftovers->items[leftovers->cursor++];
-        leftovers->running_alone = item->is_suspect ? item->id : NULL;
-        if (item->is_suspect)
+        const ph_recovered_job *item = &recovery->items[recovery->cursor++];
+        recovery->running_alone = item->must_run_alone ? item->id : NULL;
+        if (item->must_run_alone)
             resume(jobs, item->id);
     }
     return true;
 }
 
-void ph_jobs_resume_leftovers(ph_jobs *jobs)
+void ph_jobs_advance_recovery(ph_jobs *jobs)
 {
-    ph_leftovers *leftovers = &jobs->leftovers;
-    if (try_suspects(jobs))
+    ph_recovery *recovery = &jobs->recovery;
+    if (resume_lone_jobs(jobs))
         return;
-    for (size_t i = 0; i < leftovers->count; i++) {
-        if (!leftovers->items[i].is_suspect)
-            resume(jobs, leftovers->items[i].id);
+    for (size_t i = 0; i < recovery->count; i++) {
+        if (!recovery->items[i].must_run_alone)
+            resume(jobs, recovery->items[i].id);
     }
-    free(leftovers->items);
-    *leftovers = (ph_leftovers){0};
+    free(recovery->items);
+    *recovery = (ph_recovery){0};
 }

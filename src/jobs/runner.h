@@ -1,48 +1,55 @@
-/* Where the service's jobs are proved: in this process's engine, or on a farm. */
+/* Where jobs are proved: in this process's engine, or on a farm. */
 #ifndef PH_JOBS_RUNNER_H
 #define PH_JOBS_RUNNER_H
 
 #include "engine/engine.h"
 
-/* What a runner tells the job store, from any thread and with no lock of its own held. Each accepts
- * an id that is unknown or whose job has ended, and a repeat. */
+/* A runner calls these from any thread, holding no lock of its own. Each ignores a repeated event,
+ * and an id that is unknown or whose job has ended. */
 typedef struct {
     void (*started)(void *user, const char *id);
-    /* The first result stored for a partition wins, and the last partition ends the job. These two
-     * return false only if the store failed, so that the news should be told again. */
-    bool (*proved)(void *user, const char *id, unsigned partition, const ph_proved *proved,
+    /* The first result that is stored for a partition is kept. This and `failed` return false only
+     * if the store could not be written, and the runner should then try again. */
+    bool (*proved)(void *user, const char *id, unsigned partition, const ph_result *result,
                    const ph_times *times);
-    bool (*failed)(void *user, const char *id, const char *message, const ph_times *times);
-    /* In place of `failed`, for PH_INVALID: the input does not satisfy the circuit. */
-    bool (*unsatisfied)(void *user, const char *id, const char *message, const ph_times *times);
+    /* `status` says whose fault it is. */
+    bool (*failed)(void *user, const char *id, ph_status status, const char *message,
+                   const ph_times *times);
     /* Whether the job is queued or running. */
     bool (*is_live)(void *user, const char *id);
     void *user;
 } ph_runner_events;
 
-/* Everything in it is borrowed for the call. */
+/* A job to run. It is all borrowed for the call, but the key and the statement may be retained. */
 typedef struct {
     const char *id;
     const char *circuit;
     ph_key *key;
+    ph_statement *statement;
     ph_priority priority;
-    ph_input_kind kind;
-    int input;           /* A regular file, to copy with dup() and read with pread(). */
-    uint32_t partitions; /* Those with no stored result. */
-    bool is_recovered;   /* An earlier process may have started it already. */
+    ph_task_plan plan;
+    const bool *is_proved; /* One for each partition. After a restart, all may be true. */
+    bool is_recovered;     /* An earlier process may have started it already. */
 } ph_dispatch;
 
 typedef struct ph_runner ph_runner;
 
 struct ph_runner {
-    /* Does not wait for a proof, or for a network. After a failure there are no events. */
+    /* Whether other processes do the proving. If so, jobs need none of this process's memory, and
+     * go on when it stops. */
+    bool is_remote;
+    /* Called once, before any job starts. `store_name` is made of letters and digits, and stays
+     * the same for as long as the job store exists. */
+    ph_status (*attach)(ph_runner *runner, const char *store_name, ph_runner_events events,
+                        ph_error *error);
+    /* Waits for neither a proof nor a network. After a failure there are no events. */
     ph_status (*start)(ph_runner *runner, const ph_dispatch *dispatch, ph_error *error);
     /* The job is done, failed or cancelled: stops what is left of it, and drops what is kept for
-     * it. Does not wait, and may be called from within an event. */
+     * it. It does not wait, and may be called from within an event. */
     void (*end)(ph_runner *runner, const char *id);
-    /* Null if it can do its work, and otherwise why not, in words that last forever. */
-    const char *(*trouble)(ph_runner *runner);
-    /* Abandons its work without failing any job, and makes no event after it returns. */
+    /* Null if the runner can do its work, and otherwise a constant text that says why not. */
+    const char *(*check_health)(ph_runner *runner);
+    /* Abandons its work without failing any job. There is no event after it returns. */
     void (*destroy)(ph_runner *runner);
 };
 

@@ -51,7 +51,7 @@ ph_status ph_sql_script(sqlite3 *database, const char *sql, ph_error *error)
                                                                       : fail(database, error);
 }
 
-ph_status ph_sql_conclude(sqlite3 *database, ph_status status, ph_error *error)
+ph_status ph_sql_end_transaction(sqlite3 *database, ph_status status, ph_error *error)
 {
     if (status == PH_OK)
         status = ph_sql_script(database, "COMMIT", error);

@@ -43,7 +43,7 @@ ph_sql_reader ph_sql_read_integer;
 ph_status ph_sql_script(sqlite3 *database, const char *sql, ph_error *error);
 
 /* Commits the open transaction if `status` is PH_OK. After any failure it is rolled back. */
-ph_status ph_sql_conclude(sqlite3 *database, ph_status status, ph_error *error);
+ph_status ph_sql_end_transaction(sqlite3 *database, ph_status status, ph_error *error);
 
 /* Empty for NULL. */
 const char *ph_sql_text(sqlite3_stmt *row, int column);

@@ -1,8 +1,8 @@
 #include "jobs/state.h"
 
+#include "base/log.h"
 #include "base/memory.h"
-#include "engine/intake.h"
-#include "jobs/host.h"
+#include "base/temporary.h"
 #include "jobs/record.h"
 
 #include <dirent.h>
@@ -16,7 +16,7 @@
 static const char DATABASE[] = "jobs.sqlite";
 static const char WITNESSES[] = "witnesses";
 
-/* A process that was killed a moment ago may not have let go yet. */
+/* A process that was killed a moment ago may still hold the lock. */
 static ph_status take_lock(ph_state *state, int folder, const char *path, ph_error *error)
 {
     enum { TRIES = 50, PAUSE_MICROSECONDS = 10000 };
@@ -34,8 +34,9 @@ static ph_status take_lock(ph_state *state, int folder, const char *path, ph_err
                    "another service is using %s. Stop it, or give this one its own --state.", path);
 }
 
-/* SQLite would make its file readable by all. Its journal copies the mode that it finds. */
-static ph_status furnish(ph_state *state, int folder, const char *path, ph_error *error)
+/* The database is created here because SQLite would make it readable by everyone. SQLite gives its
+ * journal the mode of the database. */
+static ph_status create_contents(ph_state *state, int folder, const char *path, ph_error *error)
 {
     const int database = openat(folder, DATABASE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (database < 0)
@@ -76,8 +77,10 @@ ph_status ph_state_open(ph_state *state, const char *path, ph_error *error)
         sync_parent(folder);
     ph_status status = take_lock(state, folder, path, error);
     if (status == PH_OK)
-        status = furnish(state, folder, path, error);
+        status = create_contents(state, folder, path, error);
     close(folder);
+    if (status != PH_OK)
+        ph_state_close(state);
     return status;
 }
 
@@ -94,7 +97,7 @@ void ph_state_close(ph_state *state)
 ph_status ph_state_create_input(const ph_state *state, int *input, const char *id, ph_error *error)
 {
     if (!state->database)
-        return ph_open_secret_file(input, error);
+        return ph_open_temporary(input, error);
     ph_state_remove_input(state, id);
     *input = openat(state->witnesses, id, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return *input >= 0 ? PH_OK : ph_fail_system(error, errno, "store", "the input");

@@ -4,7 +4,7 @@
  *     jobs.sqlite     the job store
  *     witnesses/ID    the input of each job that has not ended
  *
- * Without one, inputs are files with no name, and nothing here touches a folder. */
+ * Without such a folder, each input is a temporary file with no name. */
 #ifndef PH_JOBS_STATE_H
 #define PH_JOBS_STATE_H
 
@@ -18,11 +18,12 @@ typedef struct {
     int witnesses;
 } ph_state;
 
-/* `path` may be null. Creates the folder if need be. Close the state even if this fails. */
+/* `path` may be null. Creates the folder if need be. */
 ph_status ph_state_open(ph_state *state, const char *path, ph_error *error);
 void ph_state_close(ph_state *state);
 
-/* An empty file of mode 0600, to read and write. It takes the place of any for the same job. */
+/* Creates an empty file of mode 0600, to read and write. It replaces any earlier input of the job.
+ */
 ph_status ph_state_create_input(const ph_state *state, int *input, const char *id, ph_error *error);
 
 /* Waits until the file and its name are on the disk. */

@@ -1,5 +1,5 @@
-/* Jobs and their results, in SQLite. A change is on the disk when its call returns.
- * One thread at a time may use a store. */
+/* Jobs and their results, in SQLite. Outside a transaction, a change is on the disk when its call
+ * returns. One thread at a time may use a store. Damage is reported as PH_IO_ERROR. */
 #ifndef PH_JOBS_STORE_H
 #define PH_JOBS_STORE_H
 
@@ -8,17 +8,24 @@
 
 typedef struct {
     sqlite3 *database;
-    char name[PH_ID_LENGTH + 1]; /* Random, and as old as the store. */
+    const ph_scheme *const *schemes;
+    char name[PH_ID_LENGTH + 1]; /* It is random, and was chosen when the store was created. */
 } ph_store;
 
-typedef ph_status ph_record_visitor(void *user, const ph_job_record *record, ph_error *error);
+/* store_format.c */
 
-/* In memory if `path` is null. Refuses a newer format. Close the store even if this fails. */
-ph_status ph_store_open(ph_store *store, const char *path, ph_error *error);
+/* The store is in memory if `path` is null. An older format is migrated, and a newer one refused.
+ * It borrows the list of schemes, which ends with null. */
+ph_status ph_store_open(ph_store *store, const char *path, const ph_scheme *const *schemes,
+                        ph_error *error);
 void ph_store_close(ph_store *store);
 
-/* Stamps the store with its format. Doing so again shows whether it can be written. */
+/* Writes the format's version. Writing it again is a way to test that the store can be written. */
 ph_status ph_store_touch(ph_store *store, ph_error *error);
+
+ph_status ph_store_fail_damaged(ph_error *error);
+
+/* store.c */
 
 ph_status ph_store_insert(ph_store *store, const ph_job_record *record, ph_error *error);
 
@@ -27,29 +34,57 @@ ph_status ph_store_find(ph_store *store, ph_job_record *record, const char *id, 
 ph_status ph_store_find_request(ph_store *store, ph_job_record *record, const char *request_key,
                                 ph_error *error);
 
-/* Saves the state, the failure, the times and the interruptions, and with them one partition's
- * result unless `proved` is null. */
-ph_status ph_store_update(ph_store *store, const ph_job_record *record, unsigned partition,
-                          const ph_proved *proved, ph_error *error);
+/* Saves the state, the failure, the times, and the counts of results and crashes. */
+ph_status ph_store_update(ph_store *store, const ph_job_record *record, ph_error *error);
 
-/* Saves what the record says about its key, and drops the results made with the old one. */
+/* Saves the fingerprint and the number of partitions, and deletes the job's results. */
 ph_status ph_store_change_key(ph_store *store, const ph_job_record *record, ph_error *error);
 
-/* Fills zeroed `parts` for a job that is done. Free each even if this fails. */
-ph_status ph_store_read_parts(ph_store *store, ph_proved parts[PH_MOST_PARTITIONS],
-                              const ph_job_record *record, ph_error *error);
+typedef ph_status ph_record_visitor(void *user, const ph_job_record *record, ph_error *error);
 
 /* Visits up to `most` live jobs, oldest first. The visitor may not use the store. */
 ph_status ph_store_visit_live(ph_store *store, size_t most, ph_record_visitor *visit, void *user,
                               ph_error *error);
 
-/* Puts running jobs back in the queue. */
-ph_status ph_store_requeue(ph_store *store, bool was_interrupted, ph_error *error);
+typedef struct {
+    bool is_proving_remote; /* Only jobs that were being combined ran in this process. */
+    bool has_crashed;       /* Count a crash against each job. */
+} ph_requeue;
 
-/* Forgets jobs that ended before this time. */
+/* Puts the jobs that were running in this store's last process back in the queue. */
+ph_status ph_store_requeue(ph_store *store, ph_requeue how, ph_error *error);
+
+/* Deletes jobs that ended before this time. */
 ph_status ph_store_expire(ph_store *store, double ended_before, ph_error *error);
 
-/* Forgets the jobs that ended longest ago, but never the last, until the store is this small. */
+/* Deletes the jobs that ended longest ago, but never the latest, until the store is this small. */
 ph_status ph_store_trim(ph_store *store, uint64_t most_bytes, ph_error *error);
+
+/* store_results.c. A part is one partition's result. A job that is done has no parts, only the
+ * result that they were combined into. */
+
+ph_status ph_store_add_part(ph_store *store, const char *id, unsigned partition,
+                            const ph_result *part, ph_error *error);
+ph_status ph_store_lacks_part(ph_store *store, bool *is_lacking, const char *id, unsigned partition,
+                              ph_error *error);
+
+/* Sets is_proved[k] for each partition k that has a part, and leaves the others as they are. */
+ph_status ph_store_list_proved(ph_store *store, bool *is_proved, unsigned partitions,
+                               const char *id, ph_error *error);
+
+/* Reads all of a job's parts into a new array, for ph_results_free. */
+ph_status ph_store_read_parts(ph_store *store, ph_result **parts, const ph_job_record *record,
+                              ph_error *error);
+
+/* The next two must run within a transaction. This one replaces the job's parts with `result`. */
+ph_status ph_store_set_result(ph_store *store, const char *id, const ph_result *result,
+                              ph_error *error);
+
+/* Replaces the parts with what the scheme's quick `combine` makes of them. If that step fails, the
+ * call still succeeds, and `combined` and `error` say why. */
+ph_status ph_store_combine_parts(ph_store *store, ph_status *combined, const ph_job_record *record,
+                                 ph_error *error);
+
+ph_status ph_store_read_result(ph_store *store, ph_result *result, const char *id, ph_error *error);
 
 #endif

@@ -3,9 +3,10 @@
 
 #include <stdio.h>
 
-enum { APPLICATION = 0x50484a53, FORMAT = 1 }; /* "PHJS" */
+enum { APPLICATION = 0x50484a53, FORMAT = 2 }; /* "PHJS" */
 
-static const char TABLES[] =
+/* A new store is created in format 1 and then migrated, so that it equals a migrated one. */
+static const char TABLES_OF_FORMAT_1[] =
     "CREATE TABLE store (name TEXT NOT NULL);"
     "CREATE TABLE jobs ("
     "  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, circuit TEXT NOT NULL,"
@@ -22,6 +23,13 @@ static const char TABLES[] =
     "  job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, part INTEGER NOT NULL,"
     "  proof BLOB NOT NULL, public TEXT NOT NULL, PRIMARY KEY (job, part));";
 
+/* Format 2 also keeps one combined result for a job that is done, in place of its parts. */
+static const char COLUMNS_OF_FORMAT_2[] =
+    "ALTER TABLE jobs ADD COLUMN proved INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD COLUMN fault TEXT NOT NULL DEFAULT 'none';"
+    "UPDATE jobs SET proved = (SELECT count(*) FROM results WHERE job = id);"
+    "UPDATE jobs SET fault = 'input' WHERE is_unsatisfied;";
+
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
                                "PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY;";
@@ -34,20 +42,61 @@ ph_status ph_store_touch(ph_store *store, ph_error *error)
     return ph_sql_script(store->database, stamp, error);
 }
 
+ph_status ph_store_fail_damaged(ph_error *error)
+{
+    return ph_fail(error, PH_IO_ERROR, "the job store is damaged");
+}
+
+static ph_status read_id(void *out, sqlite3_stmt *row, ph_error *error)
+{
+    snprintf(out, PH_ID_LENGTH + 1, "%s", ph_sql_text(row, 0));
+    return ph_is_id(ph_sql_text(row, 0)) ? PH_OK : ph_store_fail_damaged(error);
+}
+
 static ph_status create_tables(ph_store *store, ph_error *error)
 {
-    sqlite3 *database = store->database;
     char name[PH_ID_LENGTH + 1];
     ph_new_id(name);
-    PH_TRY(ph_sql_script(database, "BEGIN", error));
-    PH_TRY(ph_sql_script(database, TABLES, error));
-    PH_TRY(ph_store_touch(store, error));
-    return ph_sql_run(database, "INSERT INTO store VALUES (?)", PH_SQL_VALUES(PH_SQL_TEXT(name)),
-                      error);
+    PH_TRY(ph_sql_script(store->database, TABLES_OF_FORMAT_1, error));
+    return ph_sql_run(store->database, "INSERT INTO store VALUES (?)",
+                      PH_SQL_VALUES(PH_SQL_TEXT(name)), error);
+}
+
+/* Every scheme of format 1 combines quickly. A job whose parts are damaged keeps them, and is
+ * reported as damaged when it is fetched, so that it does not stop the others from opening. */
+static ph_status combine_done_jobs(ph_store *store, ph_error *error)
+{
+    for (ph_job_record record = {0};;) {
+        char id[PH_ID_LENGTH + 1] = "";
+        PH_TRY(
+            ph_sql_query(store->database,
+                         "SELECT id FROM jobs WHERE id > ? AND state = 'done' ORDER BY id LIMIT 1",
+                         PH_SQL_VALUES(PH_SQL_TEXT(record.id)), read_id, id, error));
+        if (!*id)
+            return PH_OK;
+        ph_status combined = PH_OK;
+        PH_TRY(ph_store_find(store, &record, id, error));
+        PH_TRY(ph_store_combine_parts(store, &combined, &record, error));
+        if (combined == PH_NO_MEMORY)
+            return combined;
+    }
+}
+
+/* Format 0 is an empty file. The caller ends the transaction. */
+static ph_status migrate(ph_store *store, int64_t format, ph_error *error)
+{
+    PH_TRY(ph_sql_script(store->database, "BEGIN IMMEDIATE", error));
+    if (format < 1)
+        PH_TRY(create_tables(store, error));
+    if (format < 2) {
+        PH_TRY(ph_sql_script(store->database, COLUMNS_OF_FORMAT_2, error));
+        PH_TRY(combine_done_jobs(store, error));
+    }
+    return ph_store_touch(store, error);
 }
 
 /* It only reads, so that a file which is refused stays as it was. */
-static ph_status check_format(bool *is_empty, sqlite3 *database, ph_error *error)
+static ph_status read_format(int64_t *out, sqlite3 *database, ph_error *error)
 {
     int64_t application = 0, format = 0, tables = 0;
     PH_TRY(ph_sql_query(database, "PRAGMA application_id", NULL, ph_sql_read_integer, &application,
@@ -56,21 +105,15 @@ static ph_status check_format(bool *is_empty, sqlite3 *database, ph_error *error
         ph_sql_query(database, "PRAGMA user_version", NULL, ph_sql_read_integer, &format, error));
     PH_TRY(ph_sql_query(database, "SELECT count(*) FROM sqlite_master", NULL, ph_sql_read_integer,
                         &tables, error));
-    *is_empty = tables == 0 && application == 0 && format == 0;
-    if (!*is_empty && (application != APPLICATION || format < 1))
+    const bool is_empty = tables == 0 && application == 0 && format == 0;
+    if (!is_empty && (application != APPLICATION || format < 1))
         return ph_fail(error, PH_BAD_INPUT, "this is another program's database");
     if (format > FORMAT)
         return ph_fail(error, PH_BAD_INPUT,
                        "this job store has format %d, and this version reads up to %d. Run the "
                        "newer version, or give another --state.",
                        (int)format, FORMAT);
-    return PH_OK;
-}
-
-static ph_status read_name(void *out, sqlite3_stmt *row, ph_error *error)
-{
-    (void)error;
-    snprintf(out, PH_ID_LENGTH + 1, "%s", ph_sql_text(row, 0));
+    *out = format;
     return PH_OK;
 }
 
@@ -82,21 +125,25 @@ static ph_status open_database(ph_store *store, const char *path, ph_error *erro
         return ph_fail(error, PH_IO_ERROR, "cannot open the job store: %s", sqlite3_errstr(result));
     sqlite3 *database = store->database;
     sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
-    bool is_empty = false;
-    PH_TRY(check_format(&is_empty, database, error));
+    int64_t format = 0;
+    PH_TRY(read_format(&format, database, error));
     PH_TRY(ph_sql_script(database, SETTINGS, error));
-    if (is_empty)
-        PH_TRY(ph_sql_conclude(database, create_tables(store, error), error));
-    PH_TRY(ph_sql_query(database, "SELECT name FROM store", NULL, read_name, store->name, error));
-    return ph_is_id(store->name) ? PH_OK : ph_fail(error, PH_BAD_INPUT, "the job store is damaged");
+    if (format < FORMAT)
+        PH_TRY(ph_sql_end_transaction(database, migrate(store, format, error), error));
+    PH_TRY(ph_sql_query(database, "SELECT name FROM store", NULL, read_id, store->name, error));
+    return *store->name ? PH_OK : ph_store_fail_damaged(error);
 }
 
-ph_status ph_store_open(ph_store *store, const char *path, ph_error *error)
+ph_status ph_store_open(ph_store *store, const char *path, const ph_scheme *const *schemes,
+                        ph_error *error)
 {
-    *store = (ph_store){0};
+    *store = (ph_store){.schemes = schemes};
     const ph_status status = open_database(store, path ? path : ":memory:", error);
-    if (status != PH_OK && path)
+    if (status == PH_OK)
+        return PH_OK;
+    if (path)
         ph_error_prefix(error, "%s: ", path);
+    ph_store_close(store);
     return status;
 }
 

@@ -1,5 +1,7 @@
 #include "jobs/tally.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 
 const double PH_LATENCY_BOUNDS[PH_LATENCY_BUCKETS] = {0.05, 0.1, 0.25, 0.5, 1,   2.5,  5,

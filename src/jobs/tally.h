@@ -11,7 +11,7 @@ extern const double PH_LATENCY_BOUNDS[PH_LATENCY_BUCKETS];
 
 typedef struct {
     uint64_t accepted;
-    uint64_t in_state[PH_JOB_STATE_COUNT]; /* Now for the live states, and so far for the rest. */
+    uint64_t in_state[PH_JOB_STATE_COUNT]; /* A total so far, except for a live state. */
     ph_times times;                        /* Of jobs that ended. */
     uint64_t done_within[PH_LATENCY_BUCKETS];
     double latency_sum;
@@ -24,7 +24,7 @@ static inline uint64_t ph_tally_live(const ph_tally *tally)
     return tally->in_state[PH_JOB_QUEUED] + tally->in_state[PH_JOB_RUNNING];
 }
 
-/* A job that was in the state `from` is now as its record says. */
+/* Counts a job that has moved from the state `from` to the one in its record. */
 void ph_tally_move(ph_tally *tally, ph_job_state from, const ph_job_record *record);
 
 /* Whole seconds until a full queue is likely to have a place, from 1 to 60. */

@@ -1,51 +1,39 @@
 #include "jobs/upload.h"
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "engine/intake.h"
+#include "jobs/internal.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum { DIGEST_BYTES = PH_DIGEST_LENGTH / 2, LONGEST_IDEMPOTENCY_KEY = 255 };
 
-ph_problem ph_find_circuit(ph_key **key, const ph_host *host, const char *name, ph_error *error)
+static ph_status check_size(const ph_upload *upload, uint64_t size, ph_error *error)
 {
-    switch (ph_keyring_find(host->keys, key, name, error)) {
-    case PH_OK:
-        return PH_NO_PROBLEM;
-    case PH_BAD_ARGUMENT:
-        return PH_NO_SUCH_CIRCUIT;
-    case PH_NO_MEMORY:
-        return PH_OVER_BUDGET;
-    default:
-        return PH_KEY_PROBLEM;
-    }
-}
-
-static ph_problem check_size(const ph_upload *upload, uint64_t size, ph_error *error)
-{
-    const uint64_t most = upload->host->settings->front.max_body;
+    const uint64_t most = upload->jobs->settings.max_input;
     if (size > most)
-        return ph_refuse(error, PH_BODY_TOO_LARGE,
-                         "the body is over %s bytes, which is this service's --max-body",
-                         PH_COUNT(most));
-    return PH_NO_PROBLEM;
+        return ph_fail(error, PH_TOO_LARGE,
+                       "the input is over %s bytes, which is this service's --max-body",
+                       PH_COUNT(most));
+    return PH_OK;
 }
 
-static ph_problem start_digest(ph_upload *upload, const char *idempotency_key, ph_error *error)
+static ph_status start_digest(ph_upload *upload, const char *idempotency_key, ph_error *error)
 {
     const size_t length = strlen(idempotency_key);
     if (length == 0 || length > LONGEST_IDEMPOTENCY_KEY)
-        return ph_refuse(error, PH_BAD_REQUEST, "an Idempotency-Key has 1 to %d characters",
-                         LONGEST_IDEMPOTENCY_KEY);
+        return ph_fail(error, PH_BAD_ARGUMENT, "an idempotency key has 1 to %d characters",
+                       LONGEST_IDEMPOTENCY_KEY);
     ph_job_record *record = &upload->record;
-    uint8_t halves[2][DIGEST_BYTES]; /* The first is stored, and the second is not. */
+    /* The first half of the hash is stored. The second keys the digest, and is not stored. */
+    uint8_t halves[2][DIGEST_BYTES];
     crypto_generichash(halves[0], sizeof halves, (const uint8_t *)idempotency_key, length, NULL, 0);
     sodium_bin2hex(record->request_key, sizeof record->request_key, halves[0], DIGEST_BYTES);
     crypto_generichash_init(&upload->digest, halves[1], DIGEST_BYTES, DIGEST_BYTES);
     crypto_generichash_update(&upload->digest, (const uint8_t *)record->circuit,
                               strlen(record->circuit) + 1);
-    return PH_NO_PROBLEM;
+    return PH_OK;
 }
 
 static void finish_digest(ph_upload *upload)
@@ -56,159 +44,159 @@ static void finish_digest(ph_upload *upload)
                    sizeof digest);
 }
 
-/* Room is looked at first, since what fills the queue meanwhile may be this request's twin. */
-static ph_problem check_prospects(const ph_upload *upload, ph_error *error)
+/* Check for queue space before looking up the idempotency key: a concurrent duplicate of this
+ * request may take the last slot, and this request must then find its job. */
+static ph_status check_can_accept(const ph_upload *upload, ph_error *error)
 {
     const ph_job_record *record = &upload->record;
     ph_error why_no_room;
-    const ph_problem no_room = ph_jobs_check_room(upload->jobs, &why_no_room);
+    const ph_status room = ph_jobs_check_room(upload->jobs, &why_no_room);
     ph_job_record earlier;
-    PH_PASS(ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error));
-    if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the key. */
-        return PH_NO_PROBLEM;
+    PH_TRY(ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error));
+    if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the circuit's key. */
+        return PH_OK;
     ph_key *key = NULL;
-    PH_PASS(ph_find_circuit(&key, upload->host, record->circuit, error));
+    PH_TRY(ph_host_find_key(&key, upload->jobs->host, record->circuit, error));
     ph_key_release(key);
-    if (no_room)
+    if (room != PH_OK)
         *error = why_no_room;
-    return no_room;
+    return room;
 }
 
-ph_problem ph_upload_begin(ph_upload *upload, const char *circuit, ph_priority priority,
-                           const char *idempotency_key, uint64_t announced_size, ph_error *error)
+ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request *request,
+                          ph_error *error)
 {
+    *upload = (ph_upload){.jobs = jobs, .record.priority = request->priority};
     ph_job_record *record = &upload->record;
     ph_new_id(record->id);
-    snprintf(record->circuit, sizeof record->circuit, "%s", circuit);
-    record->priority = priority;
-    if (idempotency_key)
-        PH_PASS(start_digest(upload, idempotency_key, error));
-    PH_PASS(check_size(upload, announced_size, error));
-    PH_PASS(check_prospects(upload, error));
-    PH_PASS(ph_own_fault(ph_state_create_input(upload->state, &upload->file, record->id, error)));
-    upload->has_file = true;
-    return PH_NO_PROBLEM;
+    snprintf(record->circuit, sizeof record->circuit, "%s", request->circuit);
+    if (request->idempotency_key)
+        PH_TRY(start_digest(upload, request->idempotency_key, error));
+    PH_TRY(check_size(upload, request->announced_size, error));
+    PH_TRY(check_can_accept(upload, error));
+    PH_TRY(ph_state_create_input(jobs->state, &upload->file, record->id, error));
+    upload->is_open = true;
+    return PH_OK;
 }
 
-ph_problem ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph_error *error)
+static ph_status append(ph_upload *upload, const void *bytes, size_t size, ph_error *error)
 {
     upload->size += size;
-    PH_PASS(check_size(upload, upload->size, error));
+    PH_TRY(check_size(upload, upload->size, error));
     if (upload->record.request_key[0])
         crypto_generichash_update(&upload->digest, bytes, size);
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(upload->file, (const char *)bytes + done, size - done);
         if (written < 0 && errno != EINTR)
-            return ph_own_fault(ph_fail_system(error, errno, "store", "the input"));
+            return ph_fail_system(error, errno, "store", "the input");
         done += written > 0 ? (size_t)written : 0;
     }
-    return PH_NO_PROBLEM;
+    return PH_OK;
 }
 
-static ph_problem blame_body(ph_status status)
+ph_status ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph_error *error)
 {
-    switch (status) {
-    case PH_OK:
-        return PH_NO_PROBLEM;
-    case PH_INVALID:
-        return PH_UNSATISFIED;
-    case PH_BAD_INPUT:
-    case PH_BAD_ARGUMENT:
-        return PH_BAD_BODY;
-    default:
-        return PH_INTERNAL;
-    }
+    const ph_status status = append(upload, bytes, size, error);
+    if (status != PH_OK)
+        ph_upload_close(upload);
+    return status;
 }
 
-/* Learns what the body is. For signals, the file becomes the copy that the generator will read. */
-static ph_status classify(ph_upload *upload, ph_input *body, const ph_key *key, ph_error *error)
+/* Replaces the upload's file with the form that the scheme's synthesis reads. */
+static ph_status rewrite(ph_upload *upload, const ph_statement *original, ph_error *error)
 {
-    ph_job_record *record = &upload->record;
-    char *generator = ph_keyring_generator(upload->host->keys, record->circuit);
-    const bool has_generator = generator != NULL;
-    free(generator);
-    PH_TRY(ph_input_share(body, "the input", upload->file, error));
-    PH_TRY(ph_classify_input(&record->kind, key, body, has_generator, error));
-    if (record->kind != PH_SIGNALS_INPUT)
-        return PH_OK;
-    int quoted = -1;
-    PH_TRY(ph_state_create_input(upload->state, &quoted, record->id, error));
+    int rewritten = -1;
+    PH_TRY(ph_state_create_input(upload->jobs->state, &rewritten, upload->record.id, error));
     close(upload->file);
-    upload->file = quoted;
-    return ph_quote_signals(quoted, body, error);
+    upload->file = rewritten;
+    return original->scheme->rewrite(rewritten, original, error);
 }
 
-static ph_problem check_statement(const ph_upload *upload, ph_statement *statement,
-                                  const ph_key *key, ph_error *error)
+static ph_status parse(ph_statement **statement, ph_upload *upload, const ph_key *key,
+                       ph_error *error)
 {
-    const ph_job_record *record = &upload->record;
-    PH_PASS(blame_body(ph_host_statement(statement, upload->host, record->circuit, record->kind,
-                                         upload->file, error)));
-    /* A farm's workers have budgets of their own. */
-    if (!upload->host->settings->nats.url && ph_engine_can_fit(key, statement, error) != PH_OK)
-        return PH_OVER_BUDGET;
-    return blame_body(ph_engine_check(key, statement, error));
-}
-
-static ph_problem check_body(ph_upload *upload, const ph_key *key, ph_error *error)
-{
+    const ph_host *host = upload->jobs->host;
+    const char *circuit = upload->record.circuit;
     if (upload->size == 0)
-        return ph_refuse(error, PH_BAD_BODY,
-                         "the body is empty. Send the input as the body, as "
-                         "`curl --data-binary @FILE` does.");
-    ph_input body = {0};
-    const ph_status status = classify(upload, &body, key, error);
-    ph_input_close(&body);
-    PH_PASS(blame_body(status));
-    ph_statement statement;
-    const ph_problem problem = check_statement(upload, &statement, key, error);
-    ph_statement_close(&statement);
-    return problem;
+        return ph_fail(error, PH_BAD_INPUT, "the input is empty");
+    PH_TRY(ph_host_parse(statement, host, circuit, key, upload->file, error));
+    if (!(*statement)->needs_rewrite)
+        return PH_OK;
+    const ph_status status = rewrite(upload, *statement, error);
+    ph_statement_release(*statement);
+    *statement = NULL;
+    PH_TRY(status);
+    return ph_host_parse(statement, host, circuit, key, upload->file, error);
 }
 
-static ph_problem make_job(ph_upload *upload, ph_job_record *earlier, ph_key **key, ph_error *error)
+/* Refuses a job whose steps in this process could never fit its memory limit. */
+static ph_status check_fit(const ph_jobs *jobs, const ph_key *key, const ph_statement *statement,
+                           ph_error *error)
+{
+    const ph_statement_summary summary = ph_statement_summarize(statement);
+    ph_task_plan plan;
+    PH_TRY(ph_plan_tasks(&plan, ph_key_describe(key)->opened, statement, error));
+    if (!jobs->runner->is_remote)
+        PH_TRY(ph_engine_check_fit(key, &summary, plan.task_size, error));
+    if (statement->scheme->has_costly_combine)
+        PH_TRY(ph_engine_check_combine_fit(key, &summary, plan.partitions, error));
+    return PH_OK;
+}
+
+static ph_status check_and_accept(ph_upload *upload, ph_job_record *earlier, ph_key *key,
+                                  ph_statement *statement, ph_error *error)
 {
     ph_job_record *record = &upload->record;
-    PH_PASS(ph_find_circuit(key, upload->host, record->circuit, error));
-    PH_PASS(check_body(upload, *key, error));
-    PH_PASS(ph_own_fault(ph_state_sync_input(upload->state, upload->file, error)));
-    ph_record_use_key(record, *key);
+    PH_TRY(check_fit(upload->jobs, key, statement, error));
+    PH_TRY(ph_engine_check(key, statement, error));
+    PH_TRY(ph_record_plan(record, key, statement, error));
+    PH_TRY(ph_state_sync_input(upload->jobs->state, upload->file, error));
     record->accepted_at = ph_wall_seconds();
-    PH_PASS(ph_jobs_accept(upload->jobs, earlier, record, *key, upload->file, error));
+    PH_TRY(ph_jobs_accept(upload->jobs, earlier, record, key, statement, error));
     upload->is_accepted = !earlier->id[0];
-    return PH_NO_PROBLEM;
+    return PH_OK;
 }
 
-ph_problem ph_upload_finish(ph_upload *upload, ph_error *error)
+static ph_status make_job(ph_upload *upload, ph_job_record *earlier, ph_error *error)
+{
+    ph_key *key = NULL;
+    ph_statement *statement = NULL;
+    PH_TRY(ph_host_find_key(&key, upload->jobs->host, upload->record.circuit, error));
+    ph_status status = parse(&statement, upload, key, error);
+    if (status == PH_OK)
+        status = check_and_accept(upload, earlier, key, statement, error);
+    ph_statement_release(statement);
+    ph_key_release(key);
+    return status;
+}
+
+ph_status ph_upload_finish(ph_upload *upload, ph_error *error)
 {
     ph_job_record *record = &upload->record;
     if (record->request_key[0])
         finish_digest(upload);
     ph_job_record earlier;
-    ph_key *key = NULL;
-    ph_problem problem = ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error);
-    if (!problem && !earlier.id[0])
-        problem = make_job(upload, &earlier, &key, error);
-    ph_key_release(key);
+    ph_status status = ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error);
+    if (status == PH_OK && !earlier.id[0])
+        status = make_job(upload, &earlier, error);
     ph_upload_close(upload);
-    if (problem || upload->is_accepted)
-        return problem;
+    if (status != PH_OK || upload->is_accepted)
+        return status;
     if (strcmp(earlier.request_digest, record->request_digest) != 0)
-        return ph_refuse(
-            error, PH_IDEMPOTENCY_CONFLICT,
-            "this Idempotency-Key was used with another %s. Use a new one for each job.",
-            strcmp(earlier.circuit, record->circuit) == 0 ? "body" : "circuit");
+        return ph_fail(error, PH_CONFLICT,
+                       "this idempotency key was used with another %s. Use a new one for each job.",
+                       strcmp(earlier.circuit, record->circuit) == 0 ? "input" : "circuit");
     *record = earlier;
-    return PH_NO_PROBLEM;
+    return PH_OK;
 }
 
 void ph_upload_close(ph_upload *upload)
 {
     sodium_memzero(&upload->digest, sizeof upload->digest);
-    if (!upload->has_file)
+    if (!upload->is_open)
         return;
     close(upload->file);
-    upload->has_file = false;
+    upload->is_open = false;
     if (!upload->is_accepted)
-        ph_state_remove_input(upload->state, upload->record.id);
+        ph_state_remove_input(upload->jobs->state, upload->record.id);
 }

@@ -1,4 +1,4 @@
-/* A request's body, on its way to becoming a job. It streams to a file, so memory stays flat. */
+/* An input on its way to becoming a job. It streams to a file, so memory does not grow with it. */
 #ifndef PH_JOBS_UPLOAD_H
 #define PH_JOBS_UPLOAD_H
 
@@ -6,34 +6,37 @@
 
 #include <sodium.h>
 
-/* Start from the first three fields. */
+/* All zero before ph_upload_begin. */
 typedef struct {
-    const ph_host *host;
-    const ph_state *state;
     ph_jobs *jobs;
-
     ph_job_record record; /* After ph_upload_finish, its id is the job's. */
     int file;
-    bool has_file;
+    bool is_open;
     bool is_accepted;
     uint64_t size;
     crypto_generichash_state digest;
 } ph_upload;
 
-/* Makes every refusal that needs no body. `idempotency_key` may be null, and `announced_size` is
- * zero if unknown. Close the upload even if this fails. */
-ph_problem ph_upload_begin(ph_upload *upload, const char *circuit, ph_priority priority,
-                           const char *idempotency_key, uint64_t announced_size, ph_error *error);
+typedef struct {
+    const char *circuit;
+    ph_priority priority;
+    /* Optional. A later request with the same key, circuit and input gets this request's job. */
+    const char *idempotency_key;
+    uint64_t announced_size; /* Zero if it is unknown. */
+} ph_job_request;
 
-ph_problem ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph_error *error);
+/* Makes every check that needs no input. Among its failures are PH_NOT_FOUND for the circuit,
+ * PH_TOO_LARGE, PH_NO_SPACE for a full queue, and PH_STOPPING. */
+ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request *request,
+                          ph_error *error);
 
-/* Checks the body, and makes it a job or finds the job that it repeats. */
-ph_problem ph_upload_finish(ph_upload *upload, ph_error *error);
+/* A failure closes the upload. */
+ph_status ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph_error *error);
 
-/* Deletes the body, unless a job has it. It may be called again. */
+/* Checks the input, and makes it a job or finds the job that it repeats. It closes the upload. */
+ph_status ph_upload_finish(ph_upload *upload, ph_error *error);
+
+/* Deletes the input, unless a job has it. It does nothing to an upload that is not open. */
 void ph_upload_close(ph_upload *upload);
-
-/* ph_keyring_find, for a request. */
-ph_problem ph_find_circuit(ph_key **key, const ph_host *host, const char *name, ph_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 # rapidsnark's C interface. Each library carries its own hidden copy of libproofhouse, since the
 # wrappers name one library and no more.
 
-add_library(ph_rapidsnark OBJECT context.c prover.c reply.c shape.c verifier.c)
+add_library(ph_rapidsnark OBJECT context.c prover.c reply.c schemes.c shape.c verifier.c)
+add_dependencies(ph_rapidsnark generated)
 target_link_libraries(ph_rapidsnark PRIVATE ph_headers Threads::Threads PkgConfig::jansson)
 
 add_library(rapidsnark_shared SHARED $<TARGET_OBJECTS:ph_rapidsnark>)

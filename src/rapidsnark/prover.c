@@ -37,7 +37,9 @@ void groth16_prover_destroy(void *prover)
     open_key *self = prover;
     if (!self)
         return;
-    proofhouse_key_close(self->key);
+    /* After fork, another thread of the parent may have left the key's engine locked. */
+    if (!ph_rs_context_is_inherited(self->context))
+        proofhouse_key_close(self->key);
     ph_rs_context_release(self->context);
     free(self);
 }

@@ -76,6 +76,32 @@ void write_witness(const char *path, uint32_t constraints, uint32_t x)
     assert_int_equal(fclose(out), 0);
 }
 
+void write_damaged_key(const char *path)
+{
+    enum { FILE_HEADER = 12, SECTION_HEADER = 12, H_SECTION = 9, TWO_POINTS = 128 };
+    size_t size = 0;
+    char *key = read_file("key.zkey", &size);
+    size_t end = FILE_HEADER;
+    for (uint32_t id = 0; id != H_SECTION;) {
+        uint64_t length = 0;
+        memcpy(&id, key + end, sizeof id);
+        memcpy(&length, key + end + sizeof id, sizeof length);
+        end += SECTION_HEADER + length;
+    }
+    memset(key + end - TWO_POINTS, 0, TWO_POINTS);
+    write_bytes(path, key, size);
+    free(key);
+}
+
+void write_wrong_witness(const char *path)
+{
+    size_t size = 0;
+    char *witness = read_file("witness.wtns", &size);
+    witness[size - SCALAR_BYTES] ^= 1;
+    write_bytes(path, witness, size);
+    free(witness);
+}
+
 public_text public_for(uint32_t x)
 {
     public_text result;

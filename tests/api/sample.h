@@ -13,6 +13,11 @@ enum { SMALL = 4, LARGE = 500, SAMPLE_X = 7 };
 void write_circuit(const char *path, uint32_t constraints);
 void write_witness(const char *path, uint32_t constraints, uint32_t x);
 
+/* These two alter a copy of the sample's file. The key has zeros for its last two points, which are
+ * then infinity, and the witness has a wrong last wire. */
+void write_damaged_key(const char *path);
+void write_wrong_witness(const char *path);
+
 /* The text of public.json for an input x. */
 typedef struct {
     char text[32];

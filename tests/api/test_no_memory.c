@@ -1,4 +1,5 @@
 /* Fails each of a call's allocations in turn. The linker sends the library's requests here. */
+#include "letters_scheme.h"
 #include "sample.h"
 
 #include <errno.h>
@@ -32,12 +33,14 @@ typedef proofhouse_status call(const sample *s);
 static void fail_each_allocation(call *run, const sample *s, proofhouse_status otherwise)
 {
     const size_t files = count_entries(".");
+    const size_t descriptors = count_entries("/proc/self/fd");
     for (long request = 1;; request++) {
         countdown = request;
         const proofhouse_status status = run(s);
         const bool has_failed = atomic_exchange(&countdown, 0) <= 0;
         assert_int_equal(status, has_failed ? PROOFHOUSE_NO_MEMORY : otherwise);
         assert_int_equal(count_entries("."), files);
+        assert_int_equal(count_entries("/proc/self/fd"), descriptors);
         if (!has_failed) {
             assert_true(request > 1);
             return;
@@ -67,6 +70,41 @@ static proofhouse_status prove(const sample *s)
     return prove_and_verify(s, s->key, WITNESS, SAMPLE_X, NULL);
 }
 
+static proofhouse_status prove_partitions(const sample *s)
+{
+    (void)s;
+    proofhouse_context *context = NULL;
+    proofhouse_key *key = NULL;
+    proofhouse_job *job = NULL;
+    proofhouse_status status = proofhouse_context_create(&context, 1, NULL, NULL);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_key_open(&key, context, LETTERS_KEY, NULL, NULL);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_job_create(&job, context, text_input("abcdefg"), NULL, NULL);
+    assert_int_equal(job != NULL, status == PROOFHOUSE_OK);
+    if (job) {
+        status = proofhouse_job_prove(job, key, NULL, NULL);
+        const char *proof = proofhouse_job_result(job)->proof;
+        assert_string_equal(proof ? proof : "none", status == PROOFHOUSE_OK ? "ABCDEFG" : "none");
+    }
+    proofhouse_job_destroy(job);
+    proofhouse_key_close(key);
+    proofhouse_context_destroy(context);
+    return status;
+}
+
+static proofhouse_status verify_sector(const sample *s)
+{
+    proofhouse_job *job = NULL;
+    proofhouse_status status =
+        proofhouse_job_create(&job, s->context, proofhouse_file(PH_DATA "/2KiB.json"), NULL, NULL);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_job_verify(job, proofhouse_file(PH_DATA "/2KiB.vk"),
+                                       proofhouse_file(PH_DATA "/2KiB.proof"), NULL, NULL);
+    proofhouse_job_destroy(job);
+    return status;
+}
+
 static proofhouse_status check(const sample *s)
 {
     return proofhouse_check(s->context, CIRCUIT, WITNESS, NULL, NULL);
@@ -93,7 +131,8 @@ static proofhouse_status set_up_over_the_circuit(const sample *s)
 static void every_call_reports_the_shortage(void **state)
 {
     write_text("old.zkey", "old");
-    call *const calls[] = {open_and_export, prove, check, describe, set_up};
+    call *const calls[] = {open_and_export, prove, prove_partitions, verify_sector, check,
+                           describe,        set_up};
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++)
         fail_each_allocation(calls[i], *state, PROOFHOUSE_OK);
 }

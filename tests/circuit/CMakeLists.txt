@@ -1,5 +1,5 @@
 add_library(ph_gadget_circuits STATIC gadget_circuits.c evaluation.c)
-target_link_libraries(ph_gadget_circuits PUBLIC ph_test_support ph_circuits)
+target_link_libraries(ph_gadget_circuits PUBLIC ph_test_support ph_tools)
 
 foreach(name builder gadgets template)
   ph_add_test(circuit_${name} ${name}.c LIBRARIES ph_gadget_circuits)

@@ -1,4 +1,4 @@
-"""The arms of the founding experiment, in experiments/story."""
+"""The programs in experiments/story, each of which adds one optimisation to synthesis."""
 
 import os
 import subprocess

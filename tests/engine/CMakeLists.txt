@@ -1,3 +1,7 @@
-ph_add_test(engine_schedule test_schedule.c rig.c LIBRARIES ph_engine)
-ph_add_test(engine_circom test_circom.c LIBRARIES ph_engine ph_test_sample)
+foreach(topic schedule tasks)
+  ph_add_test(engine_${topic} test_${topic}.c rig.c)
+  target_link_options(test_engine_${topic} PRIVATE LINKER:--wrap=ph_buffer_free)
+endforeach()
+
+ph_add_test(engine_circom test_circom.c LIBRARIES ph_test_sample)
 target_include_directories(test_engine_circom PRIVATE ../api)

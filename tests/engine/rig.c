@@ -2,13 +2,9 @@
 
 #include "engine/state.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 /* Only a fault makes a test wait this long. */
 enum { PATIENCE_SECONDS = 60, NAP_MICROSECONDS = 200 };
@@ -19,7 +15,15 @@ typedef struct {
     unsigned steps;
     ph_times times;
     ph_status status;
+    char tasks[512];
+    unsigned proved[RIG_MOST_PARTITIONS];
+    unsigned combined;
 } job_state;
+
+typedef struct {
+    job_state *job;
+    ph_partition_range task;
+} rig_witness;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
@@ -28,8 +32,10 @@ static struct {
     atomic_uint devices;
     ph_key *keys[RIG_KEYS];
     job_state jobs[128];
-    char log[8192];
+    char log[16384];
     bool is_released;
+    atomic_bool holds_unmapping;
+    atomic_uint unmappings;
     uint64_t held;
     uint64_t peak;
 } rig;
@@ -47,31 +53,88 @@ static void note(char kind, const job_state *job, int64_t bytes)
     pthread_mutex_unlock(&lock);
 }
 
-static ph_status open_key(void **key, ph_key_facts *facts, const ph_input *file, const void *hint,
-                          const ph_backend_choice *backends, ph_job *job)
+/* The linker sends the engine's calls of ph_buffer_free here. */
+void real_buffer_free(ph_buffer *buffer) __asm__("__real_ph_buffer_free");
+void wrapped_buffer_free(ph_buffer *buffer) __asm__("__wrap_ph_buffer_free");
+
+void wrapped_buffer_free(ph_buffer *buffer)
 {
-    (void)file, (void)hint, (void)backends, (void)job;
-    *key = NULL;
-    *facts = (ph_key_facts){.partitions = PH_MOST_PARTITIONS,
-                            .proving_bytes = PROVING_BYTES,
-                            .lean_proving_bytes = PROVING_BYTES};
+    if (buffer->size == KEY_BYTES) {
+        rig.unmappings++;
+        while (rig.holds_unmapping)
+            usleep(NAP_MICROSECONDS);
+    }
+    real_buffer_free(buffer);
+}
+
+/* A key's file starts with its index. */
+static ph_status open_key(void **key, ph_key_properties *properties, const ph_input *file,
+                          const ph_statement *statement, const ph_backend_choice *backends,
+                          ph_job *job)
+{
+    (void)statement, (void)backends;
+    uint8_t index = 0;
+    PH_TRY(ph_input_read(file, &index, 0, 1, &job->error));
+    *key = &rig.keys[index];
+    *properties = (ph_key_properties){.rows = index != SMALL_KEY};
     return PH_OK;
 }
 
-static uint64_t witness_bytes(const void *key, const ph_statement *statement)
-{
-    (void)key, (void)statement;
-    return WITNESS_BYTES;
-}
-
-static ph_status synthesize(void **witness, const void *key, const ph_statement *statement,
-                            unsigned partition, ph_job *job)
+static void close_key(void *key)
 {
     (void)key;
-    job_state *state = *witness = (void *)statement->parsed;
-    note('s', state, WITNESS_BYTES);
-    if (state->given.fails && partition + 1 == state->given.partitions)
+}
+
+static job_state *state_of(char job)
+{
+    return &rig.jobs[(unsigned char)job];
+}
+
+/* An input is the letter of its job. */
+static ph_status parse(ph_statement *statement, ph_error *error)
+{
+    (void)error;
+    statement->kind = "letter";
+    statement->parsed = state_of((char)statement->input.bytes[0]);
+    return PH_OK;
+}
+
+static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *statement,
+                      ph_error *error)
+{
+    (void)key, (void)error;
+    const job_state *state = statement->parsed;
+    *out = (ph_task_plan){state->given.partitions, state->given.task_size, false};
+    return PH_OK;
+}
+
+static ph_status estimate(ph_task_memory *memory, const void *key,
+                          const ph_statement_summary *summary, unsigned partitions, ph_error *error)
+{
+    (void)summary, (void)error;
+    const uint64_t scale = rig.devices > 0 && key == &rig.keys[LARGE_KEY] ? 2 : 1;
+    *memory = (ph_task_memory){.witness = (uint64_t)partitions * WITNESS_BYTES,
+                               .proving = scale * PROVING_BYTES,
+                               .lean_proving = scale * PROVING_BYTES,
+                               .combining = (uint64_t)partitions * COMBINING_BYTES};
+    return PH_OK;
+}
+
+static ph_status synthesize(void **out, const void *key, const ph_statement *statement,
+                            ph_partition_range task, ph_job *job)
+{
+    (void)key;
+    job_state *state = statement->parsed;
+    const bool fails = state->given.fails && task.first + task.count == state->given.partitions;
+    note('s', state, fails ? 0 : (int64_t)task.count * WITNESS_BYTES);
+    if (fails)
         return ph_fail(&job->error, PH_INVALID, "planted");
+    pthread_mutex_lock(&lock);
+    const size_t used = strlen(state->tasks);
+    snprintf(state->tasks + used, sizeof state->tasks - used, "%u+%u ", task.first, task.count);
+    pthread_mutex_unlock(&lock);
+    rig_witness *witness = *out = malloc(sizeof *witness);
+    *witness = (rig_witness){state, task};
     return PH_OK;
 }
 
@@ -96,37 +159,68 @@ static ph_status run_phase(job_state *state, const char *name, ph_job *job)
     return PH_OK;
 }
 
-static ph_status prove(ph_proved *proved, const void *key, const void *witness, ph_job *job)
+/* A partition's proof is its number, in one byte. */
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
 {
-    (void)proved, (void)key;
-    job_state *state = (job_state *)witness;
-    note(0, state, PROVING_BYTES);
-    ph_status status = run_phase(state, "1", job);
+    (void)key;
+    const rig_witness *witness = synthesized;
+    note(0, witness->job, PROVING_BYTES);
+    ph_status status = run_phase(witness->job, "1", job);
     if (status == PH_OK)
-        status = run_phase(state, "2", job);
-    note(0, state, -PROVING_BYTES);
+        status = run_phase(witness->job, "2", job);
+    for (unsigned i = 0; status == PH_OK && i < witness->task.count; i++) {
+        uint8_t proof = (uint8_t)(witness->task.first + i);
+        sink.put(sink.user, proof, &(ph_result){&proof, 1, "[]"});
+    }
+    note(0, witness->job, -PROVING_BYTES);
     return status;
 }
 
-static void free_witness(void *witness)
+static void free_witness(void *synthesized)
 {
-    if (witness)
-        note(0, witness, -WITNESS_BYTES);
+    rig_witness *witness = synthesized;
+    note(0, witness->job, -(int64_t)witness->task.count * WITNESS_BYTES);
+    free(witness);
 }
 
-static const ph_scheme SCHEME = {.open_key = open_key,
-                                 .close_key = free,
-                                 .witness_bytes = witness_bytes,
-                                 .synthesize = synthesize,
-                                 .prove = prove,
-                                 .free_witness = free_witness};
+/* The whole proof is the sum of the partitions' proofs, modulo 256. */
+static ph_status combine(ph_result *result, const void *key, const ph_statement *statement,
+                         const ph_result *parts, unsigned count, ph_job *job)
+{
+    (void)key;
+    PH_TRY(run_phase(statement->parsed, "combining", job));
+    uint8_t sum = 0;
+    for (unsigned i = 0; i < count; i++)
+        sum += parts[i].proof[0];
+    return ph_result_copy(result, &(ph_result){&sum, 1, "[]"}, &job->error);
+}
 
-static void on_proved(void *user, unsigned partition, const ph_proved *proved,
+static const ph_scheme SCHEME = {.has_costly_combine = true,
+                                 .open_key = open_key,
+                                 .close_key = close_key,
+                                 .parse = parse,
+                                 .plan = plan,
+                                 .estimate = estimate,
+                                 .synthesize = synthesize,
+                                 .free_witness = free_witness,
+                                 .prove = prove,
+                                 .combine = combine};
+
+static void on_started(void *user)
+{
+    note('b', user, 0);
+}
+
+static void on_proved(void *user, unsigned partition, const ph_result *result,
                       const ph_times *times)
 {
-    (void)partition, (void)proved;
+    job_state *state = user;
     pthread_mutex_lock(&lock);
-    ((job_state *)user)->times = *times;
+    state->times = *times;
+    if (partition == PH_WHOLE_STATEMENT)
+        state->combined = result->proof[0];
+    else
+        state->proved[partition] += result->proof[0] == partition;
     pthread_mutex_unlock(&lock);
     note('p', user, 0);
 }
@@ -146,10 +240,6 @@ static unsigned device_count(const ph_backend *backend, uint64_t rows, unsigned 
 
 void rig_use_devices(unsigned count)
 {
-    ph_key_facts *large = (ph_key_facts *)&ph_key_describe(rig.keys[LARGE_KEY])->facts;
-    large->proving_bytes = large->lean_proving_bytes = 2 * (uint64_t)PROVING_BYTES;
-    for (size_t i = 0; i < RIG_KEYS; i++)
-        ((ph_key_facts *)&ph_key_describe(rig.keys[i])->facts)->rows = i != SMALL_KEY;
     rig.devices = count;
 }
 
@@ -158,7 +248,6 @@ void rig_open(ph_engine_settings settings)
     static const ph_backend_ops ops = {.device_count = device_count};
     static const ph_backend backend = {.ops = &ops};
     static const ph_backend_choice backends = {.on_curve = {&backend}};
-    static const uint8_t bytes[KEY_BYTES];
     memset(&rig, 0, sizeof rig);
     alarm(PATIENCE_SECONDS);
     ph_job job = {0};
@@ -168,6 +257,7 @@ void rig_open(ph_engine_settings settings)
     settings.budget = settings.budget ? settings.budget : 1 << 30;
     assert_int_equal(ph_engine_create(&rig.engine, &settings, &job.error), PH_OK);
     for (size_t i = 0; i < RIG_KEYS; i++) {
+        const uint8_t bytes[KEY_BYTES] = {(uint8_t)i};
         FILE *file = tmpfile();
         ph_input input;
         assert_int_equal(write(fileno(file), bytes, sizeof bytes), sizeof bytes);
@@ -200,25 +290,49 @@ ph_key *rig_key(unsigned index)
     return rig.keys[index];
 }
 
-static job_state *state_of(char job)
+/* The caller releases the statement. */
+static ph_submission prepare(rig_job job, ph_error *error)
 {
-    return &rig.jobs[(unsigned char)job];
+    job_state *state = state_of(job.job);
+    job.partitions += job.partitions == 0;
+    job.task_size += job.task_size == 0;
+    state->given = job;
+    ph_input input;
+    ph_statement *statement = NULL;
+    if (ph_input_borrow(&input, "letter", &state->given.job, 1, error) != PH_OK ||
+        ph_statement_parse(&statement, &SCHEME, &input, (ph_statement_context){0}, error) != PH_OK)
+        abort();
+    return (ph_submission){.name = "job",
+                           .key = rig.keys[job.key],
+                           .statement = statement,
+                           .priority = job.priority,
+                           .work = job.work,
+                           .partitions = job.chosen,
+                           .is_proved = job.is_proved,
+                           .parts = job.parts,
+                           .watcher = job.watcher,
+                           .started = on_started,
+                           .proved = on_proved,
+                           .finished = on_finished,
+                           .user = state};
 }
 
 ph_status rig_submit(rig_job job, ph_error *error)
 {
-    job_state *state = state_of(job.job);
-    job.partitions += job.partitions == 0;
-    state->given = job;
-    ph_order order = {.name = "job",
-                      .key = rig.keys[job.key],
-                      .priority = job.priority,
-                      .statement = {.parsed = state},
-                      .partitions = (1U << job.partitions) - 1,
-                      .proved = on_proved,
-                      .finished = on_finished,
-                      .user = state};
-    return ph_engine_submit(rig.engine, &state->ticket, &order, error);
+    const ph_submission submission = prepare(job, error);
+    const ph_status status =
+        ph_engine_submit(rig.engine, &state_of(job.job)->ticket, &submission, error);
+    ph_statement_release(submission.statement);
+    return status;
+}
+
+ph_status rig_run(rig_job job, const atomic_bool *is_cancelled)
+{
+    ph_error error;
+    const ph_submission submission = prepare(job, &error);
+    const ph_status status = ph_engine_run(rig.engine, &submission, is_cancelled, &error);
+    ph_statement_release(submission.statement);
+    return status;
 }
 
 void rig_cancel(char job)
@@ -259,8 +373,8 @@ void rig_await_ready(size_t count)
     for (size_t ready = SIZE_MAX; ready != count; usleep(NAP_MICROSECONDS)) {
         ready = 0;
         pthread_mutex_lock(&rig.engine->lock);
-        for (const ph_unit *unit = rig.engine->units; unit; unit = unit->next)
-            ready += unit->state == PH_UNIT_READY || unit->state == PH_UNIT_PROVING;
+        for (const ph_engine_task *task = rig.engine->tasks; task; task = task->next)
+            ready += task->state == PH_TASK_READY || task->state == PH_TASK_PROVING;
         pthread_mutex_unlock(&rig.engine->lock);
     }
 }
@@ -277,6 +391,48 @@ const char *rig_order(char kind)
     pthread_mutex_unlock(&lock);
     jobs[count] = '\0';
     return jobs;
+}
+
+void rig_hold_unmapping(bool holds)
+{
+    rig.holds_unmapping = holds;
+}
+
+void rig_await_unmappings(unsigned count)
+{
+    while (rig.unmappings < count)
+        usleep(NAP_MICROSECONDS);
+}
+
+void rig_await_count(size_t (*count)(void), size_t expected)
+{
+    while (count() != expected)
+        usleep(NAP_MICROSECONDS);
+}
+
+size_t rig_admitted(void)
+{
+    return ph_engine_inspect(rig.engine).admitted;
+}
+
+size_t rig_queued(void)
+{
+    return ph_engine_inspect(rig.engine).queued[PH_LOW];
+}
+
+const char *rig_tasks(char job)
+{
+    return state_of(job)->tasks;
+}
+
+unsigned rig_proofs(char job, unsigned partition)
+{
+    return state_of(job)->proved[partition];
+}
+
+unsigned rig_combined(char job)
+{
+    return state_of(job)->combined;
 }
 
 ph_times rig_times(char job)

@@ -2,21 +2,32 @@
 #ifndef PH_TESTS_ENGINE_RIG_H
 #define PH_TESTS_ENGINE_RIG_H
 
+#include "base/check.h"
 #include "engine/engine.h"
 
 /* In bytes. A key's file is a whole number of pages, so that sums come out even. */
-enum { KEY_BYTES = 4096, WITNESS_BYTES = 1000, PROVING_BYTES = 10000, RIG_KEYS = 3 };
+enum { KEY_BYTES = 4096, WITNESS_BYTES = 1000, PROVING_BYTES = 10000, COMBINING_BYTES = 200 };
+enum { ONE_JOB = WITNESS_BYTES + PROVING_BYTES, RIG_KEYS = 3, RIG_MOST_PARTITIONS = 256 };
 
 /* Jobs are named by a letter. The log has a word for each thing that happened to one:
  *   sa  its synthesis began     1a, 2a  a phase of its proof began     pa  a partition was proved
- *   .a  it finished             !a      it failed or was cancelled
- * A proof waits in each of its two phases, until its job is given a step. */
+ *   .a  it finished             !a      it failed or was cancelled     ca  combining began
+ *   ba  a task left the queue
+ * A proof waits in each of its two phases, and combining in its one, until its job is given a step.
+ */
 typedef struct {
     char job;
     ph_priority priority;
     unsigned key;
-    unsigned partitions; /* Zero is one. */
-    bool fails;          /* In the synthesis of its last partition. */
+    unsigned partitions; /* For these two, zero is one. */
+    unsigned task_size;
+    bool fails; /* In the synthesis of its last partition. */
+    /* The rest are as in ph_submission. */
+    ph_work work;
+    ph_partition_range chosen;
+    const bool *is_proved;
+    const ph_result *parts;
+    ph_watcher watcher;
 } rig_job;
 
 void rig_open(ph_engine_settings settings);
@@ -30,6 +41,8 @@ ph_engine *rig_engine(void);
 ph_key *rig_key(unsigned index);
 
 ph_status rig_submit(rig_job job, ph_error *error);
+/* Calls ph_engine_run. Any thread may call it. */
+ph_status rig_run(rig_job job, const atomic_bool *is_cancelled);
 void rig_cancel(char job);
 void rig_step(char job, unsigned steps);
 /* Lets every proof run to its end. */
@@ -42,9 +55,29 @@ bool rig_saw(const char *word);
 /* The jobs of the words that start with `kind`, in order. */
 const char *rig_order(char kind);
 
+/* While this holds, a thread that begins to free a resident key's bytes waits there. */
+void rig_hold_unmapping(bool holds);
+/* Waits until that has begun so many times in all. */
+void rig_await_unmappings(unsigned count);
+
+/* Partitions in the pipeline, and those in the queue at low priority. */
+size_t rig_admitted(void);
+size_t rig_queued(void);
+/* Waits until one of those two gives this number. */
+void rig_await_count(size_t (*count)(void), size_t expected);
+
+/* These describe a job that has ended. Its tasks are listed as "FIRST+COUNT ", as they began. */
+const char *rig_tasks(char job);
+/* How many times the partition was reported with the right proof. */
+unsigned rig_proofs(char job, unsigned partition);
+unsigned rig_combined(char job);
 ph_times rig_times(char job);
 ph_status rig_status(char job);
 /* The most that the made-up stages ever held at once, with the keys in memory. */
 uint64_t rig_peak_bytes(void);
+
+#define submit(...)                                                                                \
+    assert_int_equal(rig_submit((rig_job){.job = __VA_ARGS__}, &(ph_error){""}), PH_OK)
+#define open_with(...) rig_open((ph_engine_settings){__VA_ARGS__})
 
 #endif

@@ -1,22 +1,8 @@
 /* Admission, priorities, batches and keys. No outcome here depends on how fast anything runs. */
 #include "rig.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+#include <pthread.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
-
-enum { ONE_JOB = WITNESS_BYTES + PROVING_BYTES };
-
-#define submit(...)                                                                                \
-    assert_int_equal(rig_submit((rig_job){.job = __VA_ARGS__}, &(ph_error){""}), PH_OK)
-#define open_with(...) rig_open((ph_engine_settings){__VA_ARGS__})
-
-static size_t admitted(void)
-{
-    return ph_engine_inspect(rig_engine()).admitted;
-}
 
 static void synthesis_overlaps_proving_up_to_the_lookahead(void **state)
 {
@@ -28,7 +14,7 @@ static void synthesis_overlaps_proving_up_to_the_lookahead(void **state)
         rig_await("1a");
         submit('b', .partitions = 4);
         rig_await_ready(1 + lookahead);
-        assert_int_equal(admitted(), 1 + lookahead);
+        assert_int_equal(rig_admitted(), 1 + lookahead);
         assert_false(ph_engine_has_room(rig_engine()));
         assert_string_equal(rig_order('1'), "a");
         rig_release();
@@ -50,7 +36,7 @@ static void each_device_has_a_proof_and_one_more_prepares(void **state)
     submit('c', .partitions = 2);
     submit('u', .priority = PH_URGENT);
     rig_await_ready(5);
-    assert_int_equal(admitted(), 5);
+    assert_int_equal(rig_admitted(), 5);
     assert_false(rig_saw("1c") || rig_saw("1u"));
     rig_step('b', 1);
     rig_await("2b");
@@ -105,13 +91,13 @@ static void a_job_waits_for_memory_and_one_that_cannot_fit_is_refused(void **sta
     (void)state;
     open_with(.budget = 500 + ONE_JOB - 1, .overhead = 500);
     ph_error error;
-    assert_int_equal(rig_submit((rig_job){.job = 'a'}, &error), PH_NO_MEMORY);
+    assert_int_equal(rig_submit((rig_job){.job = 'a'}, &error), PH_OVER_BUDGET);
     assert_non_null(strstr(error.message, "(11,500 bytes)"));
     rig_close();
     for (unsigned witnesses = 1; witnesses <= 2; witnesses++) {
         open_with(.budget = PROVING_BYTES + witnesses * WITNESS_BYTES, .lookahead = 5);
         submit('a', .partitions = 4);
-        assert_int_equal(admitted(), witnesses);
+        assert_int_equal(rig_admitted(), witnesses);
         rig_release();
         rig_await(".a");
         rig_close();
@@ -147,7 +133,7 @@ static void an_urgent_job_overtakes_at_the_next_phase(void **state)
     rig_release();
     rig_await(".a");
     assert_string_equal(rig_order('2'), "uaa");
-    assert_int_equal(ph_engine_inspect(rig_engine()).overtakings, 1);
+    assert_int_equal(ph_engine_inspect(rig_engine()).preemptions, 1);
     rig_close();
 }
 
@@ -187,7 +173,7 @@ static void a_batch_fills_by_size_or_by_waiting(void **state)
     open_with(.batch_size = 2, .batch_wait = 1e3);
     submit('a');
     submit('x', .key = 1);
-    assert_int_equal(admitted(), 0);
+    assert_int_equal(rig_admitted(), 0);
     submit('b');
     rig_await("1a");
     rig_await("1b");
@@ -214,7 +200,7 @@ static void a_batch_shrinks_to_the_budget(void **state)
     (void)state;
     open_with(.batch_size = 4, .budget = 2 * ONE_JOB + WITNESS_BYTES);
     submit('a', .partitions = 4);
-    assert_int_equal(admitted(), 2);
+    assert_int_equal(rig_admitted(), 2);
     rig_close();
 }
 
@@ -291,12 +277,55 @@ static void a_key_in_use_is_evicted_when_idle(void **state)
     open_with(.keeps_keys = true, .budget = ONE_JOB + KEY_BYTES);
     submit('a');
     rig_await("1a");
-    assert_int_equal(ph_key_preload(rig_key(1), &(ph_error){""}), PH_NO_MEMORY);
+    assert_int_equal(ph_key_preload(rig_key(1), &(ph_error){""}), PH_NO_SPACE);
     ph_key_evict(rig_key(0));
     assert_true(ph_key_is_resident(rig_key(0)));
     rig_release();
     rig_await(".a");
     assert_false(ph_key_is_resident(rig_key(0)));
+    rig_close();
+}
+
+static void *evict_first_key(void *unused)
+{
+    ph_key_evict(rig_key(0));
+    return unused;
+}
+
+/* If the lock were held meanwhile, this would never end. */
+static void jobs_run_while_a_key_is_unmapped(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 0);
+    rig_release();
+    assert_int_equal(ph_key_preload(rig_key(0), &(ph_error){""}), PH_OK);
+    rig_hold_unmapping(true);
+    pthread_t evicting;
+    assert_int_equal(pthread_create(&evicting, NULL, evict_first_key, NULL), 0);
+    rig_await_unmappings(1);
+    use_key('a', 0);
+    assert_false(ph_key_is_resident(rig_key(0)));
+    rig_hold_unmapping(false);
+    pthread_join(evicting, NULL);
+    rig_close();
+}
+
+static void memory_is_not_reused_until_it_is_unmapped(void **state)
+{
+    (void)state;
+    open_with(.budget = ONE_JOB);
+    rig_release();
+    assert_int_equal(ph_key_preload(rig_key(0), &(ph_error){""}), PH_OK);
+    rig_hold_unmapping(true);
+    pthread_t evicting;
+    assert_int_equal(pthread_create(&evicting, NULL, evict_first_key, NULL), 0);
+    rig_await_unmappings(1);
+    submit('a', .key = 1);
+    rig_await_ready(1);
+    assert_false(rig_saw("1a"));
+    rig_hold_unmapping(false);
+    rig_await(".a");
+    pthread_join(evicting, NULL);
     rig_close();
 }
 
@@ -329,7 +358,7 @@ static void any_mix_ends_and_stays_within_the_budget(void **state)
             while (!rig_saw((char[]){'.', (char)job, '\0'}) &&
                    !rig_saw((char[]){'!', (char)job, '\0'}))
                 rig_await_ready(0);
-            assert_int_not_equal(rig_status((char)job), PH_NO_MEMORY);
+            assert_int_not_equal(ph_fault_of(rig_status((char)job)), PH_MACHINE_FAULT);
         }
         assert_in_range(rig_peak_bytes(), 0, budget);
         rig_close();
@@ -355,6 +384,8 @@ int main(void)
         cmocka_unit_test(the_least_recently_used_key_is_evicted),
         cmocka_unit_test(a_key_without_room_is_read_from_its_file),
         cmocka_unit_test(a_key_in_use_is_evicted_when_idle),
+        cmocka_unit_test(jobs_run_while_a_key_is_unmapped),
+        cmocka_unit_test(memory_is_not_reused_until_it_is_unmapped),
         cmocka_unit_test(any_mix_ends_and_stays_within_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

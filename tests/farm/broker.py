@@ -125,7 +125,7 @@ class Broker:
         return self.consumer(priority)["delivered"]["consumer_seq"]
 
     def count_idle_workers(self):
-        """They are the ones that listen for the bell."""
+        """They are the ones that subscribe to wake-ups."""
         port = self.server.await_log(r"http monitor on 127.0.0.1:(\d+)")[1]
         connection = http.client.HTTPConnection("127.0.0.1", int(port), timeout=PATIENCE)
         with contextlib.closing(connection):

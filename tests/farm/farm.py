@@ -173,7 +173,7 @@ class FarmTest(unittest.TestCase):
         return next(p for p in self.programs if p.pid == self.runs(number)[run - 1][1])
 
     def await_queue(self, count):
-        """Waits for so many references, and gives their subjects."""
+        """Waits for so many work items, and gives their subjects."""
         until(lambda: len(self.broker.subjects("work") or []) == count, f"{count} are queued")
         return self.broker.subjects("work")
 
@@ -196,9 +196,9 @@ class FarmTest(unittest.TestCase):
         self.assertEqual(verdict.stdout, b"valid\n")
         return job
 
-    def assert_failed(self, number, cause):
+    def assert_failed(self, number, cause, fault="machine"):
         job = self.await_end(number)
-        self.assertEqual(job["state"], "failed", job)
+        self.assertEqual((job["state"], job["fault"]), ("failed", fault), job)
         self.assertRegex(job["error"], cause)
 
     def assert_streams_empty(self):

@@ -193,7 +193,7 @@ class DamageTest(FarmTest):
         self.assertEqual(self.runs(3), [])
         self.assert_streams_empty()
 
-    def test_an_unreadable_reference_is_dropped_or_fails_its_job(self):
+    def test_an_unreadable_work_item_is_dropped_or_fails_its_job(self):
         self.start_farm("--ack-wait=1h", "--tries=1")
         self.submit(1)
         [subject] = self.await_queue(1)
@@ -205,7 +205,7 @@ class DamageTest(FarmTest):
         self.options = (*SHORT_ACK_WAIT, "--tries=1")
         self.start_front()
         self.start_workers(1)
-        self.assert_failed(1, "reference has version 2")
+        self.assert_failed(1, "work item has version 2")
         self.assert_streams_empty()
 
     def test_an_unreadable_result_uses_a_try(self):

@@ -3,6 +3,7 @@
 import signal
 
 from broker import until
+from container import Container
 
 from farm import SHORT_ACK_WAIT, FarmTest, is_running, key_files, squares
 
@@ -94,13 +95,32 @@ class QueueTest(FarmTest):
         unsatisfied = squares(5)
         unsatisfied.values[1] += 1
         self.submit(1, witness=bytes(unsatisfied.wtns()))
-        self.submit(2)
-        (self.folder / "2.wtns").write_bytes(b"wtns")
         self.start_workers(1)
-        self.assert_failed(1, "satisf")
-        self.assert_failed(2, "witness")
-        self.assertEqual(len(self.runs(2)), 1)
+        self.assert_failed(1, "does not satisfy .* Two copies of that key agree", "input")
+        self.assertEqual(self.job(1)["code"], "unsatisfied")
         self.assert_streams_empty()
+
+    def test_a_generator_that_writes_no_witness_is_tried_again(self):
+        self.start_farm("--ack-wait=1h", "--tries=2")
+        self.submit(1)
+        (self.folder / "1.wtns").write_bytes(b"wtns")
+        self.start_workers(1)
+        self.assert_failed(1, "gave up after 2 tries: .*witness", "machine")
+        self.assertEqual(len(self.runs(1)), 2)
+        self.assert_streams_empty()
+
+    def test_a_worker_with_a_damaged_key_does_not_blame_the_witness(self):
+        self.start_farm(*SHORT_ACK_WAIT, "--tries=1", length=200)
+        # Zeros in the section of H read as points at infinity, which are valid.
+        zkey = Container.parse(key_files(length=200)[0]).patched(9, 0, bytes(1024))
+        damaged = self.make_keys("damaged", bytes(zkey))
+        self.start_workers(1, keys=damaged)
+        self.submit(1)
+        self.assert_failed(1, "differs from the copy that the job was accepted with", "key")
+        self.assertEqual(self.job(1)["code"], "could_not_prove")
+        self.start_workers(1)
+        self.submit(2)
+        self.assert_proved(2)
 
     def test_sigterm_drains_and_a_second_hands_back_without_using_a_try(self):
         self.start_farm("--ack-wait=1h", "--tries=1")
@@ -133,7 +153,8 @@ class QueueTest(FarmTest):
         for number, (cause, keys) in enumerate(cases.items()):
             [worker] = self.start_workers(1, keys=keys)
             self.submit(number)
-            self.assert_failed(number, f"no worker can prove this job: .*{cause}")
+            fault = "machine" if keys is greedy else "key"
+            self.assert_failed(number, f"no worker can prove this job: .*{cause}", fault)
             worker.kill()
         self.assert_streams_empty()
 

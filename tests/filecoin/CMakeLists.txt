@@ -5,4 +5,4 @@ target_compile_definitions(test_filecoin_porep PRIVATE PH_DATA="${CMAKE_CURRENT_
 
 # The command with other sectors, for tests/long.
 add_executable(three-partitions three_partitions.c)
-target_link_libraries(three-partitions PRIVATE ph_commands ph_engine)
+target_link_libraries(three-partitions PRIVATE ph_commands ph_tools)

@@ -85,10 +85,10 @@ static void a_proof_from_the_params_verifies_under_the_vk(void **state)
 
     uint8_t *first_of_h = (uint8_t *)key.params.data + key.vk.size + sizeof(uint32_t);
     first_of_h[PH_G1_BYTES - 1] ^= 1;
-    assert_int_equal(prove(s, proof, &key.params, &circuit, &assignment), PH_BAD_INPUT);
+    assert_int_equal(prove(s, proof, &key.params, &circuit, &assignment), PH_BAD_KEY);
     assert_mentions(s->job.error, "key.params is damaged");
     first_of_h[0] = 0xff;
-    assert_int_equal(prove(s, proof, &key.params, &circuit, &assignment), PH_BAD_INPUT);
+    assert_int_equal(prove(s, proof, &key.params, &circuit, &assignment), PH_BAD_KEY);
     assert_mentions(s->job.error, "point 0 of h");
     ph_buffer_free(&key.params);
     ph_buffer_free(&key.vk);

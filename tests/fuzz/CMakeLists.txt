@@ -30,7 +30,7 @@ function(ph_add_fuzzer name runs)
   add_executable(fuzz_${name} fuzz_${name}.c ${ARGN})
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(fuzz_${name} PRIVATE ph_fuzz_target ph_engine)
+  target_link_libraries(fuzz_${name} PRIVATE ph_fuzz_target ph_tools)
   add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=${runs} -timeout=60
                                      -malloc_limit_mb=64 ${seeds}/${name})
   set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz FIXTURES_REQUIRED seeds)

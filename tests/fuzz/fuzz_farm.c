@@ -12,14 +12,14 @@ static ph_text as_text(const char *text)
     return (ph_text){(const uint8_t *)text, strlen(text)};
 }
 
-static void read_as_reference(ph_text text)
+static void read_as_work_item(ph_text text)
 {
-    ph_reference first, second;
+    ph_work_item first, second;
     ph_error error;
-    if (!fuzz_accepted(ph_decode_reference(&first, text, &error), &error))
+    if (!fuzz_accepted(ph_decode_work_item(&first, text, &error), &error))
         return;
-    char *again = ph_encode_reference(&first);
-    REQUIRE(ph_decode_reference(&second, as_text(again), &error) == PH_OK);
+    char *again = ph_encode_work_item(&first);
+    REQUIRE(ph_decode_work_item(&second, as_text(again), &error) == PH_OK);
     REQUIRE(strcmp(first.circuit, second.circuit) == 0 && first.input.size == second.input.size);
     free(again);
 }
@@ -32,17 +32,17 @@ static void read_as_report(ph_text text)
         char *again = ph_encode_report(&first);
         REQUIRE(ph_decode_report(&second, as_text(again), &error) == PH_OK);
         REQUIRE(first.outcome == second.outcome);
-        REQUIRE(first.proved.proof_size == second.proved.proof_size);
-        ph_proved_free(&second.proved);
+        REQUIRE(first.result.proof_size == second.result.proof_size);
+        ph_result_free(&second.result);
+        ph_result_free(&first.result);
         free(again);
     }
-    ph_proved_free(&first.proved);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     ph_text text = {data, size};
-    read_as_reference(text);
+    read_as_work_item(text);
     read_as_report(text);
     ph_note note;
     ph_answer answer;

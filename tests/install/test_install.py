@@ -11,6 +11,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["PROOFHOUSE_BUILD"])
 HAS_SERVICE = (BUILD / "bin/proofhouse-service").exists()
+HAS_ASSAY = (BUILD / "bin/assay").exists()
 
 CONSUMER = """
 cmake_minimum_required(VERSION 3.18)
@@ -52,7 +53,8 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.shell("proofhouse verify vk.json public.json proof.json"), "valid\n")
         sample = "proofhouse filecoin sample 2KiB - | proofhouse filecoin synth -"
         self.assertIn("2,687,961 rows", self.shell(sample))
-        self.assertRegex(self.shell("assay --version"), r"^assay \d")
+        if HAS_ASSAY:
+            self.assertRegex(self.shell("assay --version"), r"^assay \d")
 
     def install(self):
         """Installs, then moves the prefix, so that no absolute path can be relied on."""
@@ -68,6 +70,7 @@ class Installed(unittest.TestCase):
             flags = "-Wall -Wextra -Wpedantic -Werror $(pkg-config --cflags --libs proofhouse)"
             self.shell(f"{compiler} embed.c {flags} -o embed")
             self.assert_proves("LD_LIBRARY_PATH=moved/lib ./embed")
+        self.shell(f"cc -std=c99 sector.c {flags} -o sector")
         self.shell("rm moved/lib/libproofhouse.so*")
         self.shell("cc embed.c $(pkg-config --static --cflags --libs proofhouse) -o embed")
         self.assert_proves("./embed")

@@ -27,7 +27,7 @@ static void try_headers(const ph_credentials *credentials)
 {
     ph_error error;
     const ph_access unknowable = {.needs_token = true};
-    require(ph_access_check(&unknowable, credentials, true, &error) == PH_UNAUTHORIZED);
+    require(ph_access_check(&unknowable, credentials, true, &error) == PH_HTTP_UNAUTHORIZED);
     if (ph_access_check(&(ph_access){0}, credentials, false, &error) == PH_NO_PROBLEM)
         require(!credentials->host || strchr("[1lL", credentials->host[0]));
 }

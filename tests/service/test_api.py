@@ -76,9 +76,10 @@ class Jobs(ServiceTest):
         server = self.serve("--generator-timeout", "50ms")
         job = server.post("plain", wrong_witness(), "?wait=1").json
         self.assertEqual((job["state"], job["code"], job["proof"]), ("failed", "unsatisfied", None))
-        self.assertIn("satisfy", job["error"])
+        self.assertRegex(job["error"], "does not satisfy .* or else that key is damaged")
+        self.assertEqual(job["fault"], "input")
         job = server.post("square", self.signals(1, held=True), "?wait=1").json
-        self.assertEqual(job["state"], "failed")
+        self.assertEqual((job["code"], job["fault"]), ("could_not_prove", "machine"))
         self.assertIn("timed out", job["error"])
 
     def test_cancelling(self):
@@ -116,7 +117,7 @@ class Jobs(ServiceTest):
         self.assertEqual([reply.status for reply in replies], [202] * 6)
         (identity,) = {reply.json["id"] for reply in replies}
         self.assertEqual(self.stored_witnesses(), [identity])
-        for circuit, other, what in (("square", b'{"n": 2}', "body"), ("plain", body, "circuit")):
+        for circuit, other, what in (("square", b'{"n": 2}', "input"), ("plain", body, "circuit")):
             reply = server.post(circuit, other, "", key)
             self.assert_refused(reply, 409, "idempotency_conflict", f"another {what}")
         self.release(1)

@@ -1,13 +1,11 @@
-/* What needs many partitions or many results, which no key that is quick to prove can give. */
-#include "jobs/jobs_private.h"
+/* The jobs' handling of a runner's events, with a runner that does nothing by itself. */
+#include "base/check.h"
+#include "jobs/internal.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
+enum { MANY_PARTITIONS = 126 };
 
 typedef struct {
     ph_runner runner;
@@ -18,6 +16,24 @@ typedef struct {
 } fixture;
 
 static const ph_times ONE_SECOND = {.in = {[PH_PROVING] = 1}};
+
+/* Joins the parts' proofs, and refuses one that is "bad". */
+static ph_status concatenate(ph_result *result, const void *key, const ph_statement *statement,
+                             const ph_result *parts, unsigned count, ph_job *job)
+{
+    (void)key, (void)statement;
+    static uint8_t joined[1 << 16];
+    size_t size = 0;
+    for (unsigned k = 0; k < count; size += parts[k++].proof_size) {
+        if (strcmp((const char *)parts[k].proof, "bad") == 0)
+            return ph_fail(&job->error, PH_IO_ERROR, "part %u is bad", k);
+        memcpy(joined + size, parts[k].proof, parts[k].proof_size);
+    }
+    return ph_result_copy(result, &(ph_result){joined, size, "[]"}, &job->error);
+}
+
+static const ph_scheme SCHEME = {.name = "joined", .combine = concatenate};
+static const ph_scheme *const SCHEMES[] = {&SCHEME, NULL};
 
 static void count_end(ph_runner *runner, const char *id)
 {
@@ -33,7 +49,7 @@ static int set_up(void **state)
     f->jobs =
         (ph_jobs){.state = &f->state, .lock = PTHREAD_MUTEX_INITIALIZER, .runner = &f->runner};
     f->events = ph_jobs_events(&f->jobs);
-    return (int)ph_store_open(&f->jobs.store, NULL, &error);
+    return (int)ph_store_open(&f->jobs.store, NULL, SCHEMES, &error);
 }
 
 static int tear_down(void **state)
@@ -45,7 +61,7 @@ static int tear_down(void **state)
 
 static ph_job_record add_job(fixture *f, unsigned partitions)
 {
-    ph_job_record record = {.scheme = &ph_porep_scheme, .partitions = partitions};
+    ph_job_record record = {.scheme = &SCHEME, .partitions = partitions};
     ph_error error;
     ph_new_id(record.id);
     assert_int_equal(ph_store_insert(&f->jobs.store, &record, &error), PH_OK);
@@ -56,58 +72,113 @@ static ph_job_record find(fixture *f, const char *id)
 {
     ph_job_record record;
     ph_error error;
-    assert_int_equal(ph_store_find(&f->jobs.store, &record, id, &error), PH_OK);
+    assert_int_equal(ph_jobs_find(&f->jobs, &record, id, &error), PH_OK);
     return record;
 }
 
 static void prove(fixture *f, const char *id, unsigned partition, const char *text)
 {
-    const ph_proved proved = {(uint8_t *)text, strlen(text), "[]"};
-    assert_true(f->events.proved(f->events.user, id, partition, &proved, &ONE_SECOND));
+    const ph_result result = {(uint8_t *)text, strlen(text), "[]"};
+    assert_true(f->events.proved(f->events.user, id, partition, &result, &ONE_SECOND));
 }
 
-static void the_first_result_of_each_partition_wins(void **state)
+static void the_first_result_of_each_partition_is_kept(void **state)
 {
     fixture *f = *state;
     const ph_job_record job = add_job(f, 3);
     prove(f, job.id, 2, "third");
     prove(f, job.id, 2, "a repeat");
     prove(f, job.id, 3, "out of range");
-    prove(f, "unknown", 0, "a stranger");
+    prove(f, "unknown", 0, "for no job");
     prove(f, job.id, 0, "first");
-    assert_int_equal(find(f, job.id).missing, 2);
+    assert_int_equal(find(f, job.id).proved, 2);
     assert_int_equal(f->ends, 0);
     prove(f, job.id, 1, "second");
-    assert_true(f->events.failed(f->events.user, job.id, "too late", &ONE_SECOND));
+    assert_true(f->events.failed(f->events.user, job.id, PH_INVALID, "too late", &ONE_SECOND));
 
-    const ph_job_record done = find(f, job.id);
+    ph_job_record done;
+    ph_result result;
+    ph_error error;
+    assert_int_equal(ph_jobs_fetch(&f->jobs, &done, &result, job.id, &error), PH_OK);
     assert_int_equal(done.state, PH_JOB_DONE);
+    assert_int_equal(done.fault, PH_NO_FAULT);
     assert_true(done.times.in[PH_PROVING] == 3);
     assert_int_equal(f->ends, 1);
-    ph_proved parts[PH_MOST_PARTITIONS] = {0};
+    assert_string_equal((const char *)result.proof, "firstsecondthird");
+    ph_result_free(&result);
+}
+
+static void parts_that_do_not_combine_fail_their_job(void **state)
+{
+    fixture *f = *state;
+    const ph_job_record job = add_job(f, 2);
+    prove(f, job.id, 1, "bad");
+    prove(f, job.id, 0, "good");
+    const ph_job_record failed = find(f, job.id);
+    assert_int_equal(failed.state, PH_JOB_FAILED);
+    assert_int_equal(failed.fault, PH_MACHINE_FAULT);
+    assert_string_equal(failed.failure.message, "part 1 is bad");
+    assert_int_equal(f->ends, 1);
+}
+
+static unsigned count_proved(fixture *f, const char *id, bool is_proved[MANY_PARTITIONS])
+{
     ph_error error;
-    assert_int_equal(ph_store_read_parts(&f->jobs.store, parts, &done, &error), PH_OK);
-    const char *const expected[] = {"first", "second", "third"};
-    for (size_t i = 0; i < 3; i++) {
-        assert_int_equal(parts[i].proof_size, strlen(expected[i]));
-        assert_memory_equal(parts[i].proof, expected[i], parts[i].proof_size);
-        ph_proved_free(&parts[i]);
-    }
+    memset(is_proved, 0, MANY_PARTITIONS);
+    assert_int_equal(ph_store_list_proved(&f->jobs.store, is_proved, MANY_PARTITIONS, id, &error),
+                     PH_OK);
+    unsigned count = 0;
+    for (unsigned k = 0; k < MANY_PARTITIONS; k++)
+        count += is_proved[k];
+    assert_int_equal(find(f, id).proved, count);
+    return count;
 }
 
 static void a_restart_redoes_only_what_is_missing_unless_the_key_changed(void **state)
 {
     fixture *f = *state;
-    const ph_job_record job = add_job(f, PH_MOST_PARTITIONS);
+    const ph_job_record job = add_job(f, MANY_PARTITIONS);
+    bool is_proved[MANY_PARTITIONS];
     ph_error error;
-    prove(f, job.id, 31, "last");
-    assert_int_equal(ph_store_requeue(&f->jobs.store, true, &error), PH_OK);
-    assert_int_equal(find(f, job.id).missing, 0x7fffffff);
-    assert_int_equal(find(f, job.id).interruptions, 1);
-    prove(f, job.id, 0, "progress clears its name");
-    assert_int_equal(find(f, job.id).interruptions, 0);
+    prove(f, job.id, MANY_PARTITIONS - 1, "last");
+    ph_requeue requeue = {.is_proving_remote = true, .has_crashed = true};
+    assert_int_equal(ph_store_requeue(&f->jobs.store, requeue, &error), PH_OK);
+    assert_int_equal(find(f, job.id).crashes, 0);
+    requeue.is_proving_remote = false;
+    assert_int_equal(ph_store_requeue(&f->jobs.store, requeue, &error), PH_OK);
+    assert_int_equal(find(f, job.id).crashes, 1);
+    assert_int_equal(count_proved(f, job.id, is_proved), 1);
+    assert_true(is_proved[MANY_PARTITIONS - 1]);
+    prove(f, job.id, 0, "a result resets the count of crashes");
+    assert_int_equal(find(f, job.id).crashes, 0);
     assert_int_equal(ph_store_change_key(&f->jobs.store, &job, &error), PH_OK);
-    assert_int_equal(find(f, job.id).missing, 0xffffffff);
+    assert_int_equal(count_proved(f, job.id, is_proved), 0);
+}
+
+static void count_wake(void *count)
+{
+    ++*(unsigned *)count;
+}
+
+static void a_wait_is_woken_once_by_its_own_job_or_by_a_stop(void **state)
+{
+    fixture *f = *state;
+    const ph_job_record first = add_job(f, 1), second = add_job(f, 1);
+    unsigned wakes[3] = {0};
+    ph_job_wait waits[] = {{.id = first.id, .wake = count_wake, .user = &wakes[0]},
+                           {.id = second.id, .wake = count_wake, .user = &wakes[1]},
+                           {.id = "unknown", .wake = count_wake, .user = &wakes[2]}};
+    ph_error error;
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(ph_jobs_begin_wait(&f->jobs, &waits[i], &error), PH_OK);
+    assert_memory_equal(wakes, ((unsigned[]){0, 0, 1}), sizeof wakes);
+    prove(f, first.id, 0, "done");
+    assert_memory_equal(wakes, ((unsigned[]){1, 0, 1}), sizeof wakes);
+    ph_jobs_interrupt_waits(&f->jobs);
+    assert_memory_equal(wakes, ((unsigned[]){1, 1, 1}), sizeof wakes);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(ph_jobs_end_wait(&f->jobs, &waits[i], &error),
+                         i == 1 ? PH_STOPPING : PH_OK);
 }
 
 static void results_in_memory_are_bounded_and_the_oldest_go_first(void **state)
@@ -117,7 +188,7 @@ static void results_in_memory_are_bounded_and_the_oldest_go_first(void **state)
     static ph_job_record jobs[COUNT];
     fixture *f = *state;
     memset(large, 'x', RESULT_BYTES);
-    f->jobs.result_bytes = LIMIT;
+    f->jobs.settings.result_bytes = LIMIT;
     const ph_job_record live = add_job(f, 1);
     for (size_t i = 0; i < COUNT; i++) {
         jobs[i] = add_job(f, 1);
@@ -138,8 +209,10 @@ static void results_in_memory_are_bounded_and_the_oldest_go_first(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_first_result_of_each_partition_wins),
+        TEST(the_first_result_of_each_partition_is_kept),
+        TEST(parts_that_do_not_combine_fail_their_job),
         TEST(a_restart_redoes_only_what_is_missing_unless_the_key_changed),
+        TEST(a_wait_is_woken_once_by_its_own_job_or_by_a_stop),
         TEST(results_in_memory_are_bounded_and_the_oldest_go_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,7 @@ class Crashes(ServiceTest):
         self.assertIn('there is no circuit "gone"', keyless["error"])
         self.assertIn("the stored input", inputless["error"])
         self.assertEqual({keyless["code"], inputless["code"]}, {"could_not_prove"})
+        self.assertEqual((keyless["fault"], inputless["fault"]), ("key", "machine"))
 
     def test_a_job_that_keeps_killing_the_service_fails_alone(self):
         server = self.serve(*STATE)
@@ -87,7 +88,7 @@ class Crashes(ServiceTest):
         self.serve(*STATE).stop()
         path = self.folder / "state/jobs.sqlite"
         for change, fragment in (
-            ("user_version = 2", "format 2"),
+            ("user_version = 3", "format 3"),
             ("application_id = 7", "another"),
         ):
             with contextlib.closing(sqlite3.connect(path)) as store:

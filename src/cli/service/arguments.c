@@ -73,7 +73,7 @@ static ph_status read_operand(command_line *line, const char *word, ph_error *er
     ph_service_arguments *arguments = line->arguments;
     if (arguments->command) {
         if (line->operand_count < PH_MOST_OPERANDS)
-            arguments->settings.client.operands[line->operand_count] = word;
+            arguments->settings.operands[line->operand_count] = word;
         line->operand_count++;
         return PH_OK;
     }
@@ -126,14 +126,14 @@ static ph_status check_use(const command_line *line, ph_error *error)
     const char *fault = NULL;
     if (is_client ? count < LEAST_OPERANDS || count > PH_MOST_OPERANDS : count > 0)
         fault = "wrong number of arguments";
-    else if (!is_client && !settings->keys)
+    else if (!is_client && !settings->host.keys)
         fault = "--keys is missing";
     else if (command->role == PH_WORKER && !settings->nats.url)
         fault = "--nats is missing";
     if (fault)
         return ph_fail(error, PH_BAD_ARGUMENT, "%s. Usage: proofhouse %s %s", fault, command->name,
                        command->usage);
-    if (!settings->front.certificate != !settings->front.private_key)
+    if (!settings->http.certificate != !settings->http.private_key)
         return ph_fail(error, PH_BAD_ARGUMENT, "--tls-cert and --tls-key go together");
     return PH_OK;
 }

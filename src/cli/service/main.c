@@ -1,34 +1,25 @@
 /* proofhouse-service, which `proofhouse` becomes for serve, worker and submit. */
 #include <proofhouse/proofhouse.h>
 
+#include "base/log.h"
 #include "base/secret.h"
 #include "base/streams.h"
 #include "cli/service/arguments.h"
 #include "cli/service/serve.h"
 #include "cli/service/submit.h"
-#include "farm/farm.h"
 
 #include <signal.h>
 #include <sodium.h>
 
 enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
 
-static ph_status work(const ph_service_settings *settings, ph_error *error)
-{
-    ph_host host;
-    ph_status status = ph_host_open(&host, settings, error);
-    if (status == PH_OK)
-        status = ph_run_worker(&host, error);
-    ph_host_close(&host);
-    return status;
-}
-
-static ph_status run_command(ph_role role, const ph_service_settings *settings, ph_error *error)
+static ph_status run_command(ph_role role, ph_service_settings *settings, ph_error *error)
 {
     if (sodium_init() < 0)
         return ph_fail(error, PH_IO_ERROR, "cannot start libsodium");
-    json_object_seed(
-        0); /* Jansson would do this on first use, from whichever threads race to it. */
+    /* Jansson would otherwise seed itself at its first use, perhaps from several threads at once.
+     */
+    json_object_seed(0);
     ph_buffer token = {0};
     ph_status status =
         role == PH_WORKER ? PH_OK : ph_read_token(&token, settings->token_file, error);
@@ -36,9 +27,9 @@ static ph_status run_command(ph_role role, const ph_service_settings *settings, 
     if (status == PH_OK && role == PH_SERVE)
         status = ph_serve(settings, token.data, error);
     else if (status == PH_OK && role == PH_SUBMIT)
-        status = ph_submit(&settings->client, token.data, error);
+        status = ph_submit(settings, token.data, error);
     else if (status == PH_OK)
-        status = work(settings, error);
+        status = ph_work_for_farm(settings, error);
     ph_buffer_free(&token);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef PH_CLI_SERVICE_OPTIONS_H
 #define PH_CLI_SERVICE_OPTIONS_H
 
-#include "jobs/settings.h"
+#include "cli/service/settings.h"
 
 #include <stddef.h>
 

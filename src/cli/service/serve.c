@@ -1,22 +1,26 @@
 #include "cli/service/serve.h"
 
+#include "api/schemes.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/signals.h"
 #include "base/text.h"
-#include "base/timeline.h"
+#include "cli/service/process.h"
+#include "farm/farm.h"
 #include "http/address.h"
-#include "http/http.h"
-#include "jobs/budget.h"
+#include "jobs/local_runner.h"
 
-static const double ROUND_SECONDS = 0.1, DRAIN_ROUND_SECONDS = 0.01;
-
-/* Results in memory go with the process, so clients that poll get this long to fetch the last. */
-static const double CLAIM_SECONDS = 3;
+/* In seconds. */
+static const double MAINTENANCE_INTERVAL = 0.1, INTERVAL_WHILE_DRAINING = 0.01;
+/* Without --state, results are lost at exit. Clients that poll get this long to fetch the last. */
+static const double WAIT_FOR_LAST_FETCH = 3;
 
 typedef struct {
     ph_state state;
     ph_listener listener;
     ph_host host;
-    ph_front front;
-    ph_http http;
+    ph_jobs *jobs;
+    ph_http *http;
 } service;
 
 static uint64_t count_live(ph_jobs *jobs)
@@ -31,13 +35,13 @@ static bool has_live(ph_jobs *jobs)
 }
 
 /* Returns false if the time ran out, or another signal came. */
-static bool tend_while(ph_jobs *jobs, bool (*holds)(ph_jobs *jobs), double seconds)
+static bool maintain_while(ph_jobs *jobs, bool (*condition)(ph_jobs *jobs), double seconds)
 {
     const double deadline = ph_monotonic_seconds() + seconds;
-    while (holds(jobs)) {
-        if (ph_monotonic_seconds() >= deadline || ph_await_stop(DRAIN_ROUND_SECONDS))
+    while (condition(jobs)) {
+        if (ph_monotonic_seconds() >= deadline || ph_await_stop(INTERVAL_WHILE_DRAINING))
             return false;
-        ph_jobs_tend(jobs);
+        ph_jobs_maintain(jobs);
     }
     return true;
 }
@@ -49,25 +53,39 @@ static void drain(ph_jobs *jobs, const ph_service_settings *settings)
     if (count > 0)
         ph_log("stopping after %s job%s. A second signal stops at once.", PH_COUNT(count),
                PH_PLURAL(count));
-    if (tend_while(jobs, has_live, settings->drain_timeout) && !settings->state)
-        tend_while(jobs, ph_jobs_has_unclaimed, CLAIM_SECONDS);
-    ph_jobs_dismiss_waiters(jobs);
+    if (maintain_while(jobs, has_live, settings->drain_timeout) && !settings->state)
+        maintain_while(jobs, ph_jobs_has_unfetched, WAIT_FOR_LAST_FETCH);
+    ph_jobs_interrupt_waits(jobs);
     const uint64_t left = count_live(jobs);
     if (left > 0)
         ph_log("stopping with %s job%s unfinished, and %s", PH_COUNT(left), PH_PLURAL(left),
                settings->state ? "kept for a restart" : "lost without --state");
 }
 
-/* The lock and the port come first: a second service must fail before it disturbs the first. */
-static ph_status start(service *s, const ph_service_settings *settings, bool has_token,
+/* A farm's front leaves the GPUs to its workers, which may be on the same machine. */
+static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error *error)
+{
+    const bool is_front = settings->nats.url != NULL;
+    settings->host.skips_devices = is_front;
+    PH_TRY(ph_host_open(&s->host, &settings->host, ph_schemes, error));
+    ph_runner *runner = NULL;
+    PH_TRY(is_front
+               ? ph_farm_runner_create(&runner, &settings->nats, settings->state != NULL, error)
+               : ph_local_runner_create(&runner, s->host.engine, error));
+    return ph_jobs_create(&s->jobs, &settings->jobs, &s->host, &s->state, runner, error);
+}
+
+/* The lock and the port come first, so that a second service fails before it disturbs the first. */
+static ph_status start(service *s, ph_service_settings *settings, const char *token,
                        ph_error *error)
 {
     PH_TRY(ph_state_open(&s->state, settings->state, error));
-    PH_TRY(ph_listen(&s->listener, settings->front.listen, has_token, error));
-    PH_TRY(ph_host_open(&s->host, settings, error));
-    PH_TRY(ph_jobs_create(&s->front.jobs, &s->host, &s->state, error));
-    PH_TRY(ph_http_start(&s->http, s->listener.socket, error));
-    const bool has_tls = settings->front.certificate != NULL;
+    PH_TRY(ph_listen(&s->listener, settings->http.listen, token != NULL, error));
+    PH_TRY(ph_prepare_process(settings, error));
+    PH_TRY(start_jobs(s, settings, error));
+    PH_TRY(ph_http_start(&s->http, &settings->http, s->listener.socket, token, &s->host, s->jobs,
+                         error));
+    const bool has_tls = settings->http.certificate != NULL;
     if (!has_tls && !ph_names_loopback(s->listener.address))
         ph_log(
             "warning: without --tls-cert, the token and witnesses cross the network in the clear");
@@ -75,24 +93,29 @@ static ph_status start(service *s, const ph_service_settings *settings, bool has
     return PH_OK;
 }
 
-ph_status ph_serve(const ph_service_settings *settings, const char *token, ph_error *error)
+ph_status ph_serve(ph_service_settings *settings, const char *token, ph_error *error)
 {
-    service s = {.listener = {.socket = -1},
-                 .front = {.host = &s.host,
-                           .state = &s.state,
-                           .access = token ? ph_access_with_token(token) : (ph_access){0},
-                           .most_connections = ph_plan_budget(settings).connections},
-                 .http = {.front = &s.front}};
-    const ph_status status = start(&s, settings, token != NULL, error);
+    service s = {.listener = {.socket = -1}};
+    const ph_status status = start(&s, settings, token, error);
     if (status == PH_OK) {
-        while (!ph_await_stop(ROUND_SECONDS))
-            ph_jobs_tend(s.front.jobs);
-        drain(s.front.jobs, settings);
+        while (!ph_await_stop(MAINTENANCE_INTERVAL))
+            ph_jobs_maintain(s.jobs);
+        drain(s.jobs, settings);
     }
-    ph_http_stop(&s.http);
-    ph_jobs_destroy(s.front.jobs);
+    ph_http_stop(s.http);
+    ph_jobs_destroy(s.jobs);
     ph_host_close(&s.host);
     ph_listener_close(&s.listener);
     ph_state_close(&s.state);
+    return status;
+}
+
+ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error)
+{
+    ph_host host;
+    PH_TRY(ph_prepare_process(settings, error));
+    PH_TRY(ph_host_open(&host, &settings->host, ph_schemes, error));
+    const ph_status status = ph_run_worker(&host, &settings->nats, settings->drain_timeout, error);
+    ph_host_close(&host);
     return status;
 }

@@ -1,11 +1,12 @@
-/* `proofhouse serve`. */
+/* `proofhouse serve` and `proofhouse worker`. Each runs until it is told to stop. */
 #ifndef PH_CLI_SERVICE_SERVE_H
 #define PH_CLI_SERVICE_SERVE_H
 
-#include "base/status.h"
-#include "jobs/settings.h"
+#include "cli/service/settings.h"
 
-/* Answers requests until it is told to stop. `token` may be null. */
-ph_status ph_serve(const ph_service_settings *settings, const char *token, ph_error *error);
+/* `token` may be null. */
+ph_status ph_serve(ph_service_settings *settings, const char *token, ph_error *error);
+
+ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error);
 
 #endif

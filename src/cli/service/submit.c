@@ -1,9 +1,10 @@
 #include "cli/service/submit.h"
 
 #include "base/json.h"
+#include "base/names.h"
 #include "base/output.h"
+#include "cli/overwrite.h"
 #include "filecoin/base64.h"
-#include "filecoin/result_file.h"
 #include "http/client.h"
 
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static const char *or_standard(const char *path, const char *standard)
     return path && strcmp(path, "-") == 0 ? standard : path;
 }
 
-/* Before the job, so that a wrong path costs no proof. */
+/* The files are opened before the job is sent, so that a wrong path does not waste a proof. */
 static ph_status open_files(submission *s, const char *const *operands, ph_error *error)
 {
     const char *paths[1 + MOST_OUTPUTS] = {or_standard(operands[INPUT], "/dev/stdin")};
@@ -81,15 +82,17 @@ static ph_status write_binary(ph_output *output, const char *base64, ph_error *e
     return status;
 }
 
-static ph_status run(submission *s, const ph_client_settings *settings, const char *token,
+static ph_status run(submission *s, const ph_service_settings *settings, const char *token,
                      ph_error *error)
 {
-    if (ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, settings->priority) == PH_PRIORITY_COUNT)
+    if (ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, settings->client.priority) ==
+        PH_PRIORITY_COUNT)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--priority takes low, normal, high or urgent, not \"%s\"",
-                       settings->priority);
+                       settings->client.priority);
     PH_TRY(open_files(s, settings->operands, error));
-    PH_TRY(ph_client_prove(&s->job, settings, token, &s->input, error));
+    PH_TRY(ph_client_prove(&s->job, &settings->client, token, settings->operands[CIRCUIT],
+                           &s->input, error));
     PH_TRY(check_outcome(s->job, error));
     json_t *proof = json_object_get(s->job, "proof");
     PH_TRY(json_is_string(proof) ? write_binary(&s->outputs[PROOF], json_string_value(proof), error)
@@ -99,7 +102,7 @@ static ph_status run(submission *s, const ph_client_settings *settings, const ch
     return ph_output_commit(s->outputs, s->output_count, error);
 }
 
-ph_status ph_submit(const ph_client_settings *settings, const char *token, ph_error *error)
+ph_status ph_submit(const ph_service_settings *settings, const char *token, ph_error *error)
 {
     submission s = {0};
     const ph_status status = run(&s, settings, token, error);

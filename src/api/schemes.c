@@ -1,0 +1,11 @@
+/* The table is alone in its file, so that a program can link another in its place. */
+#include "api/schemes.h"
+
+#include "circom/scheme.h"
+#include "filecoin/porep_scheme.h"
+
+const ph_scheme *const ph_schemes[] = {
+    &ph_circom_scheme,
+    &ph_porep_scheme,
+    NULL,
+};

@@ -1,0 +1,261 @@
+#include "circom/scheme.h"
+
+#include "circom/generator.h"
+#include "circom/json_write.h"
+#include "circom/signals.h"
+#include "circom/wtns.h"
+#include "circom/zkey_rows.h"
+
+#include <stdlib.h>
+
+/* For each thread's block of coefficients, and for each public signal as JSON. */
+enum { BYTES_PER_THREAD = 64 << 10, BYTES_PER_SIGNAL = 512 };
+
+static const char WITNESS_KIND[] = "wtns", SIGNALS_KIND[] = "json";
+
+typedef struct {
+    ph_zkey zkey;
+    uint64_t proving_bytes;
+    uint64_t lean_proving_bytes;
+} circom_key;
+
+typedef struct {
+    ph_buffer values;
+    const char *name;
+} circom_witness;
+
+static bool recognize_key(const ph_input *file)
+{
+    ph_file_identity found;
+    ph_error ignored;
+    return ph_has_key_extension(&ph_circom_scheme, file->name) ||
+           (ph_identify_file(&found, file, &ignored) == PH_OK && found.kind == PH_FILE_ZKEY);
+}
+
+static uint64_t proving_bytes(const ph_zkey *zkey, ph_pool *pool, bool is_lean)
+{
+    const ph_job job = {.pool = pool, .is_lean = is_lean};
+    return ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, false, &job) +
+           (uint64_t)ph_job_threads(&job) * BYTES_PER_THREAD +
+           (uint64_t)zkey->shape.public_count * BYTES_PER_SIGNAL;
+}
+
+static ph_status open_key(void **out, ph_key_properties *properties, const ph_input *file,
+                          const ph_statement *statement, const ph_backend_choice *backends,
+                          ph_job *job)
+{
+    (void)statement;
+    circom_key *key = malloc(sizeof *key);
+    const ph_status status =
+        key ? ph_zkey_open(&key->zkey, file, backends, job) : ph_fail_memory(&job->error);
+    if (status != PH_OK) {
+        free(key);
+        return status;
+    }
+    key->proving_bytes = proving_bytes(&key->zkey, job->pool, false);
+    key->lean_proving_bytes = proving_bytes(&key->zkey, job->pool, true);
+    *properties =
+        (ph_key_properties){.open_bytes = sizeof *key + key->zkey.key.verifying.inputs.size,
+                            .rows = key->zkey.shape.domain_size};
+    *out = key;
+    return PH_OK;
+}
+
+static void close_key(void *key)
+{
+    ph_zkey_close(&((circom_key *)key)->zkey);
+    free(key);
+}
+
+static ph_status export_key(char **json, const void *key, ph_error *error)
+{
+    return ph_json_write_key(json, &((const circom_key *)key)->zkey.key.verifying, error);
+}
+
+static ph_status refuse_signals(const char *name, ph_error *error)
+{
+    return ph_fail(error, PH_BAD_INPUT,
+                   "%s is JSON, but there is no witness generator beside the key. Send a .wtns.",
+                   name);
+}
+
+static ph_status parse(ph_statement *statement, ph_error *error)
+{
+    const ph_input *input = &statement->input;
+    statement->kind = WITNESS_KIND;
+    if (!statement->key_stem)
+        return ph_expect_file(input, PH_FILE_WTNS, "a witness (.wtns)", error);
+    ph_file_identity found;
+    PH_TRY(ph_identify_file(&found, input, error));
+    if (found.kind == PH_FILE_WTNS)
+        return PH_OK;
+    const bool has_generator = ph_has_generator(statement->key_stem);
+    if (found.kind != PH_FILE_JSON)
+        return ph_fail(error, PH_BAD_INPUT, "%s is %s, but this circuit takes a witness (.wtns)%s",
+                       input->name, found.description, has_generator ? " or input JSON" : "");
+    statement->kind = SIGNALS_KIND;
+    statement->needs_rewrite = true;
+    return has_generator ? PH_OK : refuse_signals(input->name, error);
+}
+
+static ph_status rewrite(int descriptor, const ph_statement *statement, ph_error *error)
+{
+    return ph_quote_signals(descriptor, &statement->input, error);
+}
+
+static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *statement,
+                      ph_error *error)
+{
+    (void)key, (void)statement, (void)error;
+    *out = (ph_task_plan){.partitions = 1, .task_size = 1};
+    return PH_OK;
+}
+
+static ph_status estimate(ph_task_memory *memory, const void *opened,
+                          const ph_statement_summary *summary, unsigned partitions, ph_error *error)
+{
+    (void)partitions;
+    const circom_key *key = opened;
+    const uint64_t wires = key->zkey.shape.wire_count;
+    *memory = (ph_task_memory){.witness = ph_buffer_footprint(wires * sizeof(ph_scalar)),
+                               .proving = key->proving_bytes,
+                               .lean_proving = key->lean_proving_bytes};
+    if (strcmp(summary->kind, WITNESS_KIND) == 0)
+        return PH_OK;
+    if (strcmp(summary->kind, SIGNALS_KIND) != 0)
+        return ph_fail(error, PH_BAD_INPUT, "a circom key takes no input of the kind \"%s\"",
+                       summary->kind);
+    if (!ph_has_generator(summary->key_stem))
+        return ph_fail(error, PH_GENERATOR_ERROR,
+                       "the input is JSON, but there is no witness generator beside %s",
+                       key->zkey.input->name);
+    memory->witness += ph_generator_bytes(summary->key_stem, wires);
+    return PH_OK;
+}
+
+static ph_wtns_shape witness_shape(const circom_key *key)
+{
+    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
+                           key->zkey.shape.wire_count};
+}
+
+static ph_status check(const void *key, const ph_statement *statement, ph_job *job)
+{
+    return statement->kind == SIGNALS_KIND
+               ? PH_OK
+               : ph_wtns_check(&statement->input, witness_shape(key), &job->error);
+}
+
+/* A working generator never writes a malformed witness or one for another circuit, whatever its
+ * input, so that is the generator's fault. */
+static ph_status generate(ph_buffer *values, const circom_key *key, const ph_statement *statement,
+                          ph_job *job)
+{
+    ph_input generated;
+    PH_TRY(ph_run_generator(&generated, statement->key_stem, &statement->input,
+                            statement->generator_timeout, job));
+    const ph_status status = ph_wtns_read(values, &generated, witness_shape(key), job);
+    ph_input_close(&generated);
+    return status == PH_BAD_INPUT ? PH_GENERATOR_ERROR : status;
+}
+
+static ph_status synthesize(void **out, const void *key, const ph_statement *statement,
+                            ph_partition_range task, ph_job *job)
+{
+    (void)task;
+    circom_witness *witness = malloc(sizeof *witness);
+    if (!witness)
+        return ph_fail_memory(&job->error);
+    witness->name = statement->input.name;
+    const bool is_generated = statement->kind == SIGNALS_KIND;
+    ph_job_phase(job, is_generated ? "synthesis" : "read witness");
+    const ph_status status =
+        is_generated ? generate(&witness->values, key, statement, job)
+                     : ph_wtns_read(&witness->values, &statement->input, witness_shape(key), job);
+    if (status == PH_OK)
+        *out = witness;
+    else
+        free(witness);
+    return status;
+}
+
+static void free_witness(void *witness)
+{
+    ph_buffer_free(&((circom_witness *)witness)->values);
+    free(witness);
+}
+
+/* A .zkey has no matrix C and no digest of itself. So unless one of its points is off the curve,
+ * the key alone cannot tell its own damage from a wrong witness. */
+static ph_status explain_failure(const ph_zkey *zkey, const char *name, ph_job *job)
+{
+    ph_job_phase(job, "check key");
+    PH_TRY(ph_zkey_check_points(zkey, job));
+    return ph_fail(&job->error, PH_INVALID,
+                   "%s does not satisfy the circuit of %s, or else that key is damaged, so there "
+                   "is no proof. `proofhouse check CIRCUIT.r1cs WITNESS.wtns` names the failing "
+                   "constraint; if it finds none, the key is damaged or for another circuit.",
+                   name, zkey->input->name);
+}
+
+static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_witness *witness,
+                            ph_job *job)
+{
+    const ph_zkey_assignment assignment = {zkey, witness->values.data};
+    const ph_row_source rows = ph_zkey_rows(&assignment);
+    ph_status status = ph_groth16_prove(
+        proof, &zkey->key, ph_scalars_dense(witness->values.data, zkey->shape.wire_count), &rows,
+        job);
+    if (status == PH_UNSAFE_KEY)
+        ph_error_prefix(&job->error, "%s is unsafe: ", zkey->input->name);
+    if (status == PH_INVALID)
+        status = explain_failure(zkey, witness->name, job);
+    /* The witness was checked as it was read, so whatever is malformed now is in the key. */
+    return status == PH_BAD_INPUT ? PH_BAD_KEY : status;
+}
+
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+{
+    const ph_zkey *zkey = &((const circom_key *)key)->zkey;
+    const ph_verifying_key *verifying = &zkey->key.verifying;
+    const circom_witness *witness = synthesized;
+    ph_proof proof;
+    char *text = NULL;
+    PH_TRY(find_proof(&proof, zkey, witness, job));
+    PH_TRY(ph_json_write_proof(&text, &proof, verifying->backend->curve, &job->error));
+    ph_result result = {.proof = (uint8_t *)text, .proof_size = strlen(text)};
+    const ph_status status =
+        ph_json_write_public(&result.public_json, (const ph_scalar *)witness->values.data + 1,
+                             verifying->public_count, &job->error);
+    if (status == PH_OK)
+        sink.put(sink.user, 0, &result);
+    ph_result_free(&result);
+    return status;
+}
+
+static ph_status combine(ph_result *result, const void *key, const ph_statement *statement,
+                         const ph_result *parts, unsigned count, ph_job *job)
+{
+    (void)key, (void)statement, (void)count;
+    return ph_result_copy(result, parts, &job->error);
+}
+
+const ph_scheme ph_circom_scheme = {
+    .name = "circom",
+    .key_extension = ".zkey",
+    .needs_key_digest = true,
+    .recognize_key = recognize_key,
+    .open_key = open_key,
+    .close_key = close_key,
+    .export_key = export_key,
+    .has_generator = ph_has_generator,
+    .parse = parse,
+    .rewrite = rewrite,
+    .plan = plan,
+    .estimate = estimate,
+    .check = check,
+    .synthesize = synthesize,
+    .free_witness = free_witness,
+    .prove = prove,
+    .combine = combine,
+};

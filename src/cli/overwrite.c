@@ -1,0 +1,28 @@
+#include "cli/overwrite.h"
+
+#include "base/descriptor.h"
+#include "filecoin/params.h"
+#include "filecoin/phase1_read.h"
+
+#include <sys/stat.h>
+
+ph_status ph_check_replaceable(const char *path, bool is_json, ph_error *error)
+{
+    struct stat about;
+    if (ph_named_descriptor(path) >= 0 || stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+        return PH_OK;
+    ph_input existing = {0};
+    ph_file_identity found = {PH_FILE_UNKNOWN, NULL};
+    if (ph_input_open(&existing, path, error) == PH_OK) {
+        ph_identify_file_or_key(&found, &existing, error);
+        if (found.kind == PH_FILE_JSON && ph_is_sealed_phase1(&existing))
+            found = (ph_file_identity){PH_FILE_FOREIGN, "an output of seal commit phase 1"};
+    }
+    ph_input_close(&existing);
+    if ((found.kind == PH_FILE_JSON && is_json) || found.kind == PH_FILE_UNKNOWN)
+        return PH_OK;
+    return ph_fail(
+        error, PH_FILE_EXISTS,
+        "%s is %s, and would be replaced by %s. Check the arguments, or remove it first.", path,
+        found.description, is_json ? "JSON" : "a proof");
+}

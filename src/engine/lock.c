@@ -1,0 +1,66 @@
+/* The engine's lock. Unmapping a large key takes seconds, so eviction only lists the key's bytes,
+ * and they are unmapped here once the lock is free. */
+#include "base/clock.h"
+#include "engine/state.h"
+
+#include <assert.h>
+#include <math.h>
+#include <signal.h>
+
+void ph_engine_lock(ph_engine *engine)
+{
+    pthread_mutex_lock(&engine->lock);
+    assert(!engine->evicted);
+}
+
+/* With the lock held, which it releases meanwhile. It takes the whole list at once, so that only
+ * the thread that evicted the keys is delayed. */
+static void unmap_evicted(ph_engine *engine)
+{
+    const ph_evicted *next = engine->evicted;
+    engine->evicted = NULL;
+    while (next) {
+        ph_evicted evicted = *next;
+        next = evicted.next;
+        pthread_mutex_unlock(&engine->lock);
+        ph_buffer_free(&evicted.bytes);
+        pthread_mutex_lock(&engine->lock);
+        engine->evicted_bytes -= evicted.footprint;
+        pthread_cond_broadcast(&engine->changed);
+    }
+}
+
+void ph_engine_unlock(ph_engine *engine)
+{
+    ph_check_invariants(engine);
+    unmap_evicted(engine);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+void ph_engine_wait(ph_engine *engine, double deadline)
+{
+    ph_check_invariants(engine);
+    if (engine->evicted)
+        unmap_evicted(engine);
+    else if (isinf(deadline))
+        pthread_cond_wait(&engine->changed, &engine->lock);
+    else
+        ph_await_until(&engine->changed, &engine->lock, deadline);
+}
+
+void ph_await_unmapping(ph_engine *engine)
+{
+    while (engine->evicted_bytes > 0 &&
+           engine->reserved + engine->evicted_bytes > engine->settings.budget)
+        ph_engine_wait(engine, INFINITY);
+}
+
+int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int code = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
+}

@@ -1,0 +1,41 @@
+/* A group of threads that share one lock and one condition variable, and stop together. */
+#ifndef PH_FARM_THREADS_H
+#define PH_FARM_THREADS_H
+
+#include "base/status.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum { PH_MOST_GROUP_THREADS = 4 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_bool is_stopping;
+    pthread_t handles[PH_MOST_GROUP_THREADS];
+    unsigned thread_count;
+} ph_threads;
+
+void ph_threads_init(ph_threads *threads);
+ph_status ph_threads_start(ph_threads *threads, void *(*run)(void *), void *context,
+                           ph_error *error);
+
+/* Sets `is_stopping`, wakes the threads, and joins them. */
+void ph_threads_stop(ph_threads *threads);
+void ph_threads_destroy(ph_threads *threads);
+
+void ph_threads_lock(ph_threads *threads);
+void ph_threads_unlock(ph_threads *threads);
+
+/* Unlocks, and wakes every thread that is waiting. */
+void ph_threads_unlock_and_notify(ph_threads *threads);
+
+/* With the lock held: waits for a notification, for at most `seconds`. */
+void ph_threads_wait(ph_threads *threads, double seconds);
+
+/* Without the lock: waits for all of `seconds`, unless the group is stopped. */
+void ph_threads_sleep(ph_threads *threads, double seconds);
+
+#endif

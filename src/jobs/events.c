@@ -1,0 +1,178 @@
+/* Every change to a live job: what its runner reports, and a client's cancellation. Each event is
+ * one transaction in the store. */
+#include "jobs/internal.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#include <math.h>
+
+typedef struct {
+    ph_job_state state;      /* The new state. It is PH_JOB_RUNNING for any result. */
+    const ph_times *times;   /* Optional. */
+    const ph_result *result; /* Null unless the event is a result. */
+    unsigned partition;
+    ph_status status; /* These two are for a failure. */
+    const char *message;
+} job_event;
+
+static ph_status check_is_new(bool *is_new, ph_store *store, const ph_job_record *record,
+                              const job_event *event, ph_error *error)
+{
+    *is_new = false;
+    if (!ph_record_is_live(record))
+        return PH_OK;
+    if (!event->result)
+        *is_new = event->state != record->state;
+    else if (event->partition == PH_WHOLE_STATEMENT)
+        *is_new = true;
+    else if (event->partition < record->partitions)
+        return ph_store_lacks_part(store, is_new, record->id, event->partition, error);
+    return PH_OK;
+}
+
+/* A job that ends in the queue has no times from a runner, but its wait is known here. */
+static void add_times(ph_job_record *record, const job_event *event)
+{
+    if (event->times) {
+        for (ph_stage stage = 0; stage < PH_STAGE_COUNT; stage++)
+            record->times.in[stage] += event->times->in[stage];
+    } else if (record->state == PH_JOB_QUEUED && event->state != PH_JOB_RUNNING) {
+        record->times.in[PH_QUEUED] = fmax(0, ph_wall_seconds() - record->accepted_at);
+    }
+}
+
+static void mark_failed(ph_job_record *record, ph_status status, const char *message)
+{
+    record->state = PH_JOB_FAILED;
+    record->fault = ph_fault_of(status);
+    record->is_unsatisfied = status == PH_INVALID;
+    ph_error_set(&record->failure, "%s", message);
+}
+
+/* Saves the record and the event's result. A quick `combine` runs within the transaction of the
+ * last partition, so that a job of one partition needs only one write to the disk. */
+static ph_status save(ph_store *store, ph_job_record *record, const job_event *event,
+                      ph_error *error)
+{
+    if (!event->result)
+        return ph_store_update(store, record, error);
+    record->crashes = 0;
+    if (event->partition == PH_WHOLE_STATEMENT) {
+        record->state = PH_JOB_DONE;
+        PH_TRY(ph_store_set_result(store, record->id, event->result, error));
+        return ph_store_update(store, record, error);
+    }
+    PH_TRY(ph_store_add_part(store, record->id, event->partition, event->result, error));
+    if (++record->proved == record->partitions && !record->scheme->has_costly_combine) {
+        ph_status combined = PH_OK;
+        PH_TRY(ph_store_combine_parts(store, &combined, record, error));
+        if (combined == PH_OK)
+            record->state = PH_JOB_DONE;
+        else
+            mark_failed(record, combined, error->message);
+    }
+    return ph_store_update(store, record, error);
+}
+
+/* This runs with the lock held, so that whoever sees that the job has ended also finds its input
+ * deleted. */
+static void clean_up(ph_jobs *jobs, const ph_job_record *record)
+{
+    const uint64_t most_bytes = jobs->settings.result_bytes;
+    ph_state_remove_input(jobs->state, record->id);
+    if (jobs->unfetched && record->state != PH_JOB_CANCELLED)
+        json_object_set_new(jobs->unfetched, record->id, json_true());
+    ph_error error;
+    if (most_bytes && ph_store_trim(&jobs->store, most_bytes, &error) != PH_OK)
+        ph_log("%s", error.message);
+    ph_jobs_wake_waits(jobs, record->id);
+}
+
+static ph_status apply(ph_jobs *jobs, ph_job_record *record, const job_event *event,
+                       ph_error *error)
+{
+    const ph_job_state before = record->state;
+    add_times(record, event);
+    record->state = event->state;
+    if (event->state == PH_JOB_FAILED)
+        mark_failed(record, event->status, event->message);
+    sqlite3 *database = jobs->store.database;
+    PH_TRY(ph_sql_script(database, "BEGIN IMMEDIATE", error));
+    PH_TRY(ph_sql_end_transaction(database, save(&jobs->store, record, event, error), error));
+    ph_tally_move(&jobs->tally, before, record);
+    const bool has_ended = !ph_record_is_live(record);
+    if (record->scheme->has_costly_combine && (has_ended || record->proved == record->partitions))
+        ph_jobs_flag_combine(jobs, record->id);
+    if (has_ended)
+        clean_up(jobs, record);
+    return PH_OK;
+}
+
+static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error *error)
+{
+    ph_job_record record;
+    bool is_new = false;
+    pthread_mutex_lock(&jobs->lock);
+    ph_status status = ph_store_find(&jobs->store, &record, id, error);
+    if (status == PH_OK)
+        status = check_is_new(&is_new, &jobs->store, &record, &event, error);
+    if (status == PH_OK && is_new)
+        status = apply(jobs, &record, &event, error);
+    if (status != PH_OK || is_new)
+        ph_jobs_note_store(jobs, status, error);
+    pthread_mutex_unlock(&jobs->lock);
+    if (status != PH_OK || !is_new || ph_record_is_live(&record))
+        return status;
+    jobs->runner->end(jobs->runner, id);
+    if (record.state == PH_JOB_FAILED)
+        ph_log("job %.*s for %s failed: %s", PH_SHOWN_ID_LENGTH, id, record.circuit,
+               record.failure.message);
+    return PH_OK;
+}
+
+static bool is_stored(void *jobs, const char *id, job_event event)
+{
+    ph_error error;
+    return handle(jobs, id, event, &error) == PH_OK;
+}
+
+static void on_started(void *jobs, const char *id)
+{
+    is_stored(jobs, id, (job_event){.state = PH_JOB_RUNNING});
+}
+
+static bool on_proved(void *jobs, const char *id, unsigned partition, const ph_result *result,
+                      const ph_times *times)
+{
+    const job_event event = {
+        .state = PH_JOB_RUNNING, .times = times, .result = result, .partition = partition};
+    return is_stored(jobs, id, event);
+}
+
+static bool on_failed(void *jobs, const char *id, ph_status status, const char *message,
+                      const ph_times *times)
+{
+    const job_event event = {
+        .state = PH_JOB_FAILED, .times = times, .status = status, .message = message};
+    return is_stored(jobs, id, event);
+}
+
+ph_runner_events ph_jobs_events(ph_jobs *jobs)
+{
+    return (ph_runner_events){.started = on_started,
+                              .proved = on_proved,
+                              .failed = on_failed,
+                              .is_live = ph_jobs_is_live,
+                              .user = jobs};
+}
+
+bool ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause)
+{
+    return on_failed(jobs, id, status, cause->message, NULL);
+}
+
+ph_status ph_jobs_cancel(ph_jobs *jobs, const char *id, ph_error *error)
+{
+    return handle(jobs, id, (job_event){.state = PH_JOB_CANCELLED}, error);
+}

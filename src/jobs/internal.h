@@ -1,0 +1,110 @@
+/* What the files behind jobs/jobs.h and jobs/upload.h share. */
+#ifndef PH_JOBS_INTERNAL_H
+#define PH_JOBS_INTERNAL_H
+
+#include "jobs/jobs.h"
+
+#include <pthread.h>
+
+typedef struct {
+    char id[PH_ID_LENGTH + 1];
+    bool must_run_alone; /* It was running at several crashes, and may have caused them. */
+} ph_recovered_job;
+
+/* The jobs of an earlier process that are yet to be resumed. */
+typedef struct {
+    ph_recovered_job *items;
+    size_t count;
+    size_t capacity;
+    size_t cursor;             /* Those before it that must run alone have been started. */
+    const char *running_alone; /* An id, or null. */
+} ph_recovery;
+
+struct ph_jobs {
+    ph_jobs_settings settings;
+    const ph_host *host;
+    const ph_state *state;
+    ph_runner *runner;
+
+    /* Only the thread that calls ph_jobs_maintain uses these two. */
+    ph_recovery recovery;
+    ph_runner *combiner;
+
+    /* The lock guards the rest, and is never held in a call to a runner. */
+    pthread_mutex_t lock;
+    ph_store store;
+    ph_tally tally;
+    LIST_HEAD(, ph_job_wait) waits;
+    LIST_HEAD(, ph_pending_combine) pending_combines;
+    json_t *unfetched; /* A set of ids. It is null until the drain. */
+    bool is_draining;
+    bool interrupts_waits;
+    bool is_store_failing;
+    double store_failed_at;
+};
+
+/* jobs.c */
+
+/* ph_store_find, for a caller that does not hold the lock. */
+ph_status ph_jobs_find(ph_jobs *jobs, ph_job_record *record, const char *id, ph_error *error);
+
+/* Takes the jobs as `user`. If the store cannot be read it says yes, so that nothing is deleted. */
+bool ph_jobs_is_live(void *user, const char *id);
+
+/* With the lock held: records for the health check whether the store works, and logs a change. */
+void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error);
+
+/* With the lock held: fails with PH_STOPPING during the drain. */
+ph_status ph_jobs_check_not_draining(const ph_jobs *jobs, ph_error *error);
+
+/* accept.c */
+
+/* Fails with PH_STOPPING or PH_NO_SPACE if ph_jobs_accept would refuse a new job now. */
+ph_status ph_jobs_check_room(ph_jobs *jobs, ph_error *error);
+
+/* Finds the job of an earlier request with this idempotency key, or leaves the id empty. */
+ph_status ph_jobs_find_request(ph_jobs *jobs, ph_job_record *earlier, const char *request_key,
+                               ph_error *error);
+
+/* Sets what the record says about its key and its statement. */
+ph_status ph_record_plan(ph_job_record *record, const ph_key *key, const ph_statement *statement,
+                         ph_error *error);
+
+/* Stores a job whose input is in the state, and starts it. If another request with the same
+ * idempotency key came first, it only finds that job. Otherwise `earlier` has no id. */
+ph_status ph_jobs_accept(ph_jobs *jobs, ph_job_record *earlier, const ph_job_record *record,
+                         ph_key *key, ph_statement *statement, ph_error *error);
+
+/* Hands a stored job to the runner. If that fails, so does the job. */
+void ph_jobs_dispatch(ph_jobs *jobs, const ph_job_record *record, ph_key *key,
+                      ph_statement *statement, bool is_recovered);
+
+/* events.c */
+
+ph_runner_events ph_jobs_events(ph_jobs *jobs);
+
+/* Returns false if the store could not be written. */
+bool ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause);
+
+/* waits.c */
+
+/* With the lock held: the job has ended. */
+void ph_jobs_wake_waits(ph_jobs *jobs, const char *id);
+
+/* combining.c */
+
+/* For a scheme whose `combine` is costly: keeps the key and the statement until the job ends. */
+ph_status ph_jobs_expect_combine(ph_jobs *jobs, const ph_dispatch *dispatch, ph_error *error);
+/* With the lock held: such a job has all its partitions, or has ended. */
+void ph_jobs_flag_combine(ph_jobs *jobs, const char *id);
+void ph_jobs_advance_combines(ph_jobs *jobs);
+/* Call it after both runners have been destroyed. */
+void ph_jobs_free_combines(ph_jobs *jobs);
+
+/* recovery.c */
+
+/* Before the runner is attached: lists the live jobs in the store, and deletes other inputs. */
+ph_status ph_jobs_begin_recovery(ph_jobs *jobs, ph_error *error);
+void ph_jobs_advance_recovery(ph_jobs *jobs);
+
+#endif

@@ -1,0 +1,151 @@
+/* The interface that every kind of proof implements. Code above it never names a scheme.
+ *
+ * A statement is what a caller wants proved. Its scheme divides it into partitions, each of which
+ * is one Groth16 proof. A task is a run of partitions that are proved together. When every
+ * partition has a result, the scheme combines them, once, into the statement's result.
+ *
+ * Of the functions that take an open key, only `synthesize`, `prove` and a costly `combine` may
+ * read its file, because the engine may evict the file's bytes during the others.
+ *
+ * Threads may share a key and a statement. No message holds a value of a witness, and the status
+ * of a failure says whose fault it is: see ph_fault_of. */
+#ifndef PH_SCHEME_SCHEME_H
+#define PH_SCHEME_SCHEME_H
+
+#include "backend/select.h"
+#include "base/job.h"
+#include "scheme/result.h"
+#include "scheme/statement.h"
+
+enum { PH_MOST_PARTITIONS = 1 << 16 };
+
+typedef struct {
+    unsigned first;
+    unsigned count;
+} ph_partition_range;
+
+typedef struct {
+    uint64_t open_bytes; /* Memory that is held for as long as the key is open. */
+    uint64_t rows;       /* The size of the domain, which decides whether a GPU is worth using. */
+} ph_key_properties;
+
+/* Tasks start at multiples of `task_size`, so the last may be shorter. */
+typedef struct {
+    unsigned partitions;
+    unsigned task_size;
+    /* If true, a caller may synthesise every task first, to find a bad input before any proof. */
+    bool is_synthesis_brief;
+} ph_task_plan;
+
+/* The most that each step allocates, in bytes. */
+typedef struct {
+    uint64_t checking;
+    uint64_t witness; /* From the start of synthesis until the witness is freed. */
+    uint64_t proving; /* Beside the witness. */
+    uint64_t lean_proving;
+    uint64_t combining; /* With the partitions' results. It matters only if combining is costly. */
+} ph_task_memory;
+
+/* What a statement says about the key that it needs. */
+typedef struct {
+    const char *name;   /* The file's name without its extension. The statement owns it. */
+    const char *advice; /* A sentence for the user who lacks that file. */
+    unsigned partitions;
+} ph_key_choice;
+
+/* Takes each partition's result, which it borrows, as soon as that has been verified. Call it once
+ * for each partition of the task, on the thread that called `prove`. */
+typedef struct {
+    void (*put)(void *user, unsigned partition, const ph_result *result);
+    void *user;
+} ph_result_sink;
+
+struct ph_scheme {
+    const char *name;          /* Job stores hold it, so it never changes. */
+    const char *key_extension; /* With the dot. */
+    bool has_binary_proof;     /* Otherwise a proof is JSON text. */
+    /* A costly `combine` is scheduled like a task. Any other is quick, and may be given no key and
+     * no statement. */
+    bool has_costly_combine;
+    /* Whether a damaged key makes `prove` fail just as a wrong witness does, with PH_INVALID. */
+    bool needs_key_digest;
+
+    /* Looks only at the file's name and its first bytes. A damaged key may pass. */
+    bool (*recognize_key)(const ph_input *file);
+    /* Borrows the file. If `statement` is not null, it has been through `pick_key`, and a key that
+     * does not suit it is refused before any long work. */
+    ph_status (*open_key)(void **key, ph_key_properties *properties, const ph_input *file,
+                          const ph_statement *statement, const ph_backend_choice *backends,
+                          ph_job *job);
+    void (*close_key)(void *key);
+    /* Optional. Gives the verifying key as JSON text, to free(). */
+    ph_status (*export_key)(char **json, const void *key, ph_error *error);
+    /* Optional. Whether there is a witness generator beside the key. See ph_statement_context. */
+    bool (*has_generator)(const char *key_stem);
+
+    /* Sets the statement's `kind`, and `parsed` if it has a use for that. It is quick and takes
+     * little memory, because every queued job has a statement. */
+    ph_status (*parse)(ph_statement *statement, ph_error *error);
+    /* Optional. Frees a `parsed` that is not null. */
+    void (*free_parsed)(void *parsed);
+    /* Optional. For an input whose `needs_rewrite` is set, writes the form that synthesis reads. */
+    ph_status (*rewrite)(int descriptor, const ph_statement *statement, ph_error *error);
+    /* Optional. Says which key the statement needs. It may read the whole input and keep it in
+     * `parsed`, so no other thread may be using the statement. */
+    ph_status (*pick_key)(ph_key_choice *choice, ph_statement *statement, ph_job *job);
+
+    /* Divides the statement into partitions and tasks. It is as quick as `parse`. */
+    ph_status (*plan)(ph_task_plan *plan, const void *key, const ph_statement *statement,
+                      ph_error *error);
+    /* Gives the memory to prove a task of `partitions`, or to combine that many. A farm's worker
+     * asks before it fetches the input. It fails if this machine cannot prove such a statement at
+     * all. */
+    ph_status (*estimate)(ph_task_memory *memory, const void *key,
+                          const ph_statement_summary *summary, unsigned partitions,
+                          ph_error *error);
+    /* Refuses a malformed or mismatched statement. One that passes may still be unsatisfied. */
+    ph_status (*check)(const void *key, const ph_statement *statement, ph_job *job);
+
+    ph_status (*synthesize)(void **witness, const void *key, const ph_statement *statement,
+                            ph_partition_range task, ph_job *job);
+    void (*free_witness)(void *witness);
+    ph_status (*prove)(ph_result_sink sink, const void *key, const void *witness, ph_job *job);
+    /* `parts` are in order. They are all of the statement's, unless the caller chose only some. */
+    ph_status (*combine)(ph_result *result, const void *key, const ph_statement *statement,
+                         const ph_result *parts, unsigned count, ph_job *job);
+
+    /* The extension of a file that holds only the verifying key. It and `verify` are optional. */
+    const char *verifying_key_extension;
+    /* Verifies some partitions of a statement that has been through `pick_key`. */
+    ph_status (*verify)(const ph_input *key_file, const ph_statement *statement,
+                        ph_partition_range range, const ph_input *proof,
+                        const ph_backend_choice *backends, ph_job *job);
+};
+
+/* These take a list of schemes that ends with null, and return null if none matches. */
+const ph_scheme *ph_scheme_named(const ph_scheme *const *schemes, const char *name);
+const ph_scheme *ph_scheme_of_key(const ph_scheme *const *schemes, const ph_input *file);
+
+/* PH_BAD_KEY, for a file that ph_scheme_of_key did not recognise. */
+ph_status ph_refuse_unknown_key(const ph_input *file, ph_error *error);
+
+/* Whether the file's name ends in the scheme's extension for keys. */
+bool ph_has_key_extension(const ph_scheme *scheme, const char *file_name);
+
+/* The scheme's plan, refused if it is beyond PH_MOST_PARTITIONS. */
+ph_status ph_plan_tasks(ph_task_plan *plan, const void *key, const ph_statement *statement,
+                        ph_error *error);
+
+/* Makes a count of zero mean all from the first, and refuses a range beyond the partitions of the
+ * input called `name`. */
+ph_status ph_resolve_range(ph_partition_range *range, unsigned partitions, const char *name,
+                           ph_error *error);
+
+/* The task that the partition belongs to. */
+ph_partition_range ph_task_of(const ph_task_plan *plan, unsigned partition);
+
+/* Runs a `combine` that is not costly, on the calling thread. */
+ph_status ph_combine_quickly(ph_result *result, const ph_scheme *scheme, const ph_result *parts,
+                             unsigned count, ph_error *error);
+
+#endif
