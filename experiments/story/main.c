@@ -3,8 +3,8 @@
 #include "arm.h"
 #include "backend/select.h"
 #include "base/timeline.h"
-#include "filecoin/phase1_read.h"
-#include "filecoin/porep.h"
+#include "filecoin/porep/circuit.h"
+#include "filecoin/porep/phase1_read.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -165,6 +165,9 @@ typedef struct {
     size_t size;              /* sizeof(proofhouse_job_options) */
     unsigned first_partition; /* Counting from 0. A circom proof has just one partition. */
     unsigned partition_count; /* Zero is all from the first. */
+    /* The id of the Filecoin miner, such as 1000 for f01000, or zero. With it, a PoRep's challenges
+     * are derived as the network derives them, and an input that opens other nodes is refused. */
+    uint64_t miner;
 } proofhouse_job_options;
 
 /* Only the input's fault is final: another machine, or another copy of the key, may succeed. But a
@@ -188,10 +191,13 @@ typedef struct {
     unsigned partitions; /* Those that the job proves, once that is known. */
     unsigned partitions_proved;
     proofhouse_fault fault; /* Of the job's last call. */
+    /* Null, or a sentence that says what could not be checked about the input. It is set by
+     * proofhouse_job_open_key and proofhouse_job_verify. */
+    const char *caveat;
 } proofhouse_result;
 
-/* `input` is circom's .wtns, or the JSON of Filecoin's seal commit phase 1. The job keeps its file
- * open, or borrows its bytes, until it is destroyed. `options` may be null. */
+/* `input` is circom's .wtns, a Filecoin request, or the JSON of seal commit phase 1. The job keeps
+ * its file open, or borrows its bytes, until it is destroyed. `options` may be null. */
 proofhouse_status proofhouse_job_create(proofhouse_job **job, proofhouse_context *context,
                                         proofhouse_input input,
                                         const proofhouse_job_options *options,
@@ -209,8 +215,8 @@ proofhouse_status proofhouse_job_prove(proofhouse_job *job, const proofhouse_key
                                        const proofhouse_monitor *monitor, proofhouse_error *error);
 
 /* For Filecoin, returns PROOFHOUSE_OK only if `proof` proves the job's input. `keys` is a folder
- * that has the .vk, or else a .vk or a .params. It trusts the input's challenge indices, so it is
- * weaker than Filecoin's verify_seal. */
+ * that has the .vk, or else a .vk or a .params. For PoRep without `miner` it trusts the input's
+ * challenges, so it is weaker than Filecoin's verify_seal. */
 proofhouse_status proofhouse_job_verify(proofhouse_job *job, proofhouse_input keys,
                                         proofhouse_input proof, const proofhouse_monitor *monitor,
                                         proofhouse_error *error);

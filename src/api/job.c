@@ -30,6 +30,7 @@ static ph_status create(proofhouse_job **job, proofhouse_context *context, proof
     }
     **job = (proofhouse_job){.context = context,
                              .chosen = {options.first_partition, options.partition_count},
+                             .statement_context.prover = options.miner,
                              .input = input};
     return PH_OK;
 }
@@ -97,7 +98,7 @@ static ph_status parse_without_key(proofhouse_job *job, ph_error *error)
     for (const ph_scheme *const *scheme = ph_schemes; *scheme && !job->statement; scheme++) {
         if ((*scheme)->pick_key)
             status = ph_statement_parse(&job->statement, *scheme, &job->input,
-                                        (ph_statement_context){0}, error);
+                                        job->statement_context, error);
     }
     return status;
 }
@@ -111,6 +112,7 @@ static ph_status pick_key(ph_key_choice *choice, ph_partition_range *range, proo
     if (!statement || !statement->scheme->pick_key)
         return ph_fail(error, PH_BAD_INPUT, "this input does not say which key it needs");
     PH_TRY(statement->scheme->pick_key(choice, statement, work));
+    job->view.caveat = choice->caveat;
     *range = job->chosen;
     PH_TRY(ph_resolve_range(range, choice->partitions, statement->input.name, error));
     job->view.partitions = range->count;

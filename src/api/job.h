@@ -7,8 +7,9 @@
 struct proofhouse_job {
     proofhouse_context *context;
     ph_partition_range chosen; /* As the options gave it. */
-    ph_input input;            /* Until a key or the input itself shows which scheme it is for. */
-    ph_statement *statement;   /* From then on. */
+    ph_statement_context statement_context;
+    ph_input input;          /* Until a key or the input itself shows which scheme it is for. */
+    ph_statement *statement; /* From then on. */
     atomic_bool is_cancelled;
     atomic_uint partitions_proved;
     ph_result result;

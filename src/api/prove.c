@@ -89,7 +89,7 @@ static ph_status prove(proofhouse_job *job, const proofhouse_key *key, ph_call *
         return ph_fail(error, PH_BAD_ARGUMENT, "the key and the job are of different contexts");
     if (!job->statement)
         PH_TRY(ph_statement_parse(&job->statement, info->scheme, &job->input,
-                                  (ph_statement_context){0}, error));
+                                  job->statement_context, error));
     const ph_statement *statement = job->statement;
     if (statement->scheme != info->scheme)
         return ph_fail(error, PH_BAD_INPUT, "%s is a %s key, but %s is for %s", info->name,

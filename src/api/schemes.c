@@ -2,7 +2,7 @@
 #include "api/schemes.h"
 
 #include "circom/scheme.h"
-#include "filecoin/porep_scheme.h"
+#include "filecoin/scheme.h"
 
 const ph_scheme *const ph_schemes[] = {
     &ph_circom_scheme,

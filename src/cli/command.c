@@ -26,6 +26,8 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_PARAMS] = {"--params", "PATH",
                     "Filecoin's parameters or their folder (default: $FIL_PROOFS_PARAMETER_CACHE)"},
     [CLI_PARTITION] = {"--partition", "K", "only this partition, counting from 0"},
+    [CLI_KIND] = {"--kind", "KIND", "porep, snap, window or winning (default: porep)"},
+    [CLI_MINER] = {"--miner", "ID", "the miner, such as f01000, whose true challenges are derived"},
     [CLI_PUBLIC] = {"--public", "FILE", "also write each partition's public inputs, as JSON"},
     [CLI_CHECK] = {"--check", NULL,
                    "sum every row's terms again, and compare with what synthesis found"},

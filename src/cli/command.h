@@ -14,6 +14,8 @@ typedef enum {
     CLI_FORCE,
     CLI_PARAMS,
     CLI_PARTITION,
+    CLI_KIND,
+    CLI_MINER,
     CLI_PUBLIC,
     CLI_CHECK,
     CLI_MEMORY_LIMIT,

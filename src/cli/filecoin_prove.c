@@ -49,6 +49,8 @@ static proofhouse_status prove(cli_run *run)
     if (status == PROOFHOUSE_OK)
         status = cli_result(run, write_outputs(outputs, proofhouse_job_result(job), run, &cause),
                             &cause);
+    if (status == PROOFHOUSE_OK)
+        cli_warn_of_caveat(run, job);
     for (size_t i = 0; i < MOST_OUTPUTS; i++)
         ph_output_close(&outputs[i]);
     proofhouse_key_close(key);
@@ -58,17 +60,18 @@ static proofhouse_status prove(cli_run *run)
 
 const cli_command cli_filecoin_prove = {
     .name = "filecoin prove",
-    .files = "C1.json PROOF.bin",
-    .summary = "Seal commit phase 2, for interactive and synthetic PoRep.",
+    .files = "INPUT.json PROOF.bin",
+    .summary = "Prove a PoRep, SnapDeals, WindowPoSt or WinningPoSt.",
     .details =
-        "C1.json is lotus-bench's wrapper or the bare output of phase 1. Each partition gives\n"
-        "192 bytes, and is verified before anything is written. That check trusts the input's\n"
-        "challenge indices, so it is weaker than Filecoin's verify_seal.",
+        "INPUT.json is a request file, or an output of seal commit phase 1, bare or as\n"
+        "lotus-bench wraps it. Each partition gives 192 bytes, and is verified before anything is\n"
+        "written. For PoRep, that check is as strong as the network's only with --miner.",
     .example = "c1.json proof.bin --params /var/tmp/filecoin-proof-parameters",
     .input_count = 1,
     .output_count = 1,
     .takes = {[CLI_PARAMS] = true,
               [CLI_PARTITION] = true,
+              [CLI_MINER] = true,
               [CLI_PUBLIC] = true,
               [CLI_MEMORY_LIMIT] = true,
               [CLI_DEVICE_MEMORY] = true},

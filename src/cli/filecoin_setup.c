@@ -13,12 +13,13 @@ static void make_folders(char *path)
     }
 }
 
-static ph_status open_outputs(cli_filecoin *f, const ph_sector *sector)
+static ph_status open_outputs(cli_filecoin *f)
 {
     static const char *const extensions[] = {"params", "vk"};
     ph_error *error = &f->job->error;
     for (size_t i = 0; i < PH_LENGTH(extensions); i++) {
-        PH_TRY(ph_sector_key_path(&f->paths[i], sector, f->run->files[1], extensions[i], error));
+        PH_TRY(ph_filecoin_key_path(&f->paths[i], f->vanilla.kind, f->vanilla.sector,
+                                    f->run->files[1], extensions[i], error));
         make_folders(f->paths[i]);
         const ph_status status = ph_output_open(&f->outputs[i], f->paths[i], false, error);
         if (status == PH_FILE_EXISTS)
@@ -32,13 +33,13 @@ static ph_status open_outputs(cli_filecoin *f, const ph_sector *sector)
 static ph_status set_up(cli_filecoin *f)
 {
     ph_error *error = &f->job->error;
-    ph_porep blank = {0};
-    PH_TRY(ph_sector_parse(&blank.sector, f->run->files[0], error));
+    PH_TRY(cli_choose_circuit(f));
+    const ph_partition blank = {.vanilla = &f->vanilla};
     if (!*f->run->files[1] || strcmp(f->run->files[1], "-") == 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "filecoin setup needs a folder, not \"%s\"",
                        f->run->files[1]);
-    PH_TRY(open_outputs(f, blank.sector));
-    ph_circuit circuit = ph_porep_circuit(&blank, f->backend->curve->fr);
+    PH_TRY(open_outputs(f));
+    ph_circuit circuit = f->vanilla.kind->circuit(&blank, f->backend->curve->fr);
     PH_TRY(ph_circuit_count(&circuit, f->job));
     PH_TRY(ph_params_setup(&f->outputs[0], &f->outputs[1], &circuit, f->backend, f->job));
     ph_job_phase(f->job, "sync");
@@ -59,7 +60,7 @@ const cli_command cli_filecoin_setup = {
         "replace others. One party draws their secrets, and could forge proofs.",
     .example = "2KiB parameters",
     .word_count = 2,
-    .takes = {[CLI_MEMORY_LIMIT] = true},
+    .takes = {[CLI_KIND] = true, [CLI_MEMORY_LIMIT] = true},
     .run = cli_run_filecoin,
     .run_filecoin = set_up,
 };

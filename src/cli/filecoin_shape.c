@@ -6,10 +6,10 @@
 
 static ph_status show_shape(cli_filecoin *f)
 {
-    ph_porep blank = {0};
-    PH_TRY(ph_sector_parse(&blank.sector, f->run->files[0], &f->job->error));
+    PH_TRY(cli_choose_circuit(f));
+    const ph_partition blank = {.vanilla = &f->vanilla};
     ph_job_phase(f->job, "count");
-    ph_circuit circuit = ph_porep_circuit(&blank, f->backend->curve->fr);
+    ph_circuit circuit = f->vanilla.kind->circuit(&blank, f->backend->curve->fr);
     PH_TRY(ph_circuit_count(&circuit, f->job));
     const ph_circuit_size *size = &circuit.size;
     cli_observer_erase(f->run->observer);
@@ -35,6 +35,7 @@ const cli_command cli_filecoin_shape = {
         "that of bellperson's TestConstraintSystem.",
     .example = "2KiB",
     .word_count = 1,
+    .takes = {[CLI_KIND] = true},
     .run = cli_run_filecoin,
     .run_filecoin = show_shape,
 };

@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "circuit/check.h"
 #include "cli/filecoin.h"
-#include "filecoin/phase1_read.h"
 #include "scheme/scheme.h"
 
 #include <stdio.h>
@@ -9,8 +8,8 @@
 /* Each partition's time includes counting it, which `prove` does only once. */
 static ph_status synthesize(cli_filecoin *f, unsigned partition)
 {
-    const ph_porep porep = {f->phase1.sector, &f->phase1, partition};
-    ph_circuit circuit = ph_porep_circuit(&porep, f->backend->curve->fr);
+    const ph_partition chosen = {&f->vanilla, partition};
+    ph_circuit circuit = f->vanilla.kind->circuit(&chosen, f->backend->curve->fr);
     ph_assignment_free(&f->assignment);
     ph_job_phase(f->job, "synthesis");
     const double start = ph_monotonic_seconds();
@@ -29,12 +28,12 @@ static ph_status synthesize(cli_filecoin *f, unsigned partition)
     return PH_OK;
 }
 
-static ph_status read_phase1(cli_filecoin *f)
+static ph_status read_input(cli_filecoin *f, uint64_t miner)
 {
     ph_input input;
     ph_job_phase(f->job, "parse");
     PH_TRY(ph_input_open(&input, f->run->files[0], &f->job->error));
-    const ph_status status = ph_phase1_read(&f->phase1, &input, f->job);
+    const ph_status status = ph_vanilla_read(&f->vanilla, &input, miner, f->job);
     ph_input_close(&input);
     return status;
 }
@@ -43,10 +42,11 @@ static ph_status synthesize_all(cli_filecoin *f)
 {
     ph_error *error = &f->job->error;
     proofhouse_job_options options;
-    PH_TRY(cli_choose_partition(&options, f->run, error));
-    PH_TRY(read_phase1(f));
+    PH_TRY(cli_read_job_options(&options, f->run, error));
+    PH_TRY(read_input(f, options.miner));
     ph_partition_range range = {options.first_partition, options.partition_count};
-    PH_TRY(ph_resolve_range(&range, f->phase1.sector->partitions, f->run->files[0], error));
+    PH_TRY(ph_resolve_range(&range, f->vanilla.kind->partitions(f->vanilla.sector),
+                            f->run->files[0], error));
     for (unsigned k = range.first; k < range.first + range.count; k++) {
         const ph_status status = synthesize(f, k);
         if (status == PH_INVALID)
@@ -58,12 +58,12 @@ static ph_status synthesize_all(cli_filecoin *f)
 
 const cli_command cli_filecoin_synth = {
     .name = "filecoin synth",
-    .files = "C1.json",
+    .files = "INPUT.json",
     .summary = "Run synthesis alone: the witness, and each row's a, b and c.",
     .details = "It needs no parameters, and stops at the first wrong Merkle path or label.",
     .example = "c1.json --partition 0 --timings",
     .input_count = 1,
-    .takes = {[CLI_PARTITION] = true, [CLI_CHECK] = true},
+    .takes = {[CLI_PARTITION] = true, [CLI_MINER] = true, [CLI_CHECK] = true},
     .run = cli_run_filecoin,
     .run_filecoin = synthesize_all,
 };

@@ -7,21 +7,23 @@ static proofhouse_status verify(cli_run *run)
     if (status == PROOFHOUSE_OK)
         status = proofhouse_job_verify(job, cli_parameters(run), proofhouse_file(run->files[1]),
                                        run->monitor, &run->error);
-    if (status == PROOFHOUSE_OK)
+    if (status == PROOFHOUSE_OK) {
         cli_print(run, "valid\n");
+        cli_warn_of_caveat(run, job);
+    }
     proofhouse_job_destroy(job);
     return status;
 }
 
 const cli_command cli_filecoin_verify = {
     .name = "filecoin verify",
-    .files = "C1.json PROOF.bin",
-    .summary = "Check a proof against the commitments and indices of a phase-1 output.",
+    .files = "INPUT.json PROOF.bin",
+    .summary = "Check a proof against the input that it was made from.",
     .details =
-        "It reads the .vk, or the one inside a .params. It does not derive the challenges from\n"
-        "the seed, so it is weaker than Filecoin's verify_seal.",
+        "It reads the .vk, or the one inside a .params. For PoRep it derives the challenges\n"
+        "only with --miner, and is otherwise weaker than Filecoin's verify_seal.",
     .example = "c1.json proof.bin",
     .input_count = 2,
-    .takes = {[CLI_PARAMS] = true, [CLI_PARTITION] = true},
+    .takes = {[CLI_PARAMS] = true, [CLI_PARTITION] = true, [CLI_MINER] = true},
     .run = verify,
 };

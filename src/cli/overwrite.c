@@ -2,7 +2,7 @@
 
 #include "base/descriptor.h"
 #include "filecoin/params.h"
-#include "filecoin/phase1_read.h"
+#include "filecoin/request.h"
 
 #include <sys/stat.h>
 
@@ -15,8 +15,9 @@ ph_status ph_check_replaceable(const char *path, bool is_json, ph_error *error)
     ph_file_identity found = {PH_FILE_UNKNOWN, NULL};
     if (ph_input_open(&existing, path, error) == PH_OK) {
         ph_identify_file_or_key(&found, &existing, error);
-        if (found.kind == PH_FILE_JSON && ph_is_sealed_phase1(&existing))
-            found = (ph_file_identity){PH_FILE_FOREIGN, "an output of seal commit phase 1"};
+        if (found.kind == PH_FILE_JSON && ph_is_real_request(&existing))
+            found = (ph_file_identity){PH_FILE_FOREIGN,
+                                       "an output of seal commit phase 1, or a Filecoin request"};
     }
     ph_input_close(&existing);
     if ((found.kind == PH_FILE_JSON && is_json) || found.kind == PH_FILE_UNKNOWN)

@@ -121,6 +121,16 @@ static bool reserve_for_check(ph_engine *engine, uint64_t bytes)
     return has_room;
 }
 
+static void release_after_check(ph_engine *engine, uint64_t bytes)
+{
+    ph_engine_lock(engine);
+    engine->borrowers--;
+    engine->reserved -= bytes;
+    engine->reserved_for_checks -= bytes;
+    ph_reschedule(engine);
+    ph_engine_unlock(engine);
+}
+
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error)
 {
     ph_engine *engine = key->engine;
@@ -134,12 +144,24 @@ ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_e
     const ph_status status = scheme->check(key->info.opened, statement, &job);
     if (status != PH_OK)
         *error = job.error;
-    ph_engine_lock(engine);
-    engine->borrowers--;
-    engine->reserved -= memory.checking;
-    engine->reserved_for_checks -= memory.checking;
-    ph_reschedule(engine);
-    ph_engine_unlock(engine);
+    release_after_check(engine, memory.checking);
+    return status;
+}
+
+ph_status ph_engine_pick_key(ph_key_choice *choice, ph_engine *engine, ph_statement *statement,
+                             ph_error *error)
+{
+    const uint64_t bytes = statement->scheme->picking_bytes(statement->input.size);
+    if (engine->settings.overhead + bytes > engine->settings.budget)
+        return ph_refuse_for_memory(engine, engine->settings.overhead + bytes, error);
+    if (!reserve_for_check(engine, bytes))
+        return ph_fail(error, PH_NO_SPACE,
+                       "there is no memory free to read the input now. Try again later.");
+    ph_job job = {.pool = engine->serial_pool};
+    const ph_status status = statement->scheme->pick_key(choice, statement, &job);
+    if (status != PH_OK)
+        *error = job.error;
+    release_after_check(engine, bytes);
     return status;
 }
 

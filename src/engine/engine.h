@@ -148,6 +148,11 @@ ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summ
  * this passes, and synthesis finds the same faults later. */
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error);
 
+/* Runs the scheme's `pick_key` on the calling thread, within the budget. PH_NO_SPACE means that
+ * there is no room for that now. */
+ph_status ph_engine_pick_key(ph_key_choice *choice, ph_engine *engine, ph_statement *statement,
+                             ph_error *error);
+
 /* Queues a job. After a failure, such as PH_OVER_BUDGET, there is no callback. */
 ph_status ph_engine_submit(ph_engine *engine, ph_ticket *ticket, const ph_submission *submission,
                            ph_error *error);

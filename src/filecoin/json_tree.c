@@ -1,6 +1,7 @@
 #include "filecoin/json_tree.h"
 
 #include "base/integer.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -187,7 +188,8 @@ ph_status ph_json_tree_parse(ph_json_tree *document, const uint8_t *text, size_t
 }
 
 /* A value takes two bytes at least, and the array is copied into one of twice its size. */
-uint64_t ph_json_tree_node_bytes(uint64_t text_bytes)
+/* The most that the nodes of a text of this size take, while they grow. */
+static uint64_t most_node_bytes(uint64_t text_bytes)
 {
     return 2 * ph_buffer_footprint(ph_min(text_bytes / 2 + 1, MOST_NODES) * sizeof(ph_node));
 }
@@ -235,4 +237,23 @@ ph_node_path ph_path_between(const ph_json_tree *document, const ph_node *ancest
         ancestor = child;
     }
     return path;
+}
+
+ph_status ph_json_tree_read(ph_json_tree *document, const ph_input *input, ph_job *job)
+{
+    ph_buffer buffer = {0};
+    ph_text text;
+    PH_TRY(ph_read_json_text(&text, &buffer, input, &job->error));
+    const ph_status status = ph_json_tree_parse(document, text.bytes, text.size, job);
+    if (status != PH_OK)
+        ph_error_prefix(&job->error, "%s: ", input->name);
+    ph_buffer_free(&buffer);
+    return status;
+}
+
+/* The text, its strings, and the text once more if it is UTF-16. */
+uint64_t ph_json_tree_reading_bytes(uint64_t file_bytes)
+{
+    const uint64_t size = ph_min(file_bytes, PH_LARGEST_JSON);
+    return 3 * ph_buffer_footprint(size) + most_node_bytes(size);
 }

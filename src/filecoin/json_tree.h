@@ -3,6 +3,7 @@
 #ifndef PH_FILECOIN_JSON_TREE_H
 #define PH_FILECOIN_JSON_TREE_H
 
+#include "base/input.h"
 #include "base/job.h"
 #include "base/memory.h"
 
@@ -34,10 +35,12 @@ typedef struct {
 
 /* Parses up to PH_LARGEST_JSON bytes of UTF-8. */
 ph_status ph_json_tree_parse(ph_json_tree *document, const uint8_t *text, size_t size, ph_job *job);
+/* The same for a file, as people save it. Messages start with its name. */
+ph_status ph_json_tree_read(ph_json_tree *document, const ph_input *input, ph_job *job);
 void ph_json_tree_free(ph_json_tree *document);
 
-/* The most that the nodes of a text of this size take, while they grow. */
-uint64_t ph_json_tree_node_bytes(uint64_t text_bytes);
+/* The most memory that reading a file of this size takes. */
+uint64_t ph_json_tree_reading_bytes(uint64_t file_bytes);
 
 static inline const ph_node *ph_json_tree_root(const ph_json_tree *document)
 {

@@ -1,12 +1,19 @@
+/* Inputs of the true shape that are made up without sealing a sector. They are the same each time.
+ * Only the command's development tools use them. */
 #ifndef PH_FILECOIN_SAMPLE_H
 #define PH_FILECOIN_SAMPLE_H
 
-#include "base/job.h"
-#include "filecoin/phase1.h"
+#include "base/output.h"
+#include "filecoin/kind.h"
 
-/* Makes up an input that satisfies every partition's circuit, the same each time. Only the opened
- * nodes exist, and neither they nor their parents are the ones that Filecoin would derive. */
-ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
-                            const ph_scalar_field *field, ph_job *job);
+typedef struct {
+    const ph_filecoin_kind *kind;
+    const ph_sector *sector;
+    uint64_t miner; /* Zero if it was not given. */
+    const ph_scalar_field *field;
+} ph_sample_order;
+
+/* Writes the whole file, and leaves the output to commit. */
+typedef ph_status ph_sample_writer(ph_output *output, const ph_sample_order *order, ph_job *job);
 
 #endif

@@ -1,4 +1,4 @@
-/* The five sector sizes, each with a circuit and parameters of its own. */
+/* The five sector sizes. */
 #ifndef PH_FILECOIN_SECTOR_H
 #define PH_FILECOIN_SECTOR_H
 
@@ -10,7 +10,7 @@ enum { PH_SECTOR_COUNT = 5, PH_NODE_BYTES = 32 };
 typedef struct {
     const char *name;
     unsigned index_bits; /* Of a node. */
-    unsigned layers;
+    unsigned layers;     /* This and the next two are PoRep's. */
     unsigned challenges; /* In each partition. */
     unsigned partitions;
     unsigned upper_levels; /* Of trees C and R, which Filecoin stores and lists apart. */
@@ -31,13 +31,13 @@ static inline ph_tree ph_sector_tree(const ph_sector *sector, ph_tree_kind kind)
     return (ph_tree){kind, sector->index_bits};
 }
 
-#define PH_POREP_KEY_PREFIX "v28-stacked-proof-of-replication-"
-
-/* The name, to free(), that Filecoin gives the sector's key files, without an extension. */
-ph_status ph_sector_key_name(char **name, const ph_sector *sector, ph_error *error);
-
-/* The path, to free(), that Filecoin gives the sector's "params" or "vk" file in `folder`. */
-ph_status ph_sector_key_path(char **path, const ph_sector *sector, const char *folder,
-                             const char *extension, ph_error *error);
+/* What Filecoin calls the shape of trees C and R, in the names of key files. */
+static inline const char *ph_sector_tree_name(const ph_sector *sector)
+{
+    static const char *const NAMES[] = {"merkletree-poseidon_hasher-8-0-0",
+                                        "merkletree-poseidon_hasher-8-8-0",
+                                        "merkletree-poseidon_hasher-8-8-2"};
+    return NAMES[sector->upper_levels];
+}
 
 #endif

@@ -117,7 +117,8 @@ ph_status ph_host_parse(ph_statement **statement, const ph_host *host, const cha
                         const ph_key *key, int input, ph_error *error)
 {
     const ph_key_stem stem = ph_keyring_stem(host->keys, circuit);
-    const ph_statement_context context = {stem.text, host->settings->generator_timeout};
+    const ph_statement_context context = {.key_stem = stem.text,
+                                          .generator_timeout = host->settings->generator_timeout};
     ph_input file;
     PH_TRY(ph_input_share(&file, "the input", input, error));
     const ph_status status =

@@ -46,7 +46,7 @@ static void finish_digest(ph_upload *upload)
 
 /* Check for queue space before looking up the idempotency key: a concurrent duplicate of this
  * request may take the last slot, and this request must then find its job. */
-static ph_status check_can_accept(const ph_upload *upload, ph_error *error)
+static ph_status check_can_accept(ph_upload *upload, ph_error *error)
 {
     const ph_job_record *record = &upload->record;
     ph_error why_no_room;
@@ -56,8 +56,13 @@ static ph_status check_can_accept(const ph_upload *upload, ph_error *error)
     if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the circuit's key. */
         return PH_OK;
     ph_key *key = NULL;
-    PH_TRY(ph_host_find_key(&key, upload->jobs->host, record->circuit, error));
+    const ph_host *host = upload->jobs->host;
+    const ph_status found = ph_host_find_key(&key, host, record->circuit, error);
     ph_key_release(key);
+    if (found == PH_NOT_FOUND)
+        upload->family = ph_scheme_of_family(host->schemes, record->circuit);
+    if (!upload->family)
+        PH_TRY(found);
     if (room != PH_OK)
         *error = why_no_room;
     return room;
@@ -117,8 +122,6 @@ static ph_status parse(ph_statement **statement, ph_upload *upload, const ph_key
 {
     const ph_host *host = upload->jobs->host;
     const char *circuit = upload->record.circuit;
-    if (upload->size == 0)
-        return ph_fail(error, PH_BAD_INPUT, "the input is empty");
     PH_TRY(ph_host_parse(statement, host, circuit, key, upload->file, error));
     if (!(*statement)->needs_rewrite)
         return PH_OK;
@@ -157,10 +160,33 @@ static ph_status check_and_accept(ph_upload *upload, ph_job_record *earlier, ph_
     return PH_OK;
 }
 
+/* Replaces the family's name in the record with that of the key that the input needs. The statement
+ * is not kept, because it may hold the whole input in memory. */
+static ph_status pick_circuit(ph_upload *upload, ph_error *error)
+{
+    ph_input file;
+    ph_statement *statement = NULL;
+    ph_key_choice choice;
+    PH_TRY(ph_input_share(&file, "the input", upload->file, error));
+    ph_status status =
+        ph_statement_parse(&statement, upload->family, &file, (ph_statement_context){0}, error);
+    ph_input_close(&file);
+    if (status == PH_OK)
+        status = ph_engine_pick_key(&choice, upload->jobs->host->engine, statement, error);
+    if (status == PH_OK)
+        snprintf(upload->record.circuit, sizeof upload->record.circuit, "%s", choice.name);
+    ph_statement_release(statement);
+    return status;
+}
+
 static ph_status make_job(ph_upload *upload, ph_job_record *earlier, ph_error *error)
 {
     ph_key *key = NULL;
     ph_statement *statement = NULL;
+    if (upload->size == 0)
+        return ph_fail(error, PH_BAD_INPUT, "the input is empty");
+    if (upload->family)
+        PH_TRY(pick_circuit(upload, error));
     PH_TRY(ph_host_find_key(&key, upload->jobs->host, upload->record.circuit, error));
     ph_status status = parse(&statement, upload, key, error);
     if (status == PH_OK)
@@ -182,10 +208,11 @@ ph_status ph_upload_finish(ph_upload *upload, ph_error *error)
     ph_upload_close(upload);
     if (status != PH_OK || upload->is_accepted)
         return status;
+    const bool is_same_circuit = upload->family || strcmp(earlier.circuit, record->circuit) == 0;
     if (strcmp(earlier.request_digest, record->request_digest) != 0)
         return ph_fail(error, PH_CONFLICT,
                        "this idempotency key was used with another %s. Use a new one for each job.",
-                       strcmp(earlier.circuit, record->circuit) == 0 ? "input" : "circuit");
+                       is_same_circuit ? "input" : "circuit");
     *record = earlier;
     return PH_OK;
 }

@@ -9,7 +9,8 @@
 /* All zero before ph_upload_begin. */
 typedef struct {
     ph_jobs *jobs;
-    ph_job_record record; /* After ph_upload_finish, its id is the job's. */
+    ph_job_record record;    /* After ph_upload_finish, its id is the job's. */
+    const ph_scheme *family; /* Null unless the input chooses the key. */
     int file;
     bool is_open;
     bool is_accepted;
@@ -18,6 +19,7 @@ typedef struct {
 } ph_upload;
 
 typedef struct {
+    /* If no key has this name and a family of schemes does, the input chooses the key. */
     const char *circuit;
     ph_priority priority;
     /* Optional. A later request with the same key, circuit and input gets this request's job. */

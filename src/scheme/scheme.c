@@ -12,6 +12,13 @@ const ph_scheme *ph_scheme_named(const ph_scheme *const *schemes, const char *na
     return *schemes;
 }
 
+const ph_scheme *ph_scheme_of_family(const ph_scheme *const *schemes, const char *family)
+{
+    while (*schemes && !((*schemes)->family && strcmp((*schemes)->family, family) == 0))
+        schemes++;
+    return *schemes;
+}
+
 const ph_scheme *ph_scheme_of_key(const ph_scheme *const *schemes, const ph_input *file)
 {
     while (*schemes && !(*schemes)->recognize_key(file))

@@ -51,7 +51,15 @@ typedef struct {
     const char *name;   /* The file's name without its extension. The statement owns it. */
     const char *advice; /* A sentence for the user who lacks that file. */
     unsigned partitions;
+    const char *caveat; /* Null, or a constant sentence on what could not be checked. */
 } ph_key_choice;
+
+/* How soon a scheme's proofs are needed, for them to be of any use. */
+typedef enum {
+    PH_NO_DEADLINE,
+    PH_DEADLINE_IN_MINUTES,
+    PH_DEADLINE_IN_SECONDS,
+} ph_deadline;
 
 /* Takes each partition's result, which it borrows, as soon as that has been verified. Call it once
  * for each partition of the task, on the thread that called `prove`. */
@@ -61,7 +69,11 @@ typedef struct {
 } ph_result_sink;
 
 struct ph_scheme {
-    const char *name;          /* Job stores hold it, so it never changes. */
+    const char *name; /* Job stores hold it, so it never changes. */
+    /* Optional. Schemes of one family share `parse` and `pick_key`. A job that names the family
+     * in place of a circuit gets the key that `pick_key` chooses. */
+    const char *family;
+    ph_deadline deadline;
     const char *key_extension; /* With the dot. */
     bool has_binary_proof;     /* Otherwise a proof is JSON text. */
     /* A costly `combine` is scheduled like a task. Any other is quick, and may be given no key and
@@ -91,8 +103,11 @@ struct ph_scheme {
     /* Optional. For an input whose `needs_rewrite` is set, writes the form that synthesis reads. */
     ph_status (*rewrite)(int descriptor, const ph_statement *statement, ph_error *error);
     /* Optional. Says which key the statement needs. It may read the whole input and keep it in
-     * `parsed`, so no other thread may be using the statement. */
+     * `parsed`, so no other thread may be using the statement. It may change the
+     * statement's scheme to another of the family. */
     ph_status (*pick_key)(ph_key_choice *choice, ph_statement *statement, ph_job *job);
+    /* The most that `pick_key` allocates. */
+    uint64_t (*picking_bytes)(uint64_t input_bytes);
 
     /* Divides the statement into partitions and tasks. It is as quick as `parse`. */
     ph_status (*plan)(ph_task_plan *plan, const void *key, const ph_statement *statement,
@@ -124,6 +139,7 @@ struct ph_scheme {
 
 /* These take a list of schemes that ends with null, and return null if none matches. */
 const ph_scheme *ph_scheme_named(const ph_scheme *const *schemes, const char *name);
+const ph_scheme *ph_scheme_of_family(const ph_scheme *const *schemes, const char *family);
 const ph_scheme *ph_scheme_of_key(const ph_scheme *const *schemes, const ph_input *file);
 
 /* PH_BAD_KEY, for a file that ph_scheme_of_key did not recognise. */

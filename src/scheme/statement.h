@@ -14,6 +14,8 @@ typedef struct {
      * are named after it. Null where the caller has no folder of keys. */
     const char *key_stem;
     double generator_timeout; /* In seconds. */
+    /* Who the proof is for, such as the id of a Filecoin miner, or zero if that is unknown. */
+    uint64_t prover;
 } ph_statement_context;
 
 /* What is known of a statement without its input. It is enough to estimate memory. */
@@ -28,6 +30,7 @@ typedef struct {
     ph_input input;
     char *key_stem;
     double generator_timeout;
+    uint64_t prover;
     atomic_uint references;
 
     /* The scheme sets these. `kind` is a constant word for the input's format, which job stores and

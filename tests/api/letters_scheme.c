@@ -3,7 +3,7 @@
 
 #include "api/schemes.h"
 #include "circom/scheme.h"
-#include "filecoin/porep_scheme.h"
+#include "filecoin/scheme.h"
 
 #include <stdlib.h>
 

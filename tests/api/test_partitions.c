@@ -50,7 +50,8 @@ static void on_phase(void *user, const char *name, bool is_starting)
 /* The caller destroys the watch's job. */
 static proofhouse_status prove(watch *w, const char *letters, unsigned first, unsigned count)
 {
-    const proofhouse_job_options options = {sizeof options, first, count};
+    const proofhouse_job_options options = {
+        .size = sizeof options, .first_partition = first, .partition_count = count};
     assert_int_equal(proofhouse_job_create(&w->job, context, text_input(letters), &options, NULL),
                      PROOFHOUSE_OK);
     w->caller = pthread_self();

@@ -2,8 +2,8 @@
 #include "backend/select.h"
 #include "circuit/evaluation.h"
 #include "circuit/gadget_circuits.h"
-#include "filecoin/phase1_read.h"
-#include "filecoin/porep.h"
+#include "filecoin/porep/circuit.h"
+#include "filecoin/porep/phase1_read.h"
 
 #include <inttypes.h>
 #include <stdio.h>

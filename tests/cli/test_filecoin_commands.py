@@ -56,7 +56,7 @@ class Arguments(FilecoinTest):
     def test_mistakes_are_named(self):
         mistakes = {
             ("filecoin", "info", "c1.json"): 'no command "filecoin info"',
-            PROVE[:-1]: "Usage: proofhouse filecoin prove C1.json PROOF.bin",
+            PROVE[:-1]: "Usage: proofhouse filecoin prove INPUT.json PROOF.bin",
             (*PROVE, "--check"): "filecoin prove has no option --check",
             ("info", "c1.json", "--partition=0"): "info has no option --partition",
             ("filecoin", "setup", "2KiB", "cache", "--force"): "has no option --force",

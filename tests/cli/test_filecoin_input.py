@@ -91,7 +91,7 @@ class Malformed(FilecoinTest):
             (self.read("proof.bin"), "where the JSON of seal commit phase 1 was expected"),
             (
                 self.read("key.zkey"),
-                "(.zkey), where the JSON of seal commit phase 1 was expected\n",
+                "(.zkey), where the JSON of seal commit phase 1 was expected",
             ),
             (self.read("proof.json"), "it has no vanilla_proofs"),
             ([], "it has no vanilla_proofs"),

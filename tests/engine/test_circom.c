@@ -86,7 +86,9 @@ static void run(outcome *o, ph_key *key, const char *path, ph_key_digest digest,
     ph_input input;
     assert_int_equal(ph_input_open(&input, path, &o->error), PH_OK);
     assert_int_equal(ph_statement_parse(&submission.statement, ph_key_describe(key)->scheme, &input,
-                                        (ph_statement_context){stem.text, timeout}, &o->error),
+                                        (ph_statement_context){.key_stem = stem.text,
+                                                               .generator_timeout = timeout},
+                                        &o->error),
                      PH_OK);
     assert_int_equal(ph_engine_submit(bench.engine, &(ph_ticket){0}, &submission, &o->error),
                      PH_OK);

@@ -2,8 +2,8 @@
  * build. */
 #include "circuit/evaluation.h"
 #include "circuit/gadget_circuits.h"
+#include "filecoin/key.h"
 #include "filecoin/params_setup.h"
-#include "filecoin/phase2.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -39,14 +39,14 @@ static ph_status prove(subject *s, uint8_t *proof, const ph_buffer *params,
                        const ph_circuit *circuit, const ph_assignment *assignment)
 {
     ph_input input;
-    ph_sector_key key = {0};
+    ph_filecoin_key key = {0};
     assert_ok(ph_input_borrow(&input, "key.params", params->data, params->size, &s->job.error));
     ph_status status = ph_params_open(&key.params, &input, s->backend, &s->job);
     if (status == PH_OK)
         status = ph_params_bind(&key.params, circuit, &s->job);
     if (status == PH_OK)
         status = ph_partition_prove(proof, &key, assignment, &s->job);
-    ph_sector_key_close(&key);
+    ph_filecoin_key_close(&key);
     ph_input_close(&input);
     return status;
 }

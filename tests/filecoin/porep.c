@@ -1,8 +1,10 @@
 /* The PoRep circuit, against what Filecoin's own crates gave: see data/README.md. */
 #include "circuit/evaluation.h"
-#include "filecoin/phase1_read.h"
-#include "filecoin/phase2.h"
-#include "filecoin/sample.h"
+#include "filecoin/key.h"
+#include "filecoin/porep/circuit.h"
+#include "filecoin/porep/kind.h"
+#include "filecoin/porep/phase1_read.h"
+#include "filecoin/porep/sample.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,7 +86,10 @@ static void rusts_proof_verifies_under_rusts_key_and_encodes_back(void **state)
     uint8_t bytes[PH_FILECOIN_PROOF_BYTES];
     assert_ok(ph_vk_read(&key, &vk, s->backend, &s->job));
     assert_ok(ph_input_read(&file, bytes, 0, sizeof bytes, &s->job.error));
-    assert_ok(ph_partition_verify(&key, bytes, &phase1, 0, &s->job));
+    const ph_partition partition = {
+        .vanilla =
+            &(ph_vanilla){.kind = &ph_porep_kind, .sector = phase1.sector, .opened = &phase1}};
+    assert_ok(ph_partition_verify(&key, bytes, &partition, &s->job));
 
     ph_proof proof;
     uint8_t again[sizeof bytes];
@@ -93,7 +98,7 @@ static void rusts_proof_verifies_under_rusts_key_and_encodes_back(void **state)
     assert_memory_equal(again, bytes, sizeof bytes);
 
     ph_challenge_at(&phase1, 0, 1)->parents[PH_PARENTS - 1].path.index ^= 1;
-    assert_int_equal(ph_partition_verify(&key, bytes, &phase1, 0, &s->job), PH_INVALID);
+    assert_int_equal(ph_partition_verify(&key, bytes, &partition, &s->job), PH_INVALID);
     ph_verifying_key_free(&key);
     ph_input_close(&file);
     ph_input_close(&vk);

@@ -11,7 +11,7 @@ set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/api/*.c ${src}/circom/*.c ${src}/base/json.c
      ${src}/base/arguments.c ${src}/base/unicode.c
      ${src}/field/numeral.c ${src}/filecoin/base64.c ${src}/filecoin/json_tree.c
-     ${src}/filecoin/params.c ${src}/filecoin/phase1_*.c ${src}/filecoin/points.c)
+     ${src}/filecoin/params.c ${src}/filecoin/request.c ${src}/filecoin/porep/phase1_*.c ${src}/filecoin/points.c)
 set_source_files_properties(${parsers} TARGET_DIRECTORY ph_objects
                             PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 

@@ -1,7 +1,7 @@
 /* A phase-1 output, bare or wrapped, is refused or holds only values in range. */
 #include "curve/curve.h"
-#include "filecoin/phase1_read.h"
-#include "filecoin/porep.h"
+#include "filecoin/porep/circuit.h"
+#include "filecoin/porep/phase1_read.h"
 #include "target.h"
 
 static void require_in_range(const ph_phase1 *phase1)

@@ -1,8 +1,8 @@
-#ifndef PH_FILECOIN_PHASE1_WRITE_H
-#define PH_FILECOIN_PHASE1_WRITE_H
+#ifndef PH_FILECOIN_POREP_PHASE1_WRITE_H
+#define PH_FILECOIN_POREP_PHASE1_WRITE_H
 
 #include "base/output.h"
-#include "filecoin/phase1.h"
+#include "filecoin/porep/phase1.h"
 
 /* Writes lotus-bench's c1.json for a sample, with every field that Filecoin's own reader wants and
  * one that says it is made up. */

@@ -1,14 +1,11 @@
-#ifndef PH_FILECOIN_PHASE1_DECODE_H
-#define PH_FILECOIN_PHASE1_DECODE_H
+#ifndef PH_FILECOIN_POREP_PHASE1_DECODE_H
+#define PH_FILECOIN_POREP_PHASE1_DECODE_H
 
 #include "filecoin/json_tree.h"
-#include "filecoin/phase1.h"
+#include "filecoin/porep/phase1.h"
 
 /* Takes a bare phase-1 output, as filecoin-proofs-api or filecoin-proofs serialises it. */
 ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_json_tree *document, ph_error *error);
-
-/* Marks the wrapper of a sample. */
-#define PH_MADE_UP_COMMENT "Made up by proofhouse filecoin sample. No sector was sealed."
 
 /* The key for a Merkle proof with this many upper levels, and those of its parts. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* What seal commit phase 1 hands to phase 2: the challenged nodes, opened. Values are plain. */
-#ifndef PH_FILECOIN_PHASE1_H
-#define PH_FILECOIN_PHASE1_H
+#ifndef PH_FILECOIN_POREP_PHASE1_H
+#define PH_FILECOIN_POREP_PHASE1_H
 
 #include "base/input.h"
 #include "filecoin/sector.h"

@@ -1,4 +1,4 @@
-#include "filecoin/porep.h"
+#include "filecoin/porep/circuit.h"
 
 #include "circuit/poseidon.h"
 #include "circuit/sha256.h"
@@ -174,4 +174,21 @@ void ph_porep_inputs(ph_scalar *inputs, const ph_phase1 *phase1, unsigned partit
         *inputs++ = (ph_scalar){{challenge->in_r.index}};
         *inputs++ = (ph_scalar){{challenge->column.path.index}};
     }
+}
+
+static void build_partition(ph_builder *builder, const void *data)
+{
+    const ph_partition *partition = data;
+    build(builder,
+          &(ph_porep){partition->vanilla->sector, partition->vanilla->opened, partition->index});
+}
+
+ph_circuit ph_porep_partition_circuit(const ph_partition *partition, const ph_scalar_field *field)
+{
+    return (ph_circuit){.field = field, .build = build_partition, .data = partition};
+}
+
+void ph_porep_partition_inputs(ph_scalar *inputs, const ph_partition *partition)
+{
+    ph_porep_inputs(inputs, partition->vanilla->opened, partition->index);
 }

@@ -1,4 +1,4 @@
-#include "filecoin/phase1_decode.h"
+#include "filecoin/porep/phase1_decode.h"
 
 #include "base/text.h"
 #include "curve/curve.h"

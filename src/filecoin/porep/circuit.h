@@ -1,9 +1,9 @@
 /* The stacked-DRG circuit of one partition, equal to rust-fil-proofs' row for row. */
-#ifndef PH_FILECOIN_POREP_H
-#define PH_FILECOIN_POREP_H
+#ifndef PH_FILECOIN_POREP_CIRCUIT_H
+#define PH_FILECOIN_POREP_CIRCUIT_H
 
-#include "circuit/circuit.h"
-#include "filecoin/phase1.h"
+#include "filecoin/kind.h"
+#include "filecoin/porep/phase1.h"
 
 /* Public inputs, without the constant. */
 enum {
@@ -29,5 +29,9 @@ static inline size_t ph_porep_input_count(const ph_sector *sector)
 
 /* The plain public inputs, with the indices that the phase-1 output gives. */
 void ph_porep_inputs(ph_scalar *inputs, const ph_phase1 *phase1, unsigned partition);
+
+/* The same two, for ph_porep_kind. */
+ph_circuit ph_porep_partition_circuit(const ph_partition *partition, const ph_scalar_field *field);
+void ph_porep_partition_inputs(ph_scalar *inputs, const ph_partition *partition);
 
 #endif

@@ -1,8 +1,9 @@
 /* Every value is a function of its place, so a node that comes up twice agrees with itself.
  * Challenged nodes are odd and parents even, so no label depends on another that is computed. */
-#include "filecoin/sample.h"
+#include "filecoin/porep/sample.h"
 
 #include "circuit/poseidon.h"
+#include "filecoin/porep/phase1_write.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -167,5 +168,16 @@ ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
     const ph_status status = make_up(phase1, sector, field, job);
     if (status != PH_OK)
         ph_phase1_free(phase1);
+    return status;
+}
+
+ph_status ph_porep_write_sample(ph_output *output, const ph_sample_order *order, ph_job *job)
+{
+    ph_phase1 phase1;
+    ph_job_phase(job, "trees");
+    PH_TRY(ph_phase1_make_up(&phase1, order->sector, order->field, job));
+    ph_job_phase(job, "write");
+    const ph_status status = ph_phase1_write(output, &phase1, order->field, &job->error);
+    ph_phase1_free(&phase1);
     return status;
 }

@@ -1,10 +1,11 @@
 /* A 32 GiB sample holds about ten million numbers. So that memory stays flat, Jansson builds and
  * dumps one challenge at a time, and only the brackets around the challenges are written here. */
-#include "filecoin/phase1_write.h"
+#include "filecoin/porep/phase1_write.h"
 
 #include "base/json.h"
 #include "circuit/poseidon.h"
-#include "filecoin/phase1_decode.h"
+#include "filecoin/porep/phase1_decode.h"
+#include "filecoin/request.h"
 
 #include <sodium.h>
 
@@ -203,7 +204,7 @@ ph_status ph_phase1_write(ph_output *output, const ph_phase1 *phase1, const ph_s
                 .error = error};
     for (int byte = 0; byte <= UINT8_MAX; byte++)
         w.byte_values = ph_json_append(w.byte_values, json_integer(byte));
-    /* The comment comes first, since ph_is_sealed_phase1 reads only the start of a file. */
+    /* The comment comes first, since ph_is_real_request reads only the start of a file. */
     json_t *header = json_pack("{ss si sI}", "Comment", PH_MADE_UP_COMMENT, "SectorNum", 0,
                                "SectorSize", (json_int_t)ph_sector_bytes(phase1->sector));
     put_json(&w, "{", header, ",");
