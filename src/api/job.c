@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FIRST_OPTIONS_SIZE (offsetof(proofhouse_job_options, partition_count) + sizeof(unsigned))
+#define FIRST_OPTIONS_SIZE (offsetof(proofhouse_job_options, miner) + sizeof(uint64_t))
 
 #define SAME_FAULT(name) _Static_assert((int)PH_##name == (int)PROOFHOUSE_##name, #name)
 SAME_FAULT(NO_FAULT);
