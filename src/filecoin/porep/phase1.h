@@ -3,20 +3,14 @@
 #define PH_FILECOIN_POREP_PHASE1_H
 
 #include "base/input.h"
-#include "filecoin/sector.h"
+#include "filecoin/path.h"
 
 enum {
     PH_MOST_LAYERS = 11,
-    PH_MOST_SIBLINGS = 71,
     PH_DRG_PARENTS = 6,
     PH_PARENTS = PH_DRG_PARENTS + 8, /* The expander parents follow the DRG ones. */
     PH_LABEL_PARENTS = 37, /* A label hashes its parents over and over, up to this many. */
 };
-
-typedef struct {
-    uint64_t index;
-    ph_scalar siblings[PH_MOST_SIBLINGS];
-} ph_path;
 
 /* A node's label in each layer, and where their hash is in tree C. */
 typedef struct {
