@@ -9,6 +9,7 @@ FIELD = CURVES[1].scalar
 P = FIELD.modulus
 HALF_FULL_ROUNDS = 4
 PARTIAL_ROUNDS = {3: 55, 9: 57, 12: 57}  # By width, which is one more than the inputs.
+RANDOMNESS_TAG = 1 << 40
 
 Vector = list[int]
 Matrix = list[Vector]
@@ -123,10 +124,11 @@ def _scalars(values: Vector, radix: int = FIELD.radix) -> str:
     return f"(const {kind}[]){{" + ",\n".join(_scalar(value, radix) for value in values) + "}"
 
 
-def _parameters(width: int) -> str:
+def _parameters(width: int, tag: int = 0) -> str:
+    """The default tag is that of a Merkle tree."""
     mix = [[pow(i + j + width, -1, P) for j in range(width)] for i in range(width)]
     keys = _moved_keys(mix)
-    tag = (1 << width - 1) - 1
+    tag = tag or (1 << width - 1) - 1
     tag_output = (pow(tag + keys[0], 5, P) + keys[width]) % P
     mix_before_partial, sparse = _factor(mix)
     forms = []
@@ -152,4 +154,5 @@ def poseidon_header() -> str:
     return (
         f"#pragma once\n#define POSEIDON_MODULUS_INIT {{{{{modulus}}}}}\n"
         f"static const parameters POSEIDON_PARAMETERS[] = {{{tables}}};\n"
+        f"static const parameters RANDOMNESS_PARAMETERS = {_parameters(3, RANDOMNESS_TAG)};\n"
     )

@@ -51,8 +51,12 @@ void ph_insert(ph_builder *builder, ph_number *children, const ph_number *x, con
     }
 }
 
-static ph_number hash_pair(ph_builder *builder, const ph_number children[2])
+ph_number ph_hash_children(ph_builder *builder, ph_tree_kind kind, const ph_number *children,
+                           size_t arity)
 {
+    if (kind == PH_POSEIDON_TREE)
+        return ph_poseidon(builder, children, arity);
+    assert(arity == 2);
     ph_boolean message[2 * PH_SHA256_BITS];
     ph_unpack_bytes(builder, message, &children[0]);
     ph_unpack_bytes(builder, message + PH_SHA256_BITS, &children[1]);
@@ -74,8 +78,7 @@ void ph_merkle_inclusion(ph_builder *builder, ph_tree tree, const ph_number *roo
         for (size_t i = 0; i + 1 < arity; i++)
             others[i] = ph_new_number(builder, siblings++);
         ph_insert(builder, children, &node, index_bits + position, bit_count, others);
-        node = tree.kind == PH_SHA256_TREE ? hash_pair(builder, children)
-                                           : ph_poseidon(builder, children, arity);
+        node = ph_hash_children(builder, tree.kind, children, arity);
         position += bit_count;
     }
     ph_publish_booleans(builder, index_bits, tree.index_bits);

@@ -29,6 +29,10 @@ static inline unsigned ph_tree_levels(ph_tree tree)
 void ph_insert(ph_builder *builder, ph_number *children, const ph_number *x, const ph_boolean *bits,
                unsigned bit_count, const ph_number *siblings);
 
+/* The node above these children, of which a SHA-256 tree has two. */
+ph_number ph_hash_children(ph_builder *builder, ph_tree_kind kind, const ph_number *children,
+                           size_t arity);
+
 /* Requires that the plain `siblings`, listed from the leaf up, lead from `leaf` to `root`. The
  * index becomes a public input. */
 void ph_merkle_inclusion(ph_builder *builder, ph_tree tree, const ph_number *root,

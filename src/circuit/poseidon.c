@@ -194,12 +194,12 @@ static ph_number hash(sponge *s, const ph_number *inputs)
     return allocate_element(s, 1);
 }
 
-ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count)
+static ph_number hash_wires(ph_builder *builder, const parameters *of, const ph_number *inputs)
 {
     static const ph_scalar modulus = POSEIDON_MODULUS_INIT;
     sponge s = {.builder = builder,
                 .field = builder->field,
-                .of = parameters_for(count),
+                .of = of,
                 .has_values = ph_has_values(builder)};
     if (s.of && ph_scalar_equal(&builder->field->modulus, &modulus))
         return hash(&s, inputs);
@@ -207,15 +207,36 @@ ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count
     return (ph_number){0};
 }
 
-ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *inputs, size_t count)
+static ph_scalar hash_values(const ph_scalar_field *field, const parameters *of,
+                             const ph_scalar *inputs)
 {
-    assert(parameters_for(count));
+    assert(of);
     ph_number numbers[PH_MOST_POSEIDON_INPUTS] = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i + 1 < of->width; i++)
         field->to_montgomery(&numbers[i].value, &inputs[i]);
-    sponge s = {.field = field, .of = parameters_for(count), .has_values = true};
+    sponge s = {.field = field, .of = of, .has_values = true};
     const ph_number result = hash(&s, numbers);
     ph_scalar digest;
     field->from_montgomery(&digest, &result.value);
     return digest;
+}
+
+ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count)
+{
+    return hash_wires(builder, parameters_for(count), inputs);
+}
+
+ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *inputs, size_t count)
+{
+    return hash_values(field, parameters_for(count), inputs);
+}
+
+ph_number ph_poseidon_randomness(ph_builder *builder, const ph_number inputs[2])
+{
+    return hash_wires(builder, &RANDOMNESS_PARAMETERS, inputs);
+}
+
+ph_scalar ph_poseidon_randomness_value(const ph_scalar_field *field, const ph_scalar inputs[2])
+{
+    return hash_values(field, &RANDOMNESS_PARAMETERS, inputs);
 }

@@ -12,4 +12,8 @@ ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count
 /* The hash alone, of plain values. The field and the count must be right. */
 ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *inputs, size_t count);
 
+/* The same for two inputs under the tag 2^40, from which SnapDeals draws its randomness. */
+ph_number ph_poseidon_randomness(ph_builder *builder, const ph_number inputs[2]);
+ph_scalar ph_poseidon_randomness_value(const ph_scalar_field *field, const ph_scalar inputs[2]);
+
 #endif
