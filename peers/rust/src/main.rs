@@ -3,6 +3,7 @@
 
 mod circuits;
 mod gadgets;
+mod post;
 mod sealing;
 mod streams;
 mod synthesis;
@@ -12,6 +13,13 @@ use anyhow::{bail, Result};
 const USAGE: &str = "Usage: filecoin-oracle COMMAND
   shape CIRCUIT                  rows, inputs and constraint digest, for a size or a gadget
   rows CIRCUIT                   every row, as a line of text
+  post setup CIRCUIT             make parameters, for a circuit such as window-2KiB or winning-32GiB
+  post seal REGISTERED_PROOF MINER SECTORS PARTITION REQUEST
+                                 seal 2 KiB sectors such as 3,5,8, and write one partition's request
+  post prove REQUEST PROOF       generate_single_window_post_with_vanilla, or WinningPoSt's
+  post verify REQUEST PROOF...   verify_window_post or verify_winning_post, given each partition
+  post values REQUEST            check the circuit, and digest its witness, a, b and c
+  post synth REQUEST             time bellperson's synthesis of the request's sectors
   setup SIZE                     make parameters
   seal PROOF_TYPE C1             seal a sector, up to commit phase 1
   prove C1 PROOF                 seal_commit_phase2
@@ -26,6 +34,18 @@ fn main() -> Result<()> {
     match words[..] {
         ["shape", name] => streams::print_shape(name),
         ["rows", name] => streams::print_rows(name),
+        ["post", "setup", name] => post::setup(name),
+        ["post", "seal", number, miner, sectors, k, request] => post::seal(
+            number.parse()?,
+            miner.parse()?,
+            sectors,
+            k.parse()?,
+            request,
+        ),
+        ["post", "prove", request, proof] => post::prove(request, proof),
+        ["post", "verify", ref paths @ ..] => post::verify(paths),
+        ["post", "values", request] => post::print_values(request),
+        ["post", "synth", request] => post::time(request),
         ["setup", size] => sealing::setup(size),
         ["seal", proof_type, c1] => sealing::seal(proof_type, c1),
         ["prove", c1, proof] => sealing::prove(c1, proof),

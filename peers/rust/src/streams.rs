@@ -2,6 +2,7 @@
 
 use crate::circuits::{blank, config_of};
 use crate::gadgets;
+use crate::post;
 use anyhow::Result;
 use bellperson::{Circuit, ConstraintSystem, Index, LinearCombination, SynthesisError, Variable};
 use blstrs::Scalar;
@@ -34,6 +35,11 @@ impl<'a> Stream<'a> {
             aux_count: 0,
             row_count: 0,
         }
+    }
+
+    /// Of inputs, auxiliary variables and rows.
+    pub fn counts(&self) -> [usize; 3] {
+        [self.inputs.len(), self.aux_count, self.row_count]
     }
 }
 
@@ -90,11 +96,15 @@ fn stream_porep<Tree: MerkleTreeTrait + 'static>(
 /// Returns the counts of inputs, auxiliary variables and rows.
 fn visit(name: &str, visitor: Visitor) -> Result<[usize; 3]> {
     let mut stream = Stream::to(visitor, false);
+    if let Some(config) = post::config_of(name) {
+        post::synthesize(&config, &mut stream)?;
+        return Ok(stream.counts());
+    }
     match config_of(name) {
         Ok(config) => with_shape!(config.sector_size.0, stream_porep, &config, &mut stream)?,
         Err(_) => gadgets::synthesize(name, &mut stream)?,
     }
-    Ok([stream.inputs.len(), stream.aux_count, stream.row_count])
+    Ok(stream.counts())
 }
 
 /// A combination keeps its terms merged and sorted, inputs first.
@@ -108,11 +118,14 @@ fn terms(side: &Side) -> impl Iterator<Item = (u8, usize, [u8; 32])> + '_ {
 
 /// What `TestConstraintSystem::hash` gives. The counts come first, hence two passes.
 pub fn print_shape(name: &str) -> Result<()> {
-    let counts = visit(name, &mut |_, _, _| {})?;
+    let counts = match post::config_of(name) {
+        Some(config) => post::counts(&config)?,
+        None => visit(name, &mut |_, _, _| {})?,
+    };
     let mut hash = BufWriter::new(blake2s_simd::State::new());
     let mut put = |bytes: &[u8]| hash.write_all(bytes).expect("a hash takes any bytes");
     counts.iter().for_each(|count| put(&count.to_be_bytes()));
-    visit(name, &mut |sides, _, _| {
+    let visited = visit(name, &mut |sides, _, _| {
         for side in &sides {
             put(&terms(side).count().to_be_bytes());
             for (kind, index, coefficient) in terms(side) {
@@ -122,6 +135,7 @@ pub fn print_shape(name: &str) -> Result<()> {
             }
         }
     })?;
+    anyhow::ensure!(visited == counts, "the hashed counts are wrong");
     hash.flush()?;
     let digest = hash.get_ref().finalize().to_hex();
     if gadgets::NAMES.contains(&name) {

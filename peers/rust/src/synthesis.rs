@@ -20,8 +20,7 @@ fn size_of(phase1: &Phase1) -> u64 {
 }
 
 /// Hashes each row's a, b and c, then the inputs and the other values, little-endian.
-fn digest_values<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, k: usize) -> Result<()> {
-    let circuit = filled::<Tree>(phase1, usize::MAX)?.into_iter().nth(k);
+pub fn print_values_of(circuit: impl Circuit<Scalar>) -> Result<()> {
     let mut hash = BufWriter::new(blake2s_simd::State::new());
     let mut is_satisfied = true;
     let mut visitor = |sides: [Side; 3], inputs: &[Scalar], aux: &[Scalar]| {
@@ -32,7 +31,7 @@ fn digest_values<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, k: usize) -> 
             .expect("a hash takes any bytes");
     };
     let mut stream = Stream::to(&mut visitor, true);
-    circuit.context("no partition")?.synthesize(&mut stream)?;
+    circuit.synthesize(&mut stream)?;
     let Stream { inputs, aux, .. } = stream;
     for value in inputs.iter().chain(&aux) {
         hash.write_all(&value.to_bytes_le())?;
@@ -41,6 +40,11 @@ fn digest_values<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, k: usize) -> 
     ensure!(is_satisfied, "the circuit is not satisfied");
     println!("{}", hash.get_ref().finalize().to_hex());
     Ok(())
+}
+
+fn digest_values<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, k: usize) -> Result<()> {
+    let circuit = filled::<Tree>(phase1, usize::MAX)?.into_iter().nth(k);
+    print_values_of(circuit.context("no partition")?)
 }
 
 pub fn print_values(c1_path: &str, partition: usize) -> Result<()> {
@@ -107,13 +111,16 @@ impl ParameterSource<Bls12> for Stopwatch {
     }
 }
 
-fn time_first<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, challenges: usize) -> Result<()> {
-    let circuit = filled::<Tree>(phase1, challenges)?.swap_remove(0);
+pub fn time_circuit(circuit: impl Circuit<Scalar> + Send) -> Result<()> {
     let stopwatch = Stopwatch(Instant::now());
     let outcome = groth16::create_proof(circuit, stopwatch, Scalar::ONE, Scalar::ONE);
     let has_stopped = matches!(outcome, Err(SynthesisError::MalformedVerifyingKey));
     ensure!(has_stopped, "synthesis failed");
     Ok(())
+}
+
+fn time_first<Tree: MerkleTreeTrait + 'static>(phase1: &Phase1, challenges: usize) -> Result<()> {
+    time_circuit(filled::<Tree>(phase1, challenges)?.swap_remove(0))
 }
 
 pub fn time(c1_path: &str, challenges: usize) -> Result<()> {
