@@ -110,7 +110,9 @@ static ph_status pick_key(ph_key_choice *choice, ph_partition_range *range, proo
     PH_TRY(parse_without_key(job, error));
     ph_statement *statement = job->statement;
     if (!statement || !statement->scheme->pick_key)
-        return ph_fail(error, PH_BAD_INPUT, "this input does not say which key it needs");
+        return ph_fail(error, PH_BAD_INPUT,
+                       "this input does not say which key it needs. For circom, use "
+                       "proofhouse_key_open and proofhouse_verify.");
     PH_TRY(statement->scheme->pick_key(choice, statement, work));
     job->view.caveat = choice->caveat;
     *range = job->chosen;

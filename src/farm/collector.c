@@ -86,7 +86,8 @@ static bool send_event(const ph_runner_events *events, const ph_address *address
     if (report->outcome == PH_REPORT_PROVED)
         return events->proved(events->user, address->job, address->partition, &report->result,
                               &report->times);
-    const ph_status status = report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : PH_BAD_INPUT;
+    const ph_status other = report->blames_input ? PH_BAD_INPUT : PH_IO_ERROR;
+    const ph_status status = report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : other;
     return events->failed(events->user, address->job, status, report->failure.message,
                           &report->times);
 }
@@ -206,7 +207,7 @@ void *ph_run_collector(void *context)
             collect(front, &address, ph_message_text(message)))
             ph_acknowledge(&front->broker, natsMsg_GetReply(message));
         else
-            ph_hand_back(&front->broker, natsMsg_GetReply(message), RETRY_WAIT);
+            ph_request_redelivery(&front->broker, natsMsg_GetReply(message), RETRY_WAIT);
         natsMsg_Destroy(message);
     }
     return NULL;

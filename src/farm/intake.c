@@ -11,8 +11,18 @@
 
 static const double RETRY_WAIT = 0.1; /* Seconds. */
 
-static ph_status check_key(ph_key *key, const ph_host *host, const ph_work_item *item,
-                           ph_error *error)
+static bool has_met_key_fault(ph_worker *worker, const char *job)
+{
+    bool is_listed = false;
+    ph_threads_lock(&worker->threads);
+    for (size_t i = 0; i < ph_min(worker->key_fault_count, PH_REMEMBERED_KEY_FAULTS); i++)
+        is_listed |= strcmp(worker->key_faults[i], job) == 0;
+    ph_threads_unlock(&worker->threads);
+    return is_listed;
+}
+
+static ph_status check_key(ph_key *key, ph_worker *worker, const ph_address *address,
+                           const ph_work_item *item, ph_error *error)
 {
     const char *fingerprint = ph_key_describe(key)->fingerprint;
     if (strcmp(fingerprint, item->fingerprint) != 0)
@@ -20,19 +30,23 @@ static ph_status check_key(ph_key *key, const ph_host *host, const ph_work_item 
                        "the worker's key for %s has the fingerprint %s, and the front's %s. Copy "
                        "one file to both.",
                        item->circuit, fingerprint, item->fingerprint);
-    PH_TRY(ph_key_check_history(key, &item->key_digest, error));
-    const ph_key_stem stem = ph_keyring_stem(host->keys, item->circuit);
+    /* If the two digests differ, the damaged copy may be the front's. So that only rules out the
+     * jobs whose proofs have failed here, and other jobs are still tried. */
+    const ph_key_digest none = {""};
+    const bool has_failed = has_met_key_fault(worker, address->job);
+    PH_TRY(ph_key_check_history(key, has_failed ? &item->key_digest : &none, error));
+    const ph_key_stem stem = ph_keyring_stem(worker->host->keys, item->circuit);
     const ph_statement_summary summary = {item->kind, item->input.size, stem.text};
     return ph_engine_check_fit(key, &summary, item->partitions, error);
 }
 
-ph_status ph_check_provable(ph_key **key, const ph_host *host, const ph_work_item *item,
-                            ph_error *error)
+ph_status ph_check_provable(ph_key **key, ph_worker *worker, const ph_address *address,
+                            const ph_work_item *item, ph_error *error)
 {
-    ph_status status = ph_host_find_key(key, host, item->circuit, error);
+    ph_status status = ph_host_find_key(key, worker->host, item->circuit, error);
     if (status != PH_OK)
         return status == PH_NOT_FOUND ? PH_BAD_KEY : status;
-    status = check_key(*key, host, item, error);
+    status = check_key(*key, worker, address, item, error);
     if (status != PH_OK)
         ph_key_release(*key);
     return status;
@@ -43,7 +57,7 @@ static ph_status read_item(ph_worker_task *task, ph_error *error)
     PH_TRY(ph_decode_work_item(&task->item, ph_message_text(task->delivery.message), error));
     ph_threads_lock(&task->worker->threads);
     task->heartbeat_interval = ph_heartbeat_interval(task->item.ack_wait);
-    task->heartbeat_at = 0;
+    task->next_heartbeat_at = 0;
     ph_threads_unlock(&task->worker->threads);
     return PH_OK;
 }
@@ -221,7 +235,7 @@ void ph_handle_delivery(ph_worker *worker, ph_delivery delivery)
     ph_error error;
     ph_status status = read_item(task, &error);
     if (status == PH_OK)
-        status = ph_check_provable(&key, worker->host, &task->item, &error);
+        status = ph_check_provable(&key, worker, &address, &task->item, &error);
     if (status != PH_OK) {
         ph_task_hand_back(task, PH_NOTE_DECLINE, status, &error);
         return;

@@ -144,9 +144,9 @@ char *ph_encode_report(const ph_report *report)
     json_t *detail = report->outcome == PH_REPORT_PROVED    ? pack_result(&report->result)
                      : report->outcome == PH_REPORT_SPILLED ? pack_payload(&report->spill)
                                                             : ph_json_text(report->failure.message);
-    return encode(json_pack("{ss ss so so}", "outcome", OUTCOME_NAMES[report->outcome],
+    return encode(json_pack("{ss ss so so sb}", "outcome", OUTCOME_NAMES[report->outcome],
                             "fingerprint", report->fingerprint, "times", pack_times(&report->times),
-                            "detail", detail));
+                            "detail", detail, "blames_input", report->blames_input));
 }
 
 static bool unpack_report(void *out, json_t *object)
@@ -165,6 +165,7 @@ static bool unpack_report(void *out, json_t *object)
         return unpack_payload(&report->spill, detail);
     if (report->outcome == PH_OUTCOME_COUNT || !json_is_string(detail))
         return false;
+    report->blames_input = json_is_true(json_object_get(object, "blames_input"));
     ph_error_set(&report->failure, "%s", json_string_value(detail));
     return true;
 }

@@ -47,7 +47,7 @@ ph_status ph_decode_work_item(ph_work_item *item, ph_text text, ph_error *error)
 typedef enum {
     PH_REPORT_PROVED,
     PH_REPORT_UNSATISFIED,
-    PH_REPORT_FAILED,  /* The input is at fault in some other way. */
+    PH_REPORT_FAILED,  /* Any other failure that ends the job. */
     PH_REPORT_SPILLED, /* The real report is too large for a message, and was sent as a payload. */
     PH_OUTCOME_COUNT,
 } ph_outcome;
@@ -59,6 +59,7 @@ typedef struct {
     ph_times times;                  /* The task's, in its last report. */
     ph_result result;
     ph_error failure;
+    bool blames_input; /* Workers of the first release do not say whose fault a failure is. */
     ph_payload spill;
 } ph_report;
 

@@ -130,7 +130,7 @@ ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, con
 {
     ph_subject chunks =
         ph_name("%s.payload.%s.%s.%s.*", broker->farm, owner->front, owner->job, name);
-    return ph_stream_purge(broker, PH_PAYLOAD_STREAM, chunks.text, error);
+    return ph_delete_chunks(broker, chunks.text, error);
 }
 
 bool ph_read_payload_owner(ph_address *owner, const char *subject)

@@ -234,7 +234,10 @@ static ph_status publish_next(publisher *p, ph_error *error)
     ph_threads_lock(threads);
     ph_front_job *job = find_due(p->front);
     if (job) {
+        const bool was_refused = job->refused_since != 0;
         ph_status status = handle_job(p->front, job, error);
+        if (status == PH_OK && was_refused)
+            p->front->publishing_error = NULL;
         ph_threads_unlock_and_notify(threads);
         return status;
     }

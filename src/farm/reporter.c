@@ -38,7 +38,9 @@ static unsigned count_reports(const ph_worker_task *task)
 
 static char *encode_report(const ph_worker_task *task, unsigned index)
 {
-    ph_report report = {.outcome = PH_REPORT_FAILED, .failure = task->failure};
+    ph_report report = {.outcome = PH_REPORT_FAILED,
+                        .failure = task->failure,
+                        .blames_input = task->status != PH_OK};
     ph_copy_token(report.fingerprint, task->item.fingerprint);
     if (task->status == PH_OK) {
         report.outcome = PH_REPORT_PROVED;
@@ -113,6 +115,16 @@ static void pause_after_device_fault(const ph_worker_task *task)
         ph_log("taking no work for %.0f s. %s", pause, task->failure.message);
 }
 
+static void decline_for_key(ph_worker_task *task)
+{
+    ph_worker *worker = task->worker;
+    ph_threads_lock(&worker->threads);
+    ph_copy_token(worker->key_faults[worker->key_fault_count++ % PH_REMEMBERED_KEY_FAULTS],
+                  task->address.job);
+    ph_threads_unlock(&worker->threads);
+    ph_task_hand_back(task, PH_NOTE_DECLINE, task->status, &task->failure);
+}
+
 /* Only the input's fault is final. After any other, another worker may succeed. */
 static void settle(ph_worker_task *task)
 {
@@ -121,7 +133,7 @@ static void settle(ph_worker_task *task)
     if (task->status == PH_CANCELLED)
         ph_task_abandon(task);
     else if (fault == PH_KEY_FAULT)
-        ph_task_hand_back(task, PH_NOTE_DECLINE, task->status, &task->failure);
+        decline_for_key(task);
     else if (fault == PH_MACHINE_FAULT)
         ph_task_hand_back(task, PH_NOTE_FAULT, task->status, &task->failure);
     else

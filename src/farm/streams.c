@@ -175,13 +175,19 @@ ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char
     return was_acknowledged ? PH_OK : ph_nats_status(status, "delete from NATS", error);
 }
 
-ph_status ph_stream_purge(const ph_broker *broker, ph_stream stream, const char *filter,
-                          ph_error *error)
+static ph_status delete_chunk(void *broker, const char *subject, ph_error *error)
 {
-    PH_TRY(require_connection(broker, error));
+    return ph_stream_delete(broker, PH_PAYLOAD_STREAM, subject, error);
+}
+
+/* nats-server 2.9.10 goes on counting what a purge by subject removed against its storage limit. So
+ * each chunk is deleted first, and the purge only takes a second message on the same subject. */
+ph_status ph_delete_chunks(const ph_broker *broker, const char *filter, ph_error *error)
+{
+    PH_TRY(ph_stream_visit(broker, PH_PAYLOAD_STREAM, filter, delete_chunk, (void *)broker, error));
     jsOptions options = {.Stream.Purge.Subject = filter};
-    natsStatus status =
-        js_PurgeStream(broker->jetstream, stream_name(broker, stream).text, &options, NULL);
+    natsStatus status = js_PurgeStream(broker->jetstream,
+                                       stream_name(broker, PH_PAYLOAD_STREAM).text, &options, NULL);
     return ph_nats_status(status, "purge a stream", error);
 }
 
@@ -268,7 +274,7 @@ void ph_acknowledge(const ph_broker *broker, const char *reply)
     ph_broker_send(broker, reply, "+ACK");
 }
 
-void ph_hand_back(const ph_broker *broker, const char *reply, double delay)
+void ph_request_redelivery(const ph_broker *broker, const char *reply, double delay)
 {
     json_t *options = delay > 0 ? json_pack("{sI}", "delay", (json_int_t)nanoseconds(delay)) : NULL;
     char *text = json_dumps(options, JSON_COMPACT);

@@ -34,10 +34,8 @@ ph_status ph_stream_get(natsMsg **message, const ph_broker *broker, ph_stream st
 ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char *subject,
                            ph_error *error);
 
-/* Removes every message that matches. Not for the work stream: in nats-server 2.9 a purge also
- * moves the stream's consumers. */
-ph_status ph_stream_purge(const ph_broker *broker, ph_stream stream, const char *filter,
-                          ph_error *error);
+/* Removes every message of the payload stream that matches. */
+ph_status ph_delete_chunks(const ph_broker *broker, const char *filter, ph_error *error);
 
 /* Visits each subject that matches and has a message, until a visit fails. */
 typedef ph_status ph_subject_visitor(void *context, const char *subject, ph_error *error);
@@ -53,7 +51,8 @@ typedef struct {
 /* Takes one work item of that priority, if there is one now. The caller destroys its message. */
 bool ph_pull_work(ph_delivery *delivery, const ph_broker *broker, ph_priority priority);
 
-/* Only idle workers subscribe to this subject. ph_wake_workers tells them to pull now. */
+/* Only idle workers subscribe to this subject, FARM.bell. ph_wake_workers tells them to pull now.
+ */
 ph_subject ph_wake_subject(const ph_broker *broker);
 void ph_wake_workers(const ph_broker *broker);
 
@@ -64,7 +63,7 @@ void ph_recount_work(const ph_broker *broker, ph_priority priority);
 /* These settle a delivered message, or say that it is in progress. If one is lost, JetStream
  * delivers the message again. */
 void ph_acknowledge(const ph_broker *broker, const char *reply);
-void ph_hand_back(const ph_broker *broker, const char *reply, double delay);
+void ph_request_redelivery(const ph_broker *broker, const char *reply, double delay);
 void ph_report_progress(const ph_broker *broker, const char *reply);
 
 #endif

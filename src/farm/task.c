@@ -51,7 +51,7 @@ ph_worker_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph
 void ph_task_heartbeat(ph_worker_task *task)
 {
     const ph_broker *broker = &task->worker->broker;
-    task->heartbeat_at = ph_monotonic_seconds() + task->heartbeat_interval;
+    task->next_heartbeat_at = ph_monotonic_seconds() + task->heartbeat_interval;
     ph_report_progress(broker, reply_subject(task));
     if (!task->is_claimed)
         return;
@@ -112,7 +112,7 @@ void ph_task_finish(ph_worker_task *task)
 void ph_task_release(ph_worker_task *task, double delay)
 {
     send_release(task);
-    ph_hand_back(&task->worker->broker, reply_subject(task), delay);
+    ph_request_redelivery(&task->worker->broker, reply_subject(task), delay);
     if (delay == 0)
         ph_wake_workers(&task->worker->broker);
     free_task(task);
@@ -160,8 +160,8 @@ void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind, ph_status status
         ph_log("handing back job %.*s: %s", PH_SHOWN_ID_LENGTH, task->address.job, cause->message);
     if (kind == PH_NOTE_DECLINE)
         offer_to_others(task);
-    ph_hand_back(broker, reply_subject(task),
-                 fmin(task->heartbeat_interval, PH_LONGEST_REDELIVERY_DELAY));
+    ph_request_redelivery(broker, reply_subject(task),
+                          fmin(task->heartbeat_interval, PH_LONGEST_REDELIVERY_DELAY));
     free_task(task);
 }
 

@@ -22,7 +22,7 @@ static attempt_counts count_attempts(const ph_tries *tries, const ph_tries_rules
     attempt_counts counts = {0};
     for (size_t i = 0; i < tries->attempt_count; i++) {
         const ph_attempt *attempt = &tries->attempts[i];
-        if (rules->now - fmax(attempt->heartbeat_at, rules->connected_since) <= timeout)
+        if (rules->now - fmax(attempt->last_heartbeat_at, rules->connected_since) <= timeout)
             counts.alive++;
         else if (attempt->is_alone)
             counts.crashed_alone++;
@@ -60,7 +60,7 @@ static bool record_heartbeat(ph_tries *tries, const ph_note *note, double now)
         attempt = &more[tries->attempt_count++];
         memcpy(attempt->name, note->attempt, sizeof attempt->name);
     }
-    attempt->heartbeat_at = now;
+    attempt->last_heartbeat_at = now;
     attempt->is_alone = note->is_alone;
     tries->is_declined = false;
     return true;

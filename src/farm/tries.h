@@ -18,13 +18,14 @@ typedef struct {
 
 typedef struct {
     char name[PH_TOKEN_SIZE];
-    double heartbeat_at;
+    double last_heartbeat_at;
     bool is_alone;
 } ph_attempt;
 
 /* All zero at the start. */
 typedef struct {
-    /* Those that no worker has released. One whose heartbeats have stopped counts as a crash. */
+    /* An attempt stays here until its worker releases the task. If its heartbeats stop first, it
+     * counts as a crash. */
     ph_attempt *attempts;
     size_t attempt_count;
     unsigned faults;
@@ -32,7 +33,8 @@ typedef struct {
         is_declined; /* A worker has declined it, and none has said since that it could prove it. */
     double first_declined_at;
     double last_declined_at;
-    ph_error *cause; /* From the latest fault or decline, like the next. */
+    /* These two come from the latest note of a fault or a decline. */
+    ph_error *cause;
     bool blames_key;
 } ph_tries;
 

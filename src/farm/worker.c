@@ -39,7 +39,7 @@ static void handle_decline(ph_worker *worker, const ph_address *address, ph_text
     ph_key *key = NULL;
     ph_error ignored;
     if (worker->is_draining || ph_decode_work_item(&item, text, &ignored) != PH_OK ||
-        ph_check_provable(&key, worker->host, &item, &ignored) != PH_OK)
+        ph_check_provable(&key, worker, address, &item, &ignored) != PH_OK)
         return;
     ph_key_release(key);
     ph_note note = {.kind = PH_NOTE_ABLE};
@@ -82,7 +82,7 @@ static bool send_heartbeats(ph_worker *worker, bool must_abandon)
 {
     ph_threads_lock(&worker->threads);
     for (ph_worker_task *task = worker->tasks; task; task = task->next) {
-        if (task->heartbeat_at <= ph_monotonic_seconds())
+        if (task->next_heartbeat_at <= ph_monotonic_seconds())
             ph_task_heartbeat(task);
         if (must_abandon)
             ph_task_cancel(task);

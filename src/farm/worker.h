@@ -11,6 +11,8 @@
 #include "farm/threads.h"
 #include "jobs/host.h"
 
+enum { PH_REMEMBERED_KEY_FAULTS = 1024 };
+
 typedef struct ph_worker ph_worker;
 
 /* One delivery of one work item. The puller owns it until it has a ticket, and the reporter owns it
@@ -28,7 +30,7 @@ typedef struct ph_worker_task {
 
     /* The lock guards these. */
     double heartbeat_interval;
-    double heartbeat_at;
+    double next_heartbeat_at;
     bool is_claimed;
     bool is_alone;
     bool must_stay_alone;
@@ -55,6 +57,9 @@ struct ph_worker {
     ph_worker_task *tasks; /* Newest first. */
     bool is_pulling;
     unsigned device_faults; /* Since the last task that succeeded. */
+    /* The latest jobs that failed here through the key's fault. It is a ring of their ids. */
+    char key_faults[PH_REMEMBERED_KEY_FAULTS][PH_TOKEN_SIZE];
+    size_t key_fault_count;
     double paused_until;
     /* Another worker has declined a task that this one can prove, so it will soon be redelivered.
      */
@@ -74,8 +79,8 @@ void *ph_run_reporter(void *context);
 void ph_handle_delivery(ph_worker *worker, ph_delivery delivery);
 
 /* Gives a reference to the key if this worker could prove the item, and otherwise says why not. */
-ph_status ph_check_provable(ph_key **key, const ph_host *host, const ph_work_item *item,
-                            ph_error *error);
+ph_status ph_check_provable(ph_key **key, ph_worker *worker, const ph_address *address,
+                            const ph_work_item *item, ph_error *error);
 
 /* Adds a task to the worker's list. Returns null if memory ran out. */
 ph_worker_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph_address *address);

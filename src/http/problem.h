@@ -29,8 +29,8 @@ typedef enum {
 
 typedef struct {
     unsigned status; /* HTTP's. */
-    const char *code;
     ph_fault fault;
+    const char *code;
 } ph_problem_kind;
 
 extern const ph_problem_kind PH_PROBLEMS[PH_PROBLEM_COUNT];

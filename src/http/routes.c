@@ -351,7 +351,8 @@ static void reply_problem(ph_request *request, ph_problem problem)
                          kind->code, "fault", PH_FAULT_NAMES[kind->fault]));
 }
 
-/* This comes before the reply is sent, so that the client's next request finds them free. */
+/* Closes the upload and gives up the place among waiting requests. This comes before the reply is
+ * sent, so that neither counts against the client's next request. */
 static void release_resources(ph_request *request)
 {
     ph_upload_close(&request->upload);

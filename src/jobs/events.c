@@ -131,7 +131,7 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
     return PH_OK;
 }
 
-static bool is_stored(void *jobs, const char *id, job_event event)
+static bool try_to_store(void *jobs, const char *id, job_event event)
 {
     ph_error error;
     return handle(jobs, id, event, &error) == PH_OK;
@@ -139,7 +139,7 @@ static bool is_stored(void *jobs, const char *id, job_event event)
 
 static void on_started(void *jobs, const char *id)
 {
-    is_stored(jobs, id, (job_event){.state = PH_JOB_RUNNING});
+    try_to_store(jobs, id, (job_event){.state = PH_JOB_RUNNING});
 }
 
 static bool on_proved(void *jobs, const char *id, unsigned partition, const ph_result *result,
@@ -147,7 +147,7 @@ static bool on_proved(void *jobs, const char *id, unsigned partition, const ph_r
 {
     const job_event event = {
         .state = PH_JOB_RUNNING, .times = times, .result = result, .partition = partition};
-    return is_stored(jobs, id, event);
+    return try_to_store(jobs, id, event);
 }
 
 static bool on_failed(void *jobs, const char *id, ph_status status, const char *message,
@@ -155,7 +155,7 @@ static bool on_failed(void *jobs, const char *id, ph_status status, const char *
 {
     const job_event event = {
         .state = PH_JOB_FAILED, .times = times, .status = status, .message = message};
-    return is_stored(jobs, id, event);
+    return try_to_store(jobs, id, event);
 }
 
 ph_runner_events ph_jobs_events(ph_jobs *jobs)

@@ -16,7 +16,7 @@ typedef struct {
     ph_recovered_job *items;
     size_t count;
     size_t capacity;
-    size_t cursor;             /* Those before it that must run alone have been started. */
+    size_t cursor;             /* Where to look for the next job that must run alone. */
     const char *running_alone; /* An id, or null. */
 } ph_recovery;
 

@@ -31,7 +31,7 @@ typedef struct {
     ph_priority priority;
     ph_job_state state;
     /* These three describe a failed job. Store format 1 recorded no fault, so a job that failed
-     * then has PH_NO_FAULT unless it was unsatisfied. */
+     * then has PH_NO_FAULT. */
     ph_fault fault;
     bool is_unsatisfied;
     ph_error failure;

@@ -47,7 +47,7 @@ ph_status ph_store_visit_live(ph_store *store, size_t most, ph_record_visitor *v
                               ph_error *error);
 
 typedef struct {
-    bool is_proving_remote; /* Only jobs that were being combined ran in this process. */
+    bool is_proving_remote; /* Skip jobs whose partitions were still being proved elsewhere. */
     bool has_crashed;       /* Count a crash against each job. */
 } ph_requeue;
 

@@ -27,8 +27,7 @@ static const char TABLES_OF_FORMAT_1[] =
 static const char COLUMNS_OF_FORMAT_2[] =
     "ALTER TABLE jobs ADD COLUMN proved INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD COLUMN fault TEXT NOT NULL DEFAULT 'none';"
-    "UPDATE jobs SET proved = (SELECT count(*) FROM results WHERE job = id);"
-    "UPDATE jobs SET fault = 'input' WHERE is_unsatisfied;";
+    "UPDATE jobs SET proved = (SELECT count(*) FROM results WHERE job = id);";
 
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
@@ -62,21 +61,39 @@ static ph_status create_tables(ph_store *store, ph_error *error)
                       PH_SQL_VALUES(PH_SQL_TEXT(name)), error);
 }
 
-/* Every scheme of format 1 combines quickly. A job whose parts are damaged keeps them, and is
- * reported as damaged when it is fetched, so that it does not stop the others from opening. */
+typedef struct {
+    const ph_scheme *const *schemes;
+    int64_t number;
+    ph_job_record record;
+} done_job;
+
+static ph_status read_done_job(void *out, sqlite3_stmt *row, ph_error *error)
+{
+    (void)error;
+    done_job *job = out;
+    job->number = sqlite3_column_int64(row, 0);
+    snprintf(job->record.id, sizeof job->record.id, "%s", ph_sql_text(row, 1));
+    job->record.scheme = ph_scheme_named(job->schemes, ph_sql_text(row, 2));
+    job->record.partitions = (unsigned)sqlite3_column_int(row, 3);
+    return PH_OK;
+}
+
+/* Every scheme of format 1 combines quickly. A damaged job is left as it is, so that it does not
+ * stop the others from opening. It is reported as damaged when it is fetched. */
 static ph_status combine_done_jobs(ph_store *store, ph_error *error)
 {
-    for (ph_job_record record = {0};;) {
-        char id[PH_ID_LENGTH + 1] = "";
+    for (done_job job = {.schemes = store->schemes};;) {
+        const int64_t previous = job.number;
         PH_TRY(
             ph_sql_query(store->database,
-                         "SELECT id FROM jobs WHERE id > ? AND state = 'done' ORDER BY id LIMIT 1",
-                         PH_SQL_VALUES(PH_SQL_TEXT(record.id)), read_id, id, error));
-        if (!*id)
+                         "SELECT number, id, scheme, partitions FROM jobs WHERE number > ? AND"
+                         " state = 'done' AND partitions BETWEEN 1 AND 32 ORDER BY number LIMIT 1",
+                         PH_SQL_VALUES(PH_SQL_INTEGER(previous)), read_done_job, &job, error));
+        if (job.number == previous)
             return PH_OK;
         ph_status combined = PH_OK;
-        PH_TRY(ph_store_find(store, &record, id, error));
-        PH_TRY(ph_store_combine_parts(store, &combined, &record, error));
+        if (job.record.scheme)
+            PH_TRY(ph_store_combine_parts(store, &combined, &job.record, error));
         if (combined == PH_NO_MEMORY)
             return combined;
     }

@@ -11,8 +11,9 @@ extern const double PH_LATENCY_BOUNDS[PH_LATENCY_BUCKETS];
 
 typedef struct {
     uint64_t accepted;
-    uint64_t in_state[PH_JOB_STATE_COUNT]; /* A total so far, except for a live state. */
-    ph_times times;                        /* Of jobs that ended. */
+    /* The jobs that are queued or running now, and those that have ended in each other state. */
+    uint64_t in_state[PH_JOB_STATE_COUNT];
+    ph_times times; /* Of jobs that ended. */
     uint64_t done_within[PH_LATENCY_BUCKETS];
     double latency_sum;
     double last_done_at;

@@ -122,6 +122,26 @@ class QueueTest(FarmTest):
         self.submit(2)
         self.assert_proved(2)
 
+    def test_a_front_with_a_damaged_key_spoils_no_good_job(self):
+        self.start_farm(*SHORT_ACK_WAIT, "--tries=1", length=200)
+        self.start_workers(1, keys=self.make_keys("good", key_files(length=200)[0]))
+        zkey = Container.parse(key_files(length=200)[0]).patched(9, 0, bytes(1024))
+        (self.keys / "squares.zkey").write_bytes(bytes(zkey))
+        unsatisfied = squares(5, length=200)
+        unsatisfied.values[1] += 1
+        self.submit(1, witness=bytes(unsatisfied.wtns()))
+        self.assert_failed(1, "one of them is damaged", "key")
+        self.submit(2)
+        self.assert_proved(2)
+
+    def test_the_broker_gets_back_the_space_of_jobs_that_have_ended(self):
+        self.start_farm(*SHORT_ACK_WAIT, jetstream="max_file_store: 200KB", length=2000)
+        self.start_workers(1)
+        for number in range(8):  # Each input has 64 kB.
+            self.submit(number, witness=self.witness(number))
+            self.assert_proved(number)
+            self.assert_streams_empty()
+
     def test_sigterm_drains_and_a_second_hands_back_without_using_a_try(self):
         self.start_farm("--ack-wait=1h", "--tries=1")
         self.start_workers(2, "--lookahead=0")

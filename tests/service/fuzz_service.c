@@ -42,9 +42,10 @@ static void try_command_line(char **words)
         return;
     const ph_service_settings *settings = &arguments.settings;
     if (arguments.command->role == PH_SUBMIT)
-        require(settings->client.operands[2] && settings->client.patience >= 0);
+        require(settings->operands[2] && settings->client.retry_for >= 0);
     else
-        require(settings->keys && settings->batch_size > 0 && settings->generator_timeout > 0);
+        require(settings->host.keys && settings->host.batch_size > 0 &&
+                settings->host.generator_timeout > 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

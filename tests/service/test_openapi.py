@@ -18,7 +18,7 @@ class OpenApi(ServiceTest):
         source = contract.ROOT / "src"
         routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', (source / "http/routes.c").read_text())
         self.assertEqual(set(routes), set(contract.OPERATIONS))
-        codes = re.findall(r'\{[45]\d\d, "(\w+)",', (source / "http/problem.c").read_text())
+        codes = re.findall(r'\{[45]\d\d, \w+, "(\w+)"', (source / "http/problem.c").read_text())
         self.assertIn("queue_full", codes)
         for page in ("docs/proofhouse/openapi.json", "docs/proofhouse/service.md"):
             text = (contract.ROOT / page).read_text()
