@@ -1,6 +1,7 @@
 #include "filecoin/porep/kind.h"
 
 #include "filecoin/porep/circuit.h"
+#include "filecoin/porep/phase1_check.h"
 #include "filecoin/porep/phase1_read.h"
 #include "filecoin/request.h"
 
@@ -9,6 +10,9 @@
 #include <stdlib.h>
 
 static const char KEY_PREFIX[] = "v28-stacked-proof-of-replication-";
+static const char WEAKER_CHECK[] =
+    "without the miner's id, the challenged nodes and their parents are taken\n"
+    "from the input, so this check is weaker than Filecoin's verify_seal.";
 
 /* The name ends in the hash of this description, which must be exactly Filecoin's. */
 static ph_status key_name(char **name, const ph_sector *sector, ph_error *error)
@@ -50,19 +54,36 @@ static void free_opened(void *opened)
     free(opened);
 }
 
+static ph_status check_nodes(ph_phase1 *phase1, const ph_filecoin_request *request, ph_error *error)
+{
+    ph_seal *seal = &phase1->seal;
+    if (request->has_sector_number) {
+        if (seal->has_number && seal->number != request->sector_number)
+            return ph_fail(error, PH_BAD_INPUT,
+                           "the request is for sector %" PRIu64
+                           ", but its vanilla proof has SectorNum %" PRIu64,
+                           request->sector_number, seal->number);
+        seal->has_number = true;
+        seal->number = request->sector_number;
+    }
+    return ph_phase1_check(phase1, request->miner, error);
+}
+
 static ph_status decode(ph_vanilla *vanilla, const ph_filecoin_request *request, ph_job *job)
 {
     ph_phase1 *phase1 = calloc(1, sizeof *phase1);
-    const ph_status status =
-        phase1 ? read_phase1(phase1, request, job) : ph_fail_memory(&job->error);
+    if (!phase1)
+        return ph_fail_memory(&job->error);
+    ph_status status = read_phase1(phase1, request, job);
+    if (status == PH_OK && request->miner)
+        status = check_nodes(phase1, request, &job->error);
     if (status != PH_OK) {
-        free(phase1);
+        free_opened(phase1);
         return status;
     }
     vanilla->sector = phase1->sector;
     vanilla->opened = phase1;
-    vanilla->caveat = "without the miner's id, the challenged nodes and their parents are taken\n"
-                      "from the input, so this check is weaker than Filecoin's verify_seal.";
+    vanilla->caveat = request->miner ? NULL : WEAKER_CHECK;
     return PH_OK;
 }
 

@@ -27,9 +27,26 @@ typedef struct {
     ph_column parents[PH_PARENTS];
 } ph_challenge;
 
+/* In the order of Filecoin's numbers for the types of seal proof, which have five sizes each. */
+typedef enum { PH_SEAL_V1, PH_SEAL_V1_1, PH_SEAL_SYNTHETIC, PH_SEAL_VERSION_COUNT } ph_seal_version;
+
+/* What the network derives the challenges from, besides the miner and the commitments. Proving
+ * needs none of it, so an input may lack any part. */
+typedef struct {
+    bool has_version;
+    bool has_number;
+    bool has_ticket;
+    bool has_seed;
+    ph_seal_version version;
+    uint64_t number; /* The sector's. */
+    uint8_t ticket[32];
+    uint8_t seed[32];
+} ph_seal;
+
 /* All zero when empty. */
 typedef struct {
     const ph_sector *sector;
+    ph_seal seal;
     ph_scalar replica_id;
     ph_scalar comm_d;
     ph_scalar comm_r;

@@ -183,7 +183,8 @@ static ph_status refuse_non_interactive(ph_error *error)
 
 static ph_status identify_by_name(decoder *d, const ph_node *node)
 {
-    static const char *const versions[] = {"V1", "V1_1", "V1_1_Feat_SyntheticPoRep"};
+    static const char *const versions[PH_SEAL_VERSION_COUNT] = {"V1", "V1_1",
+                                                                "V1_1_Feat_SyntheticPoRep"};
     const char *name = node->kind == PH_NODE_STRING ? ph_node_bytes(d->document, node) : "";
     if (strstr(name, "NonInteractive"))
         return refuse_non_interactive(d->error);
@@ -192,8 +193,11 @@ static ph_status identify_by_name(decoder *d, const ph_node *node)
         d->phase1->sector = &ph_sectors[i % PH_SECTOR_COUNT];
         snprintf(known, sizeof known, "StackedDrg%s%s", d->phase1->sector->name,
                  versions[i / PH_SECTOR_COUNT]);
-        if (strcmp(name, known) == 0)
+        if (strcmp(name, known) == 0) {
+            d->phase1->seal.has_version = true;
+            d->phase1->seal.version = (ph_seal_version)(i / PH_SECTOR_COUNT);
             return PH_OK;
+        }
     }
     return ph_fail(d->error, PH_BAD_INPUT,
                    "registered_proof is not a known type, such as StackedDrg32GiBV1_1");
@@ -226,6 +230,18 @@ static ph_status identify_by_shape(decoder *d, const ph_node *partitions)
     return PH_BAD_INPUT;
 }
 
+/* Returns whether the document has this member once, and it is 32 bytes. */
+static bool read_optional_bytes(uint8_t bytes[32], const ph_json_tree *document, const char *key)
+{
+    const ph_node *node = NULL;
+    ph_error ignored;
+    if (ph_node_member(&node, document, ph_json_tree_root(document), key, &ignored) != PH_OK ||
+        !node || node->kind != PH_NODE_32_BYTES)
+        return false;
+    memcpy(bytes, ph_node_bytes(document, node), 32);
+    return true;
+}
+
 static ph_status decode(ph_phase1 *phase1, const ph_json_tree *document, ph_error *error)
 {
     const ph_node *root = ph_json_tree_root(document);
@@ -243,6 +259,8 @@ static ph_status decode(ph_phase1 *phase1, const ph_json_tree *document, ph_erro
     phase1->replica_id = scalar(&d, member(&d, root, "replica_id"));
     phase1->comm_d = scalar(&d, member(&d, root, "comm_d"));
     phase1->comm_r = scalar(&d, member(&d, root, "comm_r"));
+    phase1->seal.has_ticket = read_optional_bytes(phase1->seal.ticket, document, "ticket");
+    phase1->seal.has_seed = read_optional_bytes(phase1->seal.seed, document, "seed");
     PH_TRY(ph_buffer_create(&phase1->challenges,
                             (uint64_t)phase1->sector->partitions * phase1->sector->challenges,
                             sizeof(ph_challenge), error));

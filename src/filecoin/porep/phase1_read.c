@@ -23,6 +23,18 @@ static ph_status unwrap(ph_json_tree *document, const ph_node *encoded, ph_job *
     return status;
 }
 
+/* Returns whether the wrapper has one SectorNum, and it is a whole number. */
+static bool read_sector_number(uint64_t *number, const ph_json_tree *document)
+{
+    const ph_node *node = NULL;
+    ph_error ignored;
+    const ph_status status =
+        ph_node_member(&node, document, ph_json_tree_root(document), "SectorNum", &ignored);
+    const bool is_given = status == PH_OK && node && node->kind == PH_NODE_INTEGER;
+    *number = is_given ? node->value : 0;
+    return is_given;
+}
+
 ph_status ph_phase1_read_document(ph_phase1 *phase1, ph_json_tree *document, ph_job *job)
 {
     ph_error *error = &job->error;
@@ -32,12 +44,16 @@ ph_status ph_phase1_read_document(ph_phase1 *phase1, ph_json_tree *document, ph_
     PH_TRY(ph_node_member(&encoded, document, root, "Phase1Out", error));
     PH_TRY(ph_node_member(&size, document, root, "SectorSize", error));
     const uint64_t stated_bytes = size && size->kind == PH_NODE_INTEGER ? size->value : 0;
+    uint64_t number = 0;
+    const bool has_number = read_sector_number(&number, document);
     const ph_status status = encoded ? unwrap(document, encoded, job) : PH_OK;
     if (status != PH_OK) {
         ph_error_prefix(error, "in Phase1Out, ");
         return status;
     }
     PH_TRY(ph_phase1_decode(phase1, document, error));
+    phase1->seal.has_number = has_number;
+    phase1->seal.number = number;
     const ph_sector *sector = phase1->sector;
     if (stated_bytes == 0 || stated_bytes == ph_sector_bytes(sector))
         return PH_OK;
