@@ -114,7 +114,7 @@ static void samples_satisfy_every_shape_of_tree(void **state)
         cut.challenges = 1;
         cut.partitions = 2;
         ph_phase1 phase1;
-        assert_ok(ph_phase1_make_up(&phase1, &cut, s->curve->fr, &s->job));
+        assert_ok(ph_phase1_make_up(&phase1, &cut, 0, s->curve->fr, &s->job));
         const ph_porep porep = {&cut, &phase1, 1};
         const ph_circuit circuit = counted_porep(s, &porep);
         ph_assignment assignment;

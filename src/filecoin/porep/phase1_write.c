@@ -26,10 +26,11 @@ typedef struct {
     ph_error *error;
 } writer;
 
-static json_t *scalar_json(const writer *w, const ph_scalar *value)
+/* Takes a scalar, or any other 32 bytes. */
+static json_t *scalar_json(const writer *w, const void *value)
 {
     json_t *bytes = json_array();
-    for (size_t i = 0; i < sizeof *value; i++)
+    for (size_t i = 0; i < sizeof(ph_scalar); i++)
         bytes = ph_json_append(
             bytes, json_incref(json_array_get(w->byte_values, ((const uint8_t *)value)[i])));
     return bytes;
@@ -168,7 +169,6 @@ static void put_json(writer *w, const char *before, json_t *value, const char *a
 
 static void put_phase1(writer *w)
 {
-    static const ph_scalar nonzero = {{1}};
     const ph_phase1 *phase1 = w->phase1;
     const ph_sector *sector = phase1->sector;
     json_t *proof_type = json_sprintf("StackedDrg%sV1_1", sector->name);
@@ -181,10 +181,10 @@ static void put_phase1(writer *w)
             put_json(w, i == 0 ? "{" : ",{", challenge_json(w, ph_challenge_at(phase1, k, i)), "}");
         put_text(w, "]");
     }
-    json_t *rest = json_pack("{so so so so so}", "comm_r", scalar_json(w, &phase1->comm_r),
-                             "comm_d", scalar_json(w, &phase1->comm_d), "replica_id",
-                             scalar_json(w, &phase1->replica_id), "seed", scalar_json(w, &nonzero),
-                             "ticket", scalar_json(w, &nonzero));
+    json_t *rest = json_pack(
+        "{so so so so so}", "comm_r", scalar_json(w, &phase1->comm_r), "comm_d",
+        scalar_json(w, &phase1->comm_d), "replica_id", scalar_json(w, &phase1->replica_id), "seed",
+        scalar_json(w, phase1->seal.seed), "ticket", scalar_json(w, phase1->seal.ticket));
     put_json(w, "]},", rest, "}");
 }
 
@@ -205,8 +205,9 @@ ph_status ph_phase1_write(ph_output *output, const ph_phase1 *phase1, const ph_s
     for (int byte = 0; byte <= UINT8_MAX; byte++)
         w.byte_values = ph_json_append(w.byte_values, json_integer(byte));
     /* The comment comes first, since ph_is_real_request reads only the start of a file. */
-    json_t *header = json_pack("{ss si sI}", "Comment", PH_MADE_UP_COMMENT, "SectorNum", 0,
-                               "SectorSize", (json_int_t)ph_sector_bytes(phase1->sector));
+    json_t *header = json_pack("{ss sI sI}", "Comment", PH_MADE_UP_COMMENT, "SectorNum",
+                               (json_int_t)phase1->seal.number, "SectorSize",
+                               (json_int_t)ph_sector_bytes(phase1->sector));
     put_json(&w, "{", header, ",");
     put_json(&w, "", json_string("Phase1Out"), ":\"");
     set_base64(&w, true);

@@ -1,14 +1,29 @@
-/* Every value is a function of its place, so a node that comes up twice agrees with itself.
- * Challenged nodes are odd and parents even, so no label depends on another that is computed. */
+/* Every value is a function of its place, so a node that comes up twice agrees with itself. Only
+ * the challenged nodes' labels are computed, and all others are invented. */
 #include "filecoin/porep/sample.h"
 
 #include "circuit/poseidon.h"
+#include "filecoin/porep/challenges.h"
+#include "filecoin/porep/graph.h"
 #include "filecoin/porep/phase1_write.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 
-typedef enum { REPLICA_ID, NODE, PARENT, DATA, LABEL, TREE_D, TREE_C, TREE_R } purpose;
+typedef enum {
+    REPLICA_ID,
+    NODE,
+    PARENT,
+    DATA,
+    LABEL,
+    TREE_D,
+    TREE_C,
+    TREE_R,
+    TICKET,
+    SEED
+} purpose;
+
+/* A miner's data repeats after the nodes of the smallest sector. */
+enum { PERIOD = 64, MOST_INDEX_BITS = 32 };
 
 /* A path being filled in, and the node that it has reached. */
 typedef struct {
@@ -16,19 +31,10 @@ typedef struct {
     ph_scalar value;
 } climber;
 
-/* Filecoin keeps 254 bits of a digest. */
-static ph_scalar truncated_sha256(const void *message, size_t size)
-{
-    ph_scalar digest;
-    crypto_hash_sha256((uint8_t *)&digest, message, size);
-    digest.word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> 2;
-    return digest;
-}
-
 static ph_scalar invent(purpose what, uint64_t where, uint64_t detail)
 {
     const uint64_t place[] = {what, where, detail};
-    return truncated_sha256(place, sizeof place);
+    return ph_truncated_sha256(place, sizeof place);
 }
 
 static uint64_t invent_even_node(const ph_sector *sector, purpose what, uint64_t where,
@@ -46,24 +52,120 @@ static ph_scalar label_of(const ph_phase1 *phase1, const ph_challenge *challenge
            sizeof(uint64_t));
     for (size_t i = 0; i < PH_LABEL_PARENTS; i++)
         message[2 + i] = *ph_parent_label(challenge, layer, i);
-    return truncated_sha256(message, sizeof message);
+    return ph_truncated_sha256(message, sizeof message);
 }
 
-static void invent_challenge(const ph_phase1 *phase1, ph_challenge *challenge, size_t number)
+static size_t challenge_count(const ph_phase1 *phase1)
 {
-    const ph_sector *sector = phase1->sector;
-    const uint64_t node = invent_even_node(sector, NODE, number, 0) + 1;
+    return (size_t)phase1->sector->partitions * phase1->sector->challenges;
+}
+
+static void set_node(ph_challenge *challenge, uint64_t node)
+{
     challenge->node = challenge->in_d.index = challenge->in_r.index = node;
     challenge->column.path.index = node;
-    challenge->data = invent(DATA, node, 0);
-    for (size_t i = 0; i < PH_PARENTS; i++) {
-        ph_column *parent = &challenge->parents[i];
-        parent->path.index = invent_even_node(sector, PARENT, node, i);
-        for (unsigned layer = 0; layer < sector->layers; layer++)
-            parent->labels[layer] = invent(LABEL, parent->path.index, layer);
+}
+
+/* Challenged nodes are odd, and their parents even. */
+static void open_any_nodes(ph_phase1 *phase1)
+{
+    phase1->seal.ticket[0] = phase1->seal.seed[0] = 1;
+    phase1->replica_id = invent(REPLICA_ID, 0, 0);
+    for (size_t number = 0; number < challenge_count(phase1); number++) {
+        ph_challenge *challenge = ph_challenge_at(phase1, 0, number);
+        const uint64_t node = invent_even_node(phase1->sector, NODE, number, 0) + 1;
+        set_node(challenge, node);
+        challenge->data = invent(DATA, node, 0);
+        for (size_t i = 0; i < PH_PARENTS; i++)
+            challenge->parents[i].path.index = invent_even_node(phase1->sector, PARENT, node, i);
     }
-    for (unsigned layer = 0; layer < sector->layers; layer++)
-        challenge->column.labels[layer] = label_of(phase1, challenge, layer);
+}
+
+/* The challenges depend on comm_d, so tree D must be whole before any node is opened. Its leaves
+ * repeat, so each level repeats too, and is kept as its first PERIOD nodes. */
+typedef struct {
+    ph_scalar levels[MOST_INDEX_BITS + 1][PERIOD];
+} periodic_tree;
+
+static void build_periodic_tree(periodic_tree *tree, unsigned index_bits)
+{
+    for (size_t i = 0; i < PERIOD; i++)
+        tree->levels[0][i] = invent(DATA, i, 0);
+    for (unsigned level = 0; level < index_bits; level++) {
+        for (size_t i = 0; i < PERIOD; i++)
+            tree->levels[level + 1][i] =
+                ph_truncated_sha256(&tree->levels[level][2 * i % PERIOD], 2 * sizeof(ph_scalar));
+    }
+}
+
+static void open_true_nodes(ph_phase1 *phase1, uint64_t miner)
+{
+    const unsigned index_bits = phase1->sector->index_bits;
+    periodic_tree tree;
+    build_periodic_tree(&tree, index_bits);
+    phase1->comm_d = tree.levels[index_bits][0];
+    phase1->seal.number = 1;
+    memcpy(phase1->seal.ticket, invent(TICKET, 0, 0).word, sizeof phase1->seal.ticket);
+    memcpy(phase1->seal.seed, invent(SEED, 0, 0).word, sizeof phase1->seal.seed);
+    phase1->replica_id = ph_replica_id(phase1, miner);
+
+    const ph_graph graph = ph_graph_of(phase1->sector, phase1->seal.version);
+    for (uint32_t number = 0; number < challenge_count(phase1); number++) {
+        ph_challenge *challenge = ph_challenge_at(phase1, 0, number);
+        const uint32_t node = ph_challenged_node(phase1, number);
+        set_node(challenge, node);
+        challenge->data = tree.levels[0][node % PERIOD];
+        for (unsigned level = 0; level < index_bits; level++)
+            challenge->in_d.siblings[level] = tree.levels[level][(node >> level ^ 1) % PERIOD];
+        uint32_t parents[PH_PARENTS];
+        ph_graph_parents(parents, &graph, node);
+        for (size_t i = 0; i < PH_PARENTS; i++)
+            challenge->parents[i].path.index = parents[i];
+    }
+}
+
+/* Sets a parent's label in one layer. If that node is challenged, its label must be known. */
+static void label_parent(const ph_phase1 *phase1, ph_column *parent, unsigned layer)
+{
+    parent->labels[layer] = invent(LABEL, parent->path.index, layer);
+    for (size_t number = 0; number < challenge_count(phase1); number++) {
+        const ph_challenge *challenge = ph_challenge_at(phase1, 0, number);
+        if (challenge->node == parent->path.index)
+            parent->labels[layer] = challenge->column.labels[layer];
+    }
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+    const uint64_t first = (*(ph_challenge *const *)a)->node;
+    const uint64_t second = (*(ph_challenge *const *)b)->node;
+    return (first > second) - (first < second);
+}
+
+/* One challenged node may be another's parent, so labels are found in the order of sealing: layer
+ * by layer, and from the first node to the last. */
+static ph_status label_nodes(ph_phase1 *phase1, ph_error *error)
+{
+    const size_t count = challenge_count(phase1);
+    ph_buffer buffer;
+    PH_TRY(ph_buffer_create(&buffer, count, sizeof(ph_challenge *), error));
+    ph_challenge **sorted = buffer.data;
+    for (size_t number = 0; number < count; number++)
+        sorted[number] = ph_challenge_at(phase1, 0, number);
+    qsort(sorted, count, sizeof(ph_challenge *), compare_nodes);
+    for (unsigned layer = 0; layer < phase1->sector->layers; layer++) {
+        for (ph_challenge **each = sorted; each < sorted + count; each++) {
+            for (size_t i = 0; i < PH_DRG_PARENTS; i++)
+                label_parent(phase1, &(*each)->parents[i], layer);
+            (*each)->column.labels[layer] = label_of(phase1, *each, layer);
+        }
+        for (ph_challenge **each = sorted; each < sorted + count; each++) {
+            for (size_t i = PH_DRG_PARENTS; i < PH_PARENTS; i++)
+                label_parent(phase1, &(*each)->parents[i], layer);
+        }
+    }
+    ph_buffer_free(&buffer);
+    return PH_OK;
 }
 
 typedef struct {
@@ -94,7 +196,7 @@ static size_t climb(const sparse_tree *t, climber *first, unsigned position, siz
     for (; end < t->climbers + t->count && end->path->index >> position >> bits == parent; end++)
         children[(end->path->index >> position) % arity] = end->value;
     const ph_scalar hash = t->tree.kind == PH_SHA256_TREE
-                               ? truncated_sha256(children, arity * sizeof *children)
+                               ? ph_truncated_sha256(children, arity * sizeof *children)
                                : ph_poseidon_value(t->field, children, arity);
     for (climber *c = first; c < end; c++) {
         const size_t own = (c->path->index >> position) % arity;
@@ -134,19 +236,23 @@ static void add_leaves(sparse_tree *t, ph_challenge *challenge, unsigned layers)
     }
 }
 
-static ph_status make_up(ph_phase1 *phase1, const ph_sector *sector, const ph_scalar_field *field,
+static ph_status make_up(ph_phase1 *phase1, uint64_t miner, const ph_scalar_field *field,
                          ph_job *job)
 {
-    const size_t count = (size_t)sector->partitions * sector->challenges;
+    const ph_sector *sector = phase1->sector;
+    const size_t count = challenge_count(phase1);
     PH_TRY(ph_buffer_create(&phase1->challenges, count, sizeof(ph_challenge), &job->error));
     ph_challenge *challenges = phase1->challenges.data;
-    for (size_t i = 0; i < count; i++)
-        invent_challenge(phase1, &challenges[i], i);
+    if (miner)
+        open_true_nodes(phase1, miner);
+    else
+        open_any_nodes(phase1);
+    PH_TRY(label_nodes(phase1, &job->error));
 
     ph_buffer climbers;
     PH_TRY(ph_buffer_create(&climbers, count * (PH_PARENTS + 1), sizeof(climber), &job->error));
-    ph_scalar roots[TREE_R + 1];
-    for (purpose which = TREE_D; which <= TREE_R; which++) {
+    ph_scalar roots[TREE_R + 1] = {[TREE_D] = phase1->comm_d};
+    for (purpose which = miner ? TREE_C : TREE_D; which <= TREE_R; which++) {
         const ph_tree_kind kind = which == TREE_D ? PH_SHA256_TREE : PH_POSEIDON_TREE;
         sparse_tree t = {field, which, ph_sector_tree(sector, kind), climbers.data, 0};
         for (size_t i = 0; i < count; i++)
@@ -161,11 +267,16 @@ static ph_status make_up(ph_phase1 *phase1, const ph_sector *sector, const ph_sc
     return ph_job_poll(job);
 }
 
-ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector,
+ph_status ph_phase1_make_up(ph_phase1 *phase1, const ph_sector *sector, uint64_t miner,
                             const ph_scalar_field *field, ph_job *job)
 {
-    *phase1 = (ph_phase1){.sector = sector, .replica_id = invent(REPLICA_ID, 0, 0)};
-    const ph_status status = make_up(phase1, sector, field, job);
+    const ph_seal seal = {.has_version = true,
+                          .has_number = true,
+                          .has_ticket = true,
+                          .has_seed = true,
+                          .version = PH_SEAL_V1_1};
+    *phase1 = (ph_phase1){.sector = sector, .seal = seal};
+    const ph_status status = make_up(phase1, miner, field, job);
     if (status != PH_OK)
         ph_phase1_free(phase1);
     return status;
@@ -175,7 +286,7 @@ ph_status ph_porep_write_sample(ph_output *output, const ph_sample_order *order,
 {
     ph_phase1 phase1;
     ph_job_phase(job, "trees");
-    PH_TRY(ph_phase1_make_up(&phase1, order->sector, order->field, job));
+    PH_TRY(ph_phase1_make_up(&phase1, order->sector, order->miner, order->field, job));
     ph_job_phase(job, "write");
     const ph_status status = ph_phase1_write(output, &phase1, order->field, &job->error);
     ph_phase1_free(&phase1);
