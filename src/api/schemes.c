@@ -7,5 +7,6 @@
 const ph_scheme *const ph_schemes[] = {
     &ph_circom_scheme,
     &ph_porep_scheme,
+    &ph_snap_scheme,
     NULL,
 };

@@ -2,6 +2,7 @@
 
 #include "filecoin/params_layout.h"
 #include "filecoin/porep/kind.h"
+#include "filecoin/snap/kind.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 
 const ph_filecoin_kind *const ph_filecoin_kinds[] = {
     &ph_porep_kind,
+    &ph_snap_kind,
     NULL,
 };
 

@@ -5,6 +5,7 @@
 #include "field/numeral.h"
 #include "filecoin/key.h"
 #include "filecoin/porep/kind.h"
+#include "filecoin/snap/kind.h"
 #include "filecoin/request.h"
 
 #include <assert.h>
@@ -319,11 +320,13 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                                         __VA_ARGS__}
 
 DEFINE_SCHEME(porep, .deadline = PH_NO_DEADLINE);
+DEFINE_SCHEME(snap, .deadline = PH_NO_DEADLINE);
 
 static const ph_scheme *scheme_of(const ph_filecoin_kind *kind)
 {
     static const ph_scheme *const SCHEMES[] = {
         &ph_porep_scheme,
+        &ph_snap_scheme,
         NULL,
     };
     return ph_scheme_named(SCHEMES, kind->name);

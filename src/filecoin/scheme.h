@@ -10,5 +10,6 @@
 #define PH_FILECOIN_FAMILY "filecoin"
 
 extern const ph_scheme ph_porep_scheme;
+extern const ph_scheme ph_snap_scheme;
 
 #endif
