@@ -1,12 +1,15 @@
 #include "cli/filecoin.h"
 #include "filecoin/porep/kind.h"
 #include "filecoin/porep/sample.h"
+#include "filecoin/snap/kind.h"
+#include "filecoin/snap/sample.h"
 
 static const struct {
     const ph_filecoin_kind *kind;
     ph_sample_writer *write;
 } WRITERS[] = {
     {&ph_porep_kind, ph_porep_write_sample},
+    {&ph_snap_kind, ph_snap_write_sample},
 };
 
 static ph_status write_sample(cli_filecoin *f)

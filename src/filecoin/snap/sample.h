@@ -1,0 +1,9 @@
+/* A made-up SnapDeals request. */
+#ifndef PH_FILECOIN_SNAP_SAMPLE_H
+#define PH_FILECOIN_SNAP_SAMPLE_H
+
+#include "filecoin/sample.h"
+
+ph_sample_writer ph_snap_write_sample;
+
+#endif
