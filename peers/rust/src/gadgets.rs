@@ -15,12 +15,13 @@ use filecoin_proofs::SectorShapeTop2;
 use generic_array::typenum::{U11, U2, U8};
 use neptune::poseidon::PoseidonConstants;
 use neptune::Arity;
-use storage_proofs_core::gadgets::insertion::{insert, pick};
-use storage_proofs_core::gadgets::por::PoRCircuit;
+use storage_proofs_core::gadgets::insertion::{insert, pick, select};
+use storage_proofs_core::gadgets::por::{por_no_challenge_input, PoRCircuit};
 use storage_proofs_core::gadgets::{constraint, variables::Root};
 use storage_proofs_core::merkle::{BinaryMerkleTree, MerkleTreeTrait};
+use storage_proofs_update::constants::POSEIDON_CONSTANTS_GEN_RANDOMNESS as RANDOMNESS;
 
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 15] = [
     "boolean",
     "word",
     "sha256",
@@ -32,6 +33,10 @@ pub const NAMES: [&str; 11] = [
     "insertion-8",
     "merkle-sha256",
     "merkle-poseidon",
+    "poseidon-randomness",
+    "selection",
+    "merkle-given-bits-sha256",
+    "merkle-given-bits-poseidon",
 ];
 
 /// Gives every step a namespace of its own, as `TestConstraintSystem` demands.
@@ -146,6 +151,34 @@ impl<CS: ConstraintSystem<Scalar>> Steps<CS> {
         PoRCircuit::<Tree>::synthesize(self.next(), leaf, path, root, true)?;
         Ok(())
     }
+
+    // The rest are SnapDeals'. Its crate keeps its other gadgets private, so only its whole circuit
+    // can be compared with ours for those.
+
+    fn randomness(&mut self) -> Result<()> {
+        let inputs = self.numbers(2)?;
+        let digest = neptune::circuit::poseidon_hash(self.next(), inputs, &RANDOMNESS)?;
+        Ok(digest.inputize(self.next())?)
+    }
+
+    fn selection(&mut self) -> Result<()> {
+        let given = self.numbers(8)?;
+        let bits: Result<Vec<_>> = (0..3).map(|_| self.boolean(2)).collect();
+        let selected = select(self.next(), &given, &bits?)?;
+        Ok(selected.inputize(self.next())?)
+    }
+
+    fn merkle_given_bits<Tree: MerkleTreeTrait>(&mut self, arities: &[usize]) -> Result<()> {
+        let given = self.numbers(2)?;
+        let [leaf, root] = [0, 1].map(|i| given[i].clone());
+        let bit_count = arities.iter().product::<usize>().ilog2();
+        let bit = |_| Ok(AllocatedBit::alloc(self.next(), Some(false))?);
+        let bits = (0..bit_count).map(bit).collect::<Result<_>>()?;
+        let level = |arity: &usize| self.numbers(arity - 1);
+        let path = arities.iter().map(level).collect::<Result<_>>()?;
+        por_no_challenge_input::<Tree, _>(self.next(), bits, leaf, path, root)?;
+        Ok(())
+    }
 }
 
 pub fn synthesize<CS: ConstraintSystem<Scalar>>(name: &str, system: CS) -> Result<()> {
@@ -162,6 +195,12 @@ pub fn synthesize<CS: ConstraintSystem<Scalar>>(name: &str, system: CS) -> Resul
         "insertion-8" => steps.insertion(3),
         "merkle-sha256" => steps.merkle::<BinaryMerkleTree<Sha256Hasher>>(&[2, 2]),
         "merkle-poseidon" => steps.merkle::<SectorShapeTop2>(&[8, 8, 2]),
+        "poseidon-randomness" => steps.randomness(),
+        "selection" => steps.selection(),
+        "merkle-given-bits-sha256" => {
+            steps.merkle_given_bits::<BinaryMerkleTree<Sha256Hasher>>(&[2, 2])
+        }
+        "merkle-given-bits-poseidon" => steps.merkle_given_bits::<SectorShapeTop2>(&[8, 8, 2]),
         _ => bail!("no size or gadget {name}; the gadgets are {NAMES:?}"),
     }
 }

@@ -5,6 +5,7 @@ mod circuits;
 mod gadgets;
 mod post;
 mod sealing;
+mod snap;
 mod streams;
 mod synthesis;
 
@@ -20,6 +21,12 @@ const USAGE: &str = "Usage: filecoin-oracle COMMAND
   post verify REQUEST PROOF...   verify_window_post or verify_winning_post, given each partition
   post values REQUEST            check the circuit, and digest its witness, a, b and c
   post synth REQUEST             time bellperson's synthesis of the request's sectors
+  snap setup SIZE                make parameters for SnapDeals, whose circuits are named as snap-2KiB
+  snap update SIZE REQUEST       seal an empty sector, put data into it, and write the request
+  snap prove REQUEST PROOF       generate_empty_sector_update_proof_with_vanilla
+  snap verify REQUEST PROOF      verify_empty_sector_update_proof
+  snap verify-vanilla REQUEST    verify_partition_proofs
+  snap values REQUEST PARTITION  check the circuit, and digest its witness, a, b and c
   setup SIZE                     make parameters
   seal PROOF_TYPE C1             seal a sector, up to commit phase 1
   prove C1 PROOF                 seal_commit_phase2
@@ -46,6 +53,12 @@ fn main() -> Result<()> {
         ["post", "verify", ref paths @ ..] => post::verify(paths),
         ["post", "values", request] => post::print_values(request),
         ["post", "synth", request] => post::time(request),
+        ["snap", "setup", size] => snap::setup(size),
+        ["snap", "update", size, request] => snap::update(size, request),
+        ["snap", "prove", request, proof] => snap::prove(request, proof),
+        ["snap", "verify", request, proof] => snap::verify(request, proof),
+        ["snap", "verify-vanilla", request] => snap::verify_vanilla(request),
+        ["snap", "values", request, partition] => snap::print_values(request, partition.parse()?),
         ["setup", size] => sealing::setup(size),
         ["seal", proof_type, c1] => sealing::seal(proof_type, c1),
         ["prove", c1, proof] => sealing::prove(c1, proof),

@@ -3,6 +3,7 @@
 use crate::circuits::{blank, config_of};
 use crate::gadgets;
 use crate::post;
+use crate::snap;
 use anyhow::Result;
 use bellperson::{Circuit, ConstraintSystem, Index, LinearCombination, SynthesisError, Variable};
 use blstrs::Scalar;
@@ -98,6 +99,10 @@ fn visit(name: &str, visitor: Visitor) -> Result<[usize; 3]> {
     let mut stream = Stream::to(visitor, false);
     if let Some(config) = post::config_of(name) {
         post::synthesize(&config, &mut stream)?;
+        return Ok(stream.counts());
+    }
+    if let Some(size) = name.strip_prefix("snap-") {
+        snap::synthesize(size, &mut stream)?;
         return Ok(stream.counts());
     }
     match config_of(name) {
