@@ -34,12 +34,15 @@ add_custom_command(OUTPUT ${generated}
   COMMENT "Generating constants and assembly")
 add_custom_target(generated DEPENDS ${generated})
 
-# ph_instantiate(<list> <source> FIELD fq|fr [GROUPS 1 2] [TAG <text>] ISAS <isa>...)
+# ph_instantiate(<list> <source> FIELD fq|fr [CURVES <curve>...] [GROUPS 1 2] [TAG <text>] ISAS <isa>...)
 #
 # Compiles the source for each curve, group and instruction set, and appends the objects to <list>.
 # A copy's suffix is curve_isa, with the tag, or else one of several groups, in between.
 function(ph_instantiate list source)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FIELD;TAG" "GROUPS;ISAS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FIELD;TAG" "CURVES;GROUPS;ISAS")
+  if(NOT arg_CURVES)
+    set(arg_CURVES ${PH_CURVES})
+  endif()
   get_filename_component(stem ${source} NAME_WE)
   set(linted adx)
   if(avx2 IN_LIST arg_ISAS)
@@ -49,7 +52,7 @@ function(ph_instantiate list source)
   if(group_count EQUAL 0)
     set(arg_GROUPS 0)
   endif()
-  foreach(curve IN LISTS PH_CURVES)
+  foreach(curve IN LISTS arg_CURVES)
     foreach(group IN LISTS arg_GROUPS)
       if(group_count GREATER 1)
         set(arg_TAG g${group})

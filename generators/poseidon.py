@@ -142,7 +142,7 @@ def _parameters(width: int, tag: int = 0) -> str:
         _scalars([entry for row in mix for entry in row]),
         _scalars([entry for row in mix_before_partial for entry in row]),
         _scalars(sparse),
-        "(const linear_form[]){" + ", ".join(forms) + "}",
+        "(const ph_linear_form[]){" + ", ".join(forms) + "}",
         _scalars(coefficients, radix=1),
     ]
     return "{" + ",\n".join(members) + "}"
@@ -153,6 +153,7 @@ def poseidon_header() -> str:
     tables = ",\n".join(map(_parameters, PARTIAL_ROUNDS))
     return (
         f"#pragma once\n#define POSEIDON_MODULUS_INIT {{{{{modulus}}}}}\n"
-        f"static const parameters POSEIDON_PARAMETERS[] = {{{tables}}};\n"
-        f"static const parameters RANDOMNESS_PARAMETERS = {_parameters(3, RANDOMNESS_TAG)};\n"
+        f"static const ph_poseidon_parameters POSEIDON_PARAMETERS[] = {{{tables}}};\n"
+        "static const ph_poseidon_parameters RANDOMNESS_PARAMETERS ="
+        f" {_parameters(3, RANDOMNESS_TAG)};\n"
     )

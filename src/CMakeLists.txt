@@ -8,6 +8,7 @@ ph_instantiate(objects curve/group_template.c FIELD fq GROUPS 1 2 ISAS ${PH_SCAL
 ph_instantiate(objects curve/pairing_template.c FIELD fq GROUPS 2 ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects kernel/affine_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LANE_ISAS})
 ph_instantiate(objects kernel/ntt_template.c FIELD fr ISAS ${PH_LANE_ISAS})
+ph_instantiate(objects circuit/poseidon_template.c FIELD fr CURVES bls12_381 ISAS ${PH_LANE_ISAS})
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c

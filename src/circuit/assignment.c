@@ -6,6 +6,8 @@ enum { ROWS_PER_TASK = 1 << 13 };
 
 uint64_t ph_assignment_bytes(const ph_circuit_size *size)
 {
+    if (size->copies)
+        return ph_dense_bytes(size);
     return ph_buffer_footprint((ph_wire_count(size) / 64 + 2) * sizeof(uint64_t)) +
            ph_buffer_footprint(size->wide_wires * sizeof(uint64_t)) +
            ph_buffer_footprint(size->wide_wires * sizeof(ph_scalar)) +
@@ -30,6 +32,7 @@ static ph_status allocate(ph_assignment *assignment, const ph_circuit_size *size
 ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
                                const ph_circuit_size *size, ph_error *error)
 {
+    assert(!size->copies);
     *assignment = (ph_assignment){.field = field, .size = *size};
     const ph_status status = allocate(assignment, size, error);
     if (status != PH_OK)
@@ -44,6 +47,7 @@ void ph_assignment_free(ph_assignment *assignment)
     ph_buffer_free(&assignment->wide_values);
     ph_buffer_free(&assignment->groups);
     ph_buffer_free(&assignment->wide_rows);
+    ph_dense_free(&assignment->dense);
     *assignment = (ph_assignment){0};
 }
 
@@ -59,10 +63,9 @@ static size_t wide_rows_before(const ph_assignment *assignment, uint64_t row)
     return low;
 }
 
-void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
+static void read_stored_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
                              uint64_t first, size_t count)
 {
-    assert(first + count <= assignment->size.rows);
     const ph_scalar_field *field = assignment->field;
     ph_mont_scalar small[4] = {{{0}}, field->one};
     field->mont_add(&small[2], &small[1], &small[1]);
@@ -85,6 +88,16 @@ void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *co
                 sides[side][wide[i].row - first] = wide[i].side[side];
         }
     }
+}
+
+void ph_assignment_read_rows(const ph_assignment *assignment, ph_mont_scalar *const sides[3],
+                             uint64_t first, size_t count)
+{
+    assert(first + count <= assignment->size.rows);
+    if (assignment->size.copies)
+        ph_dense_read_rows(&assignment->dense, sides, first, count);
+    else
+        read_stored_rows(assignment, sides, first, count);
 }
 
 typedef struct {
@@ -110,11 +123,14 @@ static ph_status expand(const void *data, const ph_rows *rows, ph_job *job)
 {
     const ph_assignment *assignment = data;
     const ph_circuit_size *size = &assignment->size;
+    const ph_scalar_source witness = ph_assignment_witness(assignment);
     for (uint64_t i = 0; rows->side[0] && i < size->inputs; i++) {
         const uint64_t place = size->rows + i - rows->first;
-        if (place < rows->count)
-            assignment->field->to_montgomery(&rows->side[0][place],
-                                             &assignment->witness.wide_values[i]);
+        if (place < rows->count) {
+            ph_scalar input;
+            ph_scalars_read(&witness, &input, i, 1);
+            assignment->field->to_montgomery(&rows->side[0][place], &input);
+        }
     }
     const uint64_t count = ph_min(rows->count, size->rows - ph_min(size->rows, rows->first));
     const uint64_t tasks = ph_divide_up(count, ROWS_PER_TASK);
@@ -129,5 +145,6 @@ ph_row_source ph_assignment_rows(const ph_assignment *assignment)
 
 ph_scalar_source ph_assignment_witness(const ph_assignment *assignment)
 {
-    return ph_scalars_from_bits(&assignment->witness);
+    return assignment->size.copies ? ph_dense_witness(&assignment->dense)
+                                   : ph_scalars_from_bits(&assignment->witness);
 }

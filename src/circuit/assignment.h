@@ -1,26 +1,16 @@
 /* A circuit's values: the witness, and each row's a, b and c.
  *
  * Nearly every wire is a bit and nearly every side of a row is -1, 0, 1 or 2, so those take one bit
- * and two. The rest are "wide", and go in side tables. */
+ * and two. The rest are "wide", and go in side tables. A repeated circuit's values are stored in
+ * another form, which dense.h describes, behind the same functions. */
 #ifndef PH_CIRCUIT_ASSIGNMENT_H
 #define PH_CIRCUIT_ASSIGNMENT_H
 
+#include "circuit/dense.h"
+#include "circuit/size.h"
 #include "groth16/prove.h"
 
 #include <assert.h>
-
-typedef struct {
-    uint64_t inputs; /* The constant one, and the public wires. */
-    uint64_t private_wires;
-    uint64_t rows; /* Without the row that Groth16 appends for each input. */
-    uint64_t wide_wires;
-    uint64_t wide_rows;
-} ph_circuit_size;
-
-static inline uint64_t ph_wire_count(const ph_circuit_size *size)
-{
-    return size->inputs + size->private_wires;
-}
 
 enum { PH_GROUP_ROWS = 64 };
 
@@ -47,11 +37,13 @@ typedef struct {
     ph_buffer wide_values;
     ph_buffer groups;
     ph_buffer wide_rows;
+    ph_dense_values dense; /* In place of the six members above, if `size` has copies. */
 } ph_assignment;
 
 /* The resident memory of one. */
 uint64_t ph_assignment_bytes(const ph_circuit_size *size);
 
+/* For a circuit that is not repeated. */
 ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field *field,
                                const ph_circuit_size *size, ph_error *error);
 void ph_assignment_free(ph_assignment *assignment);

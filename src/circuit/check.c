@@ -10,8 +10,13 @@ typedef struct {
     ph_mont_scalar stored[3][BLOCK_ROWS];
 } checker;
 
+/* Null if the wire is stored as a bit. */
 static const ph_scalar *wide_value(const checker *c, uint32_t wire)
 {
+    if (c->assignment->size.copies)
+        return ph_dense_wire(&c->assignment->dense, wire);
+    if (!ph_words_bit(c->wide.mask, wire))
+        return NULL;
     const uint64_t earlier = c->wide.mask[wire / 64] & (ph_power_of_two(wire % 64) - 1);
     const uint64_t place =
         ((const uint64_t *)c->wide.ranks.data)[wire / 64] + (uint64_t)__builtin_popcountll(earlier);
@@ -25,10 +30,11 @@ static ph_mont_scalar sum_terms(const checker *c, const ph_terms *terms)
     for (size_t i = 0; i < terms->count; i++) {
         const uint32_t wire = ph_term_wire(terms, i);
         ph_scalar term = ph_term_coefficient(terms, i);
-        if (ph_words_bit(c->wide.mask, wire)) {
+        const ph_scalar *wide = wide_value(c, wire);
+        if (wide) {
             ph_mont_scalar coefficient;
             field->to_montgomery(&coefficient, &term);
-            field->mixed_mul(&term, wide_value(c, wire), &coefficient);
+            field->mixed_mul(&term, wide, &coefficient);
         } else if (!ph_words_bit(c->assignment->witness.bits, wire)) {
             continue;
         }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "circuit/packed.h"
+#include "circuit/repeated.h"
 #include "circuit/template.h"
 
 #include <assert.h>
@@ -45,7 +46,8 @@ ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job)
 {
     ph_builder builder = {.mode = PH_COUNTING};
     PH_TRY(run(&builder, circuit, job));
-    circuit->size = builder.used;
+    const uint64_t copies = circuit->repetition.count;
+    circuit->size = copies ? ph_size_of_copies(&builder.used, copies) : builder.used;
     if (ph_wire_count(&circuit->size) > UINT32_MAX)
         return ph_fail(&job->error, PH_BAD_INPUT, "the circuit has %s wires, and may have %s",
                        PH_COUNT(ph_wire_count(&circuit->size)), PH_COUNT(UINT32_MAX));
@@ -63,8 +65,8 @@ static ph_status visit(const void *data, ph_constraint_visitor *visitor, void *c
 ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit)
 {
     const ph_circuit_size *size = &circuit->size;
-    return (ph_constraint_source){ph_wire_count(size), size->inputs - 1, size->rows, visit,
-                                  circuit};
+    return (ph_constraint_source){ph_wire_count(size), size->inputs - 1, size->rows,
+                                  size->copies ? ph_repeated_visit : visit, circuit};
 }
 
 static ph_status evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
@@ -84,6 +86,8 @@ static ph_status evaluate(ph_assignment *assignment, const ph_circuit *circuit, 
 
 ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)
 {
+    if (circuit->size.copies)
+        return ph_repeated_evaluate(assignment, circuit, job);
     PH_TRY(ph_assignment_create(assignment, circuit->field, &circuit->size, &job->error));
     const ph_status status = evaluate(assignment, circuit, job);
     if (status != PH_OK)
@@ -117,7 +121,8 @@ static ph_status mark_wires(ph_circuit_density *density, const ph_circuit *circu
             ph_buffer_create(&density->masks[side], wires / 64 + 2, sizeof(uint64_t), &job->error));
         builder.density[side] = density->masks[side].data;
     }
-    PH_TRY(run(&builder, circuit, job));
+    PH_TRY(circuit->size.copies ? ph_repeated_mark_wires(builder.density, circuit, job)
+                                : run(&builder, circuit, job));
     for (uint64_t wire = 0; wire < circuit->size.inputs; wire++)
         mark(builder.density[PH_A], wire);
     for (size_t side = PH_A; side <= PH_B; side++)

@@ -2,13 +2,27 @@
 #ifndef PH_CIRCUIT_CIRCUIT_H
 #define PH_CIRCUIT_CIRCUIT_H
 
+#include "circuit/batch.h"
 #include "circuit/builder.h"
+
+/* Makes a circuit repeated: it is then `count` copies of what `build` gives, which share only the
+ * constant wire. `build` is used only for one copy's rows, and never with values. Those rows must
+ * be short, as short_rows.h defines it. */
+typedef struct {
+    uint64_t count;    /* Zero if the circuit is not repeated. */
+    uint64_t distinct; /* At least 1. Later copies have the same values as the last of these. */
+    /* Writes all wires of a batch of copies, on any thread. Evaluation checks no row of a repeated
+     * circuit, so this must fail with PH_INVALID if one does not hold. */
+    ph_status (*fill)(ph_copy_batch *batch, const void *data, ph_error *error);
+} ph_repetition;
 
 typedef struct {
     const ph_scalar_field *field;
     void (*build)(ph_builder *builder, const void *data);
     const void *data;
     bool skips_templates; /* Every block then goes through its gadgets: the slow reference. */
+    ph_repetition repetition;
+    ph_isa isa; /* The instruction set that evaluates a repeated circuit. */
     ph_circuit_size size;
 } ph_circuit;
 

@@ -3,46 +3,27 @@
  * factors the matrices, which is the quick way to their values. */
 #include "circuit/poseidon.h"
 
+#include "circuit/poseidon_parameters.h"
+
 #include <assert.h>
 
-enum { HALF_FULL_ROUNDS = 4, WIDEST = PH_MOST_POSEIDON_INPUTS + 1, MOST_SBOXES = 8 * WIDEST + 57 };
-
-/* Its terms are `count` consecutive outputs, where output 0 stands for the constant wire. */
-typedef struct {
-    uint16_t first_output;
-    uint16_t count;
-    uint16_t first_coefficient;
-} linear_form;
-
-/* Matrices are by rows. */
-typedef struct {
-    size_t width;
-    size_t partial_rounds;
-    ph_mont_scalar tag_output; /* The first S-box has a constant input, and so no rows. */
-    const ph_mont_scalar *keys;
-    const ph_mont_scalar *mix;
-    const ph_mont_scalar *mix_before_partial;
-    const ph_mont_scalar
-        *sparse; /* For each partial round, the first row and the rest of the column. */
-    const linear_form *forms;
-    const ph_scalar *coefficients;
-} parameters;
+enum { WIDEST = PH_MOST_POSEIDON_INPUTS + 1, MOST_SBOXES = 8 * WIDEST + PH_MOST_PARTIAL_ROUNDS };
 
 #include "generated/poseidon.h"
 
 typedef struct {
     ph_builder *builder; /* Null for the hash alone. */
     const ph_scalar_field *field;
-    const parameters *of;
+    const ph_poseidon_parameters *of;
     bool has_values;
     const ph_mont_scalar *next_key;
-    const linear_form *next_form;
+    const ph_linear_form *next_form;
     ph_mont_scalar state[WIDEST];
     uint32_t outputs[MOST_SBOXES];
     size_t output_count;
 } sponge;
 
-static const parameters *parameters_for(size_t input_count)
+const ph_poseidon_parameters *ph_poseidon_parameters_for(size_t input_count)
 {
     for (size_t i = 0; i < PH_LENGTH(POSEIDON_PARAMETERS); i++) {
         if (POSEIDON_PARAMETERS[i].width == input_count + 1)
@@ -110,7 +91,7 @@ static ph_number allocate_element(sponge *s, size_t index)
 {
     if (!s->builder)
         return (ph_number){.value = s->state[index]};
-    const linear_form *form = s->next_form++;
+    const ph_linear_form *form = s->next_form++;
     const ph_number element = ph_allocate_number(s->builder, &s->state[index]);
     ph_add_known(s->builder, PH_A,
                  &(ph_known_terms){s->outputs + form->first_output,
@@ -178,7 +159,7 @@ static ph_number hash(sponge *s, const ph_number *inputs)
     s->state[0] = s->of->tag_output;
     for (size_t i = 1; i < width; i++)
         s->state[i] = apply_sbox(s, &inputs[i - 1], &keys[i], &keys[width + i]);
-    for (size_t round = 1; round < HALF_FULL_ROUNDS; round++) {
+    for (size_t round = 1; round < PH_HALF_FULL_ROUNDS; round++) {
         mix(s, s->of->mix);
         substitute(s, width, true);
     }
@@ -187,14 +168,15 @@ static ph_number hash(sponge *s, const ph_number *inputs)
         substitute(s, 1, true);
         mix_sparsely(s, round);
     }
-    for (size_t round = 1; round <= HALF_FULL_ROUNDS; round++) {
-        substitute(s, width, round < HALF_FULL_ROUNDS);
+    for (size_t round = 1; round <= PH_HALF_FULL_ROUNDS; round++) {
+        substitute(s, width, round < PH_HALF_FULL_ROUNDS);
         mix(s, s->of->mix);
     }
     return allocate_element(s, 1);
 }
 
-static ph_number hash_wires(ph_builder *builder, const parameters *of, const ph_number *inputs)
+static ph_number hash_wires(ph_builder *builder, const ph_poseidon_parameters *of,
+                            const ph_number *inputs)
 {
     static const ph_scalar modulus = POSEIDON_MODULUS_INIT;
     sponge s = {.builder = builder,
@@ -207,7 +189,7 @@ static ph_number hash_wires(ph_builder *builder, const parameters *of, const ph_
     return (ph_number){0};
 }
 
-static ph_scalar hash_values(const ph_scalar_field *field, const parameters *of,
+static ph_scalar hash_values(const ph_scalar_field *field, const ph_poseidon_parameters *of,
                              const ph_scalar *inputs)
 {
     assert(of);
@@ -223,12 +205,12 @@ static ph_scalar hash_values(const ph_scalar_field *field, const parameters *of,
 
 ph_number ph_poseidon(ph_builder *builder, const ph_number *inputs, size_t count)
 {
-    return hash_wires(builder, parameters_for(count), inputs);
+    return hash_wires(builder, ph_poseidon_parameters_for(count), inputs);
 }
 
 ph_scalar ph_poseidon_value(const ph_scalar_field *field, const ph_scalar *inputs, size_t count)
 {
-    return hash_values(field, parameters_for(count), inputs);
+    return hash_values(field, ph_poseidon_parameters_for(count), inputs);
 }
 
 ph_number ph_poseidon_randomness(ph_builder *builder, const ph_number inputs[2])

@@ -10,6 +10,7 @@ static ph_status synthesize(cli_filecoin *f, unsigned partition)
 {
     const ph_partition chosen = {&f->vanilla, partition};
     ph_circuit circuit = f->vanilla.kind->circuit(&chosen, f->backend->curve->fr);
+    circuit.isa = f->backend->isa;
     ph_assignment_free(&f->assignment);
     ph_job_phase(f->job, "synthesis");
     const double start = ph_monotonic_seconds();

@@ -29,6 +29,7 @@ static ph_circuit circuit_of(const ph_filecoin_key *key, const ph_partition *par
 {
     ph_circuit circuit =
         key->kind->circuit(partition, key->params.key.verifying.backend->curve->fr);
+    circuit.isa = key->params.key.verifying.backend->isa;
     circuit.size = key->size;
     return circuit;
 }

@@ -202,7 +202,7 @@ ph_status ph_device_backend_run(ph_device_backend *self)
 {
     static const ph_backend_ops ops = {
         .quotient = quotient, .vector_free = vector_free, .msm = msm};
-    self->backend = (ph_backend){&ops, self->cpu->backend.curve};
+    self->backend = (ph_backend){&ops, self->cpu->backend.curve, self->cpu->backend.isa};
     PH_TRY(self->workload->run(&self->backend, self->workload->context, self->job));
     if (!*self->wiping_error.message)
         return PH_OK;

@@ -80,9 +80,12 @@ typedef struct {
                                const ph_job *job);
 } ph_backend_ops;
 
+typedef enum { PH_ISA_PORTABLE, PH_ISA_ADX, PH_ISA_AVX2, PH_ISA_IFMA } ph_isa;
+
 struct ph_backend {
     const ph_backend_ops *ops;
     const ph_curve *curve;
+    ph_isa isa; /* The instruction set of whatever runs on the CPU. */
 };
 
 static inline ph_status ph_workload_check(const ph_workload *workload, ph_job *job)

@@ -112,17 +112,17 @@ static const ph_backend_ops OPS = {
     .ntt = &ph_ntt_kernel_##curve##_##isa, .affine[PH_G1] = &ph_affine_kernel_##curve##_g1_##isa,  \
     .affine[PH_G2] = &ph_affine_kernel_##curve##_g2_##isa
 
-#define DEFINE_CPU(isa, curves)                                                                    \
+#define DEFINE_CPU(isa, id, curves)                                                                \
     DECLARE_KERNELS(bn254, isa);                                                                   \
     DECLARE_KERNELS(bls12_381, isa);                                                               \
     const ph_cpu ph_cpu_##isa[PH_CURVE_COUNT] = {                                                  \
-        {.backend = {&OPS, &(curves)[PH_BN254]}, KERNELS(bn254, isa)},                             \
-        {.backend = {&OPS, &(curves)[PH_BLS12_381]}, KERNELS(bls12_381, isa)},                     \
+        {.backend = {&OPS, &(curves)[PH_BN254], (id)}, KERNELS(bn254, isa)},                       \
+        {.backend = {&OPS, &(curves)[PH_BLS12_381], (id)}, KERNELS(bls12_381, isa)},               \
     }
 
-DEFINE_CPU(portable, ph_curves_portable);
+DEFINE_CPU(portable, PH_ISA_PORTABLE, ph_curves_portable);
 #ifdef __x86_64__
-DEFINE_CPU(adx, ph_curves_adx);
-DEFINE_CPU(avx2, ph_curves_adx);
-DEFINE_CPU(ifma, ph_curves_adx);
+DEFINE_CPU(adx, PH_ISA_ADX, ph_curves_adx);
+DEFINE_CPU(avx2, PH_ISA_AVX2, ph_curves_adx);
+DEFINE_CPU(ifma, PH_ISA_IFMA, ph_curves_adx);
 #endif
