@@ -5,8 +5,6 @@
 #include "filecoin/scheme.h"
 
 const ph_scheme *const ph_schemes[] = {
-    &ph_circom_scheme,
-    &ph_porep_scheme,
-    &ph_snap_scheme,
-    NULL,
+    &ph_circom_scheme, &ph_porep_scheme,   &ph_snap_scheme,
+    &ph_window_scheme, &ph_winning_scheme, NULL,
 };

@@ -2,6 +2,7 @@
 
 #include "filecoin/params_layout.h"
 #include "filecoin/porep/kind.h"
+#include "filecoin/post/kind.h"
 #include "filecoin/snap/kind.h"
 
 #include <sodium.h>
@@ -9,9 +10,7 @@
 #include <stdlib.h>
 
 const ph_filecoin_kind *const ph_filecoin_kinds[] = {
-    &ph_porep_kind,
-    &ph_snap_kind,
-    NULL,
+    &ph_porep_kind, &ph_snap_kind, &ph_window_kind, &ph_winning_kind, NULL,
 };
 
 ph_status ph_filecoin_kind_parse(const ph_filecoin_kind **kind, const char *name, ph_error *error)

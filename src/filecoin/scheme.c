@@ -5,8 +5,9 @@
 #include "field/numeral.h"
 #include "filecoin/key.h"
 #include "filecoin/porep/kind.h"
-#include "filecoin/snap/kind.h"
+#include "filecoin/post/kind.h"
 #include "filecoin/request.h"
+#include "filecoin/snap/kind.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -321,13 +322,13 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
 
 DEFINE_SCHEME(porep, .deadline = PH_NO_DEADLINE);
 DEFINE_SCHEME(snap, .deadline = PH_NO_DEADLINE);
+DEFINE_SCHEME(window, .deadline = PH_DEADLINE_IN_MINUTES);
+DEFINE_SCHEME(winning, .deadline = PH_DEADLINE_IN_SECONDS);
 
 static const ph_scheme *scheme_of(const ph_filecoin_kind *kind)
 {
     static const ph_scheme *const SCHEMES[] = {
-        &ph_porep_scheme,
-        &ph_snap_scheme,
-        NULL,
+        &ph_porep_scheme, &ph_snap_scheme, &ph_window_scheme, &ph_winning_scheme, NULL,
     };
     return ph_scheme_named(SCHEMES, kind->name);
 }

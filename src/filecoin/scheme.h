@@ -11,5 +11,7 @@
 
 extern const ph_scheme ph_porep_scheme;
 extern const ph_scheme ph_snap_scheme;
+extern const ph_scheme ph_window_scheme;
+extern const ph_scheme ph_winning_scheme;
 
 #endif

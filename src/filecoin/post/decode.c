@@ -1,0 +1,145 @@
+/* A sector's vanilla proof is its number, comm_r, and a list with one item: the list of Merkle
+ * proofs, comm_c and comm_r_last. */
+#include "filecoin/post/decode.h"
+
+#include "base/text.h"
+#include "filecoin/bincode.h"
+#include "filecoin/post/kind.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const ph_filecoin_request *request;
+    const ph_sector *size;
+    ph_post_shape shape;
+    ph_post *post;
+} decoder;
+
+static ph_status read_header(decoder *d, ph_error *error)
+{
+    const ph_filecoin_request *request = d->request;
+    const char *title = request->kind->title;
+    const bool is_window = request->kind == &ph_window_kind;
+    static const unsigned TYPES[] = {PH_WINNING_V1, PH_WINDOW_V1, PH_WINDOW_V1_2};
+    PH_TRY(ph_request_sector(&d->size, request, TYPES + is_window, is_window ? 2 : 1, error));
+    d->shape = ph_post_shape_of(request->kind, d->size);
+    if (!request->randomness.is_given)
+        return ph_fail(error, PH_BAD_INPUT, "a %s request needs its randomness", title);
+    if (request->partition_index > (is_window ? UINT32_MAX : 0))
+        return ph_fail(error, PH_BAD_INPUT, "partition_index is %s, but in a %s it must be %s",
+                       PH_COUNT(request->partition_index), title, is_window ? "below 2^32" : "0");
+    if (request->proof_count == 0 || request->proof_count > d->shape.sectors)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "there are %s vanilla proofs, but one %s partition of %s sectors has %s%s",
+                       PH_COUNT(request->proof_count), title, d->size->name,
+                       is_window ? "1 to " : "", PH_COUNT(d->shape.sectors));
+    return PH_OK;
+}
+
+static ph_status read_sector(ph_post_sector *sector, ph_merkle_proof *paths, const decoder *d,
+                             const ph_text *text, ph_error *error)
+{
+    ph_bincode_reader reader = {.bytes = text->bytes, .size = text->size, .error = error};
+    sector->number = ph_bincode_read_u64(&reader, "the sector's number");
+    sector->comm_r = ph_bincode_read_scalar(&reader, "comm_r");
+    ph_bincode_read_length(&reader, 1, "the list of sectors");
+    ph_bincode_read_length(&reader, d->shape.challenges, "the list of Merkle proofs");
+    for (unsigned i = 0; i < d->shape.challenges && reader.status == PH_OK; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "challenge %u", i);
+        ph_bincode_read_merkle_proof(&paths[i], &reader, d->size, PH_POSEIDON_TREE, name);
+    }
+    sector->comm_c = ph_bincode_read_scalar(&reader, "comm_c");
+    sector->comm_r_last = ph_bincode_read_scalar(&reader, "comm_r_last");
+    return ph_bincode_read_end(&reader);
+}
+
+static ph_status check_paths(const decoder *d, size_t position, const ph_post_sector *sector,
+                             const ph_merkle_proof *paths, ph_error *error)
+{
+    for (unsigned i = 0; i < d->shape.challenges; i++) {
+        const uint64_t node =
+            ph_post_challenged_node(d->request, d->size, position, sector->number, i);
+        if (paths[i].path.index != node)
+            return ph_fail(error, PH_INVALID,
+                           "sector %" PRIu64 ", challenge %u: the Merkle path does not start at "
+                           "node %" PRIu64 ", which the network will challenge. Was it made for "
+                           "this randomness%s?",
+                           sector->number, i, node,
+                           d->request->kind == &ph_window_kind
+                               ? ", registered_proof and partition_index"
+                               : "");
+        if (!ph_scalar_equal(&paths[i].root, &sector->comm_r_last))
+            return ph_fail(error, PH_INVALID,
+                           "sector %" PRIu64 ", challenge %u: the root that the Merkle proof "
+                           "states is not comm_r_last",
+                           sector->number, i);
+    }
+    return PH_OK;
+}
+
+/* The network sorts the sectors, so a proof of them in another order would not verify. */
+static ph_status decode_sector(const decoder *d, size_t position, ph_error *error)
+{
+    ph_post_sector *sector = (ph_post_sector *)d->post->sectors.data + position;
+    ph_merkle_proof *paths =
+        (ph_merkle_proof *)d->post->paths.data + position * d->shape.challenges;
+    ph_status status = read_sector(sector, paths, d, &d->request->proofs[position], error);
+    if (status == PH_OK && position > 0 && sector->number <= sector[-1].number)
+        status = ph_fail(error, PH_BAD_INPUT,
+                         "sector %" PRIu64 " comes after sector %" PRIu64
+                         ", but the sectors must be in ascending order, each once",
+                         sector->number, sector[-1].number);
+    if (status == PH_OK)
+        return check_paths(d, position, sector, paths, error);
+    ph_error_prefix(error, "vanilla_proofs[%zu]: ", position);
+    return status;
+}
+
+static ph_status decode_sectors(const decoder *d, ph_job *job)
+{
+    ph_post *post = d->post;
+    post->sector_count = d->request->proof_count;
+    PH_TRY(
+        ph_buffer_create(&post->sectors, post->sector_count, sizeof(ph_post_sector), &job->error));
+    PH_TRY(ph_buffer_create(&post->paths, post->sector_count * d->shape.challenges,
+                            sizeof(ph_merkle_proof), &job->error));
+    for (size_t position = 0; position < post->sector_count; position++)
+        PH_TRY(decode_sector(d, position, &job->error));
+    return ph_job_poll(job);
+}
+
+ph_status ph_post_decode(ph_vanilla *vanilla, const ph_filecoin_request *request, ph_job *job)
+{
+    decoder d = {.request = request};
+    PH_TRY(read_header(&d, &job->error));
+    d.post = calloc(1, sizeof *d.post);
+    if (!d.post)
+        return ph_fail_memory(&job->error);
+    const ph_status status = decode_sectors(&d, job);
+    if (status != PH_OK) {
+        ph_post_free(d.post);
+        return status;
+    }
+    vanilla->sector = d.size;
+    vanilla->opened = d.post;
+    vanilla->caveat = NULL;
+    return PH_OK;
+}
+
+void ph_post_free(void *opened)
+{
+    ph_post *post = opened;
+    ph_buffer_free(&post->sectors);
+    ph_buffer_free(&post->paths);
+    free(post);
+}
+
+uint64_t ph_post_bytes(ph_post_shape shape)
+{
+    return sizeof(ph_post) + ph_buffer_footprint(shape.sectors * sizeof(ph_post_sector)) +
+           ph_buffer_footprint((uint64_t)shape.sectors * shape.challenges *
+                               sizeof(ph_merkle_proof));
+}
