@@ -4,6 +4,7 @@
 #define PH_FILECOIN_SAMPLE_H
 
 #include "base/output.h"
+#include "filecoin/bincode.h"
 #include "filecoin/kind.h"
 
 typedef struct {
@@ -15,5 +16,10 @@ typedef struct {
 
 /* Writes the whole file, and leaves the output to commit. */
 typedef ph_status ph_sample_writer(ph_output *output, const ph_sample_order *order, ph_job *job);
+
+/* Writes a request file that is marked as a sample. `proofs` holds `count` vanilla proofs of equal
+ * length. If writing them failed, that failure is returned. Messages go to its `error`. */
+ph_status ph_sample_write_request(ph_output *output, const ph_filecoin_request *request,
+                                  const ph_bincode_writer *proofs, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
 #include "filecoin/sector.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -25,4 +26,12 @@ ph_status ph_sector_parse(const ph_sector **sector, const char *text, ph_error *
     *sector = NULL;
     return ph_fail(error, PH_BAD_ARGUMENT,
                    "\"%s\" is no sector size. They are 2KiB, 8MiB, 512MiB, 32GiB and 64GiB.", text);
+}
+
+ph_scalar ph_truncated_sha256(const void *message, size_t size)
+{
+    ph_scalar digest;
+    crypto_hash_sha256((uint8_t *)&digest, message, size);
+    digest.word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> 2;
+    return digest;
 }

@@ -21,6 +21,9 @@ extern const ph_sector ph_sectors[PH_SECTOR_COUNT];
 /* Takes "32GiB", "32 gib", "32G" or a number of bytes. */
 ph_status ph_sector_parse(const ph_sector **sector, const char *text, ph_error *error);
 
+/* SHA-256 cut to 254 bits, which is how Filecoin fits a digest in a node. */
+ph_scalar ph_truncated_sha256(const void *message, size_t size);
+
 static inline uint64_t ph_sector_bytes(const ph_sector *sector)
 {
     return (uint64_t)PH_NODE_BYTES << sector->index_bits;

@@ -6,14 +6,6 @@
 
 enum { MOST_SYNTHETIC_CHALLENGES = 1 << 18, STREAM_BLOCK_BYTES = 64 };
 
-ph_scalar ph_truncated_sha256(const void *message, size_t size)
-{
-    ph_scalar digest;
-    crypto_hash_sha256((uint8_t *)&digest, message, size);
-    digest.word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> 2;
-    return digest;
-}
-
 ph_scalar ph_replica_id(const ph_phase1 *phase1, uint64_t miner)
 {
     struct {

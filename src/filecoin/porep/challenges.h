@@ -5,9 +5,6 @@
 
 #include "filecoin/porep/phase1.h"
 
-/* Filecoin keeps 254 bits of a digest. */
-ph_scalar ph_truncated_sha256(const void *message, size_t size);
-
 /* It also depends on comm_d. */
 ph_scalar ph_replica_id(const ph_phase1 *phase1, uint64_t miner);
 

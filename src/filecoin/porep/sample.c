@@ -6,6 +6,7 @@
 #include "filecoin/porep/challenges.h"
 #include "filecoin/porep/graph.h"
 #include "filecoin/porep/phase1_write.h"
+#include "filecoin/sample_sparse_tree.h"
 
 #include <stdlib.h>
 
@@ -25,22 +26,10 @@ typedef enum {
 /* A miner's data repeats after the nodes of the smallest sector. */
 enum { PERIOD = 64, MOST_INDEX_BITS = 32 };
 
-/* A path being filled in, and the node that it has reached. */
-typedef struct {
-    ph_path *path;
-    ph_scalar value;
-} climber;
-
-static ph_scalar invent(purpose what, uint64_t where, uint64_t detail)
-{
-    const uint64_t place[] = {what, where, detail};
-    return ph_truncated_sha256(place, sizeof place);
-}
-
 static uint64_t invent_even_node(const ph_sector *sector, purpose what, uint64_t where,
                                  uint64_t detail)
 {
-    return invent(what, where, detail).word[0] & (ph_power_of_two(sector->index_bits) - 2);
+    return ph_invent(what, where, detail).word[0] & (ph_power_of_two(sector->index_bits) - 2);
 }
 
 static ph_scalar label_of(const ph_phase1 *phase1, const ph_challenge *challenge, unsigned layer)
@@ -70,12 +59,12 @@ static void set_node(ph_challenge *challenge, uint64_t node)
 static void open_any_nodes(ph_phase1 *phase1)
 {
     phase1->seal.ticket[0] = phase1->seal.seed[0] = 1;
-    phase1->replica_id = invent(REPLICA_ID, 0, 0);
+    phase1->replica_id = ph_invent(REPLICA_ID, 0, 0);
     for (size_t number = 0; number < challenge_count(phase1); number++) {
         ph_challenge *challenge = ph_challenge_at(phase1, 0, number);
         const uint64_t node = invent_even_node(phase1->sector, NODE, number, 0) + 1;
         set_node(challenge, node);
-        challenge->data = invent(DATA, node, 0);
+        challenge->data = ph_invent(DATA, node, 0);
         for (size_t i = 0; i < PH_PARENTS; i++)
             challenge->parents[i].path.index = invent_even_node(phase1->sector, PARENT, node, i);
     }
@@ -90,7 +79,7 @@ typedef struct {
 static void build_periodic_tree(periodic_tree *tree, unsigned index_bits)
 {
     for (size_t i = 0; i < PERIOD; i++)
-        tree->levels[0][i] = invent(DATA, i, 0);
+        tree->levels[0][i] = ph_invent(DATA, i, 0);
     for (unsigned level = 0; level < index_bits; level++) {
         for (size_t i = 0; i < PERIOD; i++)
             tree->levels[level + 1][i] =
@@ -105,8 +94,8 @@ static void open_true_nodes(ph_phase1 *phase1, uint64_t miner)
     build_periodic_tree(&tree, index_bits);
     phase1->comm_d = tree.levels[index_bits][0];
     phase1->seal.number = 1;
-    memcpy(phase1->seal.ticket, invent(TICKET, 0, 0).word, sizeof phase1->seal.ticket);
-    memcpy(phase1->seal.seed, invent(SEED, 0, 0).word, sizeof phase1->seal.seed);
+    memcpy(phase1->seal.ticket, ph_invent(TICKET, 0, 0).word, sizeof phase1->seal.ticket);
+    memcpy(phase1->seal.seed, ph_invent(SEED, 0, 0).word, sizeof phase1->seal.seed);
     phase1->replica_id = ph_replica_id(phase1, miner);
 
     const ph_graph graph = ph_graph_of(phase1->sector, phase1->seal.version);
@@ -127,7 +116,7 @@ static void open_true_nodes(ph_phase1 *phase1, uint64_t miner)
 /* Sets a parent's label in one layer. If that node is challenged, its label must be known. */
 static void label_parent(const ph_phase1 *phase1, ph_column *parent, unsigned layer)
 {
-    parent->labels[layer] = invent(LABEL, parent->path.index, layer);
+    parent->labels[layer] = ph_invent(LABEL, parent->path.index, layer);
     for (size_t number = 0; number < challenge_count(phase1); number++) {
         const ph_challenge *challenge = ph_challenge_at(phase1, 0, number);
         if (challenge->node == parent->path.index)
@@ -168,71 +157,19 @@ static ph_status label_nodes(ph_phase1 *phase1, ph_error *error)
     return PH_OK;
 }
 
-typedef struct {
-    const ph_scalar_field *field;
-    purpose which;
-    ph_tree tree;
-    climber *climbers;
-    size_t count;
-} sparse_tree;
-
-static int compare_leaves(const void *a, const void *b)
-{
-    const uint64_t first = ((const climber *)a)->path->index;
-    const uint64_t second = ((const climber *)b)->path->index;
-    return (first > second) - (first < second);
-}
-
-/* Takes the climbers that share the first one's next node up to it. Returns how many did. */
-static size_t climb(const sparse_tree *t, climber *first, unsigned position, size_t siblings_below)
-{
-    const unsigned bits = ph_level_bits(t->tree, position);
-    const size_t arity = ph_power_of_two(bits);
-    const uint64_t parent = first->path->index >> position >> bits;
-    ph_scalar children[PH_MOST_ARITY];
-    for (size_t i = 0; i < arity; i++)
-        children[i] = invent(t->which, parent * arity + i, position);
-    climber *end = first;
-    for (; end < t->climbers + t->count && end->path->index >> position >> bits == parent; end++)
-        children[(end->path->index >> position) % arity] = end->value;
-    const ph_scalar hash = t->tree.kind == PH_SHA256_TREE
-                               ? ph_truncated_sha256(children, arity * sizeof *children)
-                               : ph_poseidon_value(t->field, children, arity);
-    for (climber *c = first; c < end; c++) {
-        const size_t own = (c->path->index >> position) % arity;
-        for (size_t i = 0; i + 1 < arity; i++)
-            c->path->siblings[siblings_below + i] = children[i + (i >= own)];
-        c->value = hash;
-    }
-    return (size_t)(end - first);
-}
-
-static ph_scalar find_root(const sparse_tree *t)
-{
-    qsort(t->climbers, t->count, sizeof *t->climbers, compare_leaves);
-    size_t siblings_below = 0;
-    for (unsigned position = 0; position < t->tree.index_bits;) {
-        for (size_t i = 0; i < t->count;)
-            i += climb(t, &t->climbers[i], position, siblings_below);
-        siblings_below += ph_power_of_two(ph_level_bits(t->tree, position)) - 1;
-        position += ph_level_bits(t->tree, position);
-    }
-    return t->climbers[0].value;
-}
-
-static void add_leaves(sparse_tree *t, ph_challenge *challenge, unsigned layers)
+static void add_leaves(ph_sparse_tree *t, ph_challenge *challenge, unsigned layers)
 {
     if (t->which == TREE_D) {
-        t->climbers[t->count++] = (climber){&challenge->in_d, challenge->data};
+        t->climbers[t->count++] = (ph_climber){&challenge->in_d, challenge->data};
     } else if (t->which == TREE_R) {
-        climber *leaf = &t->climbers[t->count++];
+        ph_climber *leaf = &t->climbers[t->count++];
         leaf->path = &challenge->in_r;
         t->field->add(&leaf->value, &challenge->column.labels[layers - 1], &challenge->data);
     }
     for (size_t i = 0; i <= PH_PARENTS && t->which == TREE_C; i++) {
         ph_column *column = i < PH_PARENTS ? &challenge->parents[i] : &challenge->column;
         t->climbers[t->count++] =
-            (climber){&column->path, ph_poseidon_value(t->field, column->labels, layers)};
+            (ph_climber){&column->path, ph_poseidon_value(t->field, column->labels, layers)};
     }
 }
 
@@ -250,14 +187,14 @@ static ph_status make_up(ph_phase1 *phase1, uint64_t miner, const ph_scalar_fiel
     PH_TRY(label_nodes(phase1, &job->error));
 
     ph_buffer climbers;
-    PH_TRY(ph_buffer_create(&climbers, count * (PH_PARENTS + 1), sizeof(climber), &job->error));
+    PH_TRY(ph_buffer_create(&climbers, count * (PH_PARENTS + 1), sizeof(ph_climber), &job->error));
     ph_scalar roots[TREE_R + 1] = {[TREE_D] = phase1->comm_d};
     for (purpose which = miner ? TREE_C : TREE_D; which <= TREE_R; which++) {
         const ph_tree_kind kind = which == TREE_D ? PH_SHA256_TREE : PH_POSEIDON_TREE;
-        sparse_tree t = {field, which, ph_sector_tree(sector, kind), climbers.data, 0};
+        ph_sparse_tree t = {field, which, ph_sector_tree(sector, kind), climbers.data, 0};
         for (size_t i = 0; i < count; i++)
             add_leaves(&t, &challenges[i], sector->layers);
-        roots[which] = find_root(&t);
+        roots[which] = ph_sparse_tree_root(&t);
     }
     ph_buffer_free(&climbers);
     phase1->comm_d = roots[TREE_D];

@@ -19,7 +19,7 @@ typedef struct {
 static ph_scalar invent(uint64_t what, uint64_t where)
 {
     const uint64_t place[] = {what, where};
-    return ph_sample_sha256(place, sizeof place);
+    return ph_truncated_sha256(place, sizeof place);
 }
 
 static void invent_leaves(sample *s, ph_snap_tree which)
@@ -100,14 +100,7 @@ static ph_request_bytes given_bytes(const ph_scalar *value)
     return given;
 }
 
-static ph_status write_to_output(void *output, const void *bytes, size_t size, ph_error *error)
-{
-    return ph_output_write(output, bytes, size, error);
-}
-
-/* `proofs` holds every partition's, and they are equally long. */
-static ph_status write_request(ph_output *output, const sample *s, const ph_input *proofs,
-                               ph_error *error)
+static ph_status write_request(ph_output *output, const sample *s, const ph_bincode_writer *proofs)
 {
     const ph_filecoin_request request = {
         .kind = s->order->kind,
@@ -117,12 +110,7 @@ static ph_status write_request(ph_output *output, const sample *s, const ph_inpu
         .comm_r_new = given_bytes(&s->commitments[PH_R_NEW]),
         .comm_d_new = given_bytes(&s->commitments[PH_D_NEW]),
     };
-    const unsigned count = ph_snap_partitions(&s->shape);
-    ph_input_range ranges[1 << PH_SNAP_MOST_PARTITION_BITS];
-    for (unsigned k = 0; k < count; k++)
-        ranges[k] = (ph_input_range){proofs, k * (proofs->size / count), proofs->size / count};
-    return ph_request_write((ph_byte_sink){write_to_output, output}, &request, ranges, count, true,
-                            error);
+    return ph_sample_write_request(output, &request, proofs, ph_snap_partitions(&s->shape));
 }
 
 static ph_status write_sample(ph_output *output, const sample *s, ph_error *error)
@@ -130,13 +118,7 @@ static ph_status write_sample(ph_output *output, const sample *s, ph_error *erro
     ph_bincode_writer writer = {.error = error};
     for (unsigned k = 0; k < ph_snap_partitions(&s->shape); k++)
         write_partition(&writer, s, k);
-    PH_TRY(writer.status);
-    ph_input proofs = {0};
-    ph_status status =
-        ph_input_borrow(&proofs, "the sample", writer.buffer.data, writer.size, error);
-    if (status == PH_OK)
-        status = write_request(output, s, &proofs, error);
-    ph_input_close(&proofs);
+    const ph_status status = write_request(output, s, &writer);
     ph_buffer_free(&writer.buffer);
     return status;
 }

@@ -3,7 +3,6 @@
 #include "circuit/poseidon.h"
 
 #include <assert.h>
-#include <sodium.h>
 
 enum { TOP_BITS = 11, LOW_BITS = 3 };
 
@@ -56,14 +55,6 @@ ph_status ph_periodic_tree_create(ph_periodic_tree *t, ph_tree tree, ph_error *e
     return ph_buffer_create(&t->nodes, count, sizeof(ph_scalar), error);
 }
 
-ph_scalar ph_sample_sha256(const void *bytes, size_t size)
-{
-    ph_scalar digest;
-    crypto_hash_sha256((uint8_t *)&digest, bytes, size);
-    digest.word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> 2;
-    return digest;
-}
-
 /* Gives the node at `position` above `leaf` among its siblings, and returns how many they are. */
 static size_t gather(ph_scalar children[PH_MOST_ARITY], const ph_periodic_tree *t,
                      unsigned position, uint64_t leaf)
@@ -85,7 +76,7 @@ ph_status ph_periodic_tree_hash(ph_periodic_tree *t, const ph_scalar_field *fiel
             const size_t arity = gather(children, t, position, leaf);
             *ph_periodic_node(t, above, leaf) =
                 t->tree.kind == PH_SHA256_TREE
-                    ? ph_sample_sha256(children, arity * sizeof *children)
+                    ? ph_truncated_sha256(children, arity * sizeof *children)
                     : ph_poseidon_value(field, children, arity);
         }
         PH_TRY(ph_job_poll(job));

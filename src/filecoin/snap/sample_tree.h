@@ -28,7 +28,4 @@ ph_scalar *ph_periodic_node(const ph_periodic_tree *t, unsigned position, uint64
 
 void ph_periodic_tree_open(ph_merkle_proof *proof, const ph_periodic_tree *t, uint64_t leaf);
 
-/* The SHA-256 of the bytes, of which Filecoin keeps 254 bits. */
-ph_scalar ph_sample_sha256(const void *bytes, size_t size);
-
 #endif
