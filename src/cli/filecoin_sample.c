@@ -1,6 +1,8 @@
 #include "cli/filecoin.h"
 #include "filecoin/porep/kind.h"
 #include "filecoin/porep/sample.h"
+#include "filecoin/post/kind.h"
+#include "filecoin/post/sample.h"
 #include "filecoin/snap/kind.h"
 #include "filecoin/snap/sample.h"
 
@@ -10,6 +12,8 @@ static const struct {
 } WRITERS[] = {
     {&ph_porep_kind, ph_porep_write_sample},
     {&ph_snap_kind, ph_snap_write_sample},
+    {&ph_window_kind, ph_post_write_sample},
+    {&ph_winning_kind, ph_post_write_sample},
 };
 
 static ph_status write_sample(cli_filecoin *f)

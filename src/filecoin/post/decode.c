@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     const ph_filecoin_request *request;
@@ -98,48 +97,20 @@ static ph_status decode_sector(const decoder *d, size_t position, ph_error *erro
     return status;
 }
 
-static ph_status decode_sectors(const decoder *d, ph_job *job)
-{
-    ph_post *post = d->post;
-    post->sector_count = d->request->proof_count;
-    PH_TRY(
-        ph_buffer_create(&post->sectors, post->sector_count, sizeof(ph_post_sector), &job->error));
-    PH_TRY(ph_buffer_create(&post->paths, post->sector_count * d->shape.challenges,
-                            sizeof(ph_merkle_proof), &job->error));
-    for (size_t position = 0; position < post->sector_count; position++)
-        PH_TRY(decode_sector(d, position, &job->error));
-    return ph_job_poll(job);
-}
-
 ph_status ph_post_decode(ph_vanilla *vanilla, const ph_filecoin_request *request, ph_job *job)
 {
     decoder d = {.request = request};
     PH_TRY(read_header(&d, &job->error));
-    d.post = calloc(1, sizeof *d.post);
-    if (!d.post)
-        return ph_fail_memory(&job->error);
-    const ph_status status = decode_sectors(&d, job);
-    if (status != PH_OK) {
-        ph_post_free(d.post);
-        return status;
+    PH_TRY(ph_post_create(&d.post, d.shape, request->proof_count, &job->error));
+    for (size_t position = 0; position < request->proof_count; position++) {
+        const ph_status status = decode_sector(&d, position, &job->error);
+        if (status != PH_OK) {
+            ph_post_free(d.post);
+            return status;
+        }
     }
     vanilla->sector = d.size;
     vanilla->opened = d.post;
     vanilla->caveat = NULL;
     return PH_OK;
-}
-
-void ph_post_free(void *opened)
-{
-    ph_post *post = opened;
-    ph_buffer_free(&post->sectors);
-    ph_buffer_free(&post->paths);
-    free(post);
-}
-
-uint64_t ph_post_bytes(ph_post_shape shape)
-{
-    return sizeof(ph_post) + ph_buffer_footprint(shape.sectors * sizeof(ph_post_sector)) +
-           ph_buffer_footprint((uint64_t)shape.sectors * shape.challenges *
-                               sizeof(ph_merkle_proof));
 }

@@ -4,9 +4,7 @@
 
 #include "filecoin/post/post.h"
 
-/* The `decode`, `free_opened` and `opened_bytes` of both kinds. No path is hashed here. */
+/* The `decode` of both kinds. No path is hashed here. */
 ph_status ph_post_decode(ph_vanilla *vanilla, const ph_filecoin_request *request, ph_job *job);
-void ph_post_free(void *opened);
-uint64_t ph_post_bytes(ph_post_shape shape);
 
 #endif

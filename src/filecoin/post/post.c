@@ -3,6 +3,7 @@
 #include "filecoin/post/kind.h"
 
 #include <sodium.h>
+#include <stdlib.h>
 
 ph_post_shape ph_post_shape_of(const ph_filecoin_kind *kind, const ph_sector *sector)
 {
@@ -11,6 +12,38 @@ ph_post_shape ph_post_shape_of(const ph_filecoin_kind *kind, const ph_sector *se
     const uint64_t gibibytes = ph_sector_bytes(sector) >> 30;
     const unsigned sectors = gibibytes == 32 ? 2349 : gibibytes == 64 ? 2300 : 2;
     return (ph_post_shape){sectors, PH_WINDOW_CHALLENGES, PH_WINDOW_CHALLENGES};
+}
+
+ph_status ph_post_create(ph_post **out, ph_post_shape shape, size_t sector_count, ph_error *error)
+{
+    ph_post *post = calloc(1, sizeof *post);
+    if (!post)
+        return ph_fail_memory(error);
+    post->sector_count = sector_count;
+    ph_status status =
+        ph_buffer_create(&post->sectors, sector_count, sizeof(ph_post_sector), error);
+    if (status == PH_OK)
+        status = ph_buffer_create(&post->paths, sector_count * shape.challenges,
+                                  sizeof(ph_merkle_proof), error);
+    if (status == PH_OK)
+        *out = post;
+    else
+        ph_post_free(post);
+    return status;
+}
+
+void ph_post_free(void *post)
+{
+    ph_buffer_free(&((ph_post *)post)->sectors);
+    ph_buffer_free(&((ph_post *)post)->paths);
+    free(post);
+}
+
+uint64_t ph_post_bytes(ph_post_shape shape)
+{
+    const uint64_t paths = (uint64_t)shape.sectors * shape.challenges;
+    return sizeof(ph_post) + ph_buffer_footprint(shape.sectors * sizeof(ph_post_sector)) +
+           ph_buffer_footprint(paths * sizeof(ph_merkle_proof));
 }
 
 /* The first version of WindowPoSt counts challenges across all sectors of all partitions. */

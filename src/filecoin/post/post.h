@@ -40,6 +40,13 @@ typedef struct {
     ph_buffer paths;     /* Of ph_merkle_proof: each sector's challenges in turn. */
 } ph_post;
 
+/* Makes room for so many sectors, all zero. */
+ph_status ph_post_create(ph_post **out, ph_post_shape shape, size_t sector_count, ph_error *error);
+void ph_post_free(void *post);
+
+/* The most resident memory of one. */
+uint64_t ph_post_bytes(ph_post_shape shape);
+
 /* The node that is challenge `challenge` of the sector at `position` in the request. The request
  * has a valid type and its randomness. */
 uint64_t ph_post_challenged_node(const ph_filecoin_request *request, const ph_sector *size,
