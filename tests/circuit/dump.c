@@ -2,8 +2,7 @@
 #include "backend/select.h"
 #include "circuit/evaluation.h"
 #include "circuit/gadget_circuits.h"
-#include "filecoin/porep/circuit.h"
-#include "filecoin/porep/phase1_read.h"
+#include "filecoin/request.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,33 +28,45 @@ static ph_status print_row(void *context, uint64_t row, const ph_terms sides[3],
     return PH_OK;
 }
 
+/* The name is a size, for PoRep, or a kind and a size, as in snap-2KiB. */
+static ph_status parse_circuit(ph_vanilla *blank, const char *name, ph_error *error)
+{
+    const char *dash = strchr(name, '-');
+    char kind[16] = "porep";
+    if (dash)
+        snprintf(kind, sizeof kind, "%.*s", (int)(dash - name), name);
+    PH_TRY(ph_filecoin_kind_parse(&blank->kind, kind, error));
+    return ph_sector_parse(&blank->sector, dash ? dash + 1 : name, error);
+}
+
 static ph_status print_rows(const char *name, const ph_scalar_field *field, ph_job *job)
 {
     const gadget_circuit *gadget = gadget_circuits;
     while (gadget->name && strcmp(gadget->name, name) != 0)
         gadget++;
-    ph_porep blank = {0};
+    ph_vanilla blank = {0};
+    const ph_partition partition = {.vanilla = &blank};
     ph_circuit circuit = {.field = field, .build = gadget->build, .data = &gadget->size};
     if (!gadget->name) {
-        PH_TRY(ph_sector_parse(&blank.sector, name, &job->error));
-        circuit = ph_porep_circuit(&blank, field);
+        PH_TRY(parse_circuit(&blank, name, &job->error));
+        circuit = blank.kind->circuit(&partition, field);
     }
     PH_TRY(ph_circuit_count(&circuit, job));
     const ph_constraint_source source = ph_circuit_constraints(&circuit);
     return source.visit(source.data, print_row, &circuit.size.inputs, job);
 }
 
-static ph_status print_values(const char *path, const char *partition, const ph_scalar_field *field,
+static ph_status print_values(const char *path, const char *index, const ph_scalar_field *field,
                               ph_job *job)
 {
     static ph_input input;
-    static ph_phase1 phase1;
+    static ph_vanilla vanilla;
     static ph_assignment assignment;
     PH_TRY(ph_input_open(&input, path, &job->error));
-    PH_TRY(ph_phase1_read(&phase1, &input, job));
-    const ph_porep porep = {phase1.sector, &phase1,
-                            (unsigned)strtoul(partition, NULL, 10) % phase1.sector->partitions};
-    ph_circuit circuit = ph_porep_circuit(&porep, field);
+    PH_TRY(ph_vanilla_read(&vanilla, &input, 0, job));
+    const ph_partition partition = {&vanilla, (unsigned)strtoul(index, NULL, 10) %
+                                                  vanilla.kind->partitions(vanilla.sector)};
+    ph_circuit circuit = vanilla.kind->circuit(&partition, field);
     PH_TRY(ph_circuit_count(&circuit, job));
     PH_TRY(ph_circuit_evaluate(&assignment, &circuit, job));
     puts(digest_of_values(&assignment).hex);

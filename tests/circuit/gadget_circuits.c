@@ -5,6 +5,7 @@
 #include "circuit/poseidon.h"
 #include "circuit/sha256.h"
 #include "circuit/word.h"
+#include "filecoin/snap/gadgets.h"
 #include "support/random.h"
 
 ph_boolean boolean_of_kind(ph_builder *builder, size_t kind)
@@ -115,6 +116,40 @@ static void merkle(ph_builder *builder, const void *data)
     ph_merkle_inclusion(builder, tree, &given[1], &given[0], 0, siblings);
 }
 
+static void randomness(ph_builder *builder, const void *data)
+{
+    (void)data;
+    ph_number inputs[2];
+    new_numbers(builder, inputs, 2);
+    const ph_number digest = ph_poseidon_randomness(builder, inputs);
+    ph_publish_number(builder, &digest);
+}
+
+static void selection(ph_builder *builder, const void *data)
+{
+    (void)data;
+    ph_number given[8];
+    ph_boolean bits[3];
+    new_numbers(builder, given, PH_LENGTH(given));
+    ph_new_booleans(builder, bits, &(uint64_t){random_word()}, PH_LENGTH(bits));
+    const ph_number selected = ph_snap_select(builder, given, bits, PH_LENGTH(bits));
+    ph_publish_number(builder, &selected);
+}
+
+static void merkle_given_bits(ph_builder *builder, const void *data)
+{
+    static const ph_scalar plain[15];
+    const unsigned *index_bits = data;
+    const ph_tree tree = {*index_bits == 2 ? PH_SHA256_TREE : PH_POSEIDON_TREE, *index_bits};
+    ph_number given[2];
+    ph_boolean bits[7];
+    ph_number siblings[PH_LENGTH(plain)];
+    new_numbers(builder, given, 2);
+    ph_new_booleans(builder, bits, &(uint64_t){0}, *index_bits);
+    ph_snap_new_siblings(builder, siblings, tree, plain);
+    ph_snap_inclusion(builder, tree, &given[1], &given[0], bits, siblings);
+}
+
 const gadget_circuit gadget_circuits[] = {
     {"boolean", booleans, 0, "db7b1041de2ade27eb3ae5348e29562697b2ba11b74b1f3a8c1824aa0ca89440"},
     {"word", words, 0, "42fe93aa43da2caf37c6b262119c2d649f9d94ecf66ad0bdeda161fad169b745"},
@@ -132,5 +167,12 @@ const gadget_circuit gadget_circuits[] = {
      "7c53e9f105dbd44a55e60839f117cb48ea5e15bdfdd3d04b53d4649bc81287a1"},
     {"merkle-poseidon", merkle, 7,
      "87fe63767f86bfba8396dae739640839f63840a3a2ce56f8d37c48fbd091274c"},
+    {"poseidon-randomness", randomness, 0,
+     "0d80f48dca320c51b25355a02f583429c46d2d02f0e4713fd3a1670bda910ae0"},
+    {"selection", selection, 0, "f05a59929b192a33ee215272d7e7b0ee17ba556ed268bd2143d9fe20c379b839"},
+    {"merkle-given-bits-sha256", merkle_given_bits, 2,
+     "5fae6589e63a97ebb5c4af4a3b8f84fc51ae460db79e293cf6985968f5d2eeba"},
+    {"merkle-given-bits-poseidon", merkle_given_bits, 7,
+     "c894008073a5e47599860037bfd34052b98ca7cd9047dabfdea08885500eb43a"},
     {NULL, NULL, 0, NULL},
 };
