@@ -31,6 +31,7 @@ CIRCUITS = {
     "sharing": ("dense-20",),
     "growth": tuple(f"dense-{bits}" for bits in range(12, 25, 2)),
     "filecoin-proofs": ("2KiB", "parameters"),
+    "filecoin-proofs-snap": ("snap-2KiB", "snap-parameters"),
     "bellperson": ("32GiB",),
     "story": ("2KiB",),
     "story-32GiB": ("32GiB",),
@@ -58,7 +59,7 @@ def provide(peer: str) -> str | None:
         return f"it needs {DENSE_32_GIB_BYTES >> 30} GiB of memory"
     if peer in WITHOUT_A_PEER:
         return None
-    if peer in ("filecoin-proofs", "bellperson"):
+    if peer.startswith(("filecoin-proofs", "bellperson")):
         if not shutil.which("cargo"):
             return "it needs Rust"
         link(oracle_program(), WORK / "bin/filecoin-oracle")
@@ -89,13 +90,16 @@ def provide(peer: str) -> str | None:
 
 
 def prepare(name: str) -> None:
-    if name == "2KiB":
-        shutil.copy(PEERS.parent / "tests/filecoin/data/2KiB.json", WORK)
+    if name in ("2KiB", "snap-2KiB"):
+        shutil.copy(PEERS.parent / f"tests/filecoin/data/{name}.json", WORK)
     elif name == "32GiB":
         proofhouse("filecoin", "sample", name, WORK / "32GiB.json")
     elif name == "parameters":
         shutil.rmtree(WORK / name, ignore_errors=True)
         proofhouse("filecoin", "setup", "2KiB", WORK / name)
+    elif name == "snap-parameters":
+        shutil.rmtree(WORK / "parameters", ignore_errors=True)
+        proofhouse("filecoin", "setup", "--kind=snap", "2KiB", WORK / "parameters")
     else:
         prepare_circom(name)
 
