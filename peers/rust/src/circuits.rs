@@ -31,6 +31,11 @@ pub fn read_phase1(path: &str) -> Result<SealCommitPhase1Output> {
     Ok(serde_json::from_slice(&BASE64_STANDARD.decode(encoded)?)?)
 }
 
+pub fn read_sector_number(path: &str) -> Result<u64> {
+    let wrapper: Value = serde_json::from_slice(&std::fs::read(path)?)?;
+    wrapper["SectorNum"].as_u64().context("no SectorNum")
+}
+
 pub fn blank<Tree: MerkleTreeTrait + 'static>(config: &PoRepConfig) -> Result<Porep<Tree>> {
     Ok(Compound::blank_circuit(&public_params::<Tree>(config)?))
 }

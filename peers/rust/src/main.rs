@@ -28,9 +28,12 @@ const USAGE: &str = "Usage: filecoin-oracle COMMAND
   snap verify-vanilla REQUEST    verify_partition_proofs
   snap values REQUEST PARTITION  check the circuit, and digest its witness, a, b and c
   setup SIZE                     make parameters
-  seal PROOF_TYPE C1             seal a sector, up to commit phase 1
-  prove C1 PROOF                 seal_commit_phase2
-  verify-seal C1 PROOF           verify_seal, for a sector that `seal` made
+  seal PROOF_TYPE C1 [MINER]     seal a sector, up to commit phase 1
+  prove C1 PROOF [MINER]         seal_commit_phase2
+  verify-seal C1 PROOF [MINER]   verify_seal
+  seal-inputs C1 MINER           the public inputs that verify_seal derives
+  seal-digest PROOF_TYPE MINER   a digest of those inputs, for fixed commitments
+  seal-bincode C1 FILE           write the phase-1 output in bincode
   verify-proof C1 PROOF          bellperson's verify_proof, of all partitions or the first few
   values C1 PARTITION            check the circuit, and digest its witness, a, b and c
   synth C1 [CHALLENGES]          time bellperson's synthesis of the first partition";
@@ -60,9 +63,15 @@ fn main() -> Result<()> {
         ["snap", "verify-vanilla", request] => snap::verify_vanilla(request),
         ["snap", "values", request, partition] => snap::print_values(request, partition.parse()?),
         ["setup", size] => sealing::setup(size),
-        ["seal", proof_type, c1] => sealing::seal(proof_type, c1),
-        ["prove", c1, proof] => sealing::prove(c1, proof),
-        ["verify-seal", c1, proof] => sealing::verify_seal(c1, proof),
+        ["seal", proof_type, c1] => sealing::seal(proof_type, c1, None),
+        ["seal", proof_type, c1, miner] => sealing::seal(proof_type, c1, Some(miner)),
+        ["prove", c1, proof] => sealing::prove(c1, proof, None),
+        ["prove", c1, proof, miner] => sealing::prove(c1, proof, Some(miner)),
+        ["verify-seal", c1, proof] => sealing::verify_seal(c1, proof, None),
+        ["verify-seal", c1, proof, miner] => sealing::verify_seal(c1, proof, Some(miner)),
+        ["seal-inputs", c1, miner] => sealing::print_inputs(c1, miner),
+        ["seal-digest", proof_type, miner] => sealing::print_inputs_digest(proof_type, miner),
+        ["seal-bincode", c1, path] => sealing::write_bincode(c1, path),
         ["verify-proof", c1, proof] => synthesis::verify_proof(c1, proof),
         ["values", c1, partition] => synthesis::print_values(c1, partition.parse()?),
         ["synth", c1] => synthesis::time(c1, usize::MAX),
