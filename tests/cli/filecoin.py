@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import gzip
 import json
 import os
 import struct
@@ -46,6 +47,16 @@ def wrap(text, **more):
 def sealed():
     """A fresh copy of the bare output that rust-fil-proofs made."""
     return json.loads(unwrap(SEALED.read_bytes()))
+
+
+def miners_sector(version):
+    """The c1.json of miner 1000's sector 7, for "V1", "V1_1" or "V1_1_Feat_SyntheticPoRep"."""
+    return gzip.decompress(SEALED.with_name(f"f01000-2KiB{version}.json.gz").read_bytes())
+
+
+def porep_request(phase1, **more):
+    proofs = [base64.b64encode(phase1).decode()]
+    return {"version": 1, "kind": "porep", **more, "vanilla_proofs": proofs}
 
 
 def partitions(phase1):
