@@ -41,6 +41,13 @@ def filecoin_seeds():
     yield "arguments", "filecoin-sample", b"proofhouse\nfilecoin\nsample\n2KiB\n-"
 
 
+def snap_seeds():
+    request = json.loads(filecoin.SEALED.with_name("snap-2KiB.json").read_bytes())
+    commitments = "".join(request[f"comm_{tree}"] for tree in ("r_old", "d_new", "r_new"))
+    proof = base64.b64decode(request["vanilla_proofs"][0])
+    yield "snap", "2KiB", b"\0" + bytes.fromhex(commitments) + proof
+
+
 def farm_seeds():
     payload = {"name": "input", "size": 1, "digest": "00"}
     members = {
@@ -57,6 +64,7 @@ def farm_seeds():
 def seeds():
     yield from farm_seeds()
     yield from filecoin_seeds()
+    yield from snap_seeds()
     for curve in CURVES:
         for target, name in SAMPLE_FILES.items():
             data = sample_files(curve)[name]
