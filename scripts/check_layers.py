@@ -23,7 +23,7 @@ PROVER_LAYERS = """
     circom filecoin
     engine
     api
-    jobs rapidsnark
+    jobs net rapidsnark
     http grpc farm
     cli
 """

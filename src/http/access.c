@@ -1,6 +1,6 @@
 #include "http/access.h"
 
-#include "http/address.h"
+#include "net/address.h"
 
 #include <curl/curl.h>
 #include <sodium.h>

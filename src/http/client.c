@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/signals.h"
-#include "http/address.h"
 #include "jobs/record.h"
+#include "net/address.h"
 
 #include <curl/curl.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 ph_add_test(service_jobs test_jobs.c LIBRARIES ph_service)
 
 if(PROOFHOUSE_FUZZ)
-  set(parsers http/access.c http/address.c http/path.c cli/service/arguments.c base/quantity.c)
+  set(parsers http/access.c http/path.c net/address.c cli/service/arguments.c base/quantity.c)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
   add_executable(fuzz_service fuzz_service.c ${parsers})
   target_compile_options(fuzz_service PRIVATE -fsanitize=fuzzer)

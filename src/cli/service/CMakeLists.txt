@@ -9,7 +9,8 @@ file(READ ${openapi} bytes HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
 file(CONFIGURE OUTPUT openapi.inc CONTENT "${bytes}\n")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c ../overwrite.c ../../jobs/*.c ../../http/*.c ../../farm/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../overwrite.c ../../jobs/*.c ../../net/*.c
+     ../../http/*.c ../../farm/*.c)
 list(FILTER sources EXCLUDE REGEX "/service/main\\.c$")
 add_library(ph_service STATIC ${sources})
 target_link_libraries(ph_service PUBLIC ph_tools PkgConfig::service m)

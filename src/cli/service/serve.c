@@ -3,12 +3,13 @@
 #include "api/schemes.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/secret.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "cli/service/process.h"
 #include "farm/farm.h"
-#include "http/address.h"
 #include "jobs/local_runner.h"
+#include "net/listener.h"
 
 /* In seconds. */
 static const double MAINTENANCE_INTERVAL = 0.1, INTERVAL_WHILE_DRAINING = 0.01;
@@ -75,21 +76,35 @@ static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error 
     return ph_jobs_create(&s->jobs, &settings->jobs, &s->host, &s->state, runner, error);
 }
 
+static ph_status listen_for_http(ph_listener *listener, const char *text, bool has_token,
+                                 ph_error *error)
+{
+    ph_address address;
+    PH_TRY(ph_resolve_tcp(&address, text,
+                          "--listen takes HOST:PORT, such as 127.0.0.1:8716 or [::1]:8716", error));
+    if (!has_token && !ph_names_loopback(address.text))
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "%s is not a loopback address, so the service needs a token. Give "
+                       "--token-file, or set " PH_TOKEN_VARIABLE ".",
+                       address.text);
+    return ph_listen(listener, &address, error);
+}
+
 /* The lock and the port come first, so that a second service fails before it disturbs the first. */
 static ph_status start(service *s, ph_service_settings *settings, const char *token,
                        ph_error *error)
 {
     PH_TRY(ph_state_open(&s->state, settings->state, error));
-    PH_TRY(ph_listen(&s->listener, settings->http.listen, token != NULL, error));
+    PH_TRY(listen_for_http(&s->listener, settings->http.listen, token != NULL, error));
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(start_jobs(s, settings, error));
     PH_TRY(ph_http_start(&s->http, &settings->http, s->listener.socket, token, &s->host, s->jobs,
                          error));
     const bool has_tls = settings->http.certificate != NULL;
-    if (!has_tls && !ph_names_loopback(s->listener.address))
+    if (!has_tls && !ph_names_loopback(s->listener.address.text))
         ph_log(
             "warning: without --tls-cert, the token and witnesses cross the network in the clear");
-    ph_log("listening on %s://%s", has_tls ? "https" : "http", s->listener.address);
+    ph_log("listening on %s://%s", has_tls ? "https" : "http", s->listener.address.text);
     return PH_OK;
 }
 
