@@ -97,7 +97,8 @@ static ph_status insert(ph_jobs *jobs, ph_job_record *earlier, const ph_job_reco
     ph_jobs_note_store(jobs, status, error);
     PH_TRY(status);
     jobs->tally.accepted++;
-    jobs->tally.in_state[PH_JOB_QUEUED]++;
+    ph_jobs_scheme_tally(jobs, record->scheme)->accepted++;
+    ph_jobs_count_in(jobs, record);
     return PH_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     unsigned partition;
     ph_status status; /* These two are for a failure. */
     const char *message;
+    bool needs_overdue; /* It applies only to a job that has lingered for long enough. */
 } job_event;
 
 static ph_status check_is_new(bool *is_new, ph_store *store, const ph_job_record *record,
@@ -81,6 +82,7 @@ static void clean_up(ph_jobs *jobs, const ph_job_record *record)
 {
     const uint64_t most_bytes = jobs->settings.result_bytes;
     ph_state_remove_input(jobs->state, record->id);
+    json_object_del(jobs->abandoned, record->id);
     if (jobs->unfetched && record->state != PH_JOB_CANCELLED)
         json_object_set_new(jobs->unfetched, record->id, json_true());
     ph_error error;
@@ -101,6 +103,7 @@ static ph_status apply(ph_jobs *jobs, ph_job_record *record, const job_event *ev
     PH_TRY(ph_sql_script(database, "BEGIN IMMEDIATE", error));
     PH_TRY(ph_sql_end_transaction(database, save(&jobs->store, record, event, error), error));
     ph_tally_move(&jobs->tally, before, record);
+    ph_tally_move(ph_jobs_scheme_tally(jobs, record->scheme), before, record);
     const bool has_ended = !ph_record_is_live(record);
     if (record->scheme->has_costly_combine && (has_ended || record->proved == record->partitions))
         ph_jobs_flag_combine(jobs, record->id);
@@ -115,7 +118,7 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
     bool is_new = false;
     pthread_mutex_lock(&jobs->lock);
     ph_status status = ph_store_find(&jobs->store, &record, id, error);
-    if (status == PH_OK)
+    if (status == PH_OK && (!event.needs_overdue || ph_jobs_is_overdue(jobs, id)))
         status = check_is_new(&is_new, &jobs->store, &record, &event, error);
     if (status == PH_OK && is_new)
         status = apply(jobs, &record, &event, error);
@@ -128,6 +131,9 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
     if (record.state == PH_JOB_FAILED)
         ph_log("job %.*s for %s failed: %s", PH_SHOWN_ID_LENGTH, id, record.circuit,
                record.failure.message);
+    else if (event.needs_overdue)
+        ph_log("job %.*s is cancelled, because nobody has waited for it for %g s",
+               PH_SHOWN_ID_LENGTH, id, record.linger);
     return PH_OK;
 }
 
@@ -170,6 +176,11 @@ ph_runner_events ph_jobs_events(ph_jobs *jobs)
 bool ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause)
 {
     return on_failed(jobs, id, status, cause->message, NULL);
+}
+
+void ph_jobs_cancel_overdue(ph_jobs *jobs, const char *id)
+{
+    try_to_store(jobs, id, (job_event){.state = PH_JOB_CANCELLED, .needs_overdue = true});
 }
 
 ph_status ph_jobs_cancel(ph_jobs *jobs, const char *id, ph_error *error)

@@ -34,7 +34,11 @@ struct ph_jobs {
     pthread_mutex_t lock;
     ph_store store;
     ph_tally tally;
+    ph_tally *scheme_tallies; /* One for each of the host's schemes. */
     LIST_HEAD(, ph_job_wait) waits;
+    /* For each lingering job that nobody waits for, by id: when to cancel it, on
+     * ph_monotonic_seconds. */
+    json_t *abandoned;
     LIST_HEAD(, ph_pending_combine) pending_combines;
     json_t *unfetched; /* A set of ids. It is null until the drain. */
     bool is_draining;
@@ -45,9 +49,6 @@ struct ph_jobs {
 
 /* jobs.c */
 
-/* ph_store_find, for a caller that does not hold the lock. */
-ph_status ph_jobs_find(ph_jobs *jobs, ph_job_record *record, const char *id, ph_error *error);
-
 /* Takes the jobs as `user`. If the store cannot be read it says yes, so that nothing is deleted. */
 bool ph_jobs_is_live(void *user, const char *id);
 
@@ -56,6 +57,12 @@ void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error);
 
 /* With the lock held: fails with PH_STOPPING during the drain. */
 ph_status ph_jobs_check_not_draining(const ph_jobs *jobs, ph_error *error);
+
+/* With the lock held: the tally of one of the host's schemes. */
+ph_tally *ph_jobs_scheme_tally(const ph_jobs *jobs, const ph_scheme *scheme);
+
+/* With the lock held: counts a live job that is new to this process. */
+void ph_jobs_count_in(ph_jobs *jobs, const ph_job_record *record);
 
 /* accept.c */
 
@@ -86,7 +93,26 @@ ph_runner_events ph_jobs_events(ph_jobs *jobs);
 /* Returns false if the store could not be written. */
 bool ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause);
 
+/* Cancels the job if ph_jobs_is_overdue still says so once the lock is held. */
+void ph_jobs_cancel_overdue(ph_jobs *jobs, const char *id);
+
+/* lingering.c */
+
+/* With the lock held: if the job lingers and nobody waits for it, its time starts again. */
+void ph_jobs_note_waits(ph_jobs *jobs, const ph_job_record *record);
+
+/* With the lock held: whether nobody has waited for the job for as long as it may linger. */
+bool ph_jobs_is_overdue(const ph_jobs *jobs, const char *id);
+
+/* A request with this `linger` has found the job of an earlier one. */
+ph_status ph_jobs_join(ph_jobs *jobs, ph_job_record *record, double linger, ph_error *error);
+
+void ph_jobs_cancel_abandoned(ph_jobs *jobs);
+
 /* waits.c */
+
+/* With the lock held. */
+bool ph_jobs_is_awaited(const ph_jobs *jobs, const char *id);
 
 /* With the lock held: the job has ended. */
 void ph_jobs_wake_waits(ph_jobs *jobs, const char *id);

@@ -12,6 +12,8 @@ static void free_jobs(ph_jobs *jobs)
     ph_jobs_free_combines(jobs);
     ph_store_close(&jobs->store);
     json_decref(jobs->unfetched);
+    json_decref(jobs->abandoned);
+    free(jobs->scheme_tallies);
     free(jobs->recovery.items);
     pthread_mutex_destroy(&jobs->lock);
     free(jobs);
@@ -25,9 +27,22 @@ static void destroy_runners(ph_jobs *jobs)
     jobs->runner->destroy(jobs->runner);
 }
 
+/* Null gives the number of schemes. */
+static size_t index_of_scheme(const ph_jobs *jobs, const ph_scheme *scheme)
+{
+    size_t index = 0;
+    while (jobs->host->schemes[index] && jobs->host->schemes[index] != scheme)
+        index++;
+    return index;
+}
+
 static ph_status start(ph_jobs *jobs, ph_error *error)
 {
     const ph_runner_events events = ph_jobs_events(jobs);
+    jobs->abandoned = json_object();
+    jobs->scheme_tallies = calloc(index_of_scheme(jobs, NULL) + 1, sizeof(ph_tally));
+    if (!jobs->abandoned || !jobs->scheme_tallies)
+        return ph_fail_memory(error);
     PH_TRY(ph_store_open(&jobs->store, jobs->state->database, jobs->host->schemes, error));
     PH_TRY(ph_jobs_begin_recovery(jobs, error));
     PH_TRY(ph_local_runner_create(&jobs->combiner, jobs->host->engine, error));
@@ -99,6 +114,7 @@ void ph_jobs_maintain(ph_jobs *jobs)
         probe_store(jobs);
     pthread_mutex_unlock(&jobs->lock);
     ph_jobs_advance_recovery(jobs);
+    ph_jobs_cancel_abandoned(jobs);
     ph_jobs_advance_combines(jobs);
 }
 
@@ -154,6 +170,25 @@ ph_tally ph_jobs_tally(ph_jobs *jobs)
     const ph_tally tally = jobs->tally;
     pthread_mutex_unlock(&jobs->lock);
     return tally;
+}
+
+ph_tally *ph_jobs_scheme_tally(const ph_jobs *jobs, const ph_scheme *scheme)
+{
+    return &jobs->scheme_tallies[index_of_scheme(jobs, scheme)];
+}
+
+ph_tally ph_jobs_tally_scheme(ph_jobs *jobs, const ph_scheme *scheme)
+{
+    pthread_mutex_lock(&jobs->lock);
+    const ph_tally tally = *ph_jobs_scheme_tally(jobs, scheme);
+    pthread_mutex_unlock(&jobs->lock);
+    return tally;
+}
+
+void ph_jobs_count_in(ph_jobs *jobs, const ph_job_record *record)
+{
+    jobs->tally.in_state[record->state]++;
+    ph_jobs_scheme_tally(jobs, record->scheme)->in_state[record->state]++;
 }
 
 const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs)

@@ -28,9 +28,12 @@ ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const 
 /* Jobs that are still live stay in the store. Accepts null. */
 void ph_jobs_destroy(ph_jobs *jobs);
 
-/* Expires results, resumes recovered jobs, and starts costly combining steps. The thread that
- * created the jobs calls it several times a second. */
+/* Expires results, resumes recovered jobs, cancels abandoned ones, and starts costly combining
+ * steps. The thread that created the jobs calls it several times a second. */
 void ph_jobs_maintain(ph_jobs *jobs);
+
+/* Leaves the record's id empty if there is no such job. */
+ph_status ph_jobs_find(ph_jobs *jobs, ph_job_record *record, const char *id, ph_error *error);
 
 /* If the job is done, `result` is its result, and otherwise it is empty. PH_NOT_FOUND means that
  * there is no such job. */
@@ -66,6 +69,8 @@ ph_status ph_jobs_visit_live(ph_jobs *jobs, size_t most, ph_record_visitor *visi
                              ph_error *error);
 
 ph_tally ph_jobs_tally(ph_jobs *jobs);
+/* Of the jobs of one of the host's schemes. */
+ph_tally ph_jobs_tally_scheme(ph_jobs *jobs, const ph_scheme *scheme);
 const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs);
 bool ph_jobs_run_remotely(const ph_jobs *jobs);
 

@@ -9,6 +9,8 @@
 /* Whoever has a job's id can read and cancel it, so logs, traces and pages show only its start. */
 enum { PH_ID_LENGTH = 32, PH_SHOWN_ID_LENGTH = 8, PH_DIGEST_LENGTH = 64 };
 
+enum { PH_ORIGIN_LENGTH = 15 };
+
 typedef enum {
     PH_JOB_QUEUED,
     PH_JOB_RUNNING,
@@ -36,6 +38,7 @@ typedef struct {
     bool is_unsatisfied;
     ph_error failure;
     double accepted_at; /* On ph_wall_seconds. */
+    double ended_at;    /* The same. Only a record that was read from the store has it. */
     unsigned crashes;   /* Of the service while this job ran, since its last result. */
     ph_times times;
     /* Both are empty if the request had no idempotency key. The first is a hash of that key. The
@@ -43,6 +46,8 @@ typedef struct {
      * guess at the witness. */
     char request_key[PH_DIGEST_LENGTH + 1];
     char request_digest[PH_DIGEST_LENGTH + 1];
+    char origin[PH_ORIGIN_LENGTH + 1]; /* These two are as in ph_job_request. */
+    double linger;
 } ph_job_record;
 
 /* 128 random bits in hexadecimal. */

@@ -30,7 +30,8 @@ static ph_status add_job(void *user, const ph_job_record *record, ph_error *erro
     ph_recovered_job *item = &recovery->items[recovery->count++];
     memcpy(item->id, record->id, sizeof item->id);
     item->must_run_alone = record->crashes >= CRASHES_TO_RUN_ALONE;
-    jobs->tally.in_state[record->state]++;
+    ph_jobs_count_in(jobs, record);
+    ph_jobs_note_waits(jobs, record);
     return PH_OK;
 }
 

@@ -9,7 +9,7 @@
 #define SELECT_JOBS                                                                                \
     "SELECT id, circuit, scheme, fingerprint, partitions, kind, priority, state, is_unsatisfied,"  \
     " failure, accepted_at, interruptions, request_key, request_digest, proved, fault,"            \
-    " queued, filling, loading, synthesising, proving FROM jobs "
+    " origin, linger, ended_at, queued, filling, loading, synthesising, proving FROM jobs "
 
 enum {
     ID,
@@ -28,6 +28,9 @@ enum {
     REQUEST_DIGEST,
     PROVED,
     FAULT,
+    ORIGIN,
+    LINGER,
+    ENDED_AT,
     FIRST_TIME,
 };
 
@@ -52,6 +55,7 @@ static ph_status read_record(void *out, sqlite3_stmt *row, ph_error *error)
     COPY_COLUMN(record->failure.message, row, FAILURE);
     COPY_COLUMN(record->request_key, row, REQUEST_KEY);
     COPY_COLUMN(record->request_digest, row, REQUEST_DIGEST);
+    COPY_COLUMN(record->origin, row, ORIGIN);
     record->scheme = ph_scheme_named(reader->store->schemes, ph_sql_text(row, SCHEME));
     record->partitions = (unsigned)sqlite3_column_int(row, PARTITIONS);
     record->proved = (unsigned)sqlite3_column_int(row, PROVED);
@@ -61,6 +65,8 @@ static ph_status read_record(void *out, sqlite3_stmt *row, ph_error *error)
     record->state = ph_find_name(PH_JOB_STATE_NAMES, PH_JOB_STATE_COUNT, ph_sql_text(row, STATE));
     record->is_unsatisfied = sqlite3_column_int(row, IS_UNSATISFIED);
     record->accepted_at = sqlite3_column_double(row, ACCEPTED_AT);
+    record->ended_at = sqlite3_column_double(row, ENDED_AT);
+    record->linger = sqlite3_column_double(row, LINGER);
     record->crashes = (unsigned)sqlite3_column_int(row, INTERRUPTIONS);
     for (int stage = 0; stage < PH_STAGE_COUNT; stage++)
         record->times.in[stage] = sqlite3_column_double(row, FIRST_TIME + stage);
@@ -77,14 +83,15 @@ ph_status ph_store_insert(ph_store *store, const ph_job_record *record, ph_error
     return ph_sql_run(
         store->database,
         "INSERT INTO jobs (id, circuit, scheme, fingerprint, partitions, kind, priority, state,"
-        " accepted_at, request_key, request_digest)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, nullif(?, ''), ?)",
+        " accepted_at, request_key, request_digest, origin, linger)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?, nullif(?, ''), ?, ?, ?)",
         PH_SQL_VALUES(PH_SQL_TEXT(record->id), PH_SQL_TEXT(record->circuit),
                       PH_SQL_TEXT(record->scheme->name), PH_SQL_TEXT(record->fingerprint),
                       PH_SQL_INTEGER(record->partitions), PH_SQL_TEXT(record->kind),
                       PH_SQL_TEXT(PH_PRIORITY_NAMES[record->priority]),
                       PH_SQL_REAL(record->accepted_at), PH_SQL_TEXT(record->request_key),
-                      PH_SQL_TEXT(record->request_digest)),
+                      PH_SQL_TEXT(record->request_digest), PH_SQL_TEXT(record->origin),
+                      PH_SQL_REAL(record->linger)),
         error);
 }
 
@@ -102,6 +109,18 @@ ph_status ph_store_find_request(ph_store *store, ph_job_record *record, const ch
     return ph_sql_query(store->database, SELECT_JOBS "WHERE request_key = ?",
                         PH_SQL_VALUES(PH_SQL_TEXT(request_key)), read_record,
                         &(record_reader){.store = store, .record = record}, error);
+}
+
+ph_status ph_store_forget_request(ph_store *store, const char *id, ph_error *error)
+{
+    return ph_sql_run(store->database, "UPDATE jobs SET request_key = NULL WHERE id = ?",
+                      PH_SQL_VALUES(PH_SQL_TEXT(id)), error);
+}
+
+ph_status ph_store_clear_linger(ph_store *store, const char *id, ph_error *error)
+{
+    return ph_sql_run(store->database, "UPDATE jobs SET linger = 0 WHERE id = ?",
+                      PH_SQL_VALUES(PH_SQL_TEXT(id)), error);
 }
 
 ph_status ph_store_update(ph_store *store, const ph_job_record *record, ph_error *error)

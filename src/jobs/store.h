@@ -34,6 +34,11 @@ ph_status ph_store_find(ph_store *store, ph_job_record *record, const char *id, 
 ph_status ph_store_find_request(ph_store *store, ph_job_record *record, const char *request_key,
                                 ph_error *error);
 
+/* Frees the job's idempotency key for another job. */
+ph_status ph_store_forget_request(ph_store *store, const char *id, ph_error *error);
+
+ph_status ph_store_clear_linger(ph_store *store, const char *id, ph_error *error);
+
 /* Saves the state, the failure, the times, and the counts of results and crashes. */
 ph_status ph_store_update(ph_store *store, const ph_job_record *record, ph_error *error);
 

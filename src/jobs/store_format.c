@@ -27,6 +27,8 @@ static const char TABLES_OF_FORMAT_1[] =
 static const char COLUMNS_OF_FORMAT_2[] =
     "ALTER TABLE jobs ADD COLUMN proved INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD COLUMN fault TEXT NOT NULL DEFAULT 'none';"
+    "ALTER TABLE jobs ADD COLUMN origin TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE jobs ADD COLUMN linger REAL NOT NULL DEFAULT 0;"
     "UPDATE jobs SET proved = (SELECT count(*) FROM results WHERE job = id);";
 
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"

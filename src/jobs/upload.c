@@ -19,17 +19,64 @@ static ph_status check_size(const ph_upload *upload, uint64_t size, ph_error *er
     return PH_OK;
 }
 
-static ph_status start_digest(ph_upload *upload, const char *idempotency_key, ph_error *error)
+/* The first half of the hash is stored. The second keys the digest, and is not stored. */
+static ph_status hash_request_key(uint8_t halves[2][DIGEST_BYTES], char text[PH_DIGEST_LENGTH + 1],
+                                  const ph_job_request *request, ph_error *error)
 {
-    const size_t length = strlen(idempotency_key);
+    const size_t length = strlen(request->idempotency_key);
     if (length == 0 || length > LONGEST_IDEMPOTENCY_KEY)
         return ph_fail(error, PH_BAD_ARGUMENT, "an idempotency key has 1 to %d characters",
                        LONGEST_IDEMPOTENCY_KEY);
-    ph_job_record *record = &upload->record;
-    /* The first half of the hash is stored. The second keys the digest, and is not stored. */
+    char origin[PH_ORIGIN_LENGTH + 1] = "";
+    snprintf(origin, sizeof origin, "%s", request->origin ? request->origin : "");
+    crypto_generichash((uint8_t *)halves, sizeof(uint8_t[2][DIGEST_BYTES]),
+                       (const uint8_t *)request->idempotency_key, length, (const uint8_t *)origin,
+                       *origin ? sizeof origin : 0);
+    sodium_bin2hex(text, PH_DIGEST_LENGTH + 1, halves[0], DIGEST_BYTES);
+    return PH_OK;
+}
+
+static bool is_under_current_key(const ph_jobs *jobs, const ph_job_record *record)
+{
+    ph_key *key = NULL;
+    ph_error ignored;
+    const bool is_current =
+        ph_host_find_key(&key, jobs->host, record->circuit, &ignored) == PH_OK &&
+        strcmp(ph_key_describe(key)->fingerprint, record->fingerprint) == 0;
+    ph_key_release(key);
+    return is_current;
+}
+
+static bool deserves_new_attempt(const ph_jobs *jobs, const ph_job_record *record)
+{
+    if (record->state == PH_JOB_DONE)
+        return !is_under_current_key(jobs, record);
+    return record->state == PH_JOB_CANCELLED ||
+           (record->state == PH_JOB_FAILED && record->fault != PH_INPUT_FAULT);
+}
+
+ph_status ph_find_repeated_job(ph_job_record *record, ph_jobs *jobs, const ph_job_request *request,
+                               ph_error *error)
+{
     uint8_t halves[2][DIGEST_BYTES];
-    crypto_generichash(halves[0], sizeof halves, (const uint8_t *)idempotency_key, length, NULL, 0);
-    sodium_bin2hex(record->request_key, sizeof record->request_key, halves[0], DIGEST_BYTES);
+    char request_key[PH_DIGEST_LENGTH + 1];
+    PH_TRY(hash_request_key(halves, request_key, request, error));
+    PH_TRY(ph_jobs_find_request(jobs, record, request_key, error));
+    PH_TRY(ph_jobs_join(jobs, record, request->linger, error));
+    if (!record->id[0] || !deserves_new_attempt(jobs, record))
+        return PH_OK;
+    pthread_mutex_lock(&jobs->lock);
+    const ph_status status = ph_store_forget_request(&jobs->store, record->id, error);
+    pthread_mutex_unlock(&jobs->lock);
+    *record = (ph_job_record){0};
+    return status;
+}
+
+static ph_status start_digest(ph_upload *upload, const ph_job_request *request, ph_error *error)
+{
+    ph_job_record *record = &upload->record;
+    uint8_t halves[2][DIGEST_BYTES];
+    PH_TRY(hash_request_key(halves, record->request_key, request, error));
     crypto_generichash_init(&upload->digest, halves[1], DIGEST_BYTES, DIGEST_BYTES);
     crypto_generichash_update(&upload->digest, (const uint8_t *)record->circuit,
                               strlen(record->circuit) + 1);
@@ -75,8 +122,10 @@ ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request
     ph_job_record *record = &upload->record;
     ph_new_id(record->id);
     snprintf(record->circuit, sizeof record->circuit, "%s", request->circuit);
+    snprintf(record->origin, sizeof record->origin, "%s", request->origin ? request->origin : "");
+    record->linger = request->linger;
     if (request->idempotency_key)
-        PH_TRY(start_digest(upload, request->idempotency_key, error));
+        PH_TRY(start_digest(upload, request, error));
     PH_TRY(check_size(upload, request->announced_size, error));
     PH_TRY(check_can_accept(upload, error));
     PH_TRY(ph_state_create_input(jobs->state, &upload->file, record->id, error));
@@ -160,6 +209,16 @@ static ph_status check_and_accept(ph_upload *upload, ph_job_record *earlier, ph_
     return PH_OK;
 }
 
+static ph_status pick_key(ph_key_choice *choice, const ph_upload *upload, ph_statement *statement,
+                          ph_error *error)
+{
+    ph_status status = PH_OK;
+    do {
+        status = ph_engine_pick_key(choice, upload->jobs->host->engine, statement, error);
+    } while (status == PH_NO_SPACE && upload->await_memory && upload->await_memory(upload->user));
+    return status;
+}
+
 /* Replaces the family's name in the record with that of the key that the input needs. The statement
  * is not kept, because it may hold the whole input in memory. */
 static ph_status pick_circuit(ph_upload *upload, ph_error *error)
@@ -172,7 +231,7 @@ static ph_status pick_circuit(ph_upload *upload, ph_error *error)
         ph_statement_parse(&statement, upload->family, &file, (ph_statement_context){0}, error);
     ph_input_close(&file);
     if (status == PH_OK)
-        status = ph_engine_pick_key(&choice, upload->jobs->host->engine, statement, error);
+        status = pick_key(&choice, upload, statement, error);
     if (status == PH_OK)
         snprintf(upload->record.circuit, sizeof upload->record.circuit, "%s", choice.name);
     ph_statement_release(statement);
@@ -213,8 +272,9 @@ ph_status ph_upload_finish(ph_upload *upload, ph_error *error)
         return ph_fail(error, PH_CONFLICT,
                        "this idempotency key was used with another %s. Use a new one for each job.",
                        is_same_circuit ? "input" : "circuit");
+    const double linger = record->linger;
     *record = earlier;
-    return PH_OK;
+    return ph_jobs_join(upload->jobs, record, linger, error);
 }
 
 void ph_upload_close(ph_upload *upload)

@@ -16,6 +16,10 @@ typedef struct {
     bool is_accepted;
     uint64_t size;
     crypto_generichash_state digest;
+    /* Optional, and set after ph_upload_begin. If there is no memory free to choose a family's key,
+     * this is called, and may wait. The upload tries again for as long as it returns true. */
+    bool (*await_memory)(void *user);
+    void *user;
 } ph_upload;
 
 typedef struct {
@@ -25,7 +29,21 @@ typedef struct {
     /* Optional. A later request with the same key, circuit and input gets this request's job. */
     const char *idempotency_key;
     uint64_t announced_size; /* Zero if it is unknown. */
+    /* Optional. Names the front end, in up to PH_ORIGIN_LENGTH characters, so that it can tell its
+     * jobs from others. Each origin has its own idempotency keys. */
+    const char *origin;
+    /* If it is not zero, the job is cancelled once nobody has waited for it for so many seconds.
+     * The time starts when its last wait ends, or at a restart, so the caller must begin a wait. A
+     * repeat of the request with zero makes the job go on to its end. */
+    double linger;
 } ph_job_request;
+
+/* For a request whose idempotency key is a digest of all of it: finds the job that it repeats, or
+ * leaves the record's id empty. A job that another attempt could improve on is not found, and gives
+ * up the idempotency key: one that was cancelled, that failed through no fault of its input, or
+ * whose proof is under a key that has since been replaced. */
+ph_status ph_find_repeated_job(ph_job_record *record, ph_jobs *jobs, const ph_job_request *request,
+                               ph_error *error);
 
 /* Makes every check that needs no input. Among its failures are PH_NOT_FOUND for the circuit,
  * PH_TOO_LARGE, PH_NO_SPACE for a full queue, and PH_STOPPING. */

@@ -20,6 +20,7 @@ ph_status ph_jobs_begin_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error)
     if (status == PH_OK) {
         wait->is_woken = wait->is_interrupted = false;
         LIST_INSERT_HEAD(&jobs->waits, wait, link);
+        ph_jobs_note_waits(jobs, &record);
         if (!ph_record_is_live(&record) || jobs->interrupts_waits)
             wake(wait, ph_record_is_live(&record));
     }
@@ -29,14 +30,25 @@ ph_status ph_jobs_begin_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error)
 
 ph_status ph_jobs_end_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error)
 {
+    ph_job_record record;
     pthread_mutex_lock(&jobs->lock);
     LIST_REMOVE(wait, link);
+    if (!wait->is_woken && ph_store_find(&jobs->store, &record, wait->id, error) == PH_OK)
+        ph_jobs_note_waits(jobs, &record);
     pthread_mutex_unlock(&jobs->lock);
     if (!wait->is_interrupted)
         return PH_OK;
     return ph_fail(error, PH_STOPPING, "the service stopped before the job ended. %s",
                    jobs->state->database ? "The job will go on after a restart."
                                          : "Submit it again.");
+}
+
+bool ph_jobs_is_awaited(const ph_jobs *jobs, const char *id)
+{
+    const ph_job_wait *wait = LIST_FIRST(&jobs->waits);
+    while (wait && strcmp(wait->id, id) != 0)
+        wait = LIST_NEXT(wait, link);
+    return wait != NULL;
 }
 
 void ph_jobs_wake_waits(ph_jobs *jobs, const char *id)
