@@ -363,3 +363,8 @@ const ph_backend *ph_device_pool_backend(const ph_device_pool *pool, ph_curve_id
 {
     return &pool->on_curve[curve].cpu.backend;
 }
+
+const ph_device_info *ph_device_pool_info(const ph_device_pool *pool, unsigned index)
+{
+    return index < pool->count ? &pool->slots[index].device.info : NULL;
+}

@@ -26,4 +26,7 @@ void ph_device_pool_destroy(ph_device_pool *pool);
 
 const ph_backend *ph_device_pool_backend(const ph_device_pool *pool, ph_curve_id curve);
 
+/* One of the devices that the pool has started, or null if `index` is beyond them. */
+const ph_device_info *ph_device_pool_info(const ph_device_pool *pool, unsigned index);
+
 #endif

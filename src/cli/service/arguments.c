@@ -6,7 +6,8 @@
 
 static const ph_service_command COMMANDS[] = {
     {"serve", PH_SERVE, "--keys DIR",
-     "Proves jobs that arrive over HTTP. A circuit's name is its key's file stem.\n"
+     "Proves jobs that arrive over HTTP, or from Curio over gRPC.\n"
+     "A circuit's name is its key's file stem.\n"
      "SIGTERM or SIGINT lets accepted jobs finish, and a second one stops at once.",
      "--listen 127.0.0.1:8716 --keys keys --state state --memory-limit 8G"},
     {"worker", PH_WORKER, "--nats URL --keys DIR",
@@ -126,13 +127,15 @@ static ph_status check_use(const command_line *line, ph_error *error)
     const char *fault = NULL;
     if (is_client ? count < LEAST_OPERANDS || count > PH_MOST_OPERANDS : count > 0)
         fault = "wrong number of arguments";
-    else if (!is_client && !settings->host.keys)
+    else if (!is_client && !settings->host.keys && !settings->cuzk_config)
         fault = "--keys is missing";
     else if (command->role == PH_WORKER && !settings->nats.url)
         fault = "--nats is missing";
     if (fault)
         return ph_fail(error, PH_BAD_ARGUMENT, "%s. Usage: proofhouse %s %s", fault, command->name,
                        command->usage);
+    if (settings->grpc.allow && !settings->grpc.address && !settings->cuzk_config)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--grpc-allow needs --grpc");
     if (!settings->http.certificate != !settings->http.private_key)
         return ph_fail(error, PH_BAD_ARGUMENT, "--tls-cert and --tls-key go together");
     return PH_OK;

@@ -5,11 +5,13 @@
 #include "base/secret.h"
 #include "base/streams.h"
 #include "cli/service/arguments.h"
+#include "cli/service/cuzk_config.h"
 #include "cli/service/serve.h"
 #include "cli/service/submit.h"
 
 #include <signal.h>
 #include <sodium.h>
+#include <stdlib.h>
 
 enum { EXIT_DONE = 0, EXIT_INVALID = 1, EXIT_COULD_NOT_RUN = 2 };
 
@@ -34,6 +36,23 @@ static ph_status run_command(ph_role role, ph_service_settings *settings, ph_err
     return status;
 }
 
+static ph_status serve_with_cuzk_config(char **argv, const char *path, ph_error *error)
+{
+    ph_cuzk_config config;
+    ph_service_arguments arguments;
+    char **words = NULL;
+    PH_TRY(ph_cuzk_config_read(&config, path, error));
+    ph_cuzk_config_log(&config, path);
+    ph_status status = ph_cuzk_config_prepend(&words, &config, argv, error);
+    if (status == PH_OK)
+        status = ph_parse_service_arguments(&arguments, words, error);
+    if (status == PH_OK)
+        status = run_command(PH_SERVE, &arguments.settings, error);
+    free(words);
+    ph_cuzk_config_free(&config);
+    return status;
+}
+
 static ph_status run(char **argv, ph_error *error)
 {
     ph_service_arguments arguments;
@@ -42,6 +61,8 @@ static ph_status run(char **argv, ph_error *error)
         printf("proofhouse %s\n", proofhouse_version());
     else if (arguments.help)
         ph_print_service_help(stdout, arguments.command);
+    else if (arguments.settings.cuzk_config)
+        return serve_with_cuzk_config(argv, arguments.settings.cuzk_config, error);
     else
         return run_command(arguments.command->role, &arguments.settings, error);
     return ph_flush_standard_output(error);

@@ -16,6 +16,15 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
     return ph_min(ph_max(value, least), most);
 }
 
+/* Returns the memory that the limits allow gRPC to take. */
+static uint64_t limit_grpc(ph_grpc_settings *grpc, uint64_t total)
+{
+    grpc->most_connections = (unsigned)clamp(total / 128 / PH_GRPC_CONNECTION_BYTES, 16, 256);
+    grpc->most_calls = (unsigned)clamp(total / 64 / PH_GRPC_CALL_BYTES, 32, 512);
+    return (uint64_t)grpc->most_connections * PH_GRPC_CONNECTION_BYTES +
+           (uint64_t)grpc->most_calls * PH_GRPC_CALL_BYTES;
+}
+
 static void share_memory(ph_service_settings *settings)
 {
     /* For library code that is not paged in yet, SQLite's cache, and the allocator's slack. */
@@ -35,6 +44,8 @@ static void share_memory(ph_service_settings *settings)
     settings->jobs.result_bytes = settings->state ? 0 : clamp(total / 32, 2 * MIB, 256 * MIB);
     host->allowance += settings->http.most_connections * connection_bytes +
                        settings->jobs.result_bytes + settings->jobs.max_queue * job_bytes;
+    if (settings->grpc.address)
+        host->allowance += limit_grpc(&settings->grpc, total);
 }
 
 /* Makes glibc return freed memory to the system. By default each of its many arenas keeps its own

@@ -22,6 +22,9 @@ typedef struct {
     ph_host host;
     ph_jobs *jobs;
     ph_http *http;
+    ph_grpc_access grpc_access;
+    ph_listener grpc_listener;
+    ph_grpc *grpc;
 } service;
 
 static uint64_t count_live(ph_jobs *jobs)
@@ -90,16 +93,38 @@ static ph_status listen_for_http(ph_listener *listener, const char *text, bool h
     return ph_listen(listener, &address, error);
 }
 
-/* The lock and the port come first, so that a second service fails before it disturbs the first. */
+static ph_status listen_for_grpc(service *s, const ph_grpc_settings *settings, ph_error *error)
+{
+    if (!settings->address)
+        return PH_OK;
+    PH_TRY(ph_grpc_access_parse(&s->grpc_access, settings->address, settings->allow, error));
+    return ph_listen(&s->grpc_listener, &s->grpc_access.address, error);
+}
+
+static ph_status start_grpc(service *s, ph_service_settings *settings, ph_error *error)
+{
+    if (!settings->grpc.address)
+        return PH_OK;
+    settings->grpc.client_timeout = settings->http.client_timeout;
+    PH_TRY(ph_grpc_start(&s->grpc, &settings->grpc, s->grpc_listener.socket, &s->grpc_access,
+                         &s->host, s->jobs, error));
+    ph_log("serving gRPC on %s", s->grpc_listener.address.text);
+    return PH_OK;
+}
+
+/* The lock and the ports come first, so that a second service fails before it disturbs the first.
+ */
 static ph_status start(service *s, ph_service_settings *settings, const char *token,
                        ph_error *error)
 {
     PH_TRY(ph_state_open(&s->state, settings->state, error));
     PH_TRY(listen_for_http(&s->listener, settings->http.listen, token != NULL, error));
+    PH_TRY(listen_for_grpc(s, &settings->grpc, error));
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(start_jobs(s, settings, error));
     PH_TRY(ph_http_start(&s->http, &settings->http, s->listener.socket, token, &s->host, s->jobs,
                          error));
+    PH_TRY(start_grpc(s, settings, error));
     const bool has_tls = settings->http.certificate != NULL;
     if (!has_tls && !ph_names_loopback(s->listener.address.text))
         ph_log(
@@ -110,13 +135,15 @@ static ph_status start(service *s, ph_service_settings *settings, const char *to
 
 ph_status ph_serve(ph_service_settings *settings, const char *token, ph_error *error)
 {
-    service s = {.listener = {.socket = -1}};
+    service s = {.listener = {.socket = -1}, .grpc_listener = {.socket = -1}};
     const ph_status status = start(&s, settings, token, error);
     if (status == PH_OK) {
         while (!ph_await_stop(MAINTENANCE_INTERVAL))
             ph_jobs_maintain(s.jobs);
         drain(s.jobs, settings);
     }
+    ph_grpc_stop(s.grpc);
+    ph_listener_close(&s.grpc_listener);
     ph_http_stop(s.http);
     ph_jobs_destroy(s.jobs);
     ph_host_close(&s.host);

@@ -4,6 +4,7 @@
 #define PH_CLI_SERVICE_SETTINGS_H
 
 #include "farm/settings.h"
+#include "grpc/grpc.h"
 #include "http/client.h"
 #include "http/http.h"
 
@@ -13,10 +14,12 @@ typedef struct {
     ph_host_settings host;
     ph_jobs_settings jobs;
     ph_http_settings http;
+    ph_grpc_settings grpc;
     ph_farm_settings nats;
     ph_client_settings client;
     const char *operands[PH_MOST_OPERANDS]; /* Of `submit`: the circuit, input and outputs. */
     const char *state;
+    const char *cuzk_config;
     const char *token_file;
     double drain_timeout;
 } ph_service_settings;

@@ -1,0 +1,93 @@
+/* Turns a submission into a job, whose input is a request file. */
+#include "grpc/methods.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "filecoin/scheme.h"
+#include "jobs/upload.h"
+
+#include <math.h>
+
+static bool await_memory(void *user)
+{
+    const double pause_seconds = 0.1;
+    ph_call *call = user;
+    ph_error ignored;
+    return ph_call_sleep(call, ph_monotonic_seconds() + pause_seconds) == PH_OK &&
+           ph_jobs_check_health(call->service->jobs, &ignored) != PH_STOPPING;
+}
+
+/* Stops early if the client has gone. */
+static ph_status write_to_upload(void *user, const void *bytes, size_t size, ph_error *error)
+{
+    ph_upload *upload = user;
+    PH_TRY(ph_call_sleep(upload->user, 0));
+    return ph_upload_append(upload, bytes, size, error);
+}
+
+static ph_status fill_upload(ph_upload *upload, ph_call *call, const ph_cuzk_submission *submission,
+                             const ph_job_request *request)
+{
+    ph_error *error = &call->error;
+    PH_TRY(ph_upload_begin(upload, call->service->jobs, request, error));
+    upload->await_memory = await_memory;
+    upload->user = call;
+    PH_TRY(ph_request_write((ph_byte_sink){write_to_upload, upload}, &submission->request,
+                            submission->proofs, submission->proof_count, false, error));
+    return ph_upload_finish(upload, error);
+}
+
+/* Only PoRep's key is chosen by reading the input, which may have to wait for memory. */
+static ph_status make_job(ph_job_record *record, ph_call *call,
+                          const ph_cuzk_submission *submission, ph_job_request request)
+{
+    ph_cuzk_circuit circuit = {.key_name = PH_FILECOIN_FAMILY};
+    if (submission->sector)
+        PH_TRY(ph_cuzk_circuit_of(&circuit, submission->kind, submission->sector, &call->error));
+    request.circuit = circuit.key_name;
+    ph_upload upload = {0};
+    const ph_status status = fill_upload(&upload, call, submission, &request);
+    ph_upload_close(&upload);
+    if (status == PH_NOT_FOUND)
+        return ph_grpc_refuse_missing_key(upload.record.circuit, &call->error);
+    *record = upload.record;
+    if (upload.is_accepted)
+        ph_log("job %.*s is %s \"%s\"", PH_SHOWN_ID_LENGTH, record->id,
+               submission->kind->status_name, submission->request_id.text);
+    return status;
+}
+
+static ph_status find_or_make_job(ph_job_record *record, ph_call *call,
+                                  const ph_cuzk_submission *submission, bool is_detached)
+{
+    const ph_cuzk_kind *kind = submission->kind;
+    if (kind->priority < PH_HIGH)
+        PH_TRY(ph_call_mark_slow(call));
+    ph_cuzk_digest digest;
+    PH_TRY(ph_cuzk_submission_digest(&digest, submission, &call->error));
+    const ph_job_request request = {
+        .priority = submission->priority,
+        .idempotency_key = digest.text,
+        .origin = PH_GRPC_ORIGIN,
+        .linger = is_detached ? 0 : fmin(call->service->settings.linger, kind->longest_linger)};
+    PH_TRY(ph_find_repeated_job(record, call->service->jobs, &request, &call->error));
+    return record->id[0] ? PH_OK : make_job(record, call, submission, request);
+}
+
+ph_status ph_grpc_take_submission(ph_job_record *record, ph_call *call, ph_input_range message,
+                                  bool is_detached)
+{
+    ph_cuzk_submission submission;
+    ph_status status = ph_cuzk_submission_read(&submission, message, &call->error);
+    if (status == PH_OK) {
+        status = find_or_make_job(record, call, &submission, is_detached);
+        ph_cuzk_submission_free(&submission);
+    }
+    ph_call_drop_message(call);
+    if (status != PH_OK && submission.kind && ph_call_sleep(call, 0) == PH_OK) {
+        call->service->refusals[submission.kind - ph_cuzk_kinds]++;
+        ph_log("refused %s \"%s\": %s", submission.kind->status_name, submission.request_id.text,
+               call->error.message);
+    }
+    return status;
+}
