@@ -19,6 +19,7 @@ const cli_command *const cli_commands[] = {&cli_prove,
                                            &cli_filecoin_shape,
                                            &cli_filecoin_sample,
                                            &cli_filecoin_synth,
+                                           &cli_filecoin_check_params,
                                            NULL};
 
 const cli_option_help cli_options[CLI_OPTION_COUNT] = {

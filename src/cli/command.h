@@ -62,7 +62,7 @@ struct cli_command {
 extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check,
     cli_devices;
 extern const cli_command cli_filecoin_prove, cli_filecoin_verify, cli_filecoin_setup,
-    cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth;
+    cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth, cli_filecoin_check_params;
 
 /* Ends with null. */
 extern const cli_command *const cli_commands[];

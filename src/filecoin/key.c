@@ -1,6 +1,7 @@
 #include "filecoin/key.h"
 
 #include "base/text.h"
+#include "filecoin/published.h"
 
 #include <stdlib.h>
 
@@ -47,8 +48,7 @@ static ph_status try_sector(bool *fits, ph_filecoin_key *key, const ph_sector *s
     return PH_OK;
 }
 
-/* Finds the key's sector, unless one is set already. */
-static ph_status check_fit(ph_filecoin_key *key, const ph_input *input, ph_job *job)
+ph_status ph_filecoin_key_fit(ph_filecoin_key *key, const ph_input *input, ph_job *job)
 {
     bool fits = false;
     if (key->sector)
@@ -70,7 +70,8 @@ static ph_status check_fit(ph_filecoin_key *key, const ph_input *input, ph_job *
 
 static ph_status bind_to_circuit(ph_filecoin_key *key, const ph_input *input, ph_job *job)
 {
-    PH_TRY(check_fit(key, input, job));
+    PH_TRY(ph_filecoin_key_fit(key, input, job));
+    PH_TRY(ph_enforce_published(input, key->kind, key->sector, PH_WHOLE_KEY, job));
     const ph_partition blank = {.vanilla = &(ph_vanilla){.kind = key->kind, .sector = key->sector}};
     const ph_circuit circuit = circuit_of(key, &blank);
     return ph_params_bind(&key->params, &circuit, job);
@@ -120,7 +121,7 @@ static ph_status open_verifying_key(ph_filecoin_key *key, const ph_vanilla *vani
     PH_TRY(ph_vk_read(verifying, input, backend, job));
     if (ph_has_params(input, verifying)) {
         PH_TRY(ph_params_find_arrays(&key->params, input, &job->error));
-        return check_fit(key, input, job);
+        return ph_filecoin_key_fit(key, input, job);
     }
     PH_TRY(check_vk_name(input, sector, &job->error));
     if (verifying->public_count != key->kind->input_count(sector))
@@ -224,6 +225,8 @@ ph_status ph_filecoin_verify(const ph_input *key_file, const ph_vanilla *vanilla
     ph_status status = open_verifying_key(&key, vanilla, key_file, backend, job);
     if (status == PH_BAD_INPUT)
         status = PH_BAD_KEY;
+    if (status == PH_OK)
+        status = ph_enforce_published(key_file, key.kind, key.sector, PH_VERIFYING_KEY, job);
     if (status == PH_OK)
         status = verify_partitions(&key.params.key.verifying, vanilla, first, count, proofs, job);
     ph_filecoin_key_close(&key);

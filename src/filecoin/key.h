@@ -21,6 +21,10 @@ ph_status ph_filecoin_key_open(ph_filecoin_key *key, const ph_filecoin_kind *kin
                                const ph_backend *backend, ph_job *job);
 void ph_filecoin_key_close(ph_filecoin_key *key);
 
+/* For a key that has only its kind and open parameters. Finds its sector from the arrays' counts,
+ * or checks the one that is set. */
+ph_status ph_filecoin_key_fit(ph_filecoin_key *key, const ph_input *input, ph_job *job);
+
 /* Refuses an input of another kind or size than the key's. The next two need one that passes. */
 ph_status ph_filecoin_key_expect(const ph_filecoin_key *key, const ph_vanilla *vanilla,
                                  ph_error *error);

@@ -10,7 +10,7 @@ static const char *const ARRAY_NAMES[PH_PART_COUNT] = {
     [PH_PART_A] = "a",       [PH_PART_B_IN_G1] = "b_g1", [PH_PART_B_IN_G2] = "b_g2",
 };
 
-static bool is_bellperson_key(const ph_input *input)
+bool ph_is_bellperson_key(const ph_input *input)
 {
     const ph_group *group = ph_curves_portable[PH_BLS12_381].group[PH_G1];
     ph_point alpha = {{0}};
@@ -24,7 +24,7 @@ static bool is_bellperson_key(const ph_input *input)
 ph_status ph_identify_file_or_key(ph_file_identity *identity, const ph_input *input,
                                   ph_error *error)
 {
-    if (!is_bellperson_key(input))
+    if (!ph_is_bellperson_key(input))
         return ph_identify_file(identity, input, error);
     *identity = (ph_file_identity){PH_FILE_FOREIGN, "a Filecoin key (.params or .vk)"};
     return PH_OK;
@@ -81,6 +81,31 @@ static ph_status find_array(ph_params_array *array, ph_key_part part, const ph_i
     return need_bytes(input, *offset, "an array of points", error);
 }
 
+/* Sets `end` to the end of the verifying key. */
+static ph_status find_inputs(ph_params_array *inputs, const ph_input *input, const ph_curve *curve,
+                             uint64_t *end, ph_error *error)
+{
+    *end = PH_CONSTANT_BYTES;
+    PH_TRY(find_array(inputs, PH_PART_INPUTS, input, curve, end, error));
+    if (inputs->count == 0 || inputs->count > UINT16_MAX)
+        return ph_fail(error, PH_BAD_INPUT, "%s is damaged: it counts %s inputs", input->name,
+                       PH_COUNT(inputs->count));
+    return PH_OK;
+}
+
+ph_status ph_params_measure(uint64_t *vk_bytes, const ph_input *input, ph_error *error)
+{
+    if (!ph_is_bellperson_key(input))
+        return refuse_foreign(input, error);
+    const ph_curve *curve = &ph_curves_portable[PH_BLS12_381];
+    ph_params_array array;
+    PH_TRY(find_inputs(&array, input, curve, vk_bytes, error));
+    uint64_t offset = *vk_bytes;
+    for (size_t i = 1; i < PH_PART_COUNT && input->size > *vk_bytes; i++)
+        PH_TRY(find_array(&array, PH_PARAMS_ORDER[i], input, curve, &offset, error));
+    return PH_OK;
+}
+
 static ph_status read_constants(ph_verifying_key *key, const ph_input *input, ph_error *error)
 {
     PH_TRY(need_bytes(input, PH_CONSTANT_BYTES, "the verifying key", error));
@@ -102,15 +127,11 @@ static ph_status read_constants(ph_verifying_key *key, const ph_input *input, ph
 static ph_status read_vk(ph_verifying_key *key, const ph_input *input, ph_job *job)
 {
     ph_error *error = &job->error;
-    if (!is_bellperson_key(input))
+    if (!ph_is_bellperson_key(input))
         return refuse_foreign(input, error);
     PH_TRY(read_constants(key, input, error));
     ph_params_array inputs;
-    PH_TRY(find_array(&inputs, PH_PART_INPUTS, input, key->backend->curve,
-                      &(uint64_t){PH_CONSTANT_BYTES}, error));
-    if (inputs.count == 0 || inputs.count > UINT16_MAX)
-        return ph_fail(error, PH_BAD_INPUT, "%s is damaged: it counts %s inputs", input->name,
-                       PH_COUNT(inputs.count));
+    PH_TRY(find_inputs(&inputs, input, key->backend->curve, &(uint64_t){0}, error));
     key->public_count = inputs.count - 1;
     PH_TRY(ph_buffer_create(&key->inputs, inputs.count, PH_G1_BYTES, error));
     PH_TRY(read_points(&inputs, key->inputs.data, 0, inputs.count, error));

@@ -20,9 +20,16 @@ typedef struct {
     ph_circuit_density density;
 } ph_params;
 
+/* Whether the input starts as a .params and a .vk do. */
+bool ph_is_bellperson_key(const ph_input *input);
+
 /* As ph_identify_file, but it also knows the start that .params and .vk share. */
 ph_status ph_identify_file_or_key(ph_file_identity *identity, const ph_input *input,
                                   ph_error *error);
+
+/* Gives the size of the verifying key that starts either kind of file, and refuses a truncated one.
+ * It reads only the first point and the arrays' counts. */
+ph_status ph_params_measure(uint64_t *vk_bytes, const ph_input *input, ph_error *error);
 
 /* Takes either kind of file. */
 ph_status ph_vk_read(ph_verifying_key *key, const ph_input *input, const ph_backend *backend,

@@ -24,7 +24,7 @@ from filecoin import (
     write_hollow_params,
 )
 
-NAMES = ["prove", "verify", "setup", "shape", "sample", "synth"]
+NAMES = ["prove", "verify", "setup", "shape", "sample", "synth", "check-params"]
 
 
 def sample(size, path="sample.json"):
@@ -35,7 +35,7 @@ class Arguments(FilecoinTest):
     def test_help(self):
         family = self.succeeds("filecoin", "--help").stdout
         self.assertEqual(
-            re.findall(r"^  proofhouse (\w+ \w+)", family, re.M),
+            re.findall(r"^  proofhouse (\w+ [\w-]+)", family, re.M),
             [f"filecoin {name}" for name in NAMES],
         )
         self.assertNotIn("--force", family)

@@ -11,3 +11,10 @@ target_link_libraries(three-partitions PRIVATE ph_commands ph_tools)
 
 ph_add_test(filecoin_challenges challenges.c LIBRARIES ph_gadget_circuits)
 target_compile_definitions(test_filecoin_challenges PRIVATE PH_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+ph_add_test(filecoin_published published.c LIBRARIES ph_gadget_circuits)
+# The command and the service's log with other published digests, for tests/cli.
+add_executable(other-digests other_digests.c)
+target_link_libraries(other-digests PRIVATE ph_commands ph_tools)
+add_executable(log-keys log_keys.c other_digests.c)
+target_link_libraries(log-keys PRIVATE ph_internals)
