@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/service/process.h"
 #include "farm/farm.h"
+#include "filecoin/key_log.h"
 #include "jobs/local_runner.h"
 #include "net/listener.h"
 
@@ -72,6 +73,7 @@ static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error 
     const bool is_front = settings->nats.url != NULL;
     settings->host.skips_devices = is_front;
     PH_TRY(ph_host_open(&s->host, &settings->host, ph_schemes, error));
+    PH_TRY(ph_log_filecoin_keys(settings->host.keys, error));
     ph_runner *runner = NULL;
     PH_TRY(is_front
                ? ph_farm_runner_create(&runner, &settings->nats, settings->state != NULL, error)
@@ -157,7 +159,9 @@ ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error)
     ph_host host;
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(ph_host_open(&host, &settings->host, ph_schemes, error));
-    const ph_status status = ph_run_worker(&host, &settings->nats, settings->drain_timeout, error);
+    ph_status status = ph_log_filecoin_keys(settings->host.keys, error);
+    if (status == PH_OK)
+        status = ph_run_worker(&host, &settings->nats, settings->drain_timeout, error);
     ph_host_close(&host);
     return status;
 }
