@@ -1,7 +1,18 @@
 #include "api/call.h"
+#include "api/schemes.h"
 #include "circom/describe.h"
 
 #include <stdlib.h>
+
+/* Any file that no scheme claims is taken to be circom's, or is refused there. */
+static ph_status describe_file(FILE *out, const ph_input *file, ph_call *call)
+{
+    for (const ph_scheme *const *scheme = ph_schemes; *scheme; scheme++) {
+        if ((*scheme)->can_describe && (*scheme)->can_describe(file))
+            return (*scheme)->describe(out, file, call->backends, &call->job);
+    }
+    return ph_circom_describe(out, file, call->backends, &call->job);
+}
 
 static ph_status describe(char **text, ph_call *call)
 {
@@ -9,8 +20,7 @@ static ph_status describe(char **text, ph_call *call)
     FILE *stream = open_memstream(text, &size);
     if (!stream)
         return ph_fail_memory(&call->job.error);
-    const ph_status status =
-        ph_circom_describe(stream, &call->inputs[0], call->backends, &call->job);
+    const ph_status status = describe_file(stream, &call->inputs[0], call);
     const bool is_whole = fclose(stream) == 0 && *text;
     return status == PH_OK && !is_whole ? ph_fail_memory(&call->job.error) : status;
 }

@@ -37,12 +37,33 @@ static bool starts_like_json(const uint8_t *bytes, size_t size)
     return is_null || bytes[i] == '{' || bytes[i] == '[';
 }
 
+/* The output starts with its counts of partitions and of challenges, and the first proof in tree D:
+ * variant 0, a root, a leaf, the number of levels, and the first level's one sibling. */
+static bool starts_like_bincode_phase1(const uint8_t *bytes, size_t size)
+{
+    enum { CHALLENGES = 8, VARIANT = 16, LEVELS = VARIANT + 4 + 2 * 32, SIBLINGS = LEVELS + 8 };
+    return size >= SIBLINGS + 8 && ph_load_u64(bytes) - 1 < UINT8_MAX &&
+           ph_load_u64(bytes + CHALLENGES) - 1 < UINT8_MAX && ph_load_u32(bytes + VARIANT) == 0 &&
+           ph_load_u64(bytes + LEVELS) - 1 < 64 && ph_load_u64(bytes + SIBLINGS) == 1;
+}
+
+/* filecoin-proofs-api puts two 32-bit variants first: the type of proof, and the sector's size. */
+static bool is_bincode_phase1(const uint8_t *bytes, size_t size)
+{
+    return starts_like_bincode_phase1(bytes, size) ||
+           (size >= 8 && ph_load_u32(bytes) <= UINT8_MAX &&
+            starts_like_bincode_phase1(bytes + 8, size - 8));
+}
+
 ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph_error *error)
 {
     uint8_t start[SAMPLE_BYTES];
     const size_t size = ph_min(input->size, sizeof start);
     PH_TRY(ph_input_read(input, start, 0, size, error));
-    if (starts_like_json(start, size))
+    if (is_bincode_phase1(start, size))
+        *identity = (ph_file_identity){PH_FILE_BINCODE_PHASE1,
+                                       "an output of seal commit phase 1 in bincode"};
+    else if (starts_like_json(start, size))
         *identity = (ph_file_identity){PH_FILE_JSON, "JSON"};
     else
         *identity = (ph_file_identity){PH_FILE_UNKNOWN, size ? "in an unknown format" : "empty"};
@@ -66,7 +87,7 @@ ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *r
         advice = ". `snarkjs wtns calculate` makes one from a circuit's input.";
     else if (kind == PH_FILE_JSON && found.kind == PH_FILE_ZKEY)
         advice = ". `proofhouse export-vk` makes its verification key.";
-    else if (found.kind != PH_FILE_FOREIGN && found.kind != PH_FILE_UNKNOWN)
+    else if (found.kind <= PH_FILE_JSON)
         advice = ". Are the arguments in the right order?";
     return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", input->name,
                    found.description, role, advice);

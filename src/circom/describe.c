@@ -145,7 +145,8 @@ ph_status ph_circom_describe(FILE *out, const ph_input *input, const ph_backend_
         return describe_json(out, input, backends, job);
     default:
         return ph_fail(&job->error, PH_BAD_INPUT,
-                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs and snarkjs's JSON.",
+                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs, snarkjs's JSON, and "
+                       "Filecoin's keys and JSON.",
                        input->name, identity.description);
     }
 }

@@ -14,7 +14,7 @@ static proofhouse_status info(cli_run *run)
 const cli_command cli_info = {
     .name = "info",
     .files = "FILE",
-    .summary = "Describe a key, witness, circuit, proof or list of public signals.",
+    .summary = "Describe a key, witness, circuit, proof, list of public signals or Filecoin input.",
     .details = "The format is told from the content. A witness's values are never shown.",
     .example = "circuit.zkey",
     .input_count = 1,

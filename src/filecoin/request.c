@@ -11,20 +11,23 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-static bool contains(const char *start, size_t size, const char *text)
-{
-    return memmem(start, size, text, strlen(text)) != NULL;
-}
-
-bool ph_is_real_request(const ph_input *input)
+static bool start_contains(const ph_input *input, const char *text)
 {
     char start[8 << 10]; /* This has room for the members that may come first, even if indented. */
     const size_t size = ph_min(input->size, sizeof start);
     ph_error ignored;
     return ph_input_read(input, start, 0, size, &ignored) == PH_OK &&
-           (contains(start, size, "\"Phase1Out\"") ||
-            contains(start, size, "\"vanilla_proofs\"")) &&
-           !contains(start, size, PH_MADE_UP_COMMENT);
+           memmem(start, size, text, strlen(text)) != NULL;
+}
+
+bool ph_starts_like_request(const ph_input *input)
+{
+    return start_contains(input, "\"Phase1Out\"") || start_contains(input, "\"vanilla_proofs\"");
+}
+
+bool ph_is_real_request(const ph_input *input)
+{
+    return ph_starts_like_request(input) && !start_contains(input, PH_MADE_UP_COMMENT);
 }
 
 ph_status ph_expect_request(const ph_input *input, ph_error *error)

@@ -51,7 +51,8 @@ uint64_t ph_vanilla_reading_bytes(const ph_filecoin_kind *kind, const ph_sector 
 /* Refuses a file that is not JSON, or is too large. It reads only the first bytes. */
 ph_status ph_expect_request(const ph_input *input, ph_error *error);
 
-/* Whether the input starts like a request or a phase-1 output, and is not a sample. */
+/* Whether the input starts like a request or a phase-1 output. A real one is not a sample. */
+bool ph_starts_like_request(const ph_input *input);
 bool ph_is_real_request(const ph_input *input);
 
 /* The size that `registered_proof` stands for. `types` lists the kind's numbers for 2 KiB. */

@@ -3,6 +3,7 @@
 #include "filecoin/scheme.h"
 
 #include "field/numeral.h"
+#include "filecoin/describe.h"
 #include "filecoin/key.h"
 #include "filecoin/porep/kind.h"
 #include "filecoin/post/kind.h"
@@ -318,6 +319,8 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                                         .combine = combine,                                        \
                                         .verifying_key_extension = ".vk",                          \
                                         .verify = verify,                                          \
+                                        .can_describe = ph_is_filecoin_file,                       \
+                                        .describe = ph_filecoin_describe,                          \
                                         __VA_ARGS__}
 
 DEFINE_SCHEME(porep, .deadline = PH_NO_DEADLINE);

@@ -17,6 +17,8 @@
 #include "scheme/result.h"
 #include "scheme/statement.h"
 
+#include <stdio.h>
+
 enum { PH_MOST_PARTITIONS = 1 << 16 };
 
 typedef struct {
@@ -135,6 +137,12 @@ struct ph_scheme {
     ph_status (*verify)(const ph_input *key_file, const ph_statement *statement,
                         ph_partition_range range, const ph_input *proof,
                         const ph_backend_choice *backends, ph_job *job);
+
+    /* Both or neither, for proofhouse_info. The first looks only at the file's name and its first
+     * bytes. The second prints lines of "name: value" about a file that the first accepts. */
+    bool (*can_describe)(const ph_input *file);
+    ph_status (*describe)(FILE *out, const ph_input *file, const ph_backend_choice *backends,
+                          ph_job *job);
 };
 
 /* These take a list of schemes that ends with null, and return null if none matches. */

@@ -49,6 +49,10 @@ def sealed():
     return json.loads(unwrap(SEALED.read_bytes()))
 
 
+def sealed_in_bincode():
+    return gzip.decompress(SEALED.with_suffix(".bincode.gz").read_bytes())
+
+
 def miners_sector(version):
     """The c1.json of miner 1000's sector 7, for "V1", "V1_1" or "V1_1_Feat_SyntheticPoRep"."""
     return gzip.decompress(SEALED.with_name(f"f01000-2KiB{version}.json.gz").read_bytes())

@@ -11,6 +11,9 @@ const ph_proof_layout ph_proof_layouts[3] = {
     {"Top", {"base_proof", "sub_proof", "top_proof"}},
 };
 
+const char *const ph_seal_version_names[PH_SEAL_VERSION_COUNT] = {"V1", "V1_1",
+                                                                  "V1_1_Feat_SyntheticPoRep"};
+
 /* The first fault sticks. After it every node is null, which each function accepts. */
 typedef struct {
     const ph_json_tree *document;
@@ -183,16 +186,14 @@ static ph_status refuse_non_interactive(ph_error *error)
 
 static ph_status identify_by_name(decoder *d, const ph_node *node)
 {
-    static const char *const versions[PH_SEAL_VERSION_COUNT] = {"V1", "V1_1",
-                                                                "V1_1_Feat_SyntheticPoRep"};
     const char *name = node->kind == PH_NODE_STRING ? ph_node_bytes(d->document, node) : "";
     if (strstr(name, "NonInteractive"))
         return refuse_non_interactive(d->error);
-    for (size_t i = 0; i < PH_SECTOR_COUNT * PH_LENGTH(versions); i++) {
+    for (size_t i = 0; i < PH_SECTOR_COUNT * PH_LENGTH(ph_seal_version_names); i++) {
         char known[64];
         d->phase1->sector = &ph_sectors[i % PH_SECTOR_COUNT];
         snprintf(known, sizeof known, "StackedDrg%s%s", d->phase1->sector->name,
-                 versions[i / PH_SECTOR_COUNT]);
+                 ph_seal_version_names[i / PH_SECTOR_COUNT]);
         if (strcmp(name, known) == 0) {
             d->phase1->seal.has_version = true;
             d->phase1->seal.version = (ph_seal_version)(i / PH_SECTOR_COUNT);

@@ -7,6 +7,9 @@
 /* Takes a bare phase-1 output, as filecoin-proofs-api or filecoin-proofs serialises it. */
 ph_status ph_phase1_decode(ph_phase1 *phase1, const ph_json_tree *document, ph_error *error);
 
+/* What follows the size in the name of a type, as in StackedDrg32GiBV1_1. */
+extern const char *const ph_seal_version_names[PH_SEAL_VERSION_COUNT];
+
 /* The key for a Merkle proof with this many upper levels, and those of its parts. */
 typedef struct {
     const char *variant;

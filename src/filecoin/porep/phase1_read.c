@@ -1,10 +1,24 @@
 /* From a file to the document that holds the proofs. */
 #include "filecoin/porep/phase1_read.h"
 
+#include "base/file_kind.h"
 #include "base/text.h"
 #include "filecoin/base64.h"
 #include "filecoin/porep/phase1_decode.h"
 #include "filecoin/request.h"
+
+static ph_status refuse_bincode(const uint8_t *bytes, size_t size, ph_error *error)
+{
+    ph_input input;
+    ph_file_identity found;
+    PH_TRY(ph_input_borrow(&input, "Phase1Out", bytes, size, error));
+    ph_status status = ph_identify_file(&found, &input, error);
+    if (status == PH_OK && found.kind == PH_FILE_BINCODE_PHASE1)
+        status = ph_fail(error, PH_BAD_INPUT, "there is %s, where its JSON was expected",
+                         found.description);
+    ph_input_close(&input);
+    return status;
+}
 
 /* Replaces the wrapper with the document inside it. */
 static ph_status unwrap(ph_json_tree *document, const ph_node *encoded, ph_job *job)
@@ -17,6 +31,8 @@ static ph_status unwrap(ph_json_tree *document, const ph_node *encoded, ph_job *
     uint8_t *text = (uint8_t *)wrapper.bytes.data + encoded->value;
     size_t size = encoded->count;
     ph_status status = ph_base64_decode(text, &size, error);
+    if (status == PH_OK)
+        status = refuse_bincode(text, size, error);
     if (status == PH_OK)
         status = ph_json_tree_parse(document, text, size, job);
     ph_json_tree_free(&wrapper);
