@@ -28,6 +28,8 @@ def filecoin_seeds():
     bare = filecoin.unwrap(wrapper)
     yield "phase1", "wrapper", wrapper
     yield "phase1", "bare", bare
+    yield "phase1", "miner", filecoin.miners_sector("V1_1_Feat_SyntheticPoRep")
+    yield "phase1", "bincode", filecoin.sealed_in_bincode()[:256]
     yield "phase1", "unnamed", bare.replace(b"registered_proof", b"other")
     yield "phase1", "short", b'{"Phase1Out":"%s"}' % base64.b64encode(b'{"vanilla_proofs":[[{}]]}')
     yield "base64", "lines", base64.encodebytes(bytes(range(0, 256, 3)))
