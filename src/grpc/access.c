@@ -8,7 +8,7 @@ ph_status ph_grpc_access_parse(ph_grpc_access *access, const char *address, cons
     *access = (ph_grpc_access){0};
     PH_TRY(ph_resolve(&access->address, address,
                       "--grpc takes unix:///PATH or HOST:PORT, such as 127.0.0.1:9820", error));
-    const bool is_unix = ph_address_path(&access->address) != NULL;
+    const bool is_unix = ph_endpoint_path(&access->address) != NULL;
     if (allow && is_unix)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--grpc-allow is for TCP. A Unix socket admits its owner and its group.");

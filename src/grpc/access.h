@@ -6,7 +6,7 @@
 #include "net/networks.h"
 
 typedef struct {
-    ph_address address;  /* To listen on. */
+    ph_endpoint address; /* To listen on. */
     ph_networks allowed; /* If there are none, whoever can reach the address may connect. */
 } ph_grpc_access;
 
@@ -15,7 +15,7 @@ typedef struct {
 ph_status ph_grpc_access_parse(ph_grpc_access *access, const char *address, const char *allow,
                                ph_error *error);
 
-static inline bool ph_grpc_admits(const ph_grpc_access *access, const ph_address *peer)
+static inline bool ph_grpc_admits(const ph_grpc_access *access, const ph_endpoint *peer)
 {
     return access->allowed.count == 0 || ph_networks_contain(&access->allowed, peer);
 }

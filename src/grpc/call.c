@@ -4,29 +4,29 @@
 
 #include <math.h>
 
-void ph_call_init(ph_call *call, ph_grpc_service *service)
+void ph_rpc_init(ph_rpc *call, ph_grpc_service *service)
 {
-    *call = (ph_call){.service = service};
+    *call = (ph_rpc){.service = service};
     pthread_mutex_init(&call->lock, NULL);
     ph_monotonic_condition_init(&call->changed);
 }
 
-void ph_call_destroy(ph_call *call)
+void ph_rpc_destroy(ph_rpc *call)
 {
     call->service->slow_calls -= call->is_slow;
-    ph_call_drop_message(call);
+    ph_rpc_drop_message(call);
     ph_proto_writer_free(&call->reply);
     pthread_cond_destroy(&call->changed);
     pthread_mutex_destroy(&call->lock);
 }
 
-void ph_call_drop_message(ph_call *call)
+void ph_rpc_drop_message(ph_rpc *call)
 {
     ph_input_close(&call->message);
     ph_spool_close(&call->spool);
 }
 
-static void raise_flag(ph_call *call, bool *flag)
+static void raise_flag(ph_rpc *call, bool *flag)
 {
     pthread_mutex_lock(&call->lock);
     *flag = true;
@@ -34,17 +34,17 @@ static void raise_flag(ph_call *call, bool *flag)
     pthread_mutex_unlock(&call->lock);
 }
 
-void ph_call_wake(void *call)
+void ph_rpc_wake(void *call)
 {
-    raise_flag(call, &((ph_call *)call)->is_woken);
+    raise_flag(call, &((ph_rpc *)call)->is_woken);
 }
 
-void ph_call_abandon(ph_call *call)
+void ph_rpc_abandon(ph_rpc *call)
 {
     raise_flag(call, &call->is_abandoned);
 }
 
-ph_status ph_call_sleep(ph_call *call, double deadline)
+ph_status ph_rpc_sleep(ph_rpc *call, double deadline)
 {
     const double longest_wait = 3600; /* A later time might not fit a timespec. */
     pthread_mutex_lock(&call->lock);
@@ -56,7 +56,7 @@ ph_status ph_call_sleep(ph_call *call, double deadline)
     return is_abandoned ? ph_fail(&call->error, PH_CANCELLED, "the client has gone") : PH_OK;
 }
 
-ph_status ph_call_mark_slow(ph_call *call)
+ph_status ph_rpc_mark_slow(ph_rpc *call)
 {
     const unsigned most = call->service->settings.most_calls / 4 * 3;
     call->is_slow = ++call->service->slow_calls <= most;

@@ -11,9 +11,9 @@
 static bool await_memory(void *user)
 {
     const double pause_seconds = 0.1;
-    ph_call *call = user;
+    ph_rpc *call = user;
     ph_error ignored;
-    return ph_call_sleep(call, ph_monotonic_seconds() + pause_seconds) == PH_OK &&
+    return ph_rpc_sleep(call, ph_monotonic_seconds() + pause_seconds) == PH_OK &&
            ph_jobs_check_health(call->service->jobs, &ignored) != PH_STOPPING;
 }
 
@@ -21,11 +21,11 @@ static bool await_memory(void *user)
 static ph_status write_to_upload(void *user, const void *bytes, size_t size, ph_error *error)
 {
     ph_upload *upload = user;
-    PH_TRY(ph_call_sleep(upload->user, 0));
+    PH_TRY(ph_rpc_sleep(upload->user, 0));
     return ph_upload_append(upload, bytes, size, error);
 }
 
-static ph_status fill_upload(ph_upload *upload, ph_call *call, const ph_cuzk_submission *submission,
+static ph_status fill_upload(ph_upload *upload, ph_rpc *call, const ph_cuzk_submission *submission,
                              const ph_job_request *request)
 {
     ph_error *error = &call->error;
@@ -38,8 +38,8 @@ static ph_status fill_upload(ph_upload *upload, ph_call *call, const ph_cuzk_sub
 }
 
 /* Only PoRep's key is chosen by reading the input, which may have to wait for memory. */
-static ph_status make_job(ph_job_record *record, ph_call *call,
-                          const ph_cuzk_submission *submission, ph_job_request request)
+static ph_status make_job(ph_job_record *record, ph_rpc *call, const ph_cuzk_submission *submission,
+                          ph_job_request request)
 {
     ph_cuzk_circuit circuit = {.key_name = PH_FILECOIN_FAMILY};
     if (submission->sector)
@@ -57,12 +57,12 @@ static ph_status make_job(ph_job_record *record, ph_call *call,
     return status;
 }
 
-static ph_status find_or_make_job(ph_job_record *record, ph_call *call,
+static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
                                   const ph_cuzk_submission *submission, bool is_detached)
 {
     const ph_cuzk_kind *kind = submission->kind;
     if (kind->priority < PH_HIGH)
-        PH_TRY(ph_call_mark_slow(call));
+        PH_TRY(ph_rpc_mark_slow(call));
     ph_cuzk_digest digest;
     PH_TRY(ph_cuzk_submission_digest(&digest, submission, &call->error));
     const ph_job_request request = {
@@ -74,7 +74,7 @@ static ph_status find_or_make_job(ph_job_record *record, ph_call *call,
     return record->id[0] ? PH_OK : make_job(record, call, submission, request);
 }
 
-ph_status ph_grpc_take_submission(ph_job_record *record, ph_call *call, ph_input_range message,
+ph_status ph_grpc_take_submission(ph_job_record *record, ph_rpc *call, ph_input_range message,
                                   bool is_detached)
 {
     ph_cuzk_submission submission;
@@ -83,8 +83,8 @@ ph_status ph_grpc_take_submission(ph_job_record *record, ph_call *call, ph_input
         status = find_or_make_job(record, call, &submission, is_detached);
         ph_cuzk_submission_free(&submission);
     }
-    ph_call_drop_message(call);
-    if (status != PH_OK && submission.kind && ph_call_sleep(call, 0) == PH_OK) {
+    ph_rpc_drop_message(call);
+    if (status != PH_OK && submission.kind && ph_rpc_sleep(call, 0) == PH_OK) {
         call->service->refusals[submission.kind - ph_cuzk_kinds]++;
         ph_log("refused %s \"%s\": %s", submission.kind->status_name, submission.request_id.text,
                call->error.message);

@@ -26,11 +26,11 @@ static ph_status take_circuit_id(void *id, const ph_proto_field *field, ph_error
     return field->number == CIRCUIT_ID ? ph_proto_string(id, field, "circuit_id", error) : PH_OK;
 }
 
-static ph_status find_key(ph_key **key, ph_call *call)
+static ph_status find_key(ph_key **key, ph_rpc *call)
 {
     ph_proto_name id = {""};
     ph_cuzk_circuit circuit;
-    PH_TRY(ph_proto_read(ph_call_message(call), take_circuit_id, &id, &call->error));
+    PH_TRY(ph_proto_read(ph_rpc_message(call), take_circuit_id, &id, &call->error));
     PH_TRY(ph_cuzk_circuit_parse(&circuit, id.text, &call->error));
     const ph_status status =
         ph_host_find_key(key, call->service->host, circuit.key_name, &call->error);
@@ -38,7 +38,7 @@ static ph_status find_key(ph_key **key, ph_call *call)
                                   : status;
 }
 
-ph_status ph_grpc_preload_srs(ph_call *call)
+ph_status ph_grpc_preload_srs(ph_rpc *call)
 {
     const double start = ph_monotonic_seconds();
     if (ph_jobs_run_remotely(call->service->jobs))
@@ -56,7 +56,7 @@ ph_status ph_grpc_preload_srs(ph_call *call)
     return status;
 }
 
-ph_status ph_grpc_evict_srs(ph_call *call)
+ph_status ph_grpc_evict_srs(ph_rpc *call)
 {
     ph_key *key = NULL;
     PH_TRY(find_key(&key, call));

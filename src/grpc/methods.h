@@ -6,7 +6,7 @@
 #include "grpc/call.h"
 #include "grpc/submission.h"
 
-typedef ph_status ph_grpc_handler(ph_call *call);
+typedef ph_status ph_grpc_handler(ph_rpc *call);
 
 typedef struct {
     const char *name;
@@ -33,7 +33,7 @@ ph_status ph_grpc_refuse_missing_key(const char *key_name, ph_error *error);
 
 /* Makes a job of the submission in `message`, or finds the job that it repeats. Unless
  * `is_detached`, the job lasts only while clients wait for it, so the caller must begin a wait. */
-ph_status ph_grpc_take_submission(ph_job_record *record, ph_call *call, ph_input_range message,
+ph_status ph_grpc_take_submission(ph_job_record *record, ph_rpc *call, ph_input_range message,
                                   bool is_detached);
 
 #endif

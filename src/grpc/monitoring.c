@@ -102,7 +102,7 @@ static void put_key(ph_proto_writer *status, const json_t *keys, const ph_cuzk_c
     ph_proto_put_message(status, LOADED_SRS, &srs);
 }
 
-static ph_status put_keys(ph_call *call)
+static ph_status put_keys(ph_rpc *call)
 {
     json_t *keys = ph_keyring_list(call->service->host->keys);
     if (!keys)
@@ -127,9 +127,9 @@ static ph_status ignore_field(void *user, const ph_proto_field *field, ph_error 
     return PH_OK;
 }
 
-ph_status ph_grpc_get_status(ph_call *call)
+ph_status ph_grpc_get_status(ph_rpc *call)
 {
-    PH_TRY(ph_proto_read(ph_call_message(call), ignore_field, NULL, &call->error));
+    PH_TRY(ph_proto_read(ph_rpc_message(call), ignore_field, NULL, &call->error));
     ph_proto_writer *status = &call->reply;
     const snapshot now = take_snapshot(call->service);
     const ph_engine_state engine = ph_engine_inspect(call->service->host->engine);
@@ -190,9 +190,9 @@ static void print_metrics(FILE *out, const snapshot *now, unsigned devices)
     }
 }
 
-ph_status ph_grpc_get_metrics(ph_call *call)
+ph_status ph_grpc_get_metrics(ph_rpc *call)
 {
-    PH_TRY(ph_proto_read(ph_call_message(call), ignore_field, NULL, &call->error));
+    PH_TRY(ph_proto_read(ph_rpc_message(call), ignore_field, NULL, &call->error));
     const snapshot now = take_snapshot(call->service);
     char *text = NULL;
     size_t size = 0;

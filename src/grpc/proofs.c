@@ -29,10 +29,10 @@ static ph_status take_query_field(void *user, const ph_proto_field *field, ph_er
 }
 
 /* A job that came over HTTP gives the same error as one that does not exist. */
-static ph_status find_queried_job(ph_job_record *record, job_query *query, ph_call *call)
+static ph_status find_queried_job(ph_job_record *record, job_query *query, ph_rpc *call)
 {
     *query = (job_query){0};
-    PH_TRY(ph_proto_read(ph_call_message(call), take_query_field, query, &call->error));
+    PH_TRY(ph_proto_read(ph_rpc_message(call), take_query_field, query, &call->error));
     PH_TRY(ph_jobs_find(call->service->jobs, record, query->id.text, &call->error));
     if (!record->id[0] || strcmp(record->origin, PH_GRPC_ORIGIN) != 0)
         return ph_fail(&call->error, PH_NOT_FOUND,
@@ -67,12 +67,12 @@ static void put_result(ph_proto_writer *out, const ph_job_record *record, const 
 }
 
 /* It writes to `out` only if it succeeds. */
-static ph_status await_result(ph_proto_writer *out, ph_call *call, const char *id, double deadline)
+static ph_status await_result(ph_proto_writer *out, ph_rpc *call, const char *id, double deadline)
 {
     ph_jobs *jobs = call->service->jobs;
-    ph_job_wait wait = {.id = id, .wake = ph_call_wake, .user = call};
+    ph_job_wait wait = {.id = id, .wake = ph_rpc_wake, .user = call};
     PH_TRY(ph_jobs_begin_wait(jobs, &wait, &call->error));
-    const ph_status slept = ph_call_sleep(call, deadline);
+    const ph_status slept = ph_rpc_sleep(call, deadline);
     PH_TRY(ph_jobs_end_wait(jobs, &wait, &call->error));
     PH_TRY(slept);
     ph_job_record record;
@@ -104,10 +104,10 @@ static ph_status count_job_ahead(void *user, const ph_job_record *other, ph_erro
     return PH_OK;
 }
 
-ph_status ph_grpc_submit_proof(ph_call *call)
+ph_status ph_grpc_submit_proof(ph_rpc *call)
 {
     ph_job_record record;
-    PH_TRY(ph_grpc_take_submission(&record, call, ph_call_message(call), true));
+    PH_TRY(ph_grpc_take_submission(&record, call, ph_rpc_message(call), true));
     queue_count count = {.own = &record};
     PH_TRY(
         ph_jobs_visit_live(call->service->jobs, SIZE_MAX, count_job_ahead, &count, &call->error));
@@ -116,30 +116,30 @@ ph_status ph_grpc_submit_proof(ph_call *call)
     return PH_OK;
 }
 
-ph_status ph_grpc_await_proof(ph_call *call)
+ph_status ph_grpc_await_proof(ph_rpc *call)
 {
     ph_job_record record;
     job_query query;
     PH_TRY(find_queried_job(&record, &query, call));
     if (ph_record_is_live(&record) && record.scheme->deadline == PH_NO_DEADLINE)
-        PH_TRY(ph_call_mark_slow(call));
+        PH_TRY(ph_rpc_mark_slow(call));
     const double seconds = query.timeout_ms ? (double)query.timeout_ms / 1000 : INFINITY;
     return await_result(&call->reply, call, record.id, ph_monotonic_seconds() + seconds);
 }
 
-ph_status ph_grpc_prove(ph_call *call)
+ph_status ph_grpc_prove(ph_rpc *call)
 {
     ph_input_range message;
     ph_job_record record;
     ph_proto_writer result = {0};
-    PH_TRY(ph_cuzk_submission_unwrap(&message, ph_call_message(call), &call->error));
+    PH_TRY(ph_cuzk_submission_unwrap(&message, ph_rpc_message(call), &call->error));
     PH_TRY(ph_grpc_take_submission(&record, call, message, false));
     PH_TRY(await_result(&result, call, record.id, INFINITY));
     ph_proto_put_message(&call->reply, WRAPPED_RESULT, &result);
     return PH_OK;
 }
 
-ph_status ph_grpc_cancel_proof(ph_call *call)
+ph_status ph_grpc_cancel_proof(ph_rpc *call)
 {
     ph_job_record record;
     job_query query;

@@ -16,7 +16,7 @@ enum { WAKEUP, LISTENER, FIRST_CONNECTION };
 /* In seconds. */
 static const double GRACE = 1, ACCEPT_PAUSE = 0.1, LOG_INTERVAL = 10, LONGEST_POLL = 60;
 
-static void log_refusal(ph_grpc *server, const ph_address *peer, const char *cause)
+static void log_refusal(ph_grpc *server, const ph_endpoint *peer, const char *cause)
 {
     const double now = ph_monotonic_seconds();
     if (now < server->logs_from)
@@ -55,7 +55,7 @@ static bool make_room(ph_grpc *server)
 
 static void accept_connection(ph_grpc *server)
 {
-    ph_address peer = {.size = sizeof peer.socket, .text = "this machine"};
+    ph_endpoint peer = {.size = sizeof peer.socket, .text = "this machine"};
     const int socket = accept4(server->listener, (struct sockaddr *)&peer.socket, &peer.size,
                                SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (socket < 0) {
@@ -63,8 +63,8 @@ static void accept_connection(ph_grpc *server)
             server->accepts_from = ph_monotonic_seconds() + ACCEPT_PAUSE;
         return;
     }
-    if (!ph_address_path(&server->access.address)) {
-        ph_address_set_text(&peer);
+    if (!ph_endpoint_path(&server->access.address)) {
+        ph_endpoint_set_text(&peer);
         configure_tcp(socket);
     }
     const bool is_allowed = ph_grpc_admits(&server->access, &peer);

@@ -32,7 +32,7 @@ ph_h2_stream *ph_h2_stream_open(ph_h2_connection *connection, int32_t id)
     stream->id = id;
     stream->deadline = INFINITY;
     stream->stalls_at = timeout_from_now(stream);
-    ph_call_init(&stream->call, &server->service);
+    ph_rpc_init(&stream->call, &server->service);
     LIST_INSERT_HEAD(&server->streams, stream, link);
     server->stream_count++;
     connection->stream_count++;
@@ -44,9 +44,9 @@ static void mark_answered(ph_h2_stream *stream)
     stream->state = PH_ANSWERED;
     stream->stalls_at = timeout_from_now(stream);
     if (stream->has_thread)
-        ph_call_abandon(&stream->call);
+        ph_rpc_abandon(&stream->call);
     else
-        ph_call_drop_message(&stream->call);
+        ph_rpc_drop_message(&stream->call);
 }
 
 static void refuse(ph_h2_stream *stream, ph_grpc_code code, const char *message)
@@ -81,7 +81,7 @@ void ph_h2_stream_take_header(ph_h2_stream *stream, const char *name, const char
 
 void ph_h2_stream_end_headers(ph_h2_stream *stream)
 {
-    ph_call *call = &stream->call;
+    ph_rpc *call = &stream->call;
     if (stream->state != PH_RECEIVING)
         return;
     stream->method = ph_grpc_method_at(stream->path.text);
@@ -114,11 +114,11 @@ void ph_h2_stream_take_data(ph_h2_stream *stream, const uint8_t *bytes, size_t s
 static void *handle(void *user)
 {
     ph_h2_stream *stream = user;
-    ph_call *call = &stream->call;
+    ph_rpc *call = &stream->call;
     stream->status = stream->method->handle(call);
     if (stream->status == PH_OK && call->reply.has_failed)
         stream->status = ph_fail_memory(&call->error);
-    ph_call_drop_message(call);
+    ph_rpc_drop_message(call);
     stream->is_handled = true;
     eventfd_write(stream->server->wakeup, 1);
     return NULL;
@@ -126,7 +126,7 @@ static void *handle(void *user)
 
 static ph_status start_thread(ph_h2_stream *stream)
 {
-    ph_call *call = &stream->call;
+    ph_rpc *call = &stream->call;
     PH_TRY(ph_spool_finish(&call->message, &call->spool, &call->error));
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -165,7 +165,7 @@ void ph_h2_stream_free(ph_h2_stream *stream)
         pthread_join(stream->thread, NULL);
     LIST_REMOVE(stream, link);
     stream->server->stream_count--;
-    ph_call_destroy(&stream->call);
+    ph_rpc_destroy(&stream->call);
     free(stream);
 }
 

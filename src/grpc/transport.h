@@ -39,7 +39,7 @@ typedef struct ph_h2_stream {
     pthread_t thread;
     atomic_bool is_handled;
     ph_status status;
-    ph_call call;
+    ph_rpc call;
     size_t sent; /* Bytes of the reply, with its prefix. */
 } ph_h2_stream;
 

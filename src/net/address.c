@@ -49,7 +49,7 @@ bool ph_names_loopback(const char *authority)
            (strcasecmp(parts.host, "localhost") == 0 || is_loopback_ip(parts.host));
 }
 
-void ph_address_set_text(ph_address *address)
+void ph_endpoint_set_text(ph_endpoint *address)
 {
     char host[INET6_ADDRSTRLEN + 20] = "", port[8] = "";
     getnameinfo((const struct sockaddr *)&address->socket, address->size, host, sizeof host, port,
@@ -63,7 +63,7 @@ static ph_status refuse_form(const char *text, const char *usage, ph_error *erro
     return ph_fail(error, PH_BAD_ARGUMENT, "%s, not \"%s\"", usage, text);
 }
 
-ph_status ph_resolve_tcp(ph_address *address, const char *text, const char *usage, ph_error *error)
+ph_status ph_resolve_tcp(ph_endpoint *address, const char *text, const char *usage, ph_error *error)
 {
     authority_parts parts;
     if (!split_authority(&parts, text) || !parts.port)
@@ -80,14 +80,14 @@ ph_status ph_resolve_tcp(ph_address *address, const char *text, const char *usag
     while (choice && choice->ai_family != AF_INET)
         choice = choice->ai_next;
     choice = choice ? choice : found;
-    *address = (ph_address){.size = choice->ai_addrlen};
+    *address = (ph_endpoint){.size = choice->ai_addrlen};
     memcpy(&address->socket, choice->ai_addr, choice->ai_addrlen);
     freeaddrinfo(found);
-    ph_address_set_text(address);
+    ph_endpoint_set_text(address);
     return PH_OK;
 }
 
-ph_status ph_resolve(ph_address *address, const char *text, const char *usage, ph_error *error)
+ph_status ph_resolve(ph_endpoint *address, const char *text, const char *usage, ph_error *error)
 {
     static const char SCHEME[] = "unix:";
     if (strncmp(text, SCHEME, strlen(SCHEME)) != 0)
@@ -103,14 +103,14 @@ ph_status ph_resolve(ph_address *address, const char *text, const char *usage, p
                        "the path of a socket may have %zu bytes, and %s has %zu",
                        sizeof name.sun_path - 1, path, strlen(path));
     memcpy(name.sun_path, path, strlen(path));
-    *address = (ph_address){.size = sizeof name};
+    *address = (ph_endpoint){.size = sizeof name};
     memcpy(&address->socket, &name, sizeof name);
     snprintf(address->text, sizeof address->text, "%s%s%s", SCHEME, *path == '/' ? "//" : "",
              name.sun_path);
     return PH_OK;
 }
 
-const char *ph_address_path(const ph_address *address)
+const char *ph_endpoint_path(const ph_endpoint *address)
 {
     const struct sockaddr_un *name = (const struct sockaddr_un *)&address->socket;
     return name->sun_family == AF_UNIX ? name->sun_path : NULL;

@@ -6,26 +6,26 @@
 
 enum { SOCKET_MODE = 0660, FOLDER_MODE = 0755 };
 
-static int open_socket(const ph_address *address)
+static int open_socket(const ph_endpoint *address)
 {
     return socket(address->socket.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
 static bool bind_and_listen(const ph_listener *listener)
 {
-    const ph_address *address = &listener->address;
+    const ph_endpoint *address = &listener->address;
     return bind(listener->socket, (const struct sockaddr *)&address->socket, address->size) == 0 &&
            listen(listener->socket, SOMAXCONN) == 0;
 }
 
 static ph_status listen_on_port(ph_listener *listener, ph_error *error)
 {
-    ph_address *address = &listener->address;
+    ph_endpoint *address = &listener->address;
     if (setsockopt(listener->socket, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         !bind_and_listen(listener) ||
         getsockname(listener->socket, (struct sockaddr *)&address->socket, &address->size) != 0)
         return ph_fail_system(error, errno, "listen on", address->text);
-    ph_address_set_text(address);
+    ph_endpoint_set_text(address);
     return PH_OK;
 }
 
@@ -40,9 +40,9 @@ static ph_status create_folders(const char *path, ph_error *error)
     return PH_OK;
 }
 
-static ph_status remove_stale_socket(const ph_address *address, ph_error *error)
+static ph_status remove_stale_socket(const ph_endpoint *address, ph_error *error)
 {
-    const char *path = ph_address_path(address);
+    const char *path = ph_endpoint_path(address);
     struct stat file;
     if (lstat(path, &file) != 0)
         return PH_OK;
@@ -75,12 +75,12 @@ static ph_status listen_on_path(ph_listener *listener, const char *path, ph_erro
     return PH_OK;
 }
 
-ph_status ph_listen(ph_listener *listener, const ph_address *address, ph_error *error)
+ph_status ph_listen(ph_listener *listener, const ph_endpoint *address, ph_error *error)
 {
     *listener = (ph_listener){.socket = open_socket(address), .address = *address};
     if (listener->socket < 0)
         return ph_fail_system(error, errno, "listen on", address->text);
-    const char *path = ph_address_path(address);
+    const char *path = ph_endpoint_path(address);
     const ph_status status =
         path ? listen_on_path(listener, path, error) : listen_on_port(listener, error);
     if (status != PH_OK)
@@ -92,7 +92,7 @@ void ph_listener_close(ph_listener *listener)
 {
     if (listener->socket < 0)
         return;
-    const char *path = ph_address_path(&listener->address);
+    const char *path = ph_endpoint_path(&listener->address);
     struct stat file;
     if (path && lstat(path, &file) == 0 && file.st_dev == listener->file.st_dev &&
         file.st_ino == listener->file.st_ino)

@@ -77,7 +77,7 @@ ph_status ph_networks_parse(ph_networks *networks, const char *text, ph_error *e
     return networks->count ? PH_OK : ph_fail(error, PH_BAD_ARGUMENT, "the list is empty");
 }
 
-bool ph_networks_contain(const ph_networks *networks, const ph_address *peer)
+bool ph_networks_contain(const ph_networks *networks, const ph_endpoint *peer)
 {
     struct in6_addr address;
     if (peer->socket.ss_family == AF_INET)

@@ -23,6 +23,6 @@ typedef struct {
 ph_status ph_networks_parse(ph_networks *networks, const char *text, ph_error *error);
 
 /* An IPv4 peer is only in IPv4 networks, even if it came to an IPv6 socket. */
-bool ph_networks_contain(const ph_networks *networks, const ph_address *peer);
+bool ph_networks_contain(const ph_networks *networks, const ph_endpoint *peer);
 
 #endif

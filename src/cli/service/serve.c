@@ -84,7 +84,7 @@ static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error 
 static ph_status listen_for_http(ph_listener *listener, const char *text, bool has_token,
                                  ph_error *error)
 {
-    ph_address address;
+    ph_endpoint address;
     PH_TRY(ph_resolve_tcp(&address, text,
                           "--listen takes HOST:PORT, such as 127.0.0.1:8716 or [::1]:8716", error));
     if (!has_token && !ph_names_loopback(address.text))
