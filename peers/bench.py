@@ -32,7 +32,9 @@ CIRCUITS = {
     "growth": tuple(f"dense-{bits}" for bits in range(12, 25, 2)),
     "filecoin-proofs": ("2KiB", "parameters"),
     "filecoin-proofs-snap": ("snap-2KiB", "snap-parameters"),
+    "filecoin-proofs-winning": ("winning-32GiB",),
     "bellperson": ("32GiB",),
+    "bellperson-window": ("window-32GiB",),
     "story": ("2KiB",),
     "story-32GiB": ("32GiB",),
     "service": ("authV2",),
@@ -44,7 +46,8 @@ CIRCUITS = {
 AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service")
 SUMMARISED_BY_ASSAY = ("service", "pipeline", "workers", "boundary", *AGAINST_AN_EARLIER_BUILD)
 WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth")
-DENSE_32_GIB_BYTES = 21 << 30
+NEEDED_GIB = {"32GiB": 21, "window-32GiB": 14}
+WINDOW_SECTORS = 1024  # bellperson would need 25 GiB for all 2,349.
 
 
 def link(target: Path, name: Path) -> None:
@@ -55,8 +58,9 @@ def link(target: Path, name: Path) -> None:
 def provide(peer: str) -> str | None:
     """Puts the peer's program on the plans' PATH, or says what is missing."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if "32GiB" in CIRCUITS[peer] and memory < DENSE_32_GIB_BYTES:
-        return f"it needs {DENSE_32_GIB_BYTES >> 30} GiB of memory"
+    for circuit, needed in NEEDED_GIB.items():
+        if circuit in CIRCUITS[peer] and memory < needed << 30:
+            return f"it needs {needed} GiB of memory"
     if peer in WITHOUT_A_PEER:
         return None
     if peer.startswith(("filecoin-proofs", "bellperson")):
@@ -100,6 +104,16 @@ def prepare(name: str) -> None:
     elif name == "snap-parameters":
         shutil.rmtree(WORK / "parameters", ignore_errors=True)
         proofhouse("filecoin", "setup", "--kind=snap", "2KiB", WORK / "parameters")
+    elif name == "winning-32GiB":
+        proofhouse("filecoin", "sample", "--kind=winning", "32GiB", WORK / f"{name}.json")
+        shutil.rmtree(WORK / "parameters", ignore_errors=True)
+        proofhouse("filecoin", "setup", "--kind=winning", "32GiB", WORK / "parameters")
+    elif name == "window-32GiB":
+        path = WORK / f"{name}.json"
+        proofhouse("filecoin", "sample", "--kind=window", "32GiB", path)
+        request = json.loads(path.read_text())
+        del request["vanilla_proofs"][WINDOW_SECTORS:]
+        path.write_text(json.dumps(request))
     else:
         prepare_circom(name)
 

@@ -12,7 +12,7 @@ file(GLOB parsers CONFIGURE_DEPENDS ${src}/api/*.c ${src}/circom/*.c ${src}/base
      ${src}/base/arguments.c ${src}/base/unicode.c
      ${src}/field/numeral.c ${src}/filecoin/base64.c ${src}/filecoin/json_tree.c
      ${src}/filecoin/params.c ${src}/filecoin/request.c ${src}/filecoin/porep/phase1_*.c ${src}/filecoin/points.c
-     ${src}/filecoin/bincode.c ${src}/filecoin/snap/decode.c)
+     ${src}/filecoin/bincode.c ${src}/filecoin/post/decode.c ${src}/filecoin/snap/decode.c)
 set_source_files_properties(${parsers} TARGET_DIRECTORY ph_objects
                             PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
@@ -48,6 +48,7 @@ ph_add_fuzzer(proof 1200)
 ph_add_fuzzer(public 1000)
 ph_add_fuzzer(numeral 50000)
 ph_add_fuzzer(phase1 2000)
+ph_add_fuzzer(post 5000)
 ph_add_fuzzer(snap 20000)
 ph_add_fuzzer(base64 100000)
 ph_add_fuzzer(params 2000)

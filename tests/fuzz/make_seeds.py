@@ -43,6 +43,14 @@ def filecoin_seeds():
     yield "arguments", "filecoin-sample", b"proofhouse\nfilecoin\nsample\n2KiB\n-"
 
 
+def post_seeds():
+    for name in ("window-full", "window-v1-second", "winning"):
+        request = json.loads(filecoin.SEALED.with_name(f"{name}.json").read_bytes())
+        proofs = list(map(base64.b64decode, request["vanilla_proofs"]))
+        header = bytes([request["registered_proof"], request["partition_index"], len(proofs)])
+        yield "post", name, header + bytes.fromhex(request["randomness"]) + b"".join(proofs)
+
+
 def snap_seeds():
     request = json.loads(filecoin.SEALED.with_name("snap-2KiB.json").read_bytes())
     commitments = "".join(request[f"comm_{tree}"] for tree in ("r_old", "d_new", "r_new"))
@@ -66,6 +74,7 @@ def farm_seeds():
 def seeds():
     yield from farm_seeds()
     yield from filecoin_seeds()
+    yield from post_seeds()
     yield from snap_seeds()
     for curve in CURVES:
         for target, name in SAMPLE_FILES.items():
