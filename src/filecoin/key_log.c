@@ -48,18 +48,32 @@ static bool log_key(const ph_input *file, const char *name, const ph_filecoin_ki
     return false;
 }
 
+/* A request picks its key by exactly this name. */
+static bool find_name(const ph_filecoin_kind **kind, const ph_sector **sector, const char *name)
+{
+    char *expected = NULL;
+    ph_error ignored;
+    const bool is_exact =
+        ph_filecoin_key_named(kind, sector, name) &&
+        ph_filecoin_key_path(&expected, *kind, *sector, "", "params", &ignored) == PH_OK &&
+        strcmp(expected, name) == 0;
+    free(expected);
+    return is_exact;
+}
+
 static void note_file(folder_keys *keys, const ph_input *file, const char *name)
 {
     const ph_filecoin_kind *kind = NULL;
     const ph_sector *sector = NULL;
+    const bool is_picked = find_name(&kind, &sector, name);
     /* Filecoin publishes keys for other circuits too, whose names also start with its version. */
-    if (!ph_filecoin_key_named(&kind, &sector, name) && strncmp(name, "v28-", 4) != 0)
+    if (!kind && strncmp(name, "v28-", 4) != 0)
         kind = ph_filecoin_kind_of_key(file);
     if (!kind)
         return;
     keys->has_any = true;
     keys->has_unpublished |= !log_key(file, name, kind, sector);
-    for (size_t k = 0; sector && k < MOST_KINDS && ph_filecoin_kinds[k]; k++) {
+    for (size_t k = 0; is_picked && k < MOST_KINDS && ph_filecoin_kinds[k]; k++) {
         if (ph_filecoin_kinds[k] == kind)
             keys->sizes[k] |= 1U << (sector - ph_sectors);
     }
@@ -73,10 +87,12 @@ static void note_entry(folder_keys *keys, const char *folder, const char *name)
         stat(path, &about) != 0 || !S_ISREG(about.st_mode))
         return;
     ph_input file;
+    const ph_filecoin_kind *kind = NULL;
+    const ph_sector *sector = NULL;
     ph_error error;
     if (ph_input_open(&file, path, &error) == PH_OK)
         note_file(keys, &file, name);
-    else
+    else if (find_name(&kind, &sector, name))
         ph_log("warning: %s", error.message);
     ph_input_close(&file);
 }

@@ -150,10 +150,11 @@ class StartUp(PublishedTest):
     def test_keys_under_other_names(self):
         moved = self.params.rename(self.cache / key_name("8MiB", "params"))
         self.assertIn("published 2KiB PoRep key has the name of the 8MiB PoRep key", self.log()[0])
-        moved = moved.rename(self.cache / "seal.params")
-        published, missing = self.log()
-        self.assertEqual(published, "the 2KiB PoRep key is published: seal.params")
-        self.assertIn("no key has Filecoin's name", missing)
+        for name in ("seal.params", f"old-{self.params.name}"):
+            moved = moved.rename(self.cache / name)
+            published, missing = self.log()
+            self.assertEqual(published, f"the 2KiB PoRep key is published: {name}")
+            self.assertIn("no key has Filecoin's name", missing)
         moved.rename(self.cache / "v28-another-circuit.params")
         self.assertEqual(self.log(), [])
 
