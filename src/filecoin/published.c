@@ -135,7 +135,7 @@ static ph_status expect_published(const ph_input *file, const ph_filecoin_kind *
 {
     ph_key_origin origin;
     PH_TRY(ph_key_origin_read(&origin, file, &job->error));
-    if (origin.kind != kind || origin.sector != sector)
+    if (!origin.kind || origin.kind != kind || origin.sector != sector)
         return ph_fail(&job->error, PH_BAD_KEY,
                        "%s is not the published %s key for %s sectors, which " VARIABLE
                        " requires. It is for development, or is damaged.",

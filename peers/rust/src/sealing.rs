@@ -26,7 +26,7 @@ fn prover_id(miner: Option<&str>) -> Result<[u8; 32]> {
     Ok(std::array::from_fn(|_| {
         let low = (rest & 0x7f) as u8;
         rest >>= 7;
-        low | u8::from(rest != 0) << 7
+        low | (u8::from(rest != 0) << 7)
     }))
 }
 

@@ -1,5 +1,6 @@
 #include "filecoin/porep/graph.h"
 
+#include <assert.h>
 #include <sodium.h>
 
 enum {
@@ -75,9 +76,11 @@ static void chacha8_block(uint32_t block[CHACHA_WORDS], const ph_graph *graph, u
 static uint32_t sample_parent(uint32_t node, uint64_t first_draw, uint64_t second_draw)
 {
     const uint64_t place = (uint64_t)node * SAMPLED_PARENTS;
-    const unsigned bucket = 1 + (unsigned)(first_draw % ph_bit_length(place - 1));
+    const unsigned bucket_count = 1 + ph_bit_length((place - 1) / 2); /* log2, rounded up. */
+    const unsigned bucket = 1 + (unsigned)(first_draw % bucket_count);
     const uint64_t farthest = ph_min(place, ph_power_of_two(bucket));
     const uint64_t nearest = ph_max(2, farthest / 2);
+    assert(nearest <= farthest);
     const uint64_t distance = nearest + second_draw % (farthest - nearest + 1);
     return (uint32_t)((place - distance) / SAMPLED_PARENTS);
 }
