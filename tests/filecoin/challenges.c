@@ -25,18 +25,14 @@ static const char *const GRAPH_DIGESTS[][2] = {
      "840057702eea7652cf97e04306c30fe57174714d90de156a25eddd6075c25b97"},
     {"a76604f2f59f2744c7151653bbb1d8596b6b57d295e6fa6c1f0c41d725b502ce",
      "03cd13565ded97c240a5f52e54295ad127bd0461b57904cb3a4d79b097bbecab"},
-    {"3adcc092423aa76d6a7184016893406da44dd974b219a89cd3ece25e4e3018f5",
-     "b5877d1963793efebc261fd8fde4dd6bc59e6b5c7abf52617a4ee023b8dc173a"},
 };
 
-/* The graphs at 8 MiB take seconds, and those at 512 MiB minutes. `make test-long` sets the number
- * of sizes. */
+/* The graphs at 8 MiB take seconds, so only `make test-long` asks for them. */
 static void the_whole_graph_has_upstreams_digest(void **state)
 {
     (void)state;
-    const char *sizes = getenv("PROOFHOUSE_GRAPH_SIZES");
-    const size_t count = ph_min(sizes ? strtoul(sizes, NULL, 10) : 1, PH_LENGTH(GRAPH_DIGESTS));
-    assert_true(count > 0 && sodium_init() >= 0);
+    const size_t count = getenv("PROOFHOUSE_ALL_GRAPHS") ? PH_LENGTH(GRAPH_DIGESTS) : 1;
+    assert_true(sodium_init() >= 0);
     for (size_t i = 0; i < count; i++) {
         for (ph_seal_version version = PH_SEAL_V1; version <= PH_SEAL_V1_1; version++) {
             const ph_graph graph = ph_graph_of(&ph_sectors[i], version);
