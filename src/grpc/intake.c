@@ -61,7 +61,7 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
                                   const ph_cuzk_submission *submission, bool is_detached)
 {
     const ph_cuzk_kind *kind = submission->kind;
-    if (kind->priority < PH_HIGH)
+    if (!ph_cuzk_is_post(kind))
         PH_TRY(ph_rpc_mark_slow(call));
     ph_cuzk_digest digest;
     PH_TRY(ph_cuzk_submission_digest(&digest, submission, &call->error));

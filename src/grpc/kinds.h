@@ -28,6 +28,11 @@ typedef struct {
 
 extern const ph_cuzk_kind ph_cuzk_kinds[PH_CUZK_KIND_COUNT];
 
+static inline bool ph_cuzk_is_post(const ph_cuzk_kind *kind)
+{
+    return kind == &ph_cuzk_kinds[PH_CUZK_WINDOW] || kind == &ph_cuzk_kinds[PH_CUZK_WINNING];
+}
+
 typedef struct {
     char id[24];                 /* Such as "porep-32g". */
     char key_name[NAME_MAX + 1]; /* Its file's name, without the extension. */

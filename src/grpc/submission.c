@@ -126,10 +126,11 @@ static ph_status set_proofs(ph_cuzk_submission *submission, ph_input_range singl
     return PH_OK;
 }
 
-static ph_status read_submission(ph_cuzk_submission *submission, ph_error *error)
+static ph_status read_submission(ph_cuzk_submission *submission, ph_input_range message,
+                                 ph_error *error)
 {
     reading read = {.submission = submission};
-    PH_TRY(ph_proto_read(submission->message, take_field, &read, error));
+    PH_TRY(ph_proto_read(message, take_field, &read, error));
     const ph_cuzk_kind *kind = submission->kind;
     ph_filecoin_request *request = &submission->request;
     if (!kind)
@@ -137,10 +138,11 @@ static ph_status read_submission(ph_cuzk_submission *submission, ph_error *error
     PH_TRY(ph_filecoin_kind_parse(&request->kind, kind->name, error));
     PH_TRY(set_priority(submission, read.priority, error));
     PH_TRY(set_proofs(submission, read.single_proof, error));
+    /* proto3 leaves out the number of sector 0. */
+    request->has_sector_number = !ph_cuzk_is_post(kind);
     if (kind != &ph_cuzk_kinds[PH_CUZK_POREP])
         return ph_request_sector(&submission->sector, request, kind->types, kind->type_count,
                                  error);
-    request->has_sector_number = true; /* proto3 leaves out the number of sector 0. */
     if (request->miner == 0)
         return ph_fail(error, PH_BAD_INPUT,
                        "miner_id is missing, and a PoRep cannot be checked without it");
@@ -150,10 +152,10 @@ static ph_status read_submission(ph_cuzk_submission *submission, ph_error *error
 ph_status ph_cuzk_submission_read(ph_cuzk_submission *submission, ph_input_range message,
                                   ph_error *error)
 {
-    *submission = (ph_cuzk_submission){
-        .message = message, .proofs = malloc(PH_MOST_CUZK_PROOFS * sizeof(ph_input_range))};
+    *submission =
+        (ph_cuzk_submission){.proofs = malloc(PH_MOST_CUZK_PROOFS * sizeof(ph_input_range))};
     const ph_status status =
-        submission->proofs ? read_submission(submission, error) : ph_fail_memory(error);
+        submission->proofs ? read_submission(submission, message, error) : ph_fail_memory(error);
     if (status != PH_OK)
         ph_cuzk_submission_free(submission);
     return status;
@@ -183,22 +185,43 @@ ph_status ph_cuzk_submission_unwrap(ph_input_range *inner, ph_input_range messag
     return inner->input ? PH_OK : ph_fail(error, PH_BAD_INPUT, "submit is missing");
 }
 
+static ph_status hash_bytes(void *state, const void *bytes, size_t size, ph_error *error)
+{
+    (void)error;
+    crypto_generichash_update(state, bytes, size);
+    return PH_OK;
+}
+
+static ph_status hash_proof(crypto_generichash_state *state, ph_input_range proof, ph_error *error)
+{
+    uint8_t block[16 << 10];
+    ph_status status = hash_bytes(state, &proof.size, sizeof proof.size, error);
+    for (uint64_t done = 0; done < proof.size && status == PH_OK; done += sizeof block) {
+        const size_t size = ph_min(sizeof block, proof.size - done);
+        status = ph_input_read(proof.input, block, proof.offset + done, size, error);
+        if (status == PH_OK)
+            status = hash_bytes(state, block, size, error);
+    }
+    sodium_memzero(block, sizeof block);
+    return status;
+}
+
+/* It hashes the values and not the message, because a client may write the fields in any order. A
+ * request file with no vanilla proofs stands for the small fields. */
 ph_status ph_cuzk_submission_digest(ph_cuzk_digest *digest, const ph_cuzk_submission *submission,
                                     ph_error *error)
 {
-    const ph_input_range message = submission->message;
-    uint8_t block[16 << 10], hash[sizeof digest->text / 2];
+    const char *id = submission->request_id.text;
+    uint8_t hash[sizeof digest->text / 2];
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, sizeof hash);
-    ph_status status = PH_OK;
-    for (uint64_t done = 0; done < message.size && status == PH_OK; done += sizeof block) {
-        const size_t size = ph_min(sizeof block, message.size - done);
-        status = ph_input_read(message.input, block, message.offset + done, size, error);
-        if (status == PH_OK)
-            crypto_generichash_update(&state, block, size);
-    }
-    sodium_memzero(block, sizeof block);
+    crypto_generichash_update(&state, (const uint8_t *)id, strlen(id) + 1);
+    crypto_generichash_update(&state, &(uint8_t){(uint8_t)submission->priority}, 1);
+    PH_TRY(ph_request_write((ph_byte_sink){hash_bytes, &state}, &submission->request, NULL, 0,
+                            false, error));
+    for (size_t i = 0; i < submission->proof_count; i++)
+        PH_TRY(hash_proof(&state, submission->proofs[i], error));
     crypto_generichash_final(&state, hash, sizeof hash);
     sodium_bin2hex(digest->text, sizeof digest->text, hash, sizeof hash);
-    return status;
+    return PH_OK;
 }

@@ -10,7 +10,6 @@ enum { PH_MOST_CUZK_PROOFS = 4096 };
 
 /* It borrows its message. */
 typedef struct {
-    ph_input_range message;
     ph_proto_name request_id;
     const ph_cuzk_kind *kind; /* Null if the message names none. */
     ph_priority priority;
@@ -35,7 +34,7 @@ typedef struct {
     char text[65];
 } ph_cuzk_digest;
 
-/* A hash of the whole message, so requests that share only their id differ. */
+/* A hash of the request id, the priority and all that is to be proved. */
 ph_status ph_cuzk_submission_digest(ph_cuzk_digest *digest, const ph_cuzk_submission *submission,
                                     ph_error *error);
 

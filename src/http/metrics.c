@@ -71,6 +71,8 @@ static void print_clients(FILE *out, ph_http *http)
                  "Open connections.");
     print_single(out, "proofhouse_waiting_requests", "gauge", http->waiting,
                  "Requests with wait=1 that have no reply yet.");
+    print_single(out, "proofhouse_job_waits", "gauge", ph_jobs_count_waits(http->jobs),
+                 "Clients that are waiting for a job to end, over HTTP or gRPC.");
     const family refusals = declare(out, "proofhouse_refusals_total", "counter", "code",
                                     "Requests that were answered with an error.");
     for (ph_problem problem = PH_NO_PROBLEM + 1; problem < PH_PROBLEM_COUNT; problem++)

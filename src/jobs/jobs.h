@@ -61,6 +61,7 @@ typedef struct ph_job_wait {
 ph_status ph_jobs_begin_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error);
 /* Fails with PH_STOPPING if the wait was woken while its job was still live. */
 ph_status ph_jobs_end_wait(ph_jobs *jobs, ph_job_wait *wait, ph_error *error);
+size_t ph_jobs_count_waits(ph_jobs *jobs);
 /* Wakes every wait, now and from now on. */
 void ph_jobs_interrupt_waits(ph_jobs *jobs);
 

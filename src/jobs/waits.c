@@ -59,6 +59,16 @@ void ph_jobs_wake_waits(ph_jobs *jobs, const char *id)
     }
 }
 
+size_t ph_jobs_count_waits(ph_jobs *jobs)
+{
+    size_t count = 0;
+    pthread_mutex_lock(&jobs->lock);
+    for (const ph_job_wait *wait = LIST_FIRST(&jobs->waits); wait; wait = LIST_NEXT(wait, link))
+        count++;
+    pthread_mutex_unlock(&jobs->lock);
+    return count;
+}
+
 void ph_jobs_interrupt_waits(ph_jobs *jobs)
 {
     pthread_mutex_lock(&jobs->lock);
