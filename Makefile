@@ -11,7 +11,7 @@ BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-
 	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev libnghttp2-dev libnanopb-dev \
 	opencl-c-headers
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server \
-	pocl-opencl-icd ocl-icd-libopencl1
+	pocl-opencl-icd ocl-icd-libopencl1 golang-go:go python3-h2
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.
@@ -44,7 +44,7 @@ test: with-tests
 	$(call run_tests,$(RELEASE))
 
 test-peers: all
-	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev
+	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go
 	$(call unittest,tests/peers)
 
 test-sanitizers:
@@ -70,7 +70,7 @@ test-long: with-tests
 
 lint:
 	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \
-		python3-venv golang-go:go
+		python3-venv
 	@scripts/lint $(BUILD)/lint
 
 bench: with-tests

@@ -71,7 +71,26 @@ def farm_seeds():
     yield "farm", "subject", b"farm.work.low.front.job.0"
 
 
+def grpc_seeds():
+    small = b"\x0a\x02id\x20\x0a\x28\x03\xa0\x01\x07\xa8\x01\xe8\x07\xb2\x01\x20" + bytes(32)
+    for kind in range(1, 5):
+        submit = bytes([0x10, kind]) + small + b"\x52\x01a\x5a\x02bc\x5a\x01d"
+        message = bytes([0x0A, len(submit)]) + submit
+        yield "grpc", f"kind-{kind}", struct.pack(">BI", 0, len(message)) + message
+    yield "grpc", "timeout", b"1799998m"
+    yield "grpc", "type", b"application/grpc+proto"
+    yield "grpc", "networks", b"192.0.2.0/24, 2001:db8::/32,127.0.0.1"
+    config = (
+        b'[daemon]\nlisten = "127.0.0.1:9820" # A comment.\n[gpus]\ndevices = [0,\n 1_0]\n',
+        b"memory = { total_budget = '200GiB', 'safety_margin' = \"\\u0035MB\" }\n",
+        b"pipeline.enabled = true\n[scheduler]\nmax_batch_size = 0x2\nother = [[1.5]]\n",
+    )
+    for k, text in enumerate(config):
+        yield "cuzk_config", str(k), text
+
+
 def seeds():
+    yield from grpc_seeds()
     yield from farm_seeds()
     yield from filecoin_seeds()
     yield from post_seeds()

@@ -39,6 +39,7 @@ type requestFile struct {
 	RegisteredProof uint64 `json:"registered_proof"`
 	Miner           uint64
 	SectorNumber    uint64 `json:"sector_number"`
+	PartitionIndex  uint32 `json:"partition_index"`
 	Randomness      hexBytes
 	CommROld        hexBytes `json:"comm_r_old"`
 	CommRNew        hexBytes `json:"comm_r_new"`
@@ -48,8 +49,8 @@ type requestFile struct {
 
 var sectorSizes = [...]uint64{2 << 10, 8 << 20, 512 << 20, 32 << 30, 64 << 30}
 
-// curioFields gives the fields that Curio sets for such a proof. It sends every partition of a
-// WindowPoSt as partition 0, so all of one deadline's have the same request id.
+// curioFields gives the fields that Curio sets for such a proof. It proves each partition of a
+// deadline as a WindowPoSt of its own, with the index 0, so they all have the same request id.
 func curioFields(r requestFile) (map[string]any, error) {
 	fields := map[string]any{
 		"registered_proof": r.RegisteredProof,
@@ -70,8 +71,8 @@ func curioFields(r requestFile) (map[string]any, error) {
 		fields["sector_number"], fields["comm_r_old"] = r.SectorNumber, r.CommROld
 		fields["comm_r_new"], fields["comm_d_new"] = r.CommRNew, r.CommDNew
 	case "window":
-		describe("WINDOW", "HIGH", fmt.Sprintf("wdpost-%d-0-%d", r.Miner, start))
-		fields["randomness"] = r.Randomness
+		describe("WINDOW", "HIGH", fmt.Sprintf("wdpost-%d-%d-%d", r.Miner, r.PartitionIndex, start))
+		fields["randomness"], fields["partition_index"] = r.Randomness, r.PartitionIndex
 	case "winning":
 		describe("WINNING", "CRITICAL", fmt.Sprintf("winpost-%d-%x", r.Miner, start))
 		fields["randomness"] = r.Randomness
