@@ -12,10 +12,13 @@ static double dealt_out;
 static unsigned threads = 1;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses this name.
-void __wrap_ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context);
+void __wrap_ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context,
+                        const atomic_bool *is_paused);
 
-void __wrap_ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context)
+void __wrap_ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context,
+                        const atomic_bool *is_paused)
 {
+    (void)is_paused;
     double busy_until[PH_MOST_THREADS] = {0};
     double last = 0;
     threads = ph_pool_threads(pool);

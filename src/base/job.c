@@ -48,7 +48,7 @@ static void run_task(void *context, uint64_t index, unsigned worker)
 ph_status ph_job_run(ph_job *job, uint64_t count, ph_task *task, void *context)
 {
     batch tasks = {job, task, context, PTHREAD_MUTEX_INITIALIZER, NONE_FAILED, PH_OK};
-    ph_pool_run(job->pool, count, run_task, &tasks);
+    ph_pool_run(job->pool, count, run_task, &tasks, job->is_paused);
     pthread_mutex_destroy(&tasks.lock);
     return tasks.status == PH_OK ? ph_job_poll(job) : tasks.status;
 }
@@ -96,6 +96,7 @@ ph_job ph_job_within(ph_job *parent)
 {
     return (ph_job){.pool = parent->pool,
                     .watcher = {.progress = poll_parent, .user = parent},
+                    .is_paused = parent->is_paused,
                     .is_lean = parent->is_lean};
 }
 

@@ -23,6 +23,9 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     ph_watcher watcher;
+    /* Optional, as in ph_pool_run. Whoever sets it makes the watcher's `progress` wait meanwhile.
+     * So poll every few hundredths of a second, and never while holding a lock. */
+    const atomic_bool *is_paused;
     uint64_t memory_limit; /* For the whole process, or zero. See limit.h. */
     bool is_lean;          /* Operations give up a little speed for less memory. */
     ph_error error;

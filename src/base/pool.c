@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -12,6 +11,7 @@ typedef struct run {
     ph_pool_task *task;
     void *context;
     uint64_t count;
+    const atomic_bool *is_paused; /* Or null. */
     atomic_uint_fast64_t next_index;
     unsigned helpers; /* Pool threads now inside this run. */
     struct run *next;
@@ -32,16 +32,24 @@ struct ph_pool {
     helper helpers[];
 };
 
+static bool is_run_paused(const run *work)
+{
+    return work->is_paused && atomic_load(work->is_paused);
+}
+
 static void work_on(run *work, unsigned worker)
 {
-    for (uint64_t index; (index = atomic_fetch_add(&work->next_index, 1)) < work->count;)
+    for (uint64_t index; (index = atomic_fetch_add(&work->next_index, 1)) < work->count;) {
         work->task(work->context, index, worker);
+        if (worker > 0 && is_run_paused(work))
+            return;
+    }
 }
 
 static run *find_unfinished(const ph_pool *pool)
 {
     run *work = pool->runs;
-    while (work && atomic_load(&work->next_index) >= work->count)
+    while (work && (atomic_load(&work->next_index) >= work->count || is_run_paused(work)))
         work = work->next;
     return work;
 }
@@ -122,9 +130,10 @@ static run **link_to(ph_pool *pool, const run *work)
     return link;
 }
 
-void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context)
+void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context,
+                 const atomic_bool *is_paused)
 {
-    run work = {.task = task, .context = context, .count = count};
+    run work = {.task = task, .context = context, .count = count, .is_paused = is_paused};
     if (count <= 1 || pool->helper_count == 0) {
         work_on(&work, 0);
         return;
@@ -140,6 +149,13 @@ void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *contex
     *link_to(pool, &work) = work.next;
     while (work.helpers > 0)
         pthread_cond_wait(&pool->helper_left, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void ph_pool_resume(ph_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->run_added);
     pthread_mutex_unlock(&pool->lock);
 }
 

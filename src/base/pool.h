@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 enum { PH_MOST_THREADS = 1024 };
@@ -19,8 +20,14 @@ ph_status ph_pool_create(ph_pool **out, unsigned threads, ph_error *error);
 
 unsigned ph_pool_threads(const ph_pool *pool);
 
-/* Runs `task` for each index below `count`, starting them in order, and waits for all. */
-void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context);
+/* Runs `task` for each index below `count`, starting them in order, and waits for all. While
+ * `is_paused`, which may be null, is set, the pool's threads start none of these tasks. The calling
+ * thread ignores the flag, so it must do its own waiting, within a task. */
+void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *context,
+                 const atomic_bool *is_paused);
+
+/* Call it after clearing a run's `is_paused`, so that the pool's threads return to that run. */
+void ph_pool_resume(ph_pool *pool);
 
 /* No run may be in progress. Accepts null. */
 void ph_pool_destroy(ph_pool *pool);

@@ -33,7 +33,7 @@ static void *run_rounds(void *context)
     for (unsigned round = 0; round < ROUNDS; round++) {
         const unsigned count = round * 7 % MOST_TASKS;
         memset(c->visits, 0, sizeof c->visits);
-        ph_pool_run(c->pool, count, visit, c);
+        ph_pool_run(c->pool, count, visit, c, NULL);
         for (unsigned i = 0; i < MOST_TASKS; i++)
             c->faults += c->visits[i] != (i < count);
     }
@@ -89,7 +89,7 @@ static void all_threads_work_at_once_and_only_the_caller_takes_signals(void **st
     ph_pool *pool = create_pool(THREADS);
     meeting m = {0};
     pthread_barrier_init(&m.everyone, NULL, THREADS);
-    ph_pool_run(pool, THREADS, meet, &m);
+    ph_pool_run(pool, THREADS, meet, &m, NULL);
     for (size_t worker = 0; worker < THREADS; worker++)
         assert_int_equal(m.blocks_signals[worker], worker != 0);
     pthread_barrier_destroy(&m.everyone);
