@@ -1,9 +1,13 @@
 /* A first pass measures the scalars, for the plan. Then, in each round, every slice of every window
  * adds one chunk of points to its buckets, while the next chunk is loaded by tasks that are small
- * enough to fill idle threads. The last round also sums the buckets. */
+ * enough to fill idle threads. The last round also sums the buckets, unless they are so many that
+ * this would be a long task, which a job could not pause in. */
 #include "kernel/msm.h"
 
 #include <assert.h>
+
+/* The most buckets of one run that a task folds at a time. */
+enum { FOLDED_PER_TASK = 1 << 13 };
 
 typedef struct {
     unsigned window;
@@ -18,6 +22,7 @@ typedef struct {
     unsigned threads;
     uint64_t block_count;
     uint64_t round; /* Loads this chunk, and adds the one before. */
+    size_t half;    /* The size of the halves that are folded next, in the widest window. */
 
     /* For each worker, an adder or a block to load through. */
     uint8_t *worker_memory;
@@ -132,28 +137,27 @@ static ph_status make_plan(msm *m, ph_job *job)
     return PH_OK;
 }
 
-static void fold_run(ph_adder *adder, size_t start, size_t half)
+/* Folds `count` buckets of each run, from its bucket `first`. */
+static void fold_runs(ph_adder *adder, ph_window window, size_t half, size_t first, size_t count)
 {
-    for (size_t i = start; i < start + half; i++) {
-        if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
-            ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
+    for (size_t start = 0; start < ph_window_buckets(window); start = 2 * ph_max(start, half)) {
+        for (size_t i = start + first; i < start + first + count; i++) {
+            if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
+                ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
+        }
     }
+    ph_adder_finish(adder);
 }
 
-/* The sum of (k + 1) * bucket[k], in batched additions.
+/* The sum of (k + 1) * bucket[k], in batched additions. Halves above `m->half` are folded already.
  *
  * Each round adds the upper half of the run at 0 to its lower half. The upper half stays behind as
  * a run of its own, which later rounds fold in the same way. In the end bucket 0 holds the sum of
  * all, and bucket 2^j the sum of those whose index has bit j. */
 static void sum_buckets(const msm *m, ph_point *sum, ph_adder *adder, ph_window window)
 {
-    const size_t count = ph_window_buckets(window);
-    for (size_t half = count / 2; half > 0; half /= 2) {
-        fold_run(adder, 0, half);
-        for (size_t start = 2 * half; start < count; start *= 2)
-            fold_run(adder, start, half);
-        ph_adder_finish(adder);
-    }
+    for (size_t half = ph_min(m->half, ph_window_buckets(window) / 2); half > 0; half /= 2)
+        fold_runs(adder, window, half, 0, half);
     ph_point parts[PH_WIDEST_WINDOW] = {0};
     unsigned shifts[PH_WIDEST_WINDOW] = {0};
     for (unsigned i = 0; i < window.width; i++) {
@@ -173,7 +177,7 @@ static void add_chunk(const msm *m, size_t slice_index, uint64_t chunk, void *me
     for (uint64_t i = part->index; i < blocks_in_chunk(m, chunk); i += plan->slices[part->window])
         ph_msm_block_add(adder, block_at(m, chunk, i), plan, part->window);
     ph_adder_finish(adder);
-    if (chunk + 1 == chunk_count(m))
+    if (chunk + 1 == chunk_count(m) && m->half <= FOLDED_PER_TASK)
         sum_buckets(m, &m->slice_sums[slice_index], adder, plan->windows[part->window]);
 }
 
@@ -196,6 +200,38 @@ static ph_status run_round_task(void *context, uint64_t index, unsigned worker, 
                              memory_of(m, worker), error);
 }
 
+static ph_status fold_piece(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)error;
+    const msm *m = context;
+    const size_t pieces = m->half / FOLDED_PER_TASK;
+    const slice *part = &m->slices[index / pieces];
+    const ph_window window = m->loader.plan.windows[part->window];
+    if (m->half < ph_window_buckets(window))
+        fold_runs(ph_adder_start(memory_of(m, worker), m->loader.kernel, part->buckets), window,
+                  m->half, index % pieces * FOLDED_PER_TASK, FOLDED_PER_TASK);
+    return PH_OK;
+}
+
+static ph_status sum_slice(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)error;
+    const msm *m = context;
+    const slice *part = &m->slices[index];
+    sum_buckets(m, &m->slice_sums[index],
+                ph_adder_start(memory_of(m, worker), m->loader.kernel, part->buckets),
+                m->loader.plan.windows[part->window]);
+    return PH_OK;
+}
+
+static ph_status sum_in_pieces(msm *m, ph_job *job)
+{
+    const size_t slices = m->loader.plan.slice_count;
+    for (; m->half > FOLDED_PER_TASK; m->half /= 2)
+        PH_TRY(ph_job_run(job, slices * (m->half / FOLDED_PER_TASK), fold_piece, m));
+    return ph_job_run(job, slices, sum_slice, m);
+}
+
 static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *job)
 {
     const ph_msm_plan *plan = &m->loader.plan;
@@ -204,11 +240,15 @@ static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *jo
     PH_TRY(ph_buffer_create(memory, arena.used, 1, &job->error));
     lay_out_rounds(m, &(ph_arena){.base = memory->data}, plan->slice_count, plan->bucket_count);
     assign_slices(m);
+    for (unsigned window = 0; window < plan->window_count; window++)
+        m->half = ph_max(m->half, ph_window_buckets(plan->windows[window]) / 2);
 
     ph_job_expect(job, m->block_count + chunk_count(m) * plan->slice_count);
     for (m->round = 0; m->round <= chunk_count(m); m->round++)
         PH_TRY(
             ph_job_run(job, slices_in_round(m) + blocks_in_chunk(m, m->round), run_round_task, m));
+    if (m->half > FOLDED_PER_TASK)
+        PH_TRY(sum_in_pieces(m, job));
     m->group->shifted_sum_var(sum, m->slice_sums, m->slice_shifts, plan->slice_count);
     return PH_OK;
 }

@@ -40,6 +40,12 @@ static big around_half(big r)
     return big_add(big_shift_down(r, 1), mod_sub(BIG(random_below(6)), BIG(2), r));
 }
 
+static big of_32_bits(big r)
+{
+    (void)r;
+    return big_uniform_below(BIG(UINT32_MAX));
+}
+
 /* In each window, every point goes to the same bucket. */
 static big all_equal(big r)
 {
@@ -185,6 +191,18 @@ static void sizes_around_a_chunk(void **state)
     use_threads(*state, 1);
     check(*state, CHUNK, bits, often_infinity);
     check(*state, CHUNK + 1, minus_ones, often_infinity);
+}
+
+/* The two windows differ in width, so the narrower starts to fold a round later. */
+static void wide_windows_are_summed_in_pieces(void **state)
+{
+    enum { COUNT = 200000 };
+    ph_msm_plan plan;
+    ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[32] = COUNT}, 1, false);
+    assert_int_equal(plan.window_count, 2);
+    assert_int_equal(ph_max(plan.windows[0].width, plan.windows[1].width), 17);
+    use_threads(*state, 1);
+    check(*state, COUNT, of_32_bits, often_infinity);
 }
 
 static void two_parts_share_one_sum(void **state)
@@ -343,5 +361,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_bytes_pass_for_points),
         cmocka_unit_test(every_poll_can_cancel),
     };
-    return RUN_ON(ON_EVERY_BACKEND | ON_BOTH_GROUPS, tests) != 0;
+    const struct CMUnitTest large[] = {cmocka_unit_test(wide_windows_are_summed_in_pieces)};
+    return RUN_ON(ON_EVERY_BACKEND | ON_BOTH_GROUPS, tests) + RUN_ON(ON_FASTEST, large) != 0;
 }
