@@ -16,6 +16,7 @@ void ph_stop_job(ph_engine_job *job, ph_status status, const ph_error *cause)
         job->unreported.in[PH_QUEUED] += ph_monotonic_seconds() - job->arrived_at;
     job->next_task = job->task_count;
     job->queued_partitions = 0;
+    job->repeats = 0;
 }
 
 void ph_cancel_job(ph_engine_job *job)
@@ -70,8 +71,9 @@ static bool can_join(const ph_engine_job *job, const ph_engine_job *first)
 static bool waits_to_fill(ph_engine *engine, const ph_engine_job *first, double now)
 {
     const double deadline = first->arrived_at + engine->settings.batch_wait;
-    if (engine->settings.batch_size == 1 || now >= deadline || ph_rank(first) >= PH_URGENT ||
-        first->submission.work != PH_PROVE)
+    if (engine->settings.batch_size == 1 || now >= deadline || first->submission.work != PH_PROVE ||
+        first->submission.priority == PH_URGENT || ph_deadline_of(first) != PH_NO_DEADLINE ||
+        ph_has_aged(first))
         return false;
     size_t members = 0;
     for (const ph_engine_job *job = engine->jobs; job; job = job->next)
@@ -89,7 +91,7 @@ static bool waits_to_fill(ph_engine *engine, const ph_engine_job *first, double 
 
 static ph_engine_job *first_in_line(ph_engine *engine, double now)
 {
-    for (unsigned rank = PH_PRIORITY_COUNT + 1; rank-- > 0;) {
+    for (unsigned rank = PH_RANK_COUNT; rank-- > 0;) {
         if (!engine->settings.are_jobs_independent && !ph_pipeline_has_room(engine, NULL, rank))
             break;
         for (ph_engine_job *job = engine->jobs; job; job = job->next) {
@@ -125,8 +127,10 @@ static bool start_task(ph_engine *engine, ph_engine_job *job, uint64_t batch, do
                                  .batch = batch,
                                  .lane = first_free_lane(engine),
                                  .was_first = is_pipeline_empty(engine, job),
+                                 .is_repeat = job->repeats > 0,
+                                 .queued_at = job->repeats > 0 ? job->gave_up_at : job->arrived_at,
                                  .admitted_at = now,
-                                 .filling_since = job->filling_since,
+                                 .filling_since = job->repeats > 0 ? 0 : job->filling_since,
                                  .next = engine->tasks};
     if (task && !job->caller_cancels)
         code = ph_start_thread(&task->thread, ph_run_task, task);
@@ -140,6 +144,7 @@ static bool start_task(ph_engine *engine, ph_engine_job *job, uint64_t batch, do
     }
     engine->tasks = task;
     job->next_task++;
+    job->repeats -= task->is_repeat;
     job->queued_partitions -= task->partitions.count;
     job->live_tasks++;
     ph_key_begin_use(job->submission.key);
@@ -150,7 +155,10 @@ static bool start_task(ph_engine *engine, ph_engine_job *job, uint64_t batch, do
 static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 {
     ph_engine_task *task = engine->tasks;
-    task->loads_key = engine->settings.keeps_keys && task->job->submission.work == PH_PROVE &&
+    const bool proves = task->job->submission.work == PH_PROVE;
+    if (proves)
+        ph_try_standby(key);
+    task->loads_key = engine->settings.keeps_keys && proves &&
                       ph_reserve_key(key, members * ph_proving_bytes_of(task->job));
     for (unsigned i = 0; i < members; i++, task = task->next)
         task->is_single_threaded = members >= ph_pool_threads(engine->settings.pool);
@@ -161,14 +169,13 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 static bool reserve_witness(ph_engine *engine, const ph_engine_job *job, unsigned proofs)
 {
     ph_key *key = job->submission.key;
-    const uint64_t proving = proofs * ph_proving_bytes_of(job);
     key->users++;
-    const bool fits = ph_reserve(engine, job->memory.witness, proving);
+    const bool fits = ph_reserve_witness(job, proofs);
     key->users--;
     if (fits || !is_idle(engine) || key->place != PH_RESIDENT)
         return fits;
     ph_key_unload(key);
-    return ph_reserve(engine, job->memory.witness, proving);
+    return ph_reserve_witness(job, proofs);
 }
 
 /* Admits as many tasks as could be proved side by side. Returns false if not even one fits. */
@@ -198,7 +205,9 @@ static bool fail_if_stuck(ph_engine *engine, ph_engine_job *job)
     if (!is_idle(engine))
         return false;
     ph_error error;
-    ph_stop_job(job, ph_refuse_for_memory(engine, ph_bytes_alone(engine, job), &error), &error);
+    const uint64_t on_standby = ph_standby_beside(engine, ph_deadline_of(job), job->memory.witness);
+    ph_stop_job(job, ph_refuse_for_memory(engine, ph_bytes_alone(engine, job), on_standby, &error),
+                &error);
     return true;
 }
 
@@ -207,7 +216,10 @@ void ph_reschedule(ph_engine *engine)
     const double now = ph_monotonic_seconds();
     engine->next_deadline = INFINITY;
     engine->lacks_memory = false;
-    for (ph_engine_job *first; !engine->lacks_memory && (first = first_in_line(engine, now));)
+    for (ph_engine_job *first; !engine->lacks_memory && (first = first_in_line(engine, now));) {
         engine->lacks_memory = !admit_batch(engine, first, now) && !fail_if_stuck(engine, first);
+        if (engine->lacks_memory)
+            ph_make_room(first, NULL);
+    }
     ph_grant_turns(engine);
 }

@@ -1,6 +1,7 @@
 /* The memory budget. A task reserves its witness when it is admitted, and the much larger memory of
  * its proof only when its turn comes. Admission always leaves room for the largest such proof, so
- * the pipeline cannot fill up with witnesses that it has no room to prove. */
+ * the pipeline cannot fill up with witnesses that it has no room to prove. A task with a deadline
+ * does not wait for proofs with a later one, so its room must be beside theirs. */
 #include "engine/state.h"
 
 #include <assert.h>
@@ -10,17 +11,23 @@ static bool is_idle(const ph_key *key)
     return key->place == PH_RESIDENT && key->users == 0;
 }
 
-static uint64_t idle_bytes(const ph_engine *engine)
+static bool is_evictable(const ph_key *key)
+{
+    return is_idle(key) && !ph_is_pinned(key);
+}
+
+static uint64_t evictable_bytes(const ph_engine *engine)
 {
     uint64_t bytes = 0;
     for (const ph_key *key = engine->keys; key; key = key->next)
-        bytes += is_idle(key) ? ph_key_footprint(key) : 0;
+        bytes += is_evictable(key) ? ph_key_footprint(key) : 0;
     return bytes;
 }
 
 static bool can_grow_by(const ph_engine *engine, uint64_t bytes)
 {
-    return engine->reserved - idle_bytes(engine) + bytes <= engine->settings.budget;
+    return engine->reserved + ph_set_aside(engine) - evictable_bytes(engine) + bytes <=
+           engine->settings.budget;
 }
 
 void ph_key_unload(ph_key *key)
@@ -43,10 +50,10 @@ void ph_key_unload(ph_key *key)
 
 static void evict_for(ph_engine *engine, uint64_t bytes)
 {
-    while (engine->reserved + bytes > engine->settings.budget) {
+    while (engine->reserved + ph_set_aside(engine) + bytes > engine->settings.budget) {
         ph_key *oldest = NULL;
         for (ph_key *key = engine->keys; key; key = key->next) {
-            if (is_idle(key) && (!oldest || key->last_use < oldest->last_use))
+            if (is_evictable(key) && (!oldest || key->last_use < oldest->last_use))
                 oldest = key;
         }
         if (!oldest)
@@ -55,32 +62,87 @@ static void evict_for(ph_engine *engine, uint64_t bytes)
     }
 }
 
-bool ph_reserve(ph_engine *engine, uint64_t bytes, uint64_t proving_bytes)
+static uint64_t held_by_later_proofs(const ph_engine *engine, ph_deadline deadline)
 {
+    uint64_t bytes = 0;
     for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
-        if (ph_is_active(task))
-            proving_bytes = ph_max(proving_bytes, ph_proving_bytes_of(task->job));
+        if (task->holds_proving_memory && ph_deadline_of(task->job) < deadline)
+            bytes += ph_proving_bytes_of(task->job);
     }
+    return bytes;
+}
+
+/* How much more the proofs may come to hold, with a new one of `bytes`. Tasks with a later deadline
+ * start no proof before that one has ended, so they need no room beside it. */
+static uint64_t room_for_proofs(const ph_engine *engine, uint64_t bytes, ph_deadline deadline)
+{
     const uint64_t held = engine->reserved_for_proving;
-    if (!can_grow_by(engine, bytes + ph_max(proving_bytes, held) - held))
+    uint64_t most = ph_max(held, bytes + held_by_later_proofs(engine, deadline));
+    for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
+        const ph_deadline its = ph_deadline_of(task->job);
+        if (ph_is_active(task) && !task->holds_proving_memory &&
+            (its >= deadline || engine->settings.are_jobs_independent))
+            most = ph_max(most, ph_proving_bytes_of(task->job) + held_by_later_proofs(engine, its));
+    }
+    return most - held;
+}
+
+static bool clear_room(ph_engine *engine, uint64_t bytes, uint64_t for_proofs)
+{
+    if (!can_grow_by(engine, bytes + for_proofs))
         return false;
     evict_for(engine, bytes);
+    return true;
+}
+
+bool ph_clear_room(ph_engine *engine, uint64_t bytes)
+{
+    return clear_room(engine, bytes, room_for_proofs(engine, 0, PH_NO_DEADLINE));
+}
+
+bool ph_reserve_check(ph_engine *engine, uint64_t bytes, ph_deadline standby)
+{
+    const uint64_t spare = ph_standby_free(engine, standby);
+    const bool may_compete = standby != PH_NO_DEADLINE || !engine->lacks_memory;
+    if (bytes > spare && !(may_compete && ph_clear_room(engine, bytes - spare)))
+        return false;
+    engine->reserved += bytes;
+    engine->reserved_for_checks[standby] += bytes;
+    return true;
+}
+
+bool ph_reserve_witness(const ph_engine_job *job, unsigned proofs)
+{
+    ph_engine *engine = job->submission.key->engine;
+    const uint64_t bytes = job->memory.witness;
+    const uint64_t spare = ph_standby_free(engine, ph_standby_of(job));
+    const uint64_t for_proofs =
+        room_for_proofs(engine, proofs * ph_proving_bytes_of(job), ph_deadline_of(job));
+    const bool fits_in_standby = spare > 0 && bytes <= spare;
+    if (!fits_in_standby && !clear_room(engine, bytes - spare, for_proofs))
+        return false;
     engine->reserved += bytes;
     return true;
 }
 
 bool ph_reserve_key(ph_key *key, uint64_t proving_bytes)
 {
+    ph_engine *engine = key->engine;
+    const ph_deadline deadline = proving_bytes > 0 ? key->info.scheme->deadline : PH_NO_DEADLINE;
     if (!key->is_loadable || key->place != PH_ON_DISK ||
-        !ph_reserve(key->engine, ph_key_footprint(key), proving_bytes))
+        !clear_room(engine, ph_key_footprint(key),
+                    room_for_proofs(engine, proving_bytes, deadline)))
         return false;
+    engine->reserved += ph_key_footprint(key);
     key->place = PH_BEING_LOADED;
     return true;
 }
 
 uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job)
 {
-    uint64_t bytes = engine->settings.overhead + job->memory.witness + ph_proving_bytes_of(job);
+    const uint64_t own = job->memory.witness + ph_proving_bytes_of(job);
+    uint64_t bytes =
+        engine->settings.overhead + own + ph_standby_beside(engine, ph_deadline_of(job), own);
     for (const ph_key *key = engine->keys; key; key = key->next)
         bytes += key->info.properties.open_bytes;
     return bytes;
@@ -90,13 +152,14 @@ uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job)
  * was admitted before, a proof always fits if no other is running. */
 bool ph_proof_fits(const ph_engine_task *task)
 {
-    return task->holds_proving_memory || task->engine->reserved_for_proving == 0 ||
-           can_grow_by(task->engine, ph_proving_bytes_of(task->job));
+    const uint64_t bytes = ph_proving_bytes_of(task->job);
+    return bytes == 0 || task->engine->reserved_for_proving == 0 ||
+           can_grow_by(task->engine, bytes);
 }
 
 void ph_reserve_proof(ph_engine_task *task)
 {
-    const uint64_t bytes = task->holds_proving_memory ? 0 : ph_proving_bytes_of(task->job);
+    const uint64_t bytes = ph_proving_bytes_of(task->job);
     evict_for(task->engine, bytes);
     task->engine->reserved += bytes;
     task->engine->reserved_for_proving += bytes;

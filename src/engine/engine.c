@@ -107,26 +107,27 @@ void ph_engine_destroy(ph_engine *engine)
     free(engine);
 }
 
-static bool reserve_for_check(ph_engine *engine, uint64_t bytes)
+/* With the lock held. Whatever uses the standby memory ends within seconds, so it is worth waiting
+ * for. */
+static bool reserve_for_check(ph_engine *engine, uint64_t bytes, ph_deadline standby)
 {
-    ph_engine_lock(engine);
-    const bool has_room = bytes == 0 || (!engine->lacks_memory && ph_reserve(engine, bytes, 0));
-    if (has_room) {
-        engine->borrowers++;
-        engine->reserved_for_checks += bytes;
+    while (!ph_reserve_check(engine, bytes, standby)) {
+        if (bytes > ph_standby_size(engine, standby))
+            return false;
+        ph_engine_wait(engine, INFINITY);
     }
-    if (has_room && bytes > 0)
-        ph_await_unmapping(engine);
-    ph_engine_unlock(engine);
-    return has_room;
+    engine->borrowers++;
+    if (bytes > 0)
+        ph_await_unmapping(engine, standby);
+    return true;
 }
 
-static void release_after_check(ph_engine *engine, uint64_t bytes)
+static void release_after_check(ph_engine *engine, uint64_t bytes, ph_deadline standby)
 {
     ph_engine_lock(engine);
     engine->borrowers--;
     engine->reserved -= bytes;
-    engine->reserved_for_checks -= bytes;
+    engine->reserved_for_checks[standby] -= bytes;
     ph_reschedule(engine);
     ph_engine_unlock(engine);
 }
@@ -138,13 +139,16 @@ ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_e
     const ph_statement_summary summary = ph_statement_summarize(statement);
     ph_task_memory memory;
     PH_TRY(scheme->estimate(&memory, key->info.opened, &summary, 1, error));
-    if (!reserve_for_check(engine, memory.checking))
+    ph_engine_lock(engine);
+    const bool has_room = reserve_for_check(engine, memory.checking, scheme->deadline);
+    ph_engine_unlock(engine);
+    if (!has_room)
         return PH_OK;
     ph_job job = {.pool = engine->serial_pool};
     const ph_status status = scheme->check(key->info.opened, statement, &job);
     if (status != PH_OK)
         *error = job.error;
-    release_after_check(engine, memory.checking);
+    release_after_check(engine, memory.checking, scheme->deadline);
     return status;
 }
 
@@ -153,15 +157,19 @@ ph_status ph_engine_pick_key(ph_key_choice *choice, ph_engine *engine, ph_statem
 {
     const uint64_t bytes = statement->scheme->picking_bytes(statement->input.size);
     if (engine->settings.overhead + bytes > engine->settings.budget)
-        return ph_refuse_for_memory(engine, engine->settings.overhead + bytes, error);
-    if (!reserve_for_check(engine, bytes))
+        return ph_refuse_for_memory(engine, engine->settings.overhead + bytes, 0, error);
+    ph_engine_lock(engine);
+    const ph_deadline standby = ph_standby_for_reading(engine, bytes);
+    const bool has_room = reserve_for_check(engine, bytes, standby);
+    ph_engine_unlock(engine);
+    if (!has_room)
         return ph_fail(error, PH_NO_SPACE,
                        "there is no memory free to read the input now. Try again later.");
     ph_job job = {.pool = engine->serial_pool};
     const ph_status status = statement->scheme->pick_key(choice, statement, &job);
     if (status != PH_OK)
         *error = job.error;
-    release_after_check(engine, bytes);
+    release_after_check(engine, bytes, standby);
     return status;
 }
 
@@ -183,6 +191,9 @@ ph_status ph_enqueue(ph_engine *engine, ph_ticket *ticket, ph_engine_job *job, p
     if (status == PH_OK) {
         *ticket = job->ticket = ++engine->counter;
         job->is_lean = ph_bytes_alone(engine, job) > engine->settings.budget;
+        if (ph_deadline_of(job) == PH_DEADLINE_IN_SECONDS)
+            job->memory =
+                (ph_task_memory){.witness = job->memory.witness + ph_proving_bytes_of(job)};
         ph_engine_job **last = &engine->jobs;
         while (*last)
             last = &(*last)->next;
@@ -235,6 +246,7 @@ ph_engine_state ph_engine_inspect(ph_engine *engine)
     ph_engine_state state = engine->totals;
     state.budget = engine->settings.budget;
     state.reserved = engine->reserved;
+    state.set_aside = ph_set_aside(engine);
     state.devices = ph_device_count(engine);
     for (const ph_key *key = engine->keys; key; key = key->next)
         state.resident_key_bytes += key->place == PH_RESIDENT ? key->info.file_bytes : 0;

@@ -5,7 +5,11 @@
  * A job is divided into its scheme's tasks. A task is admitted from the queue when its estimated
  * memory fits the budget and the pipeline has room. The pipeline holds the batches that may prove
  * at once, and `lookahead` more. One batch proves at a time on the CPU. With devices, one proves on
- * each, and one more prepares its rows. */
+ * each, and one more prepares its rows.
+ *
+ * Jobs are ordered by their scheme's deadline, then by priority, then by arrival. A task that comes
+ * first by either of the first two pauses the others on the CPU. If it has a sooner deadline, it
+ * also makes them give up their memory, and they start again later. */
 #ifndef PH_ENGINE_ENGINE_H
 #define PH_ENGINE_ENGINE_H
 
@@ -19,7 +23,7 @@ typedef enum { PH_LOW, PH_NORMAL, PH_HIGH, PH_URGENT, PH_PRIORITY_COUNT } ph_pri
 extern const char *const PH_PRIORITY_NAMES[PH_PRIORITY_COUNT];
 
 typedef enum {
-    PH_QUEUED, /* Any wait: for admission, for a turn to prove, or for an urgent job. */
+    PH_QUEUED, /* Any wait: for admission, for a turn to prove, or in a pause. */
     PH_FILLING,
     PH_LOADING,
     PH_SYNTHESIZING,
@@ -96,7 +100,7 @@ typedef struct {
     /* Optional. It sees the phases of one task at a time, and every activity of a device. A
      * synthesis is shown only if no other task was in the pipeline. */
     ph_watcher watcher;
-    /* Optional. A task has left the queue. */
+    /* Optional. A task has left the queue. One that is given up leaves it again. */
     void (*started)(void *user);
     /* The result is borrowed. A task's times come with its last partition. */
     void (*proved)(void *user, unsigned partition, const ph_result *result, const ph_times *times);
@@ -111,7 +115,8 @@ typedef uint64_t ph_ticket;
 
 typedef struct {
     uint64_t budget;
-    uint64_t reserved; /* With the overhead and the keys. */
+    uint64_t reserved;  /* With the overhead and the keys. */
+    uint64_t set_aside; /* Not reserved, but only jobs with a deadline may use it. */
     uint64_t resident_key_bytes;
     size_t queued[PH_PRIORITY_COUNT]; /* These two count partitions. */
     size_t admitted;
@@ -120,7 +125,8 @@ typedef struct {
     uint64_t key_loads;
     uint64_t key_evictions;
     uint64_t batches;
-    uint64_t preemptions; /* Proofs that were paused for an urgent job. */
+    uint64_t preemptions;    /* Times that a proof was paused for another job. */
+    uint64_t tasks_given_up; /* For a job with a deadline. */
     uint64_t fallbacks;
 } ph_engine_state;
 
@@ -145,11 +151,13 @@ ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summ
                                       unsigned partitions, ph_error *error);
 
 /* Runs the scheme's check on the calling thread, within the budget. If there is no room for it now
- * this passes, and synthesis finds the same faults later. */
+ * this passes, and synthesis finds the same faults later. Where memory is set aside for the
+ * scheme's deadline, it waits for other users of that memory instead. */
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error);
 
 /* Runs the scheme's `pick_key` on the calling thread, within the budget. PH_NO_SPACE means that
- * there is no room for that now. */
+ * there is no room for that now. The input may turn out to have a deadline, so it uses any memory
+ * that is set aside for reading one of its size, and waits only for other users of that. */
 ph_status ph_engine_pick_key(ph_key_choice *choice, ph_engine *engine, ph_statement *statement,
                              ph_error *error);
 

@@ -4,28 +4,39 @@
 #include "engine/state.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, ph_error *error)
+ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, uint64_t on_standby,
+                               ph_error *error)
 {
+    char standby[96] = "";
+    if (on_standby > 0)
+        snprintf(standby, sizeof standby, " and %s that is kept for proofs with a deadline",
+                 ph_format_bytes(on_standby).text);
     return ph_fail(
         error, PH_OVER_BUDGET,
-        "this job needs %s of memory (%s bytes), with the process's own, and the limit is %s",
-        ph_format_bytes(needed).text, PH_COUNT(needed),
+        "this job needs %s of memory (%s bytes), with the process's own%s, and the limit is %s",
+        ph_format_bytes(needed).text, PH_COUNT(needed), standby,
         ph_format_bytes(engine->settings.budget).text);
 }
 
-static uint64_t least_budget(const ph_key *key, const ph_task_memory *memory)
+static uint64_t least_budget(uint64_t *on_standby, const ph_key *key, const ph_task_memory *memory)
 {
-    return key->engine->settings.overhead + key->info.properties.open_bytes + memory->witness +
-           memory->lean_proving;
+    const uint64_t own = memory->witness + memory->lean_proving;
+    ph_engine_lock(key->engine);
+    *on_standby = ph_standby_beside(key->engine, key->info.scheme->deadline, own);
+    ph_engine_unlock(key->engine);
+    return key->engine->settings.overhead + key->info.properties.open_bytes + own + *on_standby;
 }
 
-static ph_status check_budget(const ph_key *key, uint64_t needed, ph_error *error)
+static ph_status check_budget(const ph_key *key, const ph_task_memory *memory, ph_error *error)
 {
+    uint64_t on_standby = 0;
+    const uint64_t needed = least_budget(&on_standby, key, memory);
     return needed <= key->engine->settings.budget
                ? PH_OK
-               : ph_refuse_for_memory(key->engine, needed, error);
+               : ph_refuse_for_memory(key->engine, needed, on_standby, error);
 }
 
 ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
@@ -34,16 +45,16 @@ ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
 {
     ph_task_memory memory;
     PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, partitions, error));
-    *bytes = least_budget(key, &memory);
+    *bytes = least_budget(&(uint64_t){0}, key, &memory);
     return PH_OK;
 }
 
 ph_status ph_engine_check_fit(const ph_key *key, const ph_statement_summary *summary,
                               unsigned partitions, ph_error *error)
 {
-    uint64_t needed = 0;
-    PH_TRY(ph_engine_least_budget(&needed, key, summary, partitions, error));
-    return check_budget(key, needed, error);
+    ph_task_memory memory;
+    PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, partitions, error));
+    return check_budget(key, &memory, error);
 }
 
 ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summary *summary,
@@ -52,7 +63,7 @@ ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summ
     ph_task_memory memory;
     PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, partitions, error));
     memory = (ph_task_memory){.lean_proving = memory.combining};
-    return check_budget(key, least_budget(key, &memory), error);
+    return check_budget(key, &memory, error);
 }
 
 static ph_status estimate(ph_task_memory *memory, const ph_submission *submission,
@@ -70,7 +81,7 @@ static ph_status estimate(ph_task_memory *memory, const ph_submission *submissio
     else if (submission->work == PH_SYNTHESIZE_ONLY)
         *memory = (ph_task_memory){.witness = memory->witness};
     memory->witness += ph_statement_held_bytes(submission->statement);
-    return check_budget(submission->key, least_budget(submission->key, memory), error);
+    return check_budget(submission->key, memory, error);
 }
 
 /* Each task is a run of wanted partitions that the plan puts together. */
@@ -114,11 +125,12 @@ ph_status ph_engine_job_create(ph_engine_job **out, const ph_submission *given, 
     job->submission.name = job->name = strdup(submission->name);
     job->submission.is_proved = NULL;
     job->tasks = calloc(resolved.partitions.count, sizeof *job->tasks);
+    job->is_reported = calloc(resolved.partitions.count, sizeof *job->is_reported);
     job->memory = memory;
     job->arrived_at = ph_monotonic_seconds();
     ph_key_retain(submission->key);
     ph_statement_retain(submission->statement);
-    if (!job->name || !job->tasks) {
+    if (!job->name || !job->tasks || !job->is_reported) {
         ph_engine_job_free(job);
         return ph_fail_memory(error);
     }
@@ -131,6 +143,7 @@ void ph_engine_job_free(ph_engine_job *job)
 {
     ph_statement_release(job->submission.statement);
     ph_key_release(job->submission.key);
+    free(job->is_reported);
     free(job->tasks);
     free(job->name);
     free(job);

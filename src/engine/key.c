@@ -20,6 +20,33 @@ static ph_status take_fingerprint(ph_key *key, ph_error *error)
     return PH_OK;
 }
 
+static ph_status size_standby(ph_key *key, ph_error *error)
+{
+    const ph_scheme *scheme = key->info.scheme;
+    const ph_statement_summary *largest = &key->info.properties.largest_statement;
+    if (scheme->deadline == PH_NO_DEADLINE)
+        return PH_OK;
+    ph_task_memory memory;
+    PH_TRY(scheme->estimate(&memory, key->info.opened, largest, 1, error));
+    key->standby_bytes = key->reading_bytes =
+        ph_max(memory.checking, scheme->pick_key ? scheme->picking_bytes(largest->input_bytes) : 0);
+    if (scheme->deadline == PH_DEADLINE_IN_SECONDS)
+        key->standby_bytes += memory.witness + memory.proving;
+    return PH_OK;
+}
+
+static ph_status open_in_scheme(ph_key *key, const ph_statement *statement, ph_job *job)
+{
+    ph_key_info *info = &key->info;
+    PH_TRY(take_fingerprint(key, &job->error));
+    PH_TRY(info->scheme->open_key(&info->opened, &info->properties, &key->file, statement,
+                                  key->engine->settings.backends, job));
+    const ph_status status = size_standby(key, &job->error);
+    if (status != PH_OK)
+        info->scheme->close_key(info->opened);
+    return status;
+}
+
 ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
                       const ph_statement *statement, ph_job *job)
 {
@@ -35,10 +62,7 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
                     .is_loadable = !file->bytes,
                     .references = 1};
     *file = (ph_input){0};
-    ph_status status = take_fingerprint(key, &job->error);
-    if (status == PH_OK)
-        status = scheme->open_key(&key->info.opened, &key->info.properties, &key->file, statement,
-                                  engine->settings.backends, job);
+    const ph_status status = open_in_scheme(key, statement, job);
     if (status != PH_OK) {
         ph_input_close(&key->file);
         free(key);
@@ -158,8 +182,9 @@ ph_status ph_key_preload(ph_key *key, ph_error *error)
         ph_engine_wait(engine, INFINITY);
     key->evicts_when_idle = false;
     begin_borrowing(key);
+    ph_try_standby(key);
     if (ph_reserve_key(key, 0)) {
-        ph_await_unmapping(engine);
+        ph_await_unmapping(engine, PH_NO_DEADLINE);
         ph_engine_unlock(engine);
         status = ph_key_load(key, &job);
         ph_engine_lock(engine);
@@ -176,9 +201,28 @@ ph_status ph_key_preload(ph_key *key, ph_error *error)
     return status;
 }
 
+ph_status ph_key_stand_by(ph_key *key, ph_error *error)
+{
+    ph_engine *engine = key->engine;
+    const bool loads = key->info.scheme->deadline == PH_DEADLINE_IN_SECONDS;
+    ph_engine_lock(engine);
+    key->evicts_when_idle = false;
+    const bool has_room = ph_try_standby(key) || key->standby_bytes == 0;
+    ph_engine_unlock(engine);
+    if (!has_room)
+        return ph_fail(error, PH_NO_SPACE,
+                       "%s needs %s of memory set aside, and the limit of %s has no room for that",
+                       key->info.name,
+                       ph_format_bytes(key->standby_bytes + (loads ? key->file.size : 0)).text,
+                       ph_format_bytes(engine->settings.budget).text);
+    return loads ? ph_key_preload(key, error) : PH_OK;
+}
+
 void ph_key_evict(ph_key *key)
 {
     ph_engine_lock(key->engine);
+    if (key->info.scheme->deadline == PH_DEADLINE_IN_SECONDS)
+        key->is_on_standby = false;
     key->evicts_when_idle = key->place != PH_ON_DISK;
     if (key->place == PH_RESIDENT && key->users == 0)
         ph_key_unload(key);

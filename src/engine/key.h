@@ -42,7 +42,14 @@ const ph_key_info *ph_key_describe(const ph_key *key);
  * means that the budget has no room for it now. */
 ph_status ph_key_preload(ph_key *key, ph_error *error);
 
-/* Drops the key from memory, at once or as soon as no task is using it. */
+/* For a key whose scheme has a deadline: sets memory aside to read its statements. If the deadline
+ * is in seconds, it also sets aside the memory of one task, and loads the key, which then stays
+ * resident. PH_NO_SPACE means that the budget has no room for that now. In an engine that keeps
+ * keys, a preload or a job does the same if there is room. */
+ph_status ph_key_stand_by(ph_key *key, ph_error *error);
+
+/* Drops the key from memory, at once or as soon as no task is using it. If its deadline is in
+ * seconds, the memory that was set aside for it is free again too. */
 void ph_key_evict(ph_key *key);
 
 bool ph_key_is_resident(ph_key *key);

@@ -48,10 +48,14 @@ void ph_engine_wait(ph_engine *engine, double deadline)
         ph_await_until(&engine->changed, &engine->lock, deadline);
 }
 
-void ph_await_unmapping(ph_engine *engine)
+void ph_await_unmapping(ph_engine *engine, ph_deadline standby)
 {
+    if (standby != PH_NO_DEADLINE &&
+        ph_standby_used(engine, standby) <= ph_standby_size(engine, standby))
+        return;
     while (engine->evicted_bytes > 0 &&
-           engine->reserved + engine->evicted_bytes > engine->settings.budget)
+           engine->reserved + ph_set_aside(engine) + engine->evicted_bytes >
+               engine->settings.budget)
         ph_engine_wait(engine, INFINITY);
 }
 

@@ -9,6 +9,8 @@
 /* Setting a caller's cancellation flag wakes no thread, so a waiting one polls it this often. */
 #define PH_CANCEL_POLL_SECONDS 0.02
 
+enum { PH_DEADLINE_COUNT = PH_DEADLINE_IN_SECONDS + 1 };
+
 struct ph_key {
     ph_key_info info;
     ph_engine *engine;
@@ -19,6 +21,9 @@ struct ph_key {
         users; /* The admitted tasks, preloads and digests that read it. They prevent eviction. */
     enum { PH_ON_DISK, PH_BEING_LOADED, PH_RESIDENT } place;
     bool evicts_when_idle;
+    bool is_on_standby;     /* See ph_key_stand_by. */
+    uint64_t standby_bytes; /* What it then has set aside. These two never change. */
+    uint64_t reading_bytes; /* The part of that for `pick_key` or `check`. */
     uint64_t last_use;
     ph_buffer bytes;
     ph_key_digest digest; /* The most recent one, or empty. */
@@ -41,7 +46,8 @@ typedef struct ph_engine_job {
     /* The caller's cancellation flag, if the job's one task runs on the thread that called
      * ph_engine_run. Otherwise it is null. */
     const atomic_bool *caller_cancels;
-    ph_task_memory memory; /* Of each task. */
+    /* Of each task. With a deadline in seconds, the proof's is counted as part of the witness's. */
+    ph_task_memory memory;
     bool is_lean; /* Use the slower low-memory path, because the normal one exceeds the budget. */
     double arrived_at;
     double filling_since; /* When it first waited for a batch to fill, or zero. */
@@ -49,6 +55,11 @@ typedef struct ph_engine_job {
     unsigned task_count;
     unsigned next_task; /* This one and those after it are still in the queue. */
     size_t queued_partitions;
+    unsigned repeats;  /* The first so many tasks in the queue were given up. */
+    double gave_up_at; /* When the last of those was. */
+    /* For each of the submission's partitions, whether `proved` was called. A task that is given up
+     * may have some results already. Only the partition's task uses it, without the lock. */
+    bool *is_reported;
     unsigned live_tasks; /* Admitted tasks whose ph_engine_task has not been freed. */
     unsigned unfinished_tasks;
     unsigned times_passed_over; /* By tasks of higher priority, since one of its own ended. */
@@ -62,7 +73,7 @@ typedef struct ph_engine_job {
 
 typedef enum {
     PH_TASK_PREPARING,
-    PH_TASK_READY, /* It waits for a turn to start its proof, or to resume it. */
+    PH_TASK_READY, /* It waits for a turn to start its proof. */
     PH_TASK_PROVING,
     PH_TASK_REPORTING, /* It has given back its memory and its place in the pipeline. */
     PH_TASK_ENDED,
@@ -78,10 +89,16 @@ typedef struct ph_engine_task {
     bool loads_key;
     bool was_first;          /* Its pipeline was empty when it was admitted. */
     bool is_single_threaded; /* Its batch has a task for every thread of the pool. */
+    bool is_repeat;          /* It was given up before. */
+    double queued_at;
     double admitted_at;
     double filling_since;
     ph_task_state state;
     bool holds_proving_memory;
+    /* The lock is held to set these two, and the task's threads read them without it. */
+    atomic_bool is_paused;
+    atomic_bool is_giving_up;
+    bool is_chosen; /* To give up. It matters only within ph_make_room. */
     pthread_t thread;
     struct ph_engine_task *next;
 } ph_engine_task;
@@ -98,8 +115,8 @@ struct ph_engine {
     ph_engine_task *tasks; /* Newest first. The tasks of a batch are adjacent. */
     ph_key *keys;
     uint64_t reserved;
-    uint64_t reserved_for_proving; /* These two are parts of `reserved`. */
-    uint64_t reserved_for_checks;
+    uint64_t reserved_for_proving;                   /* These two are parts of `reserved`. */
+    uint64_t reserved_for_checks[PH_DEADLINE_COUNT]; /* By whose standby memory they may use. */
     ph_evicted *evicted;
     uint64_t evicted_bytes; /* No longer reserved, but not yet unmapped. */
     size_t borrowers;       /* Checks, preloads and digests, which hold memory but are not tasks. */
@@ -112,6 +129,24 @@ struct ph_engine {
 static inline bool ph_is_active(const ph_engine_task *task)
 {
     return task->state < PH_TASK_REPORTING;
+}
+
+static inline ph_deadline ph_deadline_of(const ph_engine_job *job)
+{
+    return job->submission.key->info.scheme->deadline;
+}
+
+/* The deadline whose standby memory the job's tasks may use. */
+static inline ph_deadline ph_standby_of(const ph_engine_job *job)
+{
+    return ph_deadline_of(job) == PH_DEADLINE_IN_SECONDS ? PH_DEADLINE_IN_SECONDS : PH_NO_DEADLINE;
+}
+
+/* Only ph_key_evict evicts a pinned key. */
+static inline bool ph_is_pinned(const ph_key *key)
+{
+    return key->is_on_standby && key->is_loadable &&
+           key->info.scheme->deadline == PH_DEADLINE_IN_SECONDS;
 }
 
 static inline unsigned ph_queued_tasks(const ph_engine_job *job)
@@ -143,8 +178,8 @@ void ph_engine_unlock(ph_engine *engine);
 /* With the lock held: waits for a change, but not past `deadline`, which may be infinity. */
 void ph_engine_wait(ph_engine *engine, double deadline);
 /* With the lock held, and before allocating what was reserved: waits until enough of the evicted
- * keys' memory is really free. */
-void ph_await_unmapping(ph_engine *engine);
+ * keys' memory is really free. What fits in the standby memory of `standby` never waits. */
+void ph_await_unmapping(ph_engine *engine, ph_deadline standby);
 /* Starts a thread that receives no signals. Returns an errno value. */
 int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
@@ -153,7 +188,9 @@ int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 ph_status ph_engine_job_create(ph_engine_job **out, const ph_submission *given, ph_error *error);
 /* Also releases its key and its statement. */
 void ph_engine_job_free(ph_engine_job *job);
-ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, ph_error *error);
+/* `needed` includes `on_standby`. */
+ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, uint64_t on_standby,
+                               ph_error *error);
 
 /* key.c, without the lock. The caller is one of the key's users. */
 
@@ -170,14 +207,34 @@ ph_status ph_enqueue(ph_engine *engine, ph_ticket *ticket, ph_engine_job *job, p
 
 /* The caller holds the lock for all the rest. */
 
+/* standby.c */
+
+/* What is set aside for the deadline, which is the most that any key on standby asks for. */
+uint64_t ph_standby_size(const ph_engine *engine, ph_deadline deadline);
+/* What checks and tasks have reserved that counts against it. This may exceed its size. */
+uint64_t ph_standby_used(const ph_engine *engine, ph_deadline deadline);
+uint64_t ph_standby_free(const ph_engine *engine, ph_deadline deadline);
+/* The same, for all deadlines together. */
+uint64_t ph_set_aside(const ph_engine *engine);
+/* The pinned keys, and the standby memory that a task of this deadline and size would leave. */
+uint64_t ph_standby_beside(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes);
+/* The soonest deadline that has memory set aside for reading so much, if there is one. */
+ph_deadline ph_standby_for_reading(const ph_engine *engine, uint64_t bytes);
+/* Returns whether the key is now on standby. That never takes what an accepted job needs. */
+bool ph_try_standby(ph_key *key);
+
 /* budget.c */
 
-/* Reserves `bytes`, if that leaves room to prove every admitted task, one after another, and also a
- * new one that needs `proving_bytes`. It evicts idle keys if that makes enough room. */
-bool ph_reserve(ph_engine *engine, uint64_t bytes, uint64_t proving_bytes);
-/* Reserves room for a key that is on disk, and marks it as being loaded. */
+/* These three reserve memory if that leaves the standby memory free, and room to prove every
+ * admitted task. They evict idle keys if that makes enough room. */
+bool ph_reserve_check(ph_engine *engine, uint64_t bytes, ph_deadline standby);
+/* For the witness of a task, which must have room to be proved in a batch of `proofs`. */
+bool ph_reserve_witness(const ph_engine_job *job, unsigned proofs);
+/* For a key that is on disk, beside proofs of `proving_bytes`. It marks it as being loaded. */
 bool ph_reserve_key(ph_key *key, uint64_t proving_bytes);
-/* The budget that one of the job's tasks needs with no other task and no resident key. */
+/* Evicts and answers as those do, but reserves nothing. */
+bool ph_clear_room(ph_engine *engine, uint64_t bytes);
+/* The budget that one of the job's tasks needs with no other task, and only the pinned keys. */
 uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job);
 bool ph_proof_fits(const ph_engine_task *task);
 void ph_reserve_proof(ph_engine_task *task);
@@ -200,17 +257,44 @@ void ph_cancel_job(ph_engine_job *job);
 /* turns.c */
 
 unsigned ph_device_count(const ph_engine *engine);
+bool ph_uses_device(const ph_engine_task *task);
 /* How many batches may prove at once on the devices, or on the CPU if there are none. */
 unsigned ph_turn_count(const ph_engine *engine);
-/* The job's priority, or PH_PRIORITY_COUNT if it has been passed over too often. */
+
+enum {
+    PH_RANKS_PER_DEADLINE = PH_PRIORITY_COUNT + 1,
+    PH_RANK_COUNT = PH_DEADLINE_COUNT * PH_RANKS_PER_DEADLINE,
+};
+
+/* Higher ranks go first. The deadline decides, and then the priority. A job that has been passed
+ * over too often ranks above the other priorities of its deadline. */
 unsigned ph_rank(const ph_engine_job *job);
+bool ph_has_aged(const ph_engine_job *job);
 /* Starts every proof that now may start, in order, and wakes all waiting threads. Tasks do not take
  * their own turns, because the first to wake could take the memory of one that precedes it. */
 void ph_grant_turns(ph_engine *engine);
-/* Whether the task's proof must pause for an urgent one. */
-bool ph_must_yield(const ph_engine_task *task);
 /* Counts an ended task against the jobs of lower priority, so that they do not starve. */
 void ph_age_waiting_jobs(const ph_engine_task *task);
+
+/* preemption.c */
+
+/* Whether the tasks of `a` interrupt those of `b`. Age protects `b`, but gives `a` no such right.
+ */
+bool ph_preempts(const ph_engine_job *a, const ph_engine_job *b);
+/* Whether another task has the cores, so that this one may not start a proof. */
+bool ph_is_held_back(const ph_engine_task *task);
+bool ph_must_pause(const ph_engine_task *task);
+/* Makes each task's `is_paused` agree with that. */
+void ph_update_pauses(ph_engine *engine);
+/* For a job that lacks memory: makes as few tasks with later deadlines give up as it needs. `ready`
+ * is its task that waits to prove, or null if it waits for admission. */
+void ph_make_room(const ph_engine_job *job, const ph_engine_task *ready);
+/* Whether `task`, which uses a device, takes that of `other` rather than wait for it. */
+bool ph_takes_device(const ph_engine_task *task, const ph_engine_task *other);
+/* For a task that has just got its turn: makes such others give up until a device is free. */
+void ph_free_device(const ph_engine_task *task);
+/* Puts a task that has given up back at the front of its job's queue. */
+void ph_requeue_task(const ph_engine_task *task);
 
 /* invariants.c: asserts that the state is consistent. It does nothing under NDEBUG. */
 void ph_check_invariants(const ph_engine *engine);

@@ -38,10 +38,15 @@ static void begin_span(task_run *run, ph_stage stage, const char *name, double a
     run->span.name = name ? name : PH_STAGE_NAMES[stage];
 }
 
-static bool is_stopping(const task_run *run)
+static bool is_job_stopping(const task_run *run)
 {
     const ph_engine_job *job = run->task->job;
     return job->is_stopping || (job->caller_cancels && *job->caller_cancels);
+}
+
+static bool is_stopping(const task_run *run)
+{
+    return is_job_stopping(run) || run->task->is_giving_up;
 }
 
 static ph_status check_not_stopping(task_run *run)
@@ -49,30 +54,37 @@ static ph_status check_not_stopping(task_run *run)
     return is_stopping(run) ? ph_fail(&run->job.error, PH_CANCELLED, "cancelled") : PH_OK;
 }
 
-/* With the lock held. A task that is stopping returns without a turn, and ends at its next poll. */
+/* With the lock held. */
+static void await_change(const ph_engine_task *task)
+{
+    const double pause = task->job->caller_cancels ? PH_CANCEL_POLL_SECONDS : INFINITY;
+    ph_engine_wait(task->engine, ph_monotonic_seconds() + pause);
+}
+
+/* With the lock held. A task that is stopping returns without a turn. */
 static void await_turn(task_run *run)
 {
     ph_engine_task *task = run->task;
-    const double pause = task->job->caller_cancels ? PH_CANCEL_POLL_SECONDS : INFINITY;
     task->state = PH_TASK_READY;
     ph_grant_turns(task->engine);
     while (!is_stopping(run) && task->state == PH_TASK_READY)
-        ph_engine_wait(task->engine, ph_monotonic_seconds() + pause);
-    ph_await_unmapping(task->engine);
+        await_change(task);
+    ph_await_unmapping(task->engine, ph_standby_of(task->job));
 }
 
-static void yield_to_urgent_job(task_run *run)
+/* The pool's threads have left the task's work by themselves, so only its own thread waits here. */
+static void wait_while_paused(task_run *run)
 {
-    ph_engine *engine = run->task->engine;
-    const double paused_at = ph_monotonic_seconds();
-    ph_engine_lock(engine);
-    const bool yields = ph_must_yield(run->task);
-    engine->totals.preemptions += yields;
-    if (yields)
-        await_turn(run);
-    ph_engine_unlock(engine);
-    if (yields)
-        begin_span(run, PH_QUEUED, NULL, paused_at);
+    const ph_engine_task *task = run->task;
+    if (!task->is_paused)
+        return;
+    const ph_stage_span interrupted = run->span;
+    begin_span(run, PH_QUEUED, NULL, ph_monotonic_seconds());
+    ph_engine_lock(task->engine);
+    while (task->is_paused && !is_stopping(run))
+        await_change(task);
+    ph_engine_unlock(task->engine);
+    begin_span(run, interrupted.stage, interrupted.name, ph_monotonic_seconds());
 }
 
 /* A watcher follows one task at a time: the first that asks, until its stage ends. */
@@ -94,8 +106,9 @@ static void on_phase(void *user, const char *name, bool is_starting)
 {
     task_run *run = user;
     const ph_watcher *watcher = &run->submission->watcher;
+    if (is_starting)
+        wait_while_paused(run);
     if (is_starting && run->span.stage == PH_PROVING) {
-        yield_to_urgent_job(run);
         take_watcher(run);
         begin_span(run, PH_PROVING, name, ph_monotonic_seconds());
     }
@@ -105,7 +118,8 @@ static void on_phase(void *user, const char *name, bool is_starting)
 
 static bool on_progress(void *user, double fraction)
 {
-    const task_run *run = user;
+    task_run *run = user;
+    wait_while_paused(run);
     const ph_watcher *watcher = &run->submission->watcher;
     const bool is_shown = run->has_watcher && run->job.phase && watcher->progress;
     return !is_stopping(run) && (!is_shown || watcher->progress(watcher->user, fraction));
@@ -127,14 +141,27 @@ static void on_activity(void *user, const ph_activity *activity)
         submission->watcher.activity(submission->watcher.user, activity);
 }
 
+static void report(const task_run *run, unsigned partition, const ph_result *result,
+                   const ph_times *times)
+{
+    const ph_submission *submission = run->submission;
+    if (partition != PH_WHOLE_STATEMENT) {
+        bool *is_reported = &run->task->job->is_reported[partition - submission->partitions.first];
+        if (*is_reported)
+            return;
+        *is_reported = true;
+    }
+    submission->proved(submission->user, partition, result, times);
+}
+
 static void on_result(void *user, unsigned partition, const ph_result *result)
 {
     task_run *run = user;
     const ph_partition_range task = run->task->partitions;
     assert(partition >= task.first && partition - task.first < task.count);
     if (++run->result_count < task.count) {
-        if (!is_stopping(run))
-            run->submission->proved(run->submission->user, partition, result, &(ph_times){0});
+        if (!is_job_stopping(run))
+            report(run, partition, result, &(ph_times){0});
         return;
     }
     run->last_partition = partition;
@@ -248,13 +275,17 @@ static bool leave_pipeline(task_run *run, ph_status status)
     ph_engine_lock(task->engine);
     ph_release_task_memory(task);
     task->state = PH_TASK_REPORTING;
-    if (status != PH_OK)
+    const bool has_given_up = status == PH_CANCELLED && task->is_giving_up && !job->is_stopping;
+    if (has_given_up)
+        ph_requeue_task(task);
+    else if (status != PH_OK)
         ph_stop_job(job, status, &run->job.error);
-    const bool has_succeeded = !job->is_stopping;
+    const bool has_succeeded = !job->is_stopping && !has_given_up;
     job->unfinished_tasks -= has_succeeded;
     for (size_t i = 0; !has_succeeded && i < PH_STAGE_COUNT; i++)
         job->unreported.in[i] += run->times.in[i];
-    ph_age_waiting_jobs(task);
+    if (!has_given_up)
+        ph_age_waiting_jobs(task);
     ph_reschedule(task->engine);
     ph_engine_unlock(task->engine);
     return has_succeeded;
@@ -266,7 +297,7 @@ static void record_time_in_queue(task_run *run)
     run->span = (ph_stage_span){.job = task->job->name,
                                 .partition = task->partitions.first,
                                 .name = PH_STAGE_NAMES[PH_QUEUED],
-                                .start = task->job->arrived_at};
+                                .start = task->queued_at};
     if (task->filling_since > 0) {
         const double deadline = task->job->arrived_at + task->engine->settings.batch_wait;
         begin_span(run, PH_FILLING, NULL, task->filling_since);
@@ -293,21 +324,23 @@ void *ph_run_task(void *task)
     task_run run = {.task = task};
     ph_engine *engine = run.task->engine;
     ph_engine_lock(engine); /* Admission is still filling in the task until it releases the lock. */
-    ph_await_unmapping(engine);
+    ph_await_unmapping(engine, run.task->loads_key ? PH_NO_DEADLINE : ph_standby_of(run.task->job));
+    const ph_engine_job *job = run.task->job;
     ph_engine_unlock(engine);
-    const ph_submission *submission = run.submission = &run.task->job->submission;
-    run.job = (ph_job){.pool = run.task->job->caller_cancels ? engine->settings.pool
-                                                             : engine->serial_pool,
-                       .watcher = {on_phase, on_progress, &run, on_activity}};
+    const ph_submission *submission = run.submission = &job->submission;
+    const bool synthesizes_on_pool = job->caller_cancels || ph_deadline_of(job) != PH_NO_DEADLINE;
+    run.job = (ph_job){.pool = synthesizes_on_pool ? engine->settings.pool : engine->serial_pool,
+                       .watcher = {on_phase, on_progress, &run, on_activity},
+                       .is_paused = &run.task->is_paused};
     record_time_in_queue(&run);
     if (submission->started)
         submission->started(submission->user);
     ph_status status = work(&run);
-    if (status == PH_OK)
+    if (status == PH_OK && is_job_stopping(&run))
         status = check_not_stopping(&run);
     end_span(&run, ph_monotonic_seconds());
     if (leave_pipeline(&run, status) && run.last_result.proof)
-        submission->proved(submission->user, run.last_partition, &run.last_result, &run.times);
+        report(&run, run.last_partition, &run.last_result, &run.times);
     ph_result_free(&run.last_result);
     mark_ended(run.task);
     return NULL;

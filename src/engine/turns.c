@@ -1,4 +1,4 @@
-/* Decides which admitted task proves next: by priority, and then by arrival. */
+/* Decides which admitted task proves next: by rank, and then by arrival. */
 #include "engine/state.h"
 
 /* The oldest job of a priority goes first after this many tasks of higher priorities. */
@@ -15,7 +15,7 @@ unsigned ph_device_count(const ph_engine *engine)
     return devices_for(engine, UINT64_MAX, 1);
 }
 
-static bool uses_device(const ph_engine_task *task)
+bool ph_uses_device(const ph_engine_task *task)
 {
     const unsigned threads =
         task->is_single_threaded ? 1 : ph_pool_threads(task->engine->settings.pool);
@@ -29,10 +29,15 @@ unsigned ph_turn_count(const ph_engine *engine)
     return devices > 0 ? devices + (engine->settings.lookahead > 0) : 1;
 }
 
+bool ph_has_aged(const ph_engine_job *job)
+{
+    return job->times_passed_over >= MOST_TIMES_PASSED_OVER;
+}
+
 unsigned ph_rank(const ph_engine_job *job)
 {
-    return job->times_passed_over >= MOST_TIMES_PASSED_OVER ? PH_PRIORITY_COUNT
-                                                            : job->submission.priority;
+    return ph_deadline_of(job) * PH_RANKS_PER_DEADLINE +
+           (ph_has_aged(job) ? PH_PRIORITY_COUNT : job->submission.priority);
 }
 
 static bool precedes(const ph_engine_job *a, const ph_engine_job *b)
@@ -47,7 +52,7 @@ void ph_age_waiting_jobs(const ph_engine_task *task)
     for (ph_engine_job *job = task->engine->jobs; job; job = job->next) {
         const ph_priority priority = job->submission.priority;
         if (priority < task->job->submission.priority && job->unfinished_tasks > 0 &&
-            !has_oldest[priority]) {
+            ph_deadline_of(job) == ph_deadline_of(task->job) && !has_oldest[priority]) {
             has_oldest[priority] = true;
             job->times_passed_over++;
         }
@@ -58,9 +63,15 @@ void ph_age_waiting_jobs(const ph_engine_task *task)
  * of small ones would otherwise keep that memory in use for ever. */
 static bool needs_memory_first(const ph_engine_task *other, const ph_engine_task *task)
 {
-    return !task->holds_proving_memory && other->state == PH_TASK_READY && !ph_proof_fits(other) &&
+    return other->state == PH_TASK_READY && !ph_proof_fits(other) &&
            precedes(other->job, task->job) &&
            (task->engine->settings.are_jobs_independent || ph_device_count(task->engine) > 0);
+}
+
+/* A job that gave up a task keeps its place while it synthesises that task again. */
+static bool is_catching_up(const ph_engine_task *other, const ph_engine_task *task)
+{
+    return other->is_repeat && other->state == PH_TASK_PREPARING && precedes(other->job, task->job);
 }
 
 /* Whether only the lack of a free turn stops it. A job's tasks begin their proofs in order. */
@@ -70,15 +81,23 @@ static bool could_prove(const ph_engine_task *task)
         if (ph_is_active(other) && other->job == task->job && other->batch < task->batch &&
             other->state != PH_TASK_PROVING)
             return false;
-        if (needs_memory_first(other, task))
+        if (needs_memory_first(other, task) || is_catching_up(other, task))
             return false;
     }
-    return task->state == PH_TASK_READY && ph_proof_fits(task);
+    return task->state == PH_TASK_READY && !task->is_giving_up && ph_proof_fits(task);
 }
 
 static bool is_waiting_ahead(const ph_engine_task *other, const ph_engine_task *task)
 {
     return precedes(other->job, task->job) && could_prove(other);
+}
+
+/* Whether `other` is proving, and would not make way for `task`. */
+static bool keeps_its_turn(const ph_engine_task *other, const ph_engine_task *task)
+{
+    return other->state == PH_TASK_PROVING &&
+           !(ph_uses_device(task) ? ph_takes_device(task, other)
+                                  : ph_preempts(task->job, other->job));
 }
 
 /* The CPU and the devices have separate turns, and a batch takes one turn. */
@@ -90,13 +109,14 @@ static bool may_prove(const ph_engine_task *task)
         if (other->batch == task->batch || other->batch == last || !ph_is_active(other) ||
             !ph_share_pipeline(task->engine, other->job, task->job))
             continue;
-        if ((other->state == PH_TASK_PROVING || is_waiting_ahead(other, task)) &&
-            uses_device(other) == uses_device(task)) {
+        if ((keeps_its_turn(other, task) || is_waiting_ahead(other, task)) &&
+            ph_uses_device(other) == ph_uses_device(task)) {
             last = other->batch;
             taken++;
         }
     }
-    return taken < (uses_device(task) ? ph_turn_count(task->engine) : 1) && could_prove(task);
+    return taken < (ph_uses_device(task) ? ph_turn_count(task->engine) : 1) && could_prove(task) &&
+           !ph_is_held_back(task);
 }
 
 static ph_engine_task *next_to_prove(const ph_engine *engine)
@@ -115,19 +135,13 @@ void ph_grant_turns(ph_engine *engine)
     for (ph_engine_task *task; (task = next_to_prove(engine));) {
         ph_reserve_proof(task);
         task->state = PH_TASK_PROVING;
+        if (ph_uses_device(task))
+            ph_free_device(task);
     }
+    for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
+        if (task->state == PH_TASK_READY && !task->job->is_stopping && !ph_proof_fits(task))
+            ph_make_room(task->job, task);
+    }
+    ph_update_pauses(engine);
     pthread_cond_broadcast(&engine->changed);
-}
-
-/* A proof on a device never pauses, because it would keep the device from the urgent one. */
-bool ph_must_yield(const ph_engine_task *task)
-{
-    if (uses_device(task) || task->job->submission.priority == PH_URGENT)
-        return false;
-    for (const ph_engine_task *other = task->engine->tasks; other; other = other->next) {
-        if (other->job->submission.priority == PH_URGENT && is_waiting_ahead(other, task) &&
-            !uses_device(other))
-            return true;
-    }
-    return false;
 }

@@ -15,6 +15,9 @@
 
 /* For the builder's templates, and for each public input as JSON. */
 enum { BUILDER_BYTES = 16 << 20, BYTES_PER_INPUT = 512 };
+/* A PoSt's request has at most one Merkle path for each public input. In base64, the longest is
+ * under this size. */
+enum { REQUEST_BYTES_PER_INPUT = 4 << 10 };
 
 /* Job stores and farm messages hold this word, which is older than the other kinds of request. */
 static const char INPUT_KIND[] = "phase1";
@@ -81,7 +84,10 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     *properties = (ph_key_properties){
         .open_bytes = sizeof *key + opened->params.key.verifying.inputs.size +
                       4 * ph_buffer_footprint(opened->params.density.masks[0].size),
-        .rows = ph_qap_size(&opened->params.key.qap)};
+        .rows = ph_qap_size(&opened->params.key.qap),
+        .largest_statement = {.kind = INPUT_KIND,
+                              .input_bytes = opened->params.key.verifying.public_count *
+                                             REQUEST_BYTES_PER_INPUT}};
     *out = key;
     return PH_OK;
 }

@@ -29,6 +29,9 @@ typedef struct {
 typedef struct {
     uint64_t open_bytes; /* Memory that is held for as long as the key is open. */
     uint64_t rows;       /* The size of the domain, which decides whether a GPU is worth using. */
+    /* Only for a scheme with a deadline: the largest statement that the key is expected to get. The
+     * engine sets memory aside for one of that size. */
+    ph_statement_summary largest_statement;
 } ph_key_properties;
 
 /* Tasks start at multiples of `task_size`, so the last may be shorter. */

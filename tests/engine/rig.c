@@ -30,12 +30,14 @@ static struct {
     ph_engine *engine;
     ph_pool *pool;
     atomic_uint devices;
-    ph_key *keys[RIG_KEYS];
+    ph_key *keys[RIG_ALL_KEYS];
     job_state jobs[128];
-    char log[16384];
+    char log[32768];
     bool is_released;
     atomic_bool holds_unmapping;
     atomic_uint unmappings;
+    atomic_bool are_pieces_released;
+    atomic_size_t pieces_begun;
     uint64_t held;
     uint64_t peak;
 } rig;
@@ -76,7 +78,8 @@ static ph_status open_key(void **key, ph_key_properties *properties, const ph_in
     uint8_t index = 0;
     PH_TRY(ph_input_read(file, &index, 0, 1, &job->error));
     *key = &rig.keys[index];
-    *properties = (ph_key_properties){.rows = index != SMALL_KEY};
+    *properties = (ph_key_properties){
+        .rows = index != SMALL_KEY, .largest_statement.input_bytes = index == MINUTES_KEY ? 4 : 1};
     return PH_OK;
 }
 
@@ -111,30 +114,13 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
 static ph_status estimate(ph_task_memory *memory, const void *key,
                           const ph_statement_summary *summary, unsigned partitions, ph_error *error)
 {
-    (void)summary, (void)error;
+    (void)error;
     const uint64_t scale = rig.devices > 0 && key == &rig.keys[LARGE_KEY] ? 2 : 1;
-    *memory = (ph_task_memory){.witness = (uint64_t)partitions * WITNESS_BYTES,
+    *memory = (ph_task_memory){.checking = summary->input_bytes * READING_BYTES,
+                               .witness = (uint64_t)partitions * WITNESS_BYTES,
                                .proving = scale * PROVING_BYTES,
                                .lean_proving = scale * PROVING_BYTES,
                                .combining = (uint64_t)partitions * COMBINING_BYTES};
-    return PH_OK;
-}
-
-static ph_status synthesize(void **out, const void *key, const ph_statement *statement,
-                            ph_partition_range task, ph_job *job)
-{
-    (void)key;
-    job_state *state = statement->parsed;
-    const bool fails = state->given.fails && task.first + task.count == state->given.partitions;
-    note('s', state, fails ? 0 : (int64_t)task.count * WITNESS_BYTES);
-    if (fails)
-        return ph_fail(&job->error, PH_INVALID, "planted");
-    pthread_mutex_lock(&lock);
-    const size_t used = strlen(state->tasks);
-    snprintf(state->tasks + used, sizeof state->tasks - used, "%u+%u ", task.first, task.count);
-    pthread_mutex_unlock(&lock);
-    rig_witness *witness = *out = malloc(sizeof *witness);
-    *witness = (rig_witness){state, task};
     return PH_OK;
 }
 
@@ -159,19 +145,90 @@ static ph_status run_phase(job_state *state, const char *name, ph_job *job)
     return PH_OK;
 }
 
+static void meet(atomic_uint *arrived)
+{
+    for (++*arrived; *arrived < 2;)
+        usleep(NAP_MICROSECONDS);
+}
+
+static ph_status meet_in_synthesis(void *arrived, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)index, (void)worker, (void)error;
+    meet(arrived);
+    return PH_OK;
+}
+
+static ph_status hold_synthesis(job_state *state, ph_job *job)
+{
+    if (ph_job_threads(job) == 2) {
+        atomic_uint arrived = 0;
+        PH_TRY(ph_job_run(job, 2, meet_in_synthesis, &arrived));
+        note('m', state, 0);
+    }
+    return run_phase(state, "y", job);
+}
+
+static ph_status run_piece(void *arrived, uint64_t index, unsigned worker, ph_error *error)
+{
+    (void)worker, (void)error;
+    rig.pieces_begun++;
+    while (!rig.are_pieces_released)
+        usleep(NAP_MICROSECONDS);
+    if (index >= RIG_PIECES - 2)
+        meet(arrived);
+    return PH_OK;
+}
+
+static ph_status synthesize(void **out, const void *key, const ph_statement *statement,
+                            ph_partition_range task, ph_job *job)
+{
+    (void)key;
+    job_state *state = statement->parsed;
+    if (state->given.holds_synthesis)
+        PH_TRY(hold_synthesis(state, job));
+    const bool fails = state->given.fails && task.first + task.count == state->given.partitions;
+    note('s', state, fails ? 0 : (int64_t)task.count * WITNESS_BYTES);
+    if (fails)
+        return ph_fail(&job->error, PH_INVALID, "planted");
+    pthread_mutex_lock(&lock);
+    const size_t used = strlen(state->tasks);
+    snprintf(state->tasks + used, sizeof state->tasks - used, "%u+%u ", task.first, task.count);
+    pthread_mutex_unlock(&lock);
+    rig_witness *witness = *out = malloc(sizeof *witness);
+    *witness = (rig_witness){state, task};
+    return PH_OK;
+}
+
 /* A partition's proof is its number, in one byte. */
+static void put(ph_result_sink sink, unsigned partition)
+{
+    uint8_t proof = (uint8_t)partition;
+    sink.put(sink.user, partition, &(ph_result){&proof, 1, "[]"});
+}
+
+static ph_status run_proof(ph_result_sink sink, const rig_witness *witness, ph_job *job)
+{
+    const rig_job *given = &witness->job->given;
+    atomic_uint arrived = 0;
+    if (given->has_pieces)
+        PH_TRY(ph_job_run(job, RIG_PIECES, run_piece, &arrived));
+    PH_TRY(run_phase(witness->job, "1", job));
+    if (given->reports_early) {
+        put(sink, witness->task.first);
+        note('r', witness->job, 0);
+    }
+    PH_TRY(run_phase(witness->job, "2", job));
+    for (unsigned i = given->reports_early; i < witness->task.count; i++)
+        put(sink, witness->task.first + i);
+    return PH_OK;
+}
+
 static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
 {
     (void)key;
     const rig_witness *witness = synthesized;
     note(0, witness->job, PROVING_BYTES);
-    ph_status status = run_phase(witness->job, "1", job);
-    if (status == PH_OK)
-        status = run_phase(witness->job, "2", job);
-    for (unsigned i = 0; status == PH_OK && i < witness->task.count; i++) {
-        uint8_t proof = (uint8_t)(witness->task.first + i);
-        sink.put(sink.user, proof, &(ph_result){&proof, 1, "[]"});
-    }
+    const ph_status status = run_proof(sink, witness, job);
     note(0, witness->job, -PROVING_BYTES);
     return status;
 }
@@ -195,16 +252,37 @@ static ph_status combine(ph_result *result, const void *key, const ph_statement 
     return ph_result_copy(result, &(ph_result){&sum, 1, "[]"}, &job->error);
 }
 
-static const ph_scheme SCHEME = {.has_costly_combine = true,
-                                 .open_key = open_key,
-                                 .close_key = close_key,
-                                 .parse = parse,
-                                 .plan = plan,
-                                 .estimate = estimate,
-                                 .synthesize = synthesize,
-                                 .free_witness = free_witness,
-                                 .prove = prove,
-                                 .combine = combine};
+static ph_status check(const void *key, const ph_statement *statement, ph_job *job)
+{
+    (void)key, (void)statement;
+    return ph_fail(&job->error, PH_BAD_INPUT, "planted");
+}
+
+static ph_status pick_key(ph_key_choice *choice, ph_statement *statement, ph_job *job)
+{
+    (void)choice;
+    return statement->input.bytes[0] == '?' ? run_phase(statement->parsed, "k", job) : PH_OK;
+}
+
+static uint64_t picking_bytes(uint64_t input_bytes)
+{
+    return input_bytes * READING_BYTES;
+}
+
+#define SCHEME(due)                                                                                \
+    {                                                                                              \
+        .deadline = (due), .has_costly_combine = true, .open_key = open_key,                       \
+        .close_key = close_key, .parse = parse, .pick_key = pick_key,                              \
+        .picking_bytes = picking_bytes, .plan = plan, .estimate = estimate, .check = check,        \
+        .synthesize = synthesize, .free_witness = free_witness, .prove = prove, .combine = combine \
+    }
+
+static const ph_scheme *scheme_of(unsigned key)
+{
+    static const ph_scheme SCHEMES[] = {SCHEME(PH_NO_DEADLINE), SCHEME(PH_DEADLINE_IN_MINUTES),
+                                        SCHEME(PH_DEADLINE_IN_SECONDS)};
+    return &SCHEMES[key < RIG_KEYS ? 0 : 1 + key - RIG_KEYS];
+}
 
 static void on_started(void *user)
 {
@@ -249,6 +327,7 @@ void rig_open(ph_engine_settings settings)
     static const ph_backend backend = {.ops = &ops};
     static const ph_backend_choice backends = {.on_curve = {&backend}};
     memset(&rig, 0, sizeof rig);
+    state_of('?')->given.job = '?';
     alarm(PATIENCE_SECONDS);
     ph_job job = {0};
     assert_int_equal(ph_pool_create(&rig.pool, 2, &job.error), PH_OK);
@@ -256,20 +335,21 @@ void rig_open(ph_engine_settings settings)
     settings.backends = &backends;
     settings.budget = settings.budget ? settings.budget : 1 << 30;
     assert_int_equal(ph_engine_create(&rig.engine, &settings, &job.error), PH_OK);
-    for (size_t i = 0; i < RIG_KEYS; i++) {
+    for (unsigned i = 0; i < RIG_ALL_KEYS; i++) {
         const uint8_t bytes[KEY_BYTES] = {(uint8_t)i};
         FILE *file = tmpfile();
         ph_input input;
         assert_int_equal(write(fileno(file), bytes, sizeof bytes), sizeof bytes);
         assert_int_equal(ph_input_share(&input, "key", fileno(file), &job.error), PH_OK);
         fclose(file);
-        assert_int_equal(ph_key_open(&rig.keys[i], rig.engine, &SCHEME, &input, NULL, &job), PH_OK);
+        assert_int_equal(ph_key_open(&rig.keys[i], rig.engine, scheme_of(i), &input, NULL, &job),
+                         PH_OK);
     }
 }
 
 void rig_close(void)
 {
-    for (size_t i = 0; i < RIG_KEYS; i++)
+    for (unsigned i = 0; i < RIG_ALL_KEYS; i++)
         ph_key_release(rig.keys[i]);
     rig_release();
     while (ph_engine_inspect(rig.engine).reserved != rig.engine->settings.overhead ||
@@ -290,18 +370,43 @@ ph_key *rig_key(unsigned index)
     return rig.keys[index];
 }
 
+static ph_statement *make_statement(unsigned key, const char *letters, size_t size)
+{
+    ph_input input;
+    ph_error error;
+    ph_statement *statement = NULL;
+    if (ph_input_borrow(&input, "letter", letters, size, &error) != PH_OK ||
+        ph_statement_parse(&statement, scheme_of(key), &input, (ph_statement_context){0}, &error) !=
+            PH_OK)
+        abort();
+    return statement;
+}
+
+ph_status rig_pick_key(size_t input_bytes, bool is_held)
+{
+    ph_statement *statement = make_statement(0, is_held ? "?......." : "........", input_bytes);
+    const ph_status status =
+        ph_engine_pick_key(&(ph_key_choice){0}, rig.engine, statement, &(ph_error){""});
+    ph_statement_release(statement);
+    return status;
+}
+
+ph_status rig_check(unsigned key, size_t input_bytes)
+{
+    ph_statement *statement = make_statement(key, "?.......", input_bytes);
+    const ph_status status = ph_engine_check(rig.keys[key], statement, &(ph_error){""});
+    ph_statement_release(statement);
+    return status;
+}
+
 /* The caller releases the statement. */
-static ph_submission prepare(rig_job job, ph_error *error)
+static ph_submission prepare(rig_job job)
 {
     job_state *state = state_of(job.job);
     job.partitions += job.partitions == 0;
     job.task_size += job.task_size == 0;
     state->given = job;
-    ph_input input;
-    ph_statement *statement = NULL;
-    if (ph_input_borrow(&input, "letter", &state->given.job, 1, error) != PH_OK ||
-        ph_statement_parse(&statement, &SCHEME, &input, (ph_statement_context){0}, error) != PH_OK)
-        abort();
+    ph_statement *statement = make_statement(job.key, &state->given.job, 1);
     return (ph_submission){.name = "job",
                            .key = rig.keys[job.key],
                            .statement = statement,
@@ -319,7 +424,7 @@ static ph_submission prepare(rig_job job, ph_error *error)
 
 ph_status rig_submit(rig_job job, ph_error *error)
 {
-    const ph_submission submission = prepare(job, error);
+    const ph_submission submission = prepare(job);
     const ph_status status =
         ph_engine_submit(rig.engine, &state_of(job.job)->ticket, &submission, error);
     ph_statement_release(submission.statement);
@@ -329,7 +434,7 @@ ph_status rig_submit(rig_job job, ph_error *error)
 ph_status rig_run(rig_job job, const atomic_bool *is_cancelled)
 {
     ph_error error;
-    const ph_submission submission = prepare(job, &error);
+    const ph_submission submission = prepare(job);
     const ph_status status = ph_engine_run(rig.engine, &submission, is_cancelled, &error);
     ph_statement_release(submission.statement);
     return status;
@@ -352,6 +457,26 @@ void rig_release(void)
     pthread_mutex_lock(&lock);
     rig.is_released = true;
     pthread_mutex_unlock(&lock);
+}
+
+void rig_release_pieces(void)
+{
+    rig.are_pieces_released = true;
+}
+
+size_t rig_pieces_begun(void)
+{
+    return rig.pieces_begun;
+}
+
+bool rig_is_paused(char job)
+{
+    bool is_paused = false;
+    pthread_mutex_lock(&rig.engine->lock);
+    for (const ph_engine_task *task = rig.engine->tasks; task; task = task->next)
+        is_paused |= task->job->submission.user == state_of(job) && task->is_paused;
+    pthread_mutex_unlock(&rig.engine->lock);
+    return is_paused;
 }
 
 bool rig_saw(const char *word)

@@ -8,11 +8,16 @@
 /* In bytes. A key's file is a whole number of pages, so that sums come out even. */
 enum { KEY_BYTES = 4096, WITNESS_BYTES = 1000, PROVING_BYTES = 10000, COMBINING_BYTES = 200 };
 enum { ONE_JOB = WITNESS_BYTES + PROVING_BYTES, RIG_KEYS = 3, RIG_MOST_PARTITIONS = 256 };
+/* Two more keys have schemes with a deadline. Reading an input takes READING_BYTES for each of its
+ * bytes. The first key expects inputs of up to four bytes, and the second of one. */
+enum { MINUTES_KEY = RIG_KEYS, SECONDS_KEY, RIG_ALL_KEYS, READING_BYTES = 300 };
+enum { RIG_PIECES = 100 };
 
 /* Jobs are named by a letter. The log has a word for each thing that happened to one:
  *   sa  its synthesis began     1a, 2a  a phase of its proof began     pa  a partition was proved
  *   .a  it finished             !a      it failed or was cancelled     ca  combining began
- *   ba  a task left the queue
+ *   ba  a task left the queue          ya  its synthesis is held      ra  a result was put
+ *   ma  both threads of the pool were in its synthesis at once
  * A proof waits in each of its two phases, and combining in its one, until its job is given a step.
  */
 typedef struct {
@@ -21,7 +26,12 @@ typedef struct {
     unsigned key;
     unsigned partitions; /* For these two, zero is one. */
     unsigned task_size;
-    bool fails; /* In the synthesis of its last partition. */
+    bool fails;           /* In the synthesis of its last partition. */
+    bool holds_synthesis; /* It is a phase, which waits for a step. */
+    /* Its proof starts with RIG_PIECES parallel pieces. The first two wait for rig_release_pieces,
+     * and the last two for each other. */
+    bool has_pieces;
+    bool reports_early; /* A task puts its first result between its two phases. */
     /* The rest are as in ph_submission. */
     ph_work work;
     ph_partition_range chosen;
@@ -47,6 +57,15 @@ void rig_cancel(char job);
 void rig_step(char job, unsigned steps);
 /* Lets every proof run to its end. */
 void rig_release(void);
+
+void rig_release_pieces(void);
+size_t rig_pieces_begun(void);
+bool rig_is_paused(char job);
+
+/* Call ph_engine_pick_key and ph_engine_check on an input of this size. A pick that `is_held` logs
+ * "k?", and waits for a step of the job '?'. A check that is not put off gives PH_BAD_INPUT. */
+ph_status rig_pick_key(size_t input_bytes, bool is_held);
+ph_status rig_check(unsigned key, size_t input_bytes);
 
 void rig_await(const char *word);
 /* Waits until this many syntheses have ended, and their partitions wait for a turn or have one. */

@@ -119,39 +119,38 @@ static void priorities_order_the_queue(void **state)
     rig_close();
 }
 
-static void an_urgent_job_overtakes_at_the_next_phase(void **state)
+static void a_higher_priority_pauses_a_proof_within_a_phase(void **state)
 {
     (void)state;
-    open_with(.lookahead = 1);
-    submit('a', .priority = PH_HIGH, .partitions = 2);
+    for (ph_priority priority = PH_NORMAL; priority <= PH_URGENT; priority++) {
+        open_with(.lookahead = 1);
+        submit('a', .priority = priority - 1, .partitions = 2);
+        rig_await("1a");
+        submit('u', .priority = priority);
+        rig_await("1u");
+        assert_true(rig_is_paused('a'));
+        rig_release();
+        rig_await(".a");
+        assert_string_equal(rig_order('1'), "aua");
+        assert_string_equal(rig_order('2'), "uaa");
+        assert_int_equal(ph_engine_inspect(rig_engine()).preemptions, 1);
+        rig_close();
+    }
+}
+
+static void without_room_a_higher_priority_overtakes_at_the_next_partition(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 1, .budget = ONE_JOB + 2 * WITNESS_BYTES);
+    submit('a', .partitions = 3);
     rig_await("1a");
     submit('u', .priority = PH_URGENT);
     rig_await_ready(3);
-    rig_step('a', 1);
-    rig_await("1u");
-    assert_false(rig_saw("2a"));
+    assert_false(rig_is_paused('a'));
     rig_release();
     rig_await(".a");
-    assert_string_equal(rig_order('2'), "uaa");
-    assert_int_equal(ph_engine_inspect(rig_engine()).preemptions, 1);
+    assert_string_equal(rig_order('2'), "auaa");
     rig_close();
-}
-
-static void others_and_those_without_room_overtake_at_the_next_partition(void **state)
-{
-    (void)state;
-    for (ph_priority priority = PH_HIGH; priority <= PH_URGENT; priority++) {
-        open_with(.lookahead = 1,
-                  .budget = priority == PH_URGENT ? ONE_JOB + 2 * WITNESS_BYTES : 0);
-        submit('a', .partitions = 3);
-        rig_await("1a");
-        submit('u', .priority = priority);
-        rig_await_ready(3);
-        rig_release();
-        rig_await(".a");
-        assert_string_equal(rig_order('2'), "auaa");
-        rig_close();
-    }
 }
 
 static void a_low_job_does_not_starve(void **state)
@@ -334,6 +333,13 @@ static unsigned below(unsigned short seed[3], unsigned bound)
     return (unsigned)nrand48(seed) % bound;
 }
 
+/* It has its own thread, because it may wait for a task that was paused while loading the key. */
+static void *preload(void *key)
+{
+    ph_key_preload(key, &(ph_error){""});
+    return NULL;
+}
+
 static void any_mix_ends_and_stays_within_the_budget(void **state)
 {
     (void)state;
@@ -342,6 +348,8 @@ static void any_mix_ends_and_stays_within_the_budget(void **state)
         const uint64_t budget = ONE_JOB + below(seed, 3 * ONE_JOB);
         open_with(.keeps_keys = true, .budget = budget, .lookahead = below(seed, 3),
                   .batch_size = 1 + below(seed, 3), .batch_wait = 1e-3);
+        pthread_t preloads[26];
+        size_t preload_count = 0;
         for (unsigned job = 'a'; job <= 'z'; job++) {
             submit((char)job, .priority = below(seed, PH_PRIORITY_COUNT),
                    .key = below(seed, RIG_KEYS), .partitions = 1 + below(seed, 3),
@@ -351,9 +359,13 @@ static void any_mix_ends_and_stays_within_the_budget(void **state)
             if (below(seed, 6) == 0)
                 rig_cancel(other);
             if (below(seed, 6) == 0)
-                ph_key_preload(rig_key(below(seed, RIG_KEYS)), &(ph_error){""});
+                assert_int_equal(pthread_create(&preloads[preload_count++], NULL, preload,
+                                                rig_key(below(seed, RIG_KEYS))),
+                                 0);
         }
         rig_release();
+        while (preload_count > 0)
+            pthread_join(preloads[--preload_count], NULL);
         for (unsigned job = 'a'; job <= 'z'; job++) {
             while (!rig_saw((char[]){'.', (char)job, '\0'}) &&
                    !rig_saw((char[]){'!', (char)job, '\0'}))
@@ -374,8 +386,8 @@ int main(void)
         cmocka_unit_test(beside_devices_the_cpu_keeps_its_own_rules),
         cmocka_unit_test(a_job_waits_for_memory_and_one_that_cannot_fit_is_refused),
         cmocka_unit_test(priorities_order_the_queue),
-        cmocka_unit_test(an_urgent_job_overtakes_at_the_next_phase),
-        cmocka_unit_test(others_and_those_without_room_overtake_at_the_next_partition),
+        cmocka_unit_test(a_higher_priority_pauses_a_proof_within_a_phase),
+        cmocka_unit_test(without_room_a_higher_priority_overtakes_at_the_next_partition),
         cmocka_unit_test(a_low_job_does_not_starve),
         cmocka_unit_test(a_batch_fills_by_size_or_by_waiting),
         cmocka_unit_test(a_batch_shrinks_to_the_budget),
