@@ -89,7 +89,11 @@ static void print_engine(FILE *out, const ph_engine_state *engine)
                  "Partitions in this process's pipeline.");
     print_single(out, "proofhouse_batches_total", "counter", engine->batches, "Batches formed.");
     print_single(out, "proofhouse_overtakings_total", "counter", engine->preemptions,
-                 "Proofs that were paused for an urgent job.");
+                 "Times that a proof was paused for a higher priority or a deadline.");
+    print_single(out, "proofhouse_tasks_given_up_total", "counter", engine->tasks_given_up,
+                 "Tasks that made room for a job with a deadline, and started again.");
+    print_single(out, "proofhouse_memory_set_aside_bytes", "gauge", engine->set_aside,
+                 "Memory that is free, but only for jobs with a deadline.");
     print_single(out, "proofhouse_devices", "gauge", engine->devices, "Devices that were started.");
     print_single(out, "proofhouse_device_fallbacks_total", "counter", engine->fallbacks,
                  "Proofs that went on without a GPU, because it failed.");

@@ -8,20 +8,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static ph_status check_room(const ph_jobs *jobs, ph_error *error)
+static uint64_t count_live(const ph_jobs *jobs, ph_deadline deadline)
 {
-    const uint64_t live = ph_tally_live(&jobs->tally);
+    uint64_t live = 0;
+    for (const ph_scheme *const *scheme = jobs->host->schemes; *scheme; scheme++) {
+        if ((*scheme)->deadline == deadline)
+            live += ph_tally_live(ph_jobs_scheme_tally(jobs, *scheme));
+    }
+    return live;
+}
+
+/* Each deadline has places of its own, so that no kind of job can keep out a more pressing one. */
+static ph_status check_room(const ph_jobs *jobs, ph_deadline deadline, ph_error *error)
+{
+    const uint64_t live = count_live(jobs, deadline);
+    const bool has_deadline = deadline != PH_NO_DEADLINE;
     PH_TRY(ph_jobs_check_not_draining(jobs, error));
-    if (live >= jobs->settings.max_queue)
-        return ph_fail(error, PH_NO_SPACE, "the queue is full, with %s job%s. Try again later.",
-                       PH_COUNT(live), PH_PLURAL(live));
+    if (live >= (has_deadline ? PH_PLACES_PER_DEADLINE : jobs->settings.max_queue))
+        return ph_fail(error, PH_NO_SPACE, "the queue is full, with %s job%s%s. Try again later.",
+                       PH_COUNT(live), PH_PLURAL(live), has_deadline ? " of this kind" : "");
     return PH_OK;
 }
 
-ph_status ph_jobs_check_room(ph_jobs *jobs, ph_error *error)
+ph_status ph_jobs_check_room(ph_jobs *jobs, const ph_scheme *scheme, ph_error *error)
 {
     pthread_mutex_lock(&jobs->lock);
-    const ph_status status = check_room(jobs, error);
+    const ph_status status = check_room(jobs, scheme->deadline, error);
     pthread_mutex_unlock(&jobs->lock);
     return status;
 }
@@ -92,7 +104,7 @@ static ph_status insert(ph_jobs *jobs, ph_job_record *earlier, const ph_job_reco
     PH_TRY(ph_store_find_request(&jobs->store, earlier, record->request_key, error));
     if (earlier->id[0])
         return PH_OK;
-    PH_TRY(check_room(jobs, error));
+    PH_TRY(check_room(jobs, record->scheme->deadline, error));
     const ph_status status = ph_store_insert(&jobs->store, record, error);
     ph_jobs_note_store(jobs, status, error);
     PH_TRY(status);

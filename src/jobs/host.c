@@ -2,6 +2,7 @@
 
 #include "base/cores.h"
 #include "base/limit.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "jobs/recorder.h"
 
@@ -71,6 +72,40 @@ static ph_status preload(const ph_host *host, const char *names, ph_error *error
     return status;
 }
 
+/* A failure is only logged, because the service can still prove under its other keys. */
+static void stand_by(const ph_host *host, const char *name)
+{
+    ph_key *key = NULL;
+    ph_error error;
+    if (ph_keyring_find(host->keys, &key, name, &error) != PH_OK)
+        ph_log("cannot open a key whose proofs have a deadline: %s", error.message);
+    else if (ph_key_stand_by(key, &error) != PH_OK)
+        ph_log("%s. Its proofs have a deadline, and may be late. Check --memory-limit.",
+               error.message);
+    ph_key_release(key);
+}
+
+static void stand_by_for(ph_host *host, const json_t *list, ph_deadline deadline)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *key = json_array_get(list, i);
+        const char *scheme = json_string_value(json_object_get(key, "scheme"));
+        if (ph_scheme_named(host->schemes, scheme)->deadline != deadline)
+            continue;
+        host->has_deadline_keys = true;
+        stand_by(host, json_string_value(json_object_get(key, "name")));
+    }
+}
+
+/* The soonest deadline has the first claim on memory. */
+static void prepare_for_deadlines(ph_host *host)
+{
+    json_t *list = ph_keyring_list(host->keys);
+    stand_by_for(host, list, PH_DEADLINE_IN_SECONDS);
+    stand_by_for(host, list, PH_DEADLINE_IN_MINUTES);
+    json_decref(list);
+}
+
 static ph_status start(ph_host *host, ph_error *error)
 {
     const ph_host_settings *settings = host->settings;
@@ -84,6 +119,8 @@ static ph_status start(ph_host *host, ph_error *error)
     PH_TRY(ph_pool_create(&host->pool, threads, error));
     PH_TRY(start_engine(host, error));
     PH_TRY(ph_keyring_create(&host->keys, host->engine, host->schemes, settings->keys, error));
+    if (!settings->skips_devices)
+        prepare_for_deadlines(host);
     return settings->preload ? preload(host, settings->preload, error) : PH_OK;
 }
 

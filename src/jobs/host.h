@@ -30,6 +30,7 @@ typedef struct {
     ph_engine *engine;
     ph_keyring *keys;
     struct ph_recorder *recorder;
+    bool has_deadline_keys; /* At start-up. It is false in a process that does not prove. */
 } ph_host;
 
 /* Borrows the settings and the list of schemes, which ends with null. */

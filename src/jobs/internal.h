@@ -66,8 +66,8 @@ void ph_jobs_count_in(ph_jobs *jobs, const ph_job_record *record);
 
 /* accept.c */
 
-/* Fails with PH_STOPPING or PH_NO_SPACE if ph_jobs_accept would refuse a new job now. */
-ph_status ph_jobs_check_room(ph_jobs *jobs, ph_error *error);
+/* Fails with PH_STOPPING or PH_NO_SPACE if ph_jobs_accept would refuse a job of this scheme now. */
+ph_status ph_jobs_check_room(ph_jobs *jobs, const ph_scheme *scheme, ph_error *error);
 
 /* Finds the job of an earlier request with this idempotency key, or leaves the id empty. */
 ph_status ph_jobs_find_request(ph_jobs *jobs, ph_job_record *earlier, const char *request_key,

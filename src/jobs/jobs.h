@@ -14,8 +14,11 @@
 
 typedef struct ph_jobs ph_jobs;
 
+/* How many jobs with a deadline in minutes may be queued or running, and likewise in seconds. */
+enum { PH_PLACES_PER_DEADLINE = 128 };
+
 typedef struct {
-    unsigned max_queue; /* Jobs that may be queued or running. */
+    unsigned max_queue; /* Jobs with no deadline that may be queued or running. */
     uint64_t max_input; /* In bytes. */
     double result_lifetime;
     uint64_t result_bytes; /* The oldest results go once the store is larger. Zero for no limit. */

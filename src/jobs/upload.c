@@ -91,13 +91,31 @@ static void finish_digest(ph_upload *upload)
                    sizeof digest);
 }
 
-/* Check for queue space before looking up the idempotency key: a concurrent duplicate of this
- * request may take the last slot, and this request must then find its job. */
+/* A concurrent duplicate of this request may have taken the last place in the queue, so a refusal
+ * stands only if there is still no earlier job. */
+static ph_status refuse_unless_repeat(ph_upload *upload, ph_job_record *earlier, ph_status refusal,
+                                      ph_error *error)
+{
+    if (refusal == PH_OK)
+        return PH_OK;
+    PH_TRY(ph_jobs_find_request(upload->jobs, earlier, upload->record.request_key, error));
+    return earlier->id[0] ? PH_OK : refusal;
+}
+
+/* Only the input tells which scheme it is for, so it is enough that one of them has room. */
+static ph_status check_room_in_family(const ph_upload *upload, ph_error *error)
+{
+    for (const ph_scheme *const *scheme = upload->jobs->host->schemes; *scheme; scheme++) {
+        if ((*scheme)->family && strcmp((*scheme)->family, upload->family->family) == 0 &&
+            ph_jobs_check_room(upload->jobs, *scheme, error) == PH_OK)
+            return PH_OK;
+    }
+    return ph_jobs_check_room(upload->jobs, upload->family, error);
+}
+
 static ph_status check_can_accept(ph_upload *upload, ph_error *error)
 {
     const ph_job_record *record = &upload->record;
-    ph_error why_no_room;
-    const ph_status room = ph_jobs_check_room(upload->jobs, &why_no_room);
     ph_job_record earlier;
     PH_TRY(ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error));
     if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the circuit's key. */
@@ -105,14 +123,15 @@ static ph_status check_can_accept(ph_upload *upload, ph_error *error)
     ph_key *key = NULL;
     const ph_host *host = upload->jobs->host;
     const ph_status found = ph_host_find_key(&key, host, record->circuit, error);
-    ph_key_release(key);
     if (found == PH_NOT_FOUND)
         upload->family = ph_scheme_of_family(host->schemes, record->circuit);
     if (!upload->family)
         PH_TRY(found);
-    if (room != PH_OK)
-        *error = why_no_room;
-    return room;
+    const ph_status room =
+        upload->family ? check_room_in_family(upload, error)
+                       : ph_jobs_check_room(upload->jobs, ph_key_describe(key)->scheme, error);
+    ph_key_release(key);
+    return refuse_unless_repeat(upload, &earlier, room, error);
 }
 
 ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request *request,
@@ -195,10 +214,22 @@ static ph_status check_fit(const ph_jobs *jobs, const ph_key *key, const ph_stat
     return PH_OK;
 }
 
+/* A farm orders its work by priority alone, so a deadline must show there. */
+static ph_priority least_priority(const ph_scheme *scheme)
+{
+    if (scheme->deadline == PH_NO_DEADLINE)
+        return PH_LOW;
+    return scheme->deadline == PH_DEADLINE_IN_SECONDS ? PH_URGENT : PH_HIGH;
+}
+
 static ph_status check_and_accept(ph_upload *upload, ph_job_record *earlier, ph_key *key,
                                   ph_statement *statement, ph_error *error)
 {
     ph_job_record *record = &upload->record;
+    const ph_status room = ph_jobs_check_room(upload->jobs, statement->scheme, error);
+    if (room != PH_OK)
+        return refuse_unless_repeat(upload, earlier, room, error);
+    record->priority = (ph_priority)ph_max(record->priority, least_priority(statement->scheme));
     PH_TRY(check_fit(upload->jobs, key, statement, error));
     PH_TRY(ph_engine_check(key, statement, error));
     PH_TRY(ph_record_plan(record, key, statement, error));

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     /* If no key has this name and a family of schemes does, the input chooses the key. */
     const char *circuit;
-    ph_priority priority;
+    ph_priority priority; /* A deadline raises it to high, or if it is in seconds to urgent. */
     /* Optional. A later request with the same key, circuit and input gets this request's job. */
     const char *idempotency_key;
     uint64_t announced_size; /* Zero if it is unknown. */

@@ -1,9 +1,10 @@
 /* A scheme that proves nothing, linked into the service in place of the real table. It has what
  * the real ones lack so far: many partitions, tasks of several, and a costly combining step.
  *
- * A key is a file that starts with "toy key". A statement is "PARTITIONS TASK_SIZE SEED". Files
- * beside the key, KEY.toy, let a test watch and steer each step, which is "prove-FIRST" or
- * "combine":
+ * A key is a file that starts with "toy key". Then "in minutes" or "in seconds" gives it a
+ * deadline, and "large" makes a proof reserve 1 GiB. A statement is "PARTITIONS TASK_SIZE SEED",
+ * followed by the name of its key if it is sent to the family "toys". Files beside the key,
+ * KEY.toy, let a test watch and steer each step, which is "prove-FIRST" or "combine":
  *
  *     KEY.log          gains a line "STEP PARTITIONS PID" as the step starts
  *     KEY.hold-STEP    makes it wait, for as long as the file exists
@@ -23,6 +24,7 @@ typedef struct {
     unsigned partitions;
     unsigned task_size;
     uint32_t seed;
+    char key[16];
 } toy_statement;
 
 typedef struct {
@@ -30,21 +32,40 @@ typedef struct {
     ph_partition_range task;
 } toy_witness;
 
-static bool recognize_key(const ph_input *file)
+static bool key_says(const ph_input *file, const char *words)
 {
-    char start[sizeof MAGIC - 1];
+    char text[64] = "";
     ph_error ignored;
-    return ph_input_read(file, start, 0, sizeof start, &ignored) == PH_OK &&
-           memcmp(start, MAGIC, sizeof start) == 0;
+    return ph_input_read(file, text, 0, ph_min(file->size, sizeof text - 1), &ignored) == PH_OK &&
+           strncmp(text, MAGIC, sizeof MAGIC - 1) == 0 && strstr(text, words);
 }
 
+static bool recognize_key(const ph_input *file)
+{
+    return key_says(file, MAGIC) && !key_says(file, " in ");
+}
+
+static bool recognize_minutes_key(const ph_input *file)
+{
+    return key_says(file, " in minutes");
+}
+
+static bool recognize_seconds_key(const ph_input *file)
+{
+    return key_says(file, " in seconds");
+}
+
+/* An open key is the memory of one of its proofs. */
 static ph_status open_key(void **key, ph_key_properties *properties, const ph_input *file,
                           const ph_statement *statement, const ph_backend_choice *backends,
                           ph_job *job)
 {
-    (void)file, (void)statement, (void)backends, (void)job;
-    *key = NULL;
-    *properties = (ph_key_properties){.rows = 1};
+    (void)statement, (void)backends;
+    uint64_t *proving_bytes = *key = malloc(sizeof *proving_bytes);
+    if (!proving_bytes)
+        return ph_fail_memory(&job->error);
+    *proving_bytes = key_says(file, " large") ? 1 << 30 : 0;
+    *properties = (ph_key_properties){.rows = 1, .largest_statement.input_bytes = 64};
     return PH_OK;
 }
 
@@ -57,7 +78,8 @@ static ph_status parse(ph_statement *statement, ph_error *error)
     toy_statement parsed = {.partitions = (unsigned)strtoul(rest, &rest, 10)};
     parsed.task_size = (unsigned)strtoul(rest, &rest, 10);
     parsed.seed = (uint32_t)strtoul(rest, &rest, 10);
-    if (*rest || parsed.task_size == 0)
+    snprintf(parsed.key, sizeof parsed.key, "%s", *rest == ' ' ? rest + 1 : "");
+    if ((*rest && !*parsed.key) || parsed.task_size == 0)
         return ph_fail(error, PH_BAD_INPUT, "%s is not three numbers", statement->input.name);
     statement->kind = "numbers";
     statement->parsed = malloc(sizeof parsed);
@@ -65,6 +87,19 @@ static ph_status parse(ph_statement *statement, ph_error *error)
         return ph_fail_memory(error);
     memcpy(statement->parsed, &parsed, sizeof parsed);
     return PH_OK;
+}
+
+static ph_status pick_key(ph_key_choice *choice, ph_statement *statement, ph_job *job)
+{
+    (void)job;
+    const toy_statement *parsed = statement->parsed;
+    *choice = (ph_key_choice){.name = parsed->key, .advice = "", .partitions = parsed->partitions};
+    return PH_OK;
+}
+
+static uint64_t picking_bytes(uint64_t input_bytes)
+{
+    return input_bytes;
 }
 
 static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *statement,
@@ -79,8 +114,10 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
 static ph_status estimate(ph_task_memory *memory, const void *key,
                           const ph_statement_summary *summary, unsigned partitions, ph_error *error)
 {
-    (void)key, (void)summary, (void)error;
-    *memory = (ph_task_memory){.combining = (uint64_t)partitions << 16};
+    (void)summary, (void)error;
+    const uint64_t proving = *(const uint64_t *)key;
+    *memory = (ph_task_memory){
+        .proving = proving, .lean_proving = proving, .combining = (uint64_t)partitions << 16};
     return PH_OK;
 }
 
@@ -171,23 +208,21 @@ static ph_status combine(ph_result *result, const void *key, const ph_statement 
                           &job->error);
 }
 
-static const ph_scheme toy_scheme = {
-    .name = "toy",
-    .key_extension = ".toy",
-    .has_binary_proof = true,
-    .has_costly_combine = true,
-    .recognize_key = recognize_key,
-    .open_key = open_key,
-    .close_key = free,
-    .parse = parse,
-    .free_parsed = free,
-    .plan = plan,
-    .estimate = estimate,
-    .check = check,
-    .synthesize = synthesize,
-    .free_witness = free,
-    .prove = prove,
-    .combine = combine,
+#define TOY_SCHEME(...)                                                                            \
+    {                                                                                              \
+        .family = "toys", .key_extension = ".toy", .has_binary_proof = true,                       \
+        .has_costly_combine = true, .open_key = open_key, .close_key = free, .parse = parse,       \
+        .free_parsed = free, .pick_key = pick_key, .picking_bytes = picking_bytes, .plan = plan,   \
+        .estimate = estimate, .check = check, .synthesize = synthesize, .free_witness = free,      \
+        .prove = prove, .combine = combine, __VA_ARGS__                                            \
+    }
+
+static const ph_scheme SCHEMES[] = {
+    TOY_SCHEME(.name = "toy", .recognize_key = recognize_key),
+    TOY_SCHEME(.name = "minutes", .recognize_key = recognize_minutes_key,
+               .deadline = PH_DEADLINE_IN_MINUTES),
+    TOY_SCHEME(.name = "seconds", .recognize_key = recognize_seconds_key,
+               .deadline = PH_DEADLINE_IN_SECONDS),
 };
 
-const ph_scheme *const ph_schemes[] = {&toy_scheme, NULL};
+const ph_scheme *const ph_schemes[] = {&SCHEMES[0], &SCHEMES[1], &SCHEMES[2], NULL};

@@ -43,7 +43,8 @@ static void share_memory(ph_service_settings *settings)
     settings->http.most_connections = (unsigned)clamp(total / 12 / connection_bytes, 64, 1024);
     settings->jobs.result_bytes = settings->state ? 0 : clamp(total / 32, 2 * MIB, 256 * MIB);
     host->allowance += settings->http.most_connections * connection_bytes +
-                       settings->jobs.result_bytes + settings->jobs.max_queue * job_bytes;
+                       settings->jobs.result_bytes +
+                       (settings->jobs.max_queue + 2 * PH_PLACES_PER_DEADLINE) * job_bytes;
     if (settings->grpc.address)
         host->allowance += limit_grpc(&settings->grpc, total);
 }
