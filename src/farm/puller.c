@@ -1,7 +1,8 @@
 /* Decides when a worker pulls a task, and from which priority.
  *
  * A pull takes one task and never waits. A front wakes idle workers when it queues a job, so a new
- * job does not wait for a poll. Workers also poll, because nothing announces a redelivery. */
+ * job does not wait for a poll. Workers also poll, because nothing announces a redelivery.
+ * A full one polls only for what may have a deadline. */
 #include "farm/worker.h"
 
 #include "base/clock.h"
@@ -22,13 +23,15 @@ static const double LONGEST_IDLE_PAUSE = 1;
 static const double HANDOVER_DELAY = 0.25;
 static const double WAIT_FOR_IDLE_WORKERS = 0.5;
 
-typedef enum { FULL, BUSY, IDLE } workload;
+/* A worker that is FULL has no room in its engine. One that is BLOCKED may take nothing at all. */
+typedef enum { BLOCKED, FULL, BUSY, IDLE } workload;
 
 typedef struct {
     ph_worker *worker;
     natsSubscription *wake_ups; /* Null unless the worker is idle. */
     unsigned skips[PH_PRIORITY_COUNT];
     double handover_check_at;
+    double deadline_check_at;
     double pause; /* It grows while the queue stays empty. */
 } puller;
 
@@ -43,7 +46,9 @@ static workload find_workload(ph_worker *worker)
         must_wait |= task->has_finished ? task->status == PH_DEVICE_ERROR : task->must_stay_alone;
     }
     ph_threads_unlock(&worker->threads);
-    if (must_wait || unreported >= MOST_UNREPORTED || !ph_engine_has_room(worker->host->engine))
+    if (must_wait || unreported >= MOST_UNREPORTED)
+        return BLOCKED;
+    if (!ph_engine_has_room(worker->host->engine))
         return FULL;
     return running > 0 ? BUSY : IDLE;
 }
@@ -82,6 +87,24 @@ static bool is_another_idle(const ph_broker *broker)
                    answer == PH_ANSWER_WAIT;
     natsMsg_Destroy(reply);
     return is_idle;
+}
+
+/* A job with a deadline is high or urgent. A full worker takes such a task if that is above all
+ * that it is running, so it holds at most two extra. */
+static bool pull_for_deadline(ph_delivery *delivery, puller *p)
+{
+    ph_worker *worker = p->worker;
+    if (!worker->host->has_deadline_keys || ph_monotonic_seconds() < p->deadline_check_at)
+        return false;
+    p->deadline_check_at = ph_monotonic_seconds() + LONGEST_BUSY_PAUSE;
+    unsigned highest = PH_NORMAL;
+    ph_threads_lock(&worker->threads);
+    for (const ph_worker_task *task = worker->tasks; task; task = task->next)
+        highest = (unsigned)ph_max(highest, task->has_finished ? PH_LOW : task->item.priority);
+    ph_threads_unlock(&worker->threads);
+    if (highest == PH_URGENT || is_another_idle(&worker->broker))
+        return false;
+    return pull_at(delivery, p, PH_URGENT) || (highest < PH_HIGH && pull_at(delivery, p, PH_HIGH));
 }
 
 /* With the lock held: the newest task, if it has waited behind another for a while. A redelivery is
@@ -182,7 +205,7 @@ static void pause_pulling(puller *p, workload load)
 {
     double pause = p->pause;
     p->pause = fmin(4 * pause, LONGEST_IDLE_PAUSE);
-    if (load == FULL) {
+    if (load <= FULL) {
         p->pause = SHORTEST_PAUSE;
         wait_for_change(p->worker, load, SHORTEST_PAUSE);
     } else if (!p->wake_ups) {
@@ -203,7 +226,7 @@ void *ph_run_puller(void *context)
         set_idle(&p, load == IDLE);
         bool may_pull = load == IDLE || (load == BUSY && !is_another_idle(&worker->broker));
         ph_delivery delivery;
-        if (may_pull && pull(&delivery, &p)) {
+        if (load == FULL ? pull_for_deadline(&delivery, &p) : may_pull && pull(&delivery, &p)) {
             set_idle(&p, false);
             ph_handle_delivery(worker, delivery);
             p.pause = SHORTEST_PAUSE;
