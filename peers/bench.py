@@ -38,13 +38,21 @@ CIRCUITS = {
     "story": ("2KiB",),
     "story-32GiB": ("32GiB",),
     "service": ("authV2",),
+    "deadline": ("2KiB", "winning-32GiB", "added-porep-parameters"),
     "pipeline": ("semaphore-10",),
     "workers": ("authV2",),
     "regression": ("semaphore-10", "authV2"),
     "regression-service": ("semaphore-10", "authV2"),
 }
 AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service")
-SUMMARISED_BY_ASSAY = ("service", "pipeline", "workers", "boundary", *AGAINST_AN_EARLIER_BUILD)
+SUMMARISED_BY_ASSAY = (
+    "service",
+    "deadline",
+    "pipeline",
+    "workers",
+    "boundary",
+    *AGAINST_AN_EARLIER_BUILD,
+)
 WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth")
 NEEDED_GIB = {"32GiB": 21, "window-32GiB": 14}
 WINDOW_SECTORS = 1024  # bellperson would need 25 GiB for all 2,349.
@@ -63,6 +71,8 @@ def provide(peer: str) -> str | None:
             return f"it needs {needed} GiB of memory"
     if peer in WITHOUT_A_PEER:
         return None
+    if peer == "deadline":
+        return None if shutil.which("curl") else "it needs curl"
     if peer.startswith(("filecoin-proofs", "bellperson")):
         if not shutil.which("cargo"):
             return "it needs Rust"
@@ -101,6 +111,8 @@ def prepare(name: str) -> None:
     elif name == "parameters":
         shutil.rmtree(WORK / name, ignore_errors=True)
         proofhouse("filecoin", "setup", "2KiB", WORK / name)
+    elif name == "added-porep-parameters":
+        proofhouse("filecoin", "setup", "2KiB", WORK / "parameters")
     elif name == "snap-parameters":
         shutil.rmtree(WORK / "parameters", ignore_errors=True)
         proofhouse("filecoin", "setup", "--kind=snap", "2KiB", WORK / "parameters")
