@@ -18,6 +18,9 @@ typedef struct {
     const ph_host *host;
     ph_jobs *jobs;
     double started_at;
+    /* Held while a seal or an update is hashed, stored and checked. That takes seconds of a core,
+     * so if several did it at once they would take the cores from a WinningPoSt. */
+    pthread_mutex_t intake;
     atomic_uint slow_calls;                            /* See ph_rpc_mark_slow. */
     atomic_uint_fast64_t refusals[PH_CUZK_KIND_COUNT]; /* Requests that did not become jobs. */
 } ph_grpc_service;

@@ -8,13 +8,16 @@
 
 #include <math.h>
 
+/* Only a PoRep calls this, so the intake lock is held. */
 static bool await_memory(void *user)
 {
     const double pause_seconds = 0.1;
     ph_rpc *call = user;
     ph_error ignored;
-    return ph_rpc_sleep(call, ph_monotonic_seconds() + pause_seconds) == PH_OK &&
-           ph_jobs_check_health(call->service->jobs, &ignored) != PH_STOPPING;
+    pthread_mutex_unlock(&call->service->intake);
+    const ph_status slept = ph_rpc_sleep(call, ph_monotonic_seconds() + pause_seconds);
+    pthread_mutex_lock(&call->service->intake);
+    return slept == PH_OK && ph_jobs_check_health(call->service->jobs, &ignored) != PH_STOPPING;
 }
 
 /* Stops early if the client has gone. */
@@ -61,8 +64,6 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
                                   const ph_cuzk_submission *submission, bool is_detached)
 {
     const ph_cuzk_kind *kind = submission->kind;
-    if (!ph_cuzk_is_post(kind))
-        PH_TRY(ph_rpc_mark_slow(call));
     ph_cuzk_digest digest;
     PH_TRY(ph_cuzk_submission_digest(&digest, submission, &call->error));
     const ph_job_request request = {
@@ -74,13 +75,27 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
     return record->id[0] ? PH_OK : make_job(record, call, submission, request);
 }
 
+static ph_status take_in_turn(ph_job_record *record, ph_rpc *call,
+                              const ph_cuzk_submission *submission, bool is_detached)
+{
+    if (ph_cuzk_is_post(submission->kind))
+        return find_or_make_job(record, call, submission, is_detached);
+    PH_TRY(ph_rpc_mark_slow(call));
+    pthread_mutex_lock(&call->service->intake);
+    ph_status status = ph_rpc_sleep(call, 0);
+    if (status == PH_OK)
+        status = find_or_make_job(record, call, submission, is_detached);
+    pthread_mutex_unlock(&call->service->intake);
+    return status;
+}
+
 ph_status ph_grpc_take_submission(ph_job_record *record, ph_rpc *call, ph_input_range message,
                                   bool is_detached)
 {
     ph_cuzk_submission submission;
     ph_status status = ph_cuzk_submission_read(&submission, message, &call->error);
     if (status == PH_OK) {
-        status = find_or_make_job(record, call, &submission, is_detached);
+        status = take_in_turn(record, call, &submission, is_detached);
         ph_cuzk_submission_free(&submission);
     }
     ph_rpc_drop_message(call);

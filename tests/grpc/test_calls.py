@@ -14,7 +14,7 @@ from daemon_case import KEY_NAMES, DaemonTest
 from tools import BIN, PEERS, proofhouse
 
 DATA = PEERS.parent / "tests/filecoin/data"
-# These give the least limits: 32 calls, of which 24 may wait for seals.
+# This gives the least limits: 32 calls, of which 24 may wait for seals.
 SMALL = ("--memory-limit=512M",)
 
 

@@ -20,7 +20,8 @@ from daemon_case import DaemonTest
 OK, INVALID_ARGUMENT, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED = 0, 3, 4, 8
 UNIMPLEMENTED, UNAVAILABLE = 12, 14
 SNAP, WINNING = 2, 4
-# These give the least limits: 32 calls and 16 connections.
+EMPTY = bytes(5)  # A message with no fields.
+# This gives the least limits: 32 calls and 16 connections.
 SMALL = ("--memory-limit=256M",)
 
 
@@ -113,7 +114,7 @@ class Peer:
         self.send(stream, data)
         return stream
 
-    def call(self, method, data=prefix(0), more=None):
+    def call(self, method, data=EMPTY, more=None):
         return self.finish(self.start(method, data, more))
 
 
@@ -240,7 +241,7 @@ class Wire(DaemonTest):
     def test_a_reply_follows_the_window_and_a_client_that_never_opens_it_is_closed(self):
         peer = self.start("--client-timeout=1s")
         peer.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 0})
-        slow, never = (peer.start("GetMetrics", prefix(0)) for _ in range(2))
+        slow, never = (peer.start("GetMetrics", EMPTY) for _ in range(2))
         peer.h2.increment_flow_control_window(3, slow)
         peer.read_until(lambda: peer.bodies[slow])
         peer.h2.increment_flow_control_window(1 << 16, slow)
@@ -257,7 +258,7 @@ class Wire(DaemonTest):
         first.flush()
         second = self.connect()
         until(lambda: second.call("GetStatus")[0] == RESOURCE_EXHAUSTED, "a call is refused")
-        first.send(streams[0], prefix(0))
+        first.send(streams[0], EMPTY)
         first.finish(streams[0])
         self.assertEqual(second.call("GetStatus")[0], OK)
 

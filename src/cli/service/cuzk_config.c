@@ -71,7 +71,8 @@ static ph_status translate_places(const translation *t)
 }
 
 /* Unlike in our options, GB and MB are powers of ten. */
-static ph_status parse_size(uint64_t *bytes, const char *key, const char *text, ph_error *error)
+static ph_status parse_size(uint64_t *bytes, const char *key, const char *text,
+                            const char *alternative, ph_error *error)
 {
     static const struct {
         const char *name;
@@ -86,8 +87,8 @@ static ph_status parse_size(uint64_t *bytes, const char *key, const char *text, 
             return PH_OK;
     }
     return ph_fail(error, PH_BAD_INPUT,
-                   "%s is \"%s\", and must be a whole number of GiB, MiB, GB, MB or bytes", key,
-                   text);
+                   "%s is \"%s\", and must be %sa whole number of GiB, MiB, GB, MB or bytes", key,
+                   text, alternative);
 }
 
 static ph_status translate_memory(const translation *t)
@@ -97,12 +98,12 @@ static ph_status translate_memory(const translation *t)
     uint64_t bytes = 0;
     PH_TRY(take_text(&budget, t, BUDGET));
     if (strcmp(budget, "auto") != 0) {
-        PH_TRY(parse_size(&bytes, BUDGET, budget, t->error));
+        PH_TRY(parse_size(&bytes, BUDGET, budget, "\"auto\" or ", t->error));
     } else {
         PH_TRY(take_text(&margin, t, MARGIN));
         if (!margin)
             return PH_OK;
-        PH_TRY(parse_size(&bytes, MARGIN, margin, t->error));
+        PH_TRY(parse_size(&bytes, MARGIN, margin, "", t->error));
         const uint64_t usable = ph_usable_memory();
         if (bytes >= usable)
             return ph_fail(t->error, PH_BAD_INPUT, "%s leaves nothing of this machine's %s", MARGIN,

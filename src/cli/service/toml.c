@@ -20,15 +20,19 @@ typedef struct {
     ph_error *error;
 } parser;
 
-static ph_status refuse(const parser *p, const char *cause)
-{
-    return ph_fail(p->error, PH_BAD_INPUT, "%s", cause);
-}
-
 /* Zero at the end. */
 static char peek(const parser *p)
 {
     return p->next < p->end ? *p->next : '\0';
+}
+
+static ph_status refuse(const parser *p, const char *cause)
+{
+    const bool is_ascii = (unsigned char)peek(p) < 0x80;
+    return ph_fail(p->error, PH_BAD_INPUT, "%s",
+                   is_ascii ? cause
+                            : "there is a character that is not ASCII, such as a no-break space "
+                              "or a curly quote");
 }
 
 static bool is_at(const parser *p, const char *characters)
@@ -203,9 +207,22 @@ static ph_status read_header(dotted_name *table, parser *p)
     return take(p, ']') ? PH_OK : refuse(p, "] was expected after the table's name");
 }
 
+/* In a file whose lines end in CR alone, the first comment would hide all the rest. */
+static ph_status check_line_ends(parser *p)
+{
+    for (const char *each = p->next; each < p->end; each++) {
+        if (*each == '\r' && (each + 1 == p->end || each[1] != '\n')) {
+            p->next = each;
+            return refuse(p, "a line must end in LF or CR LF, and not in CR alone");
+        }
+    }
+    return PH_OK;
+}
+
 static ph_status read_lines(parser *p)
 {
     dotted_name table = {""};
+    PH_TRY(check_line_ends(p));
     for (skip_blanks(p, true); p->next < p->end; skip_blanks(p, true)) {
         PH_TRY(take(p, '[') ? read_header(&table, p) : read_pair(p, table));
         if (!take(p, '\n') && p->next < p->end)
