@@ -10,10 +10,10 @@
 enum { WIDEST = PH_MOST_KERNEL_INPUTS + 1, MOST_ADDITIONS = 5 };
 
 typedef struct {
-    size_t width;
-    size_t partial_rounds;
     fv tag_output;
     fv keys[2 * PH_HALF_FULL_ROUNDS * WIDEST + PH_MOST_PARTIAL_ROUNDS];
+    size_t width;
+    size_t partial_rounds;
     fv_factor lane_radix;
     fv_factor mix[WIDEST * WIDEST];
     fv_factor mix_before_partial[WIDEST * WIDEST];
@@ -23,11 +23,11 @@ typedef struct {
 _Static_assert(sizeof(constants) <= PH_POSEIDON_TABLE_BYTES, "the table has room");
 
 typedef struct {
+    fv state[WIDEST];
     const constants *of;
     fp *copies[FV_LANES];
     uint32_t next_wire;
     const fv *next_key;
-    fv state[WIDEST];
 } sponge;
 
 static void splat_plain(fv *r, const ph_mont_scalar *value)

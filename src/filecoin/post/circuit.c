@@ -104,7 +104,7 @@ static ph_status fill(ph_copy_batch *batch, const void *data, ph_error *error)
     const ph_vanilla *vanilla = ((const ph_partition *)data)->vanilla;
     const ph_tree tree = ph_sector_tree(vanilla->sector, PH_POSEIDON_TREE);
     opening openings[PH_BATCH_COPIES];
-    for (size_t k = 0; k < batch->count; k++)
+    for (size_t k = 0; k < PH_BATCH_COPIES; k++)
         openings[k] = opening_of(vanilla, batch->first + k);
     claims c = {.root_count = ph_post_shape_of(vanilla->kind, vanilla->sector).paths_per_copy};
     fill_commitments(&c, batch, openings);
