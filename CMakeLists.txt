@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(proofhouse VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "A fast Groth16 prover for circom circuits and Filecoin PoRep")
+        DESCRIPTION "A fast Groth16 prover for circom circuits and Filecoin")
 
 option(PROOFHOUSE_PROVER "Build proofhouse and its library" ON)
 option(PROOFHOUSE_SERVICE "Build the proving service, which needs libmicrohttpd, SQLite, libnats, libcurl, libnghttp2 and nanopb" ON)

@@ -40,7 +40,7 @@ static void print_service_commands(FILE *out)
 
 static void print_overview(FILE *out, const cli_arguments *arguments)
 {
-    fputs("Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin PoRep.\n\n"
+    fputs("Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin.\n\n"
           "Usage: proofhouse COMMAND FILE... [OPTION...]\n\nCommands:\n",
           out);
     for (const cli_command *const *command = cli_commands; *command; command++) {

@@ -14,7 +14,8 @@ static const ph_service_command COMMANDS[] = {
      "Proves the partitions that `proofhouse serve --nats` publishes.",
      "--nats nats://127.0.0.1:4222 --keys keys"},
     {"submit", PH_SUBMIT, "CIRCUIT INPUT PROOF [PUBLIC]",
-     "Has a service prove a .wtns, circom's input JSON or an output of seal commit phase 1.\n"
+     "Has a service prove a .wtns, circom's input JSON or a Filecoin input.\n"
+     "The CIRCUIT `filecoin` stands for the key that the input needs.\n"
      "It writes what `prove` or `filecoin prove` would. A file named - is standard input or "
      "output.\nExit status: 0 done, 1 unsatisfied witness, 2 could not run.",
      "login login.wtns proof.json public.json"},
