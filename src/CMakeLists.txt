@@ -14,8 +14,8 @@ file(GLOB sources CONFIGURE_DEPENDS
      base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c
      scheme/*.c circom/*.c filecoin/*.c filecoin/*/*.c engine/*.c api/*.c)
 # Only the command's development tools use these, so libproofhouse does not need libb2.
-file(GLOB tools CONFIGURE_DEPENDS circuit/digest.c filecoin/params_setup.c
-     filecoin/porep/phase1_write.c filecoin/sample*.c filecoin/*/sample*.c)
+file(GLOB tools CONFIGURE_DEPENDS circuit/digest.c filecoin/common/params_setup.c
+     filecoin/porep/phase1_write.c filecoin/*/sample*.c)
 list(REMOVE_ITEM sources ${tools})
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
 set_source_files_properties(${PH_ASSEMBLY} PROPERTIES GENERATED ON)

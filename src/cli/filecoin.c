@@ -2,6 +2,8 @@
 
 #include "api/call.h"
 #include "base/quantity.h"
+#include "filecoin/kinds.h"
+#include "filecoin/request_read.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define PH_CLI_FILECOIN_H
 
 #include "cli/command.h"
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 #include "kernel/backend.h"
 
 /* The state of a tool. Everything in it is released when the command ends, however it ends. */

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/filecoin.h"
+#include "filecoin/kinds.h"
 #include "filecoin/published.h"
 #include "filecoin/published_table.h"
 

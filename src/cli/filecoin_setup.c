@@ -1,5 +1,5 @@
 #include "cli/filecoin.h"
-#include "filecoin/params_setup.h"
+#include "filecoin/common/params_setup.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "circuit/check.h"
 #include "cli/filecoin.h"
+#include "filecoin/request_read.h"
 #include "scheme/scheme.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "cli/overwrite.h"
 
 #include "base/descriptor.h"
-#include "filecoin/params.h"
-#include "filecoin/request.h"
+#include "filecoin/common/params.h"
+#include "filecoin/common/request.h"
 
 #include <sys/stat.h>
 

@@ -1,10 +1,11 @@
 #include "filecoin/describe.h"
 
 #include "filecoin/key.h"
+#include "filecoin/kinds.h"
 #include "filecoin/porep/kind.h"
 #include "filecoin/porep/phase1_decode.h"
 #include "filecoin/published.h"
-#include "filecoin/request.h"
+#include "filecoin/request_read.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,7 @@
 #include "filecoin/key.h"
 
 #include "base/text.h"
+#include "filecoin/kinds.h"
 #include "filecoin/published.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef PH_FILECOIN_KEY_H
 #define PH_FILECOIN_KEY_H
 
-#include "filecoin/kind.h"
-#include "filecoin/params.h"
-#include "filecoin/points.h"
+#include "filecoin/common/kind.h"
+#include "filecoin/common/params.h"
+#include "filecoin/common/points.h"
 
 /* It serves any number of proofs. All zero when closed, and it may not move. */
 typedef struct {

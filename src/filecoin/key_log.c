@@ -1,6 +1,7 @@
 #include "filecoin/key_log.h"
 
 #include "base/log.h"
+#include "filecoin/kinds.h"
 #include "filecoin/published.h"
 
 #include <dirent.h>

@@ -1,6 +1,7 @@
 #include "filecoin/published.h"
 
-#include "filecoin/params.h"
+#include "filecoin/common/params.h"
+#include "filecoin/kinds.h"
 #include "filecoin/published_table.h"
 
 #include <assert.h>

@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_PUBLISHED_H
 #define PH_FILECOIN_PUBLISHED_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 
 /* What a key file's verifying key, which is also the start of a .params, says about it. */
 typedef struct {

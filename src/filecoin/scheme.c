@@ -5,9 +5,10 @@
 #include "field/numeral.h"
 #include "filecoin/describe.h"
 #include "filecoin/key.h"
+#include "filecoin/kinds.h"
 #include "filecoin/porep/kind.h"
 #include "filecoin/post/kind.h"
-#include "filecoin/request.h"
+#include "filecoin/request_read.h"
 #include "filecoin/snap/kind.h"
 
 #include <assert.h>

@@ -2,6 +2,7 @@
 #include "grpc/methods.h"
 
 #include "base/clock.h"
+#include "filecoin/kinds.h"
 
 #include <math.h>
 

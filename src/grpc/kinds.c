@@ -1,4 +1,5 @@
 #include "grpc/kinds.h"
+#include "filecoin/kinds.h"
 
 #include <math.h>
 #include <stdio.h>

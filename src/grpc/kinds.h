@@ -3,7 +3,7 @@
 #define PH_GRPC_KINDS_H
 
 #include "engine/engine.h"
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 
 /* cuzk's number for a kind is one more. */
 typedef enum {

@@ -3,7 +3,7 @@
 #ifndef PH_GRPC_PROTOBUF_H
 #define PH_GRPC_PROTOBUF_H
 
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 
 typedef struct {
     uint32_t number;

@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "filecoin/kinds.h"
 
 #include <inttypes.h>
 #include <sodium.h>

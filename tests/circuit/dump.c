@@ -2,7 +2,8 @@
 #include "backend/select.h"
 #include "circuit/evaluation.h"
 #include "circuit/gadget_circuits.h"
-#include "filecoin/request.h"
+#include "filecoin/kinds.h"
+#include "filecoin/request_read.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "circom/signals.h"
 #include "engine/engine.h"
 #include "engine/keyring.h"
-#include "filecoin/params.h"
+#include "filecoin/common/params.h"
 #include "sample.h"
 
 #include <semaphore.h>

@@ -1,5 +1,5 @@
 /* The bincode reader and writer. The tests of each kind of proof read what Rust wrote. */
-#include "filecoin/bincode.h"
+#include "filecoin/common/bincode.h"
 
 #include "support/testing.h"
 

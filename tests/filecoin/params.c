@@ -2,8 +2,8 @@
  * build. */
 #include "circuit/evaluation.h"
 #include "circuit/gadget_circuits.h"
+#include "filecoin/common/params_setup.h"
 #include "filecoin/key.h"
-#include "filecoin/params_setup.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

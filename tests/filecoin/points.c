@@ -1,4 +1,4 @@
-#include "filecoin/points.h"
+#include "filecoin/common/points.h"
 #include "support/testing.h"
 
 #include <sodium.h>

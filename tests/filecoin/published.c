@@ -2,6 +2,7 @@
 #include "filecoin/published.h"
 
 #include "base/check.h"
+#include "filecoin/kinds.h"
 #include "filecoin/published_table.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A sector small enough to prove whole, yet with several partitions. */
-#include "filecoin/sector.h"
+#include "filecoin/common/sector.h"
 
 #define UNUSED                                                                                     \
     {                                                                                              \

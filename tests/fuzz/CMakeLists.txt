@@ -10,9 +10,9 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/api/*.c ${src}/circom/*.c ${src}/base/json.c
      ${src}/base/arguments.c ${src}/base/unicode.c
-     ${src}/field/numeral.c ${src}/filecoin/base64.c ${src}/filecoin/json_tree.c
-     ${src}/filecoin/params.c ${src}/filecoin/request.c ${src}/filecoin/porep/phase1_*.c ${src}/filecoin/points.c
-     ${src}/filecoin/bincode.c ${src}/filecoin/post/decode.c ${src}/filecoin/snap/decode.c)
+     ${src}/field/numeral.c ${src}/filecoin/common/base64.c ${src}/filecoin/common/json_tree.c
+     ${src}/filecoin/common/params.c ${src}/filecoin/request_read.c ${src}/filecoin/porep/phase1_*.c ${src}/filecoin/common/points.c
+     ${src}/filecoin/common/bincode.c ${src}/filecoin/post/decode.c ${src}/filecoin/snap/decode.c)
 set_source_files_properties(${parsers} TARGET_DIRECTORY ph_objects
                             PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 

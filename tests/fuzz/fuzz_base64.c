@@ -1,5 +1,5 @@
 /* ASCII decodes as it does with libsodium, and other text is refused. */
-#include "filecoin/base64.h"
+#include "filecoin/common/base64.h"
 #include "target.h"
 
 #include <sodium.h>

@@ -1,5 +1,5 @@
 /* 192 bytes are refused, or are the only encoding of three points on their curves. */
-#include "filecoin/points.h"
+#include "filecoin/common/points.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

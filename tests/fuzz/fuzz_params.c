@@ -1,6 +1,6 @@
 /* A .params or .vk is refused, or has all its arrays inside the file. */
 #include "api/call.h"
-#include "filecoin/params.h"
+#include "filecoin/common/params.h"
 #include "filecoin/published.h"
 #include "target.h"
 

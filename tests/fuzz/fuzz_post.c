@@ -5,6 +5,7 @@
 #include "filecoin/key.h"
 #include "filecoin/post/kind.h"
 #include "filecoin/post/post.h"
+#include "filecoin/request_read.h"
 #include "target.h"
 
 enum { MOST_PROOFS = 3, HEADER_BYTES = 3 + PH_NODE_BYTES };

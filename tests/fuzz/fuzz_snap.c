@@ -1,6 +1,6 @@
 /* A SnapDeals vanilla proof is refused, or is exactly what its decoded form writes. The input is a
  * byte for the sector size, the three commitments, and one proof, which every partition gets. */
-#include "filecoin/bincode.h"
+#include "filecoin/common/bincode.h"
 #include "filecoin/snap/decode.h"
 #include "target.h"
 

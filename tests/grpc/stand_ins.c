@@ -9,7 +9,7 @@
  *     fail-MINER-FAULT      makes it fail, with the fault "input" or "machine", and is then deleted
  *     DIGEST.json           is a copy of the request */
 #include "api/schemes.h"
-#include "filecoin/kind.h"
+#include "filecoin/kinds.h"
 #include "filecoin/scheme.h"
 
 #include <limits.h>
@@ -90,10 +90,10 @@ static ph_status pick_key(ph_key_choice *choice, ph_statement *statement, ph_job
     return PH_OK;
 }
 
+/* The keys state a largest statement of no bytes, so nothing is set aside for reading a PoSt. */
 static uint64_t picking_bytes(uint64_t input_bytes)
 {
-    (void)input_bytes;
-    return PICKING_BYTES;
+    return input_bytes > 0 ? PICKING_BYTES : 0;
 }
 
 static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *statement,

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "base/output.h"
 #include "cli/overwrite.h"
-#include "filecoin/base64.h"
+#include "filecoin/common/base64.h"
 #include "http/client.h"
 
 #include <stdlib.h>

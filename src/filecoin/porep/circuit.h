@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_POREP_CIRCUIT_H
 #define PH_FILECOIN_POREP_CIRCUIT_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 #include "filecoin/porep/phase1.h"
 
 /* Public inputs, without the constant. */

@@ -1,9 +1,9 @@
 #include "filecoin/porep/kind.h"
 
+#include "filecoin/common/request.h"
 #include "filecoin/porep/circuit.h"
 #include "filecoin/porep/phase1_check.h"
 #include "filecoin/porep/phase1_read.h"
-#include "filecoin/request.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_POREP_KIND_H
 #define PH_FILECOIN_POREP_KIND_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 
 /* A vanilla's `opened` is a ph_phase1. */
 extern const ph_filecoin_kind ph_porep_kind;

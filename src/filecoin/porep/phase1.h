@@ -3,7 +3,7 @@
 #define PH_FILECOIN_POREP_PHASE1_H
 
 #include "base/input.h"
-#include "filecoin/path.h"
+#include "filecoin/common/path.h"
 
 enum {
     PH_MOST_LAYERS = 11,

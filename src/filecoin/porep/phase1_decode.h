@@ -1,7 +1,7 @@
 #ifndef PH_FILECOIN_POREP_PHASE1_DECODE_H
 #define PH_FILECOIN_POREP_PHASE1_DECODE_H
 
-#include "filecoin/json_tree.h"
+#include "filecoin/common/json_tree.h"
 #include "filecoin/porep/phase1.h"
 
 /* Takes a bare phase-1 output, as filecoin-proofs-api or filecoin-proofs serialises it. */

@@ -3,9 +3,9 @@
 
 #include "base/file_kind.h"
 #include "base/text.h"
-#include "filecoin/base64.h"
+#include "filecoin/common/base64.h"
+#include "filecoin/common/request.h"
 #include "filecoin/porep/phase1_decode.h"
-#include "filecoin/request.h"
 
 static ph_status refuse_bincode(const uint8_t *bytes, size_t size, ph_error *error)
 {

@@ -1,7 +1,7 @@
 #ifndef PH_FILECOIN_POREP_PHASE1_READ_H
 #define PH_FILECOIN_POREP_PHASE1_READ_H
 
-#include "filecoin/json_tree.h"
+#include "filecoin/common/json_tree.h"
 #include "filecoin/porep/phase1.h"
 
 /* Reads lotus-bench's c1.json, or the bare output inside it, and checks its shape and that its

@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 #include "circuit/poseidon.h"
+#include "filecoin/common/request.h"
 #include "filecoin/porep/phase1_decode.h"
-#include "filecoin/request.h"
 
 #include <sodium.h>
 

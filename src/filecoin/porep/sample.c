@@ -3,10 +3,10 @@
 #include "filecoin/porep/sample.h"
 
 #include "circuit/poseidon.h"
+#include "filecoin/common/sample_sparse_tree.h"
 #include "filecoin/porep/challenges.h"
 #include "filecoin/porep/graph.h"
 #include "filecoin/porep/phase1_write.h"
-#include "filecoin/sample_sparse_tree.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #ifndef PH_FILECOIN_POREP_SAMPLE_H
 #define PH_FILECOIN_POREP_SAMPLE_H
 
+#include "filecoin/common/sample.h"
 #include "filecoin/porep/phase1.h"
-#include "filecoin/sample.h"
 
 /* Makes up an input that satisfies every partition's circuit, the same each time. Only the opened
  * nodes exist. Unless `miner` is zero, they are the ones that Filecoin derives for that miner's

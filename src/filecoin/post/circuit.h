@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_POST_CIRCUIT_H
 #define PH_FILECOIN_POST_CIRCUIT_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 
 /* The `circuit` and `inputs` of both kinds. */
 ph_circuit ph_post_circuit(const ph_partition *partition, const ph_scalar_field *field);

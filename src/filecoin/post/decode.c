@@ -3,7 +3,7 @@
 #include "filecoin/post/decode.h"
 
 #include "base/text.h"
-#include "filecoin/bincode.h"
+#include "filecoin/common/bincode.h"
 #include "filecoin/post/kind.h"
 
 #include <inttypes.h>

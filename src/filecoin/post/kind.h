@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_POST_KIND_H
 #define PH_FILECOIN_POST_KIND_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 
 /* A vanilla's `opened` is a ph_post. */
 extern const ph_filecoin_kind ph_window_kind;

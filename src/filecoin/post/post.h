@@ -2,8 +2,8 @@
 #ifndef PH_FILECOIN_POST_POST_H
 #define PH_FILECOIN_POST_POST_H
 
-#include "filecoin/path.h"
-#include "filecoin/request.h"
+#include "filecoin/common/path.h"
+#include "filecoin/common/request.h"
 
 enum { PH_WINDOW_CHALLENGES = 10, PH_WINNING_CHALLENGES = 66 };
 

@@ -2,8 +2,8 @@
 #include "filecoin/post/sample.h"
 
 #include "circuit/poseidon.h"
+#include "filecoin/common/sample_sparse_tree.h"
 #include "filecoin/post/kind.h"
-#include "filecoin/sample_sparse_tree.h"
 
 /* Sector n's tree is FIRST_TREE + n. */
 enum { RANDOMNESS, COMM_C, LEAF, FIRST_TREE };

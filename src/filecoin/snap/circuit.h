@@ -3,7 +3,7 @@
 #ifndef PH_FILECOIN_SNAP_CIRCUIT_H
 #define PH_FILECOIN_SNAP_CIRCUIT_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 #include "filecoin/snap/update.h"
 
 /* The partition's number packed with the choice of prefix, and then the three commitments. */

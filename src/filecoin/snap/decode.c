@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "circuit/poseidon.h"
 #include "curve/curve.h"
-#include "filecoin/bincode.h"
+#include "filecoin/common/bincode.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_SNAP_DECODE_H
 #define PH_FILECOIN_SNAP_DECODE_H
 
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 #include "filecoin/snap/update.h"
 
 /* Fails with PH_BAD_INPUT if the request is malformed. Fails with PH_INVALID if its proofs state

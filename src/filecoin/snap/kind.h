@@ -2,7 +2,7 @@
 #ifndef PH_FILECOIN_SNAP_KIND_H
 #define PH_FILECOIN_SNAP_KIND_H
 
-#include "filecoin/kind.h"
+#include "filecoin/common/kind.h"
 
 extern const ph_filecoin_kind ph_snap_kind;
 

@@ -3,8 +3,8 @@
 #include "filecoin/snap/sample.h"
 
 #include "circuit/poseidon.h"
-#include "filecoin/bincode.h"
-#include "filecoin/request.h"
+#include "filecoin/common/bincode.h"
+#include "filecoin/common/request.h"
 #include "filecoin/snap/sample_tree.h"
 #include "filecoin/snap/update.h"
 

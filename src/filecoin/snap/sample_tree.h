@@ -5,7 +5,7 @@
 #define PH_FILECOIN_SNAP_SAMPLE_TREE_H
 
 #include "base/job.h"
-#include "filecoin/path.h"
+#include "filecoin/common/path.h"
 
 /* A level is named by its position: how many bits of a leaf's index lie below it. It holds each of
  * its distinct nodes once, in order. */

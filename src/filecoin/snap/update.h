@@ -3,7 +3,7 @@
 #define PH_FILECOIN_SNAP_UPDATE_H
 
 #include "base/memory.h"
-#include "filecoin/path.h"
+#include "filecoin/common/path.h"
 
 enum {
     PH_SNAP_MOST_PARTITION_BITS = 4,

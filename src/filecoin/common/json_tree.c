@@ -1,4 +1,4 @@
-#include "filecoin/json_tree.h"
+#include "filecoin/common/json_tree.h"
 
 #include "base/integer.h"
 #include "base/json.h"

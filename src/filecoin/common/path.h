@@ -1,8 +1,8 @@
 /* An opened leaf of one of a sector's Merkle trees. Values are plain. */
-#ifndef PH_FILECOIN_PATH_H
-#define PH_FILECOIN_PATH_H
+#ifndef PH_FILECOIN_COMMON_PATH_H
+#define PH_FILECOIN_COMMON_PATH_H
 
-#include "filecoin/sector.h"
+#include "filecoin/common/sector.h"
 
 enum { PH_MOST_SIBLINGS = 71 };
 

@@ -1,7 +1,7 @@
 /* bellperson's files. A .vk is six points and then the inputs' array. A .params goes on with five
  * more arrays. Each array is a big-endian 32-bit count and uncompressed points. */
-#ifndef PH_FILECOIN_PARAMS_LAYOUT_H
-#define PH_FILECOIN_PARAMS_LAYOUT_H
+#ifndef PH_FILECOIN_COMMON_PARAMS_LAYOUT_H
+#define PH_FILECOIN_COMMON_PARAMS_LAYOUT_H
 
 #include "circuit/circuit.h"
 #include "groth16/setup.h"

@@ -1,9 +1,9 @@
 /* Reads bellperson's .params and .vk. Points stay in the file until a proof needs them. */
-#ifndef PH_FILECOIN_PARAMS_H
-#define PH_FILECOIN_PARAMS_H
+#ifndef PH_FILECOIN_COMMON_PARAMS_H
+#define PH_FILECOIN_COMMON_PARAMS_H
 
 #include "base/file_kind.h"
-#include "filecoin/params_layout.h"
+#include "filecoin/common/params_layout.h"
 
 typedef struct {
     const ph_input *input;

@@ -1,7 +1,7 @@
-#include "filecoin/params.h"
+#include "filecoin/common/params.h"
 
 #include "base/text.h"
-#include "filecoin/points.h"
+#include "filecoin/common/points.h"
 
 enum { PROBES = 64 };
 

@@ -1,4 +1,4 @@
-#include "filecoin/points.h"
+#include "filecoin/common/points.h"
 
 enum { BASE_WORDS = 6, IS_COMPRESSED = 0x80, IS_INFINITY = 0x40, IS_LARGER = 0x20 };
 

@@ -1,11 +1,11 @@
 /* Inputs of the true shape that are made up without sealing a sector. They are the same each time.
  * Only the command's development tools use them. */
-#ifndef PH_FILECOIN_SAMPLE_H
-#define PH_FILECOIN_SAMPLE_H
+#ifndef PH_FILECOIN_COMMON_SAMPLE_H
+#define PH_FILECOIN_COMMON_SAMPLE_H
 
 #include "base/output.h"
-#include "filecoin/bincode.h"
-#include "filecoin/kind.h"
+#include "filecoin/common/bincode.h"
+#include "filecoin/common/kind.h"
 
 typedef struct {
     const ph_filecoin_kind *kind;

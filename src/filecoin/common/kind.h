@@ -1,11 +1,11 @@
 /* The kinds of Filecoin proof. Each has a circuit and parameters for each sector size, and a
  * folder of its own. Everything else is shared. */
-#ifndef PH_FILECOIN_KIND_H
-#define PH_FILECOIN_KIND_H
+#ifndef PH_FILECOIN_COMMON_KIND_H
+#define PH_FILECOIN_COMMON_KIND_H
 
 #include "base/input.h"
 #include "circuit/circuit.h"
-#include "filecoin/sector.h"
+#include "filecoin/common/sector.h"
 
 typedef struct ph_filecoin_kind ph_filecoin_kind;
 typedef struct ph_filecoin_request ph_filecoin_request;
@@ -49,20 +49,6 @@ struct ph_filecoin_kind {
     /* Gives `input_count` plain values. */
     void (*inputs)(ph_scalar *inputs, const ph_partition *partition);
 };
-
-/* Ends with null. */
-extern const ph_filecoin_kind *const ph_filecoin_kinds[];
-
-/* Finds a kind by its name. */
-ph_status ph_filecoin_kind_parse(const ph_filecoin_kind **kind, const char *name, ph_error *error);
-
-/* The kind whose .params or .vk this is, by its name or its number of public inputs, or null. */
-const ph_filecoin_kind *ph_filecoin_kind_of_key(const ph_input *file);
-
-/* Finds the kind and the size whose key name is part of `path`, and returns whether there is one.
- */
-bool ph_filecoin_key_named(const ph_filecoin_kind **kind, const ph_sector **sector,
-                           const char *path);
 
 /* The path, to free(), that Filecoin gives the "params" or "vk" file in `folder`. */
 ph_status ph_filecoin_key_path(char **path, const ph_filecoin_kind *kind, const ph_sector *sector,

@@ -1,6 +1,6 @@
 /* The five sector sizes. */
-#ifndef PH_FILECOIN_SECTOR_H
-#define PH_FILECOIN_SECTOR_H
+#ifndef PH_FILECOIN_COMMON_SECTOR_H
+#define PH_FILECOIN_COMMON_SECTOR_H
 
 #include "base/status.h"
 #include "circuit/merkle.h"

@@ -2,7 +2,7 @@
  * apart. Variant 0 has the root, the leaf and one list of levels. The others have the list of the
  * base levels, a list of one level for each upper level, and then the root and the leaf. A level is
  * a list of siblings and the position among them. */
-#include "filecoin/bincode.h"
+#include "filecoin/common/bincode.h"
 
 #include "base/text.h"
 #include "curve/curve.h"

@@ -1,4 +1,4 @@
-#include "filecoin/sector.h"
+#include "filecoin/common/sector.h"
 
 #include <ctype.h>
 #include <sodium.h>

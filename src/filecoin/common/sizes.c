@@ -1,5 +1,5 @@
 /* Alone in its file, so that a test can link smaller sectors in its place. */
-#include "filecoin/sector.h"
+#include "filecoin/common/sector.h"
 
 const ph_sector ph_sectors[PH_SECTOR_COUNT] = {
     {"2KiB", .index_bits = 6, .layers = 2, .challenges = 2, .partitions = 1},

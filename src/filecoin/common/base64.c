@@ -1,6 +1,6 @@
 /* libsodium's constant-time decoder would double the time to read a 32 GiB sector's input, and its
  * version 1.0.18 takes bytes above 127 for digits. */
-#include "filecoin/base64.h"
+#include "filecoin/common/base64.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
-#include "filecoin/sample.h"
+#include "filecoin/common/sample.h"
 
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 
 static ph_status write_to_output(void *output, const void *bytes, size_t size, ph_error *error)
 {

@@ -1,6 +1,6 @@
 /* Writes a request file. Its vanilla proofs may be tens of megabytes, so Jansson prints the other
  * members, and the proofs are encoded a block at a time. */
-#include "filecoin/request.h"
+#include "filecoin/common/request.h"
 
 #include <sodium.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#ifndef PH_FILECOIN_PARAMS_SETUP_H
-#define PH_FILECOIN_PARAMS_SETUP_H
+#ifndef PH_FILECOIN_COMMON_PARAMS_SETUP_H
+#define PH_FILECOIN_COMMON_PARAMS_SETUP_H
 
 #include "base/output.h"
 #include "circuit/circuit.h"

@@ -1,8 +1,8 @@
-#include "filecoin/params_setup.h"
+#include "filecoin/common/params_setup.h"
 
 #include "base/limit.h"
-#include "filecoin/params_layout.h"
-#include "filecoin/points.h"
+#include "filecoin/common/params_layout.h"
+#include "filecoin/common/points.h"
 
 /* The second is for the builder's templates, and for the points on their way out. */
 enum { POINTS_PER_WRITE = 4096, OTHER_BYTES = 20 << 20 };

@@ -1,11 +1,11 @@
 /* A request for a Filecoin proof, and its file. docs/proofhouse/filecoin.md gives the format. The
  * fields are those that Curio sends to cuzk. */
-#ifndef PH_FILECOIN_REQUEST_H
-#define PH_FILECOIN_REQUEST_H
+#ifndef PH_FILECOIN_COMMON_REQUEST_H
+#define PH_FILECOIN_COMMON_REQUEST_H
 
 #include "base/json.h"
-#include "filecoin/json_tree.h"
-#include "filecoin/kind.h"
+#include "filecoin/common/json_tree.h"
+#include "filecoin/common/kind.h"
 
 enum { PH_REQUEST_VERSION = 1, PH_MOST_VANILLA_PROOFS = 1 << 16 };
 
@@ -38,15 +38,6 @@ struct ph_filecoin_request {
     size_t proof_count;
     ph_json_tree *phase1;
 };
-
-/* Reads a request file or an output of seal commit phase 1, and decodes it. `miner` may be zero.
- * Otherwise it is the miner's id, and a file that states another is refused. */
-ph_status ph_vanilla_read(ph_vanilla *vanilla, const ph_input *input, uint64_t miner, ph_job *job);
-void ph_vanilla_free(ph_vanilla *vanilla);
-
-/* The most that ph_vanilla_read allocates for a file of this size. */
-uint64_t ph_vanilla_reading_bytes(const ph_filecoin_kind *kind, const ph_sector *sector,
-                                  uint64_t file_bytes);
 
 /* Refuses a file that is not JSON, or is too large. It reads only the first bytes. */
 ph_status ph_expect_request(const ph_input *input, ph_error *error);

@@ -1,8 +1,8 @@
 /* A made-up Merkle tree of which only some paths are hashed. Every node off them is invented. */
-#ifndef PH_FILECOIN_SAMPLE_SPARSE_TREE_H
-#define PH_FILECOIN_SAMPLE_SPARSE_TREE_H
+#ifndef PH_FILECOIN_COMMON_SAMPLE_SPARSE_TREE_H
+#define PH_FILECOIN_COMMON_SAMPLE_SPARSE_TREE_H
 
-#include "filecoin/path.h"
+#include "filecoin/common/path.h"
 
 /* A plain value that looks random, and depends only on the arguments. */
 ph_scalar ph_invent(uint64_t what, uint64_t where, uint64_t detail);

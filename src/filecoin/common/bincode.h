@@ -1,10 +1,10 @@
 /* Bincode, in which Filecoin sends the vanilla proofs of PoSt and SnapDeals. Integers are
  * little-endian, and a list is a 64-bit length and then its items. */
-#ifndef PH_FILECOIN_BINCODE_H
-#define PH_FILECOIN_BINCODE_H
+#ifndef PH_FILECOIN_COMMON_BINCODE_H
+#define PH_FILECOIN_COMMON_BINCODE_H
 
 #include "base/memory.h"
-#include "filecoin/path.h"
+#include "filecoin/common/path.h"
 
 /* Set the first three members. The first failure sticks: later reads give zeros and leave the
  * message alone, so a caller may check `status` only where it has a place to add to the message.

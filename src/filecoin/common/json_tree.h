@@ -1,7 +1,7 @@
 /* A large JSON document, nearly all arrays of 32 bytes, each of which is kept as one node.
  * Messages give positions and keys, never values. */
-#ifndef PH_FILECOIN_JSON_TREE_H
-#define PH_FILECOIN_JSON_TREE_H
+#ifndef PH_FILECOIN_COMMON_JSON_TREE_H
+#define PH_FILECOIN_COMMON_JSON_TREE_H
 
 #include "base/input.h"
 #include "base/job.h"

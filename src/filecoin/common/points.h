@@ -1,7 +1,7 @@
 /* BLS12-381 points as bellperson writes them, in Zcash's encoding: big-endian coordinates,
  * imaginary parts first, with three flags in the top bits. */
-#ifndef PH_FILECOIN_POINTS_H
-#define PH_FILECOIN_POINTS_H
+#ifndef PH_FILECOIN_COMMON_POINTS_H
+#define PH_FILECOIN_COMMON_POINTS_H
 
 #include "groth16/verify.h"
 

@@ -1,5 +1,5 @@
-#ifndef PH_FILECOIN_BASE64_H
-#define PH_FILECOIN_BASE64_H
+#ifndef PH_FILECOIN_COMMON_BASE64_H
+#define PH_FILECOIN_COMMON_BASE64_H
 
 #include "base/status.h"
 

@@ -1,4 +1,4 @@
-#include "filecoin/sample_sparse_tree.h"
+#include "filecoin/common/sample_sparse_tree.h"
 
 #include "circuit/poseidon.h"
 
