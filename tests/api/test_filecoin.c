@@ -54,6 +54,24 @@ static void a_proof_by_filecoins_crates_verifies_until_it_is_changed(void **stat
     free(proof);
 }
 
+static void an_update_is_verified_and_a_wrong_miner_is_refused(void **state)
+{
+    (void)state;
+    const proofhouse_input request = proofhouse_file(PH_DATA "/snap-2KiB.json");
+    const proofhouse_input vk = proofhouse_file(PH_DATA "/snap-2KiB.vk");
+    const proofhouse_input proof = proofhouse_file(PH_DATA "/snap-2KiB.proof");
+    for (uint64_t miner = 1000; miner <= 1001; miner++) {
+        const proofhouse_job_options options = {.size = sizeof options, .miner = miner};
+        proofhouse_job *update = NULL;
+        assert_int_equal(proofhouse_job_create(&update, context, request, &options, NULL), 0);
+        assert_int_equal(proofhouse_job_verify(update, vk, proof, NULL, &error),
+                         miner == 1000 ? PROOFHOUSE_OK : PROOFHOUSE_BAD_INPUT);
+        assert_null(proofhouse_job_result(update)->caveat);
+        proofhouse_job_destroy(update);
+    }
+    assert_contains(error.message, "miner 1000, not 1001");
+}
+
 static void missing_or_wrong_parameters_are_not_the_inputs_fault(void **state)
 {
     (void)state;
@@ -100,6 +118,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_proof_by_filecoins_crates_verifies_until_it_is_changed),
+        cmocka_unit_test(an_update_is_verified_and_a_wrong_miner_is_refused),
         cmocka_unit_test(missing_or_wrong_parameters_are_not_the_inputs_fault),
         cmocka_unit_test(a_sector_is_proved_and_verified),
     };

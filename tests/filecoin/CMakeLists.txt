@@ -1,18 +1,17 @@
-foreach(name params points porep)
+foreach(name params points published)
   ph_add_test(filecoin_${name} ${name}.c LIBRARIES ph_gadget_circuits)
 endforeach()
-target_compile_definitions(test_filecoin_porep PRIVATE PH_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-
+foreach(name porep challenges post snap)
+  ph_add_test(filecoin_${name} ${name}.c LIBRARIES ph_gadget_circuits)
+  target_compile_definitions(test_filecoin_${name}
+                             PRIVATE PH_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+endforeach()
 ph_add_test(filecoin_bincode bincode.c LIBRARIES ph_test_support)
 
 # The command with other sectors, for tests/long.
 add_executable(three-partitions three_partitions.c)
 target_link_libraries(three-partitions PRIVATE ph_commands ph_tools)
 
-ph_add_test(filecoin_challenges challenges.c LIBRARIES ph_gadget_circuits)
-target_compile_definitions(test_filecoin_challenges PRIVATE PH_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-
-ph_add_test(filecoin_published published.c LIBRARIES ph_gadget_circuits)
 # The command and the service's log with other published digests, for tests/cli.
 add_executable(other-digests other_digests.c)
 target_link_libraries(other-digests PRIVATE ph_commands ph_tools)

@@ -16,7 +16,6 @@ from tools import BIN, PEERS, proofhouse
 sys.path.append(str(PEERS.parent / "tests/farm"))
 from broker import Process
 
-THEIRS = WORK / "parameters"
 VALID = (0, "valid\n")
 MINER, PROOF_BYTES = 1000, 192
 
@@ -26,12 +25,13 @@ class Cuzk(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
+        self.keys = WORK / "parameters"
         self.address = f"unix://{self.folder}/cuzk.sock"
         self.client = curio.Client(self.address)
         self.addCleanup(self.client.close)
 
     def serve(self, *options):
-        places = ("--keys", THEIRS, "--listen=127.0.0.1:0", "--grpc", self.address)
+        places = ("--keys", self.keys, "--listen=127.0.0.1:0", "--grpc", self.address)
         self.service = Process(
             [BIN / "proofhouse", "serve", *places, *options], self.folder / "log"
         )
@@ -42,9 +42,9 @@ class Cuzk(unittest.TestCase):
         """Its arguments go around the proof's path. It must refuse the proof with A negated."""
         path = self.folder / "proof.bin"
         path.write_bytes(proof)
-        self.assertEqual(oracle(*before, path, *after, parameters=THEIRS, check=False), VALID)
+        self.assertEqual(oracle(*before, path, *after, parameters=self.keys, check=False), VALID)
         path.write_bytes(bytes([proof[0] ^ 0x20]) + proof[1:])
-        self.assertIn("refuses", oracle(*before, path, *after, parameters=THEIRS, check=False)[1])
+        self.assertIn("refuses", oracle(*before, path, *after, parameters=self.keys, check=False)[1])
 
     def seal_for_post(self, registered_proof, sectors):
         request = self.folder / f"post-{registered_proof}-{sectors}.json"
@@ -52,7 +52,7 @@ class Cuzk(unittest.TestCase):
         return request
 
     def test_verify_seal_in_each_version(self):
-        oracle("setup", "2KiB", parameters=THEIRS)
+        oracle("setup", "2KiB", parameters=self.keys)
         self.serve()
         phase1, request = self.folder / "c1.json", self.folder / "request.json"
         for version, number in (("V1", 0), ("V1_1", 5), ("V1_1_Feat_SyntheticPoRep", 10)):
@@ -63,7 +63,7 @@ class Cuzk(unittest.TestCase):
                 self.assert_rust_accepts(proof, ("verify-seal", phase1), (MINER,))
 
     def test_verify_window_post_of_a_full_and_a_short_partition_under_one_id(self):
-        oracle("post", "setup", "window-2KiB", parameters=THEIRS)
+        oracle("post", "setup", "window-2KiB", parameters=self.keys)
         self.serve()
         for number in (5, 10):
             requests = [self.seal_for_post(number, sectors) for sectors in ("3,5", "8")]
@@ -75,14 +75,14 @@ class Cuzk(unittest.TestCase):
         self.assertEqual(self.service.log().count('"wdpost-1000-0-[53 53 53 53 53 53 53 53]"'), 4)
 
     def test_verify_winning_post(self):
-        oracle("post", "setup", "winning-2KiB", parameters=THEIRS)
+        oracle("post", "setup", "winning-2KiB", parameters=self.keys)
         self.serve()
         request = self.seal_for_post(0, "3")
         proof = self.client.call("Prove", request).proof
         self.assert_rust_accepts(proof, ("post", "verify", request))
 
     def test_verify_winning_post_of_a_32_gib_sample(self):
-        oracle("post", "setup", "winning-32GiB", parameters=THEIRS)
+        oracle("post", "setup", "winning-32GiB", parameters=self.keys)
         self.serve()
         request = self.folder / "request.json"
         proofhouse("filecoin", "sample", "--kind=winning", "32GiB", request, "--miner", MINER)
@@ -91,11 +91,11 @@ class Cuzk(unittest.TestCase):
 
     def update_sector(self, size):
         request = self.folder / "request.json"
-        oracle("snap", "setup", size, parameters=THEIRS)
         oracle("snap", "update", size, request)
         return request
 
     def test_verify_empty_sector_update_proof(self):
+        oracle("snap", "setup", "2KiB", parameters=self.keys)
         request = self.update_sector("2KiB")
         self.serve()
         proof = self.client.call("Prove", request, sector_size=0).proof
@@ -112,7 +112,12 @@ class Cuzk(unittest.TestCase):
             time.sleep(0.5)
 
     def test_an_update_of_four_partitions_survives_kill(self):
-        """Each proof is blinded afresh, so one that keeps its bytes was not made again."""
+        """Each proof is blinded afresh, so one that keeps its bytes was not made again.
+
+        These parameters are ours, because Rust would need about an hour on two cores.
+        """
+        self.keys = self.folder / "parameters"
+        proofhouse("filecoin", "setup", "--kind=snap", "8MiB", self.keys)
         request, state = self.update_sector("8MiB"), self.folder / "state"
         self.serve("--state", state)
         first_attempt = self.client.start("Prove", request)
