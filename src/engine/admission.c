@@ -165,17 +165,25 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
     engine->totals.batches++;
 }
 
-/* The job's own key is evicted only as a last resort, when waiting would free no memory. */
-static bool reserve_witness(ph_engine *engine, const ph_engine_job *job, unsigned proofs)
+/* The last resorts, when waiting would free no memory, are to evict the job's own key, and to prove
+ * in low-memory mode. If that is not enough, keys have been opened since the job was accepted. A
+ * job that has begun then goes on, as a task that was admitted before they were opened does. */
+static bool reserve_witness(ph_engine *engine, ph_engine_job *job, unsigned proofs)
 {
     ph_key *key = job->submission.key;
     key->users++;
     const bool fits = ph_reserve_witness(job, proofs);
     key->users--;
-    if (fits || !is_idle(engine) || key->place != PH_RESIDENT)
+    if (fits || !is_idle(engine))
         return fits;
-    ph_key_unload(key);
-    return ph_reserve_witness(job, proofs);
+    if (key->place == PH_RESIDENT)
+        ph_key_unload(key);
+    job->is_lean |= ph_bytes_alone(engine, job) > engine->settings.budget;
+    if (ph_reserve_witness(job, proofs))
+        return true;
+    const bool has_begun = job->next_task > 0 || job->repeats > 0;
+    engine->reserved += has_begun ? job->memory.witness : 0;
+    return has_begun;
 }
 
 /* Admits as many tasks as could be proved side by side. Returns false if not even one fits. */
@@ -198,8 +206,8 @@ static bool admit_batch(ph_engine *engine, ph_engine_job *first, double now)
     return members > 0 || ph_queued_tasks(first) == 0;
 }
 
-/* Fails a job that does not fit even an idle engine. It passed the check at submission, which does
- * not count the headers of the other open keys. */
+/* Fails a job that does not fit even an idle engine. It passed the check at submission, but more
+ * keys are open now. */
 static bool fail_if_stuck(ph_engine *engine, ph_engine_job *job)
 {
     if (!is_idle(engine))

@@ -138,14 +138,19 @@ bool ph_reserve_key(ph_key *key, uint64_t proving_bytes)
     return true;
 }
 
-uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job)
+uint64_t ph_bytes_alone_for(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes)
 {
-    const uint64_t own = job->memory.witness + ph_proving_bytes_of(job);
     uint64_t bytes =
-        engine->settings.overhead + own + ph_standby_beside(engine, ph_deadline_of(job), own);
+        engine->settings.overhead + task_bytes + ph_standby_beside(engine, deadline, task_bytes);
     for (const ph_key *key = engine->keys; key; key = key->next)
         bytes += key->info.properties.open_bytes;
     return bytes;
+}
+
+uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job)
+{
+    return ph_bytes_alone_for(engine, ph_deadline_of(job),
+                              job->memory.witness + ph_proving_bytes_of(job));
 }
 
 /* Opening a key reserves its header whether or not that fits. So that this cannot stall a task that

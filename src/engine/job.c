@@ -26,8 +26,9 @@ static uint64_t least_budget(uint64_t *on_standby, const ph_key *key, const ph_t
     const uint64_t own = memory->witness + memory->lean_proving;
     ph_engine_lock(key->engine);
     *on_standby = ph_standby_beside(key->engine, key->info.scheme->deadline, own);
+    const uint64_t bytes = ph_bytes_alone_for(key->engine, key->info.scheme->deadline, own);
     ph_engine_unlock(key->engine);
-    return key->engine->settings.overhead + key->info.properties.open_bytes + own + *on_standby;
+    return bytes;
 }
 
 static ph_status check_budget(const ph_key *key, const ph_task_memory *memory, ph_error *error)

@@ -30,6 +30,7 @@ static ph_status size_standby(ph_key *key, ph_error *error)
     PH_TRY(scheme->estimate(&memory, key->info.opened, largest, 1, error));
     key->standby_bytes = key->reading_bytes =
         ph_max(memory.checking, scheme->pick_key ? scheme->picking_bytes(largest->input_bytes) : 0);
+    key->least_task_bytes = memory.witness + memory.lean_proving;
     if (scheme->deadline == PH_DEADLINE_IN_SECONDS)
         key->standby_bytes += memory.witness + memory.proving;
     return PH_OK;

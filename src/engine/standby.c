@@ -68,15 +68,31 @@ static bool can_all_jobs_run(const ph_engine *engine)
     return true;
 }
 
+static size_t count_usable_deadline_keys(const ph_engine *engine)
+{
+    size_t count = 0;
+    for (const ph_key *key = engine->keys; key; key = key->next) {
+        const ph_deadline deadline = key->info.scheme->deadline;
+        count +=
+            deadline != PH_NO_DEADLINE &&
+            ph_bytes_alone_for(engine, deadline, key->least_task_bytes) <= engine->settings.budget;
+    }
+    return count;
+}
+
+/* Standby only saves time, so it never takes memory that another proof with a deadline needs. */
 bool ph_try_standby(ph_key *key)
 {
     ph_engine *engine = key->engine;
     if (key->is_on_standby || key->standby_bytes == 0 || key->evicts_when_idle ||
         !engine->settings.keeps_keys || engine->settings.are_jobs_independent)
         return key->is_on_standby;
+    const size_t usable_keys = count_usable_deadline_keys(engine);
     key->is_on_standby = true;
     const uint64_t to_load =
         ph_is_pinned(key) && key->place == PH_ON_DISK ? ph_key_footprint(key) : 0;
-    key->is_on_standby = can_all_jobs_run(engine) && ph_clear_room(engine, to_load);
+    key->is_on_standby = can_all_jobs_run(engine) &&
+                         count_usable_deadline_keys(engine) >= usable_keys &&
+                         ph_clear_room(engine, to_load);
     return key->is_on_standby;
 }

@@ -21,9 +21,10 @@ struct ph_key {
         users; /* The admitted tasks, preloads and digests that read it. They prevent eviction. */
     enum { PH_ON_DISK, PH_BEING_LOADED, PH_RESIDENT } place;
     bool evicts_when_idle;
-    bool is_on_standby;     /* See ph_key_stand_by. */
-    uint64_t standby_bytes; /* What it then has set aside. These two never change. */
-    uint64_t reading_bytes; /* The part of that for `pick_key` or `check`. */
+    bool is_on_standby;        /* See ph_key_stand_by. */
+    uint64_t standby_bytes;    /* What it then has set aside. These three never change. */
+    uint64_t reading_bytes;    /* The part of that for `pick_key` or `check`. */
+    uint64_t least_task_bytes; /* To prove its largest statement, if it has a deadline. */
     uint64_t last_use;
     ph_buffer bytes;
     ph_key_digest digest; /* The most recent one, or empty. */
@@ -236,6 +237,7 @@ bool ph_reserve_key(ph_key *key, uint64_t proving_bytes);
 bool ph_clear_room(ph_engine *engine, uint64_t bytes);
 /* The budget that one of the job's tasks needs with no other task, and only the pinned keys. */
 uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job);
+uint64_t ph_bytes_alone_for(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes);
 bool ph_proof_fits(const ph_engine_task *task);
 void ph_reserve_proof(ph_engine_task *task);
 /* Gives back all that an admitted task has reserved. */

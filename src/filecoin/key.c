@@ -97,8 +97,14 @@ ph_status ph_filecoin_key_expect(const ph_filecoin_key *key, const ph_vanilla *v
     const ph_input *input = key->params.arrays[PH_PART_H].input;
     if (key->kind != vanilla->kind)
         return refuse_kind(input, key->kind, vanilla->kind, error);
-    return key->sector == vanilla->sector ? PH_OK
-                                          : refuse_size(input, key->sector, vanilla->sector, error);
+    if (key->sector == vanilla->sector)
+        return PH_OK;
+    const ph_status status = refuse_size(input, key->sector, vanilla->sector, error);
+    const ph_filecoin_kind *kind = NULL;
+    const ph_sector *named = NULL;
+    const bool is_misnamed =
+        ph_filecoin_key_named(&kind, &named, input->name) && named == vanilla->sector;
+    return is_misnamed ? PH_BAD_KEY : status;
 }
 
 /* Sizes with equally many inputs have .vk files that only their names tell apart. */

@@ -119,7 +119,7 @@ static void log_missing(const folder_keys *keys)
     }
 }
 
-ph_status ph_log_filecoin_keys(const char *folder, ph_error *error)
+ph_status ph_log_filecoin_keys(const char *folder, bool are_expected, ph_error *error)
 {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, is_params, alphasort);
@@ -131,6 +131,10 @@ ph_status ph_log_filecoin_keys(const char *folder, ph_error *error)
         free(entries[i]);
     }
     free(entries);
+    if (!keys.has_any && are_expected)
+        ph_log("warning: %s has none of Filecoin's parameters, so PoRep, SnapDeals, WindowPoSt and "
+               "WinningPoSt will all be refused",
+               folder);
     if (!keys.has_any)
         return PH_OK;
     log_missing(&keys);

@@ -115,6 +115,11 @@ static ph_status decode_document(ph_vanilla *vanilla, ph_json_tree *document, ui
     ph_buffer proofs = {0};
     const ph_node *kind = NULL;
     PH_TRY(ph_node_member(&kind, document, ph_json_tree_root(document), "kind", error));
+    const ph_node *version = NULL, *type = NULL;
+    PH_TRY(ph_node_member(&version, document, ph_json_tree_root(document), "version", error));
+    PH_TRY(ph_node_member(&type, document, ph_json_tree_root(document), "registered_proof", error));
+    if (!kind && version && type && type->kind == PH_NODE_INTEGER)
+        return ph_fail(error, PH_BAD_INPUT, "the request has no kind");
     if (kind)
         PH_TRY(read_header(&request, document, kind, error));
     else

@@ -72,7 +72,11 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
         .origin = PH_GRPC_ORIGIN,
         .linger = is_detached ? 0 : fmin(call->service->settings.linger, kind->longest_linger)};
     PH_TRY(ph_find_repeated_job(record, call->service->jobs, &request, &call->error));
-    return record->id[0] ? PH_OK : make_job(record, call, submission, request);
+    if (!record->id[0])
+        return make_job(record, call, submission, request);
+    ph_log("a repeat of %s \"%s\" joins job %.*s", kind->status_name, submission->request_id.text,
+           PH_SHOWN_ID_LENGTH, record->id);
+    return PH_OK;
 }
 
 static ph_status take_in_turn(ph_job_record *record, ph_rpc *call,

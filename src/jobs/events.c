@@ -134,6 +134,9 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
     else if (event.needs_overdue)
         ph_log("job %.*s is cancelled, because nobody has waited for it for %g s",
                PH_SHOWN_ID_LENGTH, id, record.linger);
+    else if (record.state == PH_JOB_DONE && record.origin[0])
+        ph_log("job %.*s is done after %.1f s", PH_SHOWN_ID_LENGTH, id,
+               ph_wall_seconds() - record.accepted_at);
     return PH_OK;
 }
 

@@ -6,9 +6,6 @@
 #include "base/text.h"
 #include "jobs/recorder.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static ph_status start_engine(ph_host *host, ph_error *error)
 {
     const ph_host_settings *settings = host->settings;
@@ -31,7 +28,7 @@ static ph_status start_engine(ph_host *host, ph_error *error)
     return ph_engine_create(&host->engine, &engine, error);
 }
 
-static ph_status preload_key(const ph_host *host, const char *name, ph_error *error)
+ph_status ph_host_preload(const ph_host *host, const char *name, ph_error *error)
 {
     ph_key *key = NULL;
     ph_status status = ph_keyring_find(host->keys, &key, name, error);
@@ -43,66 +40,50 @@ static ph_status preload_key(const ph_host *host, const char *name, ph_error *er
     return status;
 }
 
-static ph_status preload_all(const ph_host *host, ph_error *error)
+ph_status ph_host_preload_all(const ph_host *host, ph_error *error)
 {
     json_t *list = ph_keyring_list(host->keys);
     ph_status status =
         list ? PH_OK : ph_fail(error, PH_IO_ERROR, "cannot list %s", host->settings->keys);
     for (size_t i = 0; i < json_array_size(list) && status == PH_OK; i++) {
         const json_t *name = json_object_get(json_array_get(list, i), "name");
-        status = preload_key(host, json_string_value(name), error);
+        status = ph_host_preload(host, json_string_value(name), error);
     }
     json_decref(list);
     return status;
 }
 
-static ph_status preload(const ph_host *host, const char *names, ph_error *error)
-{
-    if (strcmp(names, "all") == 0)
-        return preload_all(host, error);
-    char *copy = strdup(names);
-    ph_status status = copy ? PH_OK : ph_fail_memory(error);
-    for (char *rest = copy; rest && status == PH_OK;) {
-        const char *name = strsep(&rest, ",");
-        name += strspn(name, " ");
-        if (*name)
-            status = preload_key(host, name, error);
-    }
-    free(copy);
-    return status;
-}
-
 /* A failure is only logged, because the service can still prove under its other keys. */
-static void stand_by(const ph_host *host, const char *name)
-{
-    ph_key *key = NULL;
-    ph_error error;
-    if (ph_keyring_find(host->keys, &key, name, &error) != PH_OK)
-        ph_log("cannot open a key whose proofs have a deadline: %s", error.message);
-    else if (ph_key_stand_by(key, &error) != PH_OK)
-        ph_log("%s. Its proofs have a deadline, and may be late. Check --memory-limit.",
-               error.message);
-    ph_key_release(key);
-}
-
-static void stand_by_for(ph_host *host, const json_t *list, ph_deadline deadline)
+static void visit_deadline_keys(ph_host *host, const json_t *list, ph_deadline deadline,
+                                bool stands_by)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *key = json_array_get(list, i);
-        const char *scheme = json_string_value(json_object_get(key, "scheme"));
+        const json_t *item = json_array_get(list, i);
+        const char *scheme = json_string_value(json_object_get(item, "scheme"));
+        const char *name = json_string_value(json_object_get(item, "name"));
         if (ph_scheme_named(host->schemes, scheme)->deadline != deadline)
             continue;
         host->has_deadline_keys = true;
-        stand_by(host, json_string_value(json_object_get(key, "name")));
+        ph_key *key = NULL;
+        ph_error error;
+        if (ph_keyring_find(host->keys, &key, name, &error) != PH_OK && stands_by)
+            ph_log("cannot open a key whose proofs have a deadline: %s", error.message);
+        else if (key && stands_by && ph_key_stand_by(key, &error) != PH_OK)
+            ph_log("%s. Its proofs have a deadline, and may be late or refused. Check "
+                   "--memory-limit.",
+                   error.message);
+        ph_key_release(key);
     }
 }
 
-/* The soonest deadline has the first claim on memory. */
+/* The soonest deadline has the first claim on memory. The other keys are opened before that, so
+ * that it leaves room for their proofs. */
 static void prepare_for_deadlines(ph_host *host)
 {
     json_t *list = ph_keyring_list(host->keys);
-    stand_by_for(host, list, PH_DEADLINE_IN_SECONDS);
-    stand_by_for(host, list, PH_DEADLINE_IN_MINUTES);
+    visit_deadline_keys(host, list, PH_DEADLINE_IN_MINUTES, false);
+    visit_deadline_keys(host, list, PH_DEADLINE_IN_SECONDS, true);
+    visit_deadline_keys(host, list, PH_DEADLINE_IN_MINUTES, true);
     json_decref(list);
 }
 
@@ -121,7 +102,7 @@ static ph_status start(ph_host *host, ph_error *error)
     PH_TRY(ph_keyring_create(&host->keys, host->engine, host->schemes, settings->keys, error));
     if (!settings->skips_devices)
         prepare_for_deadlines(host);
-    return settings->preload ? preload(host, settings->preload, error) : PH_OK;
+    return PH_OK;
 }
 
 ph_status ph_host_open(ph_host *host, const ph_host_settings *settings,

@@ -38,6 +38,10 @@ ph_status ph_host_open(ph_host *host, const ph_host_settings *settings,
                        const ph_scheme *const *schemes, ph_error *error);
 void ph_host_close(ph_host *host);
 
+/* These read keys into memory. A failure names the key. */
+ph_status ph_host_preload(const ph_host *host, const char *name, ph_error *error);
+ph_status ph_host_preload_all(const ph_host *host, ph_error *error);
+
 /* As ph_keyring_find, but a file that cannot be read is PH_BAD_KEY. */
 ph_status ph_host_find_key(ph_key **key, const ph_host *host, const char *circuit, ph_error *error);
 

@@ -8,6 +8,7 @@
 
 /* All zero before ph_upload_begin. */
 typedef struct {
+    crypto_generichash_state digest;
     ph_jobs *jobs;
     ph_job_record record;    /* After ph_upload_finish, its id is the job's. */
     const ph_scheme *family; /* Null unless the input chooses the key. */
@@ -15,7 +16,6 @@ typedef struct {
     bool is_open;
     bool is_accepted;
     uint64_t size;
-    crypto_generichash_state digest;
     /* Optional, and set after ph_upload_begin. If there is no memory free to choose a family's key,
      * this is called, and may wait. The upload tries again for as long as it returns true. */
     bool (*await_memory)(void *user);

@@ -34,7 +34,10 @@ static ph_status create_folders(const char *path, ph_error *error)
     char folder[sizeof(struct sockaddr_storage)];
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        if (access(folder, F_OK) != 0 && mkdir(folder, FOLDER_MODE) != 0 && errno != EEXIST)
+        if (access(folder, F_OK) == 0)
+            continue;
+        /* The chmod undoes the umask, which could keep the socket's group out. */
+        if (mkdir(folder, FOLDER_MODE) == 0 ? chmod(folder, FOLDER_MODE) != 0 : errno != EEXIST)
             return ph_fail_system(error, errno, "create", folder);
     }
     return PH_OK;

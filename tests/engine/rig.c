@@ -75,11 +75,14 @@ static ph_status open_key(void **key, ph_key_properties *properties, const ph_in
                           ph_job *job)
 {
     (void)statement, (void)backends;
-    uint8_t index = 0;
-    PH_TRY(ph_input_read(file, &index, 0, 1, &job->error));
+    uint8_t start[2];
+    PH_TRY(ph_input_read(file, start, 0, sizeof start, &job->error));
+    const uint8_t index = start[0];
     *key = &rig.keys[index];
-    *properties = (ph_key_properties){
-        .rows = index != SMALL_KEY, .largest_statement.input_bytes = index == MINUTES_KEY ? 4 : 1};
+    *properties =
+        (ph_key_properties){.open_bytes = start[1],
+                            .rows = index != SMALL_KEY,
+                            .largest_statement.input_bytes = index == MINUTES_KEY ? 4 : 1};
     return PH_OK;
 }
 
@@ -321,6 +324,25 @@ void rig_use_devices(unsigned count)
     rig.devices = count;
 }
 
+void rig_open_key(unsigned index, uint8_t header_bytes)
+{
+    const uint8_t bytes[KEY_BYTES] = {(uint8_t)index, header_bytes};
+    FILE *file = tmpfile();
+    ph_input input;
+    ph_job job = {0};
+    assert_int_equal(write(fileno(file), bytes, sizeof bytes), sizeof bytes);
+    assert_int_equal(ph_input_share(&input, "key", fileno(file), &job.error), PH_OK);
+    fclose(file);
+    assert_int_equal(
+        ph_key_open(&rig.keys[index], rig.engine, scheme_of(index), &input, NULL, &job), PH_OK);
+}
+
+void rig_close_key(unsigned index)
+{
+    ph_key_release(rig.keys[index]);
+    rig.keys[index] = NULL;
+}
+
 void rig_open(ph_engine_settings settings)
 {
     static const ph_backend_ops ops = {.device_count = device_count};
@@ -335,16 +357,8 @@ void rig_open(ph_engine_settings settings)
     settings.backends = &backends;
     settings.budget = settings.budget ? settings.budget : 1 << 30;
     assert_int_equal(ph_engine_create(&rig.engine, &settings, &job.error), PH_OK);
-    for (unsigned i = 0; i < RIG_ALL_KEYS; i++) {
-        const uint8_t bytes[KEY_BYTES] = {(uint8_t)i};
-        FILE *file = tmpfile();
-        ph_input input;
-        assert_int_equal(write(fileno(file), bytes, sizeof bytes), sizeof bytes);
-        assert_int_equal(ph_input_share(&input, "key", fileno(file), &job.error), PH_OK);
-        fclose(file);
-        assert_int_equal(ph_key_open(&rig.keys[i], rig.engine, scheme_of(i), &input, NULL, &job),
-                         PH_OK);
-    }
+    for (unsigned i = 0; i < RIG_ALL_KEYS; i++)
+        rig_open_key(i, 0);
 }
 
 void rig_close(void)

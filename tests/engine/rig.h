@@ -49,6 +49,9 @@ void rig_close(void);
 
 ph_engine *rig_engine(void);
 ph_key *rig_key(unsigned index);
+/* rig_open opens every key, with no header. */
+void rig_open_key(unsigned index, uint8_t header_bytes);
+void rig_close_key(unsigned index);
 
 ph_status rig_submit(rig_job job, ph_error *error);
 /* Calls ph_engine_run. Any thread may call it. */

@@ -250,12 +250,12 @@ static void write_parameters(const char *path, uint16_t inputs)
     write_bytes(path, start, sizeof start);
 }
 
-static void parameters_for_post_are_not_taken_for_porep(void **state)
+static void parameters_for_another_circuit_are_not_taken_for_porep(void **state)
 {
     const sample *s = *state;
-    enum { POREP_2KIB_INPUTS = 40, WINDOW_POST_2KIB_INPUTS = 23 };
+    enum { POREP_2KIB_INPUTS = 40, UNKNOWN_INPUTS = 24 };
     write_parameters("filecoin/sealing.params", POREP_2KIB_INPUTS);
-    write_parameters("filecoin/post.params", WINDOW_POST_2KIB_INPUTS);
+    write_parameters("filecoin/other.params", UNKNOWN_INPUTS);
     ph_keyring *ring = NULL;
     ph_key *key = NULL;
     ph_error error;
@@ -266,14 +266,14 @@ static void parameters_for_post_are_not_taken_for_porep(void **state)
     assert_string_equal(name, "sealing");
     assert_string_equal(scheme, "porep");
     json_decref(list);
-    assert_int_equal(ph_keyring_find(ring, &key, "post", &error), PH_BAD_KEY);
+    assert_int_equal(ph_keyring_find(ring, &key, "other", &error), PH_BAD_KEY);
     assert_contains(error.message, "a kind of proof that this version cannot make");
     ph_keyring_destroy(ring);
 
     proofhouse_key *opened = NULL;
     proofhouse_error said;
     assert_int_equal(proofhouse_key_open(&opened, s->context,
-                                         proofhouse_file("filecoin/post.params"), NULL, &said),
+                                         proofhouse_file("filecoin/other.params"), NULL, &said),
                      PROOFHOUSE_BAD_INPUT);
     assert_contains(said.message, "a kind of proof that this version cannot make");
 }
@@ -348,7 +348,7 @@ int main(void)
         cmocka_unit_test(only_a_generators_refusal_is_the_inputs_fault),
         cmocka_unit_test(a_damaged_key_is_blamed_only_by_a_digest),
         cmocka_unit_test(an_equal_digest_leaves_the_input_to_blame),
-        cmocka_unit_test(parameters_for_post_are_not_taken_for_porep),
+        cmocka_unit_test(parameters_for_another_circuit_are_not_taken_for_porep),
         cmocka_unit_test(numbers_are_quoted_digit_for_digit),
         cmocka_unit_test(utf16_is_read_up_to_a_limit),
     };

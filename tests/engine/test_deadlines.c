@@ -230,11 +230,46 @@ static void standby_is_refused_if_the_limit_or_an_accepted_job_needs_the_room(vo
     rig_close();
 
     open_with(.keeps_keys = true, .budget = FOR_SECONDS, .batch_size = 2, .batch_wait = 1e3);
+    rig_close_key(MINUTES_KEY);
     submit('a');
     assert_int_equal(ph_key_stand_by(rig_key(SECONDS_KEY), &error), PH_NO_SPACE);
     rig_cancel('a');
     rig_await("!a");
     stand_by(SECONDS_KEY);
+    rig_close();
+}
+
+static void no_standby_makes_another_deadline_impossible(void **state)
+{
+    (void)state;
+    for (uint64_t budget = ONE_JOB; budget < FOR_SECONDS + FOR_MINUTES + 2 * ONE_JOB;
+         budget += WITNESS_BYTES) {
+        open_with(.keeps_keys = true, .budget = budget);
+        ph_key_stand_by(rig_key(SECONDS_KEY), &(ph_error){""});
+        ph_key_stand_by(rig_key(MINUTES_KEY), &(ph_error){""});
+        rig_release();
+        submit('m', .key = MINUTES_KEY);
+        rig_await(".m");
+        submit('w', .key = SECONDS_KEY);
+        rig_await(".w");
+        rig_close();
+    }
+}
+
+static void a_seal_that_gave_up_goes_on_although_another_key_has_been_opened(void **state)
+{
+    (void)state;
+    open_with(.budget = 2 * WITNESS_BYTES + PROVING_BYTES);
+    submit('a', .partitions = 2, .task_size = 2);
+    rig_await("1a");
+    rig_close_key(1);
+    rig_open_key(1, 100);
+    submit('m', .key = MINUTES_KEY);
+    finish('m', 2);
+    assert_int_equal(tasks_given_up(), 1);
+    finish('a', 2);
+    const rig_job another = {.job = 'b', .partitions = 2, .task_size = 2};
+    assert_int_equal(rig_submit(another, &(ph_error){""}), PH_OVER_BUDGET);
     rig_close();
 }
 
@@ -248,6 +283,7 @@ static void standby_memory_does_not_wait_for_a_key_to_be_unmapped(void **state)
 {
     (void)state;
     open_with(.keeps_keys = true, .budget = FOR_SECONDS + KEY_BYTES);
+    rig_close_key(MINUTES_KEY);
     stand_by(SECONDS_KEY);
     assert_int_equal(ph_key_preload(rig_key(0), &(ph_error){""}), PH_OK);
     rig_hold_unmapping(true);
@@ -469,6 +505,8 @@ int main(void)
         cmocka_unit_test(an_input_that_may_have_a_deadline_is_read_beside_seals),
         cmocka_unit_test(an_eviction_ends_the_standby_until_the_next_job),
         cmocka_unit_test(standby_is_refused_if_the_limit_or_an_accepted_job_needs_the_room),
+        cmocka_unit_test(no_standby_makes_another_deadline_impossible),
+        cmocka_unit_test(a_seal_that_gave_up_goes_on_although_another_key_has_been_opened),
         cmocka_unit_test(standby_memory_does_not_wait_for_a_key_to_be_unmapped),
         cmocka_unit_test(a_seal_gives_up_no_more_than_it_must),
         cmocka_unit_test(a_second_deadline_waits_for_the_first_and_costs_the_seal_nothing),

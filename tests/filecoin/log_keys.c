@@ -5,7 +5,7 @@
 int main(int argc, char **argv)
 {
     ph_error error = {"give one folder"};
-    if (argc == 2 && ph_log_filecoin_keys(argv[1], &error) == PH_OK)
+    if (argc == 2 && ph_log_filecoin_keys(argv[1], false, &error) == PH_OK)
         return 0;
     ph_log("%s", error.message);
     return 2;

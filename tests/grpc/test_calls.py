@@ -398,6 +398,11 @@ class Watching(ClientTest):
         self.assertGreater(float(seconds), 0)
         self.assertIn("cuzk_uptime_seconds", metrics)
 
+    def test_the_preload_option_takes_circuit_ids(self):
+        self.start("--preload", "snap-2k")
+        tiers = [self.key_states()[name]["tier"] for name in ("snap-2k", "porep-2k")]
+        self.assertEqual(tiers, ["HOT", "COLD"])
+
     def test_preload_and_evict(self):
         self.key("snap").write_text("0".ljust(5000))
         self.start()

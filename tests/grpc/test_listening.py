@@ -22,14 +22,14 @@ class Listening(DaemonTest):
             return bool(peer.recv(1))
 
     def test_only_the_owner_and_the_group_may_use_the_socket_whatever_the_umask(self):
-        for mask in (0, 0o077):
+        for mask in (0o077, 0):
             before = os.umask(mask)
             try:
                 self.serve()
             finally:
                 os.umask(before)
             self.assertEqual(stat.S_IMODE(self.socket.stat().st_mode), 0o660)
-            self.assertFalse(self.socket.parent.stat().st_mode & 0o022)
+            self.assertEqual(stat.S_IMODE(self.socket.parent.stat().st_mode), 0o755)
             self.service.send(signal.SIGTERM)
             self.assertEqual(self.service.wait(), 0)
             self.assertFalse(self.socket.exists())
@@ -51,6 +51,12 @@ class Listening(DaemonTest):
         self.service.send(signal.SIGTERM)
         self.assertEqual(self.service.wait(), 0)
         self.assertEqual(self.socket.read_text(), "mine")
+
+    def test_a_folder_with_no_parameters_is_a_warning(self):
+        for key in self.keys.glob("*.params"):
+            key.unlink()
+        self.serve()
+        self.assertIn("has none of Filecoin's parameters", self.service.log())
 
     def test_a_long_path_is_refused(self):
         self.assert_does_not_start("may have 107 bytes", f"--grpc=unix://{self.folder}/{'x' * 108}")

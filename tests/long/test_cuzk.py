@@ -44,7 +44,9 @@ class Cuzk(unittest.TestCase):
         path.write_bytes(proof)
         self.assertEqual(oracle(*before, path, *after, parameters=self.keys, check=False), VALID)
         path.write_bytes(bytes([proof[0] ^ 0x20]) + proof[1:])
-        self.assertIn("refuses", oracle(*before, path, *after, parameters=self.keys, check=False)[1])
+        self.assertIn(
+            "refuses", oracle(*before, path, *after, parameters=self.keys, check=False)[1]
+        )
 
     def seal_for_post(self, registered_proof, sectors):
         request = self.folder / f"post-{registered_proof}-{sectors}.json"

@@ -9,8 +9,11 @@
 #include "cli/service/process.h"
 #include "farm/farm.h"
 #include "filecoin/key_log.h"
+#include "grpc/kinds.h"
 #include "jobs/local_runner.h"
 #include "net/listener.h"
+
+#include <stdlib.h>
 
 /* In seconds. */
 static const double MAINTENANCE_INTERVAL = 0.1, INTERVAL_WHILE_DRAINING = 0.01;
@@ -67,13 +70,43 @@ static void drain(ph_jobs *jobs, const ph_service_settings *settings)
                settings->state ? "kept for a restart" : "lost without --state");
 }
 
+/* A name may be one of cuzk's circuit ids, such as porep-32g, unless a key has that name. */
+static ph_status preload_one(const ph_host *host, const char *name, ph_error *error)
+{
+    ph_cuzk_circuit circuit;
+    ph_error ignored;
+    const ph_status status = ph_host_preload(host, name, error);
+    return status == PH_NOT_FOUND && ph_cuzk_circuit_parse(&circuit, name, &ignored) == PH_OK
+               ? ph_host_preload(host, circuit.key_name, error)
+               : status;
+}
+
+static ph_status preload(const ph_host *host, const char *names, ph_error *error)
+{
+    if (!names)
+        return PH_OK;
+    if (strcmp(names, "all") == 0)
+        return ph_host_preload_all(host, error);
+    char *copy = strdup(names);
+    ph_status status = copy ? PH_OK : ph_fail_memory(error);
+    for (char *rest = copy; rest && status == PH_OK;) {
+        const char *name = strsep(&rest, ",");
+        name += strspn(name, " ");
+        if (*name)
+            status = preload_one(host, name, error);
+    }
+    free(copy);
+    return status;
+}
+
 /* A farm's front leaves the GPUs to its workers, which may be on the same machine. */
 static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error *error)
 {
     const bool is_front = settings->nats.url != NULL;
     settings->host.skips_devices = is_front;
     PH_TRY(ph_host_open(&s->host, &settings->host, ph_schemes, error));
-    PH_TRY(ph_log_filecoin_keys(settings->host.keys, error));
+    PH_TRY(ph_log_filecoin_keys(settings->host.keys, settings->grpc.address != NULL, error));
+    PH_TRY(preload(&s->host, settings->host.preload, error));
     ph_runner *runner = NULL;
     PH_TRY(is_front
                ? ph_farm_runner_create(&runner, &settings->nats, settings->state != NULL, error)
@@ -159,7 +192,9 @@ ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error)
     ph_host host;
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(ph_host_open(&host, &settings->host, ph_schemes, error));
-    ph_status status = ph_log_filecoin_keys(settings->host.keys, error);
+    ph_status status = ph_log_filecoin_keys(settings->host.keys, false, error);
+    if (status == PH_OK)
+        status = preload(&host, settings->host.preload, error);
     if (status == PH_OK)
         status = ph_run_worker(&host, &settings->nats, settings->drain_timeout, error);
     ph_host_close(&host);

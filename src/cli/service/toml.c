@@ -23,7 +23,7 @@ typedef struct {
 /* Zero at the end. */
 static char peek(const parser *p)
 {
-    return p->next < p->end ? *p->next : '\0';
+    return (char)(p->next < p->end ? *p->next : 0);
 }
 
 static ph_status refuse(const parser *p, const char *cause)
@@ -150,6 +150,7 @@ static ph_status read_word(json_t **value, parser *p)
 
 static ph_status read_value(json_t **value, parser *p, unsigned depth);
 
+// NOLINTBEGIN(misc-no-recursion): the depth is limited.
 static ph_status read_items(json_t *array, parser *p, unsigned depth)
 {
     for (skip_blanks(p, true); !take(p, ']'); skip_blanks(p, true)) {
@@ -197,6 +198,7 @@ static ph_status read_pair(parser *p, dotted_name name)
     PH_TRY(read_value(&value, p, 0));
     return json_object_set_new(p->values, name.text, value) == 0 ? PH_OK : ph_fail_memory(p->error);
 }
+// NOLINTEND(misc-no-recursion)
 
 static ph_status read_header(dotted_name *table, parser *p)
 {

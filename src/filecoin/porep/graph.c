@@ -81,6 +81,7 @@ static uint32_t sample_parent(uint32_t node, uint64_t first_draw, uint64_t secon
     const uint64_t farthest = ph_min(place, ph_power_of_two(bucket));
     const uint64_t nearest = ph_max(2, farthest / 2);
     assert(nearest <= farthest);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): it assumes that the sum can wrap around.
     const uint64_t distance = nearest + second_draw % (farthest - nearest + 1);
     return (uint32_t)((place - distance) / SAMPLED_PARENTS);
 }
