@@ -42,16 +42,63 @@ ph_numeral_result ph_numeral_parse(uint64_t *words, size_t count, const char *te
     return fits ? PH_NUMERAL_OK : PH_NUMERAL_OUT_OF_RANGE;
 }
 
-/* Divides by ten, and returns the remainder. */
-static unsigned take_digit(uint64_t *words, size_t count)
+static bool is_blank(char character)
 {
+    return character && strchr(BLANKS, character);
+}
+
+/* Consumes a prefix such as 0x, if there is one. */
+static unsigned take_base(const char **text, const char *end)
+{
+    const int letter = end - *text > 2 && **text == '0' ? (*text)[1] | 0x20 : 0;
+    const unsigned base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
+    *text += base == 10 ? 0 : 2;
+    return base;
+}
+
+bool ph_numeral_reduce(ph_scalar *value, const ph_scalar_field *field, const char *text,
+                       size_t size)
+{
+    const char *end = text + size;
+    while (text < end && is_blank(*text))
+        text++;
+    while (text < end && is_blank(end[-1]))
+        end--;
+    const bool is_negative = text < end && *text == '-';
+    text += text < end && (*text == '-' || *text == '+');
+    const unsigned base = take_base(&text, end);
+    *value = (ph_scalar){{0}};
+    if (text == end)
+        return false;
+    while (text < end) {
+        uint64_t digits = 0, scale = 1;
+        for (; text < end && scale <= UINT64_MAX / 16; text++, scale *= base) {
+            if (digit_value(*text) >= base)
+                return false;
+            digits = digits * base + digit_value(*text);
+        }
+        if (!ph_scalar_is_zero(value)) {
+            const ph_mont_scalar factor = ph_mont_from_u64(field, scale);
+            field->mixed_mul(value, value, &factor);
+        }
+        field->add(value, value, &(ph_scalar){{digits}});
+    }
+    if (is_negative)
+        field->sub(value, &(ph_scalar){{0}}, value);
+    return true;
+}
+
+/* Divides by 10^19, and returns the remainder. */
+static uint64_t take_digits(uint64_t *words, size_t count)
+{
+    const uint64_t divisor = 10000000000000000000U;
     ph_u128 remainder = 0;
     for (size_t i = count; i-- > 0;) {
         const ph_u128 dividend = remainder << 64 | words[i];
-        words[i] = (uint64_t)(dividend / 10);
-        remainder = dividend - (ph_u128)words[i] * 10;
+        words[i] = (uint64_t)(dividend / divisor);
+        remainder = dividend - (ph_u128)words[i] * divisor;
     }
-    return (unsigned)remainder;
+    return (uint64_t)remainder;
 }
 
 ph_numeral ph_numeral_print(const uint64_t *words, size_t count)
@@ -60,9 +107,12 @@ ph_numeral ph_numeral_print(const uint64_t *words, size_t count)
     memcpy(rest, words, count * sizeof *words);
     ph_numeral numeral = {{0}};
     size_t first = sizeof numeral.text - 1;
-    do
-        numeral.text[--first] = (char)('0' + take_digit(rest, count));
-    while (!ph_is_zero(rest, sizeof rest));
+    for (bool is_last = false; !is_last;) {
+        uint64_t digits = take_digits(rest, count);
+        is_last = ph_is_zero(rest, sizeof rest);
+        for (unsigned i = 0; is_last ? i == 0 || digits > 0 : i < 19; i++, digits /= 10)
+            numeral.text[--first] = (char)('0' + digits % 10);
+    }
     memmove(numeral.text, numeral.text + first, sizeof numeral.text - first);
     return numeral;
 }

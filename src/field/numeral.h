@@ -2,8 +2,7 @@
 #ifndef PH_FIELD_NUMERAL_H
 #define PH_FIELD_NUMERAL_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "field/scalar.h"
 
 typedef enum {
     PH_NUMERAL_OK,
@@ -13,6 +12,11 @@ typedef enum {
 
 /* Reads decimal digits, or hexadecimal ones after 0x, with optional blanks around them. */
 ph_numeral_result ph_numeral_parse(uint64_t *words, size_t count, const char *text);
+
+/* Reads an integer of any size modulo r, and returns whether the text is one. It is as above, but
+ * may have a sign, and may also be binary after 0b or octal after 0o, as in JavaScript. */
+bool ph_numeral_reduce(ph_scalar *value, const ph_scalar_field *field, const char *text,
+                       size_t size);
 
 typedef struct {
     char text[128];
