@@ -12,12 +12,15 @@ ph_instantiate(objects circuit/poseidon_template.c FIELD fr CURVES bls12_381 ISA
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c
-     scheme/*.c circom/*.c filecoin/*.c filecoin/*/*.c engine/*.c api/*.c)
+     scheme/*.c circom/*.c circom/*/*.c filecoin/*.c filecoin/*/*.c engine/*.c api/*.c)
 # Only the command's development tools use these, so libproofhouse does not need libb2.
 file(GLOB tools CONFIGURE_DEPENDS circuit/digest.c filecoin/common/params_setup.c
      filecoin/porep/phase1_write.c filecoin/*/sample*.c)
 list(REMOVE_ITEM sources ${tools})
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
+# As in the templates, vectorised copies of freshly stored words would stall on store forwarding.
+set_source_files_properties(circom/witness/element.c circom/witness/machine.c circom/witness/tape.c
+                            PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 set_source_files_properties(${PH_ASSEMBLY} PROPERTIES GENERATED ON)
 include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
 foreach(finding PH_HAS_OPENCL PH_HAS_CUDA PH_CUDA_HEADERS PH_GPU_FOLDER)

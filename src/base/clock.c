@@ -19,6 +19,11 @@ double ph_wall_seconds(void)
     return read_clock(CLOCK_REALTIME);
 }
 
+double ph_thread_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void ph_monotonic_condition_init(pthread_cond_t *condition)
 {
     pthread_condattr_t monotonic;

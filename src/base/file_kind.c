@@ -16,7 +16,7 @@ static const struct {
     {SIGNATURE("wtns"), {PH_FILE_WTNS, "a witness (.wtns)"}},
     {SIGNATURE("r1cs"), {PH_FILE_R1CS, "a circuit (.r1cs)"}},
     {SIGNATURE("ptau"), {PH_FILE_FOREIGN, "a powers-of-tau file (.ptau)"}},
-    {SIGNATURE("\0asm"), {PH_FILE_FOREIGN, "a witness generator (.wasm)"}},
+    {SIGNATURE("\0asm"), {PH_FILE_WASM, "a witness generator (.wasm)"}},
     {SIGNATURE("pragma circom"), {PH_FILE_FOREIGN, "circom source code"}},
     {SIGNATURE("\x1f\x8b"), {PH_FILE_FOREIGN, "compressed with gzip"}},
     {SIGNATURE("PK\3\4"), {PH_FILE_FOREIGN, "a zip archive"}},
@@ -84,7 +84,7 @@ ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *r
         return PH_OK;
     const char *advice = "";
     if (kind == PH_FILE_WTNS && found.kind == PH_FILE_JSON)
-        advice = ". `snarkjs wtns calculate` makes one from a circuit's input.";
+        advice = ". `proofhouse wtns calculate` makes one from a circuit's input.";
     else if (kind == PH_FILE_JSON && found.kind == PH_FILE_ZKEY)
         advice = ". `proofhouse export-vk` makes its verification key.";
     else if (found.kind <= PH_FILE_JSON)

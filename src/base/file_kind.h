@@ -8,6 +8,7 @@ typedef enum {
     PH_FILE_ZKEY,
     PH_FILE_WTNS,
     PH_FILE_R1CS,
+    PH_FILE_WASM,
     PH_FILE_JSON,           /* The last kind that circom's commands read. */
     PH_FILE_BINCODE_PHASE1, /* Filecoin's output of seal commit phase 1, which we read only as JSON.
                              */
