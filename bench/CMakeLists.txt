@@ -4,6 +4,9 @@ target_link_libraries(kernels PRIVATE ph_internals)
 add_executable(resident resident.c)
 target_link_libraries(resident PRIVATE ph_internals)
 
+add_executable(witnesses witnesses.c)
+target_link_libraries(witnesses PRIVATE ph_internals)
+
 add_executable(many-cores many_cores.c $<TARGET_OBJECTS:ph_commands>)
 target_link_libraries(many-cores PRIVATE ph_tools)
 target_link_options(many-cores PRIVATE LINKER:--wrap=ph_pool_run)

@@ -1,7 +1,8 @@
 /* libproofhouse: Groth16 proofs for circom circuits, on BN254 and BLS12-381, and for Filecoin.
  *
- * Any function may be called from any thread, and threads may share contexts and keys, so long as
- * nothing is destroyed while in use. The library never prints, exits or aborts on bad input.
+ * Any function may be called from any thread, and threads may share contexts, keys and generators,
+ * so long as nothing is destroyed while in use. The library never prints, exits or aborts on bad
+ * input.
  *
  * A fallible function returns a status and, unless `error` is null, a message that names the file
  * and the cause. On failure its outputs are null. No message contains a value of a witness. */
@@ -112,7 +113,7 @@ proofhouse_status proofhouse_context_create_with(proofhouse_context **context,
 /* What the context settled on. Under "auto", the back end is that for the CPU. */
 unsigned proofhouse_context_threads(const proofhouse_context *context);
 const char *proofhouse_context_backend(const proofhouse_context *context);
-/* Close its keys and destroy its jobs first. Accepts null. */
+/* Close its keys and generators, and destroy its jobs first. Accepts null. */
 void proofhouse_context_destroy(proofhouse_context *context);
 
 /* A proving key: circom's .zkey or Filecoin's .params. It keeps its file open, or borrows its
@@ -131,6 +132,48 @@ proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const 
                                    proofhouse_input wtns, const proofhouse_monitor *monitor,
                                    proofhouse_error *error);
 
+/* Computes witnesses with a circuit's .wasm, from circom 2. It holds the module in memory. */
+typedef struct proofhouse_generator proofhouse_generator;
+
+/* Start from all zeros, which are the defaults, and set `size`. Later releases may add fields. */
+typedef struct {
+    size_t size; /* sizeof(proofhouse_generator_options) */
+    /* A tape makes each witness several times quicker. It holds nothing of any input, and takes
+     * about as long to record as three witnesses without one. With `cache_folder` it is loaded from
+     * there, or else recorded and stored, if that folder can be written. Otherwise `records_tape`
+     * records one in memory. */
+    const char *cache_folder;
+    bool records_tape;
+    /* The circuit's .sym, with which messages name missing inputs and failing components. It stays
+     * open or borrowed until the generator is closed. */
+    proofhouse_input symbols;
+    double timeout; /* Seconds of processor time for one witness. Zero is ten minutes. */
+} proofhouse_generator_options;
+
+/* `options` may be null. */
+proofhouse_status proofhouse_generator_open(proofhouse_generator **generator,
+                                            proofhouse_context *context, proofhouse_input wasm,
+                                            const proofhouse_generator_options *options,
+                                            const proofhouse_monitor *monitor,
+                                            proofhouse_error *error);
+/* Accepts null. */
+void proofhouse_generator_close(proofhouse_generator *generator);
+
+/* Gives the bytes of a .wtns, to free with proofhouse_free. If the circuit refuses the input, this
+ * returns PROOFHOUSE_INVALID, and the message says where. Time depends on the input. */
+proofhouse_status proofhouse_calculate_witness(void **wtns, size_t *size,
+                                               const proofhouse_generator *generator,
+                                               proofhouse_input input_json,
+                                               const proofhouse_monitor *monitor,
+                                               proofhouse_error *error);
+
+/* Computes the witness and proves it, as proofhouse_prove does. */
+proofhouse_status proofhouse_fullprove(char **proof_json, char **public_json,
+                                       const proofhouse_key *key,
+                                       const proofhouse_generator *generator,
+                                       proofhouse_input input_json,
+                                       const proofhouse_monitor *monitor, proofhouse_error *error);
+
 /* Gives the text of snarkjs's verification_key.json. */
 proofhouse_status proofhouse_export_vk(char **vk_json, const proofhouse_key *key,
                                        proofhouse_error *error);
@@ -147,9 +190,10 @@ proofhouse_status proofhouse_setup(proofhouse_context *context, proofhouse_input
                                    const proofhouse_monitor *monitor, proofhouse_error *error);
 
 /* Returns PROOFHOUSE_INVALID, with a message that names the first failing constraint, unless the
- * witness satisfies the circuit. */
+ * witness satisfies the circuit. Given a .zkey, it does the same for the first constraint in which
+ * that differs. A key holds only the matrices A and B, so a difference in C is not found. */
 proofhouse_status proofhouse_check(proofhouse_context *context, proofhouse_input r1cs,
-                                   proofhouse_input wtns, const proofhouse_monitor *monitor,
+                                   proofhouse_input wtns_or_zkey, const proofhouse_monitor *monitor,
                                    proofhouse_error *error);
 
 /* Describes a file of any supported format, as lines of "name: value". */
@@ -168,6 +212,8 @@ typedef struct {
     /* The id of the Filecoin miner, such as 1000 for f01000, or zero. With it, a PoRep's challenges
      * are derived as the network derives them, and an input that opens other nodes is refused. */
     uint64_t miner;
+    /* With one, the input is circom's input JSON. It must stay open until the job is destroyed. */
+    const proofhouse_generator *generator;
 } proofhouse_job_options;
 
 /* Only the input's fault is final: another machine, or another copy of the key, may succeed. But a

@@ -1,5 +1,6 @@
 #include "api/job.h"
 
+#include "api/generator.h"
 #include "api/schemes.h"
 
 #include <stddef.h>
@@ -8,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FIRST_OPTIONS_SIZE (offsetof(proofhouse_job_options, miner) + sizeof(uint64_t))
+#define FIRST_OPTIONS_SIZE (offsetof(proofhouse_job_options, generator) + sizeof(void *))
 
 #define SAME_FAULT(name) _Static_assert((int)PH_##name == (int)PROOFHOUSE_##name, #name)
 SAME_FAULT(NO_FAULT);
@@ -32,6 +33,10 @@ static ph_status create(proofhouse_job **job, proofhouse_context *context, proof
                              .chosen = {options.first_partition, options.partition_count},
                              .statement_context.prover = options.miner,
                              .input = input};
+    if (options.generator) {
+        (*job)->statement_context.generator = &options.generator->generator;
+        (*job)->statement_context.symbols = ph_symbols_of(options.generator);
+    }
     return PH_OK;
 }
 

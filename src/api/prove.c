@@ -129,9 +129,10 @@ proofhouse_status proofhouse_job_prove(proofhouse_job *job, const proofhouse_key
     return ph_job_call_end(&call, job, status, error);
 }
 
-proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const proofhouse_key *key,
-                                   proofhouse_input wtns, const proofhouse_monitor *monitor,
-                                   proofhouse_error *error)
+static proofhouse_status prove_to_json(char **proof_json, char **public_json,
+                                       const proofhouse_key *key, proofhouse_input input,
+                                       const proofhouse_generator *generator,
+                                       const proofhouse_monitor *monitor, proofhouse_error *error)
 {
     if (proof_json)
         *proof_json = NULL;
@@ -148,7 +149,8 @@ proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const 
                                   info->name, info->scheme->name),
                           &cause, error);
     proofhouse_job *job = NULL;
-    proofhouse_status status = proofhouse_job_create(&job, key->context, wtns, NULL, error);
+    const proofhouse_job_options options = {.size = sizeof options, .generator = generator};
+    proofhouse_status status = proofhouse_job_create(&job, key->context, input, &options, error);
     if (status == PROOFHOUSE_OK)
         status = proofhouse_job_prove(job, key, monitor, error);
     if (status == PROOFHOUSE_OK) {
@@ -158,4 +160,23 @@ proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const 
     }
     proofhouse_job_destroy(job);
     return status;
+}
+
+proofhouse_status proofhouse_prove(char **proof_json, char **public_json, const proofhouse_key *key,
+                                   proofhouse_input wtns, const proofhouse_monitor *monitor,
+                                   proofhouse_error *error)
+{
+    return prove_to_json(proof_json, public_json, key, wtns, NULL, monitor, error);
+}
+
+proofhouse_status proofhouse_fullprove(char **proof_json, char **public_json,
+                                       const proofhouse_key *key,
+                                       const proofhouse_generator *generator,
+                                       proofhouse_input input_json,
+                                       const proofhouse_monitor *monitor, proofhouse_error *error)
+{
+    /* With no key, that call only clears the results. */
+    const proofhouse_status status = prove_to_json(proof_json, public_json, generator ? key : NULL,
+                                                   input_json, generator, monitor, error);
+    return generator ? status : ph_refuse_null("the generator", error);
 }

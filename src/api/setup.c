@@ -1,6 +1,4 @@
-/* The public functions that take a circuit. */
 #include "api/call.h"
-#include "circom/wtns.h"
 #include "circom/zkey_setup.h"
 
 static ph_status set_up(ph_output *output, const char *path, bool replace, ph_call *call)
@@ -32,40 +30,5 @@ proofhouse_status proofhouse_setup(proofhouse_context *context, proofhouse_input
     if (status == PH_OK)
         status = set_up(&output, zkey_path, replace, &call);
     ph_output_close(&output);
-    return ph_call_end(&call, status, error);
-}
-
-static ph_status check(ph_buffer *values, ph_call *call)
-{
-    ph_job *job = &call->job;
-    const ph_input *circuit = &call->inputs[0];
-    const ph_input *witness = &call->inputs[1];
-    ph_r1cs r1cs;
-    ph_job_phase(job, "read witness");
-    PH_TRY(ph_r1cs_open(&r1cs, circuit, &job->error));
-    PH_TRY(ph_wtns_read(values, witness,
-                        (ph_wtns_shape){circuit->name, r1cs.curve, r1cs.wire_count}, job));
-    ph_job_phase(job, "check");
-    const ph_constraint_source source = ph_r1cs_constraints(&r1cs);
-    const ph_scalar_field *field = call->backends->on_curve[r1cs.curve]->curve->fr;
-    uint64_t row = 0;
-    const ph_status status = ph_constraints_check(&row, &source, field, values->data, job);
-    if (status != PH_INVALID)
-        return status;
-    return ph_fail(&job->error, PH_INVALID,
-                   "%s does not satisfy %s: constraint %zu is the first to fail, counting from 0",
-                   witness->name, circuit->name, (size_t)row);
-}
-
-proofhouse_status proofhouse_check(proofhouse_context *context, proofhouse_input r1cs,
-                                   proofhouse_input wtns, const proofhouse_monitor *monitor,
-                                   proofhouse_error *error)
-{
-    ph_buffer values = {0};
-    ph_call call;
-    ph_status status = ph_call_begin(&call, context, monitor, (proofhouse_input[]){r1cs, wtns}, 2);
-    if (status == PH_OK)
-        status = check(&values, &call);
-    ph_buffer_free(&values);
     return ph_call_end(&call, status, error);
 }

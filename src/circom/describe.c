@@ -2,10 +2,12 @@
 
 #include "circom/json_read.h"
 #include "circom/r1cs.h"
+#include "circom/witness/module.h"
 #include "circom/wtns.h"
 #include "circom/zkey.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 
 static void show_format(FILE *out, const char *format, ph_curve_id curve)
 {
@@ -15,6 +17,26 @@ static void show_format(FILE *out, const char *format, ph_curve_id curve)
 static void show_count(FILE *out, const char *name, uint64_t count)
 {
     fprintf(out, "%s: %" PRIu64 "\n", name, count);
+}
+
+enum { FINGERPRINT_LENGTH = 32 };
+
+/* It is of the verifying key's points, so a .zkey and its verification key have the same one. */
+static void show_fingerprint(FILE *out, const ph_verifying_key *key)
+{
+    const ph_group *const *groups = key->backend->curve->group;
+    const ph_point *points[] = {&key->alpha, &key->beta, &key->gamma, &key->delta};
+    uint8_t hash[FINGERPRINT_LENGTH / 2];
+    char text[FINGERPRINT_LENGTH + 1];
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, sizeof hash);
+    for (size_t i = 0; i < PH_LENGTH(points); i++)
+        crypto_generichash_update(&state, (const uint8_t *)points[i],
+                                  groups[i == 0 ? PH_G1 : PH_G2]->point_bytes);
+    crypto_generichash_update(&state, key->inputs.data,
+                              (key->public_count + 1) * groups[PH_G1]->point_bytes);
+    crypto_generichash_final(&state, hash, sizeof hash);
+    fprintf(out, "fingerprint: %s\n", sodium_bin2hex(text, sizeof text, hash, sizeof hash));
 }
 
 /* snarkjs's setup leaves both at the generator until someone contributes. */
@@ -35,6 +57,7 @@ static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backen
     show_count(out, "domain size", zkey.shape.domain_size);
     show_count(out, "coefficients", zkey.shape.coefficient_count);
     show_count(out, "contributions", zkey.contribution_count);
+    show_fingerprint(out, &zkey.key.verifying);
     warn_if_forgeable(out, &zkey.key.verifying);
     ph_zkey_close(&zkey);
     return PH_OK;
@@ -67,6 +90,19 @@ static ph_status describe_r1cs(FILE *out, const ph_input *input, ph_error *error
     return PH_OK;
 }
 
+static ph_status describe_module(FILE *out, const ph_input *input, ph_error *error)
+{
+    ph_module module;
+    PH_TRY(ph_module_open(&module, input, error));
+    show_format(out, "witness generator (wasm)", module.curve);
+    fprintf(out, "compiler: circom %s\n", module.version);
+    show_count(out, "wires", module.wire_count);
+    show_count(out, "input values", module.input_count);
+    fprintf(out, "fingerprint: %.*s\n", FINGERPRINT_LENGTH, ph_hash_module(&module).text);
+    ph_module_close(&module);
+    return PH_OK;
+}
+
 static ph_status describe_key(FILE *out, const ph_snarkjs_json *document,
                               const ph_backend_choice *backends, ph_job *job)
 {
@@ -74,6 +110,7 @@ static ph_status describe_key(FILE *out, const ph_snarkjs_json *document,
     PH_TRY(ph_snarkjs_read_key(&key, document, backends, job));
     show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
     show_count(out, "public signals", key.public_count);
+    show_fingerprint(out, &key);
     warn_if_forgeable(out, &key);
     ph_verifying_key_free(&key);
     return PH_OK;
@@ -141,11 +178,13 @@ ph_status ph_circom_describe(FILE *out, const ph_input *input, const ph_backend_
         return describe_wtns(out, input, &job->error);
     case PH_FILE_R1CS:
         return describe_r1cs(out, input, &job->error);
+    case PH_FILE_WASM:
+        return describe_module(out, input, &job->error);
     case PH_FILE_JSON:
         return describe_json(out, input, backends, job);
     default:
         return ph_fail(&job->error, PH_BAD_INPUT,
-                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs, snarkjs's JSON, and "
+                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs, .wasm, snarkjs's JSON, and "
                        "Filecoin's keys and JSON.",
                        input->name, identity.description);
     }

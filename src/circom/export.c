@@ -1,15 +1,9 @@
 #include "circom/export.h"
 
 #include "base/writer.h"
+#include "circom/wtns.h"
 
 enum { HEADER_SECTION = 1, BODY_SECTION, LABEL_SECTION };
-
-typedef struct {
-    const char *magic;
-    uint32_t version;
-    uint32_t section_count;
-    size_t more_header_bytes;
-} format;
 
 static ph_status start_section(ph_writer *out, uint32_t id, uint64_t size, ph_error *error)
 {
@@ -17,15 +11,15 @@ static ph_status start_section(ph_writer *out, uint32_t id, uint64_t size, ph_er
     return ph_write_u64(out, size, error);
 }
 
-/* Both formats open with the prime and the number of wires. */
-static ph_status start_file(ph_writer *out, format f, const ph_scalar_field *field, uint64_t wires,
-                            ph_error *error)
+/* Writes the header as far as the number of wires. `more_bytes` of it follow. */
+static ph_status start_file(ph_writer *out, size_t more_bytes, const ph_scalar_field *field,
+                            uint64_t wires, ph_error *error)
 {
-    PH_TRY(ph_write(out, f.magic, strlen(f.magic), error));
-    PH_TRY(ph_write_u32(out, f.version, error));
-    PH_TRY(ph_write_u32(out, f.section_count, error));
-    PH_TRY(start_section(out, HEADER_SECTION,
-                         2 * sizeof(uint32_t) + sizeof(ph_scalar) + f.more_header_bytes, error));
+    PH_TRY(ph_write(out, "r1cs", 4, error));
+    PH_TRY(ph_write_u32(out, 1, error));
+    PH_TRY(ph_write_u32(out, LABEL_SECTION, error));
+    PH_TRY(start_section(out, HEADER_SECTION, 2 * sizeof(uint32_t) + sizeof(ph_scalar) + more_bytes,
+                         error));
     PH_TRY(ph_write_u32(out, sizeof(ph_scalar), error));
     PH_TRY(ph_write(out, &field->modulus, sizeof(ph_scalar), error));
     return ph_write_u32(out, wires, error);
@@ -56,8 +50,7 @@ static ph_status write_circuit(ph_writer *out, const ph_constraint_source *sourc
     ph_error *error = &job->error;
     const uint32_t outputs_and_inputs[3] = {(uint32_t)source->public_count, 0, 0};
     const size_t more_bytes = sizeof outputs_and_inputs + sizeof(uint64_t) + sizeof(uint32_t);
-    PH_TRY(start_file(out, (format){"r1cs", 1, LABEL_SECTION, more_bytes}, field,
-                      source->wire_count, error));
+    PH_TRY(start_file(out, more_bytes, field, source->wire_count, error));
     PH_TRY(ph_write(out, outputs_and_inputs, sizeof outputs_and_inputs, error));
     PH_TRY(ph_write_u64(out, source->wire_count, error));
     PH_TRY(ph_write_u32(out, source->constraint_count, error));
@@ -83,8 +76,9 @@ ph_status ph_r1cs_write(ph_output *output, const ph_constraint_source *source,
 static ph_status write_witness(ph_writer *out, ph_scalar_source witness,
                                const ph_scalar_field *field, ph_error *error)
 {
-    PH_TRY(start_file(out, (format){"wtns", 2, BODY_SECTION, 0}, field, witness.count, error));
-    PH_TRY(start_section(out, BODY_SECTION, witness.count * sizeof(ph_scalar), error));
+    uint8_t header[PH_WTNS_HEADER_BYTES];
+    ph_wtns_make_header(header, field, (uint32_t)witness.count);
+    PH_TRY(ph_write(out, header, sizeof header, error));
     ph_scalar block[64];
     ph_status status = PH_OK;
     for (uint64_t first = 0; first < witness.count && status == PH_OK; first += PH_LENGTH(block)) {

@@ -1,4 +1,4 @@
-#include "circom/generator.h"
+#include "circom/native_generator.h"
 
 #include "base/clock.h"
 #include "base/integer.h"
@@ -43,13 +43,13 @@ static data_path data_path_of(const char *generator)
     return path;
 }
 
-bool ph_has_generator(const char *path)
+bool ph_has_native_generator(const char *path)
 {
     struct stat about;
     return path && stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0;
 }
 
-uint64_t ph_generator_bytes(const char *path, uint64_t wires)
+uint64_t ph_native_generator_bytes(const char *path, uint64_t wires)
 {
     struct stat data = {0};
     stat(data_path_of(path).text, &data);
@@ -188,8 +188,8 @@ static ph_status run(child *c, double timeout, ph_job *job)
     return status == PH_OK && ending != 0 ? explain_ending(c->path, ending, &job->error) : status;
 }
 
-ph_status ph_run_generator(ph_input *witness, const char *path, const ph_input *signals,
-                           double timeout, ph_job *job)
+ph_status ph_run_native_generator(ph_input *witness, const char *path, const ph_input *signals,
+                                  double timeout, ph_job *job)
 {
     assert(signals->has_descriptor);
     *witness = (ph_input){0};

@@ -16,13 +16,12 @@ static const ph_container_format FORMAT = {
 
 static ph_status read_header(ph_r1cs *r1cs, ph_section *header, ph_error *error)
 {
-    uint64_t label_count = 0;
     PH_TRY(ph_section_take_prime(header, &r1cs->curve, PH_SCALAR_FIELD, error));
     PH_TRY(ph_section_take_u32(header, &r1cs->wire_count, error));
     PH_TRY(ph_section_take_u32(header, &r1cs->output_count, error));
     PH_TRY(ph_section_take_u32(header, &r1cs->public_input_count, error));
     PH_TRY(ph_section_take_u32(header, &r1cs->private_input_count, error));
-    PH_TRY(ph_section_take(header, &label_count, sizeof label_count, error));
+    PH_TRY(ph_section_take(header, &r1cs->label_count, sizeof r1cs->label_count, error));
     PH_TRY(ph_section_take_u32(header, &r1cs->constraint_count, error));
     /* A wire takes 8 bytes among the labels, and more in any constraint that uses it. */
     if (r1cs->wire_count > header->input->size / sizeof(uint64_t))
@@ -47,6 +46,7 @@ ph_status ph_r1cs_open(ph_r1cs *r1cs, const ph_input *input, ph_error *error)
         return ph_fail_section(error, &header,
                                "claims %s constraints, more than the file has room for",
                                PH_COUNT(r1cs->constraint_count));
+    r1cs->labels = container.sections[LABELS];
     /* The section starts with a count, which circom may write as zero. */
     r1cs->has_custom_gates = container.sections[CUSTOM_GATE_USES].size > sizeof(uint32_t);
     return PH_OK;

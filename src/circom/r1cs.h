@@ -12,8 +12,10 @@ typedef struct {
     uint32_t public_input_count;
     uint32_t private_input_count;
     uint32_t constraint_count;
+    uint64_t label_count;
     bool has_custom_gates;
     ph_section constraints;
+    ph_section labels; /* Each wire's signal. Its size is not checked, and it may be empty. */
 } ph_r1cs;
 
 /* Reads the header, and borrows the input. */

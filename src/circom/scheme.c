@@ -1,6 +1,6 @@
 #include "circom/scheme.h"
 
-#include "circom/generator.h"
+#include "circom/generation.h"
 #include "circom/json_write.h"
 #include "circom/signals.h"
 #include "circom/wtns.h"
@@ -15,6 +15,7 @@ static const char WITNESS_KIND[] = "wtns", SIGNALS_KIND[] = "json";
 
 typedef struct {
     ph_zkey zkey;
+    ph_companion companion;
     uint64_t proving_bytes;
     uint64_t lean_proving_bytes;
 } circom_key;
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     ph_buffer values;
     const char *name;
+    const char *module_name; /* Null unless a module computed it. */
 } circom_witness;
 
 static bool recognize_key(const ph_input *file)
@@ -45,7 +47,7 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
                           ph_job *job)
 {
     (void)statement;
-    circom_key *key = malloc(sizeof *key);
+    circom_key *key = calloc(1, sizeof *key);
     const ph_status status =
         key ? ph_zkey_open(&key->zkey, file, backends, job) : ph_fail_memory(&job->error);
     if (status != PH_OK) {
@@ -61,8 +63,16 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     return PH_OK;
 }
 
+static uint64_t open_companion(void *key, const ph_input *file, uint64_t most_bytes, double timeout,
+                               const ph_backend_choice *backends, ph_job *job)
+{
+    return ph_companion_open(&((circom_key *)key)->companion, file, most_bytes, timeout, backends,
+                             job);
+}
+
 static void close_key(void *key)
 {
+    ph_generator_close(&((circom_key *)key)->companion.generator);
     ph_zkey_close(&((circom_key *)key)->zkey);
     free(key);
 }
@@ -75,14 +85,17 @@ static ph_status export_key(char **json, const void *key, ph_error *error)
 static ph_status refuse_signals(const char *name, ph_error *error)
 {
     return ph_fail(error, PH_BAD_INPUT,
-                   "%s is JSON, but there is no witness generator beside the key. Send a .wtns.",
+                   "%s is JSON, but there is no witness generator beside the key. Send a .wtns, or "
+                   "put the circuit's .wasm there.",
                    name);
 }
 
 static ph_status parse(ph_statement *statement, ph_error *error)
 {
     const ph_input *input = &statement->input;
-    statement->kind = WITNESS_KIND;
+    statement->kind = statement->generator ? SIGNALS_KIND : WITNESS_KIND;
+    if (statement->generator)
+        return PH_OK;
     if (!statement->key_stem)
         return ph_expect_file(input, PH_FILE_WTNS, "a witness (.wtns)", error);
     ph_file_identity found;
@@ -100,7 +113,7 @@ static ph_status parse(ph_statement *statement, ph_error *error)
 
 static ph_status rewrite(int descriptor, const ph_statement *statement, ph_error *error)
 {
-    return ph_quote_signals(descriptor, &statement->input, error);
+    return ph_quote_signals(descriptor, &statement->input, NULL, error);
 }
 
 static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *statement,
@@ -109,6 +122,12 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
     (void)key, (void)statement, (void)error;
     *out = (ph_task_plan){.partitions = 1, .task_size = 1};
     return PH_OK;
+}
+
+static ph_wtns_shape witness_shape(const circom_key *key)
+{
+    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
+                           key->zkey.shape.wire_count};
 }
 
 static ph_status estimate(ph_task_memory *memory, const void *opened,
@@ -125,52 +144,31 @@ static ph_status estimate(ph_task_memory *memory, const void *opened,
     if (strcmp(summary->kind, SIGNALS_KIND) != 0)
         return ph_fail(error, PH_BAD_INPUT, "a circom key takes no input of the kind \"%s\"",
                        summary->kind);
-    if (!ph_has_generator(summary->key_stem))
-        return ph_fail(error, PH_GENERATOR_ERROR,
-                       "the input is JSON, but there is no witness generator beside %s",
-                       key->zkey.input->name);
-    memory->witness += ph_generator_bytes(summary->key_stem, wires);
-    return PH_OK;
+    return ph_estimate_generation(memory, &key->companion, witness_shape(key), summary, error);
 }
 
-static ph_wtns_shape witness_shape(const circom_key *key)
+static ph_status check(const void *opened, const ph_statement *statement, ph_job *job)
 {
-    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
-                           key->zkey.shape.wire_count};
-}
-
-static ph_status check(const void *key, const ph_statement *statement, ph_job *job)
-{
+    const circom_key *key = opened;
     return statement->kind == SIGNALS_KIND
-               ? PH_OK
+               ? ph_check_signals(&key->companion, witness_shape(key), statement, &job->error)
                : ph_wtns_check(&statement->input, witness_shape(key), &job->error);
 }
 
-/* A working generator never writes a malformed witness or one for another circuit, whatever its
- * input, so that is the generator's fault. */
-static ph_status generate(ph_buffer *values, const circom_key *key, const ph_statement *statement,
-                          ph_job *job)
-{
-    ph_input generated;
-    PH_TRY(ph_run_generator(&generated, statement->key_stem, &statement->input,
-                            statement->generator_timeout, job));
-    const ph_status status = ph_wtns_read(values, &generated, witness_shape(key), job);
-    ph_input_close(&generated);
-    return status == PH_BAD_INPUT ? PH_GENERATOR_ERROR : status;
-}
-
-static ph_status synthesize(void **out, const void *key, const ph_statement *statement,
+static ph_status synthesize(void **out, const void *opened, const ph_statement *statement,
                             ph_partition_range task, ph_job *job)
 {
     (void)task;
-    circom_witness *witness = malloc(sizeof *witness);
+    const circom_key *key = opened;
+    circom_witness *witness = calloc(1, sizeof *witness);
     if (!witness)
         return ph_fail_memory(&job->error);
     witness->name = statement->input.name;
     const bool is_generated = statement->kind == SIGNALS_KIND;
     ph_job_phase(job, is_generated ? "synthesis" : "read witness");
     const ph_status status =
-        is_generated ? generate(&witness->values, key, statement, job)
+        is_generated ? ph_generate_witness(&witness->values, &witness->module_name, &key->companion,
+                                           witness_shape(key), statement, job)
                      : ph_wtns_read(&witness->values, &statement->input, witness_shape(key), job);
     if (status == PH_OK)
         *out = witness;
@@ -187,15 +185,22 @@ static void free_witness(void *witness)
 
 /* A .zkey has no matrix C and no digest of itself. So unless one of its points is off the curve,
  * the key alone cannot tell its own damage from a wrong witness. */
-static ph_status explain_failure(const ph_zkey *zkey, const char *name, ph_job *job)
+static ph_status explain_failure(const ph_zkey *zkey, const circom_witness *witness, ph_job *job)
 {
     ph_job_phase(job, "check key");
     PH_TRY(ph_zkey_check_points(zkey, job));
+    if (witness->module_name)
+        return ph_fail(&job->error, PH_INVALID,
+                       "%s accepts %s, but its witness gives no valid proof under %s. Most likely "
+                       "the module and the key do not belong together: was the key made before the "
+                       "circuit's last change? Otherwise the key is damaged, or the module was "
+                       "compiled without its checks and the input is wrong.",
+                       witness->module_name, witness->name, zkey->input->name);
     return ph_fail(&job->error, PH_INVALID,
                    "%s does not satisfy the circuit of %s, or else that key is damaged, so there "
                    "is no proof. `proofhouse check CIRCUIT.r1cs WITNESS.wtns` names the failing "
                    "constraint; if it finds none, the key is damaged or for another circuit.",
-                   name, zkey->input->name);
+                   witness->name, zkey->input->name);
 }
 
 static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_witness *witness,
@@ -209,7 +214,7 @@ static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_w
     if (status == PH_UNSAFE_KEY)
         ph_error_prefix(&job->error, "%s is unsafe: ", zkey->input->name);
     if (status == PH_INVALID)
-        status = explain_failure(zkey, witness->name, job);
+        status = explain_failure(zkey, witness, job);
     /* The witness was checked as it was read, so whatever is malformed now is in the key. */
     return status == PH_BAD_INPUT ? PH_BAD_KEY : status;
 }
@@ -249,6 +254,8 @@ const ph_scheme ph_circom_scheme = {
     .close_key = close_key,
     .export_key = export_key,
     .has_generator = ph_has_generator,
+    .companion_extension = PH_MODULE_EXTENSION,
+    .open_companion = open_companion,
     .parse = parse,
     .rewrite = rewrite,
     .plan = plan,

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "field/numeral.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ enum { CHUNK_BYTES = 16 << 10, DEEPEST = 64, LONGEST_TOKEN = 1 << 20 };
 typedef struct {
     yajl_gen writer;
     FILE *out;
+    const ph_scalar_field *field;
     size_t depth;
     uint64_t token_count;
     const char *fault; /* Why we refused JSON that YAJL accepts, or null. */
@@ -31,13 +33,24 @@ static int refuse(quoter *q, const char *fault)
     return 0;
 }
 
-static int on_string(void *user, const unsigned char *text, size_t size)
+static int copy_string(void *user, const unsigned char *text, size_t size)
 {
     quoter *q = user;
     q->token_count++;
     if (q->depth == 0)
         return refuse(q, "an object of signals was expected");
     return yajl_gen_string(q->writer, text, size) == yajl_gen_status_ok;
+}
+
+static int on_string(void *user, const unsigned char *text, size_t size)
+{
+    const quoter *q = user;
+    ph_scalar value;
+    if (!q->field || !memchr(text, '-', size) ||
+        !ph_numeral_reduce(&value, q->field, (const char *)text, size))
+        return copy_string(user, text, size);
+    const ph_numeral reduced = ph_numeral_print(value.word, PH_SCALAR_WORDS);
+    return copy_string(user, (const unsigned char *)reduced.text, strlen(reduced.text));
 }
 
 static int on_number(void *user, const char *text, size_t size)
@@ -133,15 +146,16 @@ static ph_status check_size(const ph_input *body, ph_error *error)
                    ph_format_bytes(PH_MOST_UTF16_SIGNAL_BYTES).text);
 }
 
-static ph_status quote(FILE *out, const ph_input *body, ph_error *error)
+static ph_status quote(FILE *out, const ph_input *body, const ph_scalar_field *field,
+                       ph_error *error)
 {
     static const yajl_callbacks callbacks = {on_null,       on_boolean, NULL,        NULL,
-                                             on_number,     on_string,  on_object,   on_string,
+                                             on_number,     on_string,  on_object,   copy_string,
                                              on_object_end, on_array,   on_array_end};
     ph_text_input text;
     PH_TRY(check_size(body, error));
     PH_TRY(ph_text_open(&text, body, error));
-    quoter q = {.writer = yajl_gen_alloc(NULL), .out = out};
+    quoter q = {.writer = yajl_gen_alloc(NULL), .out = out, .field = field};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &q);
     uint8_t chunk[CHUNK_BYTES];
     const ph_status status =
@@ -157,7 +171,8 @@ static ph_status quote(FILE *out, const ph_input *body, ph_error *error)
     return status;
 }
 
-ph_status ph_quote_signals(int descriptor, const ph_input *body, ph_error *error)
+ph_status ph_quote_signals(int descriptor, const ph_input *body, const ph_scalar_field *field,
+                           ph_error *error)
 {
     const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     FILE *out = copy >= 0 ? fdopen(copy, "w") : NULL;
@@ -168,7 +183,7 @@ ph_status ph_quote_signals(int descriptor, const ph_input *body, ph_error *error
     }
     char buffer[BUFSIZ];
     setvbuf(out, buffer, _IOFBF, sizeof buffer);
-    const ph_status status = quote(out, body, error);
+    const ph_status status = quote(out, body, field, error);
     const bool has_failed = ferror(out);
     const bool is_stored = fclose(out) == 0 && !has_failed;
     explicit_bzero(buffer, sizeof buffer);

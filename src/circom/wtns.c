@@ -17,6 +17,31 @@ ph_status ph_wtns_open(ph_wtns *wtns, const ph_input *input, ph_error *error)
     return ph_section_expect(&wtns->values, wtns->count, sizeof(ph_scalar), error);
 }
 
+void ph_wtns_make_header(uint8_t header[PH_WTNS_HEADER_BYTES], const ph_scalar_field *field,
+                         uint32_t count)
+{
+    const struct __attribute__((packed)) {
+        char magic[4];
+        uint32_t version, section_count, header_id;
+        uint64_t header_bytes;
+        uint32_t value_bytes;
+        ph_scalar prime;
+        uint32_t count, values_id;
+        uint64_t values_bytes;
+    } fields = {.magic = {'w', 't', 'n', 's'},
+                .version = FORMAT.newest_version,
+                .section_count = 2,
+                .header_id = HEADER,
+                .header_bytes = 2 * sizeof(uint32_t) + sizeof(ph_scalar),
+                .value_bytes = sizeof(ph_scalar),
+                .prime = field->modulus,
+                .count = count,
+                .values_id = VALUES,
+                .values_bytes = count * sizeof(ph_scalar)};
+    _Static_assert(sizeof fields == PH_WTNS_HEADER_BYTES, "the fields have no gaps");
+    memcpy(header, &fields, sizeof fields);
+}
+
 typedef struct {
     ph_wtns wtns;
     ph_scalar *values;
@@ -74,7 +99,7 @@ static ph_status read_witness(ph_buffer *values, const ph_input *input, ph_wtns_
     const uint64_t tasks = ph_divide_up(r.wtns.count, VALUES_PER_TASK);
     ph_job_expect(job, tasks);
     PH_TRY(ph_job_run(job, tasks, read_values, &r));
-    if (!ph_scalar_equal(&r.values[0], &(ph_scalar){{1}}))
+    if (r.wtns.count == 0 || !ph_scalar_equal(&r.values[0], &(ph_scalar){{1}}))
         return ph_fail(&job->error, PH_INVALID,
                        "%s does not satisfy the circuit: wire 0 must be the constant 1",
                        input->name);

@@ -14,6 +14,12 @@ typedef struct {
 /* Reads the header, and borrows the input. */
 ph_status ph_wtns_open(ph_wtns *wtns, const ph_input *input, ph_error *error);
 
+enum { PH_WTNS_HEADER_BYTES = 76 };
+
+/* Writes all of a file that comes before its values. */
+void ph_wtns_make_header(uint8_t header[PH_WTNS_HEADER_BYTES], const ph_scalar_field *field,
+                         uint32_t count);
+
 /* What a key or a circuit, in the file `name`, needs of its witnesses. */
 typedef struct {
     const char *name;

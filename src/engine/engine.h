@@ -54,12 +54,13 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     const ph_backend_choice *backends;
-    uint64_t budget;     /* Bytes, for the whole process. */
-    uint64_t overhead;   /* The part of the budget that the rest of the process uses. */
-    bool keeps_keys;     /* Whether a job makes its key resident, if the budget allows. */
-    unsigned lookahead;  /* Zero turns pipelining off. */
-    unsigned batch_size; /* Tasks that share a key, and are proved side by side. 1 is off. */
-    double batch_wait;   /* Seconds for which a batch's first task waits for the rest. */
+    uint64_t budget;          /* Bytes, for the whole process. */
+    uint64_t overhead;        /* The part of the budget that the rest of the process uses. */
+    bool keeps_keys;          /* Whether a job makes its key resident, if the budget allows. */
+    unsigned lookahead;       /* Zero turns pipelining off. */
+    unsigned batch_size;      /* Tasks that share a key, and are proved side by side. 1 is off. */
+    double batch_wait;        /* Seconds for which a batch's first task waits for the rest. */
+    double companion_timeout; /* For a scheme's `open_companion`. */
     /* Gives each job a pipeline of its own, so that jobs wait for each other only for memory. */
     bool are_jobs_independent;
     /* Optional. Called from any thread, as each span or device activity ends. */

@@ -80,6 +80,27 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
     return PH_OK;
 }
 
+void ph_key_open_companion(ph_key *key, const ph_input *file)
+{
+    ph_engine *engine = key->engine;
+    ph_engine_lock(engine);
+    const uint64_t taken = engine->reserved + ph_set_aside(engine);
+    uint64_t bytes = (engine->settings.budget - ph_min(taken, engine->settings.budget)) / 2;
+    bytes = ph_reserve_check(engine, bytes, PH_NO_DEADLINE) ? bytes : 0;
+    engine->borrowers++;
+    ph_engine_unlock(engine);
+    const uint64_t held = key->info.scheme->open_companion(
+        key->info.opened, file, bytes, engine->settings.companion_timeout,
+        engine->settings.backends, &(ph_job){.pool = engine->serial_pool});
+    ph_engine_lock(engine);
+    engine->borrowers--;
+    engine->reserved_for_checks[PH_NO_DEADLINE] -= bytes;
+    engine->reserved += held - bytes;
+    key->info.properties.open_bytes += held;
+    ph_reschedule(engine);
+    ph_engine_unlock(engine);
+}
+
 ph_key *ph_key_retain(ph_key *key)
 {
     ph_engine_lock(key->engine);

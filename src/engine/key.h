@@ -32,6 +32,10 @@ typedef struct {
 ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
                       const ph_statement *statement, ph_job *job);
 
+/* Calls the scheme's `open_companion`, before the key is shared. That may take half of the memory
+ * that is free, and what it keeps counts as part of the key's header. */
+void ph_key_open_companion(ph_key *key, const ph_input *file);
+
 ph_key *ph_key_retain(ph_key *key);
 /* Releasing the last reference closes it. Accepts null. */
 void ph_key_release(ph_key *key);

@@ -13,7 +13,8 @@
 typedef struct entry {
     char name[NAME_MAX + 1];
     struct stat identity; /* Of the file that `key` was opened from. */
-    ph_key *key;          /* Null while a thread is opening it. */
+    struct stat companion_identity;
+    ph_key *key; /* Null while a thread is opening it. */
     struct entry *next;
 } entry;
 
@@ -30,6 +31,8 @@ typedef struct {
     bool exists;
     char path[PATH_MAX];
     struct stat identity;
+    char companion_path[PATH_MAX];
+    struct stat companion_identity; /* All zero if there is none. */
 } key_file;
 
 ph_status ph_keyring_create(ph_keyring **out, ph_engine *engine, const ph_scheme *const *schemes,
@@ -96,14 +99,26 @@ static bool is_name(const char *name)
     return name[0] && name[0] != '.' && strlen(name) <= NAME_MAX;
 }
 
+static bool find_file(char path[PATH_MAX], struct stat *identity, const ph_keyring *ring,
+                      const char *name, const char *extension)
+{
+    const bool exists =
+        extension && is_name(name) &&
+        snprintf(path, PATH_MAX, "%s/%s%s", ring->folder, name, extension) < PATH_MAX &&
+        stat(path, identity) == 0 && S_ISREG(identity->st_mode);
+    if (!exists)
+        *identity = (struct stat){0};
+    return exists;
+}
+
 static void locate(key_file *file, const ph_keyring *ring, const char *name)
 {
     file->exists = false;
-    for (const ph_scheme *const *scheme = ring->schemes; *scheme && !file->exists; scheme++)
-        file->exists = is_name(name) &&
-                       snprintf(file->path, PATH_MAX, "%s/%s%s", ring->folder, name,
-                                (*scheme)->key_extension) < PATH_MAX &&
-                       stat(file->path, &file->identity) == 0 && S_ISREG(file->identity.st_mode);
+    for (const ph_scheme *const *scheme = ring->schemes; *scheme && !file->exists; scheme++) {
+        file->exists = find_file(file->path, &file->identity, ring, name, (*scheme)->key_extension);
+        find_file(file->companion_path, &file->companion_identity, ring, name,
+                  (*scheme)->companion_extension);
+    }
 }
 
 static const char *file_name_of(const key_file *file)
@@ -111,13 +126,16 @@ static const char *file_name_of(const key_file *file)
     return strrchr(file->path, '/') + 1;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
 static bool is_current(const entry *known, const key_file *file)
 {
-    const struct stat *a = &known->identity;
-    const struct stat *b = &file->identity;
-    return file->exists && a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
-           a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
-           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+    return file->exists && is_same_file(&known->identity, &file->identity) &&
+           is_same_file(&known->companion_identity, &file->companion_identity);
 }
 
 static entry **link_to(ph_keyring *ring, const char *name)
@@ -129,15 +147,34 @@ static entry **link_to(ph_keyring *ring, const char *name)
 }
 
 /* Messages call the input by its file's name, without the folder. */
-static ph_status open_file(ph_input *input, key_file *file, ph_error *error)
+static ph_status open_path(ph_input *input, struct stat *identity, const char *path,
+                           ph_error *error)
 {
-    const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *name = strrchr(path, '/') + 1;
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        return ph_fail_system(error, errno, "open", file_name_of(file));
-    fstat(descriptor, &file->identity);
-    const ph_status status = ph_input_share(input, file_name_of(file), descriptor, error);
+        return ph_fail_system(error, errno, "open", name);
+    fstat(descriptor, identity);
+    const ph_status status = ph_input_share(input, name, descriptor, error);
     close(descriptor);
     return status;
+}
+
+static ph_status open_file(ph_input *input, key_file *file, ph_error *error)
+{
+    return open_path(input, &file->identity, file->path, error);
+}
+
+/* If it cannot be opened, the key is left without it. */
+static void open_companion(ph_key *key, key_file *file)
+{
+    ph_input input;
+    ph_error ignored;
+    if (!key->info.scheme->open_companion || !S_ISREG(file->companion_identity.st_mode) ||
+        open_path(&input, &file->companion_identity, file->companion_path, &ignored) != PH_OK)
+        return;
+    ph_key_open_companion(key, &input);
+    ph_input_close(&input);
 }
 
 static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, ph_error *error)
@@ -149,7 +186,9 @@ static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, 
     const ph_status status = scheme ? ph_key_open(key, ring->engine, scheme, &input, NULL, &job)
                                     : ph_refuse_unknown_key(&input, &job.error);
     ph_input_close(&input);
-    if (status != PH_OK)
+    if (status == PH_OK)
+        open_companion(*key, file);
+    else
         *error = job.error;
     return status;
 }
@@ -169,6 +208,7 @@ static ph_status add_entry(ph_keyring *ring, entry **removed, const char *name, 
     pthread_mutex_lock(&ring->lock);
     added->key = key;
     added->identity = file->identity;
+    added->companion_identity = file->companion_identity;
     if (status != PH_OK)
         move_entry(link_to(ring, name), removed);
     pthread_cond_broadcast(&ring->opened);

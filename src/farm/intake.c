@@ -36,7 +36,7 @@ static ph_status check_key(ph_key *key, ph_worker *worker, const ph_address *add
     const bool has_failed = has_met_key_fault(worker, address->job);
     PH_TRY(ph_key_check_history(key, has_failed ? &item->key_digest : &none, error));
     const ph_key_stem stem = ph_keyring_stem(worker->host->keys, item->circuit);
-    const ph_statement_summary summary = {item->kind, item->input.size, stem.text};
+    const ph_statement_summary summary = {item->kind, item->input.size, stem.text, NULL};
     return ph_engine_check_fit(key, &summary, item->partitions, error);
 }
 

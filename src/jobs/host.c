@@ -9,17 +9,19 @@
 static ph_status start_engine(ph_host *host, ph_error *error)
 {
     const ph_host_settings *settings = host->settings;
-    const ph_engine_settings engine = {.pool = host->pool,
-                                       .backends = &host->backends,
-                                       .budget = settings->memory_limit,
-                                       .overhead = ph_resident_bytes() + settings->allowance,
-                                       .keeps_keys = true,
-                                       .lookahead = settings->lookahead,
-                                       .batch_size = settings->batch_size,
-                                       .batch_wait = settings->batch_wait,
-                                       .observe = ph_recorder_observe,
-                                       .observe_activity = ph_recorder_observe_activity,
-                                       .user = host->recorder};
+    const ph_engine_settings engine = {
+        .pool = host->pool,
+        .backends = &host->backends,
+        .budget = settings->memory_limit,
+        .overhead = ph_resident_bytes() + settings->allowance,
+        .keeps_keys = true,
+        .lookahead = settings->lookahead,
+        .batch_size = settings->batch_size,
+        .batch_wait = settings->batch_wait,
+        .companion_timeout = settings->skips_devices ? 0 : settings->generator_timeout,
+        .observe = ph_recorder_observe,
+        .observe_activity = ph_recorder_observe_activity,
+        .user = host->recorder};
     if (engine.overhead >= engine.budget)
         return ph_fail(error, PH_OVER_BUDGET,
                        "the memory limit is %s, but the service needs %s before any job. Raise "

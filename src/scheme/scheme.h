@@ -100,6 +100,15 @@ struct ph_scheme {
     /* Optional. Whether there is a witness generator beside the key. See ph_statement_context. */
     bool (*has_generator)(const char *key_stem);
 
+    /* Optional, and both or neither. In a folder of keys, a file with this extension beside a key
+     * is opened with it, before any other thread has the key. The function may allocate
+     * `most_bytes` meanwhile, and gives what the key now holds in addition. If `timeout` is zero,
+     * this process will only check statements. It cannot fail: a statement that needs a bad file
+     * says why. */
+    const char *companion_extension;
+    uint64_t (*open_companion)(void *key, const ph_input *file, uint64_t most_bytes, double timeout,
+                               const ph_backend_choice *backends, ph_job *job);
+
     /* Sets the statement's `kind`, and `parsed` if it has a use for that. It is quick and takes
      * little memory, because every queued job has a statement. */
     ph_status (*parse)(ph_statement *statement, ph_error *error);

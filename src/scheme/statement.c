@@ -14,6 +14,8 @@ ph_status ph_statement_parse(ph_statement **statement, const ph_scheme *scheme, 
                            .key_stem = context.key_stem ? strdup(context.key_stem) : NULL,
                            .generator_timeout = context.generator_timeout,
                            .prover = context.prover,
+                           .generator = context.generator,
+                           .symbols = context.symbols,
                            .references = 1};
     const ph_status status =
         context.key_stem && !made->key_stem ? ph_fail_memory(error) : scheme->parse(made, error);

@@ -16,6 +16,10 @@ typedef struct {
     double generator_timeout; /* In seconds. */
     /* Who the proof is for, such as the id of a Filecoin miner, or zero if that is unknown. */
     uint64_t prover;
+    /* Optional, and borrowed. They take the place of the files beside the key: a witness generator
+     * that the scheme has opened, and the names of its signals. */
+    const void *generator;
+    const ph_input *symbols;
 } ph_statement_context;
 
 /* What is known of a statement without its input. It is enough to estimate memory. */
@@ -23,6 +27,7 @@ typedef struct {
     const char *kind;
     uint64_t input_bytes;
     const char *key_stem;
+    const void *generator;
 } ph_statement_summary;
 
 typedef struct {
@@ -31,6 +36,8 @@ typedef struct {
     char *key_stem;
     double generator_timeout;
     uint64_t prover;
+    const void *generator;
+    const ph_input *symbols;
     atomic_uint references;
 
     /* The scheme sets these. `kind` is a constant word for the input's format, which job stores and
@@ -57,7 +64,8 @@ static inline uint64_t ph_statement_held_bytes(const ph_statement *statement)
 
 static inline ph_statement_summary ph_statement_summarize(const ph_statement *statement)
 {
-    return (ph_statement_summary){statement->kind, statement->input.size, statement->key_stem};
+    return (ph_statement_summary){statement->kind, statement->input.size, statement->key_stem,
+                                  statement->generator};
 }
 
 #endif

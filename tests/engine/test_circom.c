@@ -285,7 +285,7 @@ static void expect_quoted(const char *text, ph_status status, const char *expect
     int out = -1;
     assert_int_equal(ph_input_borrow(&body, "it", text, strlen(text), &error), PH_OK);
     assert_int_equal(ph_open_temporary(&out, &error), PH_OK);
-    assert_int_equal(ph_quote_signals(out, &body, &error), status);
+    assert_int_equal(ph_quote_signals(out, &body, NULL, &error), status);
     char written[256] = "";
     assert_true(pread(out, written, sizeof written - 1, 0) >= 0);
     assert_string_equal(status == PH_OK ? written : error.message, expected);
@@ -323,7 +323,7 @@ static ph_status quote_utf16(size_t size, ph_error *error)
     int out = -1;
     assert_int_equal(ph_input_borrow(&body, "it", text, size, error), PH_OK);
     assert_int_equal(ph_open_temporary(&out, error), PH_OK);
-    const ph_status status = ph_quote_signals(out, &body, error);
+    const ph_status status = ph_quote_signals(out, &body, NULL, error);
     close(out);
     ph_input_close(&body);
     free(text);
