@@ -3,16 +3,26 @@
 #include "base/arguments.h"
 #include "base/integer.h"
 #include "base/pool.h"
+#include "cli/names.h"
 #include "cli/service_exec.h"
 
 #include <string.h>
 
 /* The options that every command takes. Their numbers follow those of cli_option. */
-enum { THREADS = CLI_OPTION_COUNT, BACKEND, TRACE, TIMINGS, HELP, VERSION };
+enum { THREADS = CLI_OPTION_COUNT, BACKEND, TRACE, TIMINGS, HELP, VERSION, VERBOSE };
+
+/* A command's name has up to three words. */
+enum { MOST_WORDS = 3 + CLI_MOST_FILES + 1 };
+
+typedef struct {
+    const char *items[MOST_WORDS];
+    size_t count;
+} word_list;
 
 static const ph_option_syntax COMMON_OPTIONS[] = {
-    {"threads", 0, 1, THREADS}, {"backend", 0, 1, BACKEND}, {"trace", 0, 1, TRACE},
-    {"timings", 0, 0, TIMINGS}, {"help", 'h', 0, HELP},     {"version", 0, 0, VERSION},
+    {"threads", 0, 1, THREADS},   {"backend", 0, 1, BACKEND}, {"trace", 0, 1, TRACE},
+    {"timings", 0, 0, TIMINGS},   {"help", 'h', 0, HELP},     {"version", 0, 0, VERSION},
+    {"verbose", 'v', 0, VERBOSE}, /* It does nothing. Scripts give it to snarkjs. */
 };
 
 static ph_status set_option(cli_arguments *arguments, const ph_argument *option, ph_error *error)
@@ -39,34 +49,6 @@ static ph_status parse_size(uint64_t *bytes, const cli_arguments *arguments, cli
     return text ? ph_option_bytes(bytes, cli_options[id].name, text, error) : PH_OK;
 }
 
-static ph_status parse_command(cli_arguments *arguments, const char *word, ph_error *error)
-{
-    if (strcmp(word, "help") == 0) {
-        arguments->help = true;
-        return PH_OK;
-    }
-    if (!arguments->is_filecoin && strcmp(word, "filecoin") == 0) {
-        arguments->is_filecoin = true;
-        return PH_OK;
-    }
-    if (!arguments->is_filecoin && cli_is_service_command(word)) {
-        arguments->is_service = true;
-        return PH_OK;
-    }
-    const char *family = arguments->is_filecoin ? "filecoin " : "";
-    for (const cli_command *const *command = cli_commands; *command; command++) {
-        const char *name = (*command)->name;
-        if (strncmp(name, family, strlen(family)) == 0 &&
-            strcmp(name + strlen(family), word) == 0) {
-            arguments->command = *command;
-            return PH_OK;
-        }
-    }
-    return ph_fail(error, PH_BAD_ARGUMENT,
-                   "there is no command \"%s%s\". Try `proofhouse %s--help`.", family, word,
-                   family);
-}
-
 static size_t first_output(const cli_command *command)
 {
     return command->word_count + command->input_count;
@@ -86,16 +68,41 @@ static void add_file(cli_arguments *arguments, const char *word)
             index < arguments->command->word_count ? word : or_standard(word, standard);
 }
 
+static ph_status parse_command(cli_arguments *arguments, const word_list *words, ph_error *error)
+{
+    size_t used;
+    arguments->command = cli_find_command(&used, words->items, words->count);
+    if (arguments->command) {
+        for (size_t i = used; i < words->count; i++)
+            add_file(arguments, words->items[i]);
+        while (arguments->file_count < CLI_MOST_FILES &&
+               arguments->command->default_files[arguments->file_count])
+            add_file(arguments, arguments->command->default_files[arguments->file_count]);
+        return PH_OK;
+    }
+    PH_TRY(cli_refuse_if_lacking(words->items, words->count, error));
+    if (words->count > 0 && cli_is_family(words->items[0]))
+        arguments->family = words->items[0];
+    if (words->count == (arguments->family ? 1 : 0))
+        return PH_OK;
+    const char *family = arguments->family ? arguments->family : "", *gap = *family ? " " : "";
+    return ph_fail(error, PH_BAD_ARGUMENT,
+                   "there is no command \"%s%s%s\". Try `proofhouse %s%s--help`.", family, gap,
+                   words->items[*family ? 1 : 0], family, gap);
+}
+
 /* No output may land on an input or on another output. */
 static ph_status check_collisions(const cli_arguments *arguments, ph_error *error)
 {
-    const char *paths[CLI_MOST_FILES + 3] = {arguments->options[CLI_PARAMS]};
-    size_t count = 1;
-    for (size_t i = arguments->command->word_count; i < arguments->file_count; i++)
+    const char *paths[CLI_MOST_FILES + 4] = {arguments->options[CLI_PARAMS],
+                                             arguments->options[CLI_SYMBOLS]};
+    size_t count = 2;
+    for (size_t i = arguments->command->word_count;
+         i < first_output(arguments->command) + arguments->command->output_count; i++)
         paths[count++] = arguments->files[i];
     paths[count++] = arguments->options[CLI_PUBLIC];
     paths[count++] = arguments->trace;
-    for (size_t i = 1 + arguments->command->input_count; i < count; i++) {
+    for (size_t i = 2 + arguments->command->input_count; i < count; i++) {
         for (size_t j = 0; j < i; j++) {
             if (paths[i] && paths[j])
                 PH_TRY(ph_output_must_spare(paths[i], paths[j], error));
@@ -107,7 +114,8 @@ static ph_status check_collisions(const cli_arguments *arguments, ph_error *erro
 static ph_status check_use(const cli_arguments *arguments, ph_error *error)
 {
     const cli_command *command = arguments->command;
-    if (arguments->file_count != first_output(command) + command->output_count)
+    const size_t most = first_output(command) + command->output_count;
+    if (arguments->file_count > most || arguments->file_count < most - command->optional_count)
         return ph_fail(error, PH_BAD_ARGUMENT, "wrong number of %s. Usage: proofhouse %s %s",
                        command->word_count ? "arguments" : "files", command->name, command->files);
     for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
@@ -118,8 +126,26 @@ static ph_status check_use(const cli_arguments *arguments, ph_error *error)
     return check_collisions(arguments, error);
 }
 
-static ph_status read_words(cli_arguments *arguments, char **argv, ph_error *error)
+/* "help" may come before a command's name, or after the word for its family. */
+static void add_word(cli_arguments *arguments, word_list *words, const char *word)
 {
+    const bool is_early =
+        words->count == 0 || (words->count == 1 && cli_is_family(words->items[0]));
+    if (is_early && strcmp(word, "help") == 0)
+        arguments->help = true;
+    else if (words->count == 0 && cli_is_service_command(word))
+        arguments->is_service = true;
+    else if (words->count < MOST_WORDS)
+        words->items[words->count++] = word;
+}
+
+static ph_status read_words(cli_arguments *arguments, word_list *words, char **argv,
+                            ph_error *error)
+{
+    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++) {
+        if (strcmp(*word, "-verbose") == 0) /* snarkjs takes one dash for two. */
+            *word = "--verbose";
+    }
     ph_argument_parser parser;
     ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
     for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
@@ -130,16 +156,16 @@ static ph_status read_words(cli_arguments *arguments, char **argv, ph_error *err
     ph_argument next;
     do {
         PH_TRY(ph_arguments_next(&next, &parser, error));
-        if (next.kind == PH_ARGUMENT_UNKNOWN_OPTION)
+        if (next.kind == PH_ARGUMENT_UNKNOWN_OPTION) {
+            PH_TRY(cli_refuse_if_lacking(words->items, words->count, error));
             return ph_fail(error, PH_BAD_ARGUMENT,
                            "there is no option %.*s. Try `proofhouse --help`.",
                            (int)strcspn(next.word, "="), next.word);
+        }
         if (next.kind == PH_ARGUMENT_OPTION)
             PH_TRY(set_option(arguments, &next, error));
-        else if (next.kind == PH_ARGUMENT_OPERAND && arguments->command)
-            add_file(arguments, next.word);
         else if (next.kind == PH_ARGUMENT_OPERAND)
-            PH_TRY(parse_command(arguments, next.word, error));
+            add_word(arguments, words, next.word);
     } while (next.kind != PH_ARGUMENT_END && !arguments->is_service);
     return PH_OK;
 }
@@ -147,7 +173,9 @@ static ph_status read_words(cli_arguments *arguments, char **argv, ph_error *err
 ph_status cli_parse_arguments(cli_arguments *arguments, char **argv, ph_error *error)
 {
     *arguments = (cli_arguments){0};
-    PH_TRY(read_words(arguments, argv, error));
+    word_list words = {0};
+    PH_TRY(read_words(arguments, &words, argv, error));
+    PH_TRY(parse_command(arguments, &words, error));
     arguments->trace = or_standard(arguments->trace, "/dev/stdout");
     arguments->options[CLI_PARAMS] = or_standard(arguments->options[CLI_PARAMS], "/dev/stdin");
     arguments->options[CLI_PUBLIC] = or_standard(arguments->options[CLI_PUBLIC], "/dev/stdout");

@@ -6,8 +6,8 @@
 
 typedef struct {
     const cli_command *command; /* Null if none was named. */
-    bool is_filecoin;
-    bool is_service; /* The whole line is for proofhouse-service to read. */
+    const char *family; /* If only the first word of a name was given, such as "filecoin". */
+    bool is_service;    /* The whole line is for proofhouse-service to read. */
     const char *options[CLI_OPTION_COUNT];
     const char *files[CLI_MOST_FILES];
     size_t file_count;

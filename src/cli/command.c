@@ -6,13 +6,21 @@
 #include <stdio.h>
 #include <string.h>
 
-const cli_command *const cli_commands[] = {&cli_prove,
+const cli_command *const cli_commands[] = {&cli_groth16_fullprove,
+                                           &cli_wtns_calculate,
+                                           &cli_prove,
                                            &cli_verify,
                                            &cli_setup,
                                            &cli_export_vk,
                                            &cli_info,
                                            &cli_check,
+                                           &cli_wtns_export_json,
                                            &cli_devices,
+                                           &cli_groth16_prove,
+                                           &cli_groth16_verify,
+                                           &cli_wtns_check,
+                                           &cli_r1cs_info,
+                                           &cli_zkey_export_vk,
                                            &cli_filecoin_prove,
                                            &cli_filecoin_verify,
                                            &cli_filecoin_setup,
@@ -32,21 +40,33 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_PUBLIC] = {"--public", "FILE", "also write each partition's public inputs, as JSON"},
     [CLI_CHECK] = {"--check", NULL,
                    "sum every row's terms again, and compare with what synthesis found"},
+    [CLI_SYMBOLS] = {"--sym", "FILE", "the signals' names (default: the .sym that circom wrote)"},
+    [CLI_SHOW_VALUES] = {"--show-values", NULL, "print the values in a failing constraint"},
+    [CLI_NO_CACHE] = {"--no-cache", NULL, "neither read nor record the module's tape"},
+    [CLI_LOG] = {"--log", NULL, "print the circuit's log() on standard error"},
+    [CLI_TIMEOUT] = {"--timeout", "TIME", "the most processor time for the witness (default: 10m)"},
+    [CLI_JSON] = {"--json", NULL, "describe the file as one JSON object"},
     [CLI_MEMORY_LIMIT] = {"--memory-limit", "SIZE",
                           "stay under it, or refuse at once (default: the cgroup's or machine's)"},
     [CLI_DEVICE_MEMORY] = {"--device-memory", "SIZE",
                            "for each GPU (default: 85% of what is free)"},
 };
 
+bool cli_is_in_family(const cli_command *command, const char *family)
+{
+    return strncmp(command->name, family, strlen(family)) == 0 &&
+           command->name[strlen(family)] == ' ';
+}
+
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause)
 {
     return ph_publish(status, cause, &run->error);
 }
 
-ph_status cli_open_result(ph_output *output, const char *path, bool is_json, ph_error *error)
+ph_status cli_open_result(ph_output *output, const char *path, ph_file_kind kind, ph_error *error)
 {
     PH_TRY(ph_output_open(output, path, true, error));
-    return output->target ? ph_check_replaceable(path, is_json, error) : PH_OK;
+    return output->target ? ph_check_replaceable(path, kind, error) : PH_OK;
 }
 
 proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t first, size_t count)
@@ -81,10 +101,9 @@ proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_
     return status;
 }
 
-proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key)
+proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key, const char *path)
 {
-    return proofhouse_key_open(key, run->context, proofhouse_file(run->files[0]), run->monitor,
-                               &run->error);
+    return proofhouse_key_open(key, run->context, proofhouse_file(path), run->monitor, &run->error);
 }
 
 void cli_print(cli_run *run, const char *text)

@@ -4,10 +4,11 @@
 
 #include <proofhouse/proofhouse.h>
 
+#include "base/file_kind.h"
 #include "base/output.h"
 #include "cli/observer.h"
 
-enum { CLI_MOST_FILES = 4 };
+enum { CLI_MOST_FILES = 5 };
 
 /* The options that only some commands take. */
 typedef enum {
@@ -18,6 +19,12 @@ typedef enum {
     CLI_MINER,
     CLI_PUBLIC,
     CLI_CHECK,
+    CLI_SYMBOLS,
+    CLI_SHOW_VALUES,
+    CLI_NO_CACHE,
+    CLI_LOG,
+    CLI_TIMEOUT,
+    CLI_JSON,
     CLI_MEMORY_LIMIT,
     CLI_DEVICE_MEMORY,
     CLI_OPTION_COUNT
@@ -46,13 +53,17 @@ typedef struct {
 
 struct cli_command {
     const char *name;
+    const char *aliases[4];
+    bool is_another_name; /* For a command of ours, so the overview only lists its name. */
     const char *files;
+    const char *default_files[CLI_MOST_FILES]; /* Only snarkjs's commands have them. */
     const char *summary;
     const char *details;
     const char *example;
     size_t word_count;
     size_t input_count;
     size_t output_count;
+    size_t optional_count; /* How many of the last files may be left out, and are then null. */
     bool takes[CLI_OPTION_COUNT];
     proofhouse_status (*run)(cli_run *run);
     /* For a command whose `run` is cli_run_filecoin. */
@@ -61,22 +72,31 @@ struct cli_command {
 
 extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check,
     cli_devices;
+extern const cli_command cli_groth16_fullprove, cli_groth16_prove, cli_groth16_verify,
+    cli_wtns_calculate, cli_wtns_check, cli_wtns_export_json, cli_r1cs_info, cli_zkey_export_vk;
 extern const cli_command cli_filecoin_prove, cli_filecoin_verify, cli_filecoin_setup,
     cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth, cli_filecoin_check_params;
 
 /* Ends with null. */
 extern const cli_command *const cli_commands[];
 
+static inline bool cli_is_from_snarkjs(const cli_command *command)
+{
+    return command->default_files[0] != NULL;
+}
+
+/* Whether the command's name has several words, of which this is the first. */
+bool cli_is_in_family(const cli_command *command, const char *family);
+
 /* Turns the result of an internal function into a command's. */
 proofhouse_status cli_result(cli_run *run, ph_status status, const ph_error *cause);
 
-/* Opens an output for JSON or for a binary proof, unless it would replace a key, a witness or a
- * circuit. A binary proof does not replace JSON either. */
-ph_status cli_open_result(ph_output *output, const char *path, bool is_json, ph_error *error);
+/* Opens an output, unless ph_check_replaceable refuses it. */
+ph_status cli_open_result(ph_output *output, const char *path, ph_file_kind kind, ph_error *error);
 
 static inline ph_status cli_open_json_output(ph_output *output, const char *path, ph_error *error)
 {
-    return cli_open_result(output, path, true, error);
+    return cli_open_result(output, path, PH_FILE_JSON, error);
 }
 
 /* Opens the command's outputs, which start at files[first], before any long work. */
@@ -87,8 +107,7 @@ proofhouse_status cli_open_outputs(cli_run *run, ph_output *outputs, size_t firs
 proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_output *outputs,
                                      char **texts, size_t count);
 
-/* Opens files[0] as a key. */
-proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key);
+proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key, const char *path);
 
 /* These print clear of any progress bar: a result on standard output, or a warning. */
 void cli_print(cli_run *run, const char *text);

@@ -8,7 +8,7 @@ enum { PROOF, PUBLIC, MOST_OUTPUTS };
 static ph_status open_outputs(ph_output outputs[MOST_OUTPUTS], const cli_run *run, ph_error *error)
 {
     const char *public_path = run->options[CLI_PUBLIC];
-    PH_TRY(cli_open_result(&outputs[PROOF], run->files[1], false, error));
+    PH_TRY(cli_open_result(&outputs[PROOF], run->files[1], PH_FILE_UNKNOWN, error));
     if (isatty(outputs[PROOF].descriptor))
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "%s is a terminal, and a proof is binary. Name a file, or redirect it.",

@@ -27,8 +27,28 @@ static bool is_listed(const cli_command *command, const cli_arguments *arguments
 {
     if (arguments->command)
         return command == arguments->command;
-    static const char group[] = "filecoin ";
-    return !arguments->is_filecoin || strncmp(command->name, group, strlen(group)) == 0;
+    return arguments->family ? cli_is_in_family(command, arguments->family)
+                             : !command->is_another_name;
+}
+
+static void print_other_names(FILE *out)
+{
+    fputs("\nThese of snarkjs's commands work too, with its short forms and default files:\n", out);
+    const char *separator = "  ";
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if ((*command)->is_another_name) {
+            fprintf(out, "%s%s", separator, (*command)->name);
+            separator = ", ";
+        }
+    }
+    fputs("\n", out);
+}
+
+static void print_list(FILE *out, const char *title, const char *const *items, size_t most)
+{
+    for (size_t i = 0; i < most && items[i]; i++)
+        fprintf(out, "%s%s%s", i == 0 ? title : ", ", items[i],
+                i + 1 == most || !items[i + 1] ? "\n" : "");
 }
 
 static void print_service_commands(FILE *out)
@@ -48,8 +68,10 @@ static void print_overview(FILE *out, const cli_arguments *arguments)
             fprintf(out, "  %s%s%s\n      %s\n", (*command)->name, gap((*command)->files),
                     (*command)->files, (*command)->summary);
     }
-    if (!arguments->is_filecoin)
+    if (!arguments->family) {
+        print_other_names(out);
         print_service_commands(out);
+    }
     fputs("\nExamples:\n", out);
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (is_listed(*command, arguments))
@@ -81,6 +103,10 @@ void cli_print_help(FILE *out, const cli_arguments *arguments)
                 command->details, command->name, gap(command->example), command->example);
     else
         print_overview(out, arguments);
+    if (command && cli_is_from_snarkjs(command)) {
+        print_list(out, "\nShort forms: ", command->aliases, PH_LENGTH(command->aliases));
+        print_list(out, "Default files: ", command->default_files, CLI_MOST_FILES);
+    }
     fputs("\nOptions:\n", out);
     print_own_options(out, arguments);
     fputs(OPTIONS, out);

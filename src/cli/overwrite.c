@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-ph_status ph_check_replaceable(const char *path, bool is_json, ph_error *error)
+ph_status ph_check_replaceable(const char *path, ph_file_kind kind, ph_error *error)
 {
     struct stat about;
     if (ph_named_descriptor(path) >= 0 || stat(path, &about) != 0 || !S_ISREG(about.st_mode))
@@ -20,10 +20,13 @@ ph_status ph_check_replaceable(const char *path, bool is_json, ph_error *error)
                                        "an output of seal commit phase 1, or a Filecoin request"};
     }
     ph_input_close(&existing);
-    if ((found.kind == PH_FILE_JSON && is_json) || found.kind == PH_FILE_UNKNOWN)
+    if (found.kind == kind || found.kind == PH_FILE_UNKNOWN)
         return PH_OK;
     return ph_fail(
         error, PH_FILE_EXISTS,
         "%s is %s, and would be replaced by %s. Check the arguments, or remove it first.", path,
-        found.description, is_json ? "JSON" : "a proof");
+        found.description,
+        kind == PH_FILE_JSON   ? "JSON"
+        : kind == PH_FILE_WTNS ? "a witness"
+                               : "a proof");
 }

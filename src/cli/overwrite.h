@@ -2,12 +2,11 @@
 #ifndef PH_CLI_OVERWRITE_H
 #define PH_CLI_OVERWRITE_H
 
-#include "base/status.h"
+#include "base/file_kind.h"
 
-#include <stdbool.h>
-
-/* Fails if `path` is a key, a witness or a circuit, whether circom's or Filecoin's. A binary proof
- * may not replace JSON either. A file that cannot be read may be replaced. */
-ph_status ph_check_replaceable(const char *path, bool is_json, ph_error *error);
+/* Fails if `path` is a known file of another kind than the one that would replace it, which is
+ * JSON, a witness, or PH_FILE_UNKNOWN for a binary proof. A file that cannot be read may be
+ * replaced. */
+ph_status ph_check_replaceable(const char *path, ph_file_kind kind, ph_error *error);
 
 #endif

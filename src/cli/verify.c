@@ -5,18 +5,24 @@ static proofhouse_status verify(cli_run *run)
     const proofhouse_status status = proofhouse_verify(
         run->context, proofhouse_file(run->files[0]), proofhouse_file(run->files[1]),
         proofhouse_file(run->files[2]), run->monitor, &run->error);
-    if (status == PROOFHOUSE_OK)
-        cli_print(run, "valid\n");
+    if (status == PROOFHOUSE_OK) /* Scripts look for snarkjs's word. */
+        cli_print(run, cli_is_from_snarkjs(run->command) ? "OK!\n" : "valid\n");
     return status;
 }
 
-const cli_command cli_verify = {
-    .name = "verify",
-    .files = "VK.json PUBLIC.json PROOF.json",
-    .summary = "Check a proof.",
-    .details = "A number out of range, a point off the curve or outside its subgroup, or a wrong\n"
-               "count of public signals makes the proof invalid.",
-    .example = "vk.json public.json proof.json",
-    .input_count = 3,
-    .run = verify,
+#define VERIFY                                                                                     \
+    .files = "VK.json PUBLIC.json PROOF.json", .summary = "Check a proof.",                        \
+    .details =                                                                                     \
+        "A number out of range, a point off the curve or outside its subgroup, or a wrong\n"       \
+        "count of public signals makes the proof invalid.",                                        \
+    .example = "vk.json public.json proof.json", .input_count = 3, .run = verify
+
+const cli_command cli_verify = {.name = "verify", VERIFY};
+
+const cli_command cli_groth16_verify = {
+    .name = "groth16 verify",
+    .aliases = {"g16v"},
+    .default_files = {"verification_key.json", "public.json", "proof.json"},
+    .is_another_name = true,
+    VERIFY,
 };

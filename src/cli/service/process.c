@@ -74,7 +74,7 @@ ph_status ph_prepare_process(ph_service_settings *settings, ph_error *error)
 {
     const char *trace = settings->host.trace;
     if (trace && strcmp(trace, "-") != 0 && ph_named_descriptor(trace) < 0)
-        PH_TRY(ph_check_replaceable(trace, true, error));
+        PH_TRY(ph_check_replaceable(trace, PH_FILE_JSON, error));
     ph_defer_stop();
     configure_allocator();
     set_limits();

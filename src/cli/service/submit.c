@@ -35,7 +35,7 @@ static ph_status open_files(submission *s, const char *const *operands, ph_error
         const char *path = paths[1 + i] = or_standard(operands[FIRST_OUTPUT + i], "/dev/stdout");
         for (size_t j = 0; j <= i; j++)
             PH_TRY(ph_output_must_spare(path, paths[j], error));
-        PH_TRY(ph_check_replaceable(path, true, error));
+        PH_TRY(ph_check_replaceable(path, PH_FILE_JSON, error));
         PH_TRY(ph_output_open(&s->outputs[i], path, true, error));
     }
     return ph_input_open(&s->input, paths[0], error);
@@ -72,7 +72,7 @@ static ph_status write_binary(ph_output *output, const char *base64, ph_error *e
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "%s is a terminal, and the proof is binary. Name a file, or redirect it.",
                        output->name);
-    PH_TRY(ph_check_replaceable(output->name, false, error));
+    PH_TRY(ph_check_replaceable(output->name, PH_FILE_UNKNOWN, error));
     size_t size = strlen(base64);
     uint8_t *bytes = (uint8_t *)strdup(base64);
     ph_status status = bytes ? ph_base64_decode(bytes, &size, error) : ph_fail_memory(error);
