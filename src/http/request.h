@@ -8,6 +8,10 @@
 #include "http/http.h"
 #include "jobs/upload.h"
 
+#include <jansson.h>
+
+#define PH_JSON_TYPE "application/json"
+
 struct ph_http {
     ph_http_settings settings;
     const ph_host *host;
@@ -54,5 +58,22 @@ typedef struct {
     ph_error error;
     ph_reply reply;
 } ph_request;
+
+enum { PH_NEEDS_NO_TOKEN = 1, PH_IS_PAGE = 2, PH_TAKES_WAIT = 4, PH_TAKES_JOB = 8 };
+
+typedef struct ph_route {
+    const char *method;
+    const char *pattern;
+    unsigned flags;
+    ph_problem (*answer)(ph_request *request);
+} ph_route;
+
+/* Fills the reply, and consumes the document. A null one counts as a failed allocation. */
+ph_problem ph_reply_json(ph_request *request, unsigned status, json_t *document);
+
+ph_problem ph_refuse_memory(ph_request *request);
+
+/* Counts the problem in the metrics, and logs the request's error if it is a server error. */
+void ph_count_refusal(ph_request *request, ph_problem problem);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/integer.h"
 #include "base/json.h"
-#include "base/log.h"
 #include "base/names.h"
 #include "base/quantity.h"
 #include "http/job_json.h"
@@ -15,42 +14,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static const char JSON_TYPE[] = "application/json";
 static const unsigned char OPENAPI[] = {
 #include "openapi.inc"
 };
-
-enum { NEEDS_NO_TOKEN = 1, IS_PAGE = 2, TAKES_WAIT = 4, TAKES_JOB = 8 };
-
-typedef struct ph_route {
-    const char *method;
-    const char *pattern;
-    unsigned flags;
-    ph_problem (*answer)(ph_request *request);
-} ph_route;
-
-static ph_problem refuse_memory(ph_request *request)
-{
-    return ph_problem_of(ph_fail_memory(&request->error));
-}
-
-/* Consumes the document. */
-static ph_problem reply_json(ph_request *request, unsigned status, json_t *document)
-{
-    ph_reply *reply = &request->reply;
-    char *text = document ? json_dumps(document, JSON_REAL_PRECISION(15)) : NULL;
-    json_decref(document);
-    const int size = text ? asprintf(&reply->body, "%s\n", text) : -1;
-    free(text);
-    if (size < 0) {
-        reply->body = NULL;
-        return refuse_memory(request);
-    }
-    reply->size = (size_t)size;
-    reply->status = status;
-    reply->type = JSON_TYPE;
-    return PH_NO_PROBLEM;
-}
 
 static ph_problem reply_text(ph_request *request, const char *type,
                              ph_status (*print)(FILE *out, ph_http *http, ph_error *error))
@@ -58,11 +24,11 @@ static ph_problem reply_text(ph_request *request, const char *type,
     ph_reply *reply = &request->reply;
     FILE *out = open_memstream(&reply->body, &reply->size);
     if (!out)
-        return refuse_memory(request);
+        return ph_refuse_memory(request);
     const ph_status status = print(out, request->http, &request->error);
     const bool has_failed = ferror(out);
     if (fclose(out) != 0 || has_failed)
-        return refuse_memory(request);
+        return ph_refuse_memory(request);
     reply->status = 200;
     reply->type = type;
     return ph_problem_of(status);
@@ -76,7 +42,7 @@ static ph_status print_openapi(FILE *out, ph_http *http, ph_error *error)
 
 static ph_problem show_openapi(ph_request *request)
 {
-    return reply_text(request, JSON_TYPE, print_openapi);
+    return reply_text(request, PH_JSON_TYPE, print_openapi);
 }
 
 static ph_problem show_status(ph_request *request)
@@ -94,7 +60,7 @@ static ph_problem show_health(ph_request *request)
     const ph_status status = ph_jobs_check_health(request->http->jobs, &request->error);
     if (status != PH_OK)
         return status == PH_STOPPING ? PH_HTTP_STOPPING : PH_HTTP_UNHEALTHY;
-    return reply_json(request, 200, json_pack("{ss}", "status", "ok"));
+    return ph_reply_json(request, 200, json_pack("{ss}", "status", "ok"));
 }
 
 static ph_problem list_circuits(ph_request *request)
@@ -102,7 +68,7 @@ static ph_problem list_circuits(ph_request *request)
     json_t *list = ph_keyring_list(request->http->host->keys);
     if (!list)
         return ph_refuse(&request->error, PH_HTTP_INTERNAL, "cannot read the folder of keys");
-    return reply_json(request, 200, json_pack("{so}", "circuits", list));
+    return ph_reply_json(request, 200, json_pack("{so}", "circuits", list));
 }
 
 static ph_problem set_resident(ph_request *request, bool should_load)
@@ -118,7 +84,7 @@ static ph_problem set_resident(ph_request *request, bool should_load)
     ph_key_release(key);
     if (status != PH_OK)
         return status == PH_NO_SPACE || status == PH_NO_MEMORY ? PH_HTTP_NO_ROOM : PH_HTTP_BAD_KEY;
-    return reply_json(
+    return ph_reply_json(
         request, 200,
         json_pack("{so sb}", "name", ph_json_text(request->name), "resident", is_resident));
 }
@@ -177,7 +143,7 @@ static ph_problem reply_job(ph_request *request, const char *id, bool *has_hung_
     if (!document)
         return ph_refuse(&request->error, PH_HTTP_INTERNAL,
                          "the result is damaged, or memory has run out");
-    return reply_json(request, 200, document);
+    return ph_reply_json(request, 200, document);
 }
 
 static ph_problem show_job(ph_request *request)
@@ -202,7 +168,7 @@ static ph_problem submit_job(ph_request *request)
     const char *id = request->upload.record.id;
     snprintf(request->reply.location, sizeof request->reply.location, "/v1/jobs/%s", id);
     if (!request->waits)
-        return reply_json(request, 202, json_pack("{ss}", "id", id));
+        return ph_reply_json(request, 202, json_pack("{ss}", "id", id));
     bool has_hung_up = false;
     const ph_problem problem = reply_job(request, id, &has_hung_up);
     /* The client never got the id. Without an Idempotency-Key it cannot find the job again. */
@@ -212,15 +178,15 @@ static ph_problem submit_job(ph_request *request)
 }
 
 static const ph_route ROUTES[] = {
-    {"GET", "/", IS_PAGE, show_status},
-    {"GET", "/healthz", NEEDS_NO_TOKEN, show_health},
+    {"GET", "/", PH_IS_PAGE, show_status},
+    {"GET", "/healthz", PH_NEEDS_NO_TOKEN, show_health},
     {"GET", "/metrics", 0, show_metrics},
     {"GET", "/openapi.json", 0, show_openapi},
     {"GET", "/v1/circuits", 0, list_circuits},
     {"POST", "/v1/circuits/{name}/preload", 0, preload_circuit},
     {"POST", "/v1/circuits/{name}/evict", 0, evict_circuit},
-    {"POST", "/v1/circuits/{name}/jobs", TAKES_WAIT | TAKES_JOB, submit_job},
-    {"GET", "/v1/jobs/{id}", TAKES_WAIT, show_job},
+    {"POST", "/v1/circuits/{name}/jobs", PH_TAKES_WAIT | PH_TAKES_JOB, submit_job},
+    {"GET", "/v1/jobs/{id}", PH_TAKES_WAIT, show_job},
     {"DELETE", "/v1/jobs/{id}", 0, cancel_job},
 };
 
@@ -242,9 +208,9 @@ ph_problem ph_request_route(ph_request *request, const char *method, const char 
         snprintf(allow + used, sizeof allow - used, "%s%s", used ? ", " : "",
                  is_get ? "GET, HEAD" : route->method);
     }
-    if (!has_flag(request, NEEDS_NO_TOKEN))
+    if (!has_flag(request, PH_NEEDS_NO_TOKEN))
         PH_PASS(ph_access_check(&request->http->access, &request->headers.credentials,
-                                has_flag(request, IS_PAGE), &request->error));
+                                has_flag(request, PH_IS_PAGE), &request->error));
     if (request->route)
         return PH_NO_PROBLEM;
     if (!allow[0])
@@ -258,10 +224,10 @@ ph_problem ph_request_route(ph_request *request, const char *method, const char 
  * those that they do not know. */
 ph_problem ph_request_take_parameter(ph_request *request, const char *name, const char *value)
 {
-    if (!has_flag(request, TAKES_WAIT) || !*name)
+    if (!has_flag(request, PH_TAKES_WAIT) || !*name)
         return PH_NO_PROBLEM;
     const char *text = value ? value : "";
-    const bool is_job = has_flag(request, TAKES_JOB);
+    const bool is_job = has_flag(request, PH_TAKES_JOB);
     if (is_job && strcmp(name, "priority") == 0) {
         request->priority = text;
         return PH_NO_PROBLEM;
@@ -320,14 +286,14 @@ static ph_problem begin_job(ph_request *request)
 
 ph_problem ph_request_begin(ph_request *request)
 {
-    if (has_flag(request, TAKES_JOB))
+    if (has_flag(request, PH_TAKES_JOB))
         PH_PASS(begin_job(request));
     return request->waits ? count_waiting(request) : PH_NO_PROBLEM;
 }
 
 ph_problem ph_request_take_body(ph_request *request, const void *bytes, size_t size)
 {
-    if (!has_flag(request, TAKES_JOB))
+    if (!has_flag(request, PH_TAKES_JOB))
         return PH_NO_PROBLEM;
     return ph_problem_of(ph_upload_append(&request->upload, bytes, size, &request->error));
 }
@@ -336,19 +302,17 @@ static void reply_problem(ph_request *request, ph_problem problem)
 {
     const ph_problem_kind *kind = &PH_PROBLEMS[problem];
     ph_reply *reply = &request->reply;
-    request->http->refusals[problem]++;
-    if (kind->status == 500)
-        ph_log("%s", request->error.message);
+    ph_count_refusal(request, problem);
     if (kind->status == 429 || kind->status == 503) {
         const ph_tally tally = ph_jobs_tally(request->http->jobs);
         snprintf(reply->retry_after, sizeof reply->retry_after, "%u", ph_tally_retry_after(&tally));
     }
     if (problem == PH_HTTP_UNAUTHORIZED)
-        reply->challenge = has_flag(request, IS_PAGE) ? "Basic realm=\"proofhouse\"" : "Bearer";
+        reply->challenge = has_flag(request, PH_IS_PAGE) ? "Basic realm=\"proofhouse\"" : "Bearer";
     free(reply->body);
-    reply_json(request, kind->status,
-               json_pack("{so ss ss}", "error", ph_json_text(request->error.message), "code",
-                         kind->code, "fault", PH_FAULT_NAMES[kind->fault]));
+    ph_reply_json(request, kind->status,
+                  json_pack("{so ss ss}", "error", ph_json_text(request->error.message), "code",
+                            kind->code, "fault", PH_FAULT_NAMES[kind->fault]));
 }
 
 /* Closes the upload and gives up the place among waiting requests. This comes before the reply is
