@@ -267,6 +267,7 @@ ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int lis
                       .host = host,
                       .jobs = jobs,
                       .access = token ? ph_access_with_token(token) : (ph_access){0}};
+    pthread_mutex_init(&http->latest_input.lock, NULL);
     const ph_status status = start(http, listener, error);
     if (status == PH_OK)
         *out = http;
@@ -286,5 +287,6 @@ void ph_http_stop(ph_http *http)
     ph_connections_destroy(http->connections);
     ph_buffer_free(&http->certificate);
     ph_buffer_free(&http->private_key);
+    pthread_mutex_destroy(&http->latest_input.lock);
     free(http);
 }

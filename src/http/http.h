@@ -10,6 +10,7 @@ typedef struct {
     const char *private_key;
     double client_timeout;
     unsigned most_connections;
+    bool has_rapidsnark_routes;
 } ph_http_settings;
 
 typedef struct ph_http ph_http;

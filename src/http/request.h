@@ -9,8 +9,17 @@
 #include "jobs/upload.h"
 
 #include <jansson.h>
+#include <pthread.h>
 
 #define PH_JSON_TYPE "application/json"
+
+/* What became of the latest input to rapidsnark's routes. It is a job, a refusal, or neither. */
+typedef struct {
+    pthread_mutex_t lock; /* It is taken before the lock of the jobs. */
+    char id[PH_ID_LENGTH + 1];
+    bool is_refused;
+    ph_error refusal;
+} ph_latest_input;
 
 struct ph_http {
     ph_http_settings settings;
@@ -23,6 +32,7 @@ struct ph_http {
     ph_connections *connections;
     atomic_uint waiting; /* Requests with wait=1. */
     atomic_uint_fast64_t refusals[PH_PROBLEM_COUNT];
+    ph_latest_input latest_input;
 };
 
 /* Each is null if the request lacks it. */
@@ -55,11 +65,18 @@ typedef struct {
     const char *priority;    /* From the query, like the next. */
     bool waits;
     bool is_counted_waiting;
+    bool is_rapidsnark_input; /* It is set only once the client has passed the access check. */
     ph_error error;
     ph_reply reply;
 } ph_request;
 
-enum { PH_NEEDS_NO_TOKEN = 1, PH_IS_PAGE = 2, PH_TAKES_WAIT = 4, PH_TAKES_JOB = 8 };
+enum {
+    PH_NEEDS_NO_TOKEN = 1,
+    PH_IS_PAGE = 2,
+    PH_TAKES_WAIT = 4,
+    PH_TAKES_JOB = 8,
+    PH_TAKES_RAPIDSNARK_INPUT = 16,
+};
 
 typedef struct ph_route {
     const char *method;

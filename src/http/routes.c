@@ -7,6 +7,7 @@
 #include "http/job_json.h"
 #include "http/metrics.h"
 #include "http/path.h"
+#include "http/rapidsnark.h"
 #include "http/status_page.h"
 
 #include <poll.h>
@@ -188,6 +189,7 @@ static const ph_route ROUTES[] = {
     {"POST", "/v1/circuits/{name}/jobs", PH_TAKES_WAIT | PH_TAKES_JOB, submit_job},
     {"GET", "/v1/jobs/{id}", PH_TAKES_WAIT, show_job},
     {"DELETE", "/v1/jobs/{id}", 0, cancel_job},
+    {0},
 };
 
 static bool has_flag(const ph_request *request, unsigned flag)
@@ -195,22 +197,38 @@ static bool has_flag(const ph_request *request, unsigned flag)
     return request->route && (request->route->flags & flag);
 }
 
-ph_problem ph_request_route(ph_request *request, const char *method, const char *path)
+enum { ALLOW_BYTES = sizeof((ph_reply){0}.allow) };
+
+/* Sets the request's route if the table has one for the method and the path. Returns whether it has
+ * the path at all, and adds that path's methods to `allow`. */
+static bool find_route(ph_request *request, char allow[ALLOW_BYTES], const ph_route *table,
+                       const char *method, const char *path)
 {
-    char allow[sizeof request->reply.allow] = "";
-    for (const ph_route *route = ROUTES; route < ROUTES + PH_LENGTH(ROUTES); route++) {
+    for (const ph_route *route = table; route->method; route++) {
         if (!ph_match_path(request->name, route->pattern, path))
             continue;
         const bool is_get = strcmp(route->method, "GET") == 0;
         if (strcmp(method, route->method) == 0 || (is_get && strcmp(method, "HEAD") == 0))
             request->route = route;
         const size_t used = strlen(allow);
-        snprintf(allow + used, sizeof allow - used, "%s%s", used ? ", " : "",
+        snprintf(allow + used, ALLOW_BYTES - used, "%s%s", used ? ", " : "",
                  is_get ? "GET, HEAD" : route->method);
     }
+    return allow[0] != '\0';
+}
+
+ph_problem ph_request_route(ph_request *request, const char *method, const char *path)
+{
+    char allow[ALLOW_BYTES] = "";
+    const bool is_rapidsnark = !find_route(request, allow, ROUTES, method, path) &&
+                               find_route(request, allow, PH_RAPIDSNARK_ROUTES, method, path);
     if (!has_flag(request, PH_NEEDS_NO_TOKEN))
         PH_PASS(ph_access_check(&request->http->access, &request->headers.credentials,
                                 has_flag(request, PH_IS_PAGE), &request->error));
+    if (is_rapidsnark && !request->http->settings.has_rapidsnark_routes)
+        return ph_refuse(&request->error, PH_HTTP_NO_SUCH_ROUTE,
+                         "this is a route of rapidsnark's proverServer. To serve it, start the "
+                         "service with --rapidsnark-routes.");
     if (request->route)
         return PH_NO_PROBLEM;
     if (!allow[0])
@@ -286,6 +304,8 @@ static ph_problem begin_job(ph_request *request)
 
 ph_problem ph_request_begin(ph_request *request)
 {
+    if (has_flag(request, PH_TAKES_RAPIDSNARK_INPUT))
+        return ph_rapidsnark_begin_input(request);
     if (has_flag(request, PH_TAKES_JOB))
         PH_PASS(begin_job(request));
     return request->waits ? count_waiting(request) : PH_NO_PROBLEM;
@@ -293,7 +313,7 @@ ph_problem ph_request_begin(ph_request *request)
 
 ph_problem ph_request_take_body(ph_request *request, const void *bytes, size_t size)
 {
-    if (!has_flag(request, PH_TAKES_JOB))
+    if (!has_flag(request, PH_TAKES_JOB | PH_TAKES_RAPIDSNARK_INPUT))
         return PH_NO_PROBLEM;
     return ph_problem_of(ph_upload_append(&request->upload, bytes, size, &request->error));
 }
@@ -329,6 +349,8 @@ void ph_request_answer(ph_request *request, ph_problem problem)
 {
     if (!problem)
         problem = request->route->answer(request);
+    else if (request->is_rapidsnark_input)
+        problem = ph_rapidsnark_end_input(request, problem);
     if (problem)
         reply_problem(request, problem);
     release_resources(request);

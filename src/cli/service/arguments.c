@@ -28,7 +28,7 @@ enum { HELP = PH_MOST_OPTIONS, VERSION };
 
 typedef struct {
     ph_service_arguments *arguments;
-    const char *values[PH_MOST_OPTIONS]; /* By place in the table. */
+    const char *values[PH_MOST_OPTIONS]; /* By place in the table. A flag's is empty. */
     size_t operand_count;
 } command_line;
 
@@ -50,6 +50,9 @@ static ph_status set_option(ph_service_settings *settings, const ph_option *opti
 {
     void *field = (char *)settings + option->offset;
     switch (option->type) {
+    case PH_FLAG_OPTION:
+        *(bool *)field = true;
+        return PH_OK;
     case PH_COUNT_OPTION:
         return ph_option_count(field, option->name, text, (unsigned)option->least,
                                (unsigned)option->most, error);
@@ -146,8 +149,11 @@ static ph_status read_words(command_line *line, char **argv, ph_error *error)
 {
     ph_argument_parser parser;
     ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
-    for (size_t i = 0; ph_service_options[i].name; i++)
-        ph_arguments_add(&parser, (ph_option_syntax){ph_service_options[i].name, 0, 1, i});
+    for (size_t i = 0; ph_service_options[i].name; i++) {
+        const ph_option *option = &ph_service_options[i];
+        const unsigned value_count = option->type == PH_FLAG_OPTION ? 0 : 1;
+        ph_arguments_add(&parser, (ph_option_syntax){option->name, 0, value_count, i});
+    }
     ph_arguments_add(&parser, (ph_option_syntax){"help", 'h', 0, HELP});
     ph_arguments_add(&parser, (ph_option_syntax){"version", 0, 0, VERSION});
     ph_argument next;
@@ -162,7 +168,7 @@ static ph_status read_words(command_line *line, char **argv, ph_error *error)
         else if (next.id == VERSION)
             line->arguments->version = true;
         else if (next.kind == PH_ARGUMENT_OPTION)
-            line->values[next.id] = next.values[0];
+            line->values[next.id] = next.values[0] ? next.values[0] : "";
     } while (next.kind != PH_ARGUMENT_END);
     return PH_OK;
 }

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 
 #define AT(field) offsetof(ph_service_settings, field)
+#define FLAG(field) PH_FLAG_OPTION, AT(field), 0, 0
 #define TEXT(field) PH_TEXT_OPTION, AT(field), 0, 0
 #define COUNT(field, least, most) PH_COUNT_OPTION, AT(field), least, most
 #define BYTES(field) PH_BYTES_OPTION, AT(field), 0, 0
@@ -24,6 +25,8 @@ const ph_option ph_service_options[] = {
      "how long a proof goes on after its last caller has gone"},
     {"--cuzk-config", "FILE", PH_SERVE, TEXT(cuzk_config), NULL,
      "take --grpc, --keys and other options from a cuzk.toml"},
+    {"--rapidsnark-routes", "", PH_SERVE, FLAG(http.has_rapidsnark_routes), NULL,
+     "also serve proverServer's routes, whose clients all share one job"},
     {"--state", "DIR", PH_SERVE, TEXT(state), NULL, "keep jobs here, so that they outlast a crash"},
     {"--memory-limit", "SIZE", BOTH, BYTES(host.memory_limit), NULL,
      "for the whole process (default: 90% of the cgroup's or machine's)"},

@@ -9,6 +9,7 @@
 typedef enum { PH_SERVE = 1, PH_WORKER = 2, PH_SUBMIT = 4 } ph_role;
 
 typedef enum {
+    PH_FLAG_OPTION, /* It takes no value, and sets a bool. */
     PH_TEXT_OPTION,
     PH_COUNT_OPTION,
     PH_BYTES_OPTION,
