@@ -22,10 +22,12 @@ from tools import BIN, JS, PEERS, earlier_build, node_program, proofhouse, rapid
 WORK = BIN.parent.parent / "bench"
 CORES = 2
 REAL_CIRCUITS = ("semaphore-10", "authV2", "sha256")
+FROM_INPUT = ("fullprove", "snarkjs-rapidsnark", "cpp-rapidsnark", "cpp", "snarkrs")
 CIRCUITS = {
     "rapidsnark": (*REAL_CIRCUITS, "dense-16", "dense-20", "dense-22"),
     "boundary": tuple(f"dense-{bits}" for bits in range(17, 21)),
     "snarkjs": REAL_CIRCUITS,
+    **dict.fromkeys(FROM_INPUT, REAL_CIRCUITS),
     "gnark": tuple(f"dense-{curve}-{bits}" for curve in ("bn128", "bls12381") for bits in (16, 20)),
     "gnark-crypto": (),
     "sharing": ("dense-20",),
@@ -53,7 +55,7 @@ SUMMARISED_BY_ASSAY = (
     "boundary",
     *AGAINST_AN_EARLIER_BUILD,
 )
-WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth")
+WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth", "fullprove")
 NEEDED_GIB = {"32GiB": 21, "window-32GiB": 14}
 WINDOW_SECTORS = 1024  # bellperson would need 25 GiB for all 2,349.
 
@@ -95,11 +97,35 @@ def provide(peer: str) -> str | None:
             return "PROOFHOUSE_BASELINE does not name an earlier build's bin folder"
         link(folder, WORK / "earlier")
         return None
-    peer = "rapidsnark" if peer in ("service", "boundary") else peer
-    prover = rapidsnark("prover") if peer == "rapidsnark" else node_program(peer)
-    if not prover:
+    parts = ["rapidsnark"] if peer in ("service", "boundary") else peer.split("-")
+    return next(filter(None, map(provide_circom_tool, parts)), None)
+
+
+def provide_circom_tool(name: str) -> str | None:
+    if name == "snarkrs":
+        return None if shutil.which(name) else "snarkrs is not on the PATH"
+    if name == "cpp":
+        return provide_cpp()
+    program = rapidsnark("prover") if name == "rapidsnark" else node_program(name)
+    if not program:
         return "RAPIDSNARK does not name its prover"
-    link(prover, WORK / "bin" / peer)
+    link(program, WORK / "bin" / name)
+    return None
+
+
+def provide_cpp() -> str | None:
+    """Links each generator's objects with a main function that times it."""
+    if "CIRCOM_CPP" not in os.environ:
+        return "CIRCOM_CPP does not name a folder of circom's C++ generators"
+    link(Path(os.environ["CIRCOM_CPP"]).resolve(), WORK / "cpp")
+    timer = WORK / "repeat.o"
+    run("c++", "-O3", "-c", PEERS / "cpp/repeat.cpp", "-I", WORK / "cpp/rsa_cpp", "-o", timer)
+    for name in (*REAL_CIRCUITS, "rsa"):
+        objects = [path for path in WORK.glob(f"cpp/{name}_cpp/*.o") if path.name != "main.o"]
+        run("c++", timer, *objects, "-lgmp", "-o", WORK / f"bin/cpp-{name}")
+    (WORK / "rsa").mkdir(exist_ok=True)
+    shutil.copy(WORK / "cpp/rsa_js/rsa.wasm", WORK / "rsa/circuit.wasm")
+    add_input("rsa")
     return None
 
 
@@ -149,10 +175,18 @@ def prepare_circom(circuit: str) -> None:
         proofhouse("export-vk", folder / "key.zkey", folder / "vk.json")
 
 
+def add_input(circuit: str) -> None:
+    """Puts input.json and circuit.wasm in the circuit's folder."""
+    folder = WORK / circuit
+    shutil.copy(JS / f"inputs/{circuit}.json", folder / "input.json")
+    if (folder / "circuit_js").exists():
+        shutil.copy(folder / "circuit_js/circuit.wasm", folder)
+
+
 def add_generator(circuit: str) -> None:
     """A script around the key's WebAssembly generator, as none is published in native code."""
     folder = WORK / circuit
-    shutil.copy(JS / f"inputs/{circuit}.json", folder / "input.json")
+    add_input(circuit)
     words = (shutil.which("node"), node_program("snarkjs"), "wc", folder / "circuit.wasm")
     (folder / "key").write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$1" "$2"\n')
     (folder / "key").chmod(0o755)
@@ -169,6 +203,7 @@ def run_plan(peer: str, options: list[str]) -> list[Any]:
         env={
             **os.environ,
             **caches(WORK / "parameters"),
+            "XDG_CACHE_HOME": str(WORK / "cache"),
             "PATH": f"{WORK / 'bin'}:{BIN}:{os.environ['PATH']}:/usr/sbin",
         },
         stdout=None if peer in SUMMARISED_BY_ASSAY else subprocess.DEVNULL,
@@ -224,6 +259,8 @@ def main() -> None:
             continue
         for circuit in CIRCUITS[peer]:
             prepare(circuit)
+            if peer in FROM_INPUT:
+                add_input(circuit)
         if peer == "pipeline":
             add_generator("semaphore-10")
         os.sync()  # Writing the keys back would disturb the first samples.
