@@ -102,7 +102,7 @@ class Options(ProgramTest):
 
     def test_the_examples_in_the_help_run(self):
         overview = self.succeeds("--help").stdout
-        examples = re.findall(r"^  proofhouse (?!filecoin)(.+)$", overview, re.M)
+        examples = re.findall(r"^  proofhouse (?!filecoin|groth16|wtns)(.+)$", overview, re.M)
         self.assertEqual(len(examples), len(COMMANDS))
         order = [name for name, *_ in COMMANDS]
         for words in sorted(map(str.split, examples), key=lambda words: order.index(words[0])):
@@ -110,7 +110,7 @@ class Options(ProgramTest):
 
     def test_mistakes_are_named(self):
         mistakes = {
-            ("proof",): 'no command "proof"',
+            ("proove",): 'no command "proove"',
             (*PROVE, "--thread", "2"): "no option --thread",
             (*PROVE, "--force"): "prove has no option --force",
             (*PROVE, "--backend", "mmx"): 'no back end "mmx"',

@@ -156,7 +156,7 @@ static void the_generator_is_the_synthesis_stage(void **state)
     ph_key *key = find("key");
     outcome o;
     setenv("A_TOKEN", "hush", 1);
-    write_text("signals.json", "{\"x\": \"7\"}");
+    write_text("signals.json", "{\"x\":\"7\"}");
     write_program("key",
                   "test -z \"$A_TOKEN\" && cmp \"$1\" signals.json && cat witness.wtns > \"$2\"");
     run(&o, key, "signals.json", UNTRUSTED, 60);

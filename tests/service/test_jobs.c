@@ -11,6 +11,7 @@ typedef struct {
     ph_runner runner;
     unsigned ends;
     ph_state state;
+    ph_tally scheme_tally;
     ph_jobs jobs;
     ph_runner_events events;
 } fixture;
@@ -34,6 +35,7 @@ static ph_status concatenate(ph_result *result, const void *key, const ph_statem
 
 static const ph_scheme SCHEME = {.name = "joined", .combine = concatenate};
 static const ph_scheme *const SCHEMES[] = {&SCHEME, NULL};
+static const ph_host HOST = {.schemes = SCHEMES};
 
 static void count_end(ph_runner *runner, const char *id)
 {
@@ -46,8 +48,11 @@ static int set_up(void **state)
     fixture *f = *state = calloc(1, sizeof *f);
     ph_error error;
     f->runner.end = count_end;
-    f->jobs =
-        (ph_jobs){.state = &f->state, .lock = PTHREAD_MUTEX_INITIALIZER, .runner = &f->runner};
+    f->jobs = (ph_jobs){.host = &HOST,
+                        .scheme_tallies = &f->scheme_tally,
+                        .state = &f->state,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .runner = &f->runner};
     f->events = ph_jobs_events(&f->jobs);
     return (int)ph_store_open(&f->jobs.store, NULL, SCHEMES, &error);
 }
