@@ -147,7 +147,9 @@ typedef struct {
     /* The circuit's .sym, with which messages name missing inputs and failing components. It stays
      * open or borrowed until the generator is closed. */
     proofhouse_input symbols;
-    double timeout; /* Seconds of processor time for one witness. Zero is ten minutes. */
+    /* Seconds of processor time for one witness, after which a call returns PROOFHOUSE_BAD_INPUT.
+     * Zero is ten minutes. */
+    double timeout;
 } proofhouse_generator_options;
 
 /* `options` may be null. */
@@ -167,7 +169,8 @@ proofhouse_status proofhouse_calculate_witness(void **wtns, size_t *size,
                                                const proofhouse_monitor *monitor,
                                                proofhouse_error *error);
 
-/* Computes the witness and proves it, as proofhouse_prove does. */
+/* Computes the witness and proves it, as proofhouse_prove does. A module and a key that do not
+ * belong together give PROOFHOUSE_BAD_INPUT. */
 proofhouse_status proofhouse_fullprove(char **proof_json, char **public_json,
                                        const proofhouse_key *key,
                                        const proofhouse_generator *generator,

@@ -118,6 +118,8 @@ static proofhouse_status public_code(ph_status status)
         return (proofhouse_status)status;
     if (status == PH_OVER_BUDGET)
         return PROOFHOUSE_NO_MEMORY;
+    if (status == PH_GENERATOR_ERROR)
+        return PROOFHOUSE_BAD_INPUT;
     return ph_fault_of(status) == PH_MACHINE_FAULT ? PROOFHOUSE_IO_ERROR : PROOFHOUSE_BAD_INPUT;
 }
 

@@ -1,6 +1,7 @@
 #include "circom/generation.h"
 
 #include "base/temporary.h"
+#include "base/text.h"
 #include "circom/native_generator.h"
 #include "circom/signals.h"
 #include "circom/witness/inputs.h"
@@ -8,17 +9,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
-
-uint64_t ph_companion_open(ph_companion *companion, const ph_input *file, uint64_t most_bytes,
-                           double timeout, const ph_backend_choice *backends, ph_job *job)
-{
-    ph_wasm_generator *generator = &companion->generator;
-    companion->status = ph_generator_open(generator, file, backends, timeout, &companion->error);
-    const uint64_t module_bytes = ph_generator_bytes(generator);
-    if (companion->status == PH_OK && timeout > 0 && most_bytes > module_bytes)
-        ph_generator_add_tape(generator, NULL, most_bytes - module_bytes, job);
-    return ph_generator_bytes(generator);
-}
 
 static bool name_beside(char path[PATH_MAX], const char *key_stem, const char *extension)
 {
@@ -48,6 +38,49 @@ static ph_status check_shape(const ph_module *module, ph_wtns_shape shape, ph_er
                        module->name, shape.name, PH_COUNT(module->wire_count),
                        PH_COUNT(shape.wire_count));
     return PH_OK;
+}
+
+/* A tape only saves time, so it is dropped if it would leave no room for a job. */
+static void record_tape(ph_wasm_generator *generator, ph_companion_limits limits, ph_job *job)
+{
+    const uint64_t module_bytes = ph_generator_bytes(generator);
+    if (limits.spare_bytes <= module_bytes)
+        return;
+    ph_generator_add_tape(generator, NULL, limits.spare_bytes - module_bytes, job);
+    const uint64_t job_bytes = ph_generating_bytes(generator, ph_likely_json_bytes(generator));
+    if (ph_generator_bytes(generator) + job_bytes > limits.lasting_bytes)
+        ph_tape_free(&generator->tape);
+}
+
+static ph_status open_module(ph_wasm_generator *generator, const ph_input *file,
+                             ph_wtns_shape shape, ph_companion_limits limits,
+                             const ph_backend_choice *backends, ph_error *error)
+{
+    if (ph_buffer_footprint(file->size) > limits.lasting_bytes)
+        return ph_fail(error, PH_OVER_BUDGET,
+                       "%s has %s, and the memory limit has no room for it beside a proof under "
+                       "%s. Raise --memory-limit, or send a .wtns.",
+                       file->name, ph_format_bytes(file->size).text, shape.name);
+    PH_TRY(ph_generator_open(generator, file, backends, limits.timeout, error));
+    return check_shape(&generator->module, shape, error);
+}
+
+uint64_t ph_companion_open(ph_companion *companion, const ph_input *file, ph_wtns_shape shape,
+                           ph_companion_limits limits, const ph_backend_choice *backends,
+                           ph_job *job)
+{
+    ph_wasm_generator *generator = &companion->generator;
+    const ph_status status =
+        open_module(generator, file, shape, limits, backends, &companion->error);
+    /* Whatever is wrong with the file, it is not the fault of the input that will need it. */
+    companion->status = ph_fault_of(status) == PH_INPUT_FAULT ? PH_BAD_KEY : status;
+    if (status != PH_OK) {
+        ph_generator_close(generator);
+        return 0;
+    }
+    if (limits.timeout > 0)
+        record_tape(generator, limits, job);
+    return ph_generator_bytes(generator);
 }
 
 /* Sets `generator` to null for a native one. */

@@ -8,6 +8,7 @@
 #include "scheme/scheme.h"
 
 #define PH_MODULE_EXTENSION ".wasm"
+#define PH_SIGNALS_KIND "json" /* The `kind` of a statement of input JSON. */
 
 /* The .wasm beside a key. All zero if there is none. */
 typedef struct {
@@ -16,9 +17,16 @@ typedef struct {
     ph_error error;
 } ph_companion;
 
-/* These two are as for a scheme. */
-uint64_t ph_companion_open(ph_companion *companion, const ph_input *file, uint64_t most_bytes,
-                           double timeout, const ph_backend_choice *backends, ph_job *job);
+/* Allows for a full-sized decimal and its punctuation for each value, before an input is known. */
+static inline uint64_t ph_likely_json_bytes(const ph_wasm_generator *generator)
+{
+    return 4096 + 100 * (uint64_t)generator->module.input_count;
+}
+
+/* These two are as for a scheme, except that `lasting_bytes` is what a proof of a .wtns leaves. */
+uint64_t ph_companion_open(ph_companion *companion, const ph_input *file, ph_wtns_shape shape,
+                           ph_companion_limits limits, const ph_backend_choice *backends,
+                           ph_job *job);
 bool ph_has_generator(const char *key_stem);
 
 /* Adds to `memory`, or fails if no generator suits the key. */

@@ -11,7 +11,7 @@
 /* For each thread's block of coefficients, and for each public signal as JSON. */
 enum { BYTES_PER_THREAD = 64 << 10, BYTES_PER_SIGNAL = 512 };
 
-static const char WITNESS_KIND[] = "wtns", SIGNALS_KIND[] = "json";
+static const char WITNESS_KIND[] = "wtns", SIGNALS_KIND[] = PH_SIGNALS_KIND;
 
 typedef struct {
     ph_zkey zkey;
@@ -63,11 +63,24 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     return PH_OK;
 }
 
-static uint64_t open_companion(void *key, const ph_input *file, uint64_t most_bytes, double timeout,
+static ph_wtns_shape witness_shape(const circom_key *key)
+{
+    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
+                           key->zkey.shape.wire_count};
+}
+
+static uint64_t witness_bytes(const circom_key *key)
+{
+    return ph_buffer_footprint(key->zkey.shape.wire_count * sizeof(ph_scalar));
+}
+
+static uint64_t open_companion(void *opened, const ph_input *file, ph_companion_limits limits,
                                const ph_backend_choice *backends, ph_job *job)
 {
-    return ph_companion_open(&((circom_key *)key)->companion, file, most_bytes, timeout, backends,
-                             job);
+    circom_key *key = opened;
+    limits.lasting_bytes -=
+        ph_min(limits.lasting_bytes, witness_bytes(key) + key->lean_proving_bytes);
+    return ph_companion_open(&key->companion, file, witness_shape(key), limits, backends, job);
 }
 
 static void close_key(void *key)
@@ -124,19 +137,12 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
     return PH_OK;
 }
 
-static ph_wtns_shape witness_shape(const circom_key *key)
-{
-    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
-                           key->zkey.shape.wire_count};
-}
-
 static ph_status estimate(ph_task_memory *memory, const void *opened,
                           const ph_statement_summary *summary, unsigned partitions, ph_error *error)
 {
     (void)partitions;
     const circom_key *key = opened;
-    const uint64_t wires = key->zkey.shape.wire_count;
-    *memory = (ph_task_memory){.witness = ph_buffer_footprint(wires * sizeof(ph_scalar)),
+    *memory = (ph_task_memory){.witness = witness_bytes(key),
                                .proving = key->proving_bytes,
                                .lean_proving = key->lean_proving_bytes};
     if (strcmp(summary->kind, WITNESS_KIND) == 0)
@@ -189,8 +195,9 @@ static ph_status explain_failure(const ph_zkey *zkey, const circom_witness *witn
 {
     ph_job_phase(job, "check key");
     PH_TRY(ph_zkey_check_points(zkey, job));
+    /* Unlike PH_BAD_KEY, this status leaves the key in use for other witnesses. */
     if (witness->module_name)
-        return ph_fail(&job->error, PH_INVALID,
+        return ph_fail(&job->error, PH_GENERATOR_ERROR,
                        "%s accepts %s, but its witness gives no valid proof under %s. Most likely "
                        "the module and the key do not belong together: was the key made before the "
                        "circuit's last change? Otherwise the key is damaged, or the module was "

@@ -85,13 +85,18 @@ void ph_key_open_companion(ph_key *key, const ph_input *file)
     ph_engine *engine = key->engine;
     ph_engine_lock(engine);
     const uint64_t taken = engine->reserved + ph_set_aside(engine);
-    uint64_t bytes = (engine->settings.budget - ph_min(taken, engine->settings.budget)) / 2;
+    const uint64_t budget = engine->settings.budget;
+    uint64_t bytes = (budget - ph_min(taken, budget)) / 2;
     bytes = ph_reserve_check(engine, bytes, PH_NO_DEADLINE) ? bytes : 0;
+    const uint64_t fixed = ph_bytes_alone_for(engine, key->info.scheme->deadline, 0);
+    const ph_companion_limits limits = {.spare_bytes = bytes,
+                                        .lasting_bytes = budget - ph_min(fixed, budget),
+                                        .timeout = engine->settings.companion_timeout};
     engine->borrowers++;
     ph_engine_unlock(engine);
-    const uint64_t held = key->info.scheme->open_companion(
-        key->info.opened, file, bytes, engine->settings.companion_timeout,
-        engine->settings.backends, &(ph_job){.pool = engine->serial_pool});
+    const uint64_t held =
+        key->info.scheme->open_companion(key->info.opened, file, limits, engine->settings.backends,
+                                         &(ph_job){.pool = engine->serial_pool});
     ph_engine_lock(engine);
     engine->borrowers--;
     engine->reserved_for_checks[PH_NO_DEADLINE] -= bytes;

@@ -170,7 +170,7 @@ static void open_companion(ph_key *key, key_file *file)
 {
     ph_input input;
     ph_error ignored;
-    if (!key->info.scheme->open_companion || !S_ISREG(file->companion_identity.st_mode) ||
+    if (!S_ISREG(file->companion_identity.st_mode) ||
         open_path(&input, &file->companion_identity, file->companion_path, &ignored) != PH_OK)
         return;
     ph_key_open_companion(key, &input);
@@ -186,10 +186,10 @@ static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, 
     const ph_status status = scheme ? ph_key_open(key, ring->engine, scheme, &input, NULL, &job)
                                     : ph_refuse_unknown_key(&input, &job.error);
     ph_input_close(&input);
-    if (status == PH_OK)
-        open_companion(*key, file);
-    else
+    if (status != PH_OK)
         *error = job.error;
+    else if (scheme && scheme->open_companion)
+        open_companion(*key, file);
     return status;
 }
 

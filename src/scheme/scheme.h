@@ -73,6 +73,13 @@ typedef struct {
     void *user;
 } ph_result_sink;
 
+/* For a scheme's `open_companion`. */
+typedef struct {
+    uint64_t spare_bytes;   /* Reserved for optional work during the call. It may be zero. */
+    uint64_t lasting_bytes; /* The budget that is left when no job runs and no key is resident. */
+    double timeout;         /* In seconds, or zero if this process will only check statements. */
+} ph_companion_limits;
+
 struct ph_scheme {
     const char *name; /* Job stores hold it, so it never changes. */
     /* Optional. Schemes of one family share `parse` and `pick_key`. A job that names the family
@@ -101,12 +108,10 @@ struct ph_scheme {
     bool (*has_generator)(const char *key_stem);
 
     /* Optional, and both or neither. In a folder of keys, a file with this extension beside a key
-     * is opened with it, before any other thread has the key. The function may allocate
-     * `most_bytes` meanwhile, and gives what the key now holds in addition. If `timeout` is zero,
-     * this process will only check statements. It cannot fail: a statement that needs a bad file
-     * says why. */
+     * is opened with it, before any other thread has the key. The function gives the bytes that the
+     * key now holds in addition. It cannot fail: a statement that needs a bad file says why. */
     const char *companion_extension;
-    uint64_t (*open_companion)(void *key, const ph_input *file, uint64_t most_bytes, double timeout,
+    uint64_t (*open_companion)(void *key, const ph_input *file, ph_companion_limits limits,
                                const ph_backend_choice *backends, ph_job *job);
 
     /* Sets the statement's `kind`, and `parsed` if it has a use for that. It is quick and takes
