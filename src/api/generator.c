@@ -3,7 +3,7 @@
 
 #include "base/cores.h"
 #include "base/limit.h"
-#include "circom/wtns.h"
+#include "circom/generation.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -25,6 +25,12 @@ static uint64_t given_bytes(const void *bytes, const ph_job *job)
     return *(const uint64_t *)bytes;
 }
 
+static uint64_t calculating_bytes(const ph_wasm_generator *generator, uint64_t json_bytes)
+{
+    return generator->module.wire_count * sizeof(ph_scalar) +
+           ph_generating_bytes(generator, json_bytes);
+}
+
 static ph_status open_generator(proofhouse_generator *made,
                                 const proofhouse_generator_options *given, ph_call *call)
 {
@@ -37,13 +43,22 @@ static ph_status open_generator(proofhouse_generator *made,
     if (options.symbols.name || options.symbols.bytes)
         PH_TRY(ph_open_public_input(&made->symbols, options.symbols, &job->error));
     ph_job_phase(job, "open module");
-    PH_TRY(ph_fit_memory(job, given_bytes,
-                         &(uint64_t){ph_min(call->inputs->size, PH_LARGEST_MODULE)}));
+    /* Only the module can tell how much a witness needs. So unless reading it would exhaust the
+     * machine, a low limit is refused later, when the message can name one that is enough. */
+    const uint64_t module_bytes = ph_min(call->inputs->size, PH_LARGEST_MODULE);
+    if (ph_resident_bytes() + module_bytes > ph_usable_memory())
+        PH_TRY(ph_fit_memory(job, given_bytes, &module_bytes));
     PH_TRY(ph_generator_open(&made->generator, call->inputs, call->backends,
                              options.timeout > 0 ? options.timeout : DEFAULT_TIMEOUT, &job->error));
     if (!options.cache_folder && !options.records_tape)
         return PH_OK;
-    return ph_generator_add_tape(&made->generator, options.cache_folder, room_for_tape(job), job);
+    PH_TRY(ph_generator_add_tape(&made->generator, options.cache_folder, room_for_tape(job), job));
+    const uint64_t needed =
+        ph_own_bytes(ph_job_threads(job)) +
+        calculating_bytes(&made->generator, ph_likely_json_bytes(&made->generator));
+    if (job->memory_limit > 0 && needed > job->memory_limit)
+        ph_tape_free(&made->generator.tape);
+    return PH_OK;
 }
 
 proofhouse_status proofhouse_generator_open(proofhouse_generator **generator,
@@ -79,6 +94,16 @@ void proofhouse_generator_close(proofhouse_generator *generator)
     free(generator);
 }
 
+void ph_generator_make_room(proofhouse_generator *generator, const proofhouse_key *key)
+{
+    ph_wasm_generator *own = &generator->generator;
+    const ph_statement_summary summary = {
+        .kind = PH_SIGNALS_KIND, .input_bytes = ph_likely_json_bytes(own), .generator = own};
+    ph_error ignored;
+    if (ph_engine_check_fit(key->key, &summary, 1, &ignored) == PH_OVER_BUDGET)
+        ph_tape_free(&own->tape);
+}
+
 void ph_generator_log_to(proofhouse_generator *generator, FILE *stream)
 {
     generator->generator.settings.log = stream;
@@ -92,7 +117,7 @@ static ph_status calculate(void **wtns, size_t *size, const proofhouse_generator
     ph_job *job = &call->job;
     const size_t start = ph_round_up(PH_WTNS_HEADER_BYTES, sizeof(ph_scalar));
     const size_t wire_bytes = generator->module.wire_count * sizeof(ph_scalar);
-    const uint64_t needed = wire_bytes + ph_generating_bytes(generator, call->inputs->size);
+    const uint64_t needed = calculating_bytes(generator, call->inputs->size);
     PH_TRY(ph_fit_memory(job, given_bytes, &needed));
     uint8_t *bytes = calloc(start + wire_bytes, 1);
     if (!bytes)

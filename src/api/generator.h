@@ -16,8 +16,11 @@ static inline const ph_input *ph_symbols_of(const proofhouse_generator *generato
     return generator->symbols.name ? &generator->symbols : NULL;
 }
 
-/* Makes circom's `log` print to the stream. This is not public, because the library never prints.
- */
+/* Drops the tape if a proof under the key would not fit the memory limit beside it. No other thread
+ * may have the generator yet. */
+void ph_generator_make_room(proofhouse_generator *generator, const proofhouse_key *key);
+
+/* Makes circom's `log` print to the stream. It is not public, because the library never prints. */
 void ph_generator_log_to(proofhouse_generator *generator, FILE *stream);
 
 #endif

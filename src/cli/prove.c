@@ -1,3 +1,4 @@
+#include "api/generator.h"
 #include "cli/generator.h"
 
 #include <string.h>
@@ -17,6 +18,8 @@ static proofhouse_status prove_input(cli_run *run, const char *key_path, const c
         status = cli_open_outputs(run, outputs, run->command->input_count, OUTPUT_COUNT);
     if (status == PROOFHOUSE_OK && module)
         status = cli_open_generator(run, &generator, module);
+    if (generator)
+        ph_generator_make_room(generator, key);
     if (status == PROOFHOUSE_OK)
         status = module ? proofhouse_fullprove(&texts[0], &texts[1], key, generator,
                                                proofhouse_file(input), run->monitor, &run->error)
