@@ -44,6 +44,15 @@ static const char *find_cache_folder(char room[PATH_MAX])
     return length < PATH_MAX ? room : NULL;
 }
 
+/* A .sym that was found by its name is an input too, but the arguments' check did not know of it.
+ */
+static ph_status spare_symbols(const cli_run *run, const char *symbols, ph_error *error)
+{
+    for (size_t i = 0; symbols && i < run->command->output_count; i++)
+        PH_TRY(ph_output_must_spare(run->files[run->command->input_count + i], symbols, error));
+    return PH_OK;
+}
+
 proofhouse_status cli_open_generator(cli_run *run, proofhouse_generator **generator,
                                      const char *path)
 {
@@ -55,6 +64,9 @@ proofhouse_status cli_open_generator(cli_run *run, proofhouse_generator **genera
         .cache_folder = uses_cache ? find_cache_folder(cache) : NULL,
         .symbols = proofhouse_file(cli_find_symbols(symbols, run, path))};
     ph_error cause;
+    const ph_status spared = spare_symbols(run, options.symbols.name, &cause);
+    if (spared != PH_OK)
+        return cli_result(run, spared, &cause);
     if (timeout && (!ph_parse_seconds(&options.timeout, timeout) || options.timeout <= 0))
         return cli_result(run,
                           ph_fail(&cause, PH_BAD_ARGUMENT,
