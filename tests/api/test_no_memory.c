@@ -110,6 +110,11 @@ static proofhouse_status check(const sample *s)
     return proofhouse_check(s->context, CIRCUIT, WITNESS, NULL, NULL);
 }
 
+static proofhouse_status check_key(const sample *s)
+{
+    return proofhouse_check(s->context, CIRCUIT, KEY, NULL, NULL);
+}
+
 static proofhouse_status describe(const sample *s)
 {
     char *text = NULL;
@@ -131,8 +136,8 @@ static proofhouse_status set_up_over_the_circuit(const sample *s)
 static void every_call_reports_the_shortage(void **state)
 {
     write_text("old.zkey", "old");
-    call *const calls[] = {open_and_export, prove, prove_partitions, verify_sector, check,
-                           describe,        set_up};
+    call *const calls[] = {open_and_export, prove,     prove_partitions, verify_sector,
+                           check,           check_key, describe,         set_up};
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++)
         fail_each_allocation(calls[i], *state, PROOFHOUSE_OK);
 }
@@ -142,11 +147,68 @@ static void a_shortage_does_not_let_a_key_replace_its_circuit(void **state)
     fail_each_allocation(set_up_over_the_circuit, *state, PROOFHOUSE_BAD_ARGUMENT);
 }
 
+#define FACTORS(extension) proofhouse_file(PH_SOURCE "/examples/factors." extension)
+
+static proofhouse_key *factors_key;
+static proofhouse_generator_options generator_options;
+
+static proofhouse_status generate_and_prove(const sample *s)
+{
+    proofhouse_generator *generator = NULL;
+    void *wtns = NULL;
+    size_t size = 0;
+    char *proof = NULL, *signals = NULL;
+    proofhouse_status status = proofhouse_generator_open(&generator, s->context, FACTORS("wasm"),
+                                                         &generator_options, NULL, NULL);
+    assert_int_equal(generator != NULL, status == PROOFHOUSE_OK);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_calculate_witness(&wtns, &size, generator, FACTORS("json"), NULL, NULL);
+    assert_int_equal(wtns != NULL, status == PROOFHOUSE_OK);
+    if (status == PROOFHOUSE_OK)
+        status = proofhouse_fullprove(&proof, &signals, factors_key, generator, FACTORS("json"),
+                                      NULL, NULL);
+    if (status == PROOFHOUSE_OK)
+        assert_contains(signals, "\"2621429689\"");
+    proofhouse_free(wtns);
+    proofhouse_free(proof);
+    proofhouse_free(signals);
+    proofhouse_generator_close(generator);
+    return status;
+}
+
+static void a_generator_reports_the_shortage_or_does_without_its_tape(void **state)
+{
+    const sample *s = *state;
+    assert_int_equal(
+        proofhouse_setup(s->context, FACTORS("r1cs"), "factors.zkey", false, NULL, NULL),
+        PROOFHOUSE_OK);
+    assert_int_equal(
+        proofhouse_key_open(&factors_key, s->context, proofhouse_file("factors.zkey"), NULL, NULL),
+        PROOFHOUSE_OK);
+    generator_options =
+        (proofhouse_generator_options){.size = sizeof generator_options, .symbols = FACTORS("sym")};
+    fail_each_allocation(generate_and_prove, s, PROOFHOUSE_OK);
+
+    generator_options.records_tape = true;
+    unsigned survived = 0;
+    for (long request = 1;; request++) {
+        countdown = request;
+        const proofhouse_status status = generate_and_prove(s);
+        if (atomic_exchange(&countdown, 0) > 0)
+            break;
+        assert_true(status == PROOFHOUSE_OK || status == PROOFHOUSE_NO_MEMORY);
+        survived += status == PROOFHOUSE_OK;
+    }
+    assert_true(survived > 0);
+    proofhouse_key_close(factors_key);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_reports_the_shortage),
         cmocka_unit_test(a_shortage_does_not_let_a_key_replace_its_circuit),
+        cmocka_unit_test(a_generator_reports_the_shortage_or_does_without_its_tape),
     };
     return cmocka_run_group_tests(tests, sample_create_small, sample_destroy);
 }

@@ -32,8 +32,25 @@ static void inputs_can_be_made_without_the_header(void **state)
     dlclose(library);
 }
 
+static void a_generator_is_exported_without_its_internals(void **state)
+{
+    (void)state;
+    void *library = dlopen(PH_LIBRARY, RTLD_NOW);
+    assert_non_null(library);
+    assert_non_null(dlsym(library, "proofhouse_generator_open"));
+    assert_non_null(dlsym(library, "proofhouse_generator_close"));
+    assert_non_null(dlsym(library, "proofhouse_calculate_witness"));
+    assert_non_null(dlsym(library, "proofhouse_fullprove"));
+    assert_null(dlsym(library, "ph_generator_log_to"));
+    assert_null(dlsym(library, "ph_check"));
+    dlclose(library);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(inputs_can_be_made_without_the_header)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(inputs_can_be_made_without_the_header),
+        cmocka_unit_test(a_generator_is_exported_without_its_internals),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
