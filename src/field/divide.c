@@ -32,9 +32,11 @@ ph_scalar ph_scalar_shift_right(const ph_scalar *value, unsigned count)
 static uint64_t take_digit(uint64_t *part, const uint64_t *divisor, size_t count)
 {
     const uint64_t top = divisor[count - 1];
+    // NOLINTBEGIN(clang-analyzer-core.DivideZero): it divides only if `top` exceeds another word.
     uint64_t digit = part[count] >= top
                          ? UINT64_MAX
                          : (uint64_t)(((ph_u128)part[count] << 64 | part[count - 1]) / top);
+    // NOLINTEND(clang-analyzer-core.DivideZero)
     uint64_t borrow = 0;
     for (size_t i = 0; i < count; i++) {
         const ph_u128 product = (ph_u128)digit * divisor[i] + borrow;

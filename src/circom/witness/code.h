@@ -55,6 +55,9 @@ typedef struct {
     uint32_t registers; /* No instruction uses one beyond these. */
 } ph_code;
 
+/* The most that ph_translate allocates. */
+uint64_t ph_translating_bytes(void);
+
 /* Translates one of the circuit's own functions, or `init`, into `room`. The code ends in a return,
  * and its jumps and callees are in range. Code that circom would not write gives PH_BAD_KEY. */
 ph_status ph_translate(ph_code *code, ph_instruction *room, size_t capacity,

@@ -3,8 +3,10 @@
 /* A repeated expression is nearly always close to the first, and a small table stays in the cache.
  */
 enum { RECENT_BITS = 16, CONSTANT_TABLE_BITS = 19 };
+/* The table is at most half full, so only constants that were chosen to collide need more. */
+enum { MOST_PROBES = 256 };
 
-_Static_assert(1 << CONSTANT_TABLE_BITS > PH_MOST_CONSTANTS, "the table always has a free place");
+_Static_assert(1 << CONSTANT_TABLE_BITS >= 2 * PH_MOST_CONSTANTS, "see MOST_PROBES");
 
 static size_t hash(uint64_t value, unsigned bits)
 {
@@ -82,13 +84,14 @@ static uint32_t index_constant(ph_graph *graph, ph_element *value)
     uint32_t *table = graph->constant_table.data;
     ph_element *constants = graph->constants.data;
     size_t place = hash(form.word[0] ^ form.word[3], CONSTANT_TABLE_BITS);
-    for (; table[place]; place = (place + 1) % (1 << CONSTANT_TABLE_BITS)) {
+    for (unsigned probes = 0; table[place] && probes < MOST_PROBES; probes++) {
         const ph_mont_scalar other =
             ph_element_montgomery(graph->field, &constants[table[place] - 1]);
         if (ph_mont_equal(&form, &other))
             return table[place] - 1;
+        place = (place + 1) % (1 << CONSTANT_TABLE_BITS);
     }
-    if (graph->constant_count == PH_MOST_CONSTANTS ||
+    if (table[place] || graph->constant_count == PH_MOST_CONSTANTS ||
         !ph_mont_are_reduced_var(graph->field, &form, 1)) {
         graph->is_full = true;
         return 0;

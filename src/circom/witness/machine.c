@@ -36,7 +36,7 @@ uint64_t ph_machine_bytes(const ph_module *module)
     return ph_buffer_footprint(module->memory_bytes) +
            ph_buffer_footprint(module->wasm.function_count * sizeof(ph_code)) +
            ph_buffer_footprint(most_instructions(module) * sizeof(ph_instruction)) +
-           ph_buffer_footprint(MOST_REGISTERS * sizeof(uint32_t));
+           ph_buffer_footprint(MOST_REGISTERS * sizeof(uint32_t)) + ph_translating_bytes();
 }
 
 static ph_status allocate(ph_machine *m, ph_error *error)
@@ -84,6 +84,11 @@ static bool refuel(ph_machine *m)
     return m->status == PH_OK;
 }
 
+bool ph_machine_spend(ph_machine *machine, uint64_t cost)
+{
+    return (machine->fuel -= (int64_t)cost) >= 0 || refuel(machine);
+}
+
 static ph_outcome fail(ph_machine *m, ph_failure_cause cause)
 {
     m->failure = (ph_failure){.cause = cause};
@@ -92,7 +97,8 @@ static ph_outcome fail(ph_machine *m, ph_failure_cause cause)
 
 /* Adds the frame to the failure, as the calls unwind. `at` is the instruction that failed, or the
  * call that did. From circom 2.0.7, the code that follows a call names its line. */
-static void add_place(ph_machine *m, uint32_t function, ph_frame frame, const ph_instruction *at)
+static __attribute__((noinline)) void add_place(ph_machine *m, uint32_t function, ph_frame frame,
+                                                const ph_instruction *at)
 {
     const ph_module *module = m->module;
     ph_failure *failure = &m->failure;
@@ -102,16 +108,14 @@ static void add_place(ph_machine *m, uint32_t function, ph_frame frame, const ph
     ph_place place = {UINT32_MAX, 0};
     if (at->code == PH_OP_FAIL)
         place = (ph_place){at->constants[0], at->constants[1]};
-    for (uint32_t i = 0; i < module->wasm.table_size; i++) {
-        const uint8_t *component = (uint8_t *)ph_machine_elements(m, frame.registers[1], 1);
-        if (((const uint32_t *)module->wasm.table.data)[i] != function || !component)
-            continue;
-        place.number = i;
+    const uint32_t number = ph_wasm_function_at(&module->wasm, function)->table_index;
+    const uint8_t *component = (uint8_t *)ph_machine_elements(m, frame.registers[1], 1);
+    if (number != PH_WASM_NOT_IN_TABLE && component) {
+        place.number = number;
         if (failure->components++ == 0)
             failure->first_signal =
                 (ph_load_u32(component + COMPONENT_BYTES - 4) - module->signals) /
                 sizeof(ph_element);
-        break;
     }
     if (place.number != UINT32_MAX && failure->place_count < PH_MOST_PLACES)
         failure->places[failure->place_count++] = place;
@@ -147,7 +151,7 @@ static void print_log(ph_machine *m, ph_opcode code, uint32_t address)
 static ph_outcome apply_slowly(ph_machine *m, ph_operator op, ph_element *result, ph_element *a,
                                ph_element *b)
 {
-    if ((m->fuel -= op == PH_POW ? FUEL / 64 : WIDE_OPERATOR_FUEL) < 0 && !refuel(m))
+    if (!ph_machine_spend(m, op == PH_POW ? FUEL / 64 : WIDE_OPERATOR_FUEL))
         return PH_STOPPED;
     const bool is_b_known = !m->recorder || !ph_is_symbol(b);
     if ((op == PH_QUOTIENT || op == PH_REMAINDER) && is_b_known && !ph_is_true(b))
@@ -215,8 +219,11 @@ static ph_outcome compare_arrays(ph_machine *m, ph_element *result, uint32_t lef
             STOP_UNLESS_RETURNED(apply_slowly(m, (op), result, a, b));                             \
     } while (0)
 
+// NOLINTBEGIN(misc-no-recursion): PH_DEEPEST_CALLS and PH_MOST_STACK_BYTES bound it.
+
 /* Runs from `*position`, and leaves there the instruction at which it stopped. It is compiled
  * twice, so that a direct run pays nothing for recording. */
+// NOLINTNEXTLINE(readability-function-size): one switch keeps the loop's state in registers.
 static inline __attribute__((always_inline)) ph_outcome execute(ph_machine *m, ph_frame frame,
                                                                 const ph_instruction **position,
                                                                 const ph_instruction *join,
@@ -348,7 +355,7 @@ static inline __attribute__((always_inline)) ph_outcome execute(ph_machine *m, p
         }
         /* A jump is taken. One that goes back pays for the loop's instructions. */
         const ph_instruction *target = frame.code->start + at->constants[0];
-        if (target <= at && (m->fuel -= at - target + 1) < 0 && !refuel(m))
+        if (target <= at && !ph_machine_spend(m, (uint64_t)(at - target) + 1))
             STOP(PH_STOPPED);
         at = target;
         goto dispatch;
@@ -366,10 +373,16 @@ static ph_outcome execute_recording(ph_machine *m, ph_frame frame, const ph_inst
     return execute(m, frame, position, join, true);
 }
 
+PH_INLINE bool is_stack_full(const ph_machine *m)
+{
+    return (uintptr_t)__builtin_frame_address(0) + PH_MOST_STACK_BYTES < m->stack_start;
+}
+
 ph_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,
                              const ph_instruction *join)
 {
-    return execute_recording(machine, frame, &start, join);
+    return is_stack_full(machine) ? PH_UNRECORDABLE
+                                  : execute_recording(machine, frame, &start, join);
 }
 
 static ph_status translate(ph_machine *m, ph_code *code, uint32_t function)
@@ -387,10 +400,14 @@ ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uin
     ph_code *code = (ph_code *)m->functions.data + function;
     if (!code->start && (m->status = translate(m, code, function)) != PH_OK)
         return PH_STOPPED;
-    if ((m->fuel -= code->length) < 0 && !refuel(m))
+    if (!ph_machine_spend(m, code->length))
         return PH_STOPPED;
-    if (m->depth == PH_DEEPEST_CALLS || m->register_count + code->registers > MOST_REGISTERS)
-        return fail(m, PH_STACK_OVERFLOW);
+    if (m->depth == 0)
+        m->stack_start = (uintptr_t)__builtin_frame_address(0);
+    /* Recording takes more stack than a direct run, which may yet succeed. */
+    if (m->depth == PH_DEEPEST_CALLS || m->register_count + code->registers > MOST_REGISTERS ||
+        is_stack_full(m))
+        return m->recorder ? PH_UNRECORDABLE : fail(m, PH_STACK_OVERFLOW);
     const ph_frame frame = {code, (uint32_t *)m->registers.data + m->register_count};
     memset(frame.registers, 0, code->registers * sizeof(uint32_t));
     frame.registers[1] = first;
@@ -406,6 +423,8 @@ ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uin
         add_place(m, function, frame, at);
     return outcome;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 /* `init` creates the main component, and runs it if it has no inputs. */
 ph_outcome ph_machine_run(ph_machine *m, const ph_element *inputs)

@@ -10,6 +10,9 @@
 #include <stdio.h>
 
 enum { PH_DEEPEST_CALLS = 8192, PH_MOST_PLACES = 32 };
+/* Calls also stop once they take this much of the thread's stack, so that 2 MiB is always enough.
+ */
+enum { PH_MOST_STACK_BYTES = 3 << 19 };
 
 typedef enum {
     PH_RETURNED,
@@ -72,6 +75,7 @@ typedef struct {
     ph_buffer registers;
     size_t register_count;
     unsigned depth;
+    uintptr_t stack_start; /* The thread's stack at the outermost call. It grows downwards. */
 
     int64_t fuel; /* About how many more instructions may run before the next poll. */
     bool has_logged_item;
@@ -98,6 +102,10 @@ ph_outcome ph_machine_run(ph_machine *machine, const ph_element *inputs);
 
 /* Calls one of the circuit's own functions, whose index is in range. */
 ph_outcome ph_machine_call(ph_machine *machine, uint32_t function, uint32_t first, uint32_t second);
+
+/* Counts work that is about as slow as `cost` instructions, and polls if that is due. Returns false
+ * if the machine must stop. */
+bool ph_machine_spend(ph_machine *machine, uint64_t cost);
 
 /* For the recorder. Runs part of a function, until it reaches `join`. */
 ph_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,

@@ -4,6 +4,9 @@ enum { MOST_CHANGES = 1 << 16, DEEPEST_BRANCHES = 512 };
 /* A way that no input takes may never end, so the time inside one branch is limited. */
 enum { MOST_POLLS_IN_A_BRANCH = 4096 };
 
+/* Saving, undoing and merging one change takes about as long as this many instructions. */
+enum { CHANGE_COST = 16 };
+
 /* A write that may have to be undone. Only the first `size` bytes of each value count. */
 typedef struct {
     uint32_t address;
@@ -189,6 +192,9 @@ ph_outcome ph_record_branch(ph_recorder *r, ph_frame frame, const ph_instruction
     if (outcome != PH_JOINED && outcome != PH_FAILED)
         return outcome;
     const size_t middle = r->change_count;
+    /* The machine counts only loops and calls, but the ways of branches also run code again. */
+    if (!ph_machine_spend(r->machine, frame.code->length + CHANGE_COST * (middle - first)))
+        return PH_STOPPED;
     save_way(r, 0, first, middle);
     undo(r, first, middle);
     if (outcome == PH_FAILED) {
@@ -201,6 +207,8 @@ ph_outcome ph_record_branch(ph_recorder *r, ph_frame frame, const ph_instruction
     outcome = run_way(r, frame, jumps, target, join);
     if (outcome != PH_JOINED && outcome != PH_FAILED)
         return outcome;
+    if (!ph_machine_spend(r->machine, CHANGE_COST * (r->change_count - first)))
+        return PH_STOPPED;
     save_way(r, 1, first, r->change_count);
     undo(r, middle, r->change_count);
     restore_way(r, 0, first, middle);
@@ -289,6 +297,8 @@ static ph_outcome try_recording(ph_recorder *r, const call *own)
 static ph_outcome record_function(ph_recorder *r, const call *own)
 {
     function_state *state = (function_state *)r->functions.data + own->function;
+    if (!ph_machine_spend(r->machine, own->result_count))
+        return PH_STOPPED;
     if (!state->is_interpreted) {
         state->running++;
         const ph_outcome outcome = try_recording(r, own);
@@ -309,6 +319,8 @@ ph_outcome ph_record_call(ph_recorder *r, uint32_t function, uint32_t first, uin
     const call own = {function, first, second, stack,
                       (r->highest_write - (uint32_t)ph_min(stack, r->highest_write)) /
                           sizeof(ph_element)};
+    if (!ph_machine_spend(m, own.argument_count))
+        return PH_STOPPED;
     const ph_element *arguments = ph_machine_elements(m, stack, own.argument_count);
     const bool depends_on_input =
         ph_wasm_function_at(&m->module->wasm, function)->parameters == 2 && arguments &&
@@ -334,8 +346,11 @@ static ph_status run(ph_recorder *r, ph_buffer *inputs, uint32_t *wires)
     const ph_outcome outcome = ph_machine_run(m, inputs->data);
     if (outcome == PH_STOPPED)
         return m->status;
-    for (uint32_t i = 0; i < module->wire_count && outcome == PH_RETURNED; i++)
+    for (uint32_t i = 0; i < module->wire_count && outcome == PH_RETURNED; i++) {
+        if (!ph_machine_spend(m, 1))
+            return m->status;
         wires[i] = ph_graph_node_of(r->graph, ph_machine_wire(m, i));
+    }
     return r->graph->is_full ? PH_OVER_BUDGET : outcome == PH_RETURNED ? PH_OK : PH_INVALID;
 }
 

@@ -30,7 +30,7 @@ void ph_record_operator(ph_recorder *recorder, ph_operator op, ph_element *resul
 
 /* `*position` is a jump on a symbol. With PH_RETURNED, it becomes the next instruction to run. */
 ph_outcome ph_record_branch(ph_recorder *recorder, ph_frame frame, const ph_instruction **position,
-                            const ph_element *condition);
+                            const ph_element *tested);
 
 /* Takes the place of ph_machine_call. */
 ph_outcome ph_record_call(ph_recorder *recorder, uint32_t function, uint32_t first,

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-enum { STEPS_PER_POLL = 1 << 15 };
+enum { STEPS_PER_POLL = 1 << 13 };
 
 void ph_tape_free(ph_tape *tape)
 {
@@ -40,14 +40,16 @@ bool ph_tape_validate(ph_tape *tape, const ph_module *module)
     for (size_t kind = 0; kind < PH_OPERATOR_COUNT; kind++)
         limits[kind] = tape->slot_count;
     const ph_step *steps = tape->steps.data;
-    bool is_valid = tape->slot_count <= PH_MOST_SLOTS, has_calls = false;
+    bool is_valid = tape->slot_count <= PH_MOST_SLOTS && tape->steps.size % sizeof *steps == 0;
+    bool has_calls = false;
     for (size_t i = 0; i < tape->steps.size / sizeof *steps; i++) {
         const unsigned kind = ph_step_kind(steps[i]);
         const bool has_one = ph_has_one_slot(kind);
-        is_valid &=
-            (ph_step_field(steps[i], 0) < tape->slot_count) &
-            (has_one | (ph_step_field(steps[i], 1) < tape->slot_count)) &
-            ((has_one ? ph_step_number(steps[i]) : ph_step_field(steps[i], 2)) < limits[kind]);
+        const size_t last = has_one ? ph_step_number(steps[i]) : ph_step_field(steps[i], 2);
+        is_valid &= ph_step_field(steps[i], 0) < tape->slot_count;
+        is_valid &= (has_one ? 0 : ph_step_field(steps[i], 1)) < tape->slot_count;
+        is_valid &= last < limits[kind];
+        is_valid &= (kind != PH_NODE_CALL) | (last >= module->first_own);
         has_calls |= (kind == PH_NODE_RESULT) | (kind >= PH_NODE_BEGIN_CALL);
     }
     tape->has_calls = has_calls;

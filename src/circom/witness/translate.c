@@ -1,6 +1,6 @@
 #include "circom/witness/code.h"
 
-enum { MOST_REGISTERS = UINT16_MAX, MOST_LOCALS = 1024, DEEPEST = 1 << 16 };
+enum { MOST_REGISTERS = UINT16_MAX, MOST_LOCALS = 1024, DEEPEST = 1 << 14 };
 
 /* A value on WebAssembly's stack, for which no code need exist yet: register * scale + constant. A
  * temporary register belongs to one operand, and is free once that has been used. */
@@ -44,6 +44,13 @@ typedef struct {
 } translator;
 
 static const operand NOTHING = {0, 1, 0};
+
+/* A list grows to under twice its limit, and is copied as it does. */
+uint64_t ph_translating_bytes(void)
+{
+    return ph_buffers_footprint(3 * DEEPEST * (sizeof(operand) + sizeof(block) + sizeof(uint32_t)),
+                                1);
+}
 
 static void refuse(translator *t)
 {
@@ -492,53 +499,19 @@ static bool translate_array_comparison(translator *t)
     return true;
 }
 
-static void translate_instruction(translator *t)
+static void translate_comparison(translator *t, uint8_t opcode)
 {
-    const uint8_t peeked = t->reader.at != t->reader.end ? *t->reader.at : 0;
-    if (peeked == PH_WASM_IF || peeked == PH_WASM_BR_IF) {
-        translate_test(t, PH_OP_JUMP_IF_ZERO, pop(t), false);
-        return;
-    }
-    const ph_wasm_instruction next = ph_wasm_read_instruction(&t->reader);
-    operand last;
+    const operand last = pop(t);
+    if (opcode != PH_WASM_EQZ)
+        push(t,
+             compute(t, opcode == PH_WASM_EQ ? PH_OP_IS_EQUAL : PH_OP_IS_BELOW, 0, pop(t), last));
+    else if (!translate_test(t, PH_OP_JUMP_IF_ZERO, last, true))
+        push(t, compute(t, PH_OP_IS_EQUAL, 0, last, NOTHING));
+}
+
+static void translate_control(translator *t, ph_wasm_instruction next)
+{
     switch (next.opcode) {
-    case PH_WASM_CONST:
-        push(t, constant_of(next.immediate));
-        break;
-    case PH_WASM_LOCAL_GET:
-        push(t, in_register(register_of(t, next.immediate)));
-        break;
-    case PH_WASM_LOCAL_SET:
-    case PH_WASM_LOCAL_TEE:
-        translate_set(t, next.immediate);
-        if (next.opcode == PH_WASM_LOCAL_TEE)
-            push(t, in_register(register_of(t, next.immediate)));
-        break;
-    case PH_WASM_ADD:
-    case PH_WASM_SUB:
-    case PH_WASM_MUL:
-        translate_arithmetic(t, next.opcode);
-        break;
-    case PH_WASM_EQ:
-    case PH_WASM_LT_U:
-        last = pop(t);
-        push(t, compute(t, next.opcode == PH_WASM_EQ ? PH_OP_IS_EQUAL : PH_OP_IS_BELOW, 0, pop(t),
-                        last));
-        break;
-    case PH_WASM_EQZ:
-        last = pop(t);
-        if (!translate_test(t, PH_OP_JUMP_IF_ZERO, last, true))
-            push(t, compute(t, PH_OP_IS_EQUAL, 0, last, NOTHING));
-        break;
-    case PH_WASM_LOAD:
-        push(t, compute(t, PH_OP_LOAD, 0, pop(t), constant_of(next.immediate)));
-        break;
-    case PH_WASM_STORE:
-        translate_store(t, next.immediate);
-        break;
-    case PH_WASM_DROP:
-        release(t, pop_scaled(t));
-        break;
     case PH_WASM_CALL:
         translate_call(t, next.immediate);
         break;
@@ -566,6 +539,51 @@ static void translate_instruction(translator *t)
         break;
     default:
         refuse(t);
+    }
+}
+
+static void translate_instruction(translator *t)
+{
+    const uint8_t peeked = t->reader.at != t->reader.end ? *t->reader.at : 0;
+    if (peeked == PH_WASM_IF || peeked == PH_WASM_BR_IF) {
+        translate_test(t, PH_OP_JUMP_IF_ZERO, pop(t), false);
+        return;
+    }
+    const ph_wasm_instruction next = ph_wasm_read_instruction(&t->reader);
+    switch (next.opcode) {
+    case PH_WASM_CONST:
+        push(t, constant_of(next.immediate));
+        break;
+    case PH_WASM_LOCAL_GET:
+        push(t, in_register(register_of(t, next.immediate)));
+        break;
+    case PH_WASM_LOCAL_SET:
+    case PH_WASM_LOCAL_TEE:
+        translate_set(t, next.immediate);
+        if (next.opcode == PH_WASM_LOCAL_TEE)
+            push(t, in_register(register_of(t, next.immediate)));
+        break;
+    case PH_WASM_ADD:
+    case PH_WASM_SUB:
+    case PH_WASM_MUL:
+        translate_arithmetic(t, next.opcode);
+        break;
+    case PH_WASM_EQ:
+    case PH_WASM_LT_U:
+    case PH_WASM_EQZ:
+        translate_comparison(t, next.opcode);
+        break;
+    case PH_WASM_LOAD:
+        push(t, compute(t, PH_OP_LOAD, 0, pop(t), constant_of(next.immediate)));
+        break;
+    case PH_WASM_STORE:
+        translate_store(t, next.immediate);
+        break;
+    case PH_WASM_DROP:
+        release(t, pop_scaled(t));
+        break;
+    default:
+        translate_control(t, next);
     }
 }
 

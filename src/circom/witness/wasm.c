@@ -4,6 +4,8 @@
 
 enum { TYPES = 1, IMPORTS, FUNCTIONS, MEMORY = 5, EXPORTS = 7, ELEMENTS = 9, CODE, DATA };
 enum { HEADER_BYTES = 8, FUNCTION_KIND = 0, FUNCTION_TYPE = 0x60, MOST_PAGES = 1 << 16 };
+/* Node refuses a module with this many functions or segments. */
+enum { MOST_ITEMS = 1 << 20 };
 
 static void fail(ph_wasm_reader *reader)
 {
@@ -82,7 +84,7 @@ static uint32_t size_of(const ph_wasm_reader *reader)
 static uint32_t read_count(ph_wasm_reader *reader)
 {
     const uint32_t count = reader->at ? ph_wasm_read_u32(reader) : 0;
-    if (count <= size_of(reader))
+    if (count <= ph_min(size_of(reader), MOST_ITEMS))
         return count;
     fail(reader);
     return 0;
@@ -189,6 +191,7 @@ static ph_status index_functions(ph_wasm *wasm, ph_error *error)
         if (type >= types.count)
             return PH_BAD_INPUT;
         functions[i] = types.items[type];
+        functions[i].table_index = PH_WASM_NOT_IN_TABLE;
         if (!is_import) {
             const ph_wasm_reader body = read_bytes(&code);
             functions[i].offset = (uint32_t)(body.at - wasm->bytes);
@@ -220,6 +223,8 @@ static ph_status index_table(ph_wasm *wasm, ph_error *error)
         table[i] = ph_wasm_read_u32(&reader);
         if (table[i] >= wasm->function_count)
             return PH_BAD_INPUT;
+        ph_wasm_function *function = (ph_wasm_function *)wasm->functions.data + table[i];
+        function->table_index = (uint32_t)ph_min(function->table_index, i);
     }
     return reader.has_failed ? PH_BAD_INPUT : PH_OK;
 }

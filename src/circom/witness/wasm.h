@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { PH_WASM_PAGE_BYTES = 1 << 16 };
+enum { PH_WASM_PAGE_BYTES = 1 << 16, PH_WASM_NOT_IN_TABLE = INT32_MAX };
 
 typedef enum {
     PH_WASM_BLOCK = 0x02,
@@ -61,6 +61,7 @@ ph_wasm_instruction ph_wasm_read_instruction(ph_wasm_reader *reader);
 typedef struct {
     uint32_t offset; /* Of its body in the module. Imports have none. */
     uint32_t size;
+    uint32_t table_index; /* Its first place in the table, or PH_WASM_NOT_IN_TABLE. */
     uint8_t parameters;
     uint8_t results;
 } ph_wasm_function;
