@@ -14,7 +14,7 @@ function(ph_add_test name)
 endfunction()
 
 include(filecoin/parameters.cmake)
-foreach(folder support base field curve kernel groth16 circuit filecoin api engine gpu rapidsnark
+foreach(folder support base field curve kernel groth16 circuit witness filecoin api engine gpu rapidsnark
                cli install docs lint compatibility)
   add_subdirectory(${folder})
 endforeach()
