@@ -15,7 +15,9 @@ compile() {
 }
 
 compile circom2 branches branches --sym
-compile circom2-2.0 branches branches-old --prime bls12381
+compile circom2-2.1 branches branches-old --prime bls12381
 compile circom2 limits limits
 compile circom2 dynamic dynamic
-compile circom2-2.1 chain chain
+compile circom2-2.0 chain chain --prime bls12381
+compile circom2-2.0 stale_call stale_call
+compile circom2-2.0 stale_branch stale_branch

@@ -120,6 +120,21 @@ static void a_template_that_indexes_on_a_signal_is_interpreted(void **state)
     rig_close(&r);
 }
 
+/* A tape of either would give another value than snarkjs does. */
+static void an_old_module_that_reads_a_stale_stack_is_interpreted(void **state)
+{
+    (void)state;
+    static const char *const NAMES[] = {"stale_call", "stale_branch"};
+    for (size_t i = 0; i < PH_LENGTH(NAMES); i++) {
+        rig r;
+        rig_open(&r, NAMES[i]);
+        assert_int_equal(rig_record(&r, ENOUGH_BYTES), PH_INVALID);
+        assert_ok(rig_run(&r, INTERPRETER, "{\"x\": 20}"));
+        assert_big_equal(big_from_scalar(r.wires[1]), BIG(25));
+        rig_close(&r);
+    }
+}
+
 /* Running such a tape would blame the module, which is sound. */
 static void a_tape_may_call_only_the_circuits_functions(void **state)
 {
@@ -147,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_failure_in_a_branch_counts_only_if_it_is_taken),
         cmocka_unit_test(a_long_tape_matches_gmp),
         cmocka_unit_test(a_template_that_indexes_on_a_signal_is_interpreted),
+        cmocka_unit_test(an_old_module_that_reads_a_stale_stack_is_interpreted),
         cmocka_unit_test(a_tape_may_call_only_the_circuits_functions),
     };
     return RUN_ONCE(tests);

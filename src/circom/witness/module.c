@@ -114,7 +114,9 @@ static ph_status find_curve(ph_module *module, scanner *s, ph_error *error)
 static void find_version(ph_module *module, scanner *s)
 {
     uint32_t minor = 0;
-    if (ph_wasm_find_export(&minor, s->wasm, "getMinorVersion"))
+    const bool has_version = ph_wasm_find_export(&minor, s->wasm, "getMinorVersion");
+    module->may_read_stale_stack = !has_version;
+    if (has_version)
         snprintf(module->version, sizeof module->version, "2.%u.%u",
                  constant_in(s, minor, 0) % 1000,
                  constant_in(s, exported(s, "getPatchVersion"), 0) % 1000);

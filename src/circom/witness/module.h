@@ -36,6 +36,8 @@ typedef struct {
     ph_wasm wasm;
     ph_curve_id curve;
     char version[20]; /* Of circom, as far as the module says. */
+    /* Old compilers do not clear variables, so an unset one has what an earlier call left there. */
+    bool may_read_stale_stack;
 
     ph_runtime runtime;
     uint32_t first_own; /* The first of the circuit's own functions. */

@@ -35,6 +35,7 @@ struct ph_recorder {
 
     /* A caller writes the arguments above the stack pointer, so this tells how many there are. */
     uint32_t highest_write;
+    bool has_lost_stack; /* Above the stack pointer, memory may differ from a direct run's. */
 };
 
 uint64_t ph_recorder_bytes(const ph_module *module)
@@ -44,8 +45,15 @@ uint64_t ph_recorder_bytes(const ph_module *module)
            ph_buffer_footprint(module->input_count * sizeof(ph_element));
 }
 
+static bool may_be_wrong(const ph_recorder *r)
+{
+    return r->has_lost_stack && r->machine->module->may_read_stale_stack;
+}
+
 ph_status ph_recorder_poll(ph_recorder *r)
 {
+    if (may_be_wrong(r))
+        return PH_INVALID;
     r->polls_in_branch = r->branches > 0 ? r->polls_in_branch + 1 : 0;
     if (r->graph->is_full)
         return PH_OVER_BUDGET;
@@ -79,6 +87,8 @@ void ph_record_write(ph_recorder *r, uint32_t address, uint32_t size)
     r->highest_write = (uint32_t)ph_max(r->highest_write, address + size);
     if (r->branches > 0 && address < r->branch_stack)
         remember(r, address, size);
+    else if (r->branches > 0)
+        r->has_lost_stack = true;
 }
 
 static void undo(ph_recorder *r, size_t first, size_t end)
@@ -254,6 +264,7 @@ static void add_arguments(ph_recorder *r, uint32_t address, uint32_t count)
 static void add_call(ph_recorder *r, const call *own)
 {
     ph_graph *graph = r->graph;
+    r->has_lost_stack = true;
     ph_graph_add(graph, PH_NODE_BEGIN_CALL, 0, own->result_count);
     add_arguments(r, own->results, own->result_count);
     add_arguments(r, own->arguments, own->argument_count);
@@ -346,6 +357,8 @@ static ph_status run(ph_recorder *r, ph_buffer *inputs, uint32_t *wires)
     const ph_outcome outcome = ph_machine_run(m, inputs->data);
     if (outcome == PH_STOPPED)
         return m->status;
+    if (may_be_wrong(r))
+        return PH_INVALID;
     for (uint32_t i = 0; i < module->wire_count && outcome == PH_RETURNED; i++) {
         if (!ph_machine_spend(m, 1))
             return m->status;

@@ -3,7 +3,12 @@
  * Loops and addresses that do not depend on the input leave nothing in the graph. An `if` on a
  * symbol runs both ways, and selects between what they wrote. A way that fails becomes a check. A
  * function that loops, returns or indexes on a symbol becomes a call to the interpreter. If a
- * template does, the circuit has no graph. */
+ * template does, the circuit has no graph.
+ *
+ * A graph does not follow what such a call, or any call within a way, leaves on the stack. So a
+ * module that does not clear its variables has no graph either, if it makes those calls. A function
+ * that returns a shorter array than its caller takes also copies from there, in every version. A
+ * tape may then have other values after the array's end, and still applies every check to them. */
 #ifndef PH_CIRCOM_WITNESS_RECORDER_H
 #define PH_CIRCOM_WITNESS_RECORDER_H
 
