@@ -9,6 +9,7 @@ endif()
 # Coverage of the arithmetic would only cost time.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/api/*.c ${src}/circom/*.c ${src}/base/json.c
+     ${src}/circom/witness/*.c
      ${src}/base/arguments.c ${src}/base/unicode.c
      ${src}/field/numeral.c ${src}/filecoin/common/base64.c ${src}/filecoin/common/json_tree.c
      ${src}/filecoin/common/params.c ${src}/filecoin/request_read.c ${src}/filecoin/porep/phase1_*.c ${src}/filecoin/common/points.c
@@ -22,7 +23,7 @@ add_test(NAME fuzz_seeds
 set_tests_properties(fuzz_seeds PROPERTIES LABELS fuzz FIXTURES_SETUP seeds ENVIRONMENT
   "PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 
-add_library(ph_fuzz_target STATIC target.c)
+add_library(ph_fuzz_target STATIC target.c generator.c)
 target_compile_definitions(ph_fuzz_target PRIVATE PH_SEEDS="${seeds}")
 target_link_libraries(ph_fuzz_target PUBLIC ph_test_headers)
 
@@ -47,6 +48,10 @@ ph_add_fuzzer(vk 2000)
 ph_add_fuzzer(proof 1200)
 ph_add_fuzzer(public 1000)
 ph_add_fuzzer(numeral 50000)
+ph_add_fuzzer(wasm 300)
+ph_add_fuzzer(tape 1000)
+ph_add_fuzzer(inputs 5000)
+ph_add_fuzzer(sym 10000)
 ph_add_fuzzer(phase1 2000)
 ph_add_fuzzer(post 5000)
 ph_add_fuzzer(snap 20000)

@@ -2,9 +2,12 @@
 
 import base64
 import json
+import os
 import shutil
 import struct
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from curves import CURVES
@@ -89,7 +92,38 @@ def grpc_seeds():
         yield "cuzk_config", str(k), text
 
 
+def recorded_tape(module, text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "input.json").write_bytes(text)
+        program = Path(os.environ["PROOFHOUSE_BIN"], "proofhouse")
+        subprocess.run(
+            [program, "wtns", "calculate", module, "input.json", "witness.wtns"],
+            cwd=folder,
+            env=dict(os.environ, XDG_CACHE_HOME=folder),
+            check=True,
+        )
+        (tape,) = Path(folder).rglob("*.tape")
+        return tape.read_bytes()
+
+
+def generator_seeds():
+    circuits = Path(__file__).resolve().parent.parent / "witness/circuits"
+    for name in ("branches", "branches-old", "limits", "stale_call"):
+        yield "wasm", name, (circuits / f"{name}.wasm").read_bytes()
+    plain = b'{"a": 12, "b": 8, "c": [4, 1]}'
+    yield "tape", "branches", recorded_tape(circuits / "branches.wasm", plain)
+    yield "inputs", "plain", plain
+    yield "inputs", "utf16", plain.decode().encode("utf-16")
+    yield "inputs", "spellings", b'{"c": [["0x1f"], [true]], "a": "-0b1", "b": %d}' % 7**99
+    yield "inputs", "bus", b'{"p": [[{"x": [], "q": {"y": [[]]}}]], "a": null}'
+    symbols = (circuits / "branches.sym").read_text()
+    yield "sym", "branches", symbols.encode()
+    yield "sym", "utf16", symbols.replace("\n", "\r\n").encode("utf-16")
+    yield "sym", "long", (symbols * 20).encode()
+
+
 def seeds():
+    yield from generator_seeds()
     yield from grpc_seeds()
     yield from farm_seeds()
     yield from filecoin_seeds()
