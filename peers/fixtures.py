@@ -45,6 +45,14 @@ PUBLISHED = {
         ),
     ),
 }
+ZK_EMAIL = (
+    "@zk-email/circuits@6.3.4",
+    "6ecae624c948bc15fae847442cea5dc1661d79f2ced8f742c841ebddc677145b",
+)
+
+# The package in peers/js of each version. Modules have two imports up to 2.0.6, and then four.
+CIRCOM_PACKAGES = {"2.0.6": "circom2-2.0", "2.1.6": "circom2-2.1", "2.2.3": "circom2"}
+NEWEST_CIRCOM = "2.2.3"
 
 
 def _cached(name: str, sources: list[Path], make: Callable[[Path], None]) -> Path:
@@ -64,34 +72,78 @@ def _cached(name: str, sources: list[Path], make: Callable[[Path], None]) -> Pat
     return folder
 
 
+def _unpacked(specifier: str, sha256: str, wanted: Callable[[str], bool]) -> Path:
+    """A folder with the wanted files of an npm package, under their paths in it."""
+
+    def make(folder: Path) -> None:
+        run("npm", "pack", "--silent", specifier, cwd=folder)
+        (archive,) = folder.glob("*.tgz")
+        if hashlib.sha256(archive.read_bytes()).hexdigest() != sha256:
+            raise RuntimeError(f"{specifier} does not have the expected checksum")
+        with tarfile.open(archive, "r|gz") as files:
+            for member in files:
+                name = member.name.removeprefix("package/")
+                content = files.extractfile(member) if wanted(name) else None
+                if content:
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(content.read())
+        archive.unlink()
+
+    return _cached(f"package-{sha256[:8]}", [], make)
+
+
+def published_package(name: str) -> Path:
+    """A folder with the files of that published key, and every .wasm of the same package."""
+    package = PUBLISHED[name]
+    return _unpacked(
+        package.specifier,
+        package.sha256,
+        lambda path: path in package.members or path.endswith(".wasm"),
+    )
+
+
 def published(name: str) -> Path:
     """A folder with key.zkey and vk.json as published, and witness.wtns for an input of ours."""
-    package = PUBLISHED[name]
     inputs = JS / f"inputs/{name}.json"
 
     def make(folder: Path) -> None:
-        run("npm", "pack", "--silent", package.specifier, cwd=folder)
-        (archive,) = folder.glob("*.tgz")
-        if hashlib.sha256(archive.read_bytes()).hexdigest() != package.sha256:
-            raise RuntimeError(f"{package.specifier} does not have the expected checksum")
-        with tarfile.open(archive) as files:
-            for member, target in zip(package.members, ("key.zkey", "circuit.wasm", "vk.json")):
-                content = files.extractfile(f"package/{member}")
-                assert content is not None
-                (folder / target).write_bytes(content.read())
-        archive.unlink()
+        for member, target in zip(PUBLISHED[name].members, ("key.zkey", "circuit.wasm", "vk.json")):
+            os.link(published_package(name) / member, folder / target)
         snarkjs("wtns", "calculate", folder / "circuit.wasm", inputs, folder / "witness.wtns")
 
     return _cached(name, [inputs], make)
 
 
-def _compile(folder: Path, source: Path, *options: str) -> None:
+def _compile(folder: Path, text: str, *options: str, version: str = NEWEST_CIRCOM) -> None:
     """The compiler runs in a sandbox that sees only the working folder."""
-    compiler = node_program("circom2")
-    shutil.copy(source, folder / "circuit.circom")
-    shutil.copytree(JS / "node_modules/circomlib/circuits", folder / "circomlib/circuits")
-    run(compiler, "circuit.circom", "--O2", *options, cwd=folder)
-    shutil.rmtree(folder / "circomlib")
+    node_program("snarkjs")
+    (folder / "circuit.circom").write_text(text)
+    libraries = {}
+    if 'include "' in text:
+        libraries["circomlib/circuits"] = JS / "node_modules/circomlib/circuits"
+    if 'include "zk-email/' in text:
+        libraries["zk-email"] = _unpacked(*ZK_EMAIL, lambda path: path.endswith(".circom"))
+        options = (*options, "-l", ".")
+    for name, library in libraries.items():
+        shutil.copytree(library, folder / name)
+    # Optimising the compiler's own WebAssembly takes longer than a small circuit does.
+    node = ("node",) if libraries else ("node", "--liftoff-only")
+    compiler = JS / "node_modules" / CIRCOM_PACKAGES[version] / "cli.js"
+    output = run(*node, compiler, "circuit.circom", *options, cwd=folder)[1]
+    if "Everything went okay" not in output:  # Old versions exit with 0 after a syntax error.
+        raise RuntimeError(f"circom {version} failed:\n{output}")
+    for name in libraries:
+        shutil.rmtree(folder / Path(name).parts[0])
+
+
+def module_of(text: str, curve: str = "bn128", version: str = NEWEST_CIRCOM) -> Path:
+    """The .wasm of a circuit's source. It is not simplified, so every signal is a wire."""
+
+    def make(folder: Path) -> None:
+        _compile(folder, text, "--O0", "--prime", curve, "--wasm", version=version)
+
+    name = f"module-{version}-{curve}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+    return _cached(name, [], make) / "circuit_js/circuit.wasm"
 
 
 def compiled(name: str, curve: str) -> Path:
@@ -100,7 +152,7 @@ def compiled(name: str, curve: str) -> Path:
     inputs = JS / f"inputs/{name}.json"
 
     def make(folder: Path) -> None:
-        _compile(folder, source, "--prime", curve, "--r1cs", "--wasm")
+        _compile(folder, source.read_text(), "--O2", "--prime", curve, "--r1cs", "--wasm")
         generator = folder / "circuit_js/circuit.wasm"
         snarkjs("wtns", "calculate", generator, inputs, folder / "witness.wtns")
 
@@ -112,7 +164,7 @@ def native_generator(name: str) -> Path:
     source = JS / f"circuits/{name}.circom"
 
     def make(folder: Path) -> None:
-        _compile(folder, source, "--c", "--no_asm")
+        _compile(folder, source.read_text(), "--O2", "--c", "--no_asm")
         run("make", "-j2", "CFLAGS=-std=c++11 -I.", cwd=folder / "circuit_cpp")
 
     return _cached(f"{name}-generator", [source], make) / "circuit_cpp"
