@@ -84,9 +84,14 @@ static bool refuel(ph_machine *m)
     return m->status == PH_OK;
 }
 
+PH_INLINE bool spend(ph_machine *m, uint64_t cost)
+{
+    return (m->fuel -= (int64_t)cost) >= 0 || refuel(m);
+}
+
 bool ph_machine_spend(ph_machine *machine, uint64_t cost)
 {
-    return (machine->fuel -= (int64_t)cost) >= 0 || refuel(machine);
+    return spend(machine, cost);
 }
 
 static ph_outcome fail(ph_machine *m, ph_failure_cause cause)
@@ -96,7 +101,8 @@ static ph_outcome fail(ph_machine *m, ph_failure_cause cause)
 }
 
 /* Adds the frame to the failure, as the calls unwind. `at` is the instruction that failed, or the
- * call that did. From circom 2.0.7, the code that follows a call names its line. */
+ * call that did. From circom 2.0.7, the code that follows a call names its line. It is not
+ * inlined, to keep the frames of the calls small. */
 static __attribute__((noinline)) void add_place(ph_machine *m, uint32_t function, ph_frame frame,
                                                 const ph_instruction *at)
 {
@@ -151,7 +157,7 @@ static void print_log(ph_machine *m, ph_opcode code, uint32_t address)
 static ph_outcome apply_slowly(ph_machine *m, ph_operator op, ph_element *result, ph_element *a,
                                ph_element *b)
 {
-    if (!ph_machine_spend(m, op == PH_POW ? FUEL / 64 : WIDE_OPERATOR_FUEL))
+    if (!spend(m, op == PH_POW ? FUEL / 64 : WIDE_OPERATOR_FUEL))
         return PH_STOPPED;
     const bool is_b_known = !m->recorder || !ph_is_symbol(b);
     if ((op == PH_QUOTIENT || op == PH_REMAINDER) && is_b_known && !ph_is_true(b))
@@ -355,7 +361,7 @@ static inline __attribute__((always_inline)) ph_outcome execute(ph_machine *m, p
         }
         /* A jump is taken. One that goes back pays for the loop's instructions. */
         const ph_instruction *target = frame.code->start + at->constants[0];
-        if (target <= at && !ph_machine_spend(m, (uint64_t)(at - target) + 1))
+        if (target <= at && !spend(m, (uint64_t)(at - target) + 1))
             STOP(PH_STOPPED);
         at = target;
         goto dispatch;
@@ -400,7 +406,7 @@ ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uin
     ph_code *code = (ph_code *)m->functions.data + function;
     if (!code->start && (m->status = translate(m, code, function)) != PH_OK)
         return PH_STOPPED;
-    if (!ph_machine_spend(m, code->length))
+    if (!spend(m, code->length))
         return PH_STOPPED;
     if (m->depth == 0)
         m->stack_start = (uintptr_t)__builtin_frame_address(0);
