@@ -86,7 +86,8 @@ ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *r
     if (kind == PH_FILE_WTNS && found.kind == PH_FILE_JSON)
         advice = ". `proofhouse wtns calculate` makes one from a circuit's input.";
     else if (kind == PH_FILE_JSON && found.kind == PH_FILE_ZKEY)
-        advice = ". `proofhouse export-vk` makes its verification key.";
+        advice = ". Are the arguments in the right order? If a verification key is wanted, "
+                 "`proofhouse export-vk` makes it.";
     else if (found.kind <= PH_FILE_JSON)
         advice = ". Are the arguments in the right order?";
     return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", input->name,

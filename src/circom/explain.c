@@ -37,7 +37,8 @@ static ph_status keep_row(void *context, uint64_t row, const ph_terms sides[3], 
 }
 
 /* The circuit's labels give each wire's signal too, which shows whether the .sym belongs to it. */
-static ph_status take_name(term *own, const ph_r1cs *r1cs, const ph_symbol *symbol, ph_error *error)
+static ph_status take_name(term *own, const ph_r1cs *r1cs, const ph_signal_name *symbol,
+                           ph_error *error)
 {
     const ph_section *labels = &r1cs->labels;
     uint64_t label = symbol->signal;
@@ -52,7 +53,7 @@ static ph_status take_name(term *own, const ph_r1cs *r1cs, const ph_symbol *symb
     return PH_OK;
 }
 
-static ph_status note_symbol(void *user, const ph_symbol *symbol, ph_error *error)
+static ph_status note_symbol(void *user, const ph_signal_name *symbol, ph_error *error)
 {
     constraint *c = user;
     for (size_t side = 0; side < 3; side++) {

@@ -41,7 +41,7 @@ static void save(FILE *file, ph_status status, ph_buffer *wires)
     memset(wires->data, 0, wires->size);
 }
 
-static void compute(ph_wasm_generator *g, const ph_tape *tape, const char *path)
+static void compute(ph_wasm_generator *g, const ph_witness_tape *tape, const char *path)
 {
     ph_input json;
     ph_buffer wires, inputs;
@@ -66,7 +66,7 @@ int main(int argc, char **argv)
     ph_backend_choice backends;
     ph_input wasm;
     ph_wasm_generator generator;
-    ph_tape tape;
+    ph_witness_tape tape;
     must(argc > 2 ? ph_backend_select(&backends, "auto", &job.error) : PH_BAD_ARGUMENT);
     must(ph_input_open(&wasm, argv[1], &job.error));
     must(ph_generator_open(&generator, &wasm, &backends, TIMEOUT, &job.error));

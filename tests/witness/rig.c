@@ -64,7 +64,7 @@ ph_status rig_run(rig *r, way how, const char *json)
             ph_read_inputs(&values, &input, &g.module, NULL, g.settings.field, &r->job.error));
         status = ph_tape_run(r->wires, &g.tape, &g.module, values.data, g.settings, &r->job);
     } else {
-        g.tape = (ph_tape){0};
+        g.tape = (ph_witness_tape){0};
         status = ph_generate(r->wires, &g, &input, NULL, &r->job);
     }
     ph_buffer_free(&values);

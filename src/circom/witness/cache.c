@@ -25,7 +25,7 @@ typedef struct {
     uint8_t checksum[32]; /* BLAKE2b, of all the rest of the file. */
 } header;
 
-static void find_checksum(uint8_t checksum[32], const header *start, const ph_tape *tape)
+static void find_checksum(uint8_t checksum[32], const header *start, const ph_witness_tape *tape)
 {
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, sizeof start->checksum);
@@ -42,10 +42,10 @@ static bool read_part(ph_buffer *part, const ph_input *file, uint64_t offset, ui
                          ph_input_read(file, part->data, offset, size, &ignored) == PH_OK);
 }
 
-bool ph_tape_read(ph_tape *tape, const ph_input *file, const ph_module *module,
+bool ph_tape_read(ph_witness_tape *tape, const ph_input *file, const ph_module *module,
                   const ph_module_hash *hash, uint64_t most_bytes)
 {
-    *tape = (ph_tape){0};
+    *tape = (ph_witness_tape){0};
     header start;
     ph_error ignored;
     if (file->size > ph_min(most_bytes, PH_LARGEST_TAPE_CACHE) || file->size < sizeof start ||
@@ -70,7 +70,7 @@ bool ph_tape_read(ph_tape *tape, const ph_input *file, const ph_module *module,
 }
 
 /* Only a regular file is opened, because a pipe would block. Its time of change records its use. */
-static bool load(ph_tape *tape, const char *path, const ph_module *module,
+static bool load(ph_witness_tape *tape, const char *path, const ph_module *module,
                  const ph_module_hash *hash, uint64_t most_bytes)
 {
     struct stat about;
@@ -86,7 +86,7 @@ static bool load(ph_tape *tape, const char *path, const ph_module *module,
     return is_loaded;
 }
 
-static ph_status store(ph_output *output, const ph_tape *tape, const ph_module_hash *hash,
+static ph_status store(ph_output *output, const ph_witness_tape *tape, const ph_module_hash *hash,
                        ph_error *error)
 {
     header start = {.module = *hash,
@@ -169,10 +169,10 @@ static bool is_larger_than(const char *path, uint64_t bytes)
            (uint64_t)about.st_size <= PH_LARGEST_TAPE_CACHE;
 }
 
-ph_status ph_find_cached_tape(ph_tape *tape, const char *folder, const ph_module *module,
+ph_status ph_find_cached_tape(ph_witness_tape *tape, const char *folder, const ph_module *module,
                               ph_run_settings settings, uint64_t most_bytes, ph_job *job)
 {
-    *tape = (ph_tape){0};
+    *tape = (ph_witness_tape){0};
     const ph_module_hash hash = ph_hash_module(module);
     char path[PATH_MAX];
     ph_output output;

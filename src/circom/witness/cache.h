@@ -11,11 +11,11 @@
 /* Loads the module's tape, or else records and stores it. It leaves the tape empty if the circuit
  * can have none, if that needs more than `most_bytes`, or if it could not be stored. It fails only
  * if the job is cancelled. */
-ph_status ph_find_cached_tape(ph_tape *tape, const char *folder, const ph_module *module,
+ph_status ph_find_cached_tape(ph_witness_tape *tape, const char *folder, const ph_module *module,
                               ph_run_settings settings, uint64_t most_bytes, ph_job *job);
 
 /* Returns whether the file holds a whole and valid tape for the module. */
-bool ph_tape_read(ph_tape *tape, const ph_input *file, const ph_module *module,
+bool ph_tape_read(ph_witness_tape *tape, const ph_input *file, const ph_module *module,
                   const ph_module_hash *hash, uint64_t most_bytes);
 
 #endif

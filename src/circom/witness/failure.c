@@ -25,7 +25,7 @@ typedef struct {
 } component_search;
 
 /* A signal's name has one part for each component above it, and then its own. */
-static ph_status note_component(void *user, const ph_symbol *symbol, ph_error *error)
+static ph_status note_component(void *user, const ph_signal_name *symbol, ph_error *error)
 {
     component_search *search = user;
     if (symbol->signal == search->failure->first_signal && !search->path.text[0]) {

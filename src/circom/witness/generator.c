@@ -43,7 +43,7 @@ uint64_t ph_generating_bytes(const ph_wasm_generator *generator, uint64_t json_b
 }
 
 /* An index that is out of range can leave any bytes in a signal. */
-static ph_outcome read_wires(ph_scalar *wires, ph_machine *machine)
+static ph_run_outcome read_wires(ph_scalar *wires, ph_machine *machine)
 {
     const ph_scalar_field *field = machine->settings.field;
     for (size_t i = 0; i < machine->module->wire_count; i++) {
@@ -62,7 +62,7 @@ static ph_status interpret(ph_scalar *wires, const ph_wasm_generator *g, const p
     ph_machine machine;
     PH_TRY(ph_machine_create(&machine, &g->module, g->settings,
                              ph_watchdog_start(g->module.name, g->settings.timeout, job)));
-    ph_outcome outcome = ph_machine_run(&machine, inputs);
+    ph_run_outcome outcome = ph_machine_run(&machine, inputs);
     if (outcome == PH_RETURNED)
         outcome = read_wires(wires, &machine);
     ph_machine_destroy(&machine);

@@ -12,7 +12,7 @@
 /* Threads may share one, once it has its tape. */
 typedef struct {
     ph_module module;
-    ph_tape tape;
+    ph_witness_tape tape;
     /* An owner may change `timeout` and `log`. With a log, the tape is not used. */
     ph_run_settings settings;
 } ph_wasm_generator;

@@ -20,7 +20,7 @@ uint64_t ph_graph_fixed_bytes(void)
            ph_buffer_footprint(sizeof(ph_element) * PH_MOST_CONSTANTS);
 }
 
-static ph_status allocate(ph_graph *graph, uint32_t most_nodes, ph_error *error)
+static ph_status allocate(ph_witness_graph *graph, uint32_t most_nodes, ph_error *error)
 {
     PH_TRY(ph_buffer_create(&graph->nodes, most_nodes, sizeof(ph_graph_node), error));
     PH_TRY(ph_buffer_create(&graph->recent, 1 << RECENT_BITS, sizeof(uint32_t), error));
@@ -29,10 +29,10 @@ static ph_status allocate(ph_graph *graph, uint32_t most_nodes, ph_error *error)
                             error);
 }
 
-ph_status ph_graph_create(ph_graph *graph, const ph_scalar_field *field, uint32_t most_nodes,
-                          ph_error *error)
+ph_status ph_graph_create(ph_witness_graph *graph, const ph_scalar_field *field,
+                          uint32_t most_nodes, ph_error *error)
 {
-    *graph = (ph_graph){.field = field};
+    *graph = (ph_witness_graph){.field = field};
     const ph_status status = allocate(graph, (uint32_t)ph_max(most_nodes, 1), error);
     if (status == PH_OK)
         ph_graph_node_of(graph, &(ph_element){0}); /* So index 0 is always a node with a value. */
@@ -41,7 +41,7 @@ ph_status ph_graph_create(ph_graph *graph, const ph_scalar_field *field, uint32_
     return status;
 }
 
-void ph_graph_destroy(ph_graph *graph)
+void ph_graph_destroy(ph_witness_graph *graph)
 {
     ph_buffer_free(&graph->nodes);
     ph_buffer_free(&graph->recent);
@@ -49,12 +49,12 @@ void ph_graph_destroy(ph_graph *graph)
     ph_buffer_free(&graph->constant_table);
 }
 
-static ph_graph_node *node_at(const ph_graph *graph, uint32_t index)
+static ph_graph_node *node_at(const ph_witness_graph *graph, uint32_t index)
 {
     return (ph_graph_node *)graph->nodes.data + index;
 }
 
-uint32_t ph_graph_add(ph_graph *graph, unsigned kind, uint32_t a, uint32_t b)
+uint32_t ph_graph_add(ph_witness_graph *graph, unsigned kind, uint32_t a, uint32_t b)
 {
     const uint32_t mask = (1U << 28) - 1;
     if (graph->node_count == graph->nodes.size / sizeof(ph_graph_node) || b > mask) {
@@ -67,7 +67,7 @@ uint32_t ph_graph_add(ph_graph *graph, unsigned kind, uint32_t a, uint32_t b)
 
 /* The recorder may drop its latest nodes, so an index from the table is checked before it is used.
  */
-static uint32_t find_or_add(ph_graph *graph, unsigned kind, uint32_t a, uint32_t b)
+static uint32_t find_or_add(ph_witness_graph *graph, unsigned kind, uint32_t a, uint32_t b)
 {
     uint32_t *recent = (uint32_t *)graph->recent.data +
                        hash((uint64_t)b << 36 | (uint64_t)a << 8 | kind, RECENT_BITS);
@@ -78,7 +78,7 @@ static uint32_t find_or_add(ph_graph *graph, unsigned kind, uint32_t a, uint32_t
 }
 
 /* A constant always has its Montgomery form, and is also small if it can be. */
-static uint32_t index_constant(ph_graph *graph, ph_element *value)
+static uint32_t index_constant(ph_witness_graph *graph, ph_element *value)
 {
     const ph_mont_scalar form = ph_element_montgomery(graph->field, value);
     uint32_t *table = graph->constant_table.data;
@@ -106,7 +106,7 @@ static uint32_t index_constant(ph_graph *graph, ph_element *value)
 }
 
 /* A damaged module can write a symbol that names nothing. */
-uint32_t ph_graph_node_of(ph_graph *graph, ph_element *value)
+uint32_t ph_graph_node_of(ph_witness_graph *graph, ph_element *value)
 {
     if (!ph_is_symbol(value))
         return find_or_add(graph, PH_NODE_CONSTANT, 0, index_constant(graph, value));
@@ -120,7 +120,7 @@ static bool is_constant(const ph_element *value, int64_t small)
 }
 
 /* The value of a node that is a small constant, or else -1. */
-static int64_t small_constant(const ph_graph *graph, uint32_t index)
+static int64_t small_constant(const ph_witness_graph *graph, uint32_t index)
 {
     const ph_graph_node *node = node_at(graph, index);
     const ph_element *constants = graph->constants.data;
@@ -130,7 +130,7 @@ static int64_t small_constant(const ph_graph *graph, uint32_t index)
 }
 
 /* Whether the product is x * (x - 1) for a bit x, as in the constraint that makes it one. */
-static bool is_bit_constraint(const ph_graph *graph, uint32_t x, uint32_t other)
+static bool is_bit_constraint(const ph_witness_graph *graph, uint32_t x, uint32_t other)
 {
     const ph_graph_node *difference = node_at(graph, other);
     return node_at(graph, x)->kind == PH_NODE_BIT && difference->kind == PH_SUB &&
@@ -163,7 +163,7 @@ static const ph_element *find_identity(ph_operator op, const ph_element *a, cons
     }
 }
 
-static ph_element symbol_for(ph_graph *graph, ph_operator op, uint32_t a, uint32_t b)
+static ph_element symbol_for(ph_witness_graph *graph, ph_operator op, uint32_t a, uint32_t b)
 {
     if (op == PH_MUL && (is_bit_constraint(graph, a, b) || is_bit_constraint(graph, b, a)))
         return (ph_element){0};
@@ -178,7 +178,7 @@ static ph_element symbol_for(ph_graph *graph, ph_operator op, uint32_t a, uint32
     return ph_symbol_of(find_or_add(graph, op, swaps ? b : a, swaps ? a : b));
 }
 
-void ph_graph_apply(ph_graph *graph, ph_operator op, ph_element *result, ph_element *a,
+void ph_graph_apply(ph_witness_graph *graph, ph_operator op, ph_element *result, ph_element *a,
                     ph_element *b)
 {
     if (!ph_is_symbol(a) && !ph_is_symbol(b)) {
@@ -200,7 +200,7 @@ void ph_graph_apply(ph_graph *graph, ph_operator op, ph_element *result, ph_elem
     *result = symbol_for(graph, op, first, ph_graph_node_of(graph, b));
 }
 
-void ph_graph_check(ph_graph *graph, ph_element *value)
+void ph_graph_check(ph_witness_graph *graph, ph_element *value)
 {
     if (!ph_is_symbol(value) && ph_is_true(value))
         return;

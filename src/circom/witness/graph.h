@@ -27,7 +27,7 @@ typedef enum {
     PH_NODE_ARGUMENT,    /* The node a: first the results' old values, and then the arguments. */
     PH_NODE_CALL,        /* Interprets function b, if the node a is true. */
     PH_NODE_KIND_COUNT,
-} ph_node_kind;
+} ph_graph_node_kind;
 
 typedef struct {
     uint64_t kind : 8;
@@ -61,14 +61,14 @@ typedef struct {
     ph_buffer constant_table; /* A constant's index plus one, at or after its hash. */
     /* Once a limit is reached, the functions below give wrong symbols, and the graph is useless. */
     bool is_full;
-} ph_graph;
+} ph_witness_graph;
 
 /* The memory of a graph, beside its nodes. */
 uint64_t ph_graph_fixed_bytes(void);
 
-ph_status ph_graph_create(ph_graph *graph, const ph_scalar_field *field, uint32_t most_nodes,
-                          ph_error *error);
-void ph_graph_destroy(ph_graph *graph);
+ph_status ph_graph_create(ph_witness_graph *graph, const ph_scalar_field *field,
+                          uint32_t most_nodes, ph_error *error);
+void ph_graph_destroy(ph_witness_graph *graph);
 
 #define PH_SYMBOL (UINT64_MAX << 32)
 
@@ -83,16 +83,16 @@ static inline ph_element ph_symbol_of(uint32_t node)
 }
 
 /* Adds a node as it is, and gives its index. */
-uint32_t ph_graph_add(ph_graph *graph, unsigned kind, uint32_t a, uint32_t b);
+uint32_t ph_graph_add(ph_witness_graph *graph, unsigned kind, uint32_t a, uint32_t b);
 
 /* The node of a symbol, or of a constant with this value. */
-uint32_t ph_graph_node_of(ph_graph *graph, ph_element *value);
+uint32_t ph_graph_node_of(ph_witness_graph *graph, ph_element *value);
 
 /* As ph_apply, but the operands and the result may be symbols. */
-void ph_graph_apply(ph_graph *graph, ph_operator op, ph_element *result, ph_element *a,
+void ph_graph_apply(ph_witness_graph *graph, ph_operator op, ph_element *result, ph_element *a,
                     ph_element *b);
 
 /* Makes the tape fail unless the value is true. */
-void ph_graph_check(ph_graph *graph, ph_element *value);
+void ph_graph_check(ph_witness_graph *graph, ph_element *value);
 
 #endif

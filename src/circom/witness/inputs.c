@@ -220,7 +220,7 @@ typedef struct {
 } missing_list;
 
 /* An array is named once, without its indices. */
-static ph_status note_if_missing(void *user, const ph_symbol *symbol, ph_error *error)
+static ph_status note_if_missing(void *user, const ph_signal_name *symbol, ph_error *error)
 {
     missing_list *list = user;
     const ph_module *module = list->r->module;

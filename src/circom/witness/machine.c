@@ -94,7 +94,7 @@ bool ph_machine_spend(ph_machine *machine, uint64_t cost)
     return spend(machine, cost);
 }
 
-static ph_outcome fail(ph_machine *m, ph_failure_cause cause)
+static ph_run_outcome fail(ph_machine *m, ph_failure_cause cause)
 {
     m->failure = (ph_failure){.cause = cause};
     return PH_FAILED;
@@ -154,8 +154,8 @@ static void print_log(ph_machine *m, ph_opcode code, uint32_t address)
 }
 
 /* For the operators that ph_apply_if_small leaves. Returns PH_RETURNED if it succeeds. */
-static ph_outcome apply_slowly(ph_machine *m, ph_operator op, ph_element *result, ph_element *a,
-                               ph_element *b)
+static ph_run_outcome apply_slowly(ph_machine *m, ph_operator op, ph_element *result, ph_element *a,
+                                   ph_element *b)
 {
     if (!spend(m, op == PH_POW ? FUEL / 64 : WIDE_OPERATOR_FUEL))
         return PH_STOPPED;
@@ -169,8 +169,8 @@ static ph_outcome apply_slowly(ph_machine *m, ph_operator op, ph_element *result
     return PH_RETURNED;
 }
 
-static ph_outcome compare_arrays(ph_machine *m, ph_element *result, uint32_t left, uint32_t right,
-                                 uint32_t count)
+static ph_run_outcome compare_arrays(ph_machine *m, ph_element *result, uint32_t left,
+                                     uint32_t right, uint32_t count)
 {
     ph_element *a = ph_machine_elements(m, left, count), *b = ph_machine_elements(m, right, count);
     if (!a || !b)
@@ -198,7 +198,7 @@ static ph_outcome compare_arrays(ph_machine *m, ph_element *result, uint32_t lef
 
 #define STOP_UNLESS_RETURNED(call)                                                                 \
     do {                                                                                           \
-        const ph_outcome outcome = (call);                                                         \
+        const ph_run_outcome outcome = (call);                                                     \
         if (outcome != PH_RETURNED)                                                                \
             STOP(outcome);                                                                         \
     } while (0)
@@ -230,10 +230,10 @@ static ph_outcome compare_arrays(ph_machine *m, ph_element *result, uint32_t lef
 /* Runs from `*position`, and leaves there the instruction at which it stopped. It is compiled
  * twice, so that a direct run pays nothing for recording. */
 // NOLINTNEXTLINE(readability-function-size): one switch keeps the loop's state in registers.
-static inline __attribute__((always_inline)) ph_outcome execute(ph_machine *m, ph_frame frame,
-                                                                const ph_instruction **position,
-                                                                const ph_instruction *join,
-                                                                bool is_recording)
+static inline __attribute__((always_inline)) ph_run_outcome execute(ph_machine *m, ph_frame frame,
+                                                                    const ph_instruction **position,
+                                                                    const ph_instruction *join,
+                                                                    bool is_recording)
 {
     uint32_t *registers = frame.registers;
     uint8_t *memory = m->memory.data;
@@ -368,13 +368,14 @@ static inline __attribute__((always_inline)) ph_outcome execute(ph_machine *m, p
     }
 }
 
-static ph_outcome execute_directly(ph_machine *m, ph_frame frame, const ph_instruction **position)
+static ph_run_outcome execute_directly(ph_machine *m, ph_frame frame,
+                                       const ph_instruction **position)
 {
     return execute(m, frame, position, NULL, false);
 }
 
-static ph_outcome execute_recording(ph_machine *m, ph_frame frame, const ph_instruction **position,
-                                    const ph_instruction *join)
+static ph_run_outcome execute_recording(ph_machine *m, ph_frame frame,
+                                        const ph_instruction **position, const ph_instruction *join)
 {
     return execute(m, frame, position, join, true);
 }
@@ -384,8 +385,8 @@ PH_INLINE bool is_stack_full(const ph_machine *m)
     return (uintptr_t)__builtin_frame_address(0) + PH_MOST_STACK_BYTES < m->stack_start;
 }
 
-ph_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,
-                             const ph_instruction *join)
+ph_run_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,
+                                 const ph_instruction *join)
 {
     return is_stack_full(machine) ? PH_UNRECORDABLE
                                   : execute_recording(machine, frame, &start, join);
@@ -401,7 +402,7 @@ static ph_status translate(ph_machine *m, ph_code *code, uint32_t function)
     return PH_OK;
 }
 
-ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uint32_t second)
+ph_run_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uint32_t second)
 {
     ph_code *code = (ph_code *)m->functions.data + function;
     if (!code->start && (m->status = translate(m, code, function)) != PH_OK)
@@ -421,7 +422,7 @@ ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uin
     m->depth++;
     m->register_count += code->registers;
     const ph_instruction *at = code->start;
-    const ph_outcome outcome =
+    const ph_run_outcome outcome =
         m->recorder ? execute_recording(m, frame, &at, NULL) : execute_directly(m, frame, &at);
     m->register_count -= code->registers;
     m->depth--;
@@ -433,10 +434,10 @@ ph_outcome ph_machine_call(ph_machine *m, uint32_t function, uint32_t first, uin
 // NOLINTEND(misc-no-recursion)
 
 /* `init` creates the main component, and runs it if it has no inputs. */
-ph_outcome ph_machine_run(ph_machine *m, const ph_element *inputs)
+ph_run_outcome ph_machine_run(ph_machine *m, const ph_element *inputs)
 {
     const ph_module *module = m->module;
-    const ph_outcome outcome = ph_machine_call(m, module->init, 0, 0);
+    const ph_run_outcome outcome = ph_machine_call(m, module->init, 0, 0);
     if (outcome != PH_RETURNED || module->input_count == 0)
         return outcome;
     memcpy(ph_machine_elements(m, module->signals, 0) + module->first_input, inputs,

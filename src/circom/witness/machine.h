@@ -21,7 +21,7 @@ typedef enum {
     /* These two happen only while recording. */
     PH_JOINED,       /* One way of a branch has reached the place where both join. */
     PH_UNRECORDABLE, /* What happens next depends on the input in a way that a tape cannot hold. */
-} ph_outcome;
+} ph_run_outcome;
 
 typedef enum {
     PH_ASSERTION_FAILED,
@@ -98,18 +98,19 @@ ph_status ph_machine_create(ph_machine *machine, const ph_module *module, ph_run
 void ph_machine_destroy(ph_machine *machine);
 
 /* Runs the whole circuit, on the module's `input_count` values. */
-ph_outcome ph_machine_run(ph_machine *machine, const ph_element *inputs);
+ph_run_outcome ph_machine_run(ph_machine *machine, const ph_element *inputs);
 
 /* Calls one of the circuit's own functions, whose index is in range. */
-ph_outcome ph_machine_call(ph_machine *machine, uint32_t function, uint32_t first, uint32_t second);
+ph_run_outcome ph_machine_call(ph_machine *machine, uint32_t function, uint32_t first,
+                               uint32_t second);
 
 /* Counts work that is about as slow as `cost` instructions, and polls if that is due. Returns false
  * if the machine must stop. */
 bool ph_machine_spend(ph_machine *machine, uint64_t cost);
 
 /* For the recorder. Runs part of a function, until it reaches `join`. */
-ph_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,
-                             const ph_instruction *join);
+ph_run_outcome ph_machine_resume(ph_machine *machine, ph_frame frame, const ph_instruction *start,
+                                 const ph_instruction *join);
 
 /* The first of `count` elements, or null if they are not all in memory. */
 static inline ph_element *ph_machine_elements(const ph_machine *machine, uint64_t address,

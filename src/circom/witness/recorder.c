@@ -22,7 +22,7 @@ typedef struct {
 
 struct ph_recorder {
     ph_machine *machine;
-    ph_graph *graph;
+    ph_witness_graph *graph;
     ph_buffer functions;
     ph_buffer changes;
     size_t change_count;
@@ -136,15 +136,15 @@ void ph_record_operator(ph_recorder *r, ph_operator op, ph_element *result, ph_e
     ph_graph_apply(r->graph, op, result, a, b);
 }
 
-static ph_outcome run_way(ph_recorder *r, ph_frame frame, ph_element condition,
-                          const ph_instruction *start, const ph_instruction *join)
+static ph_run_outcome run_way(ph_recorder *r, ph_frame frame, ph_element condition,
+                              const ph_instruction *start, const ph_instruction *join)
 {
     const ph_element guard = r->guard;
     const uint32_t outer_stack = r->branch_stack, stack = ph_stack_pointer(r->machine);
     r->guard = r->branches > 0 ? combine(r, PH_AND, guard, condition) : condition;
     r->branch_stack = stack;
     r->branches++;
-    const ph_outcome outcome = ph_machine_resume(r->machine, frame, start, join);
+    const ph_run_outcome outcome = ph_machine_resume(r->machine, frame, start, join);
     r->branches--;
     r->branch_stack = outer_stack;
     r->guard = guard;
@@ -163,7 +163,7 @@ static bool are_same(ph_recorder *r, const ph_element *a, const ph_element *b)
 
 /* Way 0 is for a true condition. Both ways must leave the same integers, such as a component's
  * count of missing inputs. */
-static ph_outcome merge(ph_recorder *r, ph_element condition, size_t first)
+static ph_run_outcome merge(ph_recorder *r, ph_element condition, size_t first)
 {
     for (const change *own = change_at(r, first); own < change_at(r, r->change_count); own++) {
         if (own->size < sizeof(ph_element)) {
@@ -179,8 +179,8 @@ static ph_outcome merge(ph_recorder *r, ph_element condition, size_t first)
     return PH_RETURNED;
 }
 
-ph_outcome ph_record_branch(ph_recorder *r, ph_frame frame, const ph_instruction **position,
-                            const ph_element *tested)
+ph_run_outcome ph_record_branch(ph_recorder *r, ph_frame frame, const ph_instruction **position,
+                                const ph_element *tested)
 {
     const ph_instruction *jump = *position;
     const ph_instruction *target = frame.code->start + jump->constants[0],
@@ -198,7 +198,7 @@ ph_outcome ph_record_branch(ph_recorder *r, ph_frame frame, const ph_instruction
                      jumps = jumps_if_true ? value : negation(r, value);
 
     const size_t first = r->change_count;
-    ph_outcome outcome = run_way(r, frame, stays, jump + 1, join);
+    ph_run_outcome outcome = run_way(r, frame, stays, jump + 1, join);
     if (outcome != PH_JOINED && outcome != PH_FAILED)
         return outcome;
     const size_t middle = r->change_count;
@@ -263,7 +263,7 @@ static void add_arguments(ph_recorder *r, uint32_t address, uint32_t count)
 
 static void add_call(ph_recorder *r, const call *own)
 {
-    ph_graph *graph = r->graph;
+    ph_witness_graph *graph = r->graph;
     r->has_lost_stack = true;
     ph_graph_add(graph, PH_NODE_BEGIN_CALL, 0, own->result_count);
     add_arguments(r, own->results, own->result_count);
@@ -284,7 +284,7 @@ static void remember_all(ph_recorder *r, uint32_t address, uint32_t count)
 }
 
 /* With PH_UNRECORDABLE, the memory that matters and the graph are as they were before. */
-static ph_outcome try_recording(ph_recorder *r, const call *own)
+static ph_run_outcome try_recording(ph_recorder *r, const call *own)
 {
     const size_t first = r->change_count;
     const uint32_t node_count = r->graph->node_count;
@@ -292,7 +292,7 @@ static ph_outcome try_recording(ph_recorder *r, const call *own)
         return PH_UNRECORDABLE;
     remember_all(r, own->results, own->result_count);
     remember_all(r, own->arguments, own->argument_count);
-    const ph_outcome outcome =
+    const ph_run_outcome outcome =
         ph_machine_call(r->machine, own->function, own->results, own->result_count);
     if (outcome == PH_UNRECORDABLE) {
         undo(r, first, r->change_count);
@@ -305,14 +305,14 @@ static ph_outcome try_recording(ph_recorder *r, const call *own)
 }
 
 /* A recursive function is interpreted from its outermost call. */
-static ph_outcome record_function(ph_recorder *r, const call *own)
+static ph_run_outcome record_function(ph_recorder *r, const call *own)
 {
     function_state *state = (function_state *)r->functions.data + own->function;
     if (!ph_machine_spend(r->machine, own->result_count))
         return PH_STOPPED;
     if (!state->is_interpreted) {
         state->running++;
-        const ph_outcome outcome = try_recording(r, own);
+        const ph_run_outcome outcome = try_recording(r, own);
         state->running--;
         if (outcome != PH_UNRECORDABLE || state->running > 0)
             return outcome;
@@ -323,7 +323,7 @@ static ph_outcome record_function(ph_recorder *r, const call *own)
 }
 
 /* Only a function has two parameters. A template has one. */
-ph_outcome ph_record_call(ph_recorder *r, uint32_t function, uint32_t first, uint32_t second)
+ph_run_outcome ph_record_call(ph_recorder *r, uint32_t function, uint32_t first, uint32_t second)
 {
     ph_machine *m = r->machine;
     const uint32_t stack = ph_stack_pointer(m);
@@ -337,7 +337,7 @@ ph_outcome ph_record_call(ph_recorder *r, uint32_t function, uint32_t first, uin
         ph_wasm_function_at(&m->module->wasm, function)->parameters == 2 && arguments &&
         has_symbol(arguments, own.argument_count) && ph_machine_elements(m, first, second);
     r->highest_write = 0;
-    const ph_outcome outcome =
+    const ph_run_outcome outcome =
         depends_on_input ? record_function(r, &own) : ph_machine_call(m, function, first, second);
     r->highest_write = 0;
     return outcome;
@@ -354,7 +354,7 @@ static ph_status run(ph_recorder *r, ph_buffer *inputs, uint32_t *wires)
     PH_TRY(ph_buffer_create(inputs, module->input_count, sizeof(ph_element), error));
     for (uint32_t i = 0; i < module->input_count; i++)
         ((ph_element *)inputs->data)[i] = ph_symbol_of(ph_graph_add(r->graph, PH_NODE_INPUT, 0, i));
-    const ph_outcome outcome = ph_machine_run(m, inputs->data);
+    const ph_run_outcome outcome = ph_machine_run(m, inputs->data);
     if (outcome == PH_STOPPED)
         return m->status;
     if (may_be_wrong(r))
@@ -367,7 +367,7 @@ static ph_status run(ph_recorder *r, ph_buffer *inputs, uint32_t *wires)
     return r->graph->is_full ? PH_OVER_BUDGET : outcome == PH_RETURNED ? PH_OK : PH_INVALID;
 }
 
-ph_status ph_record(ph_graph *graph, uint32_t *wires, ph_machine *machine)
+ph_status ph_record(ph_witness_graph *graph, uint32_t *wires, ph_machine *machine)
 {
     ph_recorder recorder = {.machine = machine, .graph = graph, .guard = {.header = 1}};
     ph_buffer inputs = {0};

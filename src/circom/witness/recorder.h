@@ -20,7 +20,7 @@ uint64_t ph_recorder_bytes(const ph_module *module);
 
 /* Sets `wires` to each wire's node. It gives PH_INVALID if the circuit has no graph, and
  * PH_OVER_BUDGET if the graph is too large, both with no message. */
-ph_status ph_record(ph_graph *graph, uint32_t *wires, ph_machine *machine);
+ph_status ph_record(ph_witness_graph *graph, uint32_t *wires, ph_machine *machine);
 
 /* The machine calls the rest. */
 
@@ -34,11 +34,11 @@ void ph_record_operator(ph_recorder *recorder, ph_operator op, ph_element *resul
                         ph_element *b);
 
 /* `*position` is a jump on a symbol. With PH_RETURNED, it becomes the next instruction to run. */
-ph_outcome ph_record_branch(ph_recorder *recorder, ph_frame frame, const ph_instruction **position,
-                            const ph_element *tested);
+ph_run_outcome ph_record_branch(ph_recorder *recorder, ph_frame frame,
+                                const ph_instruction **position, const ph_element *tested);
 
 /* Takes the place of ph_machine_call. */
-ph_outcome ph_record_call(ph_recorder *recorder, uint32_t function, uint32_t first,
-                          uint32_t second);
+ph_run_outcome ph_record_call(ph_recorder *recorder, uint32_t function, uint32_t first,
+                              uint32_t second);
 
 #endif

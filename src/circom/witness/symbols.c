@@ -7,7 +7,7 @@
 
 enum { CHUNK_BYTES = 4 * PH_LONGEST_SYMBOL_LINE };
 
-static bool parse_line(ph_symbol *symbol, char *line)
+static bool parse_line(ph_signal_name *symbol, char *line)
 {
     long long numbers[3];
     for (size_t i = 0; i < PH_LENGTH(numbers); i++) {
@@ -17,17 +17,19 @@ static bool parse_line(ph_symbol *symbol, char *line)
             return false;
         line = end + 1;
     }
-    *symbol = (ph_symbol){(uint64_t)numbers[0], numbers[1], line};
+    *symbol = (ph_signal_name){(uint64_t)numbers[0], numbers[1], line};
     return *line != '\0';
 }
 
 static ph_status visit_line(char *line, uint64_t number, ph_symbol_visitor *visitor, void *user,
                             ph_error *error)
 {
-    line[strcspn(line, "\r")] = '\0';
-    if (line[strspn(line, " \t")] == '\0')
+    size_t length = strlen(line);
+    while (length > 0 && strchr(" \t\r", line[length - 1]))
+        line[--length] = '\0';
+    if (length == 0)
         return PH_OK;
-    ph_symbol symbol;
+    ph_signal_name symbol;
     if (!parse_line(&symbol, line))
         return ph_fail(error, PH_BAD_INPUT, "line %s is not three numbers and a signal's name",
                        PH_COUNT(number));
@@ -43,6 +45,10 @@ static ph_status visit_text(const ph_text_input *text, ph_symbol_visitor *visito
         const size_t size = ph_min(CHUNK_BYTES, text->size - done);
         PH_TRY(ph_text_read(text, chunk, done, size, error));
         chunk[size] = '\n';
+        for (size_t i = 0; i < size; i++) {
+            if (chunk[i] == '\r' && chunk[i + 1] != '\n')
+                chunk[i] = '\n';
+        }
         char *line = chunk;
         for (char *end; line < chunk + size; line = end + 1) {
             end = memchr(line, '\n', (size_t)(chunk + size + 1 - line));
@@ -71,7 +77,8 @@ ph_status ph_symbols_visit(const ph_input *file, ph_symbol_visitor *visitor, voi
     return status;
 }
 
-ph_status ph_symbol_must_match(const ph_symbol *symbol, const ph_module *module, ph_error *error)
+ph_status ph_symbol_must_match(const ph_signal_name *symbol, const ph_module *module,
+                               ph_error *error)
 {
     if (symbol->wire < 0 ||
         (symbol->wire < module->wire_count &&

@@ -5,25 +5,25 @@
 
 enum { STEPS_PER_POLL = 1 << 13 };
 
-void ph_tape_free(ph_tape *tape)
+void ph_tape_free(ph_witness_tape *tape)
 {
     ph_buffer_free(&tape->steps);
     ph_buffer_free(&tape->constants);
-    *tape = (ph_tape){0};
+    *tape = (ph_witness_tape){0};
 }
 
-uint64_t ph_tape_bytes(const ph_tape *tape)
+uint64_t ph_tape_bytes(const ph_witness_tape *tape)
 {
     return ph_buffer_footprint(tape->steps.size) + ph_buffer_footprint(tape->constants.size);
 }
 
-uint64_t ph_tape_running_bytes(const ph_tape *tape, const ph_module *module)
+uint64_t ph_tape_running_bytes(const ph_witness_tape *tape, const ph_module *module)
 {
     return ph_buffer_footprint(tape->slot_count * sizeof(ph_element)) +
            (tape->has_calls ? ph_machine_bytes(module) : 0);
 }
 
-bool ph_tape_validate(ph_tape *tape, const ph_module *module)
+bool ph_tape_validate(ph_witness_tape *tape, const ph_module *module)
 {
     /* One more than the largest value that the last field or the number may have. The numbers of a
      * call's results are checked when they are used. */
@@ -43,7 +43,7 @@ bool ph_tape_validate(ph_tape *tape, const ph_module *module)
     bool is_valid = tape->slot_count <= PH_MOST_SLOTS && tape->steps.size % sizeof *steps == 0;
     bool has_calls = false;
     for (size_t i = 0; i < tape->steps.size / sizeof *steps; i++) {
-        const unsigned kind = ph_step_kind(steps[i]);
+        const unsigned kind = ph_kind_of_step(steps[i]);
         const bool has_one = ph_has_one_slot(kind);
         const size_t last = has_one ? ph_step_number(steps[i]) : ph_step_field(steps[i], 2);
         is_valid &= ph_step_field(steps[i], 0) < tape->slot_count;
@@ -57,7 +57,7 @@ bool ph_tape_validate(ph_tape *tape, const ph_module *module)
 }
 
 typedef struct {
-    const ph_tape *tape;
+    const ph_witness_tape *tape;
     const ph_scalar_field *field;
     const ph_element *inputs;
     ph_element *slots;
@@ -75,7 +75,8 @@ static ph_status call(runner *r, uint32_t function)
     if (!ph_machine_elements(&r->machine, r->stack, r->result_count))
         return PH_INVALID;
     ph_set_stack_pointer(&r->machine, r->stack + r->result_count * (uint32_t)sizeof(ph_element));
-    const ph_outcome outcome = ph_machine_call(&r->machine, function, r->stack, r->result_count);
+    const ph_run_outcome outcome =
+        ph_machine_call(&r->machine, function, r->stack, r->result_count);
     return outcome == PH_RETURNED ? PH_OK : outcome == PH_STOPPED ? r->machine.status : PH_INVALID;
 }
 
@@ -157,7 +158,7 @@ static ph_status run_steps(runner *r, const ph_step *steps, size_t count)
     ph_element *slots = r->slots, equal;
     for (const ph_step *next = steps; next < steps + count; next++) {
         const ph_step step = *next;
-        const unsigned kind = ph_step_kind(step);
+        const unsigned kind = ph_kind_of_step(step);
         ph_element *own = &slots[ph_step_field(step, 0)];
         const size_t a = ph_step_field(step, 1), b = ph_step_field(step, 2);
         switch (kind) {
@@ -205,7 +206,7 @@ static ph_status run_steps(runner *r, const ph_step *steps, size_t count)
     return PH_OK;
 }
 
-ph_status ph_tape_run(ph_scalar *wires, const ph_tape *tape, const ph_module *module,
+ph_status ph_tape_run(ph_scalar *wires, const ph_witness_tape *tape, const ph_module *module,
                       const ph_element *inputs, ph_run_settings settings, ph_job *job)
 {
     const ph_watchdog watchdog = ph_watchdog_start(module->name, settings.timeout, job);

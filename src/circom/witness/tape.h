@@ -20,7 +20,7 @@ static inline bool ph_has_one_slot(unsigned kind)
     return kind > PH_NODE_BIT && kind != PH_NODE_CHECK_EQUAL;
 }
 
-static inline unsigned ph_step_kind(ph_step step)
+static inline unsigned ph_kind_of_step(ph_step step)
 {
     return step & 0x7f;
 }
@@ -41,24 +41,24 @@ typedef struct {
     ph_buffer constants; /* Elements. */
     uint32_t slot_count;
     bool has_calls;
-} ph_tape;
+} ph_witness_tape;
 
 /* Allocates at most `most_bytes`. It gives PH_INVALID if the circuit can have no tape, and
  * PH_OVER_BUDGET if only that memory was too little, both with no message. */
-ph_status ph_tape_record(ph_tape *tape, const ph_module *module, ph_run_settings settings,
+ph_status ph_tape_record(ph_witness_tape *tape, const ph_module *module, ph_run_settings settings,
                          uint64_t most_bytes, ph_job *job);
-void ph_tape_free(ph_tape *tape);
+void ph_tape_free(ph_witness_tape *tape);
 
 /* Returns whether running a tape from elsewhere stays within its arrays. It sets `has_calls`. */
-bool ph_tape_validate(ph_tape *tape, const ph_module *module);
+bool ph_tape_validate(ph_witness_tape *tape, const ph_module *module);
 
 /* The memory that a tape holds, and the most that running it allocates. */
-uint64_t ph_tape_bytes(const ph_tape *tape);
-uint64_t ph_tape_running_bytes(const ph_tape *tape, const ph_module *module);
+uint64_t ph_tape_bytes(const ph_witness_tape *tape);
+uint64_t ph_tape_running_bytes(const ph_witness_tape *tape, const ph_module *module);
 
 /* Sets the module's wires, which are zero before. If the circuit refuses the input, it gives
  * PH_INVALID with no message, since only the interpreter can say why. */
-ph_status ph_tape_run(ph_scalar *wires, const ph_tape *tape, const ph_module *module,
+ph_status ph_tape_run(ph_scalar *wires, const ph_witness_tape *tape, const ph_module *module,
                       const ph_element *inputs, ph_run_settings settings, ph_job *job);
 
 #endif

@@ -12,7 +12,7 @@ enum { BYTES_PER_WIRE = sizeof(uint32_t) + sizeof(uint64_t) + 2 * sizeof(ph_step
 /* It goes from the last node to the first. A node gets its slot at its last use, which it meets
  * first, and frees it where it is computed. A node that has no slot by then is dead. */
 typedef struct {
-    const ph_graph *graph;
+    const ph_witness_graph *graph;
     ph_buffer slots; /* Each node's, plus one. */
     ph_buffer free_slots;
     uint32_t free_count;
@@ -75,7 +75,7 @@ static int compare_outputs(const void *a, const void *b)
 /* Each wire is written as soon as it is computed, so that it keeps no slot. */
 static ph_status add_steps(builder *b, const uint32_t *wires, size_t wire_count, ph_job *job)
 {
-    const ph_graph *graph = b->graph;
+    const ph_witness_graph *graph = b->graph;
     ph_error *error = &job->error;
     PH_TRY(ph_buffer_create(&b->slots, graph->node_count, sizeof(uint32_t), error));
     PH_TRY(ph_buffer_create(&b->free_slots, PH_MOST_SLOTS + 3, sizeof(uint32_t), error));
@@ -99,7 +99,7 @@ static ph_status add_steps(builder *b, const uint32_t *wires, size_t wire_count,
     return PH_OK;
 }
 
-static ph_status copy_out(ph_tape *tape, const builder *b, ph_error *error)
+static ph_status copy_out(ph_witness_tape *tape, const builder *b, ph_error *error)
 {
     const size_t size =
         (size_t)((uint8_t *)b->steps.data + b->steps.size - (uint8_t *)b->first_step);
@@ -116,8 +116,8 @@ static ph_status copy_out(ph_tape *tape, const builder *b, ph_error *error)
     return PH_OK;
 }
 
-static ph_status build(ph_tape *tape, ph_graph *graph, const uint32_t *wires, size_t wire_count,
-                       ph_job *job)
+static ph_status build(ph_witness_tape *tape, ph_witness_graph *graph, const uint32_t *wires,
+                       size_t wire_count, ph_job *job)
 {
     builder b = {.graph = graph};
     ph_status status = add_steps(&b, wires, wire_count, job);
@@ -132,7 +132,7 @@ static ph_status build(ph_tape *tape, ph_graph *graph, const uint32_t *wires, si
     return status;
 }
 
-static ph_status record_graph(ph_graph *graph, ph_buffer *wires, const ph_module *module,
+static ph_status record_graph(ph_witness_graph *graph, ph_buffer *wires, const ph_module *module,
                               ph_run_settings settings, ph_job *job)
 {
     ph_machine machine;
@@ -145,10 +145,10 @@ static ph_status record_graph(ph_graph *graph, ph_buffer *wires, const ph_module
     return status;
 }
 
-ph_status ph_tape_record(ph_tape *tape, const ph_module *module, ph_run_settings settings,
+ph_status ph_tape_record(ph_witness_tape *tape, const ph_module *module, ph_run_settings settings,
                          uint64_t most_bytes, ph_job *job)
 {
-    *tape = (ph_tape){0};
+    *tape = (ph_witness_tape){0};
     /* The builder's small arrays take less than the machine, which is gone by then. */
     const uint64_t fixed = ph_machine_bytes(module) + ph_recorder_bytes(module) +
                            ph_graph_fixed_bytes() +
@@ -157,7 +157,7 @@ ph_status ph_tape_record(ph_tape *tape, const ph_module *module, ph_run_settings
         return PH_OVER_BUDGET;
     const uint32_t most_nodes =
         (uint32_t)ph_min((most_bytes - fixed) / BYTES_PER_NODE, PH_MOST_NODES);
-    ph_graph graph;
+    ph_witness_graph graph;
     ph_buffer wires = {0};
     PH_TRY(ph_graph_create(&graph, settings.field, most_nodes, &job->error));
     ph_status status = record_graph(&graph, &wires, module, settings, job);
