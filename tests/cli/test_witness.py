@@ -79,8 +79,9 @@ class Inputs(ModuleTest):
     def test_missing_inputs_are_named_from_a_sym(self):
         partial, named = without(SHAPES, "grid", "rounds"), "needs the inputs grid, rounds"
         self.refuses_input(partial, "only 3 of the 10 values", ".sym would name")
-        self.write("names", data("shapes.sym").replace(b"\n", b"\r\n"))
-        self.refuses_input(partial, named, options=("--sym", "names"))
+        for ending in (b"\r\n", b"\r", b" \t\n"):
+            self.write("names", data("shapes.sym").replace(b"\n", ending))
+            self.refuses_input(partial, named, options=("--sym", "names"))
         self.write("circuit.sym", data("shapes.sym"))
         self.refuses_input(partial, named)
         (self.folder / "circuit_js").mkdir()
