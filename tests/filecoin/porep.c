@@ -5,8 +5,8 @@
 #include "filecoin/porep/kind.h"
 #include "filecoin/porep/phase1_read.h"
 #include "filecoin/porep/sample.h"
+#include "shapes.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 static ph_circuit counted_porep(subject *s, const ph_porep *porep)
@@ -31,30 +31,9 @@ static ph_phase1 sealed_by_rust(void)
     return phase1;
 }
 
-/* The larger digests take minutes, and are left to `make test-long`. */
 static void every_size_has_rusts_counts_and_the_smallest_its_digest(void **state)
 {
-    subject *s = *state;
-    FILE *shapes = fopen(PH_DATA "/shapes.txt", "r");
-    assert_non_null(shapes);
-    for (const ph_sector *sector = ph_sectors; sector < ph_sectors + PH_SECTOR_COUNT; sector++) {
-        const ph_porep blank = {.sector = sector};
-        const ph_circuit circuit = counted_porep(s, &blank);
-        const ph_circuit_size *size = &circuit.size;
-        assert_int_equal(size->inputs, 1 + ph_porep_input_count(sector));
-        ph_digest digest = {""};
-        const ph_constraint_source source = ph_circuit_constraints(&circuit);
-        if (sector == ph_sectors)
-            assert_ok(ph_constraints_digest(&digest, &source, &s->job));
-        char ours[160];
-        char theirs[160];
-        snprintf(ours, sizeof ours, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", sector->name,
-                 size->rows + size->inputs, size->inputs, size->private_wires, digest.hex);
-        assert_non_null(fgets(theirs, sizeof theirs, shapes));
-        theirs[strlen(ours)] = '\0';
-        assert_string_equal(ours, theirs);
-    }
-    fclose(shapes);
+    assert_shapes(*state, &ph_porep_kind, PH_DATA "/shapes.txt");
 }
 
 /* The digest is from `filecoin-oracle values 2KiB.json 0`. */

@@ -4,43 +4,7 @@
 #include "filecoin/post/kind.h"
 #include "filecoin/post/sample.h"
 #include "filecoin/request_read.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
-static ph_circuit counted_post(subject *s, const ph_partition *partition)
-{
-    ph_circuit circuit = partition->vanilla->kind->circuit(partition, s->curve->fr);
-    circuit.isa = s->backend->isa;
-    assert_ok(ph_circuit_count(&circuit, &s->job));
-    return circuit;
-}
-
-/* Larger digests take up to a minute, and are left to `make test-long`. */
-static void assert_shapes(subject *s, const ph_filecoin_kind *kind, const char *path)
-{
-    enum { MOST_DIGESTED_ROWS = 400000 };
-    FILE *shapes = fopen(path, "r");
-    assert_non_null(shapes);
-    for (const ph_sector *sector = ph_sectors; sector < ph_sectors + PH_SECTOR_COUNT; sector++) {
-        const ph_partition blank = {.vanilla = &(ph_vanilla){.kind = kind, .sector = sector}};
-        const ph_circuit circuit = counted_post(s, &blank);
-        const ph_circuit_size *size = &circuit.size;
-        assert_int_equal(size->inputs, 1 + kind->input_count(sector));
-        ph_digest digest = {""};
-        const ph_constraint_source source = ph_circuit_constraints(&circuit);
-        if (size->rows <= MOST_DIGESTED_ROWS)
-            assert_ok(ph_constraints_digest(&digest, &source, &s->job));
-        char ours[160];
-        char theirs[160];
-        snprintf(ours, sizeof ours, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", sector->name,
-                 size->rows + size->inputs, size->inputs, size->private_wires, digest.hex);
-        assert_non_null(fgets(theirs, sizeof theirs, shapes));
-        theirs[strlen(ours)] = '\0';
-        assert_string_equal(ours, theirs);
-    }
-    fclose(shapes);
-}
+#include "shapes.h"
 
 static void every_size_has_rusts_counts_and_the_smaller_circuits_their_digests(void **state)
 {
@@ -80,7 +44,7 @@ static void real_sectors_have_rusts_witness_and_rows(void **state)
         assert_ok(ph_vanilla_read(&vanilla, &input, 0, &s->job));
         assert_null(vanilla.caveat);
         const ph_partition partition = {&vanilla, 0};
-        const ph_circuit circuit = counted_post(s, &partition);
+        const ph_circuit circuit = counted_partition(s, &partition);
         ph_assignment assignment;
         assert_ok(ph_circuit_evaluate(&assignment, &circuit, &s->job));
         assert_string_equal(digest_of_values(&assignment).hex, FILES[i][1]);
@@ -109,7 +73,7 @@ static void samples_satisfy_every_shape_of_tree(void **state)
         const ph_post_sector *sectors = ((ph_post *)vanilla.opened)->sectors.data;
         assert_memory_not_equal(&sectors[0].comm_r, &sectors[1].comm_r, sizeof(ph_scalar));
         const ph_partition partition = {&vanilla, 0};
-        ph_circuit circuit = counted_post(s, &partition);
+        ph_circuit circuit = counted_partition(s, &partition);
         circuit.repetition.count = 3;
         assert_ok(ph_circuit_count(&circuit, &s->job));
         ph_assignment assignment = checked_assignment(s, &circuit);
@@ -135,7 +99,7 @@ static void a_short_64_gib_partition_names_its_first_wrong_value(void **state)
     ph_post_sector *sectors = ((ph_post *)vanilla.opened)->sectors.data;
     ph_merkle_proof *paths = ((ph_post *)vanilla.opened)->paths.data;
     const ph_partition partition = {&vanilla, 0};
-    const ph_circuit circuit = counted_post(s, &partition);
+    const ph_circuit circuit = counted_partition(s, &partition);
     ph_assignment assignment;
     assert_ok(ph_circuit_evaluate(&assignment, &circuit, &s->job));
     assert_inputs_match_witness(s, &partition, &assignment);

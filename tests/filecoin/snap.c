@@ -5,16 +5,7 @@
 #include "filecoin/request_read.h"
 #include "filecoin/snap/circuit.h"
 #include "filecoin/snap/kind.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
-static ph_circuit counted_snap(subject *s, const ph_partition *partition)
-{
-    ph_circuit circuit = ph_snap_kind.circuit(partition, s->curve->fr);
-    assert_ok(ph_circuit_count(&circuit, &s->job));
-    return circuit;
-}
+#include "shapes.h"
 
 static ph_input open_data(const char *path)
 {
@@ -35,30 +26,9 @@ static ph_vanilla updated_by_rust(subject *s)
     return vanilla;
 }
 
-/* The larger digests take minutes, and are left to `make test-long`. */
 static void every_size_has_rusts_counts_and_the_smallest_its_digest(void **state)
 {
-    subject *s = *state;
-    FILE *shapes = fopen(PH_DATA "/snap-shapes.txt", "r");
-    assert_non_null(shapes);
-    for (const ph_sector *sector = ph_sectors; sector < ph_sectors + PH_SECTOR_COUNT; sector++) {
-        const ph_partition blank = {.vanilla = &(ph_vanilla){&ph_snap_kind, .sector = sector}};
-        const ph_circuit circuit = counted_snap(s, &blank);
-        const ph_circuit_size *size = &circuit.size;
-        assert_int_equal(size->inputs, 1 + ph_snap_kind.input_count(sector));
-        ph_digest digest = {""};
-        const ph_constraint_source source = ph_circuit_constraints(&circuit);
-        if (sector == ph_sectors)
-            assert_ok(ph_constraints_digest(&digest, &source, &s->job));
-        char ours[160];
-        char theirs[160];
-        snprintf(ours, sizeof ours, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", sector->name,
-                 size->rows + size->inputs, size->inputs, size->private_wires, digest.hex);
-        assert_non_null(fgets(theirs, sizeof theirs, shapes));
-        theirs[strlen(ours)] = '\0';
-        assert_string_equal(ours, theirs);
-    }
-    fclose(shapes);
+    assert_shapes(*state, &ph_snap_kind, PH_DATA "/snap-shapes.txt");
 }
 
 /* The digest is from `filecoin-oracle snap values snap-2KiB.json 0`. */
@@ -67,7 +37,7 @@ static void a_real_update_has_rusts_witness_and_rows(void **state)
     subject *s = *state;
     ph_vanilla vanilla = updated_by_rust(s);
     const ph_partition partition = {&vanilla, 0};
-    const ph_circuit circuit = counted_snap(s, &partition);
+    const ph_circuit circuit = counted_partition(s, &partition);
     ph_assignment assignment;
     assert_ok(ph_circuit_evaluate(&assignment, &circuit, &s->job));
     assert_string_equal(digest_of_values(&assignment).hex,
@@ -108,7 +78,7 @@ static void the_circuit_itself_ties_each_root_to_its_commitment(void **state)
         ph_vanilla vanilla = updated_by_rust(s);
         ((ph_snap_update *)vanilla.opened)->commitments[tree].word[0] ^= 1;
         const ph_partition partition = {&vanilla, 0};
-        const ph_circuit circuit = counted_snap(s, &partition);
+        const ph_circuit circuit = counted_partition(s, &partition);
         ph_assignment assignment;
         assert_int_equal(ph_circuit_evaluate(&assignment, &circuit, &s->job), PH_INVALID);
         assert_mentions(s->job.error, MESSAGES[tree]);
