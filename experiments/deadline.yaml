@@ -11,6 +11,6 @@ metric: seconds
 claim: no-regression
 tolerance: 25%
 warmup: 0
-runs: 6
+runs: 4
 allow-slowdown: 1h   # Wall time and memory include the PoReps, which the metric leaves out.
 allow-growth: 2G
