@@ -60,8 +60,11 @@ static void try_text(const char *text)
     if (ph_is_grpc_type(text))
         REQUIRE(strstr(text, "application/grpc") == text);
     ph_networks networks;
-    if (fuzz_accepted(ph_networks_parse(&networks, text, &error), &error))
+    const ph_status status = ph_networks_parse(&networks, text, &error);
+    if (status == PH_OK)
         REQUIRE(networks.count > 0 && networks.items[networks.count - 1].bits <= 128);
+    else
+        REQUIRE(status == PH_BAD_ARGUMENT);
     ph_grpc_message encoded;
     snprintf(error.message, sizeof error.message, "%s", text);
     ph_grpc_encode_message(&encoded, &error);
