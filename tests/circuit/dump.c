@@ -79,6 +79,7 @@ static ph_status dump(int argc, char **argv, ph_job *job)
     ph_backend_choice backends;
     PH_TRY(ph_backend_select(&backends, "auto", &job->error));
     const ph_scalar_field *field = backends.on_curve[PH_BLS12_381]->curve->fr;
+    PH_TRY(ph_pool_create(&job->pool, 1, &job->error));
     random_restart();
     if (argc == 3 && strcmp(argv[1], "rows") == 0)
         return print_rows(argv[2], field, job);
