@@ -14,4 +14,5 @@ if(NOT is_trial)
 endif()
 set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${libraries}/usr/include
     ${libraries}/usr/include/aarch64-linux-gnu)
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu
+    -E GCONV_PATH=${libraries}/usr/lib/aarch64-linux-gnu/gconv)
