@@ -10,7 +10,8 @@ allow-growth: 64M
 runs: 20
 
 cases:
-  - {parameters: {circuit: [semaphore-10, authV2, sha256], tape: [cached tape], options: [--backend=avx2]}, tolerance: 20%, runs: 40}
+  - {parameters: {circuit: [semaphore-10], tape: [cached tape], options: [--backend=avx2]}, tolerance: 20%, runs: 200}
+  - {parameters: {circuit: [authV2, sha256], tape: [cached tape], options: [--backend=avx2]}, tolerance: 20%, runs: 40}
   - {parameters: {circuit: [semaphore-10, authV2, sha256], tape: [no tape], options: [--backend=avx2 --no-cache]}, tolerance: 60%}
   - parameters: {circuit: [semaphore-10, authV2, sha256], tape: [first run], options: [--backend=avx2]}
     prepare: rm -rf cache/proofhouse/tapes

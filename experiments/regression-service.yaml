@@ -17,5 +17,5 @@ allow-slowdown: 1h   # Wall time includes starting and stopping, which the rate 
 
 # semaphore-10's proofs are short, so it shows more of the service's own cost for each job.
 cases:
-  - {parameters: {circuit: [semaphore-10], jobs: [64]}, runs: 50}
+  - {parameters: {circuit: [semaphore-10], jobs: [64]}, runs: 90}
   - {parameters: {circuit: [authV2], jobs: [12]}, runs: 50}
