@@ -23,9 +23,14 @@ static bool count_down(void *user, double fraction)
     return true;
 }
 
+ph_watcher cancelling_watcher(unsigned *polls_left)
+{
+    return (ph_watcher){.progress = count_down, .user = polls_left};
+}
+
 void cancel_after(subject *s, unsigned *polls_left)
 {
-    s->job.watcher = (ph_watcher){.progress = count_down, .user = polls_left};
+    s->job.watcher = cancelling_watcher(polls_left);
 }
 
 static int set_up(void **state)

@@ -32,6 +32,7 @@ void use_threads(subject *s, unsigned threads);
 
 /* Cancels the subject's job once its watcher has been asked `polls_left` times. */
 void cancel_after(subject *s, unsigned *polls_left);
+ph_watcher cancelling_watcher(unsigned *polls_left);
 
 enum {
     ON_PORTABLE = 1,

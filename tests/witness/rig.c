@@ -72,17 +72,7 @@ ph_status rig_run(rig *r, way how, const char *json)
     return status;
 }
 
-static bool count_down(void *user, double fraction)
-{
-    (void)fraction;
-    unsigned *polls_left = user;
-    if (*polls_left == 0)
-        return false;
-    --*polls_left;
-    return true;
-}
-
 void rig_cancel_after(rig *r, unsigned *polls_left)
 {
-    r->job.watcher = (ph_watcher){.progress = count_down, .user = polls_left};
+    r->job.watcher = cancelling_watcher(polls_left);
 }

@@ -69,7 +69,8 @@ bool ph_tape_read(ph_witness_tape *tape, const ph_input *file, const ph_module *
     return is_valid;
 }
 
-/* Only a regular file is opened, because a pipe would block. Its time of change records its use. */
+/* Only a regular file is opened, because a pipe would block. Loading a tape updates its
+ * modification time, so that `trim` deletes the least recently used one first. */
 static bool load(ph_witness_tape *tape, const char *path, const ph_module *module,
                  const ph_module_hash *hash, uint64_t most_bytes)
 {

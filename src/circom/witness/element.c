@@ -111,17 +111,12 @@ uint32_t ph_element_index(const ph_scalar_field *field, ph_element *element)
     return take_sign(field, &value) ? -(uint32_t)value.word[0] : (uint32_t)value.word[0];
 }
 
-PH_INLINE bool is_small_value(const ph_element *element, int64_t value)
-{
-    return ph_is_small(element) && ph_small_value(element) == value;
-}
-
 PH_INLINE void add_or_subtract(const ph_scalar_field *field, ph_element *result, ph_element *a,
                                ph_element *b, bool subtracts)
 {
-    if (is_small_value(b, 0)) {
+    if (ph_equals_small(b, 0)) {
         ph_element_copy(result, a);
-    } else if (!subtracts && is_small_value(a, 0)) {
+    } else if (!subtracts && ph_equals_small(a, 0)) {
         ph_element_copy(result, b);
     } else if (is_only_montgomery(a) || is_only_montgomery(b)) {
         ph_mont_scalar x = montgomery_of(field, a), y = montgomery_of(field, b);
@@ -167,9 +162,9 @@ PH_INLINE bool multiply_limbs(const ph_scalar_field *field, ph_scalar *product, 
 
 static void multiply(const ph_scalar_field *field, ph_element *result, ph_element *a, ph_element *b)
 {
-    if (is_small_value(a, 0) || is_small_value(b, 1)) {
+    if (ph_equals_small(a, 0) || ph_equals_small(b, 1)) {
         ph_element_copy(result, a);
-    } else if (is_small_value(b, 0) || is_small_value(a, 1)) {
+    } else if (ph_equals_small(b, 0) || ph_equals_small(a, 1)) {
         ph_element_copy(result, b);
     } else if (is_only_montgomery(a) || is_only_montgomery(b)) {
         ph_element *other = is_only_montgomery(a) ? b : a;
@@ -199,7 +194,7 @@ static void divide(const ph_scalar_field *field, ph_element *result, ph_element 
 {
     if (!ph_is_true(a) || !ph_is_true(b)) {
         ph_set_small(result, 0);
-    } else if (is_small_value(b, 1) || is_small_value(b, -1)) {
+    } else if (ph_equals_small(b, 1) || ph_equals_small(b, -1)) {
         ph_apply(field, PH_MUL, result, a, b);
     } else {
         const ph_mont_scalar divisor = ph_element_montgomery(field, b);

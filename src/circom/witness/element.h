@@ -88,6 +88,11 @@ PH_INLINE int64_t ph_small_value(const ph_element *element)
     return ((int64_t)(header << 2) >> 2) - (int64_t)(header << 1 & UINT64_C(1) << 32);
 }
 
+PH_INLINE bool ph_equals_small(const ph_element *element, int64_t value)
+{
+    return ph_is_small(element) && ph_small_value(element) == value;
+}
+
 PH_INLINE bool ph_fits_small(int64_t value)
 {
     return (uint64_t)value + PH_SMALL_LIMIT < 2 * (uint64_t)PH_SMALL_LIMIT;

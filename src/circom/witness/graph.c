@@ -114,11 +114,6 @@ uint32_t ph_graph_node_of(ph_witness_graph *graph, ph_element *value)
     return index < graph->node_count && ph_has_value(node_at(graph, index)->kind) ? index : 0;
 }
 
-static bool is_constant(const ph_element *value, int64_t small)
-{
-    return ph_is_small(value) && ph_small_value(value) == small;
-}
-
 /* The value of a node that is a small constant, or else -1. */
 static int64_t small_constant(const ph_witness_graph *graph, uint32_t index)
 {
@@ -144,20 +139,20 @@ static const ph_element *find_identity(ph_operator op, const ph_element *a, cons
     const bool are_same = ph_is_symbol(a) && a->header == b->header;
     switch (op) {
     case PH_ADD:
-        return is_constant(a, 0) ? b : is_constant(b, 0) ? a : NULL;
+        return ph_equals_small(a, 0) ? b : ph_equals_small(b, 0) ? a : NULL;
     case PH_SUB:
-        return are_same ? &ZERO : is_constant(b, 0) ? a : NULL;
+        return are_same ? &ZERO : ph_equals_small(b, 0) ? a : NULL;
     case PH_MUL:
-        return is_constant(a, 0) || is_constant(b, 1)   ? a
-               : is_constant(b, 0) || is_constant(a, 1) ? b
-                                                        : NULL;
+        return ph_equals_small(a, 0) || ph_equals_small(b, 1)   ? a
+               : ph_equals_small(b, 0) || ph_equals_small(a, 1) ? b
+                                                                : NULL;
     case PH_EQUAL:
         return are_same ? &ONE : NULL;
     case PH_AND:
     case PH_WHEN:
-        return is_constant(a, 0) || is_constant(b, 0) ? &ZERO : NULL;
+        return ph_equals_small(a, 0) || ph_equals_small(b, 0) ? &ZERO : NULL;
     case PH_UNLESS:
-        return is_constant(b, 0) ? b : NULL;
+        return ph_equals_small(b, 0) ? b : NULL;
     default:
         return NULL;
     }

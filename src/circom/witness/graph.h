@@ -26,7 +26,6 @@ typedef enum {
     PH_NODE_BEGIN_CALL,  /* The next call has b results. */
     PH_NODE_ARGUMENT,    /* The node a: first the results' old values, and then the arguments. */
     PH_NODE_CALL,        /* Interprets function b, if the node a is true. */
-    PH_NODE_KIND_COUNT,
 } ph_graph_node_kind;
 
 typedef struct {
@@ -45,7 +44,7 @@ static inline bool ph_uses_a(unsigned kind)
     return kind <= PH_NODE_BIT || (kind >= PH_NODE_CHECK && kind != PH_NODE_BEGIN_CALL);
 }
 
-/* Otherwise b is a number. */
+/* Whether b is the index of a node. For the other kinds it is a plain number. */
 static inline bool ph_is_b_a_node(unsigned kind)
 {
     return kind < PH_OPERATOR_COUNT || kind == PH_NODE_CHECK_EQUAL;

@@ -5,10 +5,10 @@
 #include "field/numeral.h"
 
 enum { FUEL = 1 << 18, WIDE_OPERATOR_FUEL = 16, MOST_REGISTERS = 1 << 19 };
-/* circom's code takes under three bytes of instructions for each of its own. */
+/* The most memory that translated code may take, for each byte of the module's code. */
 enum { INSTRUCTION_BYTES_PER_BYTE = 5 };
 /* A component starts with its template's number, and the address of its first signal. */
-enum { COMPONENT_BYTES = 8 };
+enum { FIRST_SIGNAL_OFFSET = 4 };
 
 ph_watchdog ph_watchdog_start(const char *name, double timeout, ph_job *job)
 {
@@ -120,7 +120,7 @@ static __attribute__((noinline)) void add_place(ph_machine *m, uint32_t function
         place.number = number;
         if (failure->components++ == 0)
             failure->first_signal =
-                (ph_load_u32(component + COMPONENT_BYTES - 4) - module->signals) /
+                (ph_load_u32(component + FIRST_SIGNAL_OFFSET) - module->signals) /
                 sizeof(ph_element);
     }
     if (place.number != UINT32_MAX && failure->place_count < PH_MOST_PLACES)
