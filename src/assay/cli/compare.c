@@ -1,7 +1,6 @@
 #include "assay/cases/cases.h"
 #include "assay/cli/run.h"
 #include "assay/git/revisions.h"
-#include "assay/measure/figure.h"
 #include "assay/record/decode.h"
 #include "assay/record/encode.h"
 #include "assay/record/journal.h"

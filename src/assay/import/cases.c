@@ -77,7 +77,8 @@ static ph_status add_metrics(as_case *c, const as_case *from, ph_error *error)
             return ph_fail(error, PH_BAD_INPUT, "there are over %d metrics", AS_MOST_METRICS);
         if (strcmp(c->metrics[index].unit, m->unit) != 0)
             return ph_fail(error, PH_BAD_INPUT, "%s has different units in the two arms", m->name);
-        c->metrics[index].is_higher_better |= m->is_higher_better;
+        as_case_set_sense(c, index, m->sense);
+        c->metrics[index].is_stated |= m->is_stated;
         c->metrics[index].is_estimated |= m->is_estimated;
     }
     return PH_OK;

@@ -94,8 +94,8 @@ static void set_figure(const reader *r, as_batch *batch, const char *unit, doubl
     const char *base = is_time ? AS_SECONDS : strcmp(unit, "B/op") == 0 ? AS_BYTES : "";
     const json_t *declared = json_object_get(r->higher_is_better, unit);
     as_metric *metric = as_batch_set(batch, name, base, is_time ? value / 1e9 : value);
-    if (metric)
-        metric->is_higher_better = declared ? json_is_true(declared) : as_is_throughput(unit);
+    if (metric && declared)
+        metric->sense = json_is_true(declared) ? AS_HIGHER_IS_BETTER : AS_LOWER_IS_BETTER;
     as_keep_first(&batch->metric, name);
 }
 

@@ -51,10 +51,8 @@ static void read_run(as_batch *batch, json_t *run, double seconds_per_unit)
         if (!json_is_number(value) || as_is_one_of(key, BOOKKEEPING))
             continue;
         const bool is_time = as_is_one_of(key, "real_time|cpu_time");
-        as_metric *metric = as_batch_set(batch, key, is_time ? AS_SECONDS : "",
-                                         as_json_number(value) * (is_time ? seconds_per_unit : 1));
-        if (metric)
-            metric->is_higher_better = as_is_throughput(key);
+        as_batch_set(batch, key, is_time ? AS_SECONDS : "",
+                     as_json_number(value) * (is_time ? seconds_per_unit : 1));
     }
 }
 

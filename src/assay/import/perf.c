@@ -50,7 +50,7 @@ static void derive_ipc(as_batch *batch, const as_metric *instructions)
     const double ratio = as_batch_get(batch, name) / as_batch_get(batch, cycles_name);
     as_metric *ipc = cycles == AS_NO_METRIC ? NULL : as_batch_set(batch, ipc_name, "", ratio);
     if (ipc) {
-        ipc->is_higher_better = true;
+        ipc->sense = AS_HIGHER_IS_BETTER;
         ipc->is_estimated = instructions->is_estimated || batch->data->metrics[cycles].is_estimated;
     }
     free(cycles_name);

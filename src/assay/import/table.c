@@ -175,8 +175,8 @@ static ph_status read_value(const table *t, as_batch *batch, const as_row *row, 
         return fail_at(t, row, "\"%s\" is negative, which no time or size is", cell);
     as_metric *metric = as_batch_set(batch, metric_of(column), base,
                                      value * (unit.base ? unit.scale : column->unit.scale));
-    if (metric)
-        metric->is_higher_better = column->is_throughput;
+    if (metric && column->is_throughput)
+        metric->sense = AS_HIGHER_IS_BETTER;
     return PH_OK;
 }
 

@@ -142,7 +142,7 @@ static summary summarise(const as_metric *metric, const as_comparison *x)
 
 static bool is_time(const as_metric *metric)
 {
-    return strcmp(metric->unit, AS_SECONDS) == 0 && !metric->is_higher_better;
+    return strcmp(metric->unit, AS_SECONDS) == 0 && !as_is_higher_better(metric);
 }
 
 static as_finding undecided(const as_case *c, size_t index, const as_comparison *x)
@@ -305,7 +305,7 @@ static as_finding judge_one_quality(const as_case *c, size_t index, as_threshold
     if (fewest_samples(&x) == 0)
         return lacking(c, metric->name, &x);
     const as_finding loss = judge_loss(c, index, &x, tolerance);
-    if (loss.decision != AS_ACCEPT || metric->is_higher_better ||
+    if (loss.decision != AS_ACCEPT || as_is_higher_better(metric) ||
         as_list_has(c->plan.lower_is_better, metric->name))
         return loss;
     const as_answer falls = as_ask(c, index, AS_FALL, tolerance, AS_YES);

@@ -86,7 +86,7 @@ static as_finding judge_vouching(const as_case *c)
 static bool is_total(const as_case *c, const char *name)
 {
     const size_t metric = as_case_find_metric(c, name);
-    return metric != AS_NO_METRIC && !c->metrics[metric].is_higher_better &&
+    return metric != AS_NO_METRIC && !as_is_higher_better(&c->metrics[metric]) &&
            !as_plan_extracts(&c->plan, name) && strcmp(name, AS_WALL_PER_WORK) != 0 &&
            strcmp(name, AS_OPERATION) != 0;
 }

@@ -58,12 +58,12 @@ as_answer as_exceeds(const as_comparison *comparison, as_direction direction,
 
 static inline as_direction as_improvement(const as_metric *metric)
 {
-    return metric->is_higher_better ? AS_RISE : AS_FALL;
+    return as_is_higher_better(metric) ? AS_RISE : AS_FALL;
 }
 
 static inline as_direction as_worsening(const as_metric *metric)
 {
-    return metric->is_higher_better ? AS_FALL : AS_RISE;
+    return as_is_higher_better(metric) ? AS_FALL : AS_RISE;
 }
 
 #endif

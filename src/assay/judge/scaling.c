@@ -15,7 +15,7 @@ const char *as_speed_metric(const as_case *c)
         return as_plan_cost_metric(&c->plan);
     /* The time for a growing workload is no speed until it is divided by the work. */
     const bool is_speed =
-        c->metrics[index].is_higher_better ||
+        as_is_higher_better(&c->metrics[index]) ||
         (!c->plan.workload_grows && strcmp(c->metrics[index].unit, AS_SECONDS) == 0);
     return is_speed ? name : as_plan_cost_metric(&c->plan);
 }
@@ -25,7 +25,7 @@ as_scaling_point as_scaling_at(const as_case *c, size_t index)
     const as_configuration own = as_configuration_at(c, index);
     const char *name = as_speed_metric(c);
     const size_t metric = as_case_find_metric(c, name);
-    const bool is_rate = metric != AS_NO_METRIC && c->metrics[metric].is_higher_better;
+    const bool is_rate = metric != AS_NO_METRIC && as_is_higher_better(&c->metrics[metric]);
     const double alpha = as_selection_alpha(c) / (double)(as_configuration_count(c) - 1);
     const bool is_comparable = as_judge_configuration(c, index).decision == AS_ACCEPT;
     const as_comparison x =

@@ -72,7 +72,7 @@ ph_status as_declare_device(as_case *c, ph_error *error)
     if (list->count > 0 && !as_has_unified_memory(c)) {
         last = as_case_add_metric(c, AS_DEVICE_HEADROOM, AS_BYTES);
         if (last != AS_NO_METRIC)
-            c->metrics[last].is_higher_better = true;
+            as_case_set_sense(c, last, AS_HIGHER_IS_BETTER);
     }
     return last == AS_NO_METRIC ? ph_fail(error, PH_BAD_INPUT, "there are too many metrics")
                                 : PH_OK;

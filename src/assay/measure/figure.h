@@ -5,9 +5,6 @@
 #include "assay/record/record.h"
 #include "assay/support/pattern.h"
 
-/* Starts the name of the condition that holds the unit in which a metric was first printed. */
-#define AS_PRINTED_UNIT "unit printed for "
-
 /* The value in the metric's own unit, or if it has none, in the first that was printed for it. So
  * 900ms and 1.2s compare rightly. NaN if it is no number, or cannot be converted. */
 double as_read_figure(as_case *c, size_t metric, as_slice found);

@@ -57,7 +57,8 @@ ph_status as_declare_round_metrics(as_case *c, ph_error *error)
         const size_t metric = as_case_add_metric(c, METRICS[i].name, METRICS[i].unit);
         if (metric == AS_NO_METRIC)
             return ph_fail(error, PH_BAD_INPUT, "there are too many metrics");
-        c->metrics[metric].is_higher_better = METRICS[i].is_higher_better;
+        if (METRICS[i].is_higher_better)
+            as_case_set_sense(c, metric, AS_HIGHER_IS_BETTER);
     }
     return PH_OK;
 }

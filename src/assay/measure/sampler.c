@@ -133,7 +133,7 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
     const size_t ipc = as_case_add_metric(c, "IPC", "");
     if (ipc == AS_NO_METRIC || s->process_metrics[AS_PROCESS_METRICS - 1] == AS_NO_METRIC)
         return ph_fail(error, PH_BAD_INPUT, "there are too many metrics");
-    c->metrics[ipc].is_higher_better = true;
+    as_case_set_sense(c, ipc, AS_HIGHER_IS_BETTER);
     for (size_t i = 0; as_list_text(c->plan.events, i); i++)
         PH_TRY(add_events(s, as_list_text(c->plan.events, i), error));
     PH_TRY(as_declare_device(c, error));

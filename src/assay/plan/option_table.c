@@ -8,6 +8,7 @@ enum {
     ANY_TIME = JUDGING | AS_AFTERWARDS,
     LOADING = RUNNING | AS_WHEN_LOADING,
     PROFILING = RUNNING | AS_WHEN_PROFILING,
+    READING = AS_WHEN_IMPORTING | AS_WHEN_COMPARING,
 };
 
 const as_option AS_OPTIONS[] = {
@@ -28,10 +29,10 @@ const as_option AS_OPTIONS[] = {
      "the gain that a time claim must exceed (default: 1% and 1ms)"},
     {"tolerance", 0, AS_OPTION_PERCENT_OR_SECONDS, AT(tolerance), JUDGING, "5%|5ms",
      "the slowdown that no-regression allows (default: 5% or 1ms)"},
-    {"higher-is-better", 0, AS_OPTION_TEXTS, AT(higher_is_better), JUDGING, "NAME",
+    {"higher-is-better", 0, AS_OPTION_TEXTS, AT(higher_is_better), ANY_TIME, "NAME",
      "a metric that should rise, such as a throughput"},
-    {"lower-is-better", 0, AS_OPTION_TEXTS, AT(lower_is_better), JUDGING, "NAME",
-     "a --quality metric that may fall; undeclared, it may move neither way"},
+    {"lower-is-better", 0, AS_OPTION_TEXTS, AT(lower_is_better), ANY_TIME, "NAME",
+     "a metric that should fall, if its name does not show that"},
     {"unproven", 0, AS_OPTION_CHOICE, AT(unproven_passes), ANY_TIME, "fail|pass",
      "whether unproven exits with 3 (default) or 0"},
     {"same-conditions", 0, AS_OPTION_FLAG, AT(same_conditions), ANY_TIME, NULL,
@@ -42,6 +43,17 @@ const as_option AS_OPTIONS[] = {
      "how often users run this, for the cumulative cost"},
     {"stated", 0, AS_OPTION_TEXT, AT(stated), ANY_TIME, "8.3%",
      "check someone's figure against the raw values"},
+
+    {"baseline-arm", 0, AS_OPTION_TEXT, AT(baseline_arm), AS_WHEN_IMPORTING, "NAME",
+     "which of the arms in one file is the baseline"},
+    {"rows", 0, AS_OPTION_CHOICE, AT(rows), READING, "repeats|cases",
+     "whether a table's rows measure one thing again, or different things"},
+    {"unit", 0, AS_OPTION_NAMED_TEXTS, AT(units), READING, "NAME=ms",
+     "the unit of a column whose heading gives none that assay knows"},
+    {"pool", 0, AS_OPTION_FLAG, AT(pool), READING, NULL,
+     "results with one name are one population, although their settings differ"},
+    {"exclude", 0, AS_OPTION_PATTERNS, AT(excluded), READING, "REGEX",
+     "leave out the benchmarks whose names match, such as one that you removed"},
 
     {"git", 0, AS_OPTION_TEXT, AT(git), AS_WHEN_COMPARING, "OLD..NEW|OLD",
      "run one command in two revisions; OLD alone is against your changes"},

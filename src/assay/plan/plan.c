@@ -15,7 +15,7 @@ const char *const AS_SIGN_NAMES[AS_SIGN_COUNT] = {"fallback", "offload", "admiss
 
 ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
 {
-    *plan = (as_plan){.warmup = 1, .objective = AS_UNSTATED};
+    *plan = (as_plan){.warmup = 1, .objective = AS_UNSTATED, .rows = AS_ROWS_UNSTATED};
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach ((json_t *)options, name, value) {
@@ -130,15 +130,15 @@ bool as_is_stated(const char *text)
     return text && text[strspn(text, " \t\r\n")];
 }
 
-bool as_plan_extracts(const as_plan *plan, const char *metric)
+const char *as_plan_extract_pattern(const as_plan *plan, const char *metric)
 {
     const size_t length = strlen(metric);
     for (size_t i = 0; as_list_text(plan->extract, i); i++) {
         const char *text = as_list_text(plan->extract, i);
         if (strncmp(text, metric, length) == 0 && text[length] == '=')
-            return true;
+            return text + length + 1;
     }
-    return false;
+    return NULL;
 }
 
 bool as_plan_judges(const as_plan *plan, const char *metric)

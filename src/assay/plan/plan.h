@@ -66,6 +66,7 @@ typedef enum {
     AS_FOR_PEAK_MEMORY,
 } as_objective;
 
+typedef enum { AS_ROWS_UNSTATED = -1, AS_ROWS_ARE_REPEATS, AS_ROWS_ARE_CASES } as_row_kind;
 typedef enum { AS_REAL_HARDWARE, AS_SIMULATED, AS_SYNTHESISED } as_hardware_kind;
 typedef enum { AS_FACTORIAL, AS_EACH_ALONE, AS_EACH_LEFT_OUT } as_ablation;
 
@@ -191,6 +192,18 @@ typedef struct {
 
     as_service_plan service;
 
+    /* What an imported file, or a suite's output, may leave open. */
+    const char *baseline_arm;
+    int rows;
+    const json_t *units;
+    const json_t *excluded;
+    bool pool;
+
+    bool suite;
+    const char *suite_file;
+    const char *benchmark; /* The one that this case of a suite is for. */
+    const char *benchmark_metric;
+
     bool no_shell;
     bool ignore_output;
     bool lifecycle;
@@ -255,8 +268,13 @@ bool as_list_has(const json_t *list, const char *text);
 /* Whether a statement, such as --benefit, says anything. A script's unset variable does not. */
 bool as_is_stated(const char *text);
 
-/* Whether an --extract has this name. */
-bool as_plan_extracts(const as_plan *plan, const char *metric);
+/* The pattern of the --extract that has this name, or null. */
+const char *as_plan_extract_pattern(const as_plan *plan, const char *metric);
+
+static inline bool as_plan_extracts(const as_plan *plan, const char *metric)
+{
+    return as_plan_extract_pattern(plan, metric) != NULL;
+}
 
 /* Whether the metric is judged, and so is expected to differ in the arms' outputs. */
 bool as_plan_judges(const as_plan *plan, const char *metric);

@@ -41,18 +41,24 @@ static void replace_json(json_t **held, json_t *value)
     *held = json_incref(value);
 }
 
+static uint64_t decode_hash(const json_t *list, size_t index)
+{
+    return as_list_text(list, index) ? strtoull(as_list_text(list, index), NULL, 16) : 0;
+}
+
 static ph_status decode_run(as_run *run, json_t *samples, size_t index, ph_error *error)
 {
     size_t outcome = 0;
     PH_TRY(find_name(&outcome, AS_OUTCOME_NAMES, AS_OUTCOME_COUNT,
                      as_list_text(json_object_get(samples, "outcome"), index), error));
-    const char *output = as_list_text(json_object_get(samples, "output"), index);
     *run = (as_run){
         .outcome = (as_outcome)outcome,
         .code = (int)json_integer_value(json_array_get(json_object_get(samples, "code"), index)),
         .signs =
             (unsigned)json_integer_value(json_array_get(json_object_get(samples, "signs"), index)),
-        .output = output ? strtoull(output, NULL, 16) : 0,
+        .output = decode_hash(json_object_get(samples, "output"), index),
+        .wrote_errors =
+            json_is_true(json_array_get(json_object_get(samples, "wrote_errors"), index)),
     };
     return PH_OK;
 }
@@ -118,13 +124,16 @@ static ph_status decode_arm(as_arm *arm, json_t *value, ph_error *error)
     json_t *hardware = NULL;
     json_t *lifecycle = NULL;
     json_t *timeline = NULL;
-    PH_TRY(unpack(error, value, "{s?i s?i so sF so so}", "failed_warmups", &arm->failed_warmups,
-                  "untidy_runs", &arm->untidy_runs, "hardware", &hardware, "measured_at",
-                  &arm->measured_at, "lifecycle", &lifecycle, "memory_timeline", &timeline));
+    PH_TRY(unpack(error, value, "{s?i s?i s?i so sF so so}", "hidden_failure", &arm->hidden_failure,
+                  "failed_warmups", &arm->failed_warmups, "untidy_runs", &arm->untidy_runs,
+                  "hardware", &hardware, "measured_at", &arm->measured_at, "lifecycle", &lifecycle,
+                  "memory_timeline", &timeline));
     replace_text(&arm->hardware, hardware);
     replace_text(&arm->peak_phase, json_object_get(value, "peak_phase"));
     replace_json(&arm->memory_timeline, json_is_array(timeline) ? timeline : NULL);
     arm->setup_seconds = json_number_value(json_object_get(value, "setup_seconds"));
+    for (size_t i = 0; i < AS_MOST_REFERENCES; i++)
+        arm->references[i] = decode_hash(json_object_get(value, "reference_outputs"), i);
     for (size_t i = 0; i < AS_VIEW_COUNT; i++) {
         json_t *view = json_object_get(value, AS_VIEW_NAMES[i]);
         replace_json(&arm->views[i], json_is_object(view) ? view : NULL);
@@ -138,13 +147,19 @@ static ph_status decode_metrics(as_case *c, json_t *metrics, ph_error *error)
         const char *name = NULL;
         const char *unit = NULL;
         int is_higher_better = 0;
+        int is_lower_better = 0;
         int is_estimated = 0;
-        PH_TRY(unpack(error, json_array_get(metrics, i), "{ss ss sb sb}", "name", &name, "unit",
-                      &unit, "higher_is_better", &is_higher_better, "estimated", &is_estimated));
+        int is_stated = 0;
+        PH_TRY(unpack(error, json_array_get(metrics, i), "{ss ss sb s?b sb s?b}", "name", &name,
+                      "unit", &unit, "higher_is_better", &is_higher_better, "lower_is_better",
+                      &is_lower_better, "estimated", &is_estimated, "stated", &is_stated));
         const size_t index = as_case_add_metric(c, name, unit);
         if (index == AS_NO_METRIC)
             return ph_fail(error, PH_BAD_INPUT, "it has more than %d metrics", AS_MOST_METRICS);
-        c->metrics[index].is_higher_better = is_higher_better;
+        if (is_higher_better || is_lower_better)
+            as_case_set_sense(c, index,
+                              is_higher_better ? AS_HIGHER_IS_BETTER : AS_LOWER_IS_BETTER);
+        c->metrics[index].is_stated = is_stated;
         c->metrics[index].is_estimated = is_estimated;
     }
     return PH_OK;
@@ -169,6 +184,9 @@ ph_status as_decode_state(as_case *c, json_t *state, ph_error *error)
     replace_text(&c->error, json_object_get(state, "error"));
     replace_json(&c->conditions, json_object_get(state, "conditions"));
     replace_json(&c->deviations, json_object_get(state, "deviations"));
+    if (json_is_array(json_object_get(state, "doubts")))
+        replace_json(&c->doubts, json_object_get(state, "doubts"));
+    c->has_first_defaults = json_integer_value(json_object_get(state, "defaults")) < 2;
     PH_TRY(as_case_amend(c, json_object_get(state, "amendments"), error));
     PH_TRY(decode_metrics(c, json_object_get(state, "metrics"), error));
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
@@ -231,7 +249,7 @@ ph_status as_decode_record(as_record *record, json_t *document, ph_error *error)
     const json_t *cases = json_object_get(document, "cases");
     if (!format || strcmp(format, AS_RECORD_FORMAT) != 0)
         return ph_fail(error, PH_BAD_INPUT, "it is not an assay record");
-    if (version != AS_RECORD_VERSION)
+    if (version < 1 || version > AS_RECORD_VERSION)
         return ph_fail(error, PH_BAD_INPUT,
                        "it has record version %lld, and this assay reads up to %d", version,
                        AS_RECORD_VERSION);

@@ -25,22 +25,28 @@ static json_t *text_or_null(const char *text)
     return text ? ph_json_text(text) : json_null();
 }
 
+static json_t *encode_hash(uint64_t hash)
+{
+    return hash ? json_sprintf("%016" PRIx64, hash) : json_null();
+}
+
 static json_t *encode_runs(const as_arm *arm, size_t first)
 {
     json_t *outcomes = json_array();
     json_t *codes = json_array();
     json_t *signs = json_array();
     json_t *outputs = json_array();
+    json_t *errors = json_array();
     for (size_t i = first; i < arm->count; i++) {
         const as_run *run = &arm->runs[i];
         json_array_append_new(outcomes, json_string(AS_OUTCOME_NAMES[run->outcome]));
         json_array_append_new(codes, json_integer(run->code));
         json_array_append_new(signs, json_integer(run->signs));
-        json_array_append_new(outputs,
-                              run->output ? json_sprintf("%016" PRIx64, run->output) : json_null());
+        json_array_append_new(outputs, encode_hash(run->output));
+        json_array_append_new(errors, json_boolean(run->wrote_errors));
     }
-    return json_pack("{so so so so}", "outcome", outcomes, "code", codes, "signs", signs, "output",
-                     outputs);
+    return json_pack("{so so so so so}", "outcome", outcomes, "code", codes, "signs", signs,
+                     "output", outputs, "wrote_errors", errors);
 }
 
 json_t *as_encode_samples(const as_case *c, as_arm_id id, size_t first)
@@ -78,6 +84,12 @@ static json_t *encode_arm(const as_arm *arm)
     }
     if (arm->setup_seconds > 0)
         json_object_set_new(encoded, "setup_seconds", json_real(arm->setup_seconds));
+    if (arm->hidden_failure)
+        json_object_set_new(encoded, "hidden_failure", json_integer(arm->hidden_failure));
+    if (arm->references[0])
+        json_object_set_new(
+            encoded, "reference_outputs",
+            json_pack("[oo]", encode_hash(arm->references[0]), encode_hash(arm->references[1])));
     return encoded;
 }
 
@@ -85,10 +97,11 @@ json_t *as_encode_state(const as_case *c)
 {
     json_t *metrics = json_array();
     for (const as_metric *metric = c->metrics; metric < c->metrics + c->metric_count; metric++)
-        json_array_append_new(metrics,
-                              json_pack("{ss ss sb sb}", "name", metric->name, "unit", metric->unit,
-                                        "higher_is_better", metric->is_higher_better, "estimated",
-                                        metric->is_estimated));
+        json_array_append_new(
+            metrics, json_pack("{ss ss sb sb sb sb}", "name", metric->name, "unit", metric->unit,
+                               "higher_is_better", as_is_higher_better(metric), "lower_is_better",
+                               metric->sense == AS_LOWER_IS_BETTER, "estimated",
+                               metric->is_estimated, "stated", metric->is_stated));
     /* An edited plan stays marked as such, however often the record is saved again. */
     const as_digest digest = c->is_edited ? (as_digest){"edited"} : as_hash_json(c->options);
     json_t *state =
@@ -97,6 +110,8 @@ json_t *as_encode_state(const as_case *c)
                   c->is_finished, "error", text_or_null(c->error), "limit",
                   AS_LIMIT_NAMES[c->limit], "memory_budget", as_encode_number(c->memory_budget),
                   "conditions", c->conditions, "deviations", c->deviations, "metrics", metrics);
+    json_object_set(state, "doubts", c->doubts);
+    json_object_set_new(state, "defaults", json_integer(c->has_first_defaults ? 1 : 2));
     for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
         json_object_set_new(state, AS_ARM_ROLES[arm], encode_arm(&c->arms[arm]));
     return state;

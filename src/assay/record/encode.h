@@ -5,7 +5,7 @@
 #include "assay/record/record.h"
 
 #define AS_RECORD_FORMAT "assay-record"
-enum { AS_RECORD_VERSION = 1 };
+enum { AS_RECORD_VERSION = 2 };
 
 json_t *as_encode_record(const as_record *record);
 

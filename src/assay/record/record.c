@@ -31,18 +31,27 @@ static ph_status append_case(as_case **cases, size_t *count, as_case **added, js
                         .amendments = json_object(),
                         .plan = plan,
                         .conditions = json_object(),
-                        .deviations = json_array()};
+                        .deviations = json_array(),
+                        .doubts = json_array()};
     return PH_OK;
 }
 
 ph_status as_record_add_case(as_record *record, as_case **added, json_t *options, ph_error *error)
 {
-    return append_case(&record->cases, &record->case_count, added, options, error);
+    PH_TRY(append_case(&record->cases, &record->case_count, added, options, error));
+    for (as_case *c = record->cases; c < record->cases + record->case_count; c++) {
+        c->record_size = record->case_count;
+        for (size_t i = 0; i < c->step_count; i++)
+            c->steps[i].record_size = record->case_count;
+    }
+    return PH_OK;
 }
 
 ph_status as_case_add_step(as_case *sweep, as_case **added, json_t *options, ph_error *error)
 {
-    return append_case(&sweep->steps, &sweep->step_count, added, options, error);
+    PH_TRY(append_case(&sweep->steps, &sweep->step_count, added, options, error));
+    (*added)->record_size = sweep->record_size;
+    return PH_OK;
 }
 
 ph_status as_case_add_variant(as_case *c, as_case **added, json_t *options, ph_error *error)
@@ -71,6 +80,7 @@ static void free_step(as_case *c)
     json_decref(c->amendments);
     json_decref(c->conditions);
     json_decref(c->deviations);
+    json_decref(c->doubts);
 }
 
 void as_record_free(as_record *record)
@@ -96,6 +106,8 @@ static ph_status amend_step(as_case *c, const json_t *amendments, ph_error *erro
     json_object_update(merged, c->amendments);
     const ph_status status = as_plan_read(&c->plan, merged, error);
     json_decref(merged);
+    for (size_t i = 0; status == PH_OK && i < c->metric_count; i++)
+        as_case_set_sense(c, i, AS_UNKNOWN_SENSE);
     return status;
 }
 
@@ -117,14 +129,38 @@ size_t as_case_find_metric(const as_case *c, const char *name)
     return AS_NO_METRIC;
 }
 
+void as_case_set_sense(as_case *c, size_t metric, as_sense sense)
+{
+    as_metric *m = &c->metrics[metric];
+    if (as_list_has(c->plan.higher_is_better, m->name))
+        m->sense = AS_HIGHER_IS_BETTER;
+    else if (as_list_has(c->plan.lower_is_better, m->name))
+        m->sense = AS_LOWER_IS_BETTER;
+    else if (sense != AS_UNKNOWN_SENSE)
+        m->sense = sense;
+}
+
+/* What assay measures by itself has rules of its own, and is better when lower unless the code that
+ * measures it says otherwise. */
+static as_meaning find_meaning(const as_case *c, const char *name, const char *unit)
+{
+    const char *pattern = as_plan_extract_pattern(&c->plan, name);
+    const bool was_imported = !c->is_paired && !json_object_get(c->options, "seed");
+    if (!pattern && !was_imported && !c->plan.suite)
+        return (as_meaning){AS_LOWER_IS_BETTER, AS_NO_COST};
+    return as_meaning_of(name, unit, pattern);
+}
+
 size_t as_case_add_metric(as_case *c, const char *name, const char *unit)
 {
     const size_t known = as_case_find_metric(c, name);
     if (known != AS_NO_METRIC || c->metric_count == AS_MOST_METRICS)
         return known;
     const size_t index = c->metric_count++;
-    c->metrics[index] = (as_metric){as_copy(name), as_copy(unit),
-                                    as_list_has(c->plan.higher_is_better, name), false};
+    const as_meaning meaning = find_meaning(c, name, unit);
+    c->metrics[index] =
+        (as_metric){.name = as_copy(name), .unit = as_copy(unit), .cost = meaning.cost};
+    as_case_set_sense(c, index, meaning.sense);
     for (as_arm *arm = c->arms; arm < c->arms + AS_ARM_COUNT; arm++) {
         arm->values[index] = as_allocate(arm->capacity, sizeof(double));
         for (size_t i = 0; i < arm->count; i++)
@@ -168,13 +204,26 @@ void as_case_note_condition(as_case *c, const char *name, const char *format, ..
     va_end(arguments);
 }
 
+/* Consumes `text`. */
+static void append_once(json_t *list, json_t *text)
+{
+    if (!as_list_has(list, json_string_value(text)))
+        json_array_append(list, text);
+    json_decref(text);
+}
+
 void as_case_note_deviation(as_case *c, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_t *text = format_text(format, arguments);
+    append_once(c->deviations, format_text(format, arguments));
     va_end(arguments);
-    if (!as_list_has(c->deviations, json_string_value(text)))
-        json_array_append(c->deviations, text);
-    json_decref(text);
+}
+
+void as_case_note_doubt(as_case *c, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_once(c->doubts, format_text(format, arguments));
+    va_end(arguments);
 }

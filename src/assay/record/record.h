@@ -3,12 +3,19 @@
 #ifndef AS_RECORD_RECORD_H
 #define AS_RECORD_RECORD_H
 
+#include "assay/plan/meaning.h"
 #include "assay/plan/plan.h"
 
-enum { AS_MOST_METRICS = 192, AS_MOST_CONFIGURATIONS = 64 };
+enum { AS_MOST_METRICS = 192, AS_MOST_CONFIGURATIONS = 64, AS_MOST_REFERENCES = 2 };
 #define AS_NO_METRIC SIZE_MAX
 /* The condition that holds a step's NAME=VALUE. */
 #define AS_SWEEP_STEP "sweep step"
+/* The conditions of an imported benchmark: its harness, and the name that the harness filters by.
+ */
+#define AS_HARNESS "harness"
+#define AS_NAME_IN_HARNESS "name in the harness"
+/* Starts the name of the condition that holds the unit in which an extract was first printed. */
+#define AS_PRINTED_UNIT "unit printed for "
 
 typedef enum {
     AS_COMPLETED,
@@ -26,16 +33,24 @@ extern const char *const AS_OUTCOME_NAMES[AS_OUTCOME_COUNT];
 typedef struct {
     as_outcome outcome;
     int code;
-    unsigned signs;  /* One bit for each as_sign. */
-    uint64_t output; /* A hash of what it wrote, or zero if that is unknown. */
+    unsigned signs;    /* One bit for each as_sign. */
+    uint64_t output;   /* A hash of what it wrote, or zero if that is unknown. */
+    bool wrote_errors; /* Whether it wrote to standard error. */
 } as_run;
 
 typedef struct {
     char *name;
     char *unit; /* AS_SECONDS, AS_BYTES, or any other name, perhaps empty. */
-    bool is_higher_better;
+    as_sense sense;
+    as_cost cost;
     bool is_estimated; /* Scaled up from a counter that ran for only part of the time. */
+    bool is_stated;    /* Someone may have typed its values, so they do not count as measured. */
 } as_metric;
+
+static inline bool as_is_higher_better(const as_metric *metric)
+{
+    return metric->sense == AS_HIGHER_IS_BETTER;
+}
 
 typedef struct {
     bool is_checked;
@@ -67,7 +82,10 @@ typedef struct {
     double setup_seconds;            /* What --setup took, or zero. */
     as_lifecycle lifecycle;
     int failed_warmups;
-    int untidy_runs; /* Completed runs that left processes running. */
+    int untidy_runs;    /* Completed runs that left processes running. */
+    int hidden_failure; /* The status of a command that failed inside a run that succeeded. */
+    /* The outputs of runs without the memory limit, for an arm that never completes under it. */
+    uint64_t references[AS_MOST_REFERENCES];
 } as_arm;
 
 typedef enum {
@@ -82,9 +100,11 @@ extern const char *const AS_LIMIT_NAMES[AS_LIMIT_KIND_COUNT];
 
 /* One workload on one machine. */
 typedef struct as_case {
-    json_t *options;    /* As declared before the run. */
-    json_t *amendments; /* Options added afterwards. */
-    as_plan plan;       /* Both together. */
+    json_t *options;         /* As declared before the run. */
+    json_t *amendments;      /* Options added afterwards. */
+    as_plan plan;            /* Both together. */
+    bool has_first_defaults; /* It was first stored in a record of version 1. */
+    size_t record_size;      /* The number of cases in its record. */
     bool is_paired;
     bool is_finished;
     bool is_edited; /* The options no longer match the hash taken before the run. */
@@ -93,6 +113,7 @@ typedef struct as_case {
     double memory_budget; /* The limit, or else the machine's memory. Zero if unknown. */
     json_t *conditions;   /* An object of texts: the machine, input hashes, cache state. */
     json_t *deviations;   /* A list of texts: whatever made the arms, or the runs, unequal. */
+    json_t *doubts;       /* A list of texts: gaps in the evidence, each of which bars an accept. */
     size_t metric_count;
     as_metric metrics[AS_MOST_METRICS];
     as_arm arms[AS_ARM_COUNT];
@@ -123,8 +144,12 @@ ph_status as_case_amend(as_case *c, const json_t *amendments, ph_error *error);
 /* The index of a metric, or AS_NO_METRIC. */
 size_t as_case_find_metric(const as_case *c, const char *name);
 
-/* Finds or adds a metric, which earlier samples then lack. AS_NO_METRIC if the case is full. */
+/* Finds or adds a metric, which earlier samples then lack. AS_NO_METRIC if the case is full. A new
+ * one gets the sense and the cost that the plan declares, or else that its name shows. */
 size_t as_case_add_metric(as_case *c, const char *name, const char *unit);
+
+/* Sets a metric's sense as its source gives it, unless the plan declares one or this is unknown. */
+void as_case_set_sense(as_case *c, size_t metric, as_sense sense);
 
 /* `values` has one for each metric. */
 void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *values);
@@ -133,13 +158,16 @@ void as_case_add_sample(as_case *c, as_arm_id id, as_run run, const double *valu
 void as_arm_set_view(as_arm *arm, as_view which, json_t *view);
 
 void as_case_note_condition(as_case *c, const char *name, const char *format, ...) PH_PRINTF(3, 4);
-/* Ignores a repeat. */
+/* These ignore a repeat. A deviation is a sentence. A doubt is a clause for the decision's reason,
+ * with no final stop, and names the flag that would settle it if there is one. */
 void as_case_note_deviation(as_case *c, const char *format, ...) PH_PRINTF(2, 3);
+void as_case_note_doubt(as_case *c, const char *format, ...) PH_PRINTF(2, 3);
 
 /* Whether the case is from `assay measure` or its like, and so has nothing to decide. */
 static inline bool as_is_single_arm(const as_case *c)
 {
-    return !c->plan.command[AS_CANDIDATE] && c->arms[AS_CANDIDATE].count == 0 && !c->error;
+    return !c->plan.command[AS_CANDIDATE] && c->arms[AS_CANDIDATE].count == 0 && !c->error &&
+           json_array_size(c->doubts) == 0;
 }
 
 /* Whether the case is from `assay load`, which starts no server. */

@@ -38,7 +38,7 @@ static void plot_interval(FILE *out, const as_case *c, size_t metric)
                  .y = {m->name, NULL, {-1, 1}},
                  .has_lines = true,
                  .guide_label = guide_labels[c->plan.claim],
-                 .guide = 100 * (is_gate != m->is_higher_better ? fraction : -fraction)};
+                 .guide = 100 * (is_gate != as_is_higher_better(m) ? fraction : -fraction)};
     if (!isfinite(x.ratio.low + x.ratio.high + p.guide))
         return;
     const double ratios[] = {x.ratio.low, x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE], x.ratio.high};

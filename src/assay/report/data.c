@@ -95,7 +95,7 @@ static void print_text_cell(FILE *out, const char *text)
 
 static void print_row(FILE *out, const as_case *c, const as_verdict *verdict, size_t index)
 {
-    static const as_metric none = {"", "", false, false};
+    static const as_metric none = {.name = "", .unit = ""};
     const as_case *deciding = verdict->deciding;
     const as_metric *metric = index == AS_NO_METRIC ? &none : &deciding->metrics[index];
     const as_comparison x = as_case_compare(deciding, index, AS_ALPHA);

@@ -109,7 +109,7 @@ static void declare_direction(json_t *options, const as_case *c)
 {
     const char *name = as_plan_metric(&c->plan);
     const size_t metric = as_case_find_metric(c, name);
-    if (metric != AS_NO_METRIC && c->metrics[metric].is_higher_better &&
+    if (metric != AS_NO_METRIC && as_is_higher_better(&c->metrics[metric]) &&
         !is_always_measured(name) &&
         (!as_plan_is_service(&c->plan) || as_plan_extracts(&c->plan, name)) &&
         !as_list_has(c->plan.higher_is_better, name))

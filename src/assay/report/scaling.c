@@ -80,7 +80,7 @@ static void add_linear_model(as_document *document, const as_case *c)
         "Multiplying the first rate by the workers would put %s at %s with %.0f "
         "(estimated, not a run). The run gave %s.",
         metric->name,
-        as_show(metric->is_higher_better ? first * last.ideal : first / last.ideal, metric->unit)
+        as_show(as_is_higher_better(metric) ? first * last.ideal : first / last.ideal, metric->unit)
             .text,
         last.workers, show_mean(last.configuration, metric->name).text);
 }

@@ -62,8 +62,8 @@ class Damage(RecordCase):
         self.assertRegex(self.assay(COULD_NOT_RUN, "report", "in.json"), f"in.json.*{pattern}")
 
     def test_a_newer_version(self):
-        self.store(faster(), version=2)
-        self.refuse("record version 2, and this assay reads up to 1")
+        self.store(faster(), version=3)
+        self.refuse("record version 3, and this assay reads up to 2")
 
     def test_other_and_truncated_files(self):
         journal = FROZEN_JOURNAL.read_text()
