@@ -65,6 +65,28 @@ static char *describe_path(const json_t *view)
     return as_must(text);
 }
 
+static void add_markers(as_document *document, const json_t *view)
+{
+    const json_t *markers = json_object_get(view, "markers");
+    if (json_array_size(markers) == 0)
+        return;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = as_must(open_memstream(&text, &size));
+    for (size_t i = 0; i < json_array_size(markers); i++) {
+        const json_t *marker = json_array_get(markers, i);
+        const double others = as_number_in(marker, "count") - 1;
+        fprintf(out, "%s\"%s\"", i > 0 ? "; " : "", as_show_name(as_text_in(marker, "first")).text);
+        if (others > 0)
+            fprintf(out, " and %s more of its kind", as_show(others, "").text);
+    }
+    fclose(out);
+    as_add_block(document, AS_TEXT,
+                 "Left out of the work and the path, as the profiler's own markers: %s.",
+                 (char *)as_must(text));
+    free(text);
+}
+
 void as_add_trace_path(as_document *document, const json_t *view)
 {
     char *path = describe_path(view);
@@ -73,6 +95,7 @@ void as_add_trace_path(as_document *document, const json_t *view)
     as_add_block(document, AS_TEXT, "Critical path%s: %s.",
                  is_whole ? "" : ", by its longest spans", path);
     free(path);
+    add_markers(document, view);
     const char *basis = as_text_in(view, "dependencies");
     if (strcmp(basis, "declared") == 0)
         as_add_block(document, AS_TEXT,

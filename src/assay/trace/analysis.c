@@ -52,19 +52,21 @@ static int by_start(const void *left, const void *right)
 
 static void add_covered_times(as_analysis *a, const as_trace *trace)
 {
-    const uint32_t count = trace->spans.count;
+    const uint32_t own = trace->spans.count;
+    const uint32_t count = own + trace->labels.count;
     as_span *spans = as_allocate(count, sizeof *spans);
     for (uint32_t i = 0; i < count; i++)
-        spans[i] = trace->spans.at[i];
+        spans[i] = i < own ? trace->spans.at[i] : trace->labels.at[i - own];
     as_sort(spans, count, sizeof *spans, by_start);
     const size_t keys = AS_STAGE_COUNT + (size_t)trace->names.texts.count;
     as_ticks *reached = as_allocate(keys, sizeof *reached); /* By stage, then by name. */
     for (size_t i = 0; i < keys; i++)
-        reached[i] = trace->start;
+        reached[i] = INT64_MIN;
     for (const as_span *span = spans; span < spans + count; span++) {
         as_total *totals[TOTALS_OF_A_SPAN];
         list_totals(totals, a, span);
-        for (size_t j = 0; j < TOTALS_OF_A_SPAN; j++) {
+        /* A label counts only towards its phase, which is the first total. */
+        for (size_t j = 0; j < (span->marker ? 1 : TOTALS_OF_A_SPAN); j++) {
             totals[j]->count++;
             totals[j]->summed += as_seconds_between(span->start, span->end);
         }

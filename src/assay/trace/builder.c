@@ -1,6 +1,7 @@
 #include "assay/trace/builder.h"
 
 #include "assay/plan/plan.h"
+#include "assay/trace/markers.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -65,6 +66,14 @@ static const char *id_of(const as_trace_event *e)
     return as_field_text(e, e->fields[AS_FIELD_ID] ? AS_FIELD_ID : AS_FIELD_SCOPED_ID);
 }
 
+static uint32_t process_of(as_builder *b, const as_trace_event *e)
+{
+    const uint32_t process = as_number_name(&b->process_keys, as_field_text(e, AS_FIELD_PROCESS));
+    if (process == b->trace->process_titles.count)
+        AS_APPEND(b->trace->process_titles, number(b, ""));
+    return process;
+}
+
 static uint32_t thread_of(as_builder *b, const as_trace_event *e)
 {
     const char *thread = as_field_text(e, AS_FIELD_THREAD);
@@ -72,7 +81,7 @@ static uint32_t thread_of(as_builder *b, const as_trace_event *e)
     const uint32_t lane = as_number_name(&b->lane_keys, key);
     if (lane == b->trace->lanes.count) {
         const uint32_t title = number(b, join(b, "thread ", *thread ? thread : "0", ""));
-        AS_APPEND(b->trace->lanes, (as_lane){title, AS_NONE, false});
+        AS_APPEND(b->trace->lanes, (as_lane){title, AS_NONE, process_of(b, e), false});
     }
     return lane;
 }
@@ -85,7 +94,7 @@ static uint32_t operation_of(as_builder *b, const as_trace_event *e)
     const uint32_t lane = as_number_name(&b->lane_keys, key);
     free(key);
     if (lane == b->trace->lanes.count)
-        AS_APPEND(b->trace->lanes, (as_lane){number(b, "asynchronous"), AS_NONE, true});
+        AS_APPEND(b->trace->lanes, (as_lane){number(b, "asynchronous"), AS_NONE, AS_NONE, true});
     return lane;
 }
 
@@ -119,6 +128,8 @@ static void take_category(as_span *span, const char *category, const char *name)
     } else if (strcmp(category, "cuda_runtime") == 0) {
         span->stage = strstr(name, "Launch") ? AS_STAGE_LAUNCH : AS_NO_STAGE;
         span->kind = strstr(name, "Synchronize") ? AS_SYNCHRONISATION : AS_NO_KIND;
+    } else if (strcmp(category, "cuda_sync") == 0) {
+        span->kind = AS_SYNCHRONISATION;
     }
     while (!span->kind && *(category += strspn(category, ", "))) {
         span->kind = find_kind(category, strcspn(category, ","));
@@ -233,18 +244,6 @@ static const char *close_span(as_builder *b, as_span *span, as_ticks end)
     return NULL;
 }
 
-/* clang adds up each kind of work in an event of this form, which is no span of time. */
-static bool is_clang_total(const as_trace_event *e)
-{
-    if (strncmp(as_field_text(e, AS_FIELD_NAME), "Total ", strlen("Total ")) != 0)
-        return false;
-    for (uint32_t i = 0; i < e->arguments.count; i++) {
-        if (strcmp(e->texts + e->arguments.at[i].key, "avg ms") == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Browsers write a span that had not ended with no length, or with -1. */
 static const char *take_whole(as_builder *b, const as_trace_event *e, as_ticks start)
 {
@@ -255,9 +254,13 @@ static const char *take_whole(as_builder *b, const as_trace_event *e, as_ticks s
         return "has a \"dur\" that is no number of microseconds";
     if (length < 0)
         return "has a negative \"dur\"";
-    if (is_clang_total(e))
+    const as_marker marker = as_marker_of(e);
+    if (marker && !as_is_label(marker)) {
+        as_note_marker(b->trace, marker, number(b, as_field_text(e, AS_FIELD_NAME)));
         return NULL;
+    }
     as_span *span = open_span(b, e, thread_of(b, e), start);
+    span->marker = (uint8_t)marker;
     return has_ended ? close_span(b, span, start + length) : NULL;
 }
 
@@ -306,21 +309,28 @@ static void take_levels(as_builder *b, const as_trace_event *e)
     }
 }
 
-static void take_thread_name(as_builder *b, const as_trace_event *e)
+static void take_metadata(as_builder *b, const as_trace_event *e)
 {
+    const char *subject = as_field_text(e, AS_FIELD_NAME);
     for (uint32_t i = 0; i < e->arguments.count; i++) {
         if (strcmp(e->texts + e->arguments.at[i].key, "name") != 0)
             continue;
-        const uint32_t lane = thread_of(b, e);
-        b->trace->lanes.at[lane].title = number(b, e->texts + e->arguments.at[i].value);
+        const char *title = e->texts + e->arguments.at[i].value;
+        if (strcmp(subject, "thread_name") == 0) {
+            const uint32_t lane = thread_of(b, e);
+            b->trace->lanes.at[lane].title = number(b, title);
+        } else if (strcmp(subject, "process_name") == 0) {
+            const uint32_t process = process_of(b, e);
+            b->trace->process_titles.at[process] = number(b, title);
+        }
     }
 }
 
 const char *as_build_from(as_builder *b, const as_trace_event *e)
 {
     const char type = *as_field_text(e, AS_FIELD_TYPE);
-    if (type == 'M' && strcmp(as_field_text(e, AS_FIELD_NAME), "thread_name") == 0)
-        take_thread_name(b, e);
+    if (type == 'M')
+        take_metadata(b, e);
     if (type == 'C')
         take_levels(b, e);
     if (!type || !strchr("XBEbestf", type))
@@ -373,8 +383,10 @@ void as_finish_building(as_builder *b)
             trace->spans.at[kept++] = span;
     }
     trace->spans.count = kept;
+    as_set_labels_aside(trace);
     mark_waits(trace);
     as_nest_spans(trace);
+    as_names_free(&b->process_keys);
     as_names_free(&b->lane_keys);
     as_names_free(&b->counter_keys);
     as_names_free(&b->flow_keys);

@@ -7,6 +7,7 @@
 
 typedef struct {
     as_trace *trace;
+    as_names process_keys;
     as_names lane_keys;
     as_names counter_keys;
     as_names flow_keys;
@@ -20,7 +21,7 @@ as_builder as_start_building(as_trace *trace);
 /* Returns null, or for an event that makes no sense and is left out, its fault: "has no ...". */
 const char *as_build_from(as_builder *builder, const as_trace_event *event);
 
-/* Drops the spans that never ended, nests the rest, and frees the builder. */
+/* Drops the spans that never ended, sets labels aside, nests the rest, and frees the builder. */
 void as_finish_building(as_builder *builder);
 
 #endif

@@ -26,7 +26,9 @@ void as_trace_free(as_trace *trace)
 {
     as_names_free(&trace->names);
     free(trace->spans.at);
+    free(trace->labels.at);
     free(trace->lanes.at);
+    free(trace->process_titles.at);
     free(trace->needs.at);
     free(trace->flows.at);
     free(trace->counters.at);

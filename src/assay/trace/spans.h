@@ -50,6 +50,18 @@ typedef enum {
     AS_STAGE_COUNT,
 } as_stage;
 
+/* Spans that a profiler adds to the program's own. */
+typedef enum {
+    AS_NO_MARKER,
+    AS_PYTORCH_RECORDING, /* It lasts as long as the profiler was on. */
+    AS_PYTORCH_OVERHEAD,
+    AS_CLANG_TOTAL,  /* A sum of other spans, which is no stretch of time. */
+    AS_PYTORCH_STEP, /* This and those below are labels over the program's work. */
+    AS_PYTORCH_DEVICE_ANNOTATION,
+    AS_XLA_SUMMARY,
+    AS_MARKER_COUNT,
+} as_marker;
+
 extern const char *const AS_KIND_NAMES[AS_KIND_COUNT];
 extern const char *const AS_STAGE_NAMES[AS_STAGE_COUNT];
 
@@ -65,6 +77,7 @@ typedef struct {
     uint32_t parent; /* The span around it on its track, or AS_NONE. */
     uint8_t kind;
     uint8_t stage;
+    uint8_t marker;
     bool is_completed;
     bool is_waiting; /* Its own time is no work. */
     bool has_children;
@@ -73,6 +86,7 @@ typedef struct {
 typedef struct {
     uint32_t title;     /* In the trace's names. */
     uint32_t last_open; /* While reading, the innermost span that has not ended. */
+    uint32_t process;   /* An index into the process titles. AS_NONE if it is asynchronous. */
     bool is_async;
 } as_lane;
 
@@ -115,9 +129,16 @@ typedef enum {
 } as_flaw;
 
 typedef struct {
+    size_t count;
+    uint32_t example; /* The name of the first. */
+} as_trace_tally;
+
+typedef struct {
     as_names names;
-    AS_LIST(as_span) spans; /* By lane, then by start, a parent before its children. */
+    AS_LIST(as_span) spans;  /* By lane, then by start, a parent before its children. */
+    AS_LIST(as_span) labels; /* Markers that count only towards the open time of their name. */
     AS_LIST(as_lane) lanes;
+    AS_LIST(uint32_t) process_titles; /* In the names. */
     AS_LIST(as_need) needs;
     AS_LIST(as_flow_point) flows;
     AS_LIST(as_trace_counter) counters;
@@ -128,10 +149,8 @@ typedef struct {
     double proof_bytes; /* NaN if absent, like the next two. */
     double public_bytes;
     double resident_bytes;
-    struct {
-        size_t count;
-        uint32_t example; /* A name. */
-    } flaws[AS_FLAW_COUNT];
+    as_trace_tally flaws[AS_FLAW_COUNT];
+    as_trace_tally markers[AS_MARKER_COUNT]; /* Those that are not among the spans. */
     ph_error bad_event; /* The position and fault of the first event that made no sense, if any. */
 } as_trace;
 

@@ -182,6 +182,19 @@ static json_t *view_warnings(const as_trace *trace)
     return warnings;
 }
 
+static json_t *view_markers(const as_trace *trace)
+{
+    json_t *markers = json_array();
+    for (const as_trace_tally *kind = trace->markers; kind < trace->markers + AS_MARKER_COUNT;
+         kind++) {
+        if (kind->count > 0)
+            json_array_append_new(markers,
+                                  json_pack("{so sI}", "first", as_view_name(trace, kind->example),
+                                            "count", (json_int_t)kind->count));
+    }
+    return markers;
+}
+
 json_t *as_view_trace(const as_analysis *a)
 {
     const as_graph *graph = &a->graph;
@@ -199,6 +212,7 @@ json_t *as_view_trace(const as_analysis *a)
     as_view_parallelism(view, a);
     view_phases(view, a);
     view_kinds_and_stages(view, a);
+    json_object_set_new(view, "markers", view_markers(trace));
     json_object_update_new(
         view, json_pack("{sI so so so so so so so}", "workers", (json_int_t)a->worker_count,
                         "imbalance", as_encode_number(a->imbalance), "proof_bytes",

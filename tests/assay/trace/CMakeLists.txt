@@ -1,4 +1,4 @@
-foreach(name paths formats emitters)
+foreach(name paths formats markers emitters)
   assay_python_test(trace_${name})
 endforeach()
 

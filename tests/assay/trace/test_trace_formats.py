@@ -70,6 +70,7 @@ class Formats(TraceCase):
         view = self.view({"traceEvents": [*events, events[0] | total]})
         self.assertEqual((view["critical_path"], view["warnings"]), (["Parse", "Backend"], []))
         self.assertEqual((view["tracks"], view["work_seconds"]), (1, 100e-6))
+        self.assertEqual(view["markers"], [{"first": "Total Parse", "count": 1}])
 
     def test_nanoseconds_survive_the_real_time_clock(self):
         view = self.view('{"ph": "X", "name": "a", "ts": 1798224492000000.001, "dur": "0.007"}')
