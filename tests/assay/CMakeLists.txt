@@ -16,6 +16,6 @@ function(assay_python_test name)
     "ASSAY=$<TARGET_FILE:assay>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/assay")
 endfunction()
 
-foreach(folder stats judge measure plan report import git trace profile device load study fuzz)
+foreach(folder stats judge measure counters plan report import git trace profile device load study fuzz)
   add_subdirectory(${folder})
 endforeach()

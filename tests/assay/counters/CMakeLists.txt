@@ -1,0 +1,1 @@
+assay_c_test(counters test_counters.c)
