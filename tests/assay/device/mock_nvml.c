@@ -2,6 +2,8 @@
  *
  * Each line of the file `gpu`, in the working folder, is "DEVICE PID MIB". Each listing of
  * processes adds a byte to the file `polls`. MOCK_NVML may be "no driver", "unified" or "unlisted".
+ * MOCK_DRIVER is the driver's version, which is unknown without it. Built with ONLY_V3, the library
+ * lacks version 2 of the process list.
  */
 #include <stdbool.h>
 #include <stdio.h>
@@ -18,12 +20,19 @@ typedef struct {
 } process;
 
 int nvmlInit_v2(void);
+int nvmlSystemGetDriverVersion(char *version, unsigned length);
 int nvmlDeviceGetCount_v2(unsigned *count);
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, const unsigned **device);
 int nvmlDeviceGetName(const unsigned *device, char *name, unsigned length);
 int nvmlDeviceGetMemoryInfo(const unsigned *device, unsigned long long total_free_used[3]);
-int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *count,
-                                            process *processes);
+int nvmlDeviceGetComputeRunningProcesses_v2(const unsigned *device, unsigned *count, char *records);
+int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *count, char *records);
+
+static const char *driver(void)
+{
+    const char *version = getenv("MOCK_DRIVER");
+    return version ? version : "";
+}
 
 static bool is_mode(const char *name)
 {
@@ -50,6 +59,12 @@ static unsigned read_processes(process processes[MOST_PROCESSES], unsigned devic
 int nvmlInit_v2(void)
 {
     return is_mode("no driver") ? DRIVER_NOT_LOADED : 0;
+}
+
+int nvmlSystemGetDriverVersion(char *version, unsigned length)
+{
+    snprintf(version, length, "%s", driver());
+    return *driver() ? 0 : NOT_SUPPORTED;
 }
 
 int nvmlDeviceGetCount_v2(unsigned *count)
@@ -85,8 +100,8 @@ int nvmlDeviceGetMemoryInfo(const unsigned *device, unsigned long long total_fre
     return 0;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *count,
-                                            process *processes)
+/* Clears every record that the caller claims to have room for, which exposes a short buffer. */
+static int list_processes(unsigned device, unsigned *count, char *records, size_t record_size)
 {
     FILE *polls = fopen("polls", "ae");
     if (polls) {
@@ -97,6 +112,24 @@ int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *co
         return NOT_SUPPORTED;
     if (*count < MOST_PROCESSES)
         return INSUFFICIENT_SIZE;
-    *count = read_processes(processes, *device);
+    memset(records, 0, *count * record_size);
+    process processes[MOST_PROCESSES];
+    *count = read_processes(processes, device);
+    for (unsigned i = 0; i < *count; i++)
+        memcpy(records + i * record_size, &processes[i], sizeof processes[i]);
     return 0;
+}
+
+#ifndef ONLY_V3
+int nvmlDeviceGetComputeRunningProcesses_v2(const unsigned *device, unsigned *count, char *records)
+{
+    return list_processes(*device, count, records, sizeof(process));
+}
+#endif
+
+int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *count, char *records)
+{
+    const bool is_long =
+        strstr(driver(), "535.43.") || strstr(driver(), "535.54.") || strstr(driver(), "535.86.");
+    return list_processes(*device, count, records, sizeof(process) + (is_long ? 8 : 0));
 }
