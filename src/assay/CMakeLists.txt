@@ -1,6 +1,8 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(pcre REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(assay_yajl REQUIRED IMPORTED_TARGET yajl>=2)
+# libcsv has no pkg-config file.
+find_library(csv_library csv REQUIRED)
 # Only its headers: load/libcurl.h says why.
 pkg_check_modules(curl REQUIRED libcurl>=7.55)
 
@@ -18,7 +20,8 @@ target_include_directories(assay_internals PUBLIC ..)
 target_include_directories(assay_internals SYSTEM PUBLIC ${curl_INCLUDE_DIRS})
 target_compile_definitions(assay_internals PUBLIC PH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_internals PUBLIC Threads::Threads PkgConfig::jansson PkgConfig::sodium
-                      PkgConfig::yaml PkgConfig::pcre PkgConfig::assay_yajl m ${CMAKE_DL_LIBS})
+                      PkgConfig::yaml PkgConfig::pcre PkgConfig::assay_yajl ${csv_library} m
+                      ${CMAKE_DL_LIBS})
 
 add_executable(assay cli/main.c)
 target_link_libraries(assay PRIVATE assay_internals)

@@ -1,14 +1,14 @@
 #include "assay/import/import.h"
 #include "assay/cli/command.h"
 
-static ph_status read_file(as_invocation *in, as_side *side, const char *path)
+#include <unistd.h>
+
+static ph_status read_operand(as_invocation *in, as_side *side, const char *operand)
 {
-    PH_TRY(as_spare_from_exports(in, path, AS_EXPORT_JSON));
-    ph_input input;
-    PH_TRY(ph_input_open(&input, path, &in->error));
-    const ph_status status = as_import_file(side, &input, &in->error);
-    ph_input_close(&input);
-    return status;
+    if (access(operand, F_OK) != 0 && as_is_stated_sample(operand))
+        return as_import_stated(side, operand, &in->error);
+    PH_TRY(as_spare_from_exports(in, operand, AS_EXPORT_JSON));
+    return as_import_path(side, operand, 0, &in->error);
 }
 
 static ph_status read_sides(as_invocation *in, as_side sides[AS_ARM_COUNT])
@@ -16,8 +16,8 @@ static ph_status read_sides(as_invocation *in, as_side sides[AS_ARM_COUNT])
     const as_arguments *arguments = &in->arguments;
     for (size_t i = 0; i < arguments->operand_count; i++) {
         const bool is_candidate = arguments->has_separator && i >= arguments->before_separator;
-        PH_TRY(read_file(in, &sides[is_candidate ? AS_CANDIDATE : AS_BASELINE],
-                         arguments->operands[i]));
+        PH_TRY(read_operand(in, &sides[is_candidate ? AS_CANDIDATE : AS_BASELINE],
+                            arguments->operands[i]));
     }
     return as_import_cases(&in->record, sides, arguments->options, &in->error);
 }
@@ -43,7 +43,7 @@ static ph_status import(as_invocation *in)
 const as_command as_import_command = {
     "import",
     "BASELINE_FILES -- CANDIDATE_FILES",
-    "Judge results from hyperfine, perf stat, time -v, Go, Google Benchmark or CSV.",
+    "Judge results from a benchmark harness, hyperfine, perf, time -v or a table.",
     "old.json -- new.json --same-conditions",
     AS_WHEN_IMPORTING,
     import,

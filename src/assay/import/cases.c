@@ -1,7 +1,10 @@
-/* Decides which batches are compared, and makes cases of them. */
-#include "assay/cases/cases.h"
+/* Makes a case of each pair of batches. */
+#include "assay/import/gaps.h"
 #include "assay/import/import.h"
-
+#include "assay/import/renames.h"
+#include "assay/import/role.h"
+#include "assay/import/samples.h"
+#include "assay/import/text.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
 #include "base/json.h"
@@ -9,13 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-typedef struct {
-    const as_batch *arms[AS_ARM_COUNT];
-    bool has_siblings; /* Other pairs have the same workload. */
-    size_t rivals;     /* Other candidates for the same baseline. */
-} pair;
 
 typedef struct {
     as_record *record;
@@ -24,26 +20,25 @@ typedef struct {
     ph_error *error;
 } builder;
 
-static void name_case(json_t *options, pair p)
+static void name_case(json_t *options, const as_pair *p)
 {
     const char *given = json_string_value(json_object_get(options, "name"));
-    const as_batch *batch = p.arms[AS_CANDIDATE];
-    const char *const parts[] = {given ? given : "", batch->workload,
-                                 p.has_siblings ? batch->label : ""};
-    char *name = as_format("%s%s%s%s%s", parts[0], *parts[0] && *parts[1] ? ", " : "", parts[1],
-                           (*parts[0] || *parts[1]) && *parts[2] ? ", " : "", parts[2]);
+    const as_batch *labelled = p->arms[p->arms[AS_CANDIDATE] ? AS_CANDIDATE : AS_BASELINE];
+    char *name = as_copy(given ? given : "");
+    as_append_part(&name, ", ", p->arms[AS_BASELINE]->workload);
+    as_append_part(&name, ", ", p->has_siblings ? labelled->label : "");
     if (*name)
         json_object_set_new(options, "name", ph_json_text(name));
     free(name);
 }
 
-static void name_arms(json_t *options, pair p)
+static void name_arms(json_t *options, const as_pair *p)
 {
     json_t *names = json_array();
     bool says_more = false;
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
-        const as_batch *batch = p.arms[arm];
-        if (p.arms[AS_BASELINE]->command && p.arms[AS_CANDIDATE]->command)
+        const as_batch *batch = p->arms[arm];
+        if (p->arms[AS_BASELINE]->command && p->arms[AS_CANDIDATE]->command)
             json_object_set_new(options, AS_ARM_ROLES[arm], ph_json_text(batch->command));
         const char *command = json_string_value(json_object_get(options, AS_ARM_ROLES[arm]));
         says_more =
@@ -56,59 +51,33 @@ static void name_arms(json_t *options, pair p)
     json_decref(names);
 }
 
-static json_t *options_for(const builder *b, pair p)
+static json_t *options_for(const builder *b, const as_pair *p)
 {
     json_t *options = json_deep_copy(b->options);
-    const char *metric = p.arms[AS_BASELINE]->metric;
+    const char *metric = p->arms[AS_BASELINE]->metric;
     if (metric && strcmp(metric, AS_WALL) != 0 && !json_object_get(options, "metric"))
         json_object_set_new(options, "metric", ph_json_text(metric));
-    if (p.rivals > 0 && !json_object_get(options, "candidates"))
-        json_object_set_new(options, "candidates", json_sprintf("%zu", p.rivals + 1));
+    if (p->rivals > 0 && !json_object_get(options, "candidates"))
+        json_object_set_new(options, "candidates", json_sprintf("%zu", p->rivals + 1));
     name_case(options, p);
-    name_arms(options, p);
+    if (p->arms[AS_CANDIDATE])
+        name_arms(options, p);
     return options;
 }
 
-static ph_status add_metrics(as_case *c, const as_case *from, ph_error *error)
+/* Notes what holds for all that was read on one side. */
+static void note_side(as_case *c, const as_side *side, const char *role)
 {
-    for (const as_metric *m = from->metrics; m < from->metrics + from->metric_count; m++) {
-        const size_t index = as_case_add_metric(c, m->name, m->unit);
-        if (index == AS_NO_METRIC)
-            return ph_fail(error, PH_BAD_INPUT, "there are over %d metrics", AS_MOST_METRICS);
-        if (strcmp(c->metrics[index].unit, m->unit) != 0)
-            return ph_fail(error, PH_BAD_INPUT, "%s has different units in the two arms", m->name);
-        as_case_set_sense(c, index, m->sense);
-        c->metrics[index].is_stated |= m->is_stated;
-        c->metrics[index].is_estimated |= m->is_estimated;
-    }
-    return PH_OK;
-}
-
-static void add_samples(as_case *c, as_arm_id arm, const as_batch *batch)
-{
-    const as_arm *from = as_batch_samples(batch);
-    const double *columns[AS_MOST_METRICS] = {0};
-    for (size_t i = 0; i < batch->data->metric_count; i++)
-        columns[as_case_find_metric(c, batch->data->metrics[i].name)] = from->values[i];
-    for (size_t sample = 0; sample < from->count; sample++) {
-        double values[AS_MOST_METRICS];
-        for (size_t i = 0; i < c->metric_count; i++)
-            values[i] = columns[i] ? columns[i][sample] : NAN;
-        as_case_add_sample(c, arm, from->runs[sample], values);
-    }
-    as_keep_first(&c->arms[arm].hardware, from->hardware);
-    c->arms[arm].measured_at = from->measured_at;
-    for (size_t i = 0; as_list_text(batch->data->deviations, i); i++)
-        as_case_note_deviation(c, "%s", as_list_text(batch->data->deviations, i));
-}
-
-static void note_files(as_case *c, const as_side *side, const char *role)
-{
-    for (size_t i = 0; as_list_text(side->files, i); i++) {
-        char *name = as_format("%s file %zu", role, i + 1);
-        as_case_note_condition(c, name, "SHA-256 %s", as_list_text(side->files, i));
+    const char *text = NULL;
+    const json_t *unused = NULL;
+    size_t number = 0;
+    json_object_foreach (side->files, text, unused) {
+        char *name = as_format("%s file %zu", role, ++number);
+        as_case_note_condition(c, name, "SHA-256 %s", text);
         free(name);
     }
+    json_object_foreach (side->doubts, text, unused)
+        as_case_note_doubt(c, "%s", text);
 }
 
 static ph_status divide_by_work(as_case *c, ph_error *error)
@@ -131,87 +100,81 @@ static ph_status divide_by_work(as_case *c, ph_error *error)
     return PH_OK;
 }
 
-static ph_status add_case(const builder *b, pair p)
+static ph_status add_case(const builder *b, const as_pair *p)
 {
-    const char *old = p.arms[AS_BASELINE]->label;
-    const char *new = p.arms[AS_CANDIDATE]->label;
-    if (p.has_siblings && !p.arms[AS_BASELINE]->command && strcmp(old, new) != 0 &&
-        strcasecmp(old, new) == 0)
-        return ph_fail(b->error, PH_BAD_INPUT,
-                       "\"%s\" and \"%s\" may be one arm. Spell them alike.", old, new);
     as_case *c = NULL;
     PH_TRY(as_record_add_case(b->record, &c, options_for(b, p), b->error));
     c->is_finished = true;
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
-        PH_TRY(add_metrics(c, p.arms[arm]->data, b->error));
-        add_samples(c, arm, p.arms[arm]);
-        note_files(c, &b->sides[arm], b->sides->has_both_arms ? "imported" : AS_ARM_ROLES[arm]);
+        if (p->arms[arm])
+            PH_TRY(as_fill_arm(c, arm, p->arms[arm], b->error));
+        if (p->arms[arm] && as_samples_share_process(p->arms[arm]) && !b->sides->plan->suite)
+            as_case_note_deviation(
+                c, "%s's repetitions share a process, and may understate the noise.",
+                p->arms[arm]->harness);
+        note_side(c, &b->sides[arm], b->sides->has_both_arms ? "imported" : AS_ARM_ROLES[arm]);
     }
+    const as_batch *baseline = p->arms[AS_BASELINE];
+    if (baseline->harness)
+        as_case_note_condition(c, AS_HARNESS, "%s", baseline->harness);
+    if (baseline->name_in_harness)
+        as_case_note_condition(c, AS_NAME_IN_HARNESS, "%s", baseline->name_in_harness);
+    if (p->arms[AS_CANDIDATE] && strcmp(baseline->workload, p->arms[AS_CANDIDATE]->workload) != 0)
+        as_note_rename(c, b->sides, p->arms);
+    as_note_gaps(c, p, b->sides);
     return c->plan.work ? divide_by_work(c, b->error) : PH_OK;
 }
 
-/* Counts a workload's batches, and finds the one that is most like a baseline. */
-static size_t survey(const as_side *side, const char *workload, const as_batch **baseline)
+/* Notes what belongs to no case. */
+static void note_unused(as_case *c, const as_side sides[AS_ARM_COUNT], json_t *left_out)
 {
-    static const int rank[] = {[AS_BASELINE] = 2, [AS_ARM_COUNT] = 1, [AS_CANDIDATE] = 0};
-    size_t count = 0;
-    for (size_t i = 0; i < side->count; i++) {
-        const as_batch *batch = side->batches[i];
-        if (strcmp(batch->workload, workload) != 0)
-            continue;
-        /* A word in a command, as in `cp old new`, says nothing of its role. */
-        if (count++ == 0 || (!batch->command && rank[as_role_in_name(batch->label)] >
-                                                    rank[as_role_in_name((*baseline)->label)]))
-            *baseline = batch;
+    const char *text = NULL;
+    const json_t *unused = NULL;
+    json_object_foreach (left_out, text, unused)
+        as_case_note_deviation(c, "%s", text);
+    for (const as_side *side = sides; side < sides + AS_ARM_COUNT; side++) {
+        json_object_foreach (side->deviations, text, unused)
+            as_case_note_deviation(c, "%s", text);
+        json_object_foreach (side->skipped, text, unused)
+            as_case_note_deviation(c, "\"%s\" was skipped.", text);
     }
-    return count;
 }
 
-/* The baseline is null if there is none, and the batch itself if that is the baseline. */
-static pair find_pair(const as_side sides[AS_ARM_COUNT], as_arm_id role, const as_batch *batch)
+/* An option that names nothing is a mistake, and its user expects another reading. */
+static ph_status check_options(const as_side sides[AS_ARM_COUNT], ph_error *error)
 {
-    const as_batch *partner = NULL;
-    const size_t own = survey(&sides[role], batch->workload, &partner);
-    if (sides->has_both_arms)
-        return (pair){{own > 1 ? partner : NULL, batch}, own > 2, own > 2 ? own - 2 : 0};
-    const as_side *other = &sides[role == AS_BASELINE ? AS_CANDIDATE : AS_BASELINE];
-    if (survey(other, batch->workload, &partner) == 1 && own == 1)
-        return (pair){{partner, batch}, false, 0};
-    return (pair){{as_side_find(other, batch->workload, batch->label), batch}, true, 0};
-}
-
-static ph_status report_unmatched(const builder *b, as_arm_id role)
-{
-    const as_side *side = &b->sides[role];
-    for (size_t i = 0; i < side->count; i++) {
-        const as_batch *batch = side->batches[i];
-        if (find_pair(b->sides, role, batch).arms[AS_BASELINE])
-            continue;
-        const char *name = *batch->workload ? batch->workload : batch->label;
-        name = *name ? name : AS_ARM_ROLES[role];
-        if (b->record->case_count == 0)
-            return ph_fail(b->error, PH_BAD_INPUT, "there is nothing to compare \"%s\" with. %s",
-                           name,
-                           side->has_both_arms
-                               ? "Give the baseline's files, then --, then the candidate's."
-                               : "Give one command on each side of --, or the same names on both.");
-        as_case_note_deviation(b->record->cases, "\"%s\" has only one arm, and is left out.", name);
+    const as_plan *plan = sides->plan;
+    for (size_t i = 0; as_list_text(plan->units, i); i++) {
+        const char *unit = as_list_text(plan->units, i);
+        if (!json_object_get(sides[AS_BASELINE].units_used, unit) &&
+            !json_object_get(sides[AS_CANDIDATE].units_used, unit))
+            return ph_fail(error, PH_BAD_ARGUMENT, "--unit %s names no column that lacks a unit",
+                           unit);
     }
-    return PH_OK;
+    if (!plan->baseline_arm || sides->has_both_arms)
+        return PH_OK;
+    for (size_t i = 0; i < sides[AS_BASELINE].count; i++) {
+        if (as_is_named(sides[AS_BASELINE].batches[i], plan->baseline_arm))
+            return PH_OK;
+    }
+    return ph_fail(error, PH_BAD_ARGUMENT,
+                   "--baseline-arm names \"%s\", but the baseline is what stands before --",
+                   plan->baseline_arm);
 }
 
 ph_status as_import_cases(as_record *record, const as_side sides[AS_ARM_COUNT],
                           const json_t *options, ph_error *error)
 {
     const builder b = {record, sides, options, error};
-    const as_arm_id role = sides->has_both_arms ? AS_BASELINE : AS_CANDIDATE;
-    if (sides[AS_BASELINE].count + sides[AS_CANDIDATE].count > (size_t)2 * AS_MOST_CASES)
-        return ph_fail(error, PH_BAD_INPUT, "the files hold over %d cases", AS_MOST_CASES);
-    for (size_t i = 0; i < sides[role].count; i++) {
-        const pair p = find_pair(sides, role, sides[role].batches[i]);
-        if (p.arms[AS_BASELINE] && p.arms[AS_BASELINE] != p.arms[AS_CANDIDATE])
-            PH_TRY(add_case(&b, p));
-    }
-    PH_TRY(report_unmatched(&b, AS_BASELINE));
-    return report_unmatched(&b, AS_CANDIDATE);
+    const size_t first = record->case_count;
+    as_pairing pairing;
+    PH_TRY(check_options(sides, error));
+    PH_TRY(as_pair_batches(&pairing, sides, error));
+    ph_status status = PH_OK;
+    for (size_t i = 0; i < pairing.count && status == PH_OK; i++)
+        status = add_case(&b, &pairing.pairs[i]);
+    if (status == PH_OK)
+        note_unused(&record->cases[first], sides, pairing.left_out);
+    as_pairing_free(&pairing);
+    return status;
 }

@@ -92,6 +92,7 @@ ph_status as_read_gnu_time(as_source *source)
         char *command = strstr(line, FIRST_LABEL);
         const char *ending = strstr(line, SIGNAL_LABEL);
         const char *status = as_after(line, "Exit status: ");
+        const bool was_open = batch != NULL;
         if (command && batch)
             break;
         if (command) {
@@ -103,9 +104,14 @@ ph_status as_read_gnu_time(as_source *source)
         } else if (batch) {
             PH_TRY(read_figures(source, batch, line, i));
         }
+        if (status && !was_open && as_has(source->text.lines[i ? i - 1 : 0], "Page size"))
+            as_side_note_doubt(source->side, "%s, line %zu, ends a report whose start is missing",
+                               source->text.name, i + 1);
         if (*line)
             signal = ending ? read_figure(ending + strlen(SIGNAL_LABEL)) : 0;
     }
+    if (signal != 0)
+        as_side_note_doubt(source->side, "%s ends with a signal, but no report", source->text.name);
     return batch ? as_fail_at(source->error, &source->text, start,
                               "this report has no exit status. Is it truncated?")
                  : PH_OK;

@@ -1,5 +1,6 @@
 #include "assay/import/grid.h"
 
+#include "assay/import/cells.h"
 #include "assay/import/quantity.h"
 #include "assay/support/alloc.h"
 
@@ -74,41 +75,23 @@ static char find_separator(const as_text *text)
     return '\0';
 }
 
-/* Cuts off and unquotes the first cell. `*rest` becomes null after the last. */
-static char *take_cell(char **rest, char separator)
-{
-    char *const cell = *rest + strspn(*rest, " ");
-    char *from = cell;
-    char *to = cell;
-    for (bool is_quoted = false; *from && (is_quoted || *from != separator); from++) {
-        if (*from != '"')
-            *to++ = *from;
-        else if (is_quoted && from[1] == '"')
-            *to++ = *from++;
-        else
-            is_quoted = !is_quoted && from == cell;
-    }
-    *rest = *from ? from + 1 : NULL;
-    *to = '\0';
-    return as_trim(cell);
-}
-
+/* A rule, such as Markdown's under its header, is no row. A lone dash is a missing value. */
 static void split_rows(as_grid *grid, const as_text *text)
 {
-    size_t most = text->line_count;
-    for (const char *next = text->whole; *next; next++)
-        most += *next == grid->separator;
-    grid->cells = as_allocate(most, sizeof *grid->cells);
+    grid->cells = json_array();
     grid->rows = as_allocate(text->line_count, sizeof *grid->rows);
     for (size_t i = 0; i < text->line_count; i++) {
-        as_row row = {i, grid->cell_count, 0};
-        for (char *rest = is_comment(text->lines[i]) ? NULL : text->lines[i]; rest;) {
-            char *cell = take_cell(&rest, grid->separator);
-            grid->cells[grid->cell_count++] = cell;
-            if (cell[strspn(cell, "-=:")])
-                row.width = grid->cell_count - row.first_cell;
+        if (is_comment(text->lines[i]))
+            continue;
+        as_row row = {i, json_array_size(grid->cells), 0};
+        as_split_cells(grid->cells, text->lines[i], grid->separator);
+        bool is_rule = true;
+        for (size_t next = row.first_cell; next < json_array_size(grid->cells); next++) {
+            const char *cell = json_string_value(json_array_get(grid->cells, next));
+            is_rule = is_rule && !cell[strspn(cell, "-=:")];
+            row.width = *cell ? next + 1 - row.first_cell : row.width;
         }
-        if (row.width > 0)
+        if (!is_rule)
             grid->rows[grid->row_count++] = row;
     }
 }
@@ -144,7 +127,7 @@ static bool has_only_units(const as_grid *grid, const as_row *row)
 {
     for (size_t i = 0; i < row->width; i++) {
         const char *cell = as_grid_cell(grid, row, i);
-        if (*cell && !as_find_unit(cell).base)
+        if (!as_find_unit(cell).base && !as_has(cell, "^-*$|^[([].*[])]$|^\\w+/s$"))
             return false;
     }
     return true;
@@ -154,10 +137,14 @@ static bool has_only_units(const as_grid *grid, const as_row *row)
 static void find_header(as_grid *grid, size_t first)
 {
     const as_row *above = &grid->rows[first - 1];
-    if (first > 1 && grid->rows[first - 2].width > 1 && has_only_units(grid, above))
+    if (first > 1 && grid->rows[first - 2].width > 1 && has_only_units(grid, above)) {
+        grid->is_in_table[above->line] = true;
         grid->units = *above--;
-    if (above->width > 1 || grid->rows[first].width == 1)
+    }
+    if (above->width > 1 || grid->rows[first].width == 1) {
+        grid->is_in_table[above->line] = true;
         grid->header = *above;
+    }
 }
 
 static void keep_data(as_grid *grid)
@@ -170,6 +157,7 @@ static void keep_data(as_grid *grid)
         find_header(grid, first);
     grid->row_count = 0;
     for (const as_row *row = grid->rows + first; row < grid->rows + count; row++) {
+        grid->is_in_table[row->line] = true;
         if (repeats_header(grid, row))
             continue;
         grid->width = row->width > grid->width ? row->width : grid->width;
@@ -240,7 +228,8 @@ static ph_status check_rows(const as_grid *grid, const as_text *text, ph_error *
 
 ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
 {
-    *grid = (as_grid){.separator = find_separator(text)};
+    *grid = (as_grid){.separator = find_separator(text),
+                      .is_in_table = as_allocate(text->line_count, sizeof(bool))};
     split_rows(grid, text);
     keep_data(grid);
     ph_status status = check_rows(grid, text, error);
@@ -253,7 +242,8 @@ ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
 
 void as_grid_free(as_grid *grid)
 {
-    free(grid->cells);
+    json_decref(grid->cells);
+    free(grid->is_in_table);
     free(grid->rows);
     *grid = (as_grid){0};
 }

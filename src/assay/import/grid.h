@@ -11,9 +11,9 @@ typedef struct {
 } as_row;
 
 typedef struct {
-    char **cells; /* They point into the text's lines. */
-    size_t cell_count;
-    as_row *rows; /* The data, without titles, comments or repeats of the header. */
+    json_t *cells;     /* A list of texts. */
+    bool *is_in_table; /* For each line, whether it is a header or a row of units or of data. */
+    as_row *rows;      /* The data, without titles, comments or repeats of the header. */
     size_t row_count;
     as_row header; /* Its width is zero if there is none. */
     as_row units;  /* Likewise. */
@@ -27,7 +27,9 @@ void as_grid_free(as_grid *grid);
 
 static inline const char *as_grid_cell(const as_grid *grid, const as_row *row, size_t column)
 {
-    return column < row->width ? grid->cells[row->first_cell + column] : "";
+    return column < row->width
+               ? json_string_value(json_array_get(grid->cells, row->first_cell + column))
+               : "";
 }
 
 #endif

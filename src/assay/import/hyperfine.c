@@ -12,17 +12,20 @@
 
 static as_run run_with(const json_t *exit_code)
 {
-    return as_run_from_status(exit_code ? as_json_number(exit_code) : 0);
+    return as_run_from_status(exit_code ? as_number_of(exit_code) : 0);
 }
 
 static bool read_version_1(as_batch *batch, const json_t *result)
 {
     const json_t *times = json_object_get(result, "times");
+    const json_t *codes = json_object_get(result, "exit_codes");
+    if (json_is_array(codes) && json_array_size(codes) != json_array_size(times))
+        as_case_note_doubt(batch->data, "hyperfine's times and exit codes differ in number");
     for (size_t i = 0; i < json_array_size(times); i++) {
         if (!json_is_number(json_array_get(times, i)))
             return false;
-        as_batch_begin(batch, run_with(json_array_get(json_object_get(result, "exit_codes"), i)));
-        as_batch_set(batch, AS_WALL, AS_SECONDS, as_json_number(json_array_get(times, i)));
+        as_batch_begin(batch, run_with(json_array_get(codes, i)));
+        as_batch_set(batch, AS_WALL, AS_SECONDS, as_number_of(json_array_get(times, i)));
     }
     if (json_object_get(result, "memory_usage_byte"))
         as_case_note_deviation(batch->data, "hyperfine 1's memory figures are left out, because "
@@ -54,9 +57,12 @@ static bool read_version_2(as_batch *batch, const json_t *measurements)
         json_object_foreach (measurement, key, figure) {
             const char *unit_name = as_json_member(figure, "unit");
             const as_unit unit = as_find_unit(unit_name ? unit_name : "");
-            if (json_is_object(figure))
-                as_batch_set(batch, metric_name(key), unit.base ? unit.base : "",
-                             unit.scale * as_json_number(json_object_get(figure, "value")));
+            if (!json_is_object(figure))
+                continue;
+            as_metric *metric = as_batch_set(batch, metric_name(key), unit.base ? unit.base : "",
+                                             unit.scale * as_number_in(figure, "value"));
+            if (metric)
+                metric->sense = AS_LOWER_IS_BETTER;
         }
     }
     return json_array_size(measurements) > 0;
@@ -75,22 +81,6 @@ static void read_metadata(as_batch *batch, const json_t *document)
     as_keep_first(&batch->metric, primary ? metric_name(primary) : NULL);
 }
 
-/* "size=10, threads=2", to free(). */
-static char *describe_parameters(const json_t *result)
-{
-    char *text = as_copy("");
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (json_object_get(result, "parameters"), name, value) {
-        const char *shown =
-            json_is_string(value) ? json_string_value(value) : as_json_member(value, "value");
-        char *longer = as_format("%s%s%s=%s", text, *text ? ", " : "", name, shown ? shown : "?");
-        free(text);
-        text = longer;
-    }
-    return text;
-}
-
 /* One command that is run with several values, as in `-L version old,new`, has them as its arms. */
 static bool are_parameters_arms(const json_t *results)
 {
@@ -102,26 +92,51 @@ static bool are_parameters_arms(const json_t *results)
     return true;
 }
 
+/* In a file with both arms, one command may be given twice, to be compared with itself. `seen` has
+ * the batches that this document has named so far. */
+static as_batch *find_batch(as_side *side, json_t **seen, const char *workload, const char *label)
+{
+    char *key = as_format("%s\n%s", workload ? workload : "", label ? label : "");
+    const bool is_repeat = side->has_both_arms && json_object_get(*seen, key);
+    as_set_add(seen, key);
+    free(key);
+    return (is_repeat ? as_side_add : as_side_find_or_add)(side, workload, label);
+}
+
 ph_status as_read_hyperfine(as_source *source, const json_t *document)
 {
     as_side *side = source->side;
     const json_t *results = json_object_get(document, "results");
     const bool has_workloads = !side->has_both_arms || !are_parameters_arms(results);
-    for (size_t i = 0; i < json_array_size(results); i++) {
+    json_t *seen = NULL;
+    ph_status status = PH_OK;
+    for (size_t i = 0; i < json_array_size(results) && status == PH_OK; i++) {
         const json_t *result = json_array_get(results, i);
         const char *command = as_json_member(result, "command");
         const char *name = as_json_member(result, "name");
-        char *workload = has_workloads ? describe_parameters(result) : NULL;
-        /* One command may be given twice, to be compared with itself. */
-        as_batch *batch = (side->has_both_arms ? as_side_add : as_side_find_or_add)(
-            side, workload, name ? name : command);
+        char *workload =
+            has_workloads ? as_describe_parameters(json_object_get(result, "parameters")) : NULL;
+        as_batch *batch = find_batch(side, &seen, workload, name ? name : command);
         free(workload);
         as_keep_first(&batch->command, command);
+        as_batch_set_setting(batch, AS_COMMAND_SETTING, command);
         read_metadata(batch, document);
         const json_t *measurements = json_object_get(result, "measurements");
         if (!(measurements ? read_version_2(batch, measurements) : read_version_1(batch, result)))
-            return ph_fail(source->error, PH_BAD_INPUT, "%s: result %zu lacks the time of each run",
-                           source->text.name, i + 1);
+            status = ph_fail(source->error, PH_BAD_INPUT,
+                             "%s: result %zu lacks the time of each run", source->text.name, i + 1);
     }
-    return PH_OK;
+    json_decref(seen);
+    return status;
+}
+
+bool as_hyperfine_repeats(const json_t *later, const json_t *earlier)
+{
+    const json_t *results = json_object_get(earlier, "results");
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        if (!json_equal(json_array_get(results, i),
+                        json_array_get(json_object_get(later, "results"), i)))
+            return false;
+    }
+    return json_array_size(results) > 0;
 }

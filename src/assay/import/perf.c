@@ -13,6 +13,10 @@
 #define HEADING "Performance counter stats for "
 #define ELAPSED "seconds time elapsed"
 #define STARTED "# started on "
+/* perf records no exit status, but it and GNU time say so when the command ends badly. */
+#define FAILURE                                                                                    \
+    "^\\S+: (?:Segmentation fault|Killed|Aborted|Terminated|Bus error|Illegal instruction|"        \
+    "Floating point exception)|^Workload failed|^Command (?:exited with non-zero|terminated by)"
 
 typedef struct {
     as_source *source;
@@ -103,6 +107,8 @@ static void add_counter(reader *r, const as_perf_line *counter)
                                                         : event;
     as_metric *metric = as_batch_set(r->batch, name, unit.base ? unit.base : counter->unit,
                                      counter->value * unit.scale);
+    if (metric)
+        metric->sense = AS_LOWER_IS_BETTER;
     if (metric && counter->is_multiplexed && !isnan(counter->value))
         metric->is_estimated = true;
     if (counter->is_mean)
@@ -122,8 +128,12 @@ static void read_start_time(reader *r, const char *line)
 static void read_record(reader *r, const char *line)
 {
     as_perf_line counter;
-    if (!parse_record(&counter, line))
+    if (!parse_record(&counter, line)) {
+        if (as_after(line, "{\"counter-value\""))
+            as_side_note_doubt(r->source->side, "%s has a counter that cannot be read",
+                               r->source->text.name);
         return;
+    }
     if (!r->batch || json_object_get(r->events, counter.event))
         begin_report(r, NULL);
     add_counter(r, &counter);
@@ -194,12 +204,18 @@ ph_status as_read_perf(as_source *source)
     ph_status status = PH_OK;
     for (size_t i = 0; i < source->text.line_count && status == PH_OK; i++) {
         const char *line = source->text.lines[i];
-        if (as_after(line, STARTED))
+        as_perf_line counter;
+        if (as_has(line, FAILURE))
+            as_note_failure_at(source, i);
+        else if (as_after(line, STARTED))
             read_start_time(&r, line);
         else if (!is_text)
             read_record(&r, line);
         else if (strstr(line, HEADING))
             status = read_text_report(&r, &i);
+        else if (parse_record(&counter, line))
+            status = as_fail_at(source->error, &source->text, i,
+                                "this mixes two of perf's layouts. Put each in a file of its own.");
     }
     end_report(&r);
     json_decref(r.events);

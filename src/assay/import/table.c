@@ -1,237 +1,258 @@
-/* A table of samples. Its columns of numbers are either metrics or, side by side, the arms. */
-#include "assay/import/column.h"
-#include "assay/import/readers.h"
+/* Reads the rows of a table of samples. */
+#include "assay/import/layout.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
+#include "base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define NO_COLUMN SIZE_MAX
-#define SUMMARIES "mean|average|avg|median|min|max|minimum|maximum|stddev|stdev|sd|total|sum|count"
+enum { MOST_COLUMNS = 1000 };
+
+/* Words that suggest that bare numbers are not times. */
+#define NOT_A_TIME                                                                                 \
+    "(?i)\\b(?:higher|bigger|larger|more "                                                         \
+    "is|scores?|accuracy|points|rate|speed|throughput|bandwidth|[rqtf]ps|per "                     \
+    "(?:sec|min|hour)\\w*|handled|served|processed)\\b|\\w/s(?:ec)?\\b"
 
 typedef struct {
-    as_source *source;
-    as_grid grid;
-    as_column *columns;
-    size_t arm; /* The columns that have these roles. */
-    size_t workload;
-    size_t status;
-    bool is_side_by_side;
-    const char *metric; /* The one to judge. */
-} table;
-
-#define fail_at(t, row, ...)                                                                       \
-    as_fail_at((t)->source->error, &(t)->source->text, (row)->line, __VA_ARGS__)
-
-static size_t find_column(const table *t, as_column_kind kind, size_t from)
-{
-    for (size_t i = from; i < t->grid.width; i++) {
-        if (t->columns[i].kind == kind)
-            return i;
-    }
-    return NO_COLUMN;
-}
-
-static size_t count_columns(const table *t, as_column_kind kind)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < t->grid.width; i++)
-        count += t->columns[i].kind == kind;
-    return count;
-}
-
-static const char *metric_of(const as_column *column)
-{
-    return column->metric ? column->metric : column->name;
-}
-
-/* The name for numbers whose heading is missing, or is that of an arm. */
-static void name_by_unit(const table *t, as_column *column)
-{
-    const char *chosen = t->source->side->plan->metric;
-    const bool is_size = column->unit.base && strcmp(column->unit.base, AS_BYTES) == 0;
-    column->metric = chosen                  ? chosen
-                     : column->is_throughput ? "throughput"
-                     : is_size               ? AS_MEMORY
-                                             : AS_WALL;
-}
-
-/* Keeps the two columns whose headings say "before" and "after", or the like, if there are any. */
-static bool select_named_arms(table *t)
-{
-    size_t named[AS_ARM_COUNT + 1] = {0};
-    for (const as_column *c = t->columns; c < t->columns + t->grid.width; c++)
-        named[as_role_in_name(c->name)] += c->kind == AS_COLUMN_VALUES;
-    if (named[AS_BASELINE] != 1 || named[AS_CANDIDATE] != 1)
-        return false;
-    for (as_column *c = t->columns; c < t->columns + t->grid.width; c++) {
-        if (c->kind == AS_COLUMN_VALUES && as_role_in_name(c->name) == AS_ARM_COUNT)
-            c->kind = AS_COLUMN_UNUSED;
-    }
-    return true;
-}
-
-static ph_status find_arms(table *t)
-{
-    t->is_side_by_side = select_named_arms(t);
-    if (!t->is_side_by_side && t->arm == NO_COLUMN) {
-        bool has_metric = false;
-        for (size_t i = 0; i < t->grid.width; i++)
-            has_metric = has_metric || t->columns[i].metric;
-        t->is_side_by_side =
-            t->grid.header.width > 0 && count_columns(t, AS_COLUMN_VALUES) == 2 && !has_metric;
-        if (!t->is_side_by_side && count_columns(t, AS_COLUMN_TEXT) == 1)
-            t->arm = find_column(t, AS_COLUMN_TEXT, 0);
-    }
-    if (!t->is_side_by_side && t->arm == NO_COLUMN)
-        return fail_at(t, t->grid.rows,
-                       "nothing tells the arms apart. Head two columns baseline and candidate, add "
-                       "a column headed arm, or give two files with -- between them.");
-    return PH_OK;
-}
-
-static ph_status name_metrics(table *t)
-{
-    const size_t count = count_columns(t, AS_COLUMN_VALUES);
-    const char *chosen = t->source->side->plan->metric;
-    for (as_column *c = t->columns; c < t->columns + t->grid.width; c++) {
-        if (c->kind != AS_COLUMN_VALUES)
-            continue;
-        const bool is_title = t->grid.width == 1 && strchr(c->name, ' ');
-        const bool is_nameless = is_title ||
-                                 as_is_one_of(c->name, "|value|values|result|results|A|B") ||
-                                 as_role_in_name(c->name) != AS_ARM_COUNT;
-        if (chosen && strcmp(chosen, c->name) == 0)
-            c->metric = chosen;
-        else if (t->is_side_by_side || (count == 1 && !c->metric && is_nameless) ||
-                 (!*c->name && c->unit.base && t->grid.header.width > 0))
-            name_by_unit(t, c);
-        else if (!*c->name)
-            return fail_at(t, t->grid.rows,
-                           "there are several columns. Add a header to name them.");
-        if (count == 1 || t->is_side_by_side || strcmp(metric_of(c), AS_WALL) == 0)
-            t->metric = metric_of(c);
-        for (const as_column *other = t->columns; other < c && !t->is_side_by_side; other++) {
-            if (other->kind == c->kind && strcmp(metric_of(other), metric_of(c)) == 0)
-                return fail_at(t, &t->grid.header, "two columns hold %s", metric_of(c));
-        }
-    }
-    if (!t->metric && !chosen && count > 0)
-        return fail_at(t, &t->grid.header, "no column is headed time. Choose one with --metric.");
-    return PH_OK;
-}
+    as_table table;
+    json_t *row_counts; /* For each arm, while rows are numbered as cases. */
+    size_t *ends;       /* For each column, the number of rows up to its last cell. */
+    bool assumes_time;  /* Bare numbers were taken for wall times, under no heading that says so. */
+} reader;
 
 /* Bare numbers are in the units that the judge expects of a metric that it knows. */
-static const char *unit_of(const as_column *column, as_batch *batch)
+static const char *unit_of(reader *r, const as_column *column, as_batch *batch)
 {
     if (column->unit.base)
         return column->unit.base;
-    const char *metric = metric_of(column);
+    const char *metric = as_metric_of(column);
     const bool is_size = strcmp(metric, AS_MEMORY) == 0;
     if (!is_size && !as_is_one_of(metric, "wall|cpu|user|system"))
         return "";
-    if (as_case_find_metric(batch->data, metric) == AS_NO_METRIC)
+    if (as_case_find_metric(batch->data, metric) == AS_NO_METRIC) {
         as_case_note_deviation(batch->data, "%s has no unit, and was read as %s.", metric,
                                is_size ? "bytes" : "seconds");
+        r->assumes_time |= as_meaning_of(column->name, "", NULL).sense != AS_LOWER_IS_BETTER &&
+                           !is_size && !r->table.source->side->plan->metric;
+    }
+    batch->has_bare_values |= metric == r->table.metric || strcmp(metric, AS_WALL) == 0;
     return is_size ? AS_BYTES : AS_SECONDS;
 }
 
-static void note_gap(as_batch *batch, const char *metric)
+static ph_status read_value(reader *r, as_batch *batch, const as_row *row, size_t index)
 {
-    as_case_note_deviation(batch->data, "some rows have no value for %s.", metric);
-}
-
-/* Says what was passed over that might have mattered. */
-static void note_unread(const table *t, as_batch *batch)
-{
-    const char *heading = as_grid_cell(&t->grid, &t->grid.header, 0);
-    if (t->grid.width == 1 && strpbrk(heading, AS_DIGITS))
-        as_case_note_deviation(batch->data, "\"%s\" was read as a heading.", heading);
-    for (size_t i = 0; (i = find_column(t, AS_COLUMN_TEXT, i)) != NO_COLUMN; i++) {
-        if (i != t->arm)
-            as_case_note_deviation(batch->data, "the column \"%s\" is ignored.",
-                                   t->columns[i].name);
-    }
-}
-
-static ph_status read_value(const table *t, as_batch *batch, const as_row *row, size_t index)
-{
+    const as_table *t = &r->table;
     const as_column *column = &t->columns[index];
     const char *cell = as_grid_cell(&t->grid, row, index);
     double value;
     as_unit unit;
-    if (as_is_missing(cell)) {
-        note_gap(batch, metric_of(column));
+    if (as_is_missing(cell))
         return PH_OK;
-    }
     if (!as_scan_quantity(&value, &unit, cell, t->grid.mark))
-        return fail_at(t, row, "\"%s\" is not a number%s", cell,
-                       as_is_quantity(cell) ? " with the decimal mark of the others" : "");
+        return as_fail_at_row(t, row, "\"%s\" is not a number%s", cell,
+                              as_is_quantity(cell) ? " with the decimal mark of the others" : "");
     if (unit.base ? strcmp(unit.base, column->unit.base) != 0 : column->needs_units)
-        return fail_at(t, row, "\"%s\" needs a unit like those of the rest of its column", cell);
-    const char *base = unit_of(column, batch);
+        return as_fail_at_row(t, row, "\"%s\" needs a unit like those of the rest of its column",
+                              cell);
+    const char *base = unit_of(r, column, batch);
     if (value < 0 && *base)
-        return fail_at(t, row, "\"%s\" is negative, which no time or size is", cell);
-    as_metric *metric = as_batch_set(batch, metric_of(column), base,
+        return as_fail_at_row(t, row, "\"%s\" is negative, which no time or size is", cell);
+    as_metric *metric = as_batch_set(batch, as_metric_of(column), base,
                                      value * (unit.base ? unit.scale : column->unit.scale));
-    if (metric && column->is_throughput)
+    if (metric)
+        metric->is_stated = true;
+    if (metric && column->is_rate)
         metric->sense = AS_HIGHER_IS_BETTER;
     return PH_OK;
 }
 
-static as_batch *begin_sample(const table *t, const as_row *row, const char *label)
+/* Whether a column describes this arm's runs, alone or with those of the others. */
+static bool describes(const as_table *t, size_t index, const char *arm)
 {
-    const char *status = as_grid_cell(&t->grid, row, t->status);
-    const bool is_success = as_is_one_of(status, "|0|ok|pass|passed|success|completed|done");
-    const double code = strtod(status, NULL);
-    as_batch *batch =
-        as_side_find_or_add(t->source->side, as_grid_cell(&t->grid, row, t->workload), label);
-    as_keep_first(&batch->metric, t->metric);
-    if (as_batch_samples(batch)->count == 0)
-        note_unread(t, batch);
-    as_batch_begin(batch, as_run_from_status(is_success ? 0 : code != 0 ? code : 1));
-    return batch;
+    return !t->arm_names || !t->arm_names[index] || strcmp(t->arm_names[index], arm) == 0;
 }
 
-static ph_status read_row(const table *t, const as_row *row)
+static bool is_measured(const as_table *t, size_t index)
 {
-    const char *label = as_grid_cell(&t->grid, row, t->arm);
-    const bool lacks_arm = !t->is_side_by_side && t->arm != NO_COLUMN && !*label;
-    /* A case or an arm may well be called "sum". */
-    const bool may_be_summary = t->grid.width > 1 && t->arm != 0 && (t->workload != 0 || lacks_arm);
-    if (may_be_summary && as_is_one_of(as_grid_cell(&t->grid, row, 0), SUMMARIES))
-        return PH_OK;
-    if (lacks_arm)
-        return fail_at(t, row, "this row names no arm");
-    as_batch *batch = NULL;
-    for (size_t i = 0; (i = find_column(t, AS_COLUMN_VALUES, i)) != NO_COLUMN; i++) {
-        if (t->is_side_by_side && !*as_grid_cell(&t->grid, row, i))
-            continue;
-        if (t->is_side_by_side || !batch)
-            batch = begin_sample(t, row, t->is_side_by_side ? t->columns[i].name : label);
-        PH_TRY(read_value(t, batch, row, i));
+    return t->columns[index].kind == AS_COLUMN_VALUES && (!t->arm_names || t->arm_names[index]);
+}
+
+static bool tells_outcome(const as_column *column)
+{
+    return column->kind == AS_COLUMN_STATUS || column->kind == AS_COLUMN_SUCCESS ||
+           column->kind == AS_COLUMN_FAILURE;
+}
+
+/* Looks for a sign of failure in a cell that gives the sample no figure. */
+static void check_other_cell(const as_table *t, as_batch *batch, const as_row *row, size_t index)
+{
+    const as_column *column = &t->columns[index];
+    const char *cell = as_grid_cell(&t->grid, row, index);
+    as_run *run = &as_batch_samples(batch)->runs[as_batch_samples(batch)->count - 1];
+    bool is_suspect = false;
+    if (tells_outcome(column)) {
+        if (run->outcome == AS_COMPLETED)
+            *run = as_run_from_status(as_status_in(column, cell));
+        is_suspect = as_status_in(column, cell) != 0 && t->arm_names && !t->arm_names[index];
+    } else if (column->kind == AS_COLUMN_VALUES) {
+        is_suspect = as_counts_successes(column->name) &&
+                     strcmp(cell, as_grid_cell(&t->grid, t->grid.rows, index)) != 0;
+        is_suspect |= strpbrk(cell, "123456789") &&
+                      as_meaning_of(column->name, "", NULL).cost == AS_ERROR_COST;
+    } else if (column->kind != AS_COLUMN_WORKLOAD && index != t->arm) {
+        is_suspect = as_tells_of_failure(cell);
+    }
+    if (is_suspect)
+        as_case_note_doubt(batch->data, "the column \"%s\" tells of failures", column->name);
+}
+
+static char *name_case(reader *r, const as_row *row, const char *arm)
+{
+    if (!r->table.numbers_cases)
+        return as_case_of_row(&r->table, row);
+    const json_int_t number = json_integer_value(json_object_get(r->row_counts, arm)) + 1;
+    json_object_set_new_nocheck(r->row_counts, arm, json_integer(number));
+    return as_format("row %lld", (long long)number);
+}
+
+static ph_status read_sample(reader *r, const as_row *row, const char *arm)
+{
+    const as_table *t = &r->table;
+    char *name = name_case(r, row, arm);
+    as_batch *batch = as_side_find_or_add(t->source->side, name, arm);
+    free(name);
+    as_keep_first(&batch->metric, t->metric);
+    as_batch_begin(batch, as_run_from_status(0));
+    for (size_t i = 0; i < t->grid.width; i++) {
+        if (describes(t, i, arm) && is_measured(t, i))
+            PH_TRY(read_value(r, batch, row, i));
+        else if (describes(t, i, arm))
+            check_other_cell(t, batch, row, i);
     }
     return PH_OK;
 }
 
-static ph_status read_columns(table *t)
+/* One arm's columns may be shorter than another's. An empty cell above their end is a gap. */
+static bool has_ended(const reader *r, const as_row *row, const char *arm)
 {
-    t->arm = find_column(t, AS_COLUMN_ARM, 0);
-    t->workload = find_column(t, AS_COLUMN_WORKLOAD, 0);
-    t->status = find_column(t, AS_COLUMN_STATUS, 0);
+    const as_table *t = &r->table;
+    for (size_t i = 0; i < t->grid.width; i++) {
+        if (t->columns[i].kind == AS_COLUMN_WORKLOAD || t->numbers_cases)
+            return false;
+        const bool is_own = t->arm_names[i] && describes(t, i, arm);
+        if (is_own && (size_t)(row - t->grid.rows) < r->ends[i])
+            return false;
+        if (!t->arm_names[i] && tells_outcome(&t->columns[i]) &&
+            as_status_in(&t->columns[i], as_grid_cell(&t->grid, row, i)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static ph_status read_arms(reader *r, const as_row *row)
+{
+    const as_table *t = &r->table;
+    for (size_t i = 0; i < t->grid.width; i++) {
+        const char *arm = t->arm_names[i];
+        size_t first = 0;
+        while (arm && !(t->arm_names[first] && describes(t, first, arm)))
+            first++;
+        if (arm && first == i && has_ended(r, row, arm))
+            as_side_note_deviation(t->source->side, "\"%s\" has no value in the last rows.", arm);
+        else if (arm && first == i)
+            PH_TRY(read_sample(r, row, arm));
+    }
+    return PH_OK;
+}
+
+static ph_status read_row(reader *r, const as_row *row)
+{
+    const as_table *t = &r->table;
+    if (as_is_summary_row(t, row)) {
+        as_side_note_deviation(t->source->side, "the row \"%s\" is ignored.",
+                               as_grid_cell(&t->grid, row, 0));
+        return PH_OK;
+    }
+    if (t->arm_names)
+        return read_arms(r, row);
+    const char *arm = as_grid_cell(&t->grid, row, t->arm);
+    if (t->arm != AS_NO_COLUMN && !*arm)
+        return as_fail_at_row(t, row, "this row names no arm");
+    return read_sample(r, row, arm);
+}
+
+/* Titles and comments give no figures, but may say that something failed, or what the figures are.
+ */
+static ph_status check_other_lines(const reader *r)
+{
+    const as_table *t = &r->table;
+    const as_text *text = &t->source->text;
+    size_t count = 0;
+    for (size_t i = 0; i < text->line_count; i++) {
+        const bool is_heading =
+            t->grid.width == 1 && t->grid.header.width > 0 && i == t->grid.header.line;
+        const char *line = text->lines[i];
+        if ((t->grid.is_in_table[i] && !is_heading) || !as_has(line, "^(?!sep=|```).*[[:alnum:]]"))
+            continue;
+        if (r->assumes_time && as_has(line, NOT_A_TIME))
+            return as_fail_at(t->source->error, text, i,
+                              "this suggests that the numbers are not times. Name them with "
+                              "--metric, or give their unit, as in --unit wall=s.");
+        if (as_tells_of_failure(line) && !(is_heading && !strchr(line, ' ')))
+            as_note_failure_at(t->source, i);
+        if (is_heading && strpbrk(line, AS_DIGITS))
+            as_side_note_deviation(t->source->side, "\"%s\" was read as a heading.", line);
+        count += !is_heading;
+    }
+    if (count > 0)
+        as_side_note_deviation(t->source->side, "%s has %zu line%s of titles or comments.",
+                               text->name, count, count == 1 ? "" : "s");
+    return PH_OK;
+}
+
+static void note_columns(const as_table *t)
+{
+    for (size_t i = 0; i < t->grid.width; i++) {
+        const as_column *c = &t->columns[i];
+        if (c->declared)
+            as_set_add(&t->source->side->units_used, c->declared);
+        if (i != t->arm && c->kind != AS_COLUMN_INDEX && c->kind != AS_COLUMN_WORKLOAD &&
+            !tells_outcome(c) && !is_measured(t, i))
+            as_side_note_deviation(t->source->side, "the column \"%s\" is ignored.", c->name);
+    }
+}
+
+/* A suite that prints stray numbers, and no header, has printed no results. */
+static bool looks_like_table(const as_table *t)
+{
+    bool has_values = false;
+    for (size_t i = 0; i < t->grid.width; i++)
+        has_values |= t->columns[i].kind == AS_COLUMN_VALUES;
+    return has_values && (!t->source->side->plan->suite || t->grid.header.width > 1);
+}
+
+static ph_status read_rows(reader *r)
+{
+    as_table *t = &r->table;
     for (size_t i = 0; i < t->grid.header.width; i++) {
         if (strcasestr(as_grid_cell(&t->grid, &t->grid.header, i), "stddev"))
-            return fail_at(t, &t->grid.header,
-                           "these are summaries, and a verdict needs each run. From hyperfine, "
-                           "import what --export-json writes.");
+            return as_fail_at_row(t, &t->grid.header,
+                                  "these are summaries, and a verdict needs a row for each run");
     }
-    if (t->source->side->has_both_arms)
-        PH_TRY(find_arms(t));
-    PH_TRY(name_metrics(t));
+    if (!looks_like_table(t))
+        return PH_OK;
+    PH_TRY(as_find_layout(t));
+    for (size_t n = 0; n < t->grid.row_count; n++) {
+        const as_row *row = &t->grid.rows[n];
+        for (size_t i = 0; i < row->width && !as_is_summary_row(t, row); i++)
+            r->ends[i] = *as_grid_cell(&t->grid, row, i) ? n + 1 : r->ends[i];
+    }
     for (size_t i = 0; i < t->grid.row_count; i++)
-        PH_TRY(read_row(t, &t->grid.rows[i]));
-    return PH_OK;
+        PH_TRY(read_row(r, &t->grid.rows[i]));
+    note_columns(t);
+    return check_other_lines(r);
 }
 
 /* Turns a lone row of numbers into a column. Two could be one number that was split. */
@@ -247,21 +268,34 @@ static void stand_up_list(as_grid *grid)
     grid->width = 1;
 }
 
+static ph_status read_grid(reader *r)
+{
+    as_table *t = &r->table;
+    stand_up_list(&t->grid);
+    /* A column that has a heading but no cells may be an arm that has no results. */
+    t->grid.width = ph_max(t->grid.width, t->grid.header.width);
+    if (t->grid.width > MOST_COLUMNS)
+        return as_fail_at_row(t, t->grid.rows, "there are over %d columns", MOST_COLUMNS);
+    t->columns = as_allocate(t->grid.width, sizeof *t->columns);
+    r->ends = as_allocate(t->grid.width, sizeof *r->ends);
+    r->row_counts = json_object();
+    for (size_t i = 0; i < t->grid.width; i++)
+        t->columns[i] = as_describe_column(&t->grid, i, t->source->side->plan);
+    const ph_status status = read_rows(r);
+    for (size_t i = 0; i < t->grid.width; i++)
+        as_column_free(&t->columns[i]);
+    free(t->columns);
+    free(t->arm_names);
+    free(r->ends);
+    json_decref(r->row_counts);
+    return status;
+}
+
 ph_status as_read_table(as_source *source)
 {
-    table t = {.source = source};
-    PH_TRY(as_grid_read(&t.grid, &source->text, source->error));
-    ph_status status = PH_OK;
-    if (t.grid.row_count > 0) {
-        stand_up_list(&t.grid);
-        t.columns = as_allocate(t.grid.width, sizeof *t.columns);
-        for (size_t i = 0; i < t.grid.width; i++)
-            t.columns[i] = as_describe_column(&t.grid, i);
-        status = read_columns(&t);
-        for (size_t i = 0; i < t.grid.width; i++)
-            free(t.columns[i].name);
-    }
-    free(t.columns);
-    as_grid_free(&t.grid);
+    reader r = {.table = {.source = source}};
+    PH_TRY(as_grid_read(&r.table.grid, &source->text, source->error));
+    const ph_status status = r.table.grid.row_count > 0 ? read_grid(&r) : PH_OK;
+    as_grid_free(&r.table.grid);
     return status;
 }

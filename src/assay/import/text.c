@@ -3,6 +3,7 @@
 #include "assay/support/alloc.h"
 #include "base/unicode.h"
 
+#include <ctype.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +30,13 @@ static ph_status hash_input(as_digest *digest, const ph_input *input, ph_error *
 {
     void *bytes = as_allocate(input->size, 1);
     const ph_status status = ph_input_read(input, bytes, 0, input->size, error);
+    const bool is_gzip = input->size > 2 && memcmp(bytes, "\x1f\x8b", 2) == 0;
     *digest = hash_bytes(bytes, input->size);
     free(bytes);
+    if (status == PH_OK && is_gzip)
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s is compressed with gzip, as pyperf's .json.gz is. Unpack it first.",
+                       input->name);
     return status;
 }
 
@@ -52,6 +58,20 @@ static ph_status read_utf8(char **whole, const ph_input *input, ph_error *error)
     return status;
 }
 
+static void remove_colours(char *text)
+{
+    char *out = text;
+    while (*text) {
+        if (text[0] != '\033' || text[1] != '[') {
+            *out++ = *text++;
+            continue;
+        }
+        text += 2 + strspn(text + 2, AS_DIGITS ";?");
+        text += isalpha((unsigned char)*text) != 0;
+    }
+    *out = '\0';
+}
+
 static void split_lines(as_text *text)
 {
     size_t most = 1;
@@ -67,6 +87,13 @@ static void split_lines(as_text *text)
     }
 }
 
+void as_text_make(as_text *text, const char *name, char *whole)
+{
+    remove_colours(whole);
+    *text = (as_text){.name = name, .whole = whole};
+    split_lines(text);
+}
+
 ph_status as_text_read(as_text *text, const ph_input *input, ph_error *error)
 {
     *text = (as_text){0};
@@ -74,10 +101,10 @@ ph_status as_text_read(as_text *text, const ph_input *input, ph_error *error)
         return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
     as_digest digest;
     PH_TRY(hash_input(&digest, input, error));
-    PH_TRY(read_utf8(&text->whole, input, error));
-    text->name = input->name;
+    char *whole = NULL;
+    PH_TRY(read_utf8(&whole, input, error));
+    as_text_make(text, input->name, whole);
     text->digest = digest;
-    split_lines(text);
     return PH_OK;
 }
 
@@ -121,4 +148,41 @@ bool as_is_one_of(const char *text, const char *choices)
             return false;
         choices += length + 1;
     }
+}
+
+static bool find(const char *text, const char *pattern, as_slice *found)
+{
+    static struct {
+        const char *text;
+        as_pattern *compiled;
+    } * known;
+    static size_t count;
+    size_t i = 0;
+    while (i < count && known[i].text != pattern)
+        i++;
+    if (i == count) {
+        known = as_resize(known, ++count, sizeof *known);
+        known[i].text = pattern;
+        known[i].compiled = as_pattern_compile(pattern);
+    }
+    return as_pattern_find(known[i].compiled, (as_slice){text, strlen(text)}, found);
+}
+
+bool as_has(const char *text, const char *pattern)
+{
+    return find(text, pattern, NULL);
+}
+
+char *as_capture(const char *text, const char *pattern)
+{
+    as_slice found;
+    return find(text, pattern, &found) ? as_must(strndup(found.start, found.length)) : NULL;
+}
+
+void as_append_part(char **text, const char *separator, const char *part)
+{
+    const char *start = *text ? *text : "";
+    char *longer = as_format("%s%s%s", start, *start && *part ? separator : "", part);
+    free(*text);
+    *text = longer;
 }

@@ -1,0 +1,142 @@
+#include "assay/import/role.h"
+
+#include "assay/import/text.h"
+#include "assay/support/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define WORD(choices) "(?i)(?<![a-z0-9])(?:" choices ")(?![a-z0-9])"
+#define BASELINE_WORDS "baseline|base|before|old|control|original|unpatched"
+#define CANDIDATE_WORDS "candidate|after|new|treatment|pr|patch|patched|optimi[sz]ed|proposed"
+
+as_arm_id as_role_in_name(const char *name)
+{
+    const bool is_baseline = as_has(name, WORD(BASELINE_WORDS));
+    if (is_baseline == as_has(name, WORD(CANDIDATE_WORDS)))
+        return AS_ARM_COUNT;
+    return is_baseline ? AS_BASELINE : AS_CANDIDATE;
+}
+
+char *as_without_role(const char *name)
+{
+    char *rest = as_capture(name, "^(.*?)[ _.-]*" WORD(BASELINE_WORDS "|" CANDIDATE_WORDS));
+    char *after = as_capture(name, WORD(BASELINE_WORDS "|" CANDIDATE_WORDS) "[ _.:-]*(.*)");
+    as_append_part(&rest, " ", after ? after : name);
+    free(after);
+    return rest;
+}
+
+/* Go's label "commit: abc" is "abc" for short. */
+static const char *short_label(const as_batch *batch)
+{
+    const char *colon = batch->harness ? strstr(batch->label, ": ") : NULL;
+    return colon ? colon + 2 : batch->label;
+}
+
+/* The batch that has this role, if exactly one has. With `is_negated`, the one that lacks it. */
+static const as_batch *find_only(const as_batch *const *batches, size_t count, as_arm_id role,
+                                 bool is_negated)
+{
+    const as_batch *found = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if ((as_role_in_name(batches[i]->label) == role) == is_negated)
+            continue;
+        if (found)
+            return NULL;
+        found = batches[i];
+    }
+    return found;
+}
+
+/* Whether two names differ only in their numbers, as "v1.9" and "v1.10" do. */
+static bool differ_in_numbers(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, AS_DIGITS ".");
+        b += strspn(b, AS_DIGITS ".");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* Whether the order of two names agrees with what they say: A before B, v1 before v2, or the main
+ * branch before another. A release may be older than the main branch, and hashes have no order. */
+static bool comes_first(const char *first, const char *other)
+{
+    if (as_is_one_of(first, "main|master|trunk|upstream"))
+        return !as_has(other, "(?i)\\d\\.\\d|^v\\d|release|stable|^[0-9a-f]{7,}$");
+    if (as_is_one_of(first, "A"))
+        return as_has(other, "^[B-Zb-z]$");
+    return differ_in_numbers(first, other) && strverscmp(first, other) < 0 &&
+           !as_has(first, "[0-9a-f]{7}");
+}
+
+static const as_batch *choose_by_label(const as_batch *const *batches, size_t count)
+{
+    const as_batch *named = find_only(batches, count, AS_BASELINE, false);
+    named = named ? named : find_only(batches, count, AS_CANDIDATE, true);
+    for (size_t i = 1; !named && i < count; i++) {
+        if (!comes_first(short_label(batches[0]), short_label(batches[i])))
+            return NULL;
+    }
+    return named ? named : batches[0];
+}
+
+/* The first command is the baseline, unless the names say the opposite. A word among a command's
+ * arguments, as in `cargo new x`, says too little by itself. */
+static const as_batch *choose_command(const as_batch *const *batches, size_t count)
+{
+    const as_arm_id first = as_role_in_name(batches[0]->label);
+    for (size_t i = 1; i < count && first != AS_BASELINE; i++) {
+        const as_arm_id other = as_role_in_name(batches[i]->label);
+        if (other == AS_BASELINE && (first == AS_CANDIDATE || !strchr(batches[i]->label, ' ')))
+            return NULL;
+        if (first == AS_CANDIDATE && other != first && !strchr(batches[0]->label, ' '))
+            return NULL;
+    }
+    return batches[0];
+}
+
+static ph_status check_spellings(const as_batch *const *batches, size_t count, ph_error *error)
+{
+    for (size_t i = 0; i < count && !batches[0]->command; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (strcasecmp(batches[i]->label, batches[j]->label) == 0)
+                return ph_fail(error, PH_BAD_INPUT,
+                               "\"%s\" and \"%s\" may be one arm. Spell them alike.",
+                               batches[j]->label, batches[i]->label);
+        }
+    }
+    return PH_OK;
+}
+
+ph_status as_choose_baseline(const as_batch **baseline, const as_batch *const *batches,
+                             size_t count, const as_plan *plan, ph_error *error)
+{
+    PH_TRY(check_spellings(batches, count, error));
+    *baseline = NULL;
+    if (!plan->baseline_arm)
+        *baseline = (batches[0]->command ? choose_command : choose_by_label)(batches, count);
+    for (size_t i = 0; plan->baseline_arm && !*baseline && i < count; i++) {
+        if (as_is_named(batches[i], plan->baseline_arm))
+            *baseline = batches[i];
+    }
+    if (*baseline)
+        return PH_OK;
+    const char *more = count > 2 ? ", among others" : "";
+    if (plan->baseline_arm)
+        return ph_fail(error, PH_BAD_ARGUMENT,
+                       "--baseline-arm names \"%s\", but the arms are \"%s\" and \"%s\"%s",
+                       plan->baseline_arm, batches[0]->label, batches[1]->label, more);
+    return ph_fail(
+        error, PH_BAD_INPUT,
+        "the arms are \"%s\" and \"%s\"%s. Say which is the baseline with --baseline-arm.",
+        batches[0]->label, batches[1]->label, more);
+}
+
+bool as_is_named(const as_batch *batch, const char *name)
+{
+    return strcmp(batch->label, name) == 0 || strcmp(short_label(batch), name) == 0;
+}
