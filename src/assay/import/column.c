@@ -19,7 +19,7 @@
 #define TRUE_WORDS                                                                                 \
     "true|t|yes|y|1|1.0|ok|pass|passed|success|succeeded|completed|done|\u2713|\u2714|\u2705"
 #define FALSE_WORDS "false|f|no|n|0|0.0|ok"
-#define DATE "^\\d{1,4}[-/.]\\d\\d?[-/.]\\d{1,4}\\b|^\\d\\d?:\\d\\d"
+#define DATE "^\\d{1,4}[-/.]\\d\\d?[-/.]\\d|^\\d\\d?:\\d\\d"
 #define RUN_NUMBER                                                                                 \
     "(?i)^(?:run|trial|try|rep|round|sample|iteration|attempt)?[ #_-]*\\d+(?:\\.|st|nd|rd|th)?$"
 
@@ -39,9 +39,10 @@ static const char *const KINDS[] = {
     [AS_COLUMN_ARM] = "arm|variant|version|command|label|group|branch|build|revision|commit",
     [AS_COLUMN_WORKLOAD] = ("case|workload|benchmark|test|scenario|input|operation|query|endpoint|"
                             "task|dataset"),
+    [AS_COLUMN_UNIT] = "unit|units|time unit",
     [AS_COLUMN_STATUS] = ("exit|exit code|exitcode|exit status|status|status code|http status|"
                           "http code|return code|returncode|rc|signal|outcome"),
-    [AS_COLUMN_SUCCESS] = SUCCESSES,
+    [AS_COLUMN_SUCCESS] = (SUCCESSES),
     [AS_COLUMN_FAILURE] =
         "error|err|error message|exception|fail|failed|failure|crashed|timeout|timed out|oom",
 };
@@ -242,6 +243,8 @@ static as_column_kind kind_by_cells(const as_column *column, contents found, siz
                    : kind;
     if (kind == AS_COLUMN_SUCCESS || kind == AS_COLUMN_FAILURE)
         return found.has_quantity && !found.has_text ? AS_COLUMN_VALUES : kind;
+    if (kind == AS_COLUMN_UNIT)
+        return found.has_text ? kind : AS_COLUMN_VALUES;
     if (kind == AS_COLUMN_INDEX)
         return found.has_word ? AS_COLUMN_TEXT : kind;
     if (kind != AS_COLUMN_VALUES)

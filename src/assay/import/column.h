@@ -12,6 +12,7 @@ typedef enum {
     AS_COLUMN_TEXT,   /* Unknown. It may name the arm or the case. */
     AS_COLUMN_ARM,
     AS_COLUMN_WORKLOAD,
+    AS_COLUMN_UNIT,    /* That of the judged value in the same row. */
     AS_COLUMN_STATUS,  /* An exit status, an HTTP status or a word. */
     AS_COLUMN_SUCCESS, /* True where a run succeeded. */
     AS_COLUMN_FAILURE, /* True, or a message, where a run failed. */

@@ -87,9 +87,10 @@ static json_t *read_csv_row(const reader *r, const char *line)
 {
     json_t *cells = json_array();
     as_split_cells(cells, line, ',');
-    /* A row with an error stops before the counters. */
-    const bool is_row = json_array_size(cells) == json_array_size(r->headings) ||
-                        (*line == '"' && as_has(line, ",(?:true|false),\""));
+    /* A row with an error has no times, and stops before the counters. */
+    const bool is_row =
+        (json_array_size(cells) == json_array_size(r->headings) && as_has(line, ",[num]?s,")) ||
+        as_has(line, ",,(?:true|false),");
     json_t *run = is_row ? json_object() : NULL;
     for (size_t i = 0; run && as_list_text(cells, i) && as_list_text(r->headings, i); i++) {
         const char *heading = as_list_text(r->headings, i);
@@ -134,7 +135,8 @@ static ph_status read_line(reader *r, size_t index)
         as_side_note_deviation(r->source->side, "the benchmark library was a debug build.");
     else if (strstr(line, "CPU scaling is enabled"))
         as_side_note_deviation(r->source->side, "CPU frequency scaling was on.");
-    else if (r->headings && as_has(line, "^\"[^\"]*\",\\d|^\\S+ +[\\d.]+ [num]?s\\b"))
+    else if (r->headings &&
+             as_has(line, "^(?:\"[^\"]*\"|[^\\s,]+),\\d+,\\d|^\\S+ +[\\d.]+ [num]?s\\b"))
         as_side_note_doubt(r->source->side, "%s, line %zu, has a result that cannot be read",
                            r->source->text.name, index + 1);
     return PH_OK;

@@ -209,6 +209,22 @@ static bool counts_up_before_commas(const as_grid *grid)
     return grid->row_count > 2;
 }
 
+/* Each line is split by itself, so that a stray quote in a title cannot swallow the rows below. */
+static ph_status check_quotes(const as_text *text, ph_error *error)
+{
+    for (size_t i = 0; i < text->line_count; i++) {
+        size_t quotes = 0;
+        for (const char *next = text->lines[i]; (next = strchr(next, '"')); next++)
+            quotes++;
+        if (quotes % 2 == 1 && !is_comment(text->lines[i]) &&
+            as_has(text->lines[i], "(?:^|[,;\\t])\"[^\"]*$"))
+            return as_fail_at(
+                error, text, i,
+                "a quoted cell goes on past the end of this line. Remove its line break.");
+    }
+    return PH_OK;
+}
+
 static ph_status check_rows(const as_grid *grid, const as_text *text, ph_error *error)
 {
     if (!grid->separator && counts_up_before_commas(grid))
@@ -228,6 +244,7 @@ static ph_status check_rows(const as_grid *grid, const as_text *text, ph_error *
 
 ph_status as_grid_read(as_grid *grid, const as_text *text, ph_error *error)
 {
+    PH_TRY(check_quotes(text, error));
     *grid = (as_grid){.separator = find_separator(text),
                       .is_in_table = as_allocate(text->line_count, sizeof(bool))};
     split_rows(grid, text);

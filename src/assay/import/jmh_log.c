@@ -121,8 +121,10 @@ static void read_line(reader *r, const char *line)
 ph_status as_read_jmh_log(as_source *source)
 {
     reader r = {.source = source, .mode = "", .parameters = as_copy("")};
-    for (size_t i = 0; i < source->text.line_count; i++)
+    for (size_t i = 0; i < source->text.line_count; i++) {
+        as_trim(source->text.lines[i]); /* Only at its end, since the indentation matters. */
         read_line(&r, source->text.lines[i]);
+    }
     if (r.method)
         as_side_note_doubt(source->side, "%s ends before JMH's run is complete", source->text.name);
     free(r.parameters);

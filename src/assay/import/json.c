@@ -68,6 +68,8 @@ static ph_status read_document(as_source *source, const json_t *document)
     source->side->process++;
     if (json_is_array(json_object_get(document, "results")))
         return as_read_hyperfine(source, document);
+    if (as_json_member(document, "reason"))
+        return as_read_criterion_message(source, document);
     if (json_object_get(first, "stats"))
         return as_read_pytest_benchmark(source, document);
     if (json_object_get(first, "runs"))
@@ -76,8 +78,6 @@ static ph_status read_document(as_source *source, const json_t *document)
         return as_read_google_benchmark(source, document);
     if (json_object_get(json_array_get(document, 0), "primaryMetric"))
         return as_read_jmh(source, document);
-    if (as_json_member(document, "reason"))
-        return as_read_criterion_message(source, document);
     return ph_fail(source->error, PH_BAD_INPUT,
                    "%s is JSON, but not from a tool that assay knows%s", source->text.name,
                    json_object_get(document, "cases")   ? ". `assay report` reads records."

@@ -7,7 +7,9 @@
 #include <string.h>
 
 /* Headings that do not say what was measured. */
-#define NAMELESS "|value|values|result|results|A|B|version|build|code|run"
+#define NAMELESS                                                                                   \
+    "|value|values|result|results|A|B|version|build|code|run|implementation|impl|algorithm|"       \
+    "method|approach|binary|branch|csv|txt|log"
 
 static size_t find_column(const as_table *t, as_column_kind kind)
 {

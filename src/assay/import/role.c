@@ -112,28 +112,39 @@ static ph_status check_spellings(const as_batch *const *batches, size_t count, p
     return PH_OK;
 }
 
+static const as_batch *find_named(const as_batch *const *batches, size_t count, const char *name)
+{
+    size_t i = 0;
+    while (i < count && !as_is_named(batches[i], name))
+        i++;
+    return i < count ? batches[i] : NULL;
+}
+
+static ph_status ask_for_baseline(const as_batch *const *batches, size_t count, const as_plan *plan,
+                                  ph_error *error)
+{
+    char *names = as_copy("");
+    for (size_t i = 0; i < count; i++)
+        as_append_part(&names, "\", \"", batches[i]->label);
+    if (plan->baseline_arm)
+        ph_error_set(error, "--baseline-arm names \"%s\", but the arms are \"%s\"",
+                     plan->baseline_arm, names);
+    else
+        ph_error_set(error, "the arms are \"%s\". Say which is the baseline with --baseline-arm.",
+                     names);
+    free(names);
+    return PH_BAD_INPUT;
+}
+
 ph_status as_choose_baseline(const as_batch **baseline, const as_batch *const *batches,
                              size_t count, const as_plan *plan, ph_error *error)
 {
     PH_TRY(check_spellings(batches, count, error));
-    *baseline = NULL;
-    if (!plan->baseline_arm)
-        *baseline = (batches[0]->command ? choose_command : choose_by_label)(batches, count);
-    for (size_t i = 0; plan->baseline_arm && !*baseline && i < count; i++) {
-        if (as_is_named(batches[i], plan->baseline_arm))
-            *baseline = batches[i];
-    }
-    if (*baseline)
-        return PH_OK;
-    const char *more = count > 2 ? ", among others" : "";
     if (plan->baseline_arm)
-        return ph_fail(error, PH_BAD_ARGUMENT,
-                       "--baseline-arm names \"%s\", but the arms are \"%s\" and \"%s\"%s",
-                       plan->baseline_arm, batches[0]->label, batches[1]->label, more);
-    return ph_fail(
-        error, PH_BAD_INPUT,
-        "the arms are \"%s\" and \"%s\"%s. Say which is the baseline with --baseline-arm.",
-        batches[0]->label, batches[1]->label, more);
+        *baseline = find_named(batches, count, plan->baseline_arm);
+    else
+        *baseline = (batches[0]->command ? choose_command : choose_by_label)(batches, count);
+    return *baseline ? PH_OK : ask_for_baseline(batches, count, plan, error);
 }
 
 bool as_is_named(const as_batch *batch, const char *name)

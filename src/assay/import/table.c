@@ -17,6 +17,7 @@ enum { MOST_COLUMNS = 1000 };
 
 typedef struct {
     as_table table;
+    size_t unit_column; /* The one that gives each row's unit, or AS_NO_COLUMN. */
     json_t *row_counts; /* For each arm, while rows are numbered as cases. */
     size_t *ends;       /* For each column, the number of rows up to its last cell. */
     bool assumes_time;  /* Bare numbers were taken for wall times, under no heading that says so. */
@@ -41,15 +42,35 @@ static const char *unit_of(reader *r, const as_column *column, as_batch *batch)
     return is_size ? AS_BYTES : AS_SECONDS;
 }
 
+/* Gives a copy of a column the unit that its row names, if it is judged and has none. */
+static ph_status apply_row_unit(const reader *r, as_column *column, const as_row *row)
+{
+    const as_table *t = &r->table;
+    const char *metric = as_metric_of(column);
+    const bool is_judged = metric == t->metric || as_plan_judges(t->source->side->plan, metric);
+    if (r->unit_column == AS_NO_COLUMN || !is_judged || column->unit.base || column->other_unit)
+        return PH_OK;
+    const char *name = as_grid_cell(&t->grid, row, r->unit_column);
+    column->unit = as_find_unit(name);
+    if (column->unit.base &&
+        (strcmp(metric, AS_WALL) != 0 || strcmp(column->unit.base, AS_SECONDS) == 0))
+        return PH_OK;
+    return as_fail_at_row(
+        t, row, "\"%s\" is no unit that assay knows for %s. Put it in the heading, or give --unit.",
+        name, metric);
+}
+
 static ph_status read_value(reader *r, as_batch *batch, const as_row *row, size_t index)
 {
     const as_table *t = &r->table;
-    const as_column *column = &t->columns[index];
+    as_column in_row = t->columns[index];
+    const as_column *column = &in_row;
     const char *cell = as_grid_cell(&t->grid, row, index);
     double value;
     as_unit unit;
     if (as_is_missing(cell))
         return PH_OK;
+    PH_TRY(apply_row_unit(r, &in_row, row));
     if (!as_scan_quantity(&value, &unit, cell, t->grid.mark))
         return as_fail_at_row(t, row, "\"%s\" is not a number%s", cell,
                               as_is_quantity(cell) ? " with the decimal mark of the others" : "");
@@ -218,8 +239,8 @@ static void note_columns(const as_table *t)
         const as_column *c = &t->columns[i];
         if (c->declared)
             as_set_add(&t->source->side->units_used, c->declared);
-        if (i != t->arm && c->kind != AS_COLUMN_INDEX && c->kind != AS_COLUMN_WORKLOAD &&
-            !tells_outcome(c) && !is_measured(t, i))
+        if (i != t->arm && c->kind != AS_COLUMN_UNIT && c->kind != AS_COLUMN_INDEX &&
+            c->kind != AS_COLUMN_WORKLOAD && !tells_outcome(c) && !is_measured(t, i))
             as_side_note_deviation(t->source->side, "the column \"%s\" is ignored.", c->name);
     }
 }
@@ -279,8 +300,10 @@ static ph_status read_grid(reader *r)
     t->columns = as_allocate(t->grid.width, sizeof *t->columns);
     r->ends = as_allocate(t->grid.width, sizeof *r->ends);
     r->row_counts = json_object();
-    for (size_t i = 0; i < t->grid.width; i++)
+    for (size_t i = 0; i < t->grid.width; i++) {
         t->columns[i] = as_describe_column(&t->grid, i, t->source->side->plan);
+        r->unit_column = t->columns[i].kind == AS_COLUMN_UNIT ? i : r->unit_column;
+    }
     const ph_status status = read_rows(r);
     for (size_t i = 0; i < t->grid.width; i++)
         as_column_free(&t->columns[i]);
@@ -293,7 +316,7 @@ static ph_status read_grid(reader *r)
 
 ph_status as_read_table(as_source *source)
 {
-    reader r = {.table = {.source = source}};
+    reader r = {.table = {.source = source}, .unit_column = AS_NO_COLUMN};
     PH_TRY(as_grid_read(&r.table.grid, &source->text, source->error));
     const ph_status status = r.table.grid.row_count > 0 ? read_grid(&r) : PH_OK;
     as_grid_free(&r.table.grid);
