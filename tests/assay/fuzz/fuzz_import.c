@@ -21,7 +21,7 @@ static ph_status import(as_record *record, as_side *sides, const ph_input *input
 /* The outcome must be either cases to judge, or a message. */
 static void check(const ph_input *input, bool has_both_arms)
 {
-    const as_plan plan = {0};
+    const as_plan plan = {.rows = AS_ROWS_UNSTATED};
     as_side sides[AS_ARM_COUNT] = {{.plan = &plan, .has_both_arms = has_both_arms},
                                    {.plan = &plan}};
     as_record record = {0};

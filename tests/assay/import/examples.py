@@ -112,5 +112,6 @@ ONE_OF_EACH = {
     "google-benchmark": google_benchmark([1, 2], items_per_second=5),
     "wide": 'Title\nrun;before (ms);after (ms)\n1;"1.200,5";900\n2;1100;NA\nmean;1;2\n',
     "long": "case,arm,time,rss_kb,exit\nx,old,1.5,10,0\nx,new,1.25 s,12,1\n",
+    "arms": "operation,old ms,old errors,new ms,new errors,ok\n-,ms,-,ms,-,-\nx,2,0,1,3,true\n",
     "list": "# note\n1,5 ms\n2 s\n",
 }

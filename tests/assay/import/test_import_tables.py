@@ -54,6 +54,7 @@ class Tables(ImportCase):
             ("1.5x\n1.6\n", 'line 1: "1.5x" is not a number'),
             ("time\n1.5\ntimeout\n", 'line 3: "timeout" is not a number'),
             ("#DIV/0!\n1.5\n", 'line 1: "#DIV/0!" is not a number'),
+            ('time,note\n1,"a\nb"\n', "line 2: a quoted cell goes on"),
             ("5 ms\n6\n", 'line 2: "6" needs a unit'),
             ("5\n-6\n", 'line 2: "-6" is negative'),
             ("run,time\n1,1,5\n", "line 2: there are 3 cells under a header of 2"),
@@ -71,7 +72,8 @@ class Tables(ImportCase):
     def test_what_is_passed_over_is_noted(self):
         [case] = self.imported("about 5\n1 s\nNA\n", "host,time (s)\nx,1\n")
         notes = " ".join(case["deviations"])
-        self.assertRegex(notes, '"about 5" was read as a heading.*no value.*"host" is ignored')
+        self.assertRegex(notes, '"about 5" was read as a heading.*"host" is ignored')
+        self.assertEqual(case["doubts"], ["some runs have no value for wall"])
 
     def test_cases_and_statuses(self):
         text = "case,arm,time,exit\nx,a,2,0\nx,b,1,0\ny,a,2,0\ny,b,1,7\n"

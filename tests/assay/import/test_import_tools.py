@@ -1,19 +1,15 @@
 """The formats that other tools write."""
 
+import gzip
 import hashlib
 
 from assay_case import ACCEPT, COULD_NOT_RUN, UNPROVEN
-from import_case import ImportCase
+from import_case import SAME, ImportCase, metric, samples
 
 import examples
 from examples import gnu_time, go, google_benchmark, hyperfine_1, hyperfine_2, perf_text, timed
 
 SLOW, FAST = [1.0, 1.01, 0.99], [0.5, 0.51, 0.49]
-SAME = "--same-conditions"
-
-
-def metric(case, name):
-    return next(m for m in case["metrics"] if m["name"] == name)
 
 
 class Command(ImportCase):
@@ -32,12 +28,38 @@ class Command(ImportCase):
         self.assertIn(hashlib.sha256(b"0.99").hexdigest(), case["conditions"]["baseline file 2"])
         self.assay(ACCEPT, "report", "record.json", SAME)
 
+    def test_quoted_claim(self):
+        [case] = self.cases(UNPROVEN, "import", "55.4s", "--", "50.9s", "--stated", "8.3%")
+        self.assert_means(case, "wall", 55.4, 50.9)
+        self.assertIs(case["stated_matches"], False)
+
+    def test_forms_of_a_quoted_claim(self):
+        self.write("3s", "2\n")
+        for words, name in (
+            (["1.5s", "2500ms", "--", "1 s"], "wall"),
+            (["1,5s", "2,5s", "--", "1s"], "wall"),
+            (["3s", "--", "1s"], "wall"),
+            (["2B", "--", "1B"], "memory"),
+            (["2ops/s", "--", "1ops/s"], "ops/s"),
+        ):
+            with self.subTest(words=words):
+                self.assay(None, "import", *words, *self.export())
+                self.assert_means(self.read_json("record.json")["cases"][0], name, 2, 1)
+        for words, message in (
+            (["1,500ms", "--", "1s"], "decimals or thousands"),
+            (["1s", "1MB", "--", "1s"], "not in a unit like those before it"),
+            (["55.4", "--", "50.9"], "55.4"),
+        ):
+            self.assertIn(message, self.assay(COULD_NOT_RUN, "import", *words))
+
     def test_misuse(self):
         self.write("a", "1\n")
         for words in ([], ["a", "a"], ["a", "--"], ["--", "a"]):
             self.assertIn("expected BASELINE_FILES", self.assay(COULD_NOT_RUN, "import", *words))
         self.assay(COULD_NOT_RUN, "import", "a", "--", "a", "--export-csv", "a")
         self.assertEqual((self.folder / "a").read_text(), "1\n")
+        self.assertIn("given twice", self.assay(COULD_NOT_RUN, "import", "a", "a", "--", "a"))
+        self.assert_refused("old is compressed with gzip", gzip.compress(b"{}"))
         self.assert_refused("old is empty", "")
         self.assert_refused("old is not text", b"PK\3\4\0\0")
         self.assert_refused("old has no samples", "hello\n")
@@ -68,9 +90,11 @@ class Hyperfine(ImportCase):
 
     def test_two_files_match_by_command(self):
         old = hyperfine_1(timed("a", SLOW), timed("b", FAST))
-        [case] = self.imported(old, hyperfine_1(timed("c", SLOW), timed("b", SLOW)))
+        lost, case = self.imported(old, hyperfine_1(timed("c", SLOW), timed("b", SLOW)))
         self.assert_means(case, "wall", 0.5, 1)
-        self.assertEqual(len(case["deviations"]), 2)
+        self.assertEqual(lost["name"], "a")
+        self.assertIn("only the baseline has it", lost["doubts"][0])
+        self.assertEqual(lost["deviations"], ['"c" has no baseline, and is left out.'])
         self.assert_refused('nothing to compare "a" with', old, hyperfine_1(timed("c", SLOW)))
 
     def test_version_2(self):
@@ -181,5 +205,19 @@ class WrappedJson(ImportCase):
             [case] = self.imported(text)
             self.assert_means(case, "wall", 2, 1)
 
-    def test_a_second_document_is_not_dropped(self):
-        self.assert_refused("line 4: not valid JSON", "title\n" + 2 * self.TEXT)
+    def test_every_document_is_read(self):
+        [case] = self.imported(self.TEXT + "again\n" + self.TEXT.replace("[2]", "[4]"))
+        self.assert_means(case, "wall", 3, 1)
+        self.assert_refused("line 5: not valid JSON", "title\n" + self.TEXT + self.TEXT[:-9])
+
+    def test_hyperfine_rewrites_its_export_after_each_command(self):
+        first, second = timed("a", SLOW), timed("b", FAST)
+        [case] = self.decided(ACCEPT, hyperfine_1(first) + "\n" + hyperfine_1(first, second))
+        self.assertEqual(samples(case, "baseline", "wall"), SLOW)
+
+    def test_each_of_google_benchmarks_documents_is_a_process(self):
+        old, new = ("".join(google_benchmark([t, 3 * t]) for t in ts) for ts in (SLOW, FAST))
+        [case] = self.decided(ACCEPT, old, new)
+        self.assertEqual(len(samples(case, "baseline", "real_time")), 3)
+        self.assert_means(case, "real_time", 2e-6, 1e-6)
+        self.assertNotIn("share a process", " ".join(case["deviations"]))
