@@ -44,7 +44,7 @@ test: with-tests
 	$(call run_tests,$(RELEASE))
 
 test-peers: all
-	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go
+	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go libbenchmark-dev
 	$(call unittest,tests/peers)
 
 test-sanitizers:

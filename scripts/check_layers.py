@@ -102,6 +102,19 @@ def check_cycles(includes: dict[Path, list[Path]]) -> Iterator[str]:
         yield "Folders include each other in a cycle: " + " -> ".join(map(str, error.args[1]))
 
 
+def check_judge(includes: dict[Path, list[Path]]) -> Iterator[str]:
+    """Each of assay's rules must be readable without the rules that build on it."""
+    modules: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+    for file, headers in includes.items():
+        for header in headers:
+            if layer_of(file) == layer_of(header) == "assay/judge" and header.stem != file.stem:
+                modules.add(header.stem, file.stem)
+    try:
+        modules.prepare()
+    except graphlib.CycleError as error:
+        yield "The judge's files include each other in a cycle: " + " -> ".join(error.args[1])
+
+
 def check_headers(root: Path, files: list[Path], compiler: list[str]) -> Iterator[str]:
     headers = [f for f in files if f.suffix == ".h" and str(f) not in TEMPLATE_HEADERS.split()]
     programs = {
@@ -119,7 +132,7 @@ def check_headers(root: Path, files: list[Path], compiler: list[str]) -> Iterato
 def main() -> None:
     root = Path(sys.argv[1]).resolve()
     includes = read_includes(root)
-    faults = [*check_order(includes), *check_cycles(includes)]
+    faults = [*check_order(includes), *check_cycles(includes), *check_judge(includes)]
     faults += check_headers(root, list(includes), sys.argv[2:])
     if faults:
         sys.exit("\n".join(faults))

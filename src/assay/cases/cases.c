@@ -3,6 +3,7 @@
 #include "assay/cases/placeholder.h"
 #include "assay/cases/variants.h"
 #include "assay/plan/service.h"
+#include "assay/plan/suite.h"
 #include "assay/support/alloc.h"
 
 #include <stdlib.h>
@@ -103,6 +104,7 @@ static ph_status add_case(as_record *record, json_t *options, const json_t *swee
     PH_TRY(has_variants ? as_add_case_with_variants(record, &c, options, error)
                         : as_record_add_case(record, &c, json_incref(options), error));
     c->is_paired = c->plan.command[AS_CANDIDATE] != NULL;
+    PH_TRY(as_check_suite(&c->plan, c->options, error));
     PH_TRY(as_check_service(&c->plan, c->options, error));
     return json_object_size(sweep) > 0 ? add_steps(c, sweep, error) : PH_OK;
 }

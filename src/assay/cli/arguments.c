@@ -15,7 +15,7 @@ const char *const AS_EXPORT_FLAGS[AS_EXPORT_COUNT] = {"export-json", "export-csv
 
 /* An option's number is one of these, or an as_export, or FIRST_IN_PLAN plus its place in
  * AS_OPTIONS. */
-enum { LIST = AS_EXPORT_COUNT, SCAN, SCAN_STEP, SWEEP, RESUME, HELP, FIRST_IN_PLAN };
+enum { LIST = AS_EXPORT_COUNT, SCAN, SCAN_STEP, SWEEP, RESUME, VERBOSE, HELP, FIRST_IN_PLAN };
 
 /* The options for running that are no part of a plan. */
 static const ph_option_syntax RUNNING_OPTIONS[] = {
@@ -153,6 +153,7 @@ static ph_status take_option(parser *p, size_t id, const char *const *values)
         p->scan_step = values[0];
     }
     p->out->resume |= id == RESUME;
+    p->out->verbose |= id == VERBOSE;
     p->out->help |= id == HELP;
     return PH_OK;
 }
@@ -160,6 +161,8 @@ static ph_status take_option(parser *p, size_t id, const char *const *values)
 static void declare_options(ph_argument_parser *syntax, unsigned places)
 {
     ph_arguments_add(syntax, (ph_option_syntax){"help", 'h', 0, HELP});
+    if (places)
+        ph_arguments_add(syntax, (ph_option_syntax){"verbose", 'v', 0, VERBOSE});
     for (size_t i = 0; places && i < AS_EXPORT_COUNT; i++)
         ph_arguments_add(syntax, (ph_option_syntax){AS_EXPORT_FLAGS[i], 0, 1, i});
     for (size_t i = 0; places & AS_WHEN_RUNNING && i < PH_LENGTH(RUNNING_OPTIONS); i++)

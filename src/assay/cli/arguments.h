@@ -24,6 +24,7 @@ typedef struct {
     json_t *sweep;
     const char *exports[AS_EXPORT_COUNT];
     bool resume;
+    bool verbose;
     bool help;
 } as_arguments;
 

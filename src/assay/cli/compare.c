@@ -28,6 +28,7 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
     to->memory_timeline = json_incref(from->memory_timeline);
     to->peak_phase = from->peak_phase ? as_copy(from->peak_phase) : NULL;
     to->untidy_runs = from->untidy_runs;
+    to->hidden_failure = from->hidden_failure;
     to->setup_seconds = from->setup_seconds;
     for (size_t i = 0; i < AS_VIEW_COUNT; i++)
         to->views[i] = json_incref(from->views[i]);
@@ -42,6 +43,7 @@ static ph_status adopt_baseline(as_case *c, const as_case *saved, ph_error *erro
         json_object_set(c->conditions, name, json_object_iter_value(entry));
         free(name);
     }
+    json_array_extend(c->doubts, saved->doubts);
     for (size_t i = 0; i < saved->metric_count; i++)
         as_case_add_metric(c, saved->metrics[i].name, saved->metrics[i].unit);
     json_t *samples = as_encode_samples(saved, AS_BASELINE, 0);
@@ -248,8 +250,21 @@ static ph_status compare_with_saved_arm(as_invocation *in)
     return as_perform(in);
 }
 
+static ph_status check_suite_arguments(as_invocation *in)
+{
+    const as_arguments *arguments = &in->arguments;
+    if (!json_object_get(arguments->options, "suite") && !json_object_get(arguments->options, "suite-file"))
+        return PH_OK;
+    if (json_object_size(arguments->parameters) + json_object_size(arguments->sweep) > 0)
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "a suite's cases are its benchmarks, so it takes no parameters or sweep");
+    if (arguments->operand_count > 0 && is_saved_arm(arguments->operands[0]))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--suite runs two commands. For saved results, use `assay import`.");
+    return PH_OK;
+}
+
 static ph_status compare(as_invocation *in)
 {
+    PH_TRY(check_suite_arguments(in));
     if (given(in, "git"))
         return compare_revisions(in);
     if (given(in, "build"))

@@ -53,6 +53,8 @@ void as_print_command_help(FILE *out, const as_command *command)
                      "grow {NAME} through these values to the baseline's boundary");
         print_option(out, 0, "resume", NULL, "go on with the same command after it was stopped");
     }
+    print_option(out, 'v', "verbose", NULL,
+                 "print every case in full, with its method and conditions");
     for (size_t i = 0; i < AS_EXPORT_COUNT; i++)
         print_option(out, 0, AS_EXPORT_FLAGS[i], "FILE", exports[i]);
     fputs(EXIT_STATUSES, out);

@@ -25,11 +25,14 @@ static as_digest identify(const as_record *record)
 {
     char *folder = getcwd(NULL, 0);
     json_t *all = json_pack("[o]", ph_json_text(folder ? folder : ""));
-    for (size_t i = 0; i < record->case_count; i++) {
+    /* A suite is declared as one case, and finds its benchmarks as it runs. */
+    for (size_t i = 0; i < (record->cases->plan.suite ? 1 : record->case_count); i++) {
         const as_case *c = &record->cases[i];
         for (size_t step = 0; step <= c->step_count; step++) {
             json_t *options = json_copy(step < c->step_count ? c->steps[step].options : c->options);
             json_object_del(options, "seed");
+            json_object_del(options, "benchmark");
+            json_object_del(options, "benchmark-metric");
             json_array_append_new(all, options);
         }
     }
@@ -152,7 +155,7 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
         PH_TRY(as_journal_start(journal, &in->record, &in->error));
     }
     as_display display = as_display_open();
-    const as_experiment experiment = {&in->bench, journal, as_display_progress, as_display_notice,
+    const as_experiment experiment = {&in->bench, journal, as_display_progress, as_display_suite_progress, as_display_notice,
                                       &display};
     const ph_status status = as_run_experiment(&experiment, &in->record, &in->error);
     as_display_close(&display);

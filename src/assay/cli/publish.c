@@ -1,5 +1,6 @@
 #include "assay/cli/command.h"
 #include "assay/cli/screen.h"
+#include "assay/judge/service.h"
 #include "assay/report/compose.h"
 #include "assay/report/data.h"
 #include "assay/support/alloc.h"
@@ -55,8 +56,9 @@ static void print_summary(const as_invocation *in, const as_document *document)
         if (in->arguments.exports[i] && strcmp(in->arguments.exports[i], "/dev/stdout") == 0)
             out = stderr;
     }
-    as_render_terminal(out, document, isatty(fileno(out)) && !getenv("NO_COLOR"),
-                       as_screen_width(out));
+    as_render_terminal(out, document,
+                       (as_terminal){isatty(fileno(out)) && !getenv("NO_COLOR"),
+                                     in->arguments.verbose, as_screen_width(out)});
     if (in->kept_at)
         fprintf(out, "  Record: %s\n", in->kept_at);
     fflush(out);

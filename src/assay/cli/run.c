@@ -38,8 +38,11 @@ static ph_status spare_files(as_invocation *in, const as_plan *plan)
     }
     PH_TRY(spare_list(in, plan->cold_files));
     PH_TRY(spare_list(in, plan->output_files));
-    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++)
+    for (size_t arm = 0; arm < AS_ARM_COUNT; arm++) {
         PH_TRY(spare_words(in, plan->command[arm]));
+        if (plan->suite_file[arm])
+            PH_TRY(as_spare_from_exports(in, plan->suite_file[arm], 0));
+    }
     return spare_words(in, plan->check);
 }
 

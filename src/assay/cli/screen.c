@@ -1,5 +1,6 @@
 #include "assay/cli/screen.h"
 
+#include "assay/judge/stopping.h"
 #include "assay/judge/verdict.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
@@ -67,14 +68,31 @@ static void cut_to_fit(char *text, size_t width)
     text[length] = '\0';
 }
 
+static bool is_due(const as_display *d)
+{
+    return ph_monotonic_seconds() >= d->next_draw;
+}
+
+/* Frees the text. */
+static void draw(as_display *d, char *text)
+{
+    d->next_draw = ph_monotonic_seconds() + (d->is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
+    ph_error printable;
+    ph_error_set(&printable, "%s", text);
+    free(text);
+    if (d->is_terminal)
+        cut_to_fit(printable.message, as_screen_width(stderr));
+    fprintf(stderr, "%s%s%s", d->is_terminal ? PH_ERASE_LINE : "assay: ", printable.message,
+            d->is_terminal ? "" : "\n");
+}
+
 void as_display_progress(void *user, const as_case *c, double seconds)
 {
     as_display *d = user;
     const size_t pairs =
         c->is_paired ? as_case_pairs(c) : c->arms[c->plan.command[AS_CANDIDATE] != NULL].count;
-    if (ph_monotonic_seconds() < d->next_draw && (pairs > 0 || !d->is_terminal))
+    if (!is_due(d) && (pairs > 0 || !d->is_terminal))
         return;
-    d->next_draw = ph_monotonic_seconds() + (d->is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
     char *text = NULL;
     size_t size = 0;
     FILE *out = as_must(open_memstream(&text, &size));
@@ -82,13 +100,14 @@ void as_display_progress(void *user, const as_case *c, double seconds)
     if (c->plan.name)
         fprintf(out, " (%s)", c->plan.name);
     fclose(out);
-    ph_error printable;
-    ph_error_set(&printable, "%s", (char *)as_must(text));
-    free(text);
-    if (d->is_terminal)
-        cut_to_fit(printable.message, as_screen_width(stderr));
-    fprintf(stderr, "%s%s%s", d->is_terminal ? PH_ERASE_LINE : "assay: ", printable.message,
-            d->is_terminal ? "" : "\n");
+    draw(d, as_must(text));
+}
+
+void as_display_suite_progress(void *user, size_t rounds, size_t undecided, size_t cases, double seconds)
+{
+    if (is_due(user))
+        draw(user, as_format("%zu pair%s in %s; %zu of %zu benchmarks need more", rounds, rounds == 1 ? "" : "s",
+                             as_show_duration(seconds).text, undecided, cases));
 }
 
 void as_display_notice(void *user, const char *text)

@@ -1,6 +1,7 @@
 #include "assay/judge/effects.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/service.h"
+#include "assay/judge/thresholds.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,20 @@
-/* Were the arms measured alike, and does anything vouch for the candidate's work? */
-#include "assay/judge/rules.h"
+#include "assay/judge/equivalence.h"
+
+#include "assay/judge/service.h"
+#include "assay/judge/thresholds.h"
 #include "base/integer.h"
 
 #include <stdio.h>
 #include <string.h>
+
+as_finding as_judge_attestation(const as_case *c)
+{
+    if (c->plan.same_conditions)
+        return as_find(AS_ACCEPT, AS_SETTLED, "equal conditions and results were attested");
+    return as_find(AS_UNPROVEN, AS_SETTLED,
+                   "the arms were measured apart, so drift could explain any change. Run them "
+                   "together, or attest equal conditions and results with --same-conditions");
+}
 
 static as_finding judge_setting(const as_case *c)
 {
@@ -12,11 +23,8 @@ static as_finding judge_setting(const as_case *c)
     if (before && after && strcmp(before, after) != 0)
         return as_find(AS_UNPROVEN, AS_SETTLED, "the arms ran on different machines (%s, and %s)",
                        before, after);
-    if (!c->is_paired && !c->plan.same_conditions)
-        return as_find(AS_UNPROVEN, AS_SETTLED,
-                       "the arms were measured apart, so drift could explain any change. Run them "
-                       "together, or attest equal conditions and results with --same-conditions");
-    return as_no_objection();
+    return c->is_paired ? as_find(AS_ACCEPT, AS_SETTLED, "the arms ran in pairs on one machine")
+                        : as_judge_attestation(c);
 }
 
 static as_finding require_same(const char *const texts[AS_ARM_COUNT], const char *subject)
@@ -47,39 +55,6 @@ static as_finding judge_hardware(const as_plan *plan)
                                   "device's speed or power",
                                   AS_HARDWARE_NAMES[plan->hardware]),
                           "Measure it on a real device");
-}
-
-/* Work that goes on in the background is killed, and is in no timing. */
-static bool may_hide_work(const as_case *c)
-{
-    return c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
-           !c->plan.check && !c->plan.output_files && !as_plan_is_service(&c->plan);
-}
-
-static as_finding judge_vouching(const as_case *c)
-{
-    const bool is_vouched_for = as_plan_checks(&c->plan) || c->plan.ignore_output;
-    if (c->plan.workload_grows && !is_vouched_for)
-        return as_with_option(
-            as_find(AS_UNPROVEN, AS_SETTLED,
-                    "the workload grows, so the outputs cannot be compared. Add --check, or waive "
-                    "that with --ignore-output"),
-            "check", "CMD");
-    if (as_baseline_output_varies(c) && !is_vouched_for)
-        return as_with_option(
-            as_find(AS_UNPROVEN, AS_SETTLED,
-                    "the baseline's own output varies, so nothing shows that the "
-                    "candidate's is right. Add --check or --ignore-lines, or waive "
-                    "that with --ignore-output"),
-            "check", "CMD");
-    if (may_hide_work(c))
-        return as_with_option(
-            as_find(
-                AS_UNPROVEN, AS_SETTLED,
-                "only the candidate leaves processes running, so it may exit before its work is "
-                "done. Make it wait for them, or show otherwise with --check or --output-file"),
-            "check", "CMD");
-    return as_no_objection();
 }
 
 /* What a program prints is the user's to interpret, and a figure that should rise is a rate. */
@@ -122,20 +97,35 @@ static as_finding judge_work(const as_case *c)
                           "metric", AS_WALL_PER_WORK);
 }
 
+/* A harness repeats each benchmark until its time is up, so a slower one just runs less often. */
+static as_finding judge_harness(const as_case *c)
+{
+    const char *harness = json_string_value(json_object_get(c->conditions, AS_SEEN_HARNESS));
+    const char *metric = as_plan_metric(&c->plan);
+    if (!harness || c->plan.work || as_plan_extracts(&c->plan, metric) ||
+        strcmp(metric, AS_OPERATION) == 0)
+        return as_no_objection();
+    const as_finding finding = as_find(
+        AS_UNPROVEN, AS_FINAL,
+        "%.40s runs for a fixed time, however slow the code is, so the whole process's %.40s says "
+        "nothing about speed. Judge the figures that it prints, with --suite or --extract",
+        harness, metric);
+    return as_with_option(finding, "suite", "%s", "");
+}
+
 as_finding as_judge_equivalence(const as_case *c)
 {
+    const as_finding setting = judge_setting(c);
     const as_finding obstacles[] = {
         judge_hardware(&c->plan),
         as_judge_contract(&c->plan),
-        judge_setting(c),
-        judge_vouching(c),
+        setting,
+        judge_harness(c),
         judge_work(c),
         as_judge_generator(c),
-        as_judge_resident(c),
-        as_judge_required(c),
     };
     as_finding all = as_no_objection();
     for (size_t i = 0; i < PH_LENGTH(obstacles); i++)
         all = as_join(all, obstacles[i]);
-    return all;
+    return all.decision == AS_ACCEPT ? setting : all;
 }

@@ -60,16 +60,21 @@ static double *completed_values(const as_arm *arm, size_t metric)
     return values;
 }
 
-as_comparison as_case_compare(const as_case *c, size_t metric, double alpha)
+as_comparison as_case_compare_as(const as_case *c, size_t metric, as_design design, double alpha)
 {
     double *baseline = completed_values(&c->arms[AS_BASELINE], metric);
     double *candidate = completed_values(&c->arms[AS_CANDIDATE], metric);
     const as_series arms[] = {{baseline, c->arms[AS_BASELINE].count},
                               {candidate, c->arms[AS_CANDIDATE].count}};
-    const as_comparison comparison = as_compare(arms, as_case_design(c), alpha);
+    const as_comparison comparison = as_compare(arms, design, alpha);
     free(baseline);
     free(candidate);
     return comparison;
+}
+
+as_comparison as_case_compare(const as_case *c, size_t metric, double alpha)
+{
+    return as_case_compare_as(c, metric, as_case_design(c), alpha);
 }
 
 as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric)
@@ -111,18 +116,6 @@ double as_case_mean(const as_case *c, as_arm_id id, const char *name)
         }
     }
     return count > 0 ? sum / count : NAN;
-}
-
-double as_case_headroom(const as_case *c, as_arm_id id)
-{
-    const size_t memory = as_case_find_metric(c, AS_MEMORY);
-    const as_arm *arm = &c->arms[id];
-    double worst = NAN;
-    for (size_t i = 0; memory != AS_NO_METRIC && i < arm->count; i++) {
-        const bool is_exhausted = arm->runs[i].outcome == AS_OUT_OF_MEMORY;
-        worst = fmax(worst, is_exhausted ? c->memory_budget : arm->values[memory][i]);
-    }
-    return c->memory_budget > 0 ? c->memory_budget - worst : NAN;
 }
 
 static as_interval negated(as_interval interval)

@@ -6,6 +6,12 @@
 
 #define AS_ALPHA 0.05
 
+enum {
+    AS_FEWEST_FIXED_PAIRS = 3,
+    AS_FEWEST_SEQUENTIAL_PAIRS = 6,
+    AS_RELIABLE_RUNS = 10,
+};
+
 typedef struct {
     size_t runs;
     size_t with_outcome[AS_OUTCOME_COUNT];
@@ -26,9 +32,10 @@ as_phrase as_describe_run(as_run run);
 
 as_design as_case_design(const as_case *c);
 
-/* These two use completed runs only: a failed run's time is no sample of anything. They accept
+/* These three use completed runs only: a failed run's time is no sample of anything. They accept
  * AS_NO_METRIC, and then find no values. */
 as_comparison as_case_compare(const as_case *c, size_t metric, double alpha);
+as_comparison as_case_compare_as(const as_case *c, size_t metric, as_design design, double alpha);
 as_spread as_case_spread(const as_case *c, as_arm_id arm, size_t metric);
 
 /* Of one arm's completed runs, whatever the other's did. NaN if none has the metric. */
@@ -36,9 +43,6 @@ double as_case_mean(const as_case *c, as_arm_id id, const char *name);
 
 /* The mean wall time of a pair with its variants, failed runs included. NaN if unknown. */
 double as_case_pair_seconds(const as_case *c);
-
-/* The budget minus the arm's highest peak. NaN if either is unknown. */
-double as_case_headroom(const as_case *c, as_arm_id id);
 
 typedef enum { AS_NO, AS_UNSURE, AS_YES } as_answer;
 

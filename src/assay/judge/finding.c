@@ -1,9 +1,11 @@
-/* Builds findings, and their remedies. */
-#include "assay/judge/rules.h"
+#include "assay/judge/finding.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+const char *const AS_DECISION_NAMES[AS_DECISION_COUNT] = {"accept", "reject", "could not run",
+                                                          "unproven"};
 
 as_finding as_find(as_decision decision, as_firmness firmness, const char *format, ...)
 {
@@ -60,7 +62,27 @@ as_finding as_join(as_finding first, as_finding second)
 {
     if (first.decision == AS_ACCEPT || second.decision == AS_ACCEPT)
         return first.decision == AS_ACCEPT ? second : first;
-    const as_finding both =
-        as_find(AS_UNPROVEN, AS_SETTLED, "%s. Also, %s", first.reason, second.reason);
+    const bool is_final = first.firmness == AS_FINAL || second.firmness == AS_FINAL;
+    const as_finding both = strstr(second.reason, first.reason)
+                                ? second
+                                : as_find(AS_UNPROVEN, is_final ? AS_FINAL : AS_SETTLED,
+                                          "%s. Also, %s", first.reason, second.reason);
     return as_with_remedy(as_with_remedy(both, &first.remedy), &second.remedy);
+}
+
+as_decision as_worst_decision(as_decision a, as_decision b)
+{
+    static const int severity[] = {[AS_UNPROVEN] = 1, [AS_REJECT] = 2, [AS_COULD_NOT_RUN] = 3};
+    return severity[b] > severity[a] ? b : a;
+}
+
+as_finding as_prevailing(const as_finding *findings, size_t count)
+{
+    as_finding worst = findings[0];
+    for (size_t i = 1; i < count; i++) {
+        if (worst.decision == AS_ACCEPT ||
+            as_worst_decision(worst.decision, findings[i].decision) != worst.decision)
+            worst = findings[i];
+    }
+    return worst;
 }

@@ -1,13 +1,27 @@
-/* The memory class, the guards on growth and headroom, and the claim to need less memory. */
+#include "assay/judge/memory.h"
+
+#include "assay/judge/failures.h"
+#include "assay/judge/figures.h"
+#include "assay/judge/guards.h"
 #include "assay/judge/pool.h"
-#include "assay/judge/rules.h"
-#include "assay/support/units.h"
+#include "assay/judge/thresholds.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Smaller changes are within what allocators and page sizes do by themselves. */
 static const as_threshold NOTICEABLE = {0.05, 4 << 20, false};
+
+static const as_threshold SUSPECTED = {0.1, 8 << 20, false};
+
+/* A gain above LARGE_GAIN may cost this much memory, if that is also this share of the headroom. */
+#define SLIGHT_BYTES 0x1p25
+#define SLIGHT_SHARE 0.01
+static const as_threshold LARGE_GAIN = {.fraction = 0.1};
+
+const char *const AS_CLASS_NAMES[AS_CLASS_COUNT] = {
+    "not applicable", "capacity-enabling", "boundary-protecting", "resource-reducing-only"};
 
 static size_t cost_of(const as_case *c)
 {
@@ -55,11 +69,24 @@ as_class as_classify(const as_case *c)
 static as_phrase describe_peaks(const as_case *c, const as_pool *pool)
 {
     const as_comparison x = as_case_compare(c, pool->metric, AS_ALPHA);
+    const as_figures figures = as_round_comparison(&c->metrics[pool->metric], &x);
     as_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "from %.30s to %.30s",
-             as_show(x.mean[AS_BASELINE], AS_BYTES).text,
-             as_show(x.mean[AS_CANDIDATE], AS_BYTES).text);
+    snprintf(phrase.text, sizeof phrase.text, "from %.30s to %.30s", figures.mean[AS_BASELINE].text,
+             figures.mean[AS_CANDIDATE].text);
     return phrase;
+}
+
+/* Whether the growth is too slight to matter beside the gain. */
+static as_answer is_outweighed(const as_case *c, const as_pool *pool)
+{
+    const size_t claimed = as_case_find_metric(c, as_plan_metric(&c->plan));
+    const as_comparison x = as_case_compare(c, pool->metric, AS_ALPHA);
+    const double growth = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
+    if (c->has_first_defaults || c->plan.allow_growth.is_given || claimed == AS_NO_METRIC ||
+        as_plan_claims_memory(&c->plan) || growth > SLIGHT_BYTES ||
+        !(growth <= SLIGHT_SHARE * pool->headroom[AS_CANDIDATE]))
+        return AS_NO;
+    return as_ask(c, claimed, as_improvement(&c->metrics[claimed]), LARGE_GAIN, AS_UNSURE);
 }
 
 static as_finding guard_pool(const as_case *c, const as_pool *pool)
@@ -71,22 +98,27 @@ static as_finding guard_pool(const as_case *c, const as_pool *pool)
             pool->prefix, as_show(pool->headroom[AS_CANDIDATE], AS_BYTES).text,
             as_show(required_headroom(c, pool), AS_BYTES).text);
     /* A baseline that gives up on memory, or falls back, is no measure of what the job needs. */
-    if (enables_capacity(c) || as_ask(c, pool->metric, AS_RISE, NOTICEABLE, AS_YES) != AS_YES)
+    const as_answer grows = as_ask_guard(c, pool->metric, NOTICEABLE, SUSPECTED);
+    if (grows == AS_NO || enables_capacity(c))
         return as_no_objection();
     const as_threshold allowed = c->plan.allow_growth;
-    const as_answer exceeds = as_ask(c, pool->metric, AS_RISE, allowed, AS_YES);
-    if (exceeds == AS_NO)
+    const as_answer exceeds = grows == AS_YES ? as_ask(c, pool->metric, AS_RISE, allowed, AS_YES)
+                                              : as_ask_guard(c, pool->metric, allowed, SUSPECTED);
+    const as_answer is_excused = is_outweighed(c, pool);
+    if (exceeds == AS_NO || is_excused == AS_YES)
         return as_no_objection();
-    if (exceeds == AS_YES)
-        return as_find(AS_REJECT, AS_SETTLED, "peak %smemory grows %s%s", pool->prefix,
-                       describe_peaks(c, pool).text,
+    const as_phrase peaks = describe_peaks(c, pool);
+    if (grows == AS_YES && exceeds == AS_YES && is_excused == AS_NO)
+        return as_find(AS_REJECT, AS_SETTLED, "peak %smemory grows %s%s", pool->prefix, peaks.text,
                        allowed.is_given ? ", beyond --allow-growth"
                                         : ". --allow-growth can permit that");
-    return as_needs_pairs(
-        as_find(AS_UNPROVEN, AS_OPEN,
-                "peak %smemory grows %s, which is too close to --allow-growth to call",
-                pool->prefix, describe_peaks(c, pool).text),
-        c, pool->metric, AS_RISE, allowed);
+    const char *question = is_excused == AS_UNSURE
+                               ? "and no gain of over 10% is shown yet to make up for that"
+                           : allowed.is_given ? "which is too close to --allow-growth to call"
+                                              : "which may be noise";
+    return as_needs_pairs(as_find(AS_UNPROVEN, AS_OPEN, "peak %smemory grows %s, %s", pool->prefix,
+                                  peaks.text, question),
+                          c, pool->metric, AS_RISE, allowed);
 }
 
 /* Each pool is guarded, so that moving memory from one to the other is no free gain. */
@@ -144,7 +176,9 @@ static as_finding judge_no_class(const as_case *c, const as_pool *pool)
 static as_shown slowdown_of(const as_case *timed)
 {
     const as_comparison x = as_case_compare(timed, cost_of(timed), AS_ALPHA);
-    return as_show_percent(x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
+    as_shown shown = as_round_comparison(&timed->metrics[cost_of(timed)], &x).percent;
+    memmove(shown.text, shown.text + (*shown.text == '+'), sizeof shown.text - 1);
+    return shown;
 }
 
 /* The smallest whole percentage that the slowdown is shown to stay within. */
@@ -160,11 +194,26 @@ static bool shows_slowdown(const as_case *timed)
                            as_margin(timed, as_plan_cost_metric(&timed->plan)), AS_YES) == AS_YES;
 }
 
+/* For a candidate that is not shown to be slower. */
+static as_finding judge_lack_of_slowdown(const as_case *timed, const char *gain)
+{
+    const as_comparison x =
+        timed ? as_case_compare(timed, cost_of(timed), AS_ALPHA) : (as_comparison){0};
+    if (!timed || !as_can_decide(timed, &x))
+        return as_find(AS_ACCEPT, AS_SETTLED,
+                       "%s. Any slowdown is not measured, as too few runs of both arms have a time",
+                       gain);
+    as_threshold allowed;
+    if (as_ask_if_slower(timed, &allowed) != AS_NO)
+        return as_undecided(timed, cost_of(timed), AS_RISE, allowed);
+    return as_find(AS_ACCEPT, AS_SETTLED, "%s, and no slowdown is shown", gain);
+}
+
 /* `gain` says what the slowdown pays for. */
 static as_finding judge_price(const as_case *timed, const char *gain)
 {
     if (!shows_slowdown(timed))
-        return as_find(AS_ACCEPT, AS_SETTLED, "%s, and no slowdown is shown", gain);
+        return judge_lack_of_slowdown(timed, gain);
     const as_threshold allowed = timed->plan.allow_slowdown;
     const as_shown slowdown = slowdown_of(timed);
     if (!allowed.is_given)
@@ -188,6 +237,17 @@ static as_finding judge_price(const as_case *timed, const char *gain)
                    exceeds == AS_YES ? "beyond" : "within", limit.text);
 }
 
+/* The metric that --benefit names. Using less memory cannot be its own benefit. */
+static size_t find_benefit(const as_case *c)
+{
+    const char *name = c->plan.benefit;
+    const size_t index =
+        name && !strstr(name, AS_MEMORY) ? as_case_find_metric(c, name) : AS_NO_METRIC;
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    return as_fewest_samples(&x) > 0 && c->metrics[index].sense != AS_UNKNOWN_SENSE ? index
+                                                                                    : AS_NO_METRIC;
+}
+
 static as_finding judge_reduction(const as_case *c, const as_pool *pool, const as_case *timed)
 {
     const as_phrase peaks = describe_peaks(c, pool);
@@ -196,16 +256,29 @@ static as_finding judge_reduction(const as_case *c, const as_pool *pool, const a
             AS_REJECT, AS_SETTLED,
             "peak %smemory falls %s, but that enables nothing that was shown, and it is %s slower",
             pool->prefix, peaks.text, slowdown_of(timed).text);
-    if (as_is_stated(c->plan.benefit))
-        return as_find(AS_ACCEPT, AS_SETTLED,
-                       "peak %smemory falls %s with no slowdown shown, for this stated benefit: %s",
-                       pool->prefix, peaks.text, c->plan.benefit);
-    return as_with_option(
-        as_find(AS_UNPROVEN, AS_SETTLED,
-                "peak %smemory falls %s, but no gain in capacity or %sheadroom is "
-                "shown, and no --benefit is stated",
-                pool->prefix, peaks.text, was_margin_declared_first(c) ? "" : "predeclared "),
-        "benefit", "TEXT");
+    char gain[640];
+    const int length =
+        snprintf(gain, sizeof gain, "peak %smemory falls %s", pool->prefix, peaks.text);
+    const size_t benefit = find_benefit(c);
+    if (benefit == AS_NO_METRIC)
+        return as_with_advice(
+            as_find(AS_UNPROVEN, AS_SETTLED,
+                    "%s, but no gain in capacity or %sheadroom is shown, and %s", gain,
+                    was_margin_declared_first(c) ? "" : "predeclared ",
+                    as_is_stated(c->plan.benefit) ? "the --benefit is stated, not measured"
+                                                  : "no --benefit is named"),
+            "Show what the memory buys: add --memory-limit with --min-headroom or --sweep, or give "
+            "--benefit the name of another metric that improves");
+    const as_metric *metric = &c->metrics[benefit];
+    const as_threshold margin = as_margin(c, metric->name);
+    const as_answer improves = as_ask(c, benefit, as_improvement(metric), margin, AS_UNSURE);
+    if (improves == AS_UNSURE)
+        return as_undecided(c, benefit, as_improvement(metric), margin);
+    snprintf(gain + length, sizeof gain - (size_t)length, ", %s: %s",
+             improves == AS_YES ? "with a measured benefit" : "but the benefit does not show",
+             as_describe_change(c, benefit).text);
+    return improves == AS_YES ? judge_lack_of_slowdown(timed, gain)
+                              : as_find(AS_UNPROVEN, AS_SETTLED, "%s", gain);
 }
 
 as_finding as_judge_memory_claim(const as_case *c, const as_case *timed, as_class classification)

@@ -1,5 +1,7 @@
-/* Is all the evidence there that the plan asks for? If not, what would supply it? */
-#include "assay/judge/rules.h"
+#include "assay/judge/required.h"
+
+#include "assay/judge/evidence.h"
+#include "assay/judge/pool.h"
 #include "assay/plan/options.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
@@ -63,7 +65,7 @@ as_finding as_with_source_of(as_finding finding, const as_case *c, const char *m
                                        "p90 36 and p99 368");
     if (as_case_find_metric(c, metric) == AS_NO_METRIC)
         return with_spelling(finding, c, metric);
-    return json_object_get(c->conditions, "counters")
+    return !plan->suite && json_object_get(c->conditions, "counters")
                ? as_with_advice(finding, "Use a machine whose counters can be read")
                : finding;
 }
@@ -124,7 +126,7 @@ static as_finding judge_declared(const as_case *c)
         all = need_metric(all, c, AS_PHASE);
     if (plan->operation)
         all = need_metric(all, c, AS_OPERATION);
-    if (plan->min_headroom.is_given && isnan(as_case_headroom(c, AS_CANDIDATE)))
+    if (plan->min_headroom.is_given && isnan(as_host_pool(c).headroom[AS_CANDIDATE]))
         all = missing(all, "headroom");
     return all;
 }
@@ -139,7 +141,8 @@ static as_finding judge_gaps(const as_case *c, size_t metric)
     size_t lacking = 0;
     for (size_t run = 0; run < arm->count; run++)
         lacking += arm->runs[run].outcome == AS_COMPLETED && isnan(arm->values[metric][run]);
-    if (lacking == 0)
+    /* An importer says for itself what an empty cell means, but a live run has no excuse. */
+    if (lacking == 0 || as_is_imported(c))
         return as_no_objection();
     return as_with_source_of(as_find(AS_UNPROVEN, AS_SETTLED,
                                      "%s is missing from %zu of the candidate's %zu completed runs",
@@ -179,10 +182,21 @@ as_finding as_judge_resident(const as_case *c)
     return as_no_objection();
 }
 
+as_finding as_judge_doubts(const as_case *c)
+{
+    as_finding all = as_no_objection();
+    for (size_t i = 0; i < json_array_size(c->doubts); i++) {
+        const char *doubt = as_list_text(c->doubts, i);
+        all = as_join(
+            all, as_find(AS_UNPROVEN, AS_SETTLED, "%s", doubt ? doubt : "the record is damaged"));
+    }
+    return all;
+}
+
 as_finding as_judge_required(const as_case *c)
 {
     as_finding finding = judge_declared(c);
-    for (size_t i = 0; c->is_paired && finding.decision == AS_ACCEPT && i < c->metric_count; i++)
+    for (size_t i = 0; finding.decision == AS_ACCEPT && i < c->metric_count; i++)
         finding = judge_gaps(c, i);
     if (!c->plan.lifecycle || !c->is_finished || c->arms[AS_CANDIDATE].lifecycle.was_cancelled)
         return finding;

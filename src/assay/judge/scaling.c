@@ -1,6 +1,6 @@
 #include "assay/judge/scaling.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/thresholds.h"
 #include "assay/support/units.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
-/* Rules for services. A round is one sample, since the requests within it queue behind each other.
- */
-#include "assay/judge/rules.h"
+#include "assay/judge/service.h"
+
+#include "assay/judge/thresholds.h"
 #include "assay/support/fields.h"
 #include "assay/support/units.h"
 
@@ -139,7 +139,12 @@ static bool lag_explains_change(const as_case *c)
  */
 static bool wins_on_lower_bound(const as_case *c)
 {
-    return c->plan.service.target.seconds > 0 && as_judge_time_claim(c).decision == AS_ACCEPT;
+    if (c->plan.service.target.seconds == 0)
+        return false;
+    const size_t rate = as_case_find_metric(c, AS_SUSTAINED_RATE);
+    return c->plan.claim == AS_CLAIM_NO_REGRESSION
+               ? as_ask(c, rate, AS_FALL, as_tolerance(c, AS_SUSTAINED_RATE), AS_YES) == AS_NO
+               : as_ask(c, rate, AS_RISE, as_margin(c, AS_SUSTAINED_RATE), AS_NO) == AS_YES;
 }
 
 as_finding as_judge_generator(const as_case *c)

@@ -1,6 +1,9 @@
 #include "assay/judge/variants.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/equivalence.h"
+#include "assay/judge/failures.h"
+#include "assay/judge/outputs.h"
+#include "assay/judge/service.h"
 #include "assay/support/alloc.h"
 
 #include <math.h>
@@ -26,7 +29,10 @@ static as_finding judge_runs(const as_case *c, const as_case *variant)
     pair.arms[AS_BASELINE] = c->arms[AS_BASELINE];
     pair.metric_count = 0;
     const as_finding mismatch = as_judge_mismatch(&pair);
-    return mismatch.decision != AS_ACCEPT ? mismatch : as_judge_failures(&pair);
+    if (mismatch.decision != AS_ACCEPT)
+        return mismatch;
+    return pair.arms[AS_CANDIDATE].hidden_failure ? as_judge_vouching(&pair)
+                                                  : as_judge_failures(&pair);
 }
 
 as_finding as_judge_configuration(const as_case *c, size_t index)

@@ -3,7 +3,8 @@
 #ifndef AS_JUDGE_VARIANTS_H
 #define AS_JUDGE_VARIANTS_H
 
-#include "assay/judge/verdict.h"
+#include "assay/judge/evidence.h"
+#include "assay/judge/finding.h"
 
 typedef struct {
     const as_case *c; /* The case, or one of its variants. */

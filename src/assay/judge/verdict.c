@@ -1,43 +1,87 @@
-/* Applies the rules in order: correctness, capability, cost, then lifecycle. */
 #include "assay/judge/verdict.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/claim.h"
+#include "assay/judge/equivalence.h"
+#include "assay/judge/failures.h"
+#include "assay/judge/guards.h"
+#include "assay/judge/outputs.h"
+#include "assay/judge/required.h"
 #include "assay/judge/scaling.h"
+#include "assay/judge/service.h"
 #include "assay/judge/sweep.h"
 #include "assay/support/alloc.h"
 #include "base/integer.h"
 
-#include <math.h>
+const char *const AS_REQUIREMENT_NAMES[AS_REQUIREMENT_COUNT] = {
+    "runs succeed",         "work is vouched for", "arms are comparable",
+    "evidence is complete", "guards hold",         "claim is shown"};
 
-/* A candidate that stalls once in 20 runs is likely to be caught only after 60. */
-enum { THOROUGH_PAIRS = 60, THOROUGH_SECONDS = 20, BUDGET_PAIRS = 30, BUDGET_SECONDS = 300 };
-
-const char *const AS_DECISION_NAMES[AS_DECISION_COUNT] = {"accept", "reject", "could not run",
-                                                          "unproven"};
-const char *const AS_CLASS_NAMES[AS_CLASS_COUNT] = {
-    "not applicable", "capacity-enabling", "boundary-protecting", "resource-reducing-only"};
-
-as_decision as_worst_decision(as_decision a, as_decision b)
+static as_finding judge_correctness(const as_case *c)
 {
-    static const int severity[] = {[AS_UNPROVEN] = 1, [AS_REJECT] = 2, [AS_COULD_NOT_RUN] = 3};
-    return severity[b] > severity[a] ? b : a;
+    if (c->error)
+        return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s", c->error);
+    const as_finding findings[] = {as_judge_losses(c), as_judge_mismatch(c), as_judge_failures(c),
+                                   as_judge_worker_counts(c)};
+    return as_prevailing(findings, PH_LENGTH(findings));
 }
 
-/* The earliest of the worst objections, or if there is none, the last finding. */
-static as_finding prevailing(const as_finding *findings, size_t count)
+static as_finding judge_runs(const as_case *c)
 {
-    as_finding worst = findings[0];
-    for (size_t i = 1; i < count; i++) {
-        if (worst.decision == AS_ACCEPT ||
-            as_worst_decision(worst.decision, findings[i].decision) != worst.decision)
-            worst = findings[i];
-    }
-    return worst;
+    const as_finding correctness = judge_correctness(c);
+    if (correctness.decision != AS_ACCEPT)
+        return correctness;
+    const as_tally tally = as_tally_arm(&c->arms[AS_CANDIDATE]);
+    if (tally.runs > tally.troubled)
+        return as_find(AS_ACCEPT, AS_SETTLED, "the candidate completes %zu of %zu runs cleanly",
+                       tally.runs - tally.troubled, tally.runs);
+    const as_finding doubts = as_judge_doubts(c);
+    return doubts.decision != AS_ACCEPT
+               ? doubts
+               : as_find(AS_UNPROVEN, AS_SETTLED, "the candidate has no completed run");
 }
 
-/* Unequal arms decide nothing either way, but the figures still say when to stop measuring. */
+static as_finding judge_completeness(const as_case *c)
+{
+    const as_finding gaps = as_join(as_judge_resident(c), as_judge_required(c));
+    return gaps.decision != AS_ACCEPT
+               ? gaps
+               : as_find(AS_ACCEPT, AS_SETTLED, "every figure that the plan needs is there");
+}
+
+/* In a sweep, a requirement must hold at the step that is timed as well as at the deciding one. */
+static as_finding judge_both(as_finding (*rule)(const as_case *), const as_case *c,
+                             const as_case *timed)
+{
+    const as_finding finding = rule(c);
+    if (finding.decision != AS_ACCEPT || timed == c)
+        return finding;
+    const as_finding below = rule(timed);
+    return below.decision != AS_ACCEPT ? below : finding;
+}
+
+static as_finding judge_guards(const as_case *c, const as_case *timed)
+{
+    /* More workers are expected to take more memory, unless the plan bounds it. */
+    const bool may_grow = as_plan_scales(&c->plan) && !c->plan.allow_growth.is_given &&
+                          !c->plan.min_headroom.is_given;
+    const as_finding findings[] = {
+        as_judge_quality(timed),
+        as_judge_overload(timed),
+        as_judge_known_costs(timed),
+        as_judge_tail_latency(timed),
+        may_grow ? as_no_objection() : as_judge_memory_guards(c),
+        as_plan_claims_memory(&c->plan) ? as_no_objection() : as_judge_end_to_end(timed),
+        as_judge_lifecycle(c),
+        as_find(AS_ACCEPT, AS_SETTLED, "no guarded figure is worse than its allowance"),
+    };
+    return as_prevailing(findings, PH_LENGTH(findings));
+}
+
+/* An obstacle keeps the figures from deciding either way, but they still say when to stop. */
 static as_finding withhold(as_finding obstacle, as_finding figures)
 {
+    if (obstacle.firmness == AS_FINAL)
+        return obstacle;
     const as_finding finding =
         figures.decision == AS_UNPROVEN
             ? as_find(AS_UNPROVEN, figures.firmness, "%s. Besides, %s", obstacle.reason,
@@ -47,40 +91,47 @@ static as_finding withhold(as_finding obstacle, as_finding figures)
     return as_with_remedy(as_with_remedy(finding, &obstacle.remedy), &figures.remedy);
 }
 
-static as_finding judge_correctness(const as_case *c)
+/* This is the only place where a case is accepted. A rule that merely has no objection gives no
+ * evidence, so one that is forgotten or falls through leaves the case unproven. */
+static as_finding conclude(const as_finding found[AS_REQUIREMENT_COUNT])
 {
-    if (c->error)
-        return as_find(AS_COULD_NOT_RUN, AS_FINAL, "%s", c->error);
-    const as_finding findings[] = {as_judge_losses(c), as_judge_mismatch(c), as_judge_failures(c),
-                                   as_judge_worker_counts(c)};
-    return prevailing(findings, PH_LENGTH(findings));
+    as_finding obstacle = as_no_objection();
+    for (as_requirement i = 0; i < AS_GUARDS_HOLD; i++)
+        obstacle = as_join(obstacle, found[i]);
+    const as_finding figures =
+        as_prevailing(&found[AS_GUARDS_HOLD], AS_REQUIREMENT_COUNT - AS_GUARDS_HOLD);
+    if (obstacle.decision != AS_ACCEPT && figures.decision != AS_COULD_NOT_RUN)
+        return withhold(obstacle, figures);
+    for (as_requirement i = 0; figures.decision == AS_ACCEPT && i < AS_REQUIREMENT_COUNT; i++) {
+        if (!as_is_evidence(&found[i]))
+            return as_find(AS_UNPROVEN, AS_SETTLED, "there is no evidence that the %s",
+                           AS_REQUIREMENT_NAMES[i]);
+    }
+    return figures;
 }
 
-static as_finding judge_samples(const as_case *c, const as_case *timed, as_class classification)
+static void judge_requirements(as_verdict *verdict)
 {
-    const as_finding correctness = judge_correctness(c);
-    if (correctness.decision != AS_ACCEPT)
-        return correctness;
-    const bool is_about_memory = as_plan_claims_memory(&c->plan);
-    /* More workers are expected to take more memory, unless the plan bounds it. */
-    const bool may_grow = as_plan_scales(&c->plan) && !c->plan.allow_growth.is_given &&
-                          !c->plan.min_headroom.is_given;
-    const as_case *both_ran = timed ? timed : c;
-    const as_finding findings[] = {
-        as_judge_quality(both_ran),
-        as_judge_overload(both_ran),
-        may_grow ? as_no_objection() : as_judge_memory_guards(c),
-        is_about_memory ? as_no_objection() : as_judge_end_to_end(both_ran),
-        as_judge_lifecycle(c),
-        is_about_memory ? as_judge_memory_claim(c, timed, classification)
-                        : as_judge_time_claim(both_ran),
-    };
-    const as_finding figures = prevailing(findings, PH_LENGTH(findings));
-    as_finding obstacle = as_judge_equivalence(c);
-    if (obstacle.decision == AS_ACCEPT && both_ran != c)
-        obstacle = as_judge_equivalence(both_ran);
-    const bool stands = obstacle.decision == AS_ACCEPT || figures.decision == AS_COULD_NOT_RUN;
-    return stands ? figures : withhold(obstacle, figures);
+    const as_case *c = verdict->deciding;
+    const as_case *timed = verdict->timed ? verdict->timed : c;
+    as_finding *found = verdict->requirements;
+    verdict->finding = found[AS_RUNS_SUCCEED] = judge_runs(c);
+    if (verdict->finding.decision != AS_ACCEPT)
+        return;
+    found[AS_WORK_IS_VOUCHED_FOR] = judge_both(as_judge_vouching, c, timed);
+    found[AS_ARMS_ARE_COMPARABLE] = judge_both(as_judge_equivalence, c, timed);
+    found[AS_EVIDENCE_IS_COMPLETE] = judge_both(judge_completeness, c, timed);
+    found[AS_GUARDS_HOLD] = judge_guards(c, timed);
+    found[AS_CLAIM_IS_SHOWN] =
+        as_plan_claims_memory(&c->plan)
+            ? as_judge_memory_claim(c, verdict->timed, verdict->classification)
+            : as_judge_time_claim(timed);
+    /* What went unread cannot excuse a loss in what was read. */
+    if (found[AS_GUARDS_HOLD].decision != AS_REJECT &&
+        found[AS_CLAIM_IS_SHOWN].decision != AS_REJECT && json_array_size(c->doubts) > 0)
+        found[AS_EVIDENCE_IS_COMPLETE] =
+            as_join(found[AS_EVIDENCE_IS_COMPLETE], as_judge_doubts(c));
+    verdict->finding = conclude(found);
 }
 
 /* Steps out of order hide the largest one that both arms complete, and with it any slowdown. */
@@ -98,7 +149,7 @@ static as_verdict require_order(as_verdict verdict, const as_case *sweep)
     return verdict;
 }
 
-static as_verdict judge_so_far(const as_case *c)
+as_verdict as_judge_so_far(const as_case *c)
 {
     as_verdict verdict = {.deciding = c, .timed = c};
     if (c->step_count > 0) {
@@ -107,20 +158,20 @@ static as_verdict judge_so_far(const as_case *c)
         verdict.timed = boundary.has_shared ? &c->steps[boundary.shared] : NULL;
     }
     verdict.classification = as_classify(verdict.deciding);
-    verdict.finding = judge_samples(verdict.deciding, verdict.timed, verdict.classification);
+    judge_requirements(&verdict);
     for (size_t i = 0; i < c->step_count; i++) {
         const as_finding step = judge_correctness(&c->steps[i]);
         if (c->steps[i].error ||
             (step.decision == AS_REJECT && verdict.finding.decision != AS_REJECT))
-            verdict =
-                (as_verdict){step, as_classify(&c->steps[i]), false, &c->steps[i], verdict.timed};
+            verdict = (as_verdict){step,  {step},       as_classify(&c->steps[i]),
+                                   false, &c->steps[i], verdict.timed};
     }
     return c->step_count > 0 ? require_order(verdict, c) : verdict;
 }
 
 as_verdict as_judge(const as_case *c)
 {
-    as_verdict verdict = judge_so_far(c);
+    as_verdict verdict = as_judge_so_far(c);
     verdict.is_unfinished = !c->is_finished && verdict.finding.firmness != AS_FINAL;
     if (verdict.is_unfinished)
         verdict.finding =
@@ -138,36 +189,4 @@ as_judgement as_judge_record(const as_record *record)
         judged.worst = as_worst_decision(judged.worst, judged.verdicts[i].finding.decision);
     }
     return judged;
-}
-
-size_t as_fewest_pairs(const as_case *c)
-{
-    if (c->plan.runs)
-        return c->plan.runs;
-    return THOROUGH_PAIRS * as_case_pair_seconds(c) <= THOROUGH_SECONDS ? THOROUGH_PAIRS
-                                                                        : AS_RELIABLE_RUNS;
-}
-
-double as_time_budget(const as_case *c)
-{
-    return c->plan.max_time > 0 ? c->plan.max_time
-                                : fmax(BUDGET_SECONDS, BUDGET_PAIRS * as_case_pair_seconds(c));
-}
-
-bool as_has_enough_pairs(const as_case *c, double seconds)
-{
-    const size_t pairs = as_case_pairs(c);
-    if (pairs == 0)
-        return false;
-    if (c->plan.max_time > 0 && seconds + seconds / (double)pairs > c->plan.max_time)
-        return true;
-    if (c->plan.runs)
-        return pairs >= c->plan.runs;
-    if (c->plan.max_time == 0 && seconds >= BUDGET_SECONDS && pairs >= BUDGET_PAIRS)
-        return true;
-    /* Judging reads every sample, so a long run is judged only after each further 1% or so. */
-    if (pairs % ph_power_of_two(ph_bit_length(pairs / 128)) != 0)
-        return false;
-    const as_firmness firmness = judge_so_far(c).finding.firmness;
-    return firmness == AS_FINAL || (firmness == AS_SETTLED && pairs >= as_fewest_pairs(c));
 }

@@ -27,10 +27,12 @@ static const struct {
     const char *limit;
     const char *swap; /* Zero here keeps the run from swapping instead of failing. */
     const char *kills;
+    const char *peak;
 } VERSIONS[] = {
     [AS_CGROUP_V1] = {"memory", PH_CGROUP_MOUNT "/memory", "memory.limit_in_bytes",
-                      "memory.swappiness", "memory.oom_control"},
-    [AS_CGROUP_V2] = {"", PH_CGROUP_MOUNT, "memory.max", "memory.swap.max", "memory.events"},
+                      "memory.swappiness", "memory.oom_control", "memory.max_usage_in_bytes"},
+    [AS_CGROUP_V2] = {"", PH_CGROUP_MOUNT, "memory.max", "memory.swap.max", "memory.events",
+                      "memory.peak"},
 };
 
 static pid_t owner;
@@ -139,6 +141,35 @@ bool as_cgroup_create(as_cgroup *cgroup, as_limit_kind kind, double bytes)
 bool as_cgroup_enter(const as_cgroup *cgroup)
 {
     return !is_cgroup(cgroup->kind) || as_write_kernel_file(cgroup->folder, "cgroup.procs", "0");
+}
+
+as_charge as_cgroup_charge(const as_cgroup *cgroup)
+{
+    if (!is_cgroup(cgroup->kind))
+        return (as_charge){0};
+    const as_kernel_text stat = as_read_kernel_file(cgroup->folder, "memory.stat");
+    const char *s = stat.text;
+    if (cgroup->kind == AS_CGROUP_V1) {
+        const double shared = as_number_after(s, "\ntotal_shmem ");
+        return (as_charge){as_number_after(s, "\ntotal_rss ") + shared, shared,
+                           as_number_after(s, "\ntotal_cache ") - shared};
+    }
+    /* The figure "anon" is on the first line, so it has no newline before it. */
+    const double shared = as_number_after(s, "\nshmem ");
+    const double kernel =
+        as_number_after(s, "\nkernel_stack ") + as_number_after(s, "\npagetables ") +
+        as_number_after(s, "\nslab_unreclaimable ") + as_number_after(s, "\nsock ");
+    return (as_charge){as_number_after(s, "anon ") + shared + kernel, shared,
+                       as_number_after(s, "\nfile ") - shared +
+                           as_number_after(s, "\nslab_reclaimable ")};
+}
+
+double as_cgroup_peak(const as_cgroup *cgroup)
+{
+    return is_cgroup(cgroup->kind)
+               ? as_number_after(
+                     as_read_kernel_file(cgroup->folder, VERSIONS[cgroup->kind].peak).text, "")
+               : 0;
 }
 
 bool as_cgroup_remove(as_cgroup *cgroup)

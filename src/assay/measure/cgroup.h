@@ -26,6 +26,19 @@ void as_cgroup_restore(void);
 bool as_cgroup_create(as_cgroup *cgroup, as_limit_kind kind, double bytes);
 bool as_cgroup_enter(const as_cgroup *cgroup);
 
+/* In bytes. All are zero without a cgroup. */
+typedef struct {
+    double
+        unreclaimable; /* With no swap: anonymous memory, tmpfs files and some of the kernel's. */
+    double shared;     /* The part of that in tmpfs files, which need be in no resident set. */
+    double cache;      /* The page cache, which the kernel gives back under pressure. */
+} as_charge;
+
+as_charge as_cgroup_charge(const as_cgroup *cgroup);
+
+/* The most that it was ever charged, page cache included. Zero if the kernel does not say. */
+double as_cgroup_peak(const as_cgroup *cgroup);
+
 /* Returns whether the kernel killed anything in it for lack of memory. */
 bool as_cgroup_remove(as_cgroup *cgroup);
 

@@ -1,8 +1,10 @@
 #include "assay/measure/experiment.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/evidence.h"
+#include "assay/judge/outputs.h"
 #include "assay/judge/sweep.h"
 #include "assay/measure/session.h"
+#include "assay/measure/suite.h"
 
 static bool is_clean(const as_case *step, as_arm_id arm)
 {
@@ -55,6 +57,8 @@ static ph_status run_sweep(const as_experiment *experiment, as_given_notices *gi
 
 ph_status as_run_experiment(const as_experiment *experiment, as_record *record, ph_error *error)
 {
+    if (record->cases->plan.suite)
+        return as_run_suite(experiment, record, error);
     for (as_case *c = record->cases; c < record->cases + record->case_count; c++) {
         as_given_notices given = {0};
         PH_TRY(c->step_count > 0 && !c->is_finished ? run_sweep(experiment, &given, c, error)

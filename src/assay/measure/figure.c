@@ -96,5 +96,10 @@ double as_read_figure(as_case *c, size_t metric, as_slice found)
                                   : isalpha((unsigned char)*end) && isdigit((unsigned char)*rest);
     if (end == text || is_cut_short || !isfinite(figure))
         return NAN;
+    /* "12 ms" is a duration, but "12 MB/s" and "12 MB" need not be costs. */
+    const char *base = find_unit(word).base;
+    if (c->metrics[metric].sense == AS_UNKNOWN_SENSE && base && strcmp(base, AS_SECONDS) == 0 &&
+        *rest != '/')
+        as_case_set_sense(c, metric, AS_LOWER_IS_BETTER);
     return figure * find_scale(c, &c->metrics[metric], word);
 }

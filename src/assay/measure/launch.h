@@ -47,6 +47,7 @@ typedef struct {
     double user;
     double system;
     double peak_bytes;
+    double peak_charge;  /* What its cgroup could not reclaim. Zero without one. */
     double peak_seconds; /* When the highest sample was taken. NaN if there was none. */
     double longest_gap;  /* Between samples of memory. */
     as_memory_point timeline[AS_TIMELINE_POINTS]; /* Unused points are zero. */

@@ -45,6 +45,13 @@ double as_usable_memory(void)
     return fmin(as_own_memory_limit(), installed_memory());
 }
 
+double as_available_memory(void)
+{
+    return fmin(as_own_memory_limit(),
+                1024 *
+                    as_number_after(as_read_kernel_file("/proc", "meminfo").text, "MemAvailable:"));
+}
+
 static const char *or_not_measured(const char *text)
 {
     return *text ? text : "not measured";

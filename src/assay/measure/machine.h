@@ -10,6 +10,9 @@ char *as_describe_hardware(void);
 /* The machine's memory, or this cgroup's limit if that is lower. */
 double as_usable_memory(void);
 
+/* The part of that which could be had now, without swapping. */
+double as_available_memory(void);
+
 /* Notes the software, drivers, power and thermal state, and load. */
 void as_note_machine(as_case *c);
 

@@ -41,7 +41,7 @@ static void add_rule(as_output_reader *reader, rule_kind kind, const char *text,
     reader->rules[reader->rule_count++] =
         (rule){kind, is_status ? NULL : as_pattern_compile(text),
                is_status ? (int)strtol(text + strlen(EXIT_PREFIX), NULL, 10) : 0, target};
-    reader->filters_lines |= kind == IGNORED_LINE || kind == UNHASHED_EXTRACT;
+    reader->filters_lines |= kind != EXTRACT && !is_status;
 }
 
 static const char *unit_named_by(const char *name)
@@ -137,7 +137,9 @@ static void absorb_line(const as_output_reader *reader, crypto_generichash_state
     as_slice figures[AS_MOST_METRICS];
     size_t count = 0;
     for (const rule *r = reader->rules; r < reader->rules + reader->rule_count; r++) {
-        if (r->kind == IGNORED_LINE && as_pattern_find(r->pattern, text, NULL))
+        /* A line that reports a fallback is no part of the answer. */
+        const bool drops_line = r->kind == IGNORED_LINE || (r->kind == SIGN && r->pattern);
+        if (drops_line && as_pattern_find(r->pattern, text, NULL))
             return;
         if (r->kind == UNHASHED_EXTRACT && count < AS_MOST_METRICS)
             count += as_pattern_find(r->pattern, text, &figures[count]);
@@ -221,6 +223,14 @@ void as_read_outputs(as_output_reader *reader, as_run *run, double *values, cons
     }
     unmap_file(streams[0]);
     unmap_file(streams[1]);
+}
+
+bool as_file_matches(const char *path, as_pattern *pattern)
+{
+    const as_slice content = map_file(path);
+    const bool matches = content.start && as_pattern_find(pattern, content, NULL);
+    unmap_file(content);
+    return matches;
 }
 
 char *as_last_line(const char *path)

@@ -21,6 +21,8 @@ uint64_t as_hash_output(const as_output_reader *reader, as_slice output);
 /* Accepts null. */
 void as_output_reader_free(as_output_reader *reader);
 
+bool as_file_matches(const char *path, as_pattern *pattern);
+
 /* The last line of a file that has any text, to free(). */
 char *as_last_line(const char *path);
 

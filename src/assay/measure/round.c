@@ -26,6 +26,7 @@ static const struct {
     {AS_LATENCY "-p50", AS_SECONDS, false, "latency_seconds", "p50"},
     {AS_LATENCY "-p90", AS_SECONDS, false, "latency_seconds", "p90"},
     {AS_LATENCY "-p99", AS_SECONDS, false, "latency_seconds", "p99"},
+    {AS_SLOWEST_REPLY, AS_SECONDS, false, NULL, "most_latency_seconds"},
     {AS_THROUGHPUT, AS_PER_SECOND, true, NULL, "throughput"},
     {AS_SUSTAINED_RATE, AS_PER_SECOND, true, "search", "sustained_rate"},
     {AS_SUCCEEDED_COUNT, "", true, "requests", "succeeded"},

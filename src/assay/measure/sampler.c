@@ -94,6 +94,10 @@ static ph_status add_event(as_sampler *s, const char *name, ph_error *error)
         as_case_note_condition(s->c, "counter scope", "user space only");
     else if (event.is_from_usage)
         as_case_note_condition(s->c, "context switches", "from rusage");
+    if (code == 0 && event.misses_some_cores)
+        as_case_note_condition(s->c, "hybrid counters",
+                               "some kinds of core cannot count an event, so its figure is "
+                               "estimated or missing when the command runs on them");
     return PH_OK;
 }
 
@@ -125,10 +129,12 @@ static ph_status declare_metrics(as_sampler *s, ph_error *error)
     const char *claimed = as_plan_metric(&c->plan);
     if (as_plan_is_service(&c->plan))
         PH_TRY(as_declare_service(c, error));
-    if (strcmp(claimed, AS_OUTPUT_BYTES) == 0)
+    if (as_plan_judges(&c->plan, AS_OUTPUT_BYTES) || as_list_has(c->plan.required, AS_OUTPUT_BYTES))
         as_case_add_metric(c, AS_OUTPUT_BYTES, AS_BYTES);
     for (size_t i = 0; i < AS_PROCESS_METRICS; i++)
         s->process_metrics[i] = as_case_add_metric(c, PROCESS_METRICS[i][0], PROCESS_METRICS[i][1]);
+    if (c->limit == AS_CGROUP_V1 || c->limit == AS_CGROUP_V2)
+        as_case_add_metric(c, AS_CHARGED_MEMORY, AS_BYTES);
     PH_TRY(add_events(s, DEFAULT_EVENTS, error));
     const size_t ipc = as_case_add_metric(c, "IPC", "");
     if (ipc == AS_NO_METRIC || s->process_metrics[AS_PROCESS_METRICS - 1] == AS_NO_METRIC)
@@ -238,6 +244,9 @@ static void take_values(const as_sampler *s, double *values, const as_observatio
         values[i] = NAN;
     for (size_t i = 0; i < AS_PROCESS_METRICS; i++)
         values[s->process_metrics[i]] = of_process[i];
+    const size_t charged = as_case_find_metric(c, AS_CHARGED_MEMORY);
+    if (charged != AS_NO_METRIC && seen->peak_charge > 0)
+        values[charged] = seen->peak_charge;
     for (size_t i = 0; i < s->terms.event_count; i++) {
         as_metric *metric = &c->metrics[s->event_metrics[i]];
         values[s->event_metrics[i]] = seen->readings[i].value * (*metric->unit ? 1e-9 : 1);
@@ -322,6 +331,7 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
         return PH_IO_ERROR;
     }
     sample->run = find_outcome(s, &sample->seen);
+    sample->run.wrote_errors = as_file_bytes(bench->errors) > 0;
     char *line = sample->run.outcome == AS_COMPLETED ? as_copy("") : as_last_line(bench->errors);
     ph_error_set(&sample->complaint, "%s", line);
     free(line);

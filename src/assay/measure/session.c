@@ -1,11 +1,17 @@
 #include "assay/measure/session.h"
 
-#include "assay/judge/rules.h"
+#include "assay/judge/evidence.h"
+#include "assay/judge/outputs.h"
+#include "assay/judge/required.h"
+#include "assay/judge/stopping.h"
+#include "assay/measure/audit.h"
 #include "assay/measure/conditions.h"
+#include "assay/measure/harness.h"
 #include "assay/measure/lifecycle.h"
 #include "assay/measure/machine.h"
+#include "assay/measure/order.h"
 #include "assay/measure/profile.h"
-#include "assay/stats/random.h"
+#include "assay/measure/reference.h"
 #include "assay/support/alloc.h"
 #include "assay/support/interrupts.h"
 #include "base/integer.h"
@@ -16,7 +22,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PADDING = 4096, SINGLE_ARM_SECONDS = 3 };
+enum { SINGLE_ARM_SECONDS = 3 };
 
 /* One arm of the case or of a variant, which runs once in each round. */
 typedef struct {
@@ -24,6 +30,8 @@ typedef struct {
     as_arm_id arm;
     as_sampler *sampler;
     double highest_peak;
+    bool has_run;
+    bool is_suspect; /* Its audited run hid a failure, which the next must confirm. */
 } member;
 
 typedef struct {
@@ -35,6 +43,7 @@ typedef struct {
     as_sampler *samplers; /* The case's, then each variant's. */
     member *members;      /* The case's live arms, then the variants. */
     size_t member_count;
+    bool lacks_room; /* The baseline fails without the memory limit too. */
 } session;
 
 static void notify(const session *s, char *text)
@@ -56,11 +65,11 @@ static void complain_once(session *s, const member *m, const as_sample *sample)
 }
 
 /* PH_INVALID reads "WHAT HAPPENED (COMMAND): WHAT IT PRINTED". Only the first part is stored. */
-static char *storable_reason(const session *s, ph_status status, const ph_error *error)
+char *as_storable_reason(const as_experiment *experiment, ph_status status, const ph_error *error)
 {
     if (status != PH_INVALID)
         return as_copy(error->message);
-    notify(s, as_copy(error->message));
+    experiment->notice(experiment->user, error->message);
     size_t length = strcspn(error->message, "(:");
     length -= length > 0 && error->message[length - 1] == ' ';
     return as_format("%.*s", (int)length, error->message);
@@ -114,12 +123,33 @@ static void note_failed_warmup(as_case *c, as_arm_id arm, as_run run)
                            as_describe_run(run).text);
 }
 
+/* A failure must repeat, because a first run may fail to remove a file that is not there yet. */
+static ph_status take_sample(session *s, member *m, as_sample *sample, const char *padding,
+                             bool is_warmup, ph_error *error)
+{
+    const bool is_first = !m->has_run;
+    m->has_run = true;
+    if (!(is_first ? as_needs_audit(m->sampler, is_warmup) : m->is_suspect))
+        return as_take_sample(m->sampler, sample, m->arm, padding, 0, error);
+    int failure = 0;
+    PH_TRY(as_take_audited_sample(m->sampler, sample, &failure, m->arm, padding, error));
+    m->is_suspect = failure && is_first;
+    if (!failure || is_first)
+        return PH_OK;
+    m->c->arms[m->arm].hidden_failure = failure;
+    char *line = as_last_line(s->experiment->bench->errors);
+    notify(s, as_format("a command inside the %s failed%s%s", AS_ARM_ROLES[m->arm],
+                        *line ? ": " : "", line));
+    free(line);
+    return as_journal_state(s->experiment->journal, m->c, error);
+}
+
 static ph_status run_member(session *s, member *m, const char *padding, bool is_warmup,
                             ph_error *error)
 {
     as_sample sample;
     const size_t declared = json_object_size(m->c->conditions) + m->c->metric_count;
-    PH_TRY(as_take_sample(m->sampler, &sample, m->arm, padding, 0, error));
+    PH_TRY(take_sample(s, m, &sample, padding, is_warmup, error));
     /* A resumed run must know the spans, and the units of figures, that this one has met. */
     if (json_object_size(m->c->conditions) + m->c->metric_count > declared)
         PH_TRY(as_journal_state(s->experiment->journal, m->c, error));
@@ -129,35 +159,14 @@ static ph_status run_member(session *s, member *m, const char *padding, bool is_
     return is_warmup ? PH_OK : keep_sample(s, m, &sample, error);
 }
 
-/* Fisher and Yates's shuffle. For two members it is one toss of a coin. */
-static void shuffle(size_t *order, size_t count, uint64_t random)
-{
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    for (size_t i = 0; i + 1 < count; i++, random = as_draw(random, i)) {
-        const size_t other = i + random % (count - i);
-        const size_t moved = order[other];
-        order[other] = order[i];
-        order[i] = moved;
-    }
-}
-
-/* The size of the environment moves the stack, and with it the timing. So it changes from round to
- * round, and is the same within one, as a service's schedule is. */
 static ph_status run_round(session *s, size_t round, bool is_warmup, ph_error *error)
 {
-    const uint64_t random = as_draw(s->c->plan.seed, is_warmup ? ~round : round);
-    char padding[MOST_PADDING + 32];
-    snprintf(padding, sizeof padding, "ASSAY_PADDING=%0*d", (int)(random >> 1) & (MOST_PADDING - 1),
-             0);
-    size_t order[AS_MOST_CONFIGURATIONS];
-    const size_t count = s->member_count;
-    shuffle(order, count, random);
-    for (size_t turn = 0; turn < count; turn++) {
-        member *m = &s->members[order[turn]];
-        m->sampler->schedule_seed = random;
+    const as_round_draw draw = as_draw_round(s->c->plan.seed, round, is_warmup, s->member_count);
+    for (size_t turn = 0; turn < s->member_count; turn++) {
+        member *m = &s->members[draw.order[turn]];
+        m->sampler->schedule_seed = draw.random;
         if (is_warmup || m->c->arms[m->arm].count <= round)
-            PH_TRY(run_member(s, m, padding, is_warmup, error));
+            PH_TRY(run_member(s, m, draw.padding, is_warmup, error));
     }
     return PH_OK;
 }
@@ -189,7 +198,8 @@ static void note_variation_once(session *s)
 {
     const as_plan *plan = &s->c->plan;
     if (s->given->variation || as_plan_checks(plan) || plan->ignore_output ||
-        pairs_done(s) > AS_RELIABLE_RUNS || !as_baseline_output_varies(s->c))
+        json_object_get(s->c->conditions, AS_SEEN_HARNESS) || pairs_done(s) > AS_RELIABLE_RUNS ||
+        !as_baseline_output_varies(s->c))
         return;
     s->given->variation = true;
     notify(s,
@@ -210,6 +220,25 @@ static void note_lack_once(session *s)
                             finding.reason));
 }
 
+/* Finds out whatever could keep the samples so far from vouching for the candidate. */
+static ph_status examine_round(session *s, ph_error *error)
+{
+    as_case *c = s->c;
+    if (pairs_done(s) == 1) {
+        as_note_harness(c, s->experiment->bench);
+        if (json_object_get(c->conditions, AS_SEEN_HARNESS))
+            PH_TRY(as_journal_state(s->experiment->journal, c, error));
+    }
+    while (c->is_paired && c->plan.memory_limit > 0 && !s->probe_pairs && !s->lacks_room &&
+           as_wants_reference(c)) {
+        bool is_taken = false;
+        PH_TRY(as_take_reference(s->samplers, &is_taken, error));
+        PH_TRY(as_journal_state(s->experiment->journal, c, error));
+        s->lacks_room = !is_taken;
+    }
+    return PH_OK;
+}
+
 static ph_status take_samples(session *s, ph_error *error)
 {
     const double earlier = (double)as_case_pairs(s->c) * fmax(0, as_case_pair_seconds(s->c));
@@ -219,6 +248,7 @@ static ph_status take_samples(session *s, ph_error *error)
     const double start = ph_monotonic_seconds() - earlier;
     while (!is_done(s, ph_monotonic_seconds() - start)) {
         PH_TRY(run_round(s, pairs_done(s), false, error));
+        PH_TRY(examine_round(s, error));
         note_variation_once(s);
         note_lack_once(s);
         s->experiment->progress(s->experiment->user, s->c, ph_monotonic_seconds() - start);
@@ -300,11 +330,11 @@ static void list_members(session *s)
     s->members = as_allocate(AS_ARM_COUNT + c->variant_count, sizeof *s->members);
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         if (s->is_live[arm])
-            s->members[s->member_count++] = (member){c, arm, s->samplers, 0};
+            s->members[s->member_count++] = (member){.c = c, .arm = arm, .sampler = s->samplers};
     }
     for (size_t i = 0; i < c->variant_count; i++)
         s->members[s->member_count++] =
-            (member){&c->variants[i], AS_CANDIDATE, &s->samplers[1 + i], 0};
+            (member){.c = &c->variants[i], .arm = AS_CANDIDATE, .sampler = &s->samplers[1 + i]};
 }
 
 static ph_status run_and_record(session *s, ph_error *error)
@@ -317,7 +347,7 @@ static ph_status run_and_record(session *s, ph_error *error)
         pairs_done(s) == earlier_pairs)
         return status;
     if (status != PH_OK && status != PH_CANCELLED)
-        c->error = storable_reason(s, status, error);
+        c->error = as_storable_reason(s->experiment, status, error);
     c->is_finished = status != PH_CANCELLED && (!s->probe_pairs || c->error);
     for (size_t i = 0; i < c->variant_count; i++) {
         c->variants[i].is_finished = c->is_finished;

@@ -16,4 +16,7 @@ typedef struct {
 ph_status as_run_case(const as_experiment *experiment, as_given_notices *given, as_case *c,
                       size_t probe_pairs, ph_error *error);
 
+/* Why a case could not run, to free(). What a command printed is shown to the user and left out. */
+char *as_storable_reason(const as_experiment *experiment, ph_status status, const ph_error *error);
+
 #endif

@@ -35,7 +35,8 @@ typedef struct {
     double cancel_at;
     double last_sample;
     double next_sample;
-    double point_seconds; /* The span of one point of the timeline. */
+    double point_seconds;   /* The span of one point of the timeline. */
+    as_charge most_charged; /* The highest sample of each figure. */
     struct rusage usage;
 } run;
 
@@ -156,6 +157,25 @@ static double own_cpu_seconds(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static void sample_charge(run *r)
+{
+    const as_charge now = as_cgroup_charge(&r->cgroup);
+    const as_charge most = r->most_charged;
+    r->most_charged = (as_charge){fmax(most.unreclaimable, now.unreclaimable),
+                                  fmax(most.shared, now.shared), fmax(most.cache, now.cache)};
+}
+
+/* A spike between two samples shows in both of the kernel's peaks. Each of those counts something
+ * that can be reclaimed, the cgroup's its page cache and the process's its mapped files, so the
+ * lower one is the nearer. */
+static double find_peak_charge(run *r)
+{
+    sample_charge(r);
+    const double spike = fmin(as_cgroup_peak(&r->cgroup) - r->most_charged.cache,
+                              1024.0 * (double)r->usage.ru_maxrss + r->most_charged.shared);
+    return fmax(r->most_charged.unreclaimable, spike);
+}
+
 static void sample_memory(run *r)
 {
     as_observation *seen = r->seen;
@@ -163,6 +183,7 @@ static void sample_memory(run *r)
     const double now = elapsed(r);
     const double cpu_before = own_cpu_seconds();
     const double bytes = as_tree_memory(r->pid);
+    sample_charge(r);
     const double cost = own_cpu_seconds() - cpu_before;
     if (bytes > seen->peak_bytes) {
         seen->peak_bytes = bytes;
@@ -277,6 +298,7 @@ static void finish(run *r, bool has_ended)
     seen->system = seconds_of(r->usage.ru_stime);
     /* The kernel's figure misses no spike, but is for the largest process and not for the tree. */
     seen->peak_bytes = fmax(seen->peak_bytes, 1024.0 * (double)r->usage.ru_maxrss);
+    seen->peak_charge = find_peak_charge(r);
     seen->longest_gap = fmax(seen->longest_gap, seen->wall - r->last_sample);
     if (terms->limit == AS_WATCHDOG && seen->peak_bytes > terms->memory_limit)
         seen->out_of_memory = true;

@@ -22,6 +22,7 @@ typedef enum {
     ALLOCATIONS,
     SIZES,
     TIMES,
+    MISHAPS,
     OTHER_COSTS,
     RATES,
     EITHER_WAY,
@@ -38,8 +39,9 @@ static const char *const VOCABULARIES[VOCABULARY_COUNT] = {
     [ALLOCATIONS] = "(?i)" WORD("m?allocs|allocations"),
     [SIZES] = "(?i)" WORD("bytes|[kmg]i?b") "|^B/op$|alloc\\.rate\\.norm",
     [TIMES] = "(?i)" DURATION,
-    [OTHER_COSTS] = "(?i)" TIME_UNIT "|" WORD("cpu|memory|mem|rss|cycles|instructions|misses|"
-                                              "faults|error|loss|cost|overhead"),
+    [MISHAPS] = "(?i)" WORD("misses|faults|error|loss"),
+    [OTHER_COSTS] =
+        "(?i)" TIME_UNIT "|" WORD("cpu|memory|mem|rss|cycles|instructions|cost|overhead"),
     [RATES] = "(?i)" RATE,
     [EITHER_WAY] = "(?i)" WORD("saved|savings?|speed-?up|ratio|idle|remaining|free|available|"
                                "headroom|score|efficiency|gain|between") "|alloc\\.rate$",
@@ -66,7 +68,8 @@ as_meaning as_meaning_of(const char *name, const char *unit, const char *pattern
     const bool is_time =
         mentions(name, TIMES) || strcmp(unit, AS_SECONDS) == 0 || mentions(pattern, PRINTED_TIMES);
     const bool counts_allocations = mentions(name, ALLOCATIONS);
-    if (mentions(name, EITHER_WAY) || (is_rate && (is_time || counts_allocations)))
+    if (mentions(name, EITHER_WAY) ||
+        (is_rate && (is_time || counts_allocations || mentions(name, MISHAPS))))
         return unknown;
     if (is_rate)
         return (as_meaning){AS_HIGHER_IS_BETTER, AS_NO_COST};
@@ -78,5 +81,7 @@ as_meaning as_meaning_of(const char *name, const char *unit, const char *pattern
         return (as_meaning){AS_LOWER_IS_BETTER, AS_BYTE_COST};
     if (counts_allocations)
         return (as_meaning){AS_LOWER_IS_BETTER, AS_ALLOCATION_COST};
-    return mentions(name, OTHER_COSTS) ? (as_meaning){AS_LOWER_IS_BETTER, AS_NO_COST} : unknown;
+    return mentions(name, MISHAPS) || mentions(name, OTHER_COSTS)
+               ? (as_meaning){AS_LOWER_IS_BETTER, AS_NO_COST}
+               : unknown;
 }

@@ -211,3 +211,15 @@ ph_status as_option_read(as_plan *plan, const as_option *option, const json_t *v
         return ph_fail(error, PH_BAD_ARGUMENT, "takes one %s", option->value);
     return parse_single(field, option, text) ? PH_OK : refuse(option, text, error);
 }
+
+ph_status as_refuse_options(const json_t *options, const char *const *names, size_t count,
+                            const char *subject, ph_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const json_t *value = json_object_get(options, names[i]);
+        if (value && !json_is_false(value))
+            return ph_fail(error, PH_BAD_ARGUMENT, "%s takes no --%s", subject, names[i]);
+    }
+    return PH_OK;
+}
+

@@ -69,6 +69,10 @@ void as_option_add(json_t *options, const as_option *option, const char *text);
 ph_status as_option_read(as_plan *plan, const as_option *option, const json_t *value,
                          ph_error *error);
 
+/* Fails with "SUBJECT takes no --NAME" if any of these options is set. */
+ph_status as_refuse_options(const json_t *options, const char *const *names, size_t count,
+                            const char *subject, ph_error *error);
+
 /* The edits (insertions, deletions, changes) from one name to another, up to 64 letters. */
 size_t as_edit_distance(const char *from, const char *to);
 

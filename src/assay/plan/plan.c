@@ -1,6 +1,7 @@
 #include "assay/plan/plan.h"
 
 #include "assay/plan/options.h"
+#include "assay/plan/stated.h"
 #include "assay/support/units.h"
 #include "base/integer.h"
 
@@ -30,13 +31,15 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
     }
     if (json_object_get(options, "runs") && plan->runs == 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "--runs must be at least 1");
-    double percent = 0;
-    if (plan->stated && !as_parse_percent(&percent, plan->stated + (plan->stated[0] == '-')))
+    if (plan->stated && !as_parse_statement(&(as_statement){0}, plan->stated))
         return ph_fail(error, PH_BAD_ARGUMENT,
-                       "--stated takes a percentage, such as 8.3%% or -8.3%%");
+                       "--stated takes a percentage, a factor or a time, such as 8.3%%, -8.3%%, 2x, 4.5s or \"50%% slower\"");
     if (plan->plausible && plan->implausible)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--plausible and --implausible contradict each other");
+    plan->suite |= plan->suite_file[AS_BASELINE] != NULL;
+    plan->name = plan->benchmark ? plan->benchmark : plan->name;
+    plan->metric = plan->metric ? plan->metric : plan->benchmark_metric;
     if (json_array_size(json_object_get(options, "command-name")) == 1)
         plan->arm_name[AS_CANDIDATE] = NULL;
     return PH_OK;
@@ -82,8 +85,9 @@ bool as_plan_is_about_device(const as_plan *plan)
 bool as_plan_claims_memory(const as_plan *plan)
 {
     return plan->claim == AS_CLAIM_MEMORY ||
-           (plan->claim == AS_CLAIM_TIME &&
-            (strcmp(as_plan_metric(plan), AS_MEMORY) == 0 || as_plan_is_about_device(plan)));
+           (plan->claim == AS_CLAIM_TIME && (strcmp(as_plan_metric(plan), AS_MEMORY) == 0 ||
+                                             strcmp(as_plan_metric(plan), AS_CHARGED_MEMORY) == 0 ||
+                                             as_plan_is_about_device(plan)));
 }
 
 bool as_parse_frequency(double *runs, const char **period, const char *text)
@@ -145,7 +149,8 @@ bool as_plan_judges(const as_plan *plan, const char *metric)
 {
     as_threshold tolerance;
     return strcmp(metric, as_plan_metric(plan)) == 0 || as_plan_quality(plan, metric, &tolerance) ||
-           (plan->work && strcmp(metric, plan->work) == 0);
+           (plan->work && strcmp(metric, plan->work) == 0) ||
+           (plan->benefit && strcmp(metric, plan->benefit) == 0);
 }
 
 json_t *as_split_list(const json_t *list)

@@ -18,6 +18,7 @@
 #define AS_WALL_PER_WORK "wall-per-work"
 #define AS_CPU "cpu"
 #define AS_MEMORY "memory"
+#define AS_CHARGED_MEMORY "charged-memory"
 #define AS_PEAK_TIME "memory-peak-at"
 #define AS_SAMPLING_GAP "memory-sampling-gap"
 #define AS_PHASE "phase"
@@ -38,6 +39,7 @@
 
 /* Those of a service's round. */
 #define AS_LATENCY "latency"
+#define AS_SLOWEST_REPLY "latency-max"
 #define AS_THROUGHPUT "throughput"
 #define AS_SUSTAINED_RATE "sustained-rate"
 #define AS_CPU_PER_REPLY "cpu-per-reply"
@@ -200,7 +202,7 @@ typedef struct {
     bool pool;
 
     bool suite;
-    const char *suite_file;
+    const char *suite_file[AS_ARM_COUNT];
     const char *benchmark; /* The one that this case of a suite is for. */
     const char *benchmark_metric;
 

@@ -17,17 +17,6 @@ static ph_status refuse_service_options(const json_t *options, ph_error *error)
     return PH_OK;
 }
 
-static ph_status refuse_any(const json_t *options, const char *const *names, size_t count,
-                            const char *subject, ph_error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_object_get(options, names[i]);
-        if (value && !json_is_false(value))
-            return ph_fail(error, PH_BAD_ARGUMENT, "%s takes no --%s", subject, names[i]);
-    }
-    return PH_OK;
-}
-
 static ph_status check_arrivals(const as_service_plan *service, const json_t *options,
                                 ph_error *error)
 {
@@ -36,7 +25,7 @@ static ph_status check_arrivals(const as_service_plan *service, const json_t *op
     if (json_object_get(options, "concurrency") && service->concurrency == 0)
         return ph_fail(error, PH_BAD_ARGUMENT, "--concurrency must be at least 1");
     if (service->preloaded)
-        PH_TRY(refuse_any(options, of_rate, PH_LENGTH(of_rate), "a preloaded batch", error));
+        PH_TRY(as_refuse_options(options, of_rate, PH_LENGTH(of_rate), "a preloaded batch", error));
     else if (service->rate == 0 || service->duration == 0)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "a load needs --rate and --duration, or --preloaded with a count");
@@ -55,7 +44,7 @@ ph_status as_check_service(const as_plan *plan, const json_t *options, ph_error 
     static const char *const of_process[] = {"lifecycle", "work", "output-file"};
     if (!as_plan_is_service(plan))
         return refuse_service_options(options, error);
-    PH_TRY(refuse_any(options, of_process, PH_LENGTH(of_process), "a service", error));
+    PH_TRY(as_refuse_options(options, of_process, PH_LENGTH(of_process), "a service", error));
     PH_TRY(check_arrivals(&plan->service, options, error));
     if (plan->workload_grows)
         return ph_fail(error, PH_BAD_ARGUMENT,

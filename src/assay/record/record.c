@@ -145,8 +145,7 @@ void as_case_set_sense(as_case *c, size_t metric, as_sense sense)
 static as_meaning find_meaning(const as_case *c, const char *name, const char *unit)
 {
     const char *pattern = as_plan_extract_pattern(&c->plan, name);
-    const bool was_imported = !c->is_paired && !json_object_get(c->options, "seed");
-    if (!pattern && !was_imported && !c->plan.suite)
+    if (!pattern && !as_is_imported(c) && !c->plan.suite)
         return (as_meaning){AS_LOWER_IS_BETTER, AS_NO_COST};
     return as_meaning_of(name, unit, pattern);
 }

@@ -14,6 +14,8 @@ enum { AS_MOST_METRICS = 192, AS_MOST_CONFIGURATIONS = 64, AS_MOST_REFERENCES = 
  */
 #define AS_HARNESS "harness"
 #define AS_NAME_IN_HARNESS "name in the harness"
+/* The condition that names a harness which a command ran, outside a suite. */
+#define AS_SEEN_HARNESS "fixed-time harness"
 /* Starts the name of the condition that holds the unit in which an extract was first printed. */
 #define AS_PRINTED_UNIT "unit printed for "
 
@@ -37,6 +39,9 @@ typedef struct {
     uint64_t output;   /* A hash of what it wrote, or zero if that is unknown. */
     bool wrote_errors; /* Whether it wrote to standard error. */
 } as_run;
+
+/* The hash of a run that wrote nothing, or only lines that are ignored. */
+#define AS_NO_OUTPUT UINT64_C(0x6bfb20b501ab5df3)
 
 typedef struct {
     char *name;
@@ -168,6 +173,12 @@ static inline bool as_is_single_arm(const as_case *c)
 {
     return !c->plan.command[AS_CANDIDATE] && c->arms[AS_CANDIDATE].count == 0 && !c->error &&
            json_array_size(c->doubts) == 0;
+}
+
+/* Every case that assay runs itself has a seed. */
+static inline bool as_is_imported(const as_case *c)
+{
+    return !c->is_paired && !json_object_get(c->options, "seed");
 }
 
 /* Whether the case is from `assay load`, which starts no server. */

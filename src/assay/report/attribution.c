@@ -1,5 +1,6 @@
 /* Which of a plan's changes the gain came from. */
 #include "assay/judge/effects.h"
+#include "assay/judge/figures.h"
 #include "assay/record/encode.h"
 #include "assay/report/compose.h"
 #include "assay/report/data.h"

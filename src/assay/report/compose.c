@@ -1,16 +1,11 @@
 #include "assay/report/compose.h"
 
-#include "assay/plan/options.h"
 #include "assay/report/wording.h"
-#include "assay/support/units.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static const char *const SHOUTED[AS_DECISION_COUNT] = {"ACCEPT", "REJECT", "COULD NOT RUN",
-                                                       "UNPROVEN"};
+const char *const AS_DECISION_HEADLINES[AS_DECISION_COUNT] = {"ACCEPT", "REJECT", "COULD NOT RUN",
+                                                              "UNPROVEN"};
 
 static void add_arms(as_document *document, const as_plan *plan)
 {
@@ -22,53 +17,6 @@ static void add_arms(as_document *document, const as_plan *plan)
         else if (plan->arm_name[arm] || plan->command[arm])
             as_add_block(document, AS_TEXT, "%s: %s", titles[arm], as_plan_arm_name(plan, arm));
     }
-}
-
-static void name_blanks(as_document *document, const as_plan *plan, const as_remedy *remedy)
-{
-    if (!plan->command[AS_BASELINE])
-        as_add_block(document, AS_TEXT, "Put your commands in place of BASELINE and CANDIDATE.");
-    for (const as_addition *a = remedy->additions; a < remedy->additions + remedy->addition_count;
-         a++) {
-        const char *equals = strrchr(a->value, '=');
-        const char *blank = equals ? equals + 1 : a->value;
-        if (isupper((unsigned char)blank[0]))
-            as_add_block(document, AS_TEXT, "Put your own value for --%s%s%.*s in place of %s.",
-                         a->option, equals ? " " : "", equals ? (int)(equals - a->value) : 0,
-                         a->value, blank);
-    }
-}
-
-static bool needs_no_run(const as_case *c, const as_remedy *remedy)
-{
-    for (size_t i = 0; i < remedy->addition_count; i++) {
-        if (!(as_option_find(remedy->additions[i].option)->places & AS_AFTERWARDS))
-            return false;
-    }
-    return c->is_paired && remedy->addition_count > 0 && remedy->pairs == 0 && !*remedy->advice;
-}
-
-static void add_next_experiment(as_document *document, const as_case *c, const as_verdict *verdict)
-{
-    const as_proposal proposal = as_next_experiment(c, verdict);
-    if (!proposal.command)
-        return;
-    if (*proposal.remedy.advice)
-        as_add_block(document, AS_TEXT, "%s.", proposal.remedy.advice);
-    if (isnan(proposal.seconds))
-        as_add_block(document, AS_TEXT, "The smallest experiment that should settle it:");
-    else
-        as_add_block(document, AS_TEXT,
-                     "The smallest experiment that should settle it takes about %s (estimated):",
-                     as_show_duration(proposal.seconds).text);
-    as_add_block(document, AS_COMMAND, "%s", proposal.command);
-    free(proposal.command);
-    name_blanks(document, &c->plan, &proposal.remedy);
-    if (needs_no_run(c, &proposal.remedy))
-        as_add_block(document, AS_TEXT,
-                     "`assay report` can also add --%s%s to this record, with no new run.",
-                     proposal.remedy.additions[0].option,
-                     proposal.remedy.addition_count > 1 ? " and the rest" : "");
 }
 
 static void add_summary(as_document *document, const as_case *c, const as_verdict *verdict)
@@ -93,7 +41,7 @@ static void add_summary(as_document *document, const as_case *c, const as_verdic
     as_add_device_notes(document, deciding);
     as_add_statement(document, deciding);
     as_add_notes(document, verdict);
-    add_next_experiment(document, c, verdict);
+    as_add_next_step(document, c, verdict);
 }
 
 static void add_details(as_document *document, const as_case *c, const as_verdict *verdict)
@@ -106,6 +54,10 @@ static void add_details(as_document *document, const as_case *c, const as_verdic
     free(paragraph);
     document->depth = AS_DETAIL;
     as_add_plots(document, as_draw_case, c, verdict);
+    as_add_block(document, AS_HEADING, "What an accept needs");
+    as_add_requirements(document, verdict);
+    as_add_block(document, AS_HEADING, "Method");
+    as_add_method_notes(document, verdict);
     as_add_service_details(document, deciding);
     as_add_attribution_details(document, deciding);
     as_add_scaling_details(document, deciding);
@@ -158,7 +110,7 @@ static void add_case(as_document *document, const as_case *c, const as_verdict *
         return;
     }
     const as_finding *finding = &verdict->finding;
-    as_add_block(document, AS_VERDICT, "%s%s%s", SHOUTED[finding->decision],
+    as_add_block(document, AS_VERDICT, "%s%s%s", AS_DECISION_HEADLINES[finding->decision],
                  c->plan.name ? ": " : "", c->plan.name ? c->plan.name : "")
         ->decision = finding->decision;
     as_add_block(document, AS_TEXT, "Reason: %s.", finding->reason);
@@ -172,13 +124,20 @@ static void add_case(as_document *document, const as_case *c, const as_verdict *
 as_document as_compose(const as_judgement *judged)
 {
     const as_record *record = judged->record;
-    as_document document = {0};
-    if (record->case_count > 1 && !as_is_single_arm(record->cases)) {
-        as_add_block(&document, AS_VERDICT, "%s, as the worst of %zu cases", SHOUTED[judged->worst],
-                     record->case_count)
-            ->decision = judged->worst;
+    as_document cases = {0};
+    if (record->case_count == 1 || as_is_single_arm(record->cases)) {
+        for (size_t i = 0; i < record->case_count; i++)
+            add_case(&cases, &record->cases[i], &judged->verdicts[i]);
+        return cases;
     }
-    for (size_t i = 0; i < record->case_count; i++)
-        add_case(&document, &record->cases[i], &judged->verdicts[i]);
+    size_t *order = as_order_worst_first(judged);
+    for (size_t i = 0; i < record->case_count; i++) {
+        cases.section = i + 1;
+        add_case(&cases, &record->cases[order[i]], &judged->verdicts[order[i]]);
+    }
+    as_document document = {0};
+    as_add_overview(&document, judged, order, &cases);
+    as_append_document(&document, &cases);
+    free(order);
     return document;
 }

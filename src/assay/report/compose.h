@@ -7,7 +7,20 @@
 /* The document borrows the record and the verdicts. */
 as_document as_compose(const as_judgement *judged);
 
+extern const char *const AS_DECISION_HEADLINES[AS_DECISION_COUNT];
+
+/* overview.c: the indices of the cases, to free(), and the summary that goes before their reports.
+ */
+size_t *as_order_worst_first(const as_judgement *judged);
+void as_add_overview(as_document *document, const as_judgement *judged, const size_t *order,
+                     const as_document *cases);
+
+/* next_step.c: adds nothing unless the case is unproven. */
+void as_add_next_step(as_document *document, const as_case *c, const as_verdict *verdict);
+
 /* Parts of a case's report, from tables.c and notes.c. */
+void as_add_requirements(as_document *document, const as_verdict *verdict);
+void as_add_method_notes(as_document *document, const as_verdict *verdict);
 void as_add_metric_table(as_document *document, const as_case *c, bool is_complete);
 void as_add_spread_table(as_document *document, const as_case *c);
 void as_add_outcome_table(as_document *document, const as_case *c);

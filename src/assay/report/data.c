@@ -49,6 +49,11 @@ static json_t *encode_verdict(const as_case *c, const as_verdict *verdict)
         "stated_matches", stated ? json_boolean(matches) : json_null(), "statistics",
         encode_statistics(verdict->deciding));
     free(stated);
+    json_t *requirements = json_object();
+    for (size_t i = 0; i < AS_REQUIREMENT_COUNT; i++)
+        json_object_set_new(requirements, AS_REQUIREMENT_NAMES[i],
+                            json_boolean(as_is_evidence(&verdict->requirements[i])));
+    json_object_set_new(encoded, "requirements", requirements);
     json_object_update_new(encoded, json_pack("{so* so*}", "effects", as_encode_effects(c),
                                               "scaling", as_encode_scaling(c)));
     return encoded;

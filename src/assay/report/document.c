@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
 {
@@ -16,7 +17,11 @@ as_block *as_add_block(as_document *document, as_block_kind kind, const char *fo
     ph_make_printable(text);
     document->blocks = as_resize(document->blocks, document->count + 1, sizeof(as_block));
     as_block *block = &document->blocks[document->count++];
-    *block = (as_block){.kind = kind, .depth = document->depth, .text = text};
+    *block = (as_block){.kind = kind,
+                        .depth = document->depth,
+                        .section = document->section,
+                        .text = text,
+                        .has_code = strchr(format, '`') != NULL};
     return block;
 }
 
@@ -41,6 +46,28 @@ void as_add_cells(as_document *document, const char *const *cells, size_t count)
         free(text);
     }
     json_array_append_new(document->blocks[document->count - 1].rows, row);
+}
+
+void as_append_document(as_document *document, as_document *rest)
+{
+    document->blocks = as_resize(document->blocks, document->count + rest->count, sizeof(as_block));
+    for (size_t i = 0; i < rest->count; i++)
+        document->blocks[document->count++] = rest->blocks[i];
+    free(rest->blocks);
+    *rest = (as_document){0};
+}
+
+as_text_part as_next_text_part(const char **text, bool has_code)
+{
+    const char *start = *text;
+    const char *opening = has_code ? strchr(start, '`') : NULL;
+    const char *closing = opening && opening[1] != '`' ? strchr(opening + 1, '`') : NULL;
+    if (closing && opening == start) {
+        *text = closing + 1;
+        return (as_text_part){start + 1, (int)(closing - start - 1), true};
+    }
+    *text = closing ? opening : start + strlen(start);
+    return (as_text_part){start, (int)(*text - start), false};
 }
 
 void as_document_free(as_document *document)

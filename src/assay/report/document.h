@@ -7,11 +7,20 @@
 
 #include <stdio.h>
 
-typedef enum { AS_VERDICT, AS_HEADING, AS_TEXT, AS_COMMAND, AS_TABLE, AS_PLOTS } as_block_kind;
+typedef enum {
+    AS_VERDICT,
+    AS_HEADING,
+    AS_TEXT,
+    AS_CAVEAT, /* A text that the overview of several cases repeats. */
+    AS_COMMAND,
+    AS_TABLE,
+    AS_INDEX, /* A table whose row i is about section i. A renderer may cut it short. */
+    AS_PLOTS,
+} as_block_kind;
 
 typedef enum {
     AS_SUMMARY,   /* In every format. */
-    AS_FULL_TEXT, /* Too long for the terminal. */
+    AS_FULL_TEXT, /* In the terminal only with --verbose. */
     AS_DETAIL,    /* The same, and folded away in Markdown. */
 } as_depth;
 
@@ -21,8 +30,10 @@ typedef void as_drawing(FILE *out, const as_case *c, const as_verdict *verdict);
 typedef struct {
     as_block_kind kind;
     as_depth depth;
+    size_t section; /* Which of several cases it is about, from 1. Zero outside them. */
     char *text;
-    json_t *rows;         /* A table's, as lists of texts, the header first. */
+    bool has_code; /* Whether backticks in the text mark code. A user's backticks are only text. */
+    json_t *rows;  /* A table's, as lists of texts, the header first. */
     as_decision decision; /* A verdict's. */
     as_drawing *draw;     /* What plots, and its arguments. */
     const as_case *c;
@@ -33,10 +44,11 @@ typedef struct {
 typedef struct {
     as_block *blocks;
     size_t count;
-    as_depth depth; /* For the blocks added next. */
+    as_depth depth; /* This and the section are for the blocks added next. */
+    size_t section;
 } as_document;
 
-/* Control characters in the text are replaced. */
+/* Control characters in the text are replaced. It has code if the format has a backtick. */
 as_block *as_add_block(as_document *document, as_block_kind kind, const char *format, ...)
     PH_PRINTF(3, 4);
 
@@ -50,9 +62,29 @@ void as_add_cells(as_document *document, const char *const *cells, size_t count)
     as_add_cells((document), (const char *[]){__VA_ARGS__},                                        \
                  sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 
+/* Moves all of `rest` to the end of the document. */
+void as_append_document(as_document *document, as_document *rest);
+
+/* The next part of a text that has code: a piece between two backticks, or the plain text before
+ * one. It moves `text` past that part. */
+typedef struct {
+    const char *start;
+    int length;
+    bool is_code;
+} as_text_part;
+
+as_text_part as_next_text_part(const char **text, bool has_code);
+
 void as_document_free(as_document *document);
 
-void as_render_terminal(FILE *out, const as_document *document, bool has_colour, size_t width);
+typedef struct {
+    bool has_colour;
+    bool is_verbose;
+    size_t width;
+} as_terminal;
+
+void as_render_terminal(FILE *out, const as_document *document, as_terminal terminal);
+/* It fits a comment on a pull request, and says so if that left anything out. */
 void as_render_markdown(FILE *out, const as_document *document);
 void as_render_html(FILE *out, const as_document *document);
 

@@ -170,7 +170,8 @@ static void print_graph(const flames *f, as_arm_id arm)
         if (width_of(f, call, arm) >= NARROWEST_BOX)
             print_box(f, call, arm, x, (deepest - call->depth) * ROW_HEIGHT);
     }
-    fputs("</svg></figure>\n", f->out);
+    as_end_figure(f->out, "Each box is a function, on top of its caller. A wide box with little "
+                          "above it is where the time goes.");
 }
 
 void as_draw_flames(FILE *out, const as_case *c, const as_verdict *verdict)

@@ -6,4 +6,7 @@
 
 void as_print_html_text(FILE *out, const char *text);
 
+/* Closes the <svg> and the <figure>, with a line between them that says how to read the plot. */
+void as_end_figure(FILE *out, const char *how_to_read);
+
 #endif

@@ -25,6 +25,8 @@ static void draw_percentiles(FILE *out, const as_case *c)
     as_plot p =
         new_plot(c, "Latency by percentile",
                  (as_axis){"nines: 1 is p90, 2 is p99, 3 is p99.9", "", {0, 0}}, AS_SECONDS);
+    p.how_to_read =
+        "Lower is better. The right end shows the slowest few requests of the last round.";
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const json_t *list = part_of_view(c, arm, "latency_distribution");
         for (size_t i = 0; i < json_array_size(list); i++) {
@@ -40,6 +42,8 @@ static void draw_timeline(FILE *out, const as_case *c, const char *title, size_t
                           const char *unit)
 {
     as_plot p = new_plot(c, title, (as_axis){"time", AS_SECONDS, {0, 0}}, unit);
+    p.how_to_read =
+        "A line that keeps rising means that the server does not keep up. A spike is a stall.";
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const json_t *list = part_of_view(c, arm, "timeline");
         for (size_t i = 0; i < json_array_size(list); i++)
@@ -53,6 +57,8 @@ static void draw_search(FILE *out, const as_case *c)
 {
     as_plot p = new_plot(c, "Latency at each rate tried", (as_axis){"rate", AS_PER_SECOND, {0, 0}},
                          AS_SECONDS);
+    p.how_to_read = "Each dot is one load test. The rightmost one under the dashed line is the "
+                    "highest rate that met the target.";
     p.has_lines = false;
     p.guide_label = "target";
     p.guide = c->plan.service.target.seconds;

@@ -1,4 +1,6 @@
-#include "assay/judge/rules.h"
+#include "assay/judge/required.h"
+#include "assay/judge/stopping.h"
+#include "assay/judge/thresholds.h"
 #include "assay/measure/counters.h"
 #include "assay/plan/options.h"
 #include "assay/report/wording.h"
@@ -9,6 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MANY_PAIRS = 100, QUIETER_FACTOR = 3 };
+#define BUSY_SHARE 0.25
 
 static void print_word(FILE *out, const char *word)
 {
@@ -50,12 +55,18 @@ static bool is_always_measured(const char *name)
     return as_is_among(name, names, PH_LENGTH(names));
 }
 
+static bool is_from_harness(const as_case *c)
+{
+    return c->plan.suite || json_object_get(c->conditions, AS_HARNESS);
+}
+
 /* An imported or a required metric may be one that a run of this plan would not yield. */
 static as_finding with_source(as_finding finding, const as_case *c, const char *name)
 {
     const as_plan *plan = &c->plan;
     as_event event;
-    if (is_always_measured(name) || as_plan_extracts(plan, name) || as_is_requirement_word(name) ||
+    if (is_from_harness(c) || is_always_measured(name) || as_plan_extracts(plan, name) ||
+        as_is_requirement_word(name) ||
         (c->is_paired && as_case_find_metric(c, name) != AS_NO_METRIC))
         return finding;
     if (as_event_find(&event, name))
@@ -83,10 +94,48 @@ static as_finding with_judged_source(as_finding finding, const as_case *c)
     return finding;
 }
 
+/* Wall time includes waiting for a core and for I/O. These do not, and so can be far steadier. Each
+ * stands for wall time only where the run computes for most of it. */
+static as_finding with_quieter_metric(as_finding finding, const as_case *c)
+{
+    static const char *const of_process[] = {AS_CPU, "instructions", NULL};
+    static const char *const of_google_benchmark[] = {"cpu_time", NULL};
+    const char *judged = as_plan_metric(&c->plan);
+    const char *const *names = strcmp(judged, AS_WALL) == 0       ? of_process
+                               : strcmp(judged, "real_time") == 0 ? of_google_benchmark
+                                                                  : NULL;
+    const size_t pairs = finding.remedy.pairs;
+    if (!names || pairs < MANY_PAIRS || as_plan_claims_memory(&c->plan) ||
+        c->plan.margin.amount + c->plan.tolerance.amount > 0 ||
+        !(as_case_mean(c, AS_BASELINE, names[0]) >
+          BUSY_SHARE * as_case_mean(c, AS_BASELINE, judged)))
+        return finding;
+    const bool is_gate = c->plan.claim == AS_CLAIM_NO_REGRESSION;
+    for (; *names; names++) {
+        const size_t metric = as_case_find_metric(c, *names);
+        const size_t needed =
+            metric == AS_NO_METRIC
+                ? pairs
+                : as_pairs_to_decide(c, metric, is_gate ? AS_RISE : AS_FALL,
+                                     (is_gate ? as_tolerance : as_margin)(c, *names));
+        const as_comparison x = as_case_compare(c, metric, AS_ALPHA);
+        if (!as_can_decide(c, &x) || needed > pairs / QUIETER_FACTOR)
+            continue;
+        char advice[200];
+        snprintf(advice, sizeof advice,
+                 "%s is steadier than %s here, which would need about %zu pairs. It "
+                 "leaves out waiting, so use it only if the change is in computation",
+                 *names, judged, pairs);
+        finding.remedy.pairs = needed;
+        return as_with_advice(as_with_option(finding, "metric", "%s", *names), advice);
+    }
+    return finding;
+}
+
 static as_remedy complete_remedy(const as_verdict *verdict)
 {
     const as_case *c = verdict->deciding;
-    as_finding finding = with_judged_source(verdict->finding, c);
+    as_finding finding = with_judged_source(with_quieter_metric(verdict->finding, c), c);
     json_t *names = as_split_list(c->plan.required);
     for (size_t i = 0; as_list_text(c->plan.quality, i); i++) {
         const char *declaration = as_list_text(c->plan.quality, i);
@@ -110,10 +159,20 @@ static void declare_direction(json_t *options, const as_case *c)
     const char *name = as_plan_metric(&c->plan);
     const size_t metric = as_case_find_metric(c, name);
     if (metric != AS_NO_METRIC && as_is_higher_better(&c->metrics[metric]) &&
-        !is_always_measured(name) &&
+        !is_always_measured(name) && !is_from_harness(c) &&
         (!as_plan_is_service(&c->plan) || as_plan_extracts(&c->plan, name)) &&
         !as_list_has(c->plan.higher_is_better, name))
         as_option_add(options, as_option_find("higher-is-better"), name);
+}
+
+static void drop_unsuitable(json_t *options)
+{
+    static const char *const of_results[] = {"rows", "unit", "pool", "exclude"};
+    static const char *const of_process[] = {"name", "ignore-lines", "ignore-output"};
+    const bool is_suite =
+        json_object_get(options, "suite") || json_object_get(options, "suite-file");
+    for (size_t i = 0; i < (is_suite ? PH_LENGTH(of_process) : PH_LENGTH(of_results)); i++)
+        json_object_del(options, (is_suite ? of_process : of_results)[i]);
 }
 
 static json_t *revise_options(const as_case *c, const as_remedy *remedy)
@@ -135,6 +194,9 @@ static json_t *revise_options(const as_case *c, const as_remedy *remedy)
     if (json_object_get(options, "plausible"))
         json_object_del(options, "implausible");
     declare_direction(options, c);
+    if (is_from_harness(c) && !c->plan.suite)
+        as_option_add(options, as_option_find("suite"), "");
+    drop_unsuitable(options);
     return options;
 }
 

@@ -1,4 +1,8 @@
-#include "assay/judge/rules.h"
+#include "assay/judge/failures.h"
+#include "assay/judge/figures.h"
+#include "assay/judge/guards.h"
+#include "assay/judge/outputs.h"
+#include "assay/judge/pool.h"
 #include "assay/report/wording.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
@@ -15,26 +19,19 @@ const char *as_evidence_label(const as_case *c, const as_metric *metric,
         return "missing";
     if (c->plan.hardware != AS_REAL_HARDWARE)
         return AS_HARDWARE_NAMES[c->plan.hardware];
+    if (metric->is_stated)
+        return "stated";
     return metric->is_estimated ? "estimated" : "measured";
-}
-
-as_phrase as_show_percent_interval(as_interval fractions)
-{
-    as_phrase phrase = {"unbounded"};
-    if (isfinite(fractions.low + fractions.high))
-        snprintf(phrase.text, sizeof phrase.text, "%.30s to %.30s",
-                 as_show_percent_change(fractions.low).text,
-                 as_show_percent_change(fractions.high).text);
-    return phrase;
 }
 
 as_shown as_show_mean(const as_case *c, as_arm_id arm, const as_metric *metric,
                       const as_comparison *comparison)
 {
     if (comparison->count[arm] > 0)
-        return as_show(comparison->mean[arm], metric->unit);
+        return as_round_comparison(metric, comparison).mean[arm];
     const as_tally tally = as_tally_arm(&c->arms[arm]);
-    if (strcmp(metric->name, AS_MEMORY) == 0 && tally.with_outcome[AS_OUT_OF_MEMORY] > 0)
+    if ((strcmp(metric->name, AS_MEMORY) == 0 || strcmp(metric->name, AS_CHARGED_MEMORY) == 0) &&
+        tally.with_outcome[AS_OUT_OF_MEMORY] > 0)
         return (as_shown){"over the limit"};
     if (strcmp(metric->name, AS_WALL) == 0 && tally.with_outcome[AS_TIMED_OUT] > 0)
         return (as_shown){"over the timeout"};
@@ -67,17 +64,17 @@ static void print_change(FILE *out, const as_case *c, const char *name)
 {
     const size_t index = as_case_find_metric(c, name);
     const as_comparison x = as_case_compare(c, index, AS_ALPHA);
-    if (index == AS_NO_METRIC) {
+    if (index == AS_NO_METRIC || x.count[AS_BASELINE] + x.count[AS_CANDIDATE] == 0) {
         fputs("by an amount that is not measured", out);
         return;
     }
     const as_metric *metric = &c->metrics[index];
-    const double change = x.mean[AS_CANDIDATE] - x.mean[AS_BASELINE];
+    const as_figures figures = as_round_comparison(metric, &x);
     fprintf(out, "from %s to %s", as_show_mean(c, AS_BASELINE, metric, &x).text,
             as_show_mean(c, AS_CANDIDATE, metric, &x).text);
-    if (!isnan(change))
-        fprintf(out, " (%s, %s of the baseline)", as_show_change(change, metric->unit).text,
-                as_show_percent_change(change / fabs(x.mean[AS_BASELINE])).text);
+    if (*figures.amount.text)
+        fprintf(out, " (%s%s%s%s)", figures.amount.text, *figures.percent.text ? ", " : "",
+                figures.percent.text, *figures.percent.text ? " of the baseline" : "");
 }
 
 static void print_spanned_operation(FILE *out, const as_case *c)
@@ -124,13 +121,20 @@ static void print_time(FILE *out, const as_case *c)
 
 static void print_memory(FILE *out, const as_case *c, as_class classification)
 {
-    const as_comparison when = compare_named(c, AS_PEAK_TIME);
-    fprintf(out, "the candidate changes memory at its peak (time into the run: %s; phase: %s) ",
-            as_show(when.mean[AS_CANDIDATE], AS_SECONDS).text, as_show_peak_phase(c, AS_CANDIDATE));
-    print_change(out, c, AS_MEMORY);
-    fprintf(out, ", moving measured headroom from %s to %s. ",
-            as_show(as_case_headroom(c, AS_BASELINE), AS_BYTES).text,
-            as_show(as_case_headroom(c, AS_CANDIDATE), AS_BYTES).text);
+    const as_pool pool = as_host_pool(c);
+    const double when = compare_named(c, AS_PEAK_TIME).mean[AS_CANDIDATE];
+    fputs("the candidate changes memory ", out);
+    if (!isnan(when) || c->arms[AS_CANDIDATE].peak_phase)
+        fprintf(out, "at its peak (time into the run: %s; phase: %s) ",
+                as_round_value(when, AS_SECONDS, when / 10).text,
+                as_show_peak_phase(c, AS_CANDIDATE));
+    print_change(out, c, pool.metric == AS_NO_METRIC ? AS_MEMORY : c->metrics[pool.metric].name);
+    if (isnan(pool.headroom[AS_BASELINE]) && isnan(pool.headroom[AS_CANDIDATE]))
+        fputs(", and headroom is not measured. ", out);
+    else
+        fprintf(out, ", moving measured headroom from %s to %s. ",
+                as_show(pool.headroom[AS_BASELINE], AS_BYTES).text,
+                as_show(pool.headroom[AS_CANDIDATE], AS_BYTES).text);
     const as_tally baseline = as_tally_arm(&c->arms[AS_BASELINE]);
     size_t sign = 0;
     while (sign < AS_SIGN_COUNT && baseline.with_sign[sign] == 0)
@@ -143,27 +147,18 @@ static void print_memory(FILE *out, const as_case *c, as_class classification)
               out);
 }
 
-static const char *describe_correctness(const as_case *c)
+static const char *describe_correctness(const as_case *c, const as_verdict *verdict)
 {
+    const as_finding *vouching = &verdict->requirements[AS_WORK_IS_VOUCHED_FOR];
     if (as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_FAILED_CHECK] > 0)
         return "the check failed";
     if (as_judge_mismatch(c).decision != AS_ACCEPT)
         return "outputs differ";
     if (as_judge_quality(c).decision != AS_ACCEPT)
         return "quality is not shown to be within tolerance";
-    if (as_plan_checks(&c->plan) &&
-        as_tally_arm(&c->arms[AS_CANDIDATE]).with_outcome[AS_COMPLETED] > 0)
-        return "the check passed";
-    if (c->plan.ignore_output)
-        return "the comparison of outputs was waived";
-    if (c->plan.workload_grows)
-        return "outputs not compared";
-    if (!c->is_paired)
-        return c->plan.same_conditions ? "equal results were attested" : "outputs not measured";
-    if (compare_named(c, AS_WALL).count[AS_BASELINE] < 2 ||
-        compare_named(c, AS_WALL).count[AS_CANDIDATE] == 0)
-        return "too few outputs to compare";
-    return as_baseline_output_varies(c) ? "the baseline's output varies" : "outputs are equal";
+    if (as_is_evidence(vouching))
+        return vouching->reason;
+    return as_baseline_output_varies(c) ? "the baseline's output varies" : "outputs not measured";
 }
 
 static const char *describe_lifecycle(const as_case *c)
@@ -173,14 +168,33 @@ static const char *describe_lifecycle(const as_case *c)
     return as_judge_lifecycle(c).decision == AS_ACCEPT ? "no worse than the baseline's" : "worse";
 }
 
+/* Of the whole run's cost, or of the judged metric where there is no whole run. */
+static void print_spread(FILE *out, const as_case *c)
+{
+    size_t metric = as_case_find_metric(
+        c, as_plan_is_service(&c->plan) ? as_plan_cost_metric(&c->plan) : AS_WALL);
+    if (metric == AS_NO_METRIC)
+        metric = as_case_find_metric(c, as_plan_metric(&c->plan));
+    const as_comparison x = as_case_compare(c, metric, AS_ALPHA);
+    const double *deviation = x.deviation;
+    if (metric == AS_NO_METRIC ||
+        (isnan(deviation[AS_BASELINE]) && isnan(deviation[AS_CANDIDATE]))) {
+        fputs("spread not measured. ", out);
+        return;
+    }
+    fprintf(
+        out, "standard deviations %s and %s. ",
+        as_round_value(deviation[AS_BASELINE], c->metrics[metric].unit, deviation[AS_BASELINE])
+            .text,
+        as_round_value(deviation[AS_CANDIDATE], c->metrics[metric].unit, deviation[AS_CANDIDATE])
+            .text);
+}
+
 char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
 {
     const as_case *deciding = verdict->deciding;
     const as_case *timed = verdict->timed ? verdict->timed : deciding;
     const char *hardware = deciding->arms[AS_CANDIDATE].hardware;
-    const char *whole = as_plan_is_service(&c->plan) ? as_plan_cost_metric(&c->plan) : AS_WALL;
-    const char *unit = strcmp(whole, AS_SUSTAINED_RATE) == 0 ? AS_PER_SECOND : AS_SECONDS;
-    const as_comparison cost = compare_named(timed, whole);
     char *method = as_describe_method(deciding);
     char *text = NULL;
     size_t size = 0;
@@ -191,33 +205,14 @@ char *as_decision_paragraph(const as_case *c, const as_verdict *verdict)
     print_time(out, timed);
     if (timed != deciding)
         fprintf(out, ", on %s", timed->plan.name);
-    fprintf(out, ". Evidence: %s; standard deviations %s and %s. ", method,
-            as_show(cost.deviation[AS_BASELINE], unit).text,
-            as_show(cost.deviation[AS_CANDIDATE], unit).text);
+    fprintf(out, ". Evidence: %s; ", method);
+    print_spread(out, timed);
     fprintf(out, "Quality and applicable lifecycle checks: %s; lifecycle %s. ",
-            describe_correctness(timed), describe_lifecycle(deciding));
+            describe_correctness(timed, verdict), describe_lifecycle(deciding));
     fprintf(out, "Classification and decision: %s; %s; %s.",
             AS_CLASS_NAMES[verdict->classification], AS_DECISION_NAMES[verdict->finding.decision],
             verdict->finding.reason);
     fclose(out);
     free(method);
     return as_must(text);
-}
-
-char *as_check_stated(const as_case *c, bool *matches)
-{
-    const char *stated = c->plan.stated;
-    if (!stated)
-        return NULL;
-    const as_comparison x = compare_named(c, as_plan_metric(&c->plan));
-    const double change = 100 * (x.mean[AS_CANDIDATE] / x.mean[AS_BASELINE] - 1);
-    const char *point = strchr(stated, '.');
-    const double slack = 0.5001 * pow(10, point ? -(double)strspn(point + 1, "0123456789") : 0);
-    const bool has_sign = stated[0] == '+' || stated[0] == '-';
-    *matches = fabs((has_sign ? change : fabs(change)) - strtod(stated, NULL)) <= slack;
-    return as_format(
-        *matches ? "The stated %s agrees with the raw values, which give %s of the baseline."
-                 : "Mismatch: the stated %s is not what the raw values give, which is %s of "
-                   "the baseline.",
-        stated, as_show_percent_change(change / 100).text);
 }

@@ -96,7 +96,7 @@ static void print_rule(FILE *out, const as_plot *p, const char *style, bool is_v
 
 static void print_axes(FILE *out, as_plot *p)
 {
-    const double x_step = round_range(&p->x, *p->x.unit ? 0 : 1);
+    const double x_step = round_range(&p->x, *p->x.unit || p->has_fractional_x ? 0 : 1);
     const double y_step = round_range(&p->y, 0);
     for (int i = 0; has_tick(&p->x, x_step, i); i++) {
         const double x = tick(&p->x, x_step, i);
@@ -148,7 +148,7 @@ void as_print_plot(FILE *out, as_plot *p)
     print_axes(out, p);
     for (size_t series = 0; series < AS_MOST_SERIES; series++)
         print_series(out, p, series);
-    fputs("</svg></figure>\n", out);
+    as_end_figure(out, p->how_to_read);
 }
 
 static double place_on(const as_axis *a, double value)
@@ -187,5 +187,6 @@ void as_print_intervals(FILE *out, const char *title, const char *unit, const as
                     place_on(&x, rows[i].interval.low), y, place_on(&x, rows[i].interval.high), y,
                     place_on(&x, rows[i].value), y);
     }
-    fputs("</svg></figure>\n", out);
+    as_end_figure(out, "Each dot is an estimate, and its bar the interval. A bar that crosses the "
+                       "dashed line at zero shows no clear change.");
 }

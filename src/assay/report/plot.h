@@ -17,9 +17,11 @@ typedef struct {
 
 typedef struct {
     const char *title; /* Our own words, which the y axis's label follows. */
+    const char *how_to_read;
     as_axis x;
     as_axis y;
     bool has_lines;
+    bool has_fractional_x;   /* Otherwise an x axis with no unit counts in whole numbers. */
     const char *guide_label; /* Of a dashed line: vertical if the y axis has no ticks. */
     double guide;
     const char *names[AS_MOST_SERIES];

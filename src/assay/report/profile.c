@@ -109,7 +109,7 @@ static void add_flaws(as_document *document, const as_case *c, as_arm_id arm)
              "callers. Build with -g -fno-omit-frame-pointer");
     add_flaw(document, title, lost / (lost + samples),
              "were lost, and times are scaled up for them. Use an idle machine, or raise "
-             "`ulimit -l`");
+             "the limit on locked memory (ulimit -l)");
     if (samples < FEW_SAMPLES)
         as_add_block(document, AS_TEXT,
                      "%s has few samples, so its shares are rough. Give the command more work.",

@@ -136,13 +136,18 @@ void as_add_scaling_summary(as_document *document, const as_case *c)
 static void draw_scaling(FILE *out, const as_case *c, const as_verdict *verdict)
 {
     (void)verdict;
-    as_plot speed = {.title = "Speed-up",
-                     .x = as_empty_axis("workers", ""),
-                     .y = {"", "", {0, 0}},
-                     .has_lines = true,
-                     .names = {"linear (estimate)", "observed"}};
+    as_plot speed = {
+        .title = "Speed-up",
+        .how_to_read =
+            "The gap between the two lines is the speed-up that the extra workers do not deliver.",
+        .x = as_empty_axis("workers", ""),
+        .y = {"", "", {0, 0}},
+        .has_lines = true,
+        .names = {"linear (estimate)", "observed"}};
     as_plot cost = speed;
     cost.title = "Core-seconds";
+    cost.how_to_read =
+        "A rising line means that the same job costs more in all as workers are added.";
     cost.names[0] = "reserved";
     cost.names[1] = "CPU time here";
     for (size_t i = 0; i < as_configuration_count(c); i++) {

@@ -1,6 +1,6 @@
 /* What became of a service's requests: in one run of `assay load`, or over the rounds of two arms.
  */
-#include "assay/judge/rules.h"
+#include "assay/judge/service.h"
 #include "assay/report/compose.h"
 #include "assay/stats/percentile.h"
 #include "assay/support/fields.h"
@@ -32,11 +32,10 @@ static void add_workload(as_document *document, const as_service_plan *plan)
                      as_show(plan->preheat, AS_SECONDS).text);
 }
 
-static void add_policies(as_document *document, const as_case *c)
+static void add_policies(as_document *document, const as_case *c, bool shows_gaps)
 {
-    as_add_stated(document, "Admission and queue policy", c->plan.service.admission,
-                  !as_is_lone_load(c));
-    as_add_stated(document, "Batch policy", c->plan.service.batching, !as_is_lone_load(c));
+    as_add_stated(document, "Admission and queue policy", c->plan.service.admission, shows_gaps);
+    as_add_stated(document, "Batch policy", c->plan.service.batching, shows_gaps);
 }
 
 static as_shown show_rounds(const as_case *c, as_arm_id arm, const char *flag)
@@ -87,7 +86,7 @@ void as_add_service_summary(as_document *document, const as_case *c)
         return;
     add_workload(document, &c->plan.service);
     add_round_table(document, c);
-    add_policies(document, c);
+    add_policies(document, c, false);
     if (as_throughput_is_offered_rate(c))
         as_add_block(document, AS_TEXT,
                      "Both arms keep up, so their throughput is only the offered rate. "
@@ -223,13 +222,18 @@ void as_add_load(as_document *document, const as_case *c)
     add_requests(document, view);
     add_losses(document, view);
     add_flow(document, view);
-    add_policies(document, c);
+    add_policies(document, c, false);
 }
 
 void as_add_service_details(as_document *document, const as_case *c)
 {
     if (!as_plan_is_service(&c->plan))
         return;
+    if (!as_is_lone_load(c) &&
+        (!c->plan.service.admission[AS_BASELINE] || !c->plan.service.batching[AS_BASELINE])) {
+        as_add_block(document, AS_HEADING, "Policies");
+        add_policies(document, c, true);
+    }
     as_add_block(document, AS_HEADING, as_is_lone_load(c) ? "Latency" : "The last round");
     as_add_plots(document, as_draw_load, c, NULL);
     AS_ROW(document, "Arm", "Percentile", "Latency", "95% interval from", "To");

@@ -1,5 +1,5 @@
 /* What the plan states: its objective, its mechanism, what is held fixed, and what is assumed. */
-#include "assay/judge/rules.h"
+#include "assay/judge/required.h"
 #include "assay/report/compose.h"
 #include "assay/support/units.h"
 #include "base/integer.h"

@@ -1,8 +1,10 @@
-#include "assay/judge/rules.h"
+#include "assay/judge/figures.h"
+#include "assay/judge/pool.h"
 #include "assay/judge/sweep.h"
 #include "assay/plan/options.h"
 #include "assay/report/compose.h"
 #include "assay/report/wording.h"
+#include "assay/support/fields.h"
 #include "assay/support/units.h"
 #include "base/integer.h"
 #include "base/text.h"
@@ -20,10 +22,17 @@ static bool is_minor_for_service(const char *name)
     return as_is_among(name, names, PH_LENGTH(names));
 }
 
+static bool is_default_counter(const as_case *c, const char *name)
+{
+    static const char *const names[] = {"cycles",       "instructions", "IPC",
+                                        "cache-misses", "branches",     "branch-misses"};
+    return !as_is_imported(c) && !c->plan.events && as_is_among(name, names, PH_LENGTH(names));
+}
+
 static bool is_minor(const as_case *c, const char *name)
 {
-    return strcmp(name, as_plan_metric(&c->plan)) != 0 &&
-           (as_is_from_spans(name) ||
+    return !as_plan_judges(&c->plan, name) && !as_plan_extracts(&c->plan, name) &&
+           (as_is_from_spans(name) || is_default_counter(c, name) ||
             (as_plan_is_service(&c->plan) && is_minor_for_service(name)) ||
             strcmp(name, "user") == 0 || strcmp(name, "system") == 0 ||
             strcmp(name, AS_PEAK_TIME) == 0 || strcmp(name, AS_SAMPLING_GAP) == 0);
@@ -32,16 +41,10 @@ static bool is_minor(const as_case *c, const char *name)
 static void add_metric_row(as_document *document, const as_case *c, const as_metric *metric,
                            const as_comparison *x)
 {
-    const double change = x->mean[AS_CANDIDATE] - x->mean[AS_BASELINE];
-    const as_interval percent = as_change_in(x, AS_RISE).fraction;
-    const bool has_percent = !isnan(change) && x->mean[AS_BASELINE] != 0;
-    const as_phrase interval = as_show_percent_interval(percent);
-    const as_shown shown[] = {as_show_change(change, metric->unit),
-                              as_show_percent_change(change / fabs(x->mean[AS_BASELINE]))};
+    const as_figures figures = as_round_comparison(metric, x);
     AS_ROW(document, metric->name, as_show_mean(c, AS_BASELINE, metric, x).text,
-           as_show_mean(c, AS_CANDIDATE, metric, x).text, isnan(change) ? "" : shown[0].text,
-           has_percent ? shown[1].text : "", has_percent ? interval.text : "",
-           as_evidence_label(c, metric, x));
+           as_show_mean(c, AS_CANDIDATE, metric, x).text, figures.amount.text, figures.percent.text,
+           figures.interval.text, as_evidence_label(c, metric, x));
 }
 
 void as_add_metric_table(as_document *document, const as_case *c, bool is_complete)
@@ -56,6 +59,18 @@ void as_add_metric_table(as_document *document, const as_case *c, bool is_comple
             strcmp(metric->name, as_plan_metric(&c->plan)) == 0 ||
             (has_values && !is_minor(c, metric->name)))
             add_metric_row(document, c, metric, &x);
+    }
+}
+
+void as_add_requirements(as_document *document, const as_verdict *verdict)
+{
+    for (size_t i = 0; i < AS_REQUIREMENT_COUNT; i++) {
+        const as_finding *found = &verdict->requirements[i];
+        as_add_block(document, AS_TEXT, "The %s: %s%s.", AS_REQUIREMENT_NAMES[i],
+                     as_is_evidence(found) ? "yes, "
+                     : *found->reason      ? "no, "
+                                           : "not judged",
+                     found->reason);
     }
 }
 
@@ -112,7 +127,7 @@ void as_add_lifecycle_table(as_document *document, const as_case *c)
 static void describe_step(char text[160], const as_case *step, as_arm_id arm)
 {
     const as_tally tally = as_tally_arm(&step->arms[arm]);
-    const as_spread peaks = as_case_spread(step, arm, as_case_find_metric(step, AS_MEMORY));
+    const as_spread peaks = as_case_spread(step, arm, as_host_pool(step).metric);
     if (tally.runs == 0)
         snprintf(text, 160, "not run");
     else if (tally.troubled > 0)
@@ -159,8 +174,13 @@ void as_add_condition_table(as_document *document, const as_case *c)
            as_is_stated(c->plan.plausible) ? c->plan.plausible
            : c->plan.implausible           ? "declared implausible"
                                            : "missing");
-    for (void *entry = json_object_iter(c->conditions); entry;
-         entry = json_object_iter_next(c->conditions, entry))
-        AS_ROW(document, json_object_iter_key(entry),
-               json_string_value(json_object_iter_value(entry)));
+    const char *name = NULL;
+    const json_t *value = NULL;
+    /* These two can quote a command, so they are sentences. The notes on method give the first. */
+    json_object_foreach (c->conditions, name, value) {
+        if (strcmp(name, "counters") != 0 && strcmp(name, AS_DEVICES) != 0)
+            AS_ROW(document, name, json_string_value(value));
+    }
+    if (*as_text_in(c->conditions, AS_DEVICES))
+        as_add_block(document, AS_TEXT, "Devices: %s.", as_text_in(c->conditions, AS_DEVICES))->has_code = true;
 }

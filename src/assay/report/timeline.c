@@ -125,7 +125,8 @@ static void print_timeline(FILE *out, const json_t *view, const char *subject, d
         for (size_t j = 0; j < json_array_size(bars); j++)
             print_bar(out, json_array_get(bars, j), TOP + ROW * i, longest);
     }
-    fputs("</svg></figure>\n", out);
+    as_end_figure(out, "Time runs to the right, and each bar is a span. Only a shorter critical "
+                       "path makes the run end sooner.");
 }
 
 void as_draw_timelines(FILE *out, const as_case *c, const as_verdict *verdict)

@@ -5,7 +5,7 @@
 #include "assay/judge/verdict.h"
 #include "assay/support/units.h"
 
-/* "measured", "estimated", "simulated", "synthesised" or "missing". */
+/* "measured", "estimated", "stated", "simulated", "synthesised" or "missing". */
 const char *as_evidence_label(const as_case *c, const as_metric *metric,
                               const as_comparison *comparison);
 
@@ -17,9 +17,6 @@ static inline const char *as_show_peak_phase(const as_case *c, as_arm_id arm)
 {
     return c->arms[arm].peak_phase ? c->arms[arm].peak_phase : "not measured";
 }
-
-/* "-9.10% to -7.50%", or "unbounded". */
-as_phrase as_show_percent_interval(as_interval fractions);
 
 /* The warm-ups, samples, order and statistic. */
 char *as_describe_method(const as_case *c);
@@ -36,8 +33,8 @@ typedef struct {
 /* The experiment that should settle an unproven case. */
 as_proposal as_next_experiment(const as_case *c, const as_verdict *verdict);
 
-/* Checks the plan's stated percentage against the samples, at the precision stated. Null if none.
- */
+/* Checks --stated against the interval, or if there is none, against the means. Null if nothing is
+ * stated. */
 char *as_check_stated(const as_case *c, bool *matches);
 
 #endif

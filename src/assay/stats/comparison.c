@@ -93,10 +93,24 @@ static as_comparison compare_unpaired(const as_series arms[AS_ARM_COUNT], double
     return c;
 }
 
+static as_comparison compare_pooled(const as_series arms[AS_ARM_COUNT], double alpha)
+{
+    const moments m[AS_ARM_COUNT] = {moments_of(arms[0]), moments_of(arms[1])};
+    as_comparison c = summarise(m);
+    if (m[0].count < 2 || m[1].count < 2)
+        return c;
+    const double freedom = m[0].count + m[1].count - 2;
+    const double spread =
+        pow(as_t_critical(alpha, freedom), 2) * (m[0].squares + m[1].squares) / freedom;
+    set_intervals(&c, spread / m[0].count, spread / m[1].count,
+                  spread / m[0].count + spread / m[1].count);
+    return c;
+}
+
 as_comparison as_compare(const as_series arms[AS_ARM_COUNT], as_design design, double alpha)
 {
-    if (design == AS_UNPAIRED)
-        return compare_unpaired(arms, alpha);
+    if (design == AS_UNPAIRED || design == AS_POOLED)
+        return (design == AS_POOLED ? compare_pooled : compare_unpaired)(arms, alpha);
     moments m[AS_ARM_COUNT] = {0};
     moments differences = {0};
     for (size_t i = 0; i < arms[0].count && i < arms[1].count; i++) {

@@ -11,6 +11,7 @@ typedef enum {
     AS_SEQUENTIAL, /* Paired. A confidence sequence, which stays valid however often it is read. */
     AS_FIXED,      /* Paired. Student's interval, for a count that was declared beforehand. */
     AS_UNPAIRED,   /* Welch's interval. */
+    AS_POOLED, /* Unpaired. Student's interval, which is exact if the arms have equal variances. */
 } as_design;
 
 /* NaN marks a missing value. A pair with one is left out. */

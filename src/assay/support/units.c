@@ -110,6 +110,59 @@ as_shown as_show_change(double value, const char *unit)
     return show(value, unit, true);
 }
 
+/* The power of ten of the last digit that is worth showing. */
+static double last_known_digit(double reach)
+{
+    return floor(log10(reach / 2));
+}
+
+static as_shown show_rounded(double value, const char *unit, double reach, bool is_change)
+{
+    if (!(reach > 0) || !isfinite(reach + value) || value == 0)
+        return show(value, unit, is_change);
+    const scaled_unit chosen = choose_unit(fabs(value), unit);
+    const double number = value / chosen.scale;
+    const double first = floor(log10(fabs(number)));
+    const double known = last_known_digit(reach / chosen.scale);
+    /* A mean keeps two digits in any case. A change that is lost in the noise keeps one. */
+    const double coarsest = is_change && first < known ? first : first - 1;
+    const double last = fmax(first - 4, fmin(known, coarsest));
+    const double rounded = pow(10, last) * round(number / pow(10, last));
+    if (last < -9 || first > 15)
+        return show(rounded * chosen.scale, unit, is_change);
+    as_shown shown;
+    snprintf(shown.text, sizeof shown.text, is_change ? "%+.*f%s%.24s" : "%.*f%s%.24s",
+             (int)fmax(0, -last), rounded, *chosen.suffix ? " " : "", chosen.suffix);
+    return shown;
+}
+
+as_shown as_round_value(double value, const char *unit, double reach)
+{
+    return show_rounded(value, unit, reach, false);
+}
+
+as_shown as_round_change(double value, const char *unit, double reach)
+{
+    return show_rounded(value, unit, reach, true);
+}
+
+int as_percent_decimals(double reach)
+{
+    return reach > 0 && isfinite(reach) ? (int)fmax(0, fmin(2, -last_known_digit(100 * reach))) : 2;
+}
+
+as_shown as_round_percent(double fraction, double reach)
+{
+    if (!isfinite(fraction) || fabs(fraction) > 1e15)
+        return (as_shown){"unbounded"};
+    const int decimals = as_percent_decimals(reach);
+    const double percent = round(fraction * pow(10, 2 + decimals)) / pow(10, decimals);
+    as_shown shown;
+    snprintf(shown.text, sizeof shown.text, percent == 0 ? "%.*f%%" : "%+.*f%%", decimals,
+             percent + 0.0);
+    return shown;
+}
+
 as_shown as_show_span(double seconds, bool has_sign)
 {
     if (fabs(seconds) >= 2 * 3600)

@@ -28,6 +28,14 @@ as_shown as_show_change(double value, const char *unit);
 /* 0.083 gives "8.30%", or "+8.30%". */
 as_shown as_show_percent(double fraction);
 as_shown as_show_percent_change(double fraction);
+
+/* As the three above, with only the digits that are known. `reach` is half the width of the value's
+ * interval. If it is zero or not finite, nothing is rounded away. */
+as_shown as_round_value(double value, const char *unit, double reach);
+as_shown as_round_change(double value, const char *unit, double reach);
+as_shown as_round_percent(double fraction, double reach);
+int as_percent_decimals(double reach);
+
 /* Roughly, for a wait or an age: "40 s", "12 min". */
 as_shown as_show_duration(double seconds);
 

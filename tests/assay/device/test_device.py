@@ -103,7 +103,7 @@ class Device(AssayCase):
                 self.assertIn("one budget", self.printed)
 
     def test_a_move_to_the_device_is_no_gain_unless_the_one_figure_falls(self):
-        self.compare(None, 100, 300, "--claim", "memory", "--benefit", "room", *ANY_SPEED)
+        self.compare(None, 100, 300, "--claim", "memory", *ANY_SPEED)
         record = self.read_json("out.json")
         (case,) = record["cases"]
         for arm, size in (("baseline", 900), ("candidate", 400)):
@@ -112,7 +112,7 @@ class Device(AssayCase):
         self.assertIn("peak device memory grows", self.assay(REJECT, "report", "moved.json"))
         case["conditions"]["unified memory"] = "detected"
         self.write("moved.json", json.dumps(record))
-        self.assertIn("peak memory falls", self.assay(ACCEPT, "report", "moved.json"))
+        self.assertIn("peak memory falls", self.assay(UNPROVEN, "report", "moved.json"))
 
     def test_an_extract_of_that_name_is_still_the_programs_own(self):
         options = ("--extract", r"device-memory=(\d+)", *DEVICE_CLAIM[:4])

@@ -61,6 +61,7 @@ static void add_sample(as_case *c, as_arm_id arm, sample s)
 {
     const double values[] = {or_missing(s.wall), or_missing(s.mebibytes) * 0x1p20,
                              or_missing(s.score)};
+    s.run.output = s.run.output ? s.run.output : USUAL_OUTPUT;
     as_case_add_sample(c, arm, s.run, values);
 }
 

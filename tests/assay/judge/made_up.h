@@ -9,7 +9,9 @@
 
 #include <cmocka.h>
 
-/* One run. Figures left at zero are not measured. */
+enum { USUAL_OUTPUT = 0xfeed };
+
+/* One run. Figures left at zero are not measured, and an output left at zero is the usual one. */
 typedef struct {
     double wall;
     double mebibytes;

@@ -34,7 +34,9 @@ class Evidence(AssayCase):
             values = record["cases"][0][arm]["samples"]["values"]
             values |= {"wall": [wall] * 3, "wall-per-work": [wall / rows] * 3}
         self.write("record.json", json.dumps(record))
-        self.assertIn("wall-per-work changes by", self.assay(ACCEPT, "report", "record.json"))
+        self.assertIn(
+            "wall-per-work goes from 1 s to 2 ms", self.assay(ACCEPT, "report", "record.json")
+        )
         self.assertIn("no --extract", self.assay(COULD_NOT_RUN, "compare", "--work", "x", *CHEAPER))
 
     def test_picking_among_candidates_needs_more_evidence(self):
@@ -55,7 +57,7 @@ class Evidence(AssayCase):
         self.write("old.csv", "wall (s),misses\n50,900\n60,901\n40,899\n")
         self.write("new.csv", "wall (s),misses\n60,500\n90,501\n75,499\n")
         command = ("import", "--same-conditions", "--metric", "misses", "old.csv", "--", "new.csv")
-        self.assertIn("wall changes by +25 s", self.assay(UNPROVEN, *command))
+        self.assertIn("wall goes from 50 s to 75 s", self.assay(UNPROVEN, *command))
         self.assay(ACCEPT, *command, "--allow-slowdown", "60%")
 
     def test_less_work_is_no_gain(self):
@@ -98,11 +100,13 @@ class Evidence(AssayCase):
 
     def test_failure_rates_allow_for_the_number_of_candidates(self):
         options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
+        options += ("--check", "true")
         self.cases(ACCEPT, "compare", *options, "exit 75", "true")
         self.assay(UNPROVEN, "report", "record.json", "--candidates", 100)
 
     def test_a_sweep_out_of_order_decides_nothing(self):
         options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
+        options += ("--check", "true")
         arms = ("[ {n} -lt 2 ] || exit 75", "true")
         (case,) = self.cases(UNPROVEN, "compare", *options, "--sweep", "n", "4,2,1", *arms)
         self.assertIn("never completes n=4 but does complete the later n=1", case["reason"])
@@ -116,6 +120,7 @@ class Evidence(AssayCase):
     def test_the_largest_step_of_a_sweep_is_run_enough_to_be_reliable(self):
         flaky = "echo >> runs{n}; [ {n} -lt 4 -o $(wc -l < runs{n}) -lt 5 ] || exit 75"
         options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
+        options += ("--check", "true")
         arms = ("[ {n} -lt 2 ] || exit 75", flaky)
         sweep = ("--sweep", "n", "1,2,3,4", "--allow-slowdown", "1h")
         output = self.assay(ACCEPT, "compare", *options, *sweep, *arms)

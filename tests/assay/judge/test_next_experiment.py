@@ -49,7 +49,7 @@ class NextExperiment(AssayCase):
 
     def test_a_sweep_keeps_the_step_on_which_it_is_timed(self):
         options = ("--claim", "memory", "--runs", 10, "--admission-refusal", "exit:75")
-        options += ("--allow-slowdown", "1h", "--require", "maintenance")
+        options += ("--allow-slowdown", "1h", "--require", "maintenance", "--check", "true")
         sweep = ("--sweep", "n", r"a,b\,c,big,huge")
         arms = ("case {n} in big|huge) exit 75; esac", "true")
         command = self.offered("compare", *options, *sweep, *arms)

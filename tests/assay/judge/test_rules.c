@@ -1,6 +1,7 @@
 /* One test for each rule in docs/assay/rules.md. */
 #include "made_up.h"
 
+#include "assay/judge/stopping.h"
 #include "assay/judge/sweep.h"
 #include "assay/support/alloc.h"
 
@@ -54,7 +55,7 @@ TEST(a_time_claim_must_clear_its_margin)
     expect(ten("", TOOK(1), TOOK(1.2)), AS_REJECT, "slower: wall changes by +200 ms, +20.00%");
     expect(ten("margin 5%", TOOK(1), TOOK(0.98)), AS_REJECT, "margin of 5%");
     expect(ten("margin 10ms", TOOK(10), TOOK(9.98)), AS_ACCEPT, "margin of 10 ms");
-    expect(noisy(10, ""), AS_UNPROVEN, "largest slowdown that is not excluded is 24.80%");
+    expect(noisy(10, ""), AS_UNPROVEN, "largest slowdown that is not excluded is 24.8%");
 }
 
 TEST(no_regression_allows_its_tolerance)
@@ -70,7 +71,8 @@ TEST(only_default_thresholds_on_process_times_have_a_floor)
     expect(ten("", TOOK(0.002), TOOK(0.0015)), AS_REJECT, "no gain");
     expect(ten("margin 1%", TOOK(0.002), TOOK(0.0015)), AS_ACCEPT, "faster");
     expect(ten("claim no-regression", TOOK(0.002), TOOK(0.0025)), AS_ACCEPT, "5% or 1 ms");
-    expect(ten("metric score", SCORED(1, 0.002), SCORED(1, 0.0015)), AS_ACCEPT, "better");
+    expect(ten("metric score lower-is-better score", SCORED(1, 0.002), SCORED(1, 0.0015)),
+           AS_ACCEPT, "better");
     expect(ten("metric score margin 1ms", SCORED(1, 2), SCORED(1, 1)), AS_COULD_NOT_RUN,
            "must be a percentage");
 }
@@ -81,7 +83,7 @@ TEST(a_fixed_count_decides_from_three_pairs_and_a_sequence_from_six)
     add_pairs(c, 1, TOOK(55.5 * 1.005), TOOK(50.9 * 0.995));
     expect(c, AS_UNPROVEN, "needs 3 samples");
     add_pairs(c, 1, TOOK(55.5 * 0.995), TOOK(50.9));
-    expect(c, AS_ACCEPT, "-4.6 s, -8.29% of the baseline's 55.5 s");
+    expect(c, AS_ACCEPT, "-4.6 s, -8.3% of the baseline's 55.5 s");
     expect(pairs(5, "", TOOK(2), TOOK(1)), AS_UNPROVEN, "needs 6 samples");
     expect(pairs(6, "", TOOK(2), TOOK(1)), AS_ACCEPT, "faster");
 }
@@ -92,7 +94,6 @@ TEST(a_metric_may_be_better_when_higher)
     expect(ten(options, SCORED(1, 100), SCORED(1, 120)), AS_ACCEPT, "better");
     expect(ten(options, SCORED(1, 100), SCORED(1, 80)), AS_REJECT, "worse");
     expect(ten(options, SCORED(1, -100), SCORED(1, -80)), AS_ACCEPT, "better");
-    expect(ten("metric score", SCORED(1, 100), SCORED(1, 120)), AS_REJECT, "worse");
     expect(ten("metric score", SCORED(1, 100), TOOK(1)), AS_UNPROVEN, "measured for the candidate");
 }
 
@@ -142,7 +143,7 @@ TEST(a_timeout_is_a_lower_bound_and_no_sample)
 {
     as_case *c = ten("timeout 3", TOOK(2), TOOK(1));
     add_pairs(c, 5, TOOK(3, .run.outcome = AS_TIMED_OUT), TOOK(1));
-    expect(c, AS_ACCEPT, "baseline's 2 s");
+    expect(c, AS_ACCEPT, "from 2 s to 1 s");
     c = ten("timeout 3", TOOK(1), TOOK(1.1));
     add_pairs(c, 5, TOOK(3, .run.outcome = AS_TIMED_OUT), TOOK(1.1));
     expect(c, AS_UNPROVEN, "lower bound");
@@ -176,12 +177,52 @@ TEST(growth_and_lost_headroom_reject_a_faster_candidate)
     expect(c, AS_REJECT, "19 MiB, under the 20 MiB that --min-headroom");
 }
 
+TEST(a_large_gain_may_cost_a_few_mebibytes_of_plenty)
+{
+    const char *plenty = "memory-limit 24G";
+    const sample old = TOOK(2, .mebibytes = 3);
+    expect(ten(plenty, old, TOOK(1, .mebibytes = 10)), AS_ACCEPT, "faster");
+    expect(ten(plenty, old, TOOK(1.9, .mebibytes = 10)), AS_REJECT, "memory grows");
+    expect(ten(plenty, old, TOOK(1, .mebibytes = 40)), AS_REJECT, "memory grows");
+    expect(ten("memory-limit 100M", old, TOOK(1, .mebibytes = 10)), AS_REJECT, "memory grows");
+    expect(ten("memory-limit 24G allow-growth 1M", old, TOOK(1, .mebibytes = 10)), AS_REJECT,
+           "beyond");
+    as_case *c = ten(plenty, old, TOOK(1, .mebibytes = 10));
+    c->has_first_defaults = true;
+    expect(c, AS_REJECT, "memory grows");
+}
+
+TEST(noise_does_not_hide_a_large_loss_from_a_guard)
+{
+    as_case *c = pairs(2, "runs 3", TOOK(2, .mebibytes = 100), TOOK(1, .mebibytes = 200));
+    add_pairs(c, 1, TOOK(2, .mebibytes = 100), TOOK(1, .mebibytes = 900));
+    expect(c, AS_UNPROVEN, "may be noise");
+    const sample old = TOOK(1, .mebibytes = 90);
+    c = pairs(2, "runs 3 claim memory memory-limit 100M min-headroom 20%", old,
+              TOOK(2, .mebibytes = 60));
+    add_pairs(c, 1, old, TOOK(9, .mebibytes = 60));
+    expect(c, AS_UNPROVEN, "too close to call");
+}
+
+TEST(a_doubt_bars_an_accept_and_excuses_no_loss)
+{
+    as_case *c = ten("", TOOK(2), TOOK(1));
+    as_case_note_doubt(c, "a row went unread");
+    expect(c, AS_UNPROVEN, "a row went unread");
+    c = ten("", TOOK(1), TOOK(2));
+    as_case_note_doubt(c, "a row went unread");
+    expect(c, AS_REJECT, "slower");
+}
+
 TEST(capacity_needs_ten_runs_and_a_resource_as_the_cause)
 {
     as_case *c = pairs(9, "claim memory", ENDED(AS_OUT_OF_MEMORY), PEAK(50));
     expect(c, AS_UNPROVEN, "too few");
     add_pairs(c, 1, ENDED(AS_OUT_OF_MEMORY), PEAK(50));
+    expect(c, AS_UNPROVEN, "no output to compare with");
+    c->arms[AS_BASELINE].references[0] = USUAL_OUTPUT;
     expect(c, AS_ACCEPT, "10 of 10 runs cleanly, and the baseline 0 of 10");
+    expect(c, AS_ACCEPT, "slowdown is not measured");
     expect_class(c, AS_CAPACITY_ENABLING);
     expect_class(ten("", TOOK(1, .mebibytes = 9, .run.signs = 1U << AS_FALLBACK), PEAK(50)),
                  AS_CAPACITY_ENABLING);
@@ -233,7 +274,15 @@ TEST(a_boundary_may_cost_what_is_allowed)
 TEST(a_mere_reduction_needs_a_benefit_and_may_cost_nothing)
 {
     expect(ten("claim memory", PEAK(90), PEAK(60)), AS_UNPROVEN, "no --benefit");
-    expect(ten("claim memory benefit density", PEAK(90), PEAK(60)), AS_ACCEPT, "density");
+    expect(ten("claim memory benefit density", PEAK(90), PEAK(60)), AS_UNPROVEN,
+           "stated, not measured");
+    expect(ten("claim memory benefit memory", PEAK(90), PEAK(60)), AS_UNPROVEN,
+           "stated, not measured");
+    const char *measured = "claim memory benefit score higher-is-better score";
+    const sample old = TOOK(1, .mebibytes = 90, .score = 4);
+    expect(ten(measured, old, TOOK(1, .mebibytes = 60, .score = 5)), AS_ACCEPT,
+           "a measured benefit");
+    expect(ten(measured, old, TOOK(1, .mebibytes = 60, .score = 4)), AS_UNPROVEN, "does not show");
     expect(ten("claim memory benefit density allow-slowdown 50%", TOOK(1, .mebibytes = 90),
                TOOK(1.1, .mebibytes = 60)),
            AS_REJECT, "10.00% slower");
@@ -242,7 +291,7 @@ TEST(a_mere_reduction_needs_a_benefit_and_may_cost_nothing)
 
 TEST(a_sweep_decides_at_the_boundary_and_is_timed_below_it)
 {
-    as_case *sweep = new_case("claim memory allow-slowdown 10%");
+    as_case *sweep = new_case("claim memory allow-slowdown 10% check true");
     add_pairs(new_step(sweep), 1, TOOK(1, .mebibytes = 40), TOOK(3, .mebibytes = 20));
     add_pairs(new_step(sweep), 10, TOOK(2, .mebibytes = 80), TOOK(2.1, .mebibytes = 40));
     add_pairs(new_step(sweep), 10, ENDED(AS_OUT_OF_MEMORY), TOOK(4, .mebibytes = 80));
@@ -251,7 +300,7 @@ TEST(a_sweep_decides_at_the_boundary_and_is_timed_below_it)
     expect_class(sweep, AS_CAPACITY_ENABLING);
     assert_ptr_equal(as_largest_completed(sweep, AS_BASELINE), &sweep->steps[1]);
     assert_ptr_equal(as_largest_completed(sweep, AS_CANDIDATE), &sweep->steps[2]);
-    add_pairs(&sweep->steps[0], 2, PRINTED(1, 1), PRINTED(2, 1));
+    add_pairs(&sweep->steps[0], 2, PRINTED(USUAL_OUTPUT, 1), PRINTED(2, 1));
     expect(sweep, AS_REJECT, "output differs");
 }
 
@@ -354,6 +403,9 @@ int main(void)
         cmocka_unit_test(a_timeout_is_a_lower_bound_and_no_sample),
         cmocka_unit_test(memory_changes_only_beyond_five_percent_and_four_mebibytes),
         cmocka_unit_test(growth_and_lost_headroom_reject_a_faster_candidate),
+        cmocka_unit_test(a_large_gain_may_cost_a_few_mebibytes_of_plenty),
+        cmocka_unit_test(noise_does_not_hide_a_large_loss_from_a_guard),
+        cmocka_unit_test(a_doubt_bars_an_accept_and_excuses_no_loss),
         cmocka_unit_test(capacity_needs_ten_runs_and_a_resource_as_the_cause),
         cmocka_unit_test(intermittent_exhaustion_needs_separated_rates),
         cmocka_unit_test(capacity_does_not_excuse_a_mismatch_seen_once),

@@ -2,6 +2,8 @@
  */
 #include "made_up.h"
 
+#include "assay/judge/stopping.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,6 +112,60 @@ static void the_gate_tells_noise_from_a_slowdown(void **state)
     assert_rare(TRIALS - slower.decisions[AS_REJECT]);
 }
 
+enum { BENCHMARKS = 100, IMPORTED_SAMPLES = 6 };
+
+/* A suite's case either has six samples of each arm from a file, or runs until it is decided. */
+static as_decision judge_benchmark(double ratio, double noise, bool is_imported)
+{
+    as_case *c = new_case("claim no-regression same-conditions yes");
+    c->record_size = BENCHMARKS;
+    c->is_paired = !is_imported;
+    for (size_t pairs = 0;
+         is_imported ? pairs < IMPORTED_SAMPLES : !as_has_enough_pairs(c, 10 * (double)pairs);
+         pairs++) {
+        const double baseline = 1 + noise * gaussian();
+        add_pairs(c, 1, (sample){.wall = baseline},
+                  (sample){.wall = ratio * (1 + noise * gaussian())});
+    }
+    return as_judge(c).finding.decision;
+}
+
+static void expect_few_rejections(size_t suites, double noise, bool is_imported)
+{
+    size_t rejected = 0;
+    for (size_t suite = 0; suite < suites; suite++) {
+        bool is_rejected = false;
+        for (size_t i = 0; i < BENCHMARKS; i++)
+            is_rejected |= judge_benchmark(1, noise, is_imported) == AS_REJECT;
+        rejected += is_rejected;
+    }
+    print_message("%s, %.0f%% noise: %zu of %zu unchanged suites rejected\n",
+                  is_imported ? "imported" : "run", 100 * noise, rejected, suites);
+    assert_in_range(rejected, 0, suites / 20);
+}
+
+static void an_unchanged_suite_is_rarely_rejected(void **state)
+{
+    (void)state;
+    seed[0] = seed[1] = seed[2] = 2;
+    expect_few_rejections(TRIALS / 2, 0.15, true);
+    expect_few_rejections(TRIALS / 20, 0.15, false);
+}
+
+static void one_regression_in_a_suite_is_found(void **state)
+{
+    (void)state;
+    seed[0] = seed[1] = seed[2] = 3;
+    for (int is_imported = 0; is_imported < 2; is_imported++) {
+        size_t found = 0;
+        for (size_t trial = 0; trial < TRIALS; trial++)
+            found += judge_benchmark(1.15, 0.03, is_imported) == AS_REJECT;
+        print_message("%s: 15%% slower found in %zu of %d suites\n",
+                      is_imported ? "imported" : "run", found, TRIALS);
+        assert_rare(TRIALS - found);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +173,8 @@ int main(void)
         cmocka_unit_test(a_gain_at_the_margin_is_rarely_accepted),
         cmocka_unit_test(a_clear_gain_is_accepted),
         cmocka_unit_test(the_gate_tells_noise_from_a_slowdown),
+        cmocka_unit_test(an_unchanged_suite_is_rarely_rejected),
+        cmocka_unit_test(one_regression_in_a_suite_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, free_case);
 }

@@ -42,7 +42,7 @@ class ServicePlans(LoadCase):
         self.assertEqual(values(case, "candidate", "lost-share"), [0, 0])
         self.assertGreater(min(values(case, "candidate", "start-up")), 0.2)
         self.assertIn("no limit (baseline); 8 at a time (candidate)", self.printed)
-        self.assertIn("Batch policy: not stated", self.printed)
+        self.assertIn("Batch policy: not stated", self.assay(None, "report", "out.json", "-v"))
         self.assertIn("Latency by percentile", (self.folder / "out.html").read_text())
 
     def test_instant_errors_are_rejected(self):
@@ -65,7 +65,8 @@ class ServicePlans(LoadCase):
             ("echo started", (), "must stay in the foreground"),
             ("sleep 60", ("--ready-timeout", 1), "not ready within"),
         ):
-            case = self.run_plan(None, command, command, *options)
+            # The load outlasts the server, so that its death is seen before it is told to stop.
+            case = self.run_plan(None, command, command, *options, load="rate: 20\nduration: 0.5")
             self.assertEqual(case["decision"], "could not run")
             self.assertIn(cause, self.printed)
 

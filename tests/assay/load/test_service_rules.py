@@ -20,7 +20,7 @@ OVERLOADED = {"overloaded": 1, "backlog-growth": 20, "throughput": 80}
 def rounds(old, new, **options):
     load = {"url": ["http://service.invalid/"], "rate": "100", "duration": "1"}
     load |= {name.replace("_", "-"): value for name, value in options.items()}
-    made = case(arm(**USUAL | old), arm(**USUAL | new), load)
+    made = case(arm(output="1", **USUAL | old), arm(output="1", **USUAL | new), load)
     for metric in made["metrics"]:
         metric["higher_is_better"] = metric["name"] in ("throughput", "sustained-rate")
         metric["unit"] = "s" if "la" in metric["name"] else ""
@@ -29,7 +29,21 @@ def rounds(old, new, **options):
 
 class ServiceRules(RecordCase):
     def test_lower_latency_is_accepted(self):
-        self.assertIn("latency changes by -50 ms", self.report(ACCEPT, rounds({}, FAST)))
+        self.assertIn("latency goes from 100 ms to 50 ms", self.report(ACCEPT, rounds({}, FAST)))
+
+    def test_a_gate_guards_the_tail(self):
+        def gate(old, new, defaults=2, **options):
+            made = rounds(old, FAST | new, claim="no-regression", **options)
+            return made | {"defaults": defaults}
+
+        p99 = ({"latency-p99": 0.12}, {"latency-p99": 0.6})
+        self.assertIn("the tail latency grows", self.report(REJECT, gate(*p99)))
+        self.report(ACCEPT, gate(*p99, quality=["latency-p99=500%"]))
+        self.report(ACCEPT, gate(*p99, defaults=1))
+        self.report(ACCEPT, gate(p99[0], {"latency-p99": 0.121}))
+        self.report(UNPROVEN, gate(p99[0], {"latency-p99": [0.15, 0.15, 0.2, 0.2, 9] * 2}))
+        too_few_for_p99 = gate({"latency-max": 0.12}, {"latency-max": 0.6})
+        self.assertIn("latency-max", self.report(REJECT, too_few_for_p99))
 
     def test_fast_errors_never_win(self):
         for old, new in ((0, 0.001), (0.1, 0.5)):
@@ -87,7 +101,7 @@ class ServiceRules(RecordCase):
     def test_a_search_is_judged_on_its_rate(self):
         new = {"sustained-rate": 200, "latency": 0.3}
         made = rounds({"sustained-rate": 100}, new, latency_target="1s")
-        self.assertIn("standard deviations 0 /s and 0 /s", self.export(ACCEPT, "html", made))
+        self.assertIn("standard deviations 0 and 0", self.export(ACCEPT, "html", made))
 
     def test_a_search_that_outruns_the_generator_is_a_lower_bound(self):
         for status, rate in ((ACCEPT, 200), (UNPROVEN, 50)):

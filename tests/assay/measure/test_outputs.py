@@ -80,7 +80,9 @@ class Signs(LiveCase):
     def test_a_declared_exit_status_shows_a_lack_of_capacity(self):
         arguments = ("exit 75", "true", "--claim", "memory")
         self.compare(UNPROVEN, *arguments, "--admission-refusal", "exit:76", runs=10)
-        case = self.compare(ACCEPT, *arguments, "--admission-refusal", "exit:75", runs=10)
+        arguments += ("--admission-refusal", "exit:75")
+        self.assertIn("Add --check", self.compare(UNPROVEN, *arguments, runs=10)["reason"])
+        case = self.compare(ACCEPT, *arguments, "--check", "true", runs=10)
         self.assertEqual(case["classification"], "capacity-enabling")
 
     def test_a_candidate_that_falls_back_is_rejected(self):

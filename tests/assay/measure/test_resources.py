@@ -163,7 +163,7 @@ class Counters(WorkloadCase):
         self.assertGreater(values(case, "task-clock")[0], 0)
 
     def test_one_that_cannot_be_had_is_not_measured_and_never_zero(self):
-        case = self.compare(None, "true", "true")
+        case = self.compare(None, "true", "true", "--verbose")
         self.assertNotIn("NaN", (self.folder / "record.json").read_text())
         self.assertGreater(min(values(case, "wall")), 0)
         for name in ("cycles", "instructions", "IPC"):

@@ -25,11 +25,15 @@ class Browser(RecordCase):
         )
         page = loaded.stdout
         self.assertIn("<title>assay report</title>", page, loaded.stderr)
-        self.assertNotRegex(page, r"<(script|a|img|link)\b|=\"[^\"<>]*\b(nan|inf)\b")
+        self.assertNotRegex(
+            page, r"<(script|img|link)\b|<a (?!href=\"#case-\d\")|=\"[^\"<>]*\b(nan|inf)\b"
+        )
+        self.assertEqual(page.count("<figure"), page.count("</p></figure>"))
         self.assertEqual(
-            re.findall("<figcaption>(.*?)</figcaption><svg", page)[:4],
+            re.findall("<figcaption>(.*?)</figcaption><svg", page)[:5],
             [
                 "Samples of wall",
+                "Distribution of the samples",
                 "95% interval of the change in wall",
                 "Memory over the run with the highest peak",
                 "Peak memory of the steps that completed",

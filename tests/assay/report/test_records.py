@@ -28,9 +28,9 @@ class Replay(RecordCase):
 
     def test_version_one_keeps_its_decisions(self):
         text = self.assay(ACCEPT, "report", FROZEN_RECORD)
-        self.assertIn("-100.09 ms, -49.60%", text)
+        self.assertIn("-100.1 ms -49.60%", text)
         self.assertNotIn("edited", text)
-        self.assertIn("slower: wall changes by +", self.assay(REJECT, "report", FROZEN_JOURNAL))
+        self.assertIn("slower: wall goes from", self.assay(REJECT, "report", FROZEN_JOURNAL))
 
     def test_a_torn_journal_keeps_its_samples(self):
         self.write("torn", FROZEN_JOURNAL.read_bytes()[:-20])

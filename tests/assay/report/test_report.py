@@ -12,8 +12,8 @@ from assay_case import ACCEPT, REJECT, UNPROVEN
 from written_record import HOSTILE, MIB, RecordCase, arm, case, faster, hostile, sweep
 
 PARAGRAPH = (
-    "On a test rig, for parsing, the candidate changes memory at its peak (time into the run: "
-    "not measured; phase: not measured) from 80 MiB to 60 MiB (-20 MiB, -25.00% of the baseline), "
+    "On a test rig, for parsing, the candidate changes memory "
+    "from 80 MiB to 60 MiB (-20 MiB, -25.00% of the baseline), "
     "moving measured headroom from 20 MiB to 40 MiB. It does not avoid OOM, fallback, offload, "
     "admission failure, allocator pressure or workload reduction, as far as was shown. The "
     "affected operation occurs once a run (it is the whole command) and changes time from 2 s to "
@@ -30,7 +30,7 @@ PRINTABLE = re.sub("[\x1b\n]", "?", HOSTILE)
 class Wording(RecordCase):
     def test_the_worst_verdict_comes_first(self):
         cases = faster(), case(arm(wall=1), arm(wall=2)), case(arm(1, wall=1), arm(1, wall=2))
-        self.assertRegex(self.report(REJECT, *cases), "^REJECT, as the worst of 3 cases ACCEPT")
+        self.assertRegex(self.report(REJECT, *cases), "^REJECT, in 1 of 3 cases")
         self.assertRegex(self.export(REJECT, "markdown", *cases), "^### REJECT")
         self.assertRegex(self.export(REJECT, "html", *cases), "</style>\n<h1>REJECT")
 
@@ -55,7 +55,8 @@ class Wording(RecordCase):
         )
 
     def test_the_paragraph_is_in_every_full_report_and_never_folded(self):
-        parsing = faster({"name": "parsing"})
+        old = arm(output="1", wall=2, memory=80 * MIB)
+        parsing = case(old, arm(output="1", wall=1.5, memory=60 * MIB), {"name": "parsing"})
         exported = json.loads(self.export(ACCEPT, "json", parsing))
         self.assertEqual(exported["cases"][0]["paragraph"], PARAGRAPH)
         self.assertIn(PARAGRAPH, self.export(ACCEPT, "markdown", parsing).split("<details>")[0])
@@ -78,8 +79,9 @@ class Wording(RecordCase):
         spiky = arm(wall=[0.001] * 9 + [0.002])
         same = {"candidate": "true old", "claim": "no-regression"}
         text = self.report(ACCEPT, case(arm(wall=0.001), spiky, same))
-        for words in ("are identical", "start-up dominates", "kept: 0 and 1", "up to 25.89%"):
+        for words in ("are identical", "start-up dominates", "up to 26% of runs"):
             self.assertIn(words, text)
+        self.assertIn("kept: 0 and 1", self.assay(ACCEPT, "report", "in.json", "--verbose"))
 
 
 class NextExperiment(RecordCase):
@@ -113,8 +115,8 @@ class NextExperiment(RecordCase):
         self.assertEqual(self.follow(costly)["options"]["allow-slowdown"], "13%")
 
     def test_it_points_out_what_only_the_user_knows(self):
-        text = self.report(UNPROVEN, faster({"claim": "memory"}))
-        self.assertIn("your own value for --benefit in place of TEXT", text)
+        text = self.report(UNPROVEN, faster({"require": ["maintenance"]}))
+        self.assertIn("your own value for --maintenance in place of TEXT", text)
 
 
 class HostileText(RecordCase):

@@ -2,7 +2,7 @@
  *
  *   print_interval binomial EVENTS TRIALS
  *   print_interval percentile COUNT FRACTION    (of the values 1 to COUNT)
- *   print_interval paired|welch BASELINE_COUNT BASELINE... CANDIDATE...
+ *   print_interval paired|welch|pooled BASELINE_COUNT BASELINE... CANDIDATE...
  */
 #include "assay/stats/comparison.h"
 #include "assay/stats/percentile.h"
@@ -30,7 +30,8 @@ static as_interval find_interval(const char *kind, const double *numbers, size_t
     if (strcmp(kind, "percentile") == 0)
         return find_ranks(first, numbers[1]);
     const as_series arms[] = {{numbers + 1, first}, {numbers + 1 + first, count - 1 - first}};
-    return as_compare(arms, strcmp(kind, "paired") == 0 ? AS_FIXED : AS_UNPAIRED, 0.05).difference;
+    const as_design unpaired = strcmp(kind, "pooled") == 0 ? AS_POOLED : AS_UNPAIRED;
+    return as_compare(arms, strcmp(kind, "paired") == 0 ? AS_FIXED : unpaired, 0.05).difference;
 }
 
 int main(int argc, char **argv)

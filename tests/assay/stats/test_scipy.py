@@ -15,11 +15,11 @@ def draw(count, mean, deviation):
     return [generator.gauss(mean, deviation) for _ in range(count)]
 
 
-def welch_interval(old, new):
-    """The shifts that Welch's test keeps. SciPy has the interval itself only from 1.11."""
+def unpaired_interval(old, new, is_pooled):
+    """The shifts that the t test keeps. SciPy has the interval itself only from 1.11."""
 
     def excess(shift):
-        return stats.ttest_ind([x - shift for x in new], old, equal_var=False).pvalue - 0.05
+        return stats.ttest_ind([x - shift for x in new], old, equal_var=is_pooled).pvalue - 0.05
 
     middle = stats.tmean(new) - stats.tmean(old)
     return [optimize.brentq(excess, middle, middle + side, xtol=1e-14) for side in (-0.1, 0.1)]
@@ -37,10 +37,12 @@ class IntervalsAgree(unittest.TestCase):
             old, new = draw(count, 55.5, 0.3), draw(count, 50.9, 2)
             self.check(stats.ttest_rel(new, old).confidence_interval(), "paired", count, *old, *new)
 
-    def test_welch(self):
+    def test_welch_and_pooled_t(self):
         for counts in ((2, 2), (3, 40), (40, 3), (10, 10), (1500, 700)):
             old, new = draw(counts[0], 1e-3, 1e-5), draw(counts[1], 2e-3, 3e-4)
-            self.check(welch_interval(old, new), "welch", len(old), *old, *new)
+            for kind in ("welch", "pooled"):
+                expected = unpaired_interval(old, new, kind == "pooled")
+                self.check(expected, kind, len(old), *old, *new)
 
     def test_clopper_pearson(self):
         for trials in (1, 3, 10, 59, 10_000):

@@ -1,5 +1,6 @@
-/* Did both arms work, and do the same work? */
-#include "assay/judge/rules.h"
+#include "assay/judge/failures.h"
+
+#include "assay/judge/thresholds.h"
 
 typedef struct {
     as_tally of[AS_ARM_COUNT];
@@ -25,8 +26,7 @@ bool as_candidate_is_more_reliable(const as_case *c)
            fails_more(c, &t.of[AS_BASELINE], &t.of[AS_CANDIDATE]);
 }
 
-/* Trouble in each of the first few runs will not go away. */
-static as_firmness firmness_of(size_t troubled, size_t runs)
+as_firmness as_firmness_of_trouble(size_t troubled, size_t runs)
 {
     return troubled == runs && runs >= AS_FEWEST_FIXED_PAIRS ? AS_FINAL : AS_SETTLED;
 }
@@ -34,7 +34,7 @@ static as_firmness firmness_of(size_t troubled, size_t runs)
 static as_finding judge_shared_trouble(const as_case *c, const as_tally *old, const as_tally *new)
 {
     if (old->with_outcome[AS_COMPLETED] == 0 && new->with_outcome[AS_COMPLETED] == 0)
-        return as_find(AS_COULD_NOT_RUN, firmness_of(old->runs, old->runs),
+        return as_find(AS_COULD_NOT_RUN, as_firmness_of_trouble(old->runs, old->runs),
                        "neither arm ever completed: the baseline %s, and the candidate %s",
                        as_describe_run(old->first_trouble).text,
                        as_describe_run(new->first_trouble).text);
@@ -70,60 +70,9 @@ as_finding as_judge_failures(const as_case *c)
         return as_no_objection();
     if (old->troubled > 0)
         return judge_shared_trouble(c, old, new);
-    return as_find(AS_REJECT, firmness_of(new->troubled, new->runs),
+    return as_find(AS_REJECT, as_firmness_of_trouble(new->troubled, new->runs),
                    "the candidate %s where the baseline did not, with trouble in %zu of %zu runs",
                    as_describe_run(new->first_trouble).text, new->troubled, new->runs);
-}
-
-typedef struct {
-    uint64_t reference;
-    size_t seen;
-    size_t differing;
-} output_count;
-
-/* With a zero reference, the first output becomes the reference. */
-static output_count count_outputs(const as_arm *arm, uint64_t reference)
-{
-    output_count count = {.reference = reference};
-    for (size_t i = 0; i < arm->count; i++) {
-        const as_run *run = &arm->runs[i];
-        if (run->outcome != AS_COMPLETED || run->signs || !run->output)
-            continue;
-        count.reference = count.reference ? count.reference : run->output;
-        count.seen++;
-        count.differing += run->output != count.reference;
-    }
-    return count;
-}
-
-bool as_baseline_output_varies(const as_case *c)
-{
-    return count_outputs(&c->arms[AS_BASELINE], 0).differing > 0;
-}
-
-static as_finding needs_repeat(const as_case *c)
-{
-    as_finding finding = as_find(AS_UNPROVEN, AS_OPEN,
-                                 "the outputs differ, but the baseline completed only once, so it "
-                                 "has not been seen to repeat itself");
-    finding.remedy.pairs = AS_FEWEST_FIXED_PAIRS * c->arms[AS_BASELINE].count;
-    return finding;
-}
-
-as_finding as_judge_mismatch(const as_case *c)
-{
-    const output_count old = count_outputs(&c->arms[AS_BASELINE], 0);
-    const output_count new = count_outputs(&c->arms[AS_CANDIDATE], old.reference);
-    if (c->plan.ignore_output || c->plan.workload_grows || old.seen == 0 || old.differing > 0 ||
-        new.differing == 0)
-        return as_no_objection();
-    if (old.seen == 1)
-        return as_plan_checks(&c->plan) ? as_no_objection() : needs_repeat(c);
-    return as_find(AS_REJECT, firmness_of(new.differing, new.seen),
-                   "the candidate's output differs from the baseline's in %zu of %zu runs, and the "
-                   "baseline repeats itself. If that is expected, use --ignore-lines, or "
-                   "--ignore-output with a --check",
-                   new.differing, new.seen);
 }
 
 as_finding as_judge_lifecycle(const as_case *c)

@@ -1,0 +1,198 @@
+#include "assay/judge/guards.h"
+
+#include "assay/judge/claim.h"
+#include "assay/judge/figures.h"
+#include "assay/judge/thresholds.h"
+#include "base/integer.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Where wall time is only a guard, it objects to nothing that a user would not notice. */
+#define LEAST_GUARDED_SECONDS 0.01
+/* A typical run that is this much slower must be shown harmless, and not just be uncertain. */
+#define LEAST_SUSPECTED_SECONDS 0.25
+
+/* A harness divides a few stray allocations among its iterations, which gives small fractions. */
+#define LEAST_BYTES 8
+#define LEAST_ALLOCATIONS 0.5
+/* A percentile rests on few requests, so the machine's own hiccups move it by milliseconds. */
+#define LEAST_TAIL_SECONDS 0.002
+#define LEAST_SUSPECTED_TAIL_SECONDS 0.02
+#define SUSPECTED_GROWTH 0.1
+
+static as_finding keep_worse(as_finding worst, as_finding next)
+{
+    return as_worst_decision(worst.decision, next.decision) == worst.decision ? worst : next;
+}
+
+as_answer as_ask_if_slower(const as_case *c, as_threshold *allowed)
+{
+    const double work = as_work_in_run(c);
+    const as_threshold usual = {AS_DEFAULT_TOLERANCE, LEAST_GUARDED_SECONDS / work, false};
+    *allowed = c->plan.allow_slowdown.is_given ? c->plan.allow_slowdown : usual;
+    return as_ask_guard(c, as_case_find_metric(c, as_plan_cost_metric(&c->plan)), *allowed,
+                        (as_threshold){.amount = LEAST_SUSPECTED_SECONDS / work});
+}
+
+as_finding as_judge_end_to_end(const as_case *c)
+{
+    as_threshold allowed;
+    const as_answer exceeds = as_guards_end_to_end(c) ? as_ask_if_slower(c, &allowed) : AS_NO;
+    if (exceeds == AS_NO)
+        return as_no_objection();
+    const size_t cost = as_case_find_metric(c, as_plan_cost_metric(&c->plan));
+    if (exceeds == AS_UNSURE)
+        return as_undecided(c, cost, AS_RISE, allowed);
+    return as_allow_for_baseline_faults(
+        as_find(AS_REJECT, AS_SETTLED, "slower end to end, whatever %s does: %s. %s",
+                as_plan_metric(&c->plan), as_describe_change(c, cost).text,
+                allowed.is_given ? "That is beyond --allow-slowdown"
+                                 : "--allow-slowdown can permit that"),
+        c, c->metrics[cost].name);
+}
+
+/* A quality could be an error or an accuracy, so unless its direction is known, a fall counts too.
+ */
+static as_finding judge_one_quality(const as_case *c, size_t index, as_threshold tolerance)
+{
+    const as_metric *metric = &c->metrics[index];
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    if (as_fewest_samples(&x) == 0)
+        return as_find_lacking(c, metric->name);
+    const as_finding loss = as_judge_loss(c, index, tolerance);
+    if (loss.decision != AS_ACCEPT || metric->sense != AS_UNKNOWN_SENSE)
+        return loss;
+    const as_answer falls = as_ask(c, index, AS_FALL, tolerance, AS_YES);
+    if (falls == AS_UNSURE)
+        return as_undecided(c, index, AS_FALL, tolerance);
+    return falls == AS_NO ? loss
+                          : as_find(AS_REJECT, AS_SETTLED,
+                                    "%s, beyond its tolerance. If that is a gain, say so with "
+                                    "--lower-is-better",
+                                    as_describe_change(c, index).text);
+}
+
+as_finding as_judge_quality(const as_case *c)
+{
+    as_finding worst = as_no_objection();
+    for (size_t i = 0; i < c->metric_count; i++) {
+        as_threshold tolerance;
+        if (as_plan_quality(&c->plan, c->metrics[i].name, &tolerance))
+            worst = keep_worse(worst, judge_one_quality(c, i, tolerance));
+    }
+    return worst;
+}
+
+/* A metric that the plan judges by a rule of its own needs no default guard. */
+static bool has_own_rule(const as_case *c, const char *name)
+{
+    as_threshold tolerance;
+    return strcmp(name, as_plan_metric(&c->plan)) == 0 ||
+           as_plan_quality(&c->plan, name, &tolerance);
+}
+
+static as_finding guard(const as_case *c, size_t index, as_threshold allowed,
+                        as_threshold suspected, const char *subject)
+{
+    const as_metric *metric = &c->metrics[index];
+    const as_answer exceeds = as_ask_guard(c, index, allowed, suspected);
+    if (exceeds == AS_UNSURE)
+        return as_undecided(c, index, as_worsening(metric), allowed);
+    if (exceeds == AS_NO)
+        return as_no_objection();
+    return as_find(AS_REJECT, AS_SETTLED, "%s: %s. --quality %.40s=TOLERANCE can permit that",
+                   subject, as_describe_change(c, index).text, metric->name);
+}
+
+/* Errors are often rare, so even one more than the baseline's is a reason to go on measuring. */
+static as_finding guard_errors(const as_case *c, size_t index)
+{
+    const as_threshold none = {0};
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    const as_finding finding = guard(c, index, none, none, "more errors");
+    if (finding.decision == AS_REJECT || !(x.mean[AS_CANDIDATE] > x.mean[AS_BASELINE]))
+        return finding;
+    return as_needs_pairs(
+        as_find(AS_UNPROVEN, AS_OPEN,
+                "%s, and errors could explain a gain. --quality %.40s=TOLERANCE can permit some",
+                as_describe_change(c, index).text, c->metrics[index].name),
+        c, index, AS_RISE, none);
+}
+
+static as_finding guard_cost(const as_case *c, size_t index)
+{
+    const as_metric *metric = &c->metrics[index];
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    if (x.count[AS_BASELINE] > 0 && x.count[AS_CANDIDATE] == 0)
+        return as_find_lacking(c, metric->name);
+    if (metric->cost == AS_ERROR_COST && x.count[AS_BASELINE] == 0 && x.mean[AS_CANDIDATE] > 0)
+        return as_find(AS_UNPROVEN, AS_SETTLED, "only the candidate reports %.40s", metric->name);
+    if (metric->cost == AS_ERROR_COST)
+        return guard_errors(c, index);
+    const bool is_size = metric->cost == AS_BYTE_COST;
+    as_threshold allowed = {AS_DEFAULT_TOLERANCE,
+                            !is_size        ? LEAST_ALLOCATIONS
+                            : *metric->unit ? LEAST_BYTES
+                                            : 0,
+                            false};
+    allowed.fraction = fmax(allowed.fraction, c->plan.allow_growth.fraction);
+    if (is_size && *metric->unit)
+        allowed.amount = fmax(allowed.amount, c->plan.allow_growth.amount);
+    return guard(c, index, allowed, (as_threshold){.fraction = SUSPECTED_GROWTH}, "a cost grows");
+}
+
+/* A rate that a program prints can fall while its wall time stays the same. */
+static bool is_printed_rate(const as_case *c, const as_metric *metric)
+{
+    return as_is_higher_better(metric) && as_plan_extracts(&c->plan, metric->name) &&
+           !as_plan_claims_memory(&c->plan) && !c->plan.allow_slowdown.is_given;
+}
+
+as_finding as_judge_known_costs(const as_case *c)
+{
+    as_finding worst = as_no_objection();
+    for (size_t i = 0; i < c->metric_count; i++) {
+        const as_metric *metric = &c->metrics[i];
+        const bool is_work = c->plan.work && strcmp(metric->name, c->plan.work) == 0;
+        if (has_own_rule(c, metric->name) || is_work || strcmp(metric->name, AS_MEMORY) == 0)
+            continue;
+        const as_threshold tolerance = {fmax(AS_DEFAULT_TOLERANCE, c->plan.tolerance.fraction), 0,
+                                        false};
+        if (is_printed_rate(c, metric))
+            worst = keep_worse(worst,
+                               guard(c, i, tolerance, (as_threshold){.fraction = SUSPECTED_GROWTH},
+                                     "a rate falls"));
+        else if (metric->cost != AS_NO_COST && !as_is_higher_better(metric) &&
+                 (metric->cost == AS_ERROR_COST || !as_plan_scales(&c->plan)))
+            worst = keep_worse(worst, guard_cost(c, i));
+    }
+    return worst;
+}
+
+as_finding as_judge_tail_latency(const as_case *c)
+{
+    const as_plan *plan = &c->plan;
+    if (!as_plan_is_service(plan) || plan->claim != AS_CLAIM_NO_REGRESSION ||
+        plan->service.target.seconds > 0 || c->has_first_defaults)
+        return as_no_objection();
+    /* A round with too few replies for a p99 has its slowest reply in that place. */
+    const as_comparison p99 =
+        as_case_compare(c, as_case_find_metric(c, AS_LATENCY "-p99"), AS_ALPHA);
+    const char *const names[] = {as_can_decide(c, &p99) ? AS_LATENCY "-p99" : AS_SLOWEST_REPLY,
+                                 AS_LATENCY "-p90"};
+    const bool tolerates_latency =
+        strncmp(as_plan_metric(plan), AS_LATENCY, strlen(AS_LATENCY)) == 0;
+    as_threshold allowed = tolerates_latency ? as_tolerance(c, AS_LATENCY) : plan->allow_slowdown;
+    allowed = (as_threshold){fmax(allowed.fraction, AS_DEFAULT_TOLERANCE),
+                             fmax(allowed.amount, LEAST_TAIL_SECONDS), false};
+    const as_threshold suspected = {SUSPECTED_GROWTH, LEAST_SUSPECTED_TAIL_SECONDS, false};
+    as_finding worst = as_no_objection();
+    for (size_t i = 0; i < PH_LENGTH(names); i++) {
+        const size_t index = as_case_find_metric(c, names[i]);
+        if (index != AS_NO_METRIC && !has_own_rule(c, names[i]))
+            worst =
+                keep_worse(worst, guard(c, index, allowed, suspected, "the tail latency grows"));
+    }
+    return as_allow_for_baseline_faults(worst, c, AS_LATENCY);
+}
