@@ -25,16 +25,15 @@ as_tally as_tally_arm(const as_arm *arm)
 as_phrase as_describe_run(as_run run)
 {
     static const char *const phrases[AS_OUTCOME_COUNT] = {
-        [AS_COMPLETED] = "completed",
-        [AS_TIMED_OUT] = "timed out",
-        [AS_OUT_OF_MEMORY] = "ran out of memory",
+        [AS_COMPLETED] = "completed",           [AS_FAILED] = "was reported as failed",
+        [AS_TIMED_OUT] = "timed out",           [AS_OUT_OF_MEMORY] = "ran out of memory",
         [AS_FAILED_CHECK] = "failed the check",
     };
     const unsigned sign = (unsigned)__builtin_ctz(run.signs | 1U << AS_SIGN_COUNT);
     as_phrase phrase;
     if (sign < AS_SIGN_COUNT)
         snprintf(phrase.text, sizeof phrase.text, "reported %s", AS_SIGN_NAMES[sign]);
-    else if (run.outcome == AS_FAILED)
+    else if (run.outcome == AS_FAILED && run.code != 0)
         snprintf(phrase.text, sizeof phrase.text, "exited with status %d", run.code);
     else if (run.outcome == AS_CRASHED)
         snprintf(phrase.text, sizeof phrase.text, "crashed with signal %d", run.code);

@@ -36,19 +36,15 @@ static as_phrase describe_factor(const as_metric *metric, const as_comparison *x
     const double ratio = x->mean[AS_CANDIDATE] / x->mean[AS_BASELINE];
     const double factor = fmax(ratio, 1 / ratio);
     as_phrase phrase = {""};
-    if (!(x->mean[AS_BASELINE] > 0 && isfinite(factor) && factor >= LARGE_FACTOR))
+    if (!(x->mean[AS_BASELINE] > 0 && isfinite(factor) && factor >= LARGE_FACTOR) ||
+        (ratio < 1 && !as_is_time(metric)))
         return phrase;
-    if (ratio < 1 && !as_is_time(metric))
-        snprintf(phrase.text, sizeof phrase.text, "%#.2g times as high", ratio);
-    else
-        snprintf(phrase.text, sizeof phrase.text,
-                 factor < 10    ? "%.1f times as %s"
-                 : factor < 1e9 ? "%.0f times as %s"
-                                : "%.2g times as %s",
-                 factor,
-                 !as_is_time(metric) ? "high"
-                 : ratio < 1         ? "fast"
-                                     : "slow");
+    const char *quality = !as_is_time(metric) ? "high" : ratio < 1 ? "fast" : "slow";
+    snprintf(phrase.text, sizeof phrase.text,
+             factor < 10    ? "%.1f times as %s"
+             : factor < 1e9 ? "%.0f times as %s"
+                            : "%.2g times as %s",
+             factor, quality);
     return phrase;
 }
 
@@ -82,8 +78,8 @@ as_clause as_describe_change(const as_case *c, size_t metric)
     as_clause clause;
     if (*f.factor.text || !*f.percent.text)
         snprintf(clause.text, sizeof clause.text, "%.40s goes from %s to %s%s%s%s", name,
-                 f.mean[AS_BASELINE].text, f.mean[AS_CANDIDATE].text,
-                 *f.factor.text ? " (" : "", f.factor.text, *f.factor.text ? ")" : "");
+                 f.mean[AS_BASELINE].text, f.mean[AS_CANDIDATE].text, *f.factor.text ? " (" : "",
+                 f.factor.text, *f.factor.text ? ")" : "");
     else
         snprintf(clause.text, sizeof clause.text, "%.40s changes by %s, %s of the baseline's %s",
                  name, f.amount.text, f.percent.text, f.mean[AS_BASELINE].text);

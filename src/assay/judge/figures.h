@@ -13,7 +13,7 @@ typedef struct {
     as_phrase factor;   /* Such as "2.1 times as fast". Empty unless the change is large. */
 } as_figures;
 
-as_figures as_round_comparison(const as_metric *metric, const as_comparison *comparison);
+as_figures as_round_comparison(const as_metric *metric, const as_comparison *x);
 
 /* "-9.1% to -7.5%", rounded outwards, or "unbounded". */
 as_phrase as_show_percent_interval(as_interval fractions);

@@ -19,7 +19,8 @@
 /* A percentile rests on few requests, so the machine's own hiccups move it by milliseconds. */
 #define LEAST_TAIL_SECONDS 0.002
 #define LEAST_SUSPECTED_TAIL_SECONDS 0.02
-#define SUSPECTED_GROWTH 0.1
+
+static const as_threshold SUSPECTED = {.fraction = 0.1};
 
 static as_finding keep_worse(as_finding worst, as_finding next)
 {
@@ -130,43 +131,78 @@ static as_finding guard_cost(const as_case *c, size_t index)
         return as_find(AS_UNPROVEN, AS_SETTLED, "only the candidate reports %.40s", metric->name);
     if (metric->cost == AS_ERROR_COST)
         return guard_errors(c, index);
-    const bool is_size = metric->cost == AS_BYTE_COST;
-    as_threshold allowed = {AS_DEFAULT_TOLERANCE,
-                            !is_size        ? LEAST_ALLOCATIONS
-                            : *metric->unit ? LEAST_BYTES
-                                            : 0,
-                            false};
-    allowed.fraction = fmax(allowed.fraction, c->plan.allow_growth.fraction);
-    if (is_size && *metric->unit)
-        allowed.amount = fmax(allowed.amount, c->plan.allow_growth.amount);
-    return guard(c, index, allowed, (as_threshold){.fraction = SUSPECTED_GROWTH}, "a cost grows");
+    as_threshold allowed = {fmax(AS_DEFAULT_TOLERANCE, c->plan.allow_growth.fraction), 0, false};
+    if (metric->cost == AS_ALLOCATION_COST)
+        allowed.amount = LEAST_ALLOCATIONS;
+    else if (strcmp(metric->unit, AS_BYTES) == 0)
+        allowed.amount = fmax(LEAST_BYTES, c->plan.allow_growth.amount);
+    return guard(c, index, allowed, SUSPECTED, "a cost grows");
 }
 
-/* A rate that a program prints can fall while its wall time stays the same. */
-static bool is_printed_rate(const as_case *c, const as_metric *metric)
+/* A rate, a percentile or a benchmark's time can worsen while the judged figure does not. IPC is no
+ * speed: doing less work can lower it. */
+static bool is_reported_speed(const as_case *c, const as_metric *metric)
 {
-    return as_is_higher_better(metric) && as_plan_extracts(&c->plan, metric->name) &&
-           !as_plan_claims_memory(&c->plan) && !c->plan.allow_slowdown.is_given;
+    const bool is_reported =
+        as_is_imported(c) || c->plan.suite || as_plan_extracts(&c->plan, metric->name);
+    return is_reported && !strstr(metric->name, "IPC") &&
+           (as_is_higher_better(metric) || metric->cost == AS_TAIL_COST ||
+            strcmp(metric->name, "time/op") == 0 || strcmp(metric->name, "real_time") == 0);
+}
+
+static as_finding guard_speed(const as_case *c, size_t index)
+{
+    /* An allowance in seconds says nothing that could be held against a rate. */
+    const as_threshold given = c->plan.allow_slowdown;
+    if (as_plan_claims_memory(&c->plan) || given.amount + c->plan.tolerance.amount > 0)
+        return as_no_objection();
+    const as_threshold allowed = {
+        given.is_given ? given.fraction : fmax(AS_DEFAULT_TOLERANCE, c->plan.tolerance.fraction), 0,
+        false};
+    return guard(c, index, allowed, SUSPECTED,
+                 as_is_higher_better(&c->metrics[index]) ? "a rate falls" : "a time grows");
+}
+
+/* It may be the size of the work or its quality. An extract needs no such guard, because it is part
+ * of the output that is compared. */
+static as_finding guard_unknown(const as_case *c, size_t index)
+{
+    const char *name = c->metrics[index].name;
+    const as_threshold doubling = {.fraction = 1};
+    const as_threshold halving = {.fraction = 0.5};
+    if (as_plan_extracts(&c->plan, name) ||
+        (as_ask(c, index, AS_RISE, doubling, AS_YES) != AS_YES &&
+         as_ask(c, index, AS_FALL, halving, AS_YES) != AS_YES))
+        return as_no_objection();
+    return as_find(AS_UNPROVEN, AS_SETTLED,
+                   "%s, and nothing says whether that is harmless. Add --higher-is-better or "
+                   "--lower-is-better "
+                   "for it if it is a gain, or --quality %.40s=TOLERANCE",
+                   as_describe_change(c, index).text, name);
+}
+
+static as_finding guard_reported(const as_case *c, size_t index)
+{
+    const as_metric *metric = &c->metrics[index];
+    const bool is_work = c->plan.work && strcmp(metric->name, c->plan.work) == 0;
+    if (has_own_rule(c, metric->name) || is_work || strcmp(metric->name, AS_MEMORY) == 0)
+        return as_no_objection();
+    if (is_reported_speed(c, metric))
+        return guard_speed(c, index);
+    if (metric->sense == AS_UNKNOWN_SENSE)
+        return guard_unknown(c, index);
+    /* More workers are expected to allocate more. */
+    const bool may_grow = metric->cost != AS_ERROR_COST && as_plan_scales(&c->plan);
+    const bool is_cost =
+        metric->cost != AS_NO_COST || as_list_has(c->plan.lower_is_better, metric->name);
+    return is_cost && !may_grow ? guard_cost(c, index) : as_no_objection();
 }
 
 as_finding as_judge_known_costs(const as_case *c)
 {
     as_finding worst = as_no_objection();
-    for (size_t i = 0; i < c->metric_count; i++) {
-        const as_metric *metric = &c->metrics[i];
-        const bool is_work = c->plan.work && strcmp(metric->name, c->plan.work) == 0;
-        if (has_own_rule(c, metric->name) || is_work || strcmp(metric->name, AS_MEMORY) == 0)
-            continue;
-        const as_threshold tolerance = {fmax(AS_DEFAULT_TOLERANCE, c->plan.tolerance.fraction), 0,
-                                        false};
-        if (is_printed_rate(c, metric))
-            worst = keep_worse(worst,
-                               guard(c, i, tolerance, (as_threshold){.fraction = SUSPECTED_GROWTH},
-                                     "a rate falls"));
-        else if (metric->cost != AS_NO_COST && !as_is_higher_better(metric) &&
-                 (metric->cost == AS_ERROR_COST || !as_plan_scales(&c->plan)))
-            worst = keep_worse(worst, guard_cost(c, i));
-    }
+    for (size_t i = 0; i < c->metric_count; i++)
+        worst = keep_worse(worst, guard_reported(c, i));
     return worst;
 }
 
@@ -186,7 +222,7 @@ as_finding as_judge_tail_latency(const as_case *c)
     as_threshold allowed = tolerates_latency ? as_tolerance(c, AS_LATENCY) : plan->allow_slowdown;
     allowed = (as_threshold){fmax(allowed.fraction, AS_DEFAULT_TOLERANCE),
                              fmax(allowed.amount, LEAST_TAIL_SECONDS), false};
-    const as_threshold suspected = {SUSPECTED_GROWTH, LEAST_SUSPECTED_TAIL_SECONDS, false};
+    const as_threshold suspected = {SUSPECTED.fraction, LEAST_SUSPECTED_TAIL_SECONDS, false};
     as_finding worst = as_no_objection();
     for (size_t i = 0; i < PH_LENGTH(names); i++) {
         const size_t index = as_case_find_metric(c, names[i]);

@@ -13,7 +13,8 @@ as_finding as_judge_end_to_end(const as_case *c);
 /* Whether a whole run takes longer than the plan allows. Unsure only if it plainly seems to. */
 as_answer as_ask_if_slower(const as_case *c, as_threshold *allowed);
 
-/* Errors, allocations, sizes and rates that a program or an imported file reports. */
+/* The errors, allocations, sizes, rates and other figures that a program or an imported file
+ * reports. */
 as_finding as_judge_known_costs(const as_case *c);
 
 /* A service that is claimed to be no slower must be no slower for its slowest requests too. */

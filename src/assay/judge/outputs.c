@@ -7,7 +7,6 @@ typedef struct {
     uint64_t reference;
     size_t seen;
     size_t differing;
-    size_t with_errors;
 } output_count;
 
 /* With a zero reference, the first output becomes the reference. */
@@ -23,10 +22,8 @@ static output_count count_outputs(const as_arm *arm, uint64_t reference, bool wi
 {
     output_count count = {.reference = reference};
     for (const as_run *run = arm->runs; run && run < arm->runs + arm->count; run++) {
-        if (run->outcome == AS_COMPLETED && (run->signs != 0) == with_signs) {
+        if (run->outcome == AS_COMPLETED && (run->signs != 0) == with_signs)
             count_output(&count, run->output);
-            count.with_errors += run->wrote_errors;
-        }
     }
     for (size_t i = 0; i < AS_MOST_REFERENCES && !with_signs; i++)
         count_output(&count, arm->references[i]);
@@ -109,6 +106,34 @@ static as_finding vouched(const char *evidence)
     return as_find(AS_ACCEPT, AS_SETTLED, "%s", evidence);
 }
 
+static as_errors_kind worst_errors(const as_arm *arm)
+{
+    as_errors_kind worst = AS_NO_ERRORS;
+    for (size_t i = 0; i < arm->count; i++) {
+        if (arm->runs[i].outcome == AS_COMPLETED && !arm->runs[i].signs &&
+            arm->runs[i].errors > worst)
+            worst = arm->runs[i].errors;
+    }
+    return worst;
+}
+
+/* A server's log says nothing about its replies, and version 1 did not record a saved baseline's.
+ */
+bool as_only_candidate_writes_errors(const as_case *c)
+{
+    return c->is_paired && !as_plan_is_service(&c->plan) && !c->arms[AS_BASELINE].references[0] &&
+           worst_errors(&c->arms[AS_BASELINE]) == AS_NO_ERRORS &&
+           worst_errors(&c->arms[AS_CANDIDATE]) != AS_NO_ERRORS;
+}
+
+/* Where both arms print such a message, equal outputs show that it does no harm. */
+static bool prints_failure(const as_case *c)
+{
+    return !as_plan_is_service(&c->plan) &&
+           worst_errors(&c->arms[AS_CANDIDATE]) == AS_FAILURE_MESSAGE &&
+           (worst_errors(&c->arms[AS_BASELINE]) != AS_FAILURE_MESSAGE || as_has_no_output(c));
+}
+
 /* These make a run that succeeded suspect, so no waiver of the outputs covers them. */
 static as_finding judge_hidden_faults(const as_case *c)
 {
@@ -122,6 +147,11 @@ static as_finding judge_hidden_faults(const as_case *c)
                 "Repair that command. If it is meant to fail, write it as `(COMMAND || true)`, or "
                 "add a --check");
     }
+    if (prints_failure(c))
+        return needs_check(
+            "the candidate exits with 0, but prints a message such as \"not found\" or a stack "
+            "trace "
+            "on standard error. Repair it, or show with --check that its work is done");
     /* Work that goes on in the background is killed, and is in no timing. */
     if (c->arms[AS_CANDIDATE].untidy_runs > 0 && c->arms[AS_BASELINE].untidy_runs == 0 &&
         !c->plan.output_files && !as_plan_is_service(&c->plan))
@@ -170,8 +200,7 @@ as_finding as_judge_vouching(const as_case *c)
         return judge_without_reference(c, &counts.new);
     if (!as_has_no_output(c))
         return vouched("outputs are equal");
-    if (c->is_paired && !as_plan_is_service(&c->plan) && counts.new.with_errors > 0 &&
-        counts.old.with_errors == 0 && !c->arms[AS_BASELINE].references[0])
+    if (as_only_candidate_writes_errors(c))
         return needs_check(
             "there is no output to compare, and only the candidate writes to standard "
             "error, so it may be failing. Add --check, or waive that with --ignore-output");

@@ -16,6 +16,8 @@ bool as_baseline_output_varies(const as_case *c);
 /* Whether both arms succeeded with no output, so that their equality shows little. */
 bool as_has_no_output(const as_case *c);
 
+bool as_only_candidate_writes_errors(const as_case *c);
+
 /* Whether one more run of the baseline, without the memory limit, would help to decide. */
 bool as_wants_reference(const as_case *c);
 

@@ -169,6 +169,10 @@ as_finding as_undecided(const as_case *c, size_t metric, as_direction direction,
         finding = as_find(AS_UNPROVEN, AS_OPEN,
                           "%s, but a decision needs %zu samples of each arm, not %zu", change.text,
                           fewest_to_decide(c), as_fewest_samples(&x));
+    else if (as_exceeds(&x, direction, threshold) != AS_UNSURE)
+        finding = as_find(AS_UNPROVEN, AS_OPEN,
+                          "%s, which is too close to call once the number of %s is allowed for",
+                          change.text, c->record_size > 1 ? "cases" : "guards");
     else if (!isfinite(worst))
         finding = as_find(AS_UNPROVEN, AS_OPEN,
                           "%s, which is too close to call at this noise. No %s is excluded",

@@ -30,12 +30,13 @@ bool as_needs_audit(const as_sampler *sampler, bool is_warmup)
         may_hide |= strchr(command, '|') ||
                     (is_warmup && (strpbrk(command, ";\n`") || strstr(command, "$(")));
     }
-    return may_hide && sampler->uses_shell && !plan->check && !as_plan_is_service(plan);
+    return may_hide && sampler->uses_shell && (!plan->check || plan->suite) &&
+           !as_plan_is_service(plan);
 }
 
 static bool has_nothing_to_compare(const as_plan *plan, as_run run)
 {
-    return run.output == AS_NO_OUTPUT || plan->ignore_output;
+    return run.output == AS_NO_OUTPUT || plan->ignore_output || plan->suite;
 }
 
 /* grep and diff give their answer as a status. So a failure that is silent and leaves an output to
@@ -43,8 +44,8 @@ static bool has_nothing_to_compare(const as_plan *plan, as_run run)
 static int find_failure(const as_plan *plan, as_run run, const char *folder)
 {
     const int status = (int)as_number_after(as_read_kernel_file(folder, LOG_NAME).text, "");
-    const bool matters =
-        status >= FIRST_SHELL_STATUS || run.wrote_errors || has_nothing_to_compare(plan, run);
+    const bool matters = status >= FIRST_SHELL_STATUS || run.errors != AS_NO_ERRORS ||
+                         has_nothing_to_compare(plan, run);
     return run.outcome == AS_COMPLETED && matters ? status : 0;
 }
 
@@ -52,7 +53,7 @@ ph_status as_take_audited_sample(const as_sampler *sampler, as_sample *sample, i
                                  as_arm_id arm, const char *variable, ph_error *error)
 {
     as_case *c = sampler->c;
-    const char *command = c->plan.command[arm];
+    const char *command = sampler->words[arm][2]; /* It follows "/bin/sh" and "-c". */
     char *bash = as_locate_file("bash", ".", true);
     char *log = as_path_in(sampler->bench->scratch, LOG_NAME);
     char *script =

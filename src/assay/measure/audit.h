@@ -1,7 +1,8 @@
 /* Finds a command that fails inside a pipeline or a list, whose status the shell discards.
  *
  * Only bash can report the status of every stage of a pipeline. It is slower than /bin/sh, so it
- * takes that shell's place in an arm's first run alone, which is usually a warm-up. */
+ * takes that shell's place in an arm's first run alone, which is usually a warm-up. A suite's
+ * figures do not include the shell, so all its runs are audited. */
 #ifndef AS_MEASURE_AUDIT_H
 #define AS_MEASURE_AUDIT_H
 

@@ -2,6 +2,7 @@
 
 #include "assay/measure/command.h"
 #include "assay/measure/machine.h"
+#include "assay/plan/options.h"
 #include "assay/support/alloc.h"
 #include "assay/support/hash.h"
 #include "base/integer.h"
@@ -34,14 +35,25 @@ static bool note_hash(as_case *c, const char *role, const char *word, const char
     return is_same;
 }
 
-/* Files other than the program may be outputs, so only a change of program is known to matter. */
+static bool is_script(const char *word)
+{
+    static const char *const suffixes[] = {".sh",  ".bash", ".py", ".js",
+                                           ".mjs", ".rb",   ".pl", ".jar"};
+    return strrchr(word, '.') && as_is_among(strrchr(word, '.'), suffixes, PH_LENGTH(suffixes));
+}
+
+/* Any other file may be an output, so only a change of program or script is known to matter. */
 static bool note_named_files(as_case *c, as_arm_id arm, const char *folder)
 {
     char **words = as_split_words(c->plan.command[arm]);
     bool is_same_program = true;
+    size_t program = 0;
+    while (words && words[program] && strchr(words[program], '='))
+        program++; /* It follows any NAME=VALUE. */
     for (size_t i = 0; words && words[i]; i++) {
         if (!as_list_has(c->plan.output_files, words[i]))
-            is_same_program &= note_hash(c, AS_ARM_ROLES[arm], words[i], folder, i == 0) || i > 0;
+            is_same_program &= note_hash(c, AS_ARM_ROLES[arm], words[i], folder, i == program) ||
+                               (i != program && !(is_script(words[i]) && i <= program + 2));
     }
     free(words);
     return is_same_program;
@@ -51,7 +63,8 @@ static ph_status note_arm(as_case *c, as_arm_id id, const char *folder, ph_error
 {
     as_arm *arm = &c->arms[id];
     char *hardware = as_describe_hardware();
-    const bool has_moved = arm->count > 0 && arm->hardware && strcmp(arm->hardware, hardware) != 0;
+    const bool is_resumed = arm->count > 0 || (c->plan.suite && arm->hardware);
+    const bool has_moved = is_resumed && arm->hardware && strcmp(arm->hardware, hardware) != 0;
     if (has_moved) {
         free(hardware);
         return ph_fail(error, PH_BAD_INPUT, "the earlier samples are from other hardware (%s)",
@@ -59,8 +72,8 @@ static ph_status note_arm(as_case *c, as_arm_id id, const char *folder, ph_error
     }
     free(arm->hardware);
     arm->hardware = hardware;
-    arm->measured_at = arm->count > 0 ? arm->measured_at : (double)time(NULL);
-    if (note_named_files(c, id, folder) || arm->count == 0)
+    arm->measured_at = is_resumed ? arm->measured_at : (double)time(NULL);
+    if (note_named_files(c, id, folder) || !is_resumed)
         return PH_OK;
     /* A build that assay repeats itself need not give the same bytes. */
     if (!c->plan.git && !c->plan.setup[id])

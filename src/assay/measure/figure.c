@@ -50,9 +50,11 @@ static as_unit find_unit(const char *word)
     return unit.base || strlen(word) < 3 ? unit : as_find_unit(plural);
 }
 
-static const char *first_word(as_case *c, const as_metric *metric, const char *word)
+static const char *first_word(as_case *c, const as_metric *metric, const char *word,
+                              bool is_outside)
 {
-    char *key = as_format(AS_PRINTED_UNIT "%s", metric->name);
+    char *key =
+        as_format(AS_PRINTED_UNIT "%s%s", metric->name, is_outside ? ", after its group" : "");
     if (!json_is_string(json_object_get(c->conditions, key)))
         as_case_note_condition(c, key, "%s", word);
     const char *first = json_string_value(json_object_get(c->conditions, key));
@@ -70,7 +72,7 @@ static double find_scale(as_case *c, const as_metric *metric, const char *word)
     const char *multiple = word[1] ? NULL : strchr(multiples, word[0]);
     if (multiple && strcmp(metric->unit, AS_BYTES) == 0)
         return pow(1024, (double)(multiple - multiples + 1));
-    const char *first = first_word(c, metric, word);
+    const char *first = first_word(c, metric, word, false);
     if (strcmp(first, word) == 0)
         return 1;
     const as_unit wanted = find_unit(first);
@@ -81,8 +83,37 @@ static double find_scale(as_case *c, const as_metric *metric, const char *word)
     return NAN;
 }
 
-double as_read_figure(as_case *c, size_t metric, as_slice found)
+/* A pattern that leaves the unit out must not make 2 s look shorter than 900 ms. */
+static double find_scale_after(as_case *c, const as_metric *metric, const char *following)
 {
+    char word[LONGEST_UNIT + 1];
+    take_word(word, following);
+    const as_unit unit = find_unit(word);
+    if (!unit.base)
+        return 1;
+    const as_unit wanted = find_unit(first_word(c, metric, word, true));
+    return wanted.base && strcmp(unit.base, wanted.base) == 0 ? unit.scale / wanted.scale : NAN;
+}
+
+/* Whether a pattern that ends with its group stopped inside a number, as (\d+) does in 1,200. */
+static bool stops_in_number(const char *pattern, const char *following)
+{
+    const size_t digits = *following ? strspn(following + 1, AS_DIGITS) : 0;
+    return pattern[strlen(pattern) - 1] == ')' &&
+           ((*following == '.' && digits > 0) || (*following == ',' && digits == 3));
+}
+
+double as_read_figure(as_case *c, size_t metric, as_slice found, size_t bytes_after)
+{
+    const as_metric *m = &c->metrics[metric];
+    char following[LONGEST_FIGURE + 1];
+    snprintf(following, sizeof following, "%.*s", (int)ph_min(bytes_after, LONGEST_FIGURE),
+             found.start + found.length);
+    const size_t missed =
+        found.length > 0 && stops_in_number(as_plan_extract_pattern(&c->plan, m->name), following)
+            ? strspn(following, AS_DIGITS ",.")
+            : 0;
+    found.length += missed;
     char text[LONGEST_FIGURE + 1];
     snprintf(text, sizeof text, "%.*s", (int)ph_min(found.length, LONGEST_FIGURE), found.start);
     drop_group_commas(text);
@@ -101,5 +132,6 @@ double as_read_figure(as_case *c, size_t metric, as_slice found)
     if (c->metrics[metric].sense == AS_UNKNOWN_SENSE && base && strcmp(base, AS_SECONDS) == 0 &&
         *rest != '/')
         as_case_set_sense(c, metric, AS_LOWER_IS_BETTER);
-    return figure * find_scale(c, &c->metrics[metric], word);
+    return figure * find_scale(c, m, word) *
+           (*end ? 1 : find_scale_after(c, m, following + missed));
 }

@@ -1,6 +1,7 @@
 #include "assay/measure/outputs.h"
 
 #include "assay/measure/figure.h"
+#include "assay/measure/files.h"
 #include "assay/support/alloc.h"
 #include "assay/support/folders.h"
 #include "assay/support/pattern.h"
@@ -17,6 +18,12 @@
 #include <unistd.h>
 
 #define EXIT_PREFIX "exit:"
+/* What shells, the C library and common runtimes print when a command fails. */
+#define FAILURE_MESSAGES                                                                           \
+    ": (?:command )?not found$|No such file or directory|Permission denied|No space left on "      \
+    "device|"                                                                                      \
+    "Segmentation fault|^(?:Killed|Aborted)\\b|^Traceback \\(most recent|^panic: |panicked "       \
+    "at|^Exception in thread"
 
 typedef enum { IGNORED_LINE, EXTRACT, UNHASHED_EXTRACT, SIGN } rule_kind;
 
@@ -30,6 +37,7 @@ typedef struct {
 struct as_output_reader {
     as_case *c;
     const json_t *files;
+    as_pattern *failure_messages;
     bool filters_lines;
     size_t rule_count;
     rule rules[];
@@ -79,6 +87,7 @@ ph_status as_output_reader_create(as_output_reader **out, as_case *c, ph_error *
     as_output_reader *reader = as_allocate(1, sizeof *reader + count * sizeof(rule));
     reader->c = c;
     reader->files = plan->output_files;
+    reader->failure_messages = as_pattern_compile(FAILURE_MESSAGES);
     for (size_t i = 0; as_list_text(plan->ignore_lines, i); i++)
         add_rule(reader, IGNORED_LINE, as_list_text(plan->ignore_lines, i), 0);
     for (size_t sign = 0; sign < AS_SIGN_COUNT; sign++) {
@@ -98,6 +107,7 @@ void as_output_reader_free(as_output_reader *reader)
 {
     for (size_t i = 0; reader && i < reader->rule_count; i++)
         as_pattern_free(reader->rules[i].pattern);
+    as_pattern_free(reader ? reader->failure_messages : NULL);
     free(reader);
 }
 
@@ -195,10 +205,27 @@ static bool is_extract(const rule *r)
     return r->kind == EXTRACT || r->kind == UNHASHED_EXTRACT;
 }
 
-static bool find_in(const rule *r, const as_slice streams[2], as_slice *found)
+static bool is_in_either(const rule *r, const as_slice streams[2])
 {
-    return (streams[0].start && as_pattern_find(r->pattern, streams[0], found)) ||
-           (streams[1].start && as_pattern_find(r->pattern, streams[1], found));
+    return (streams[0].start && as_pattern_find(r->pattern, streams[0], NULL)) ||
+           (streams[1].start && as_pattern_find(r->pattern, streams[1], NULL));
+}
+
+/* The first match gives the value, and another that differs from it is reported as unused. */
+static double extract(as_case *c, const rule *r, as_slice stream, as_slice found)
+{
+    const char *end = found.start + found.length;
+    const size_t left = (size_t)(stream.start + stream.length - end);
+    const char *next_line = memchr(end, '\n', left);
+    as_slice later;
+    if (next_line &&
+        as_pattern_find(r->pattern, (as_slice){next_line + 1, left - (size_t)(next_line + 1 - end)},
+                        &later) &&
+        (later.length != found.length || memcmp(later.start, found.start, found.length) != 0))
+        as_case_note_deviation(
+            c, "The pattern of \"%s\" matches several values, and only the first is used.",
+            c->metrics[r->target].name);
+    return as_read_figure(c, r->target, found, left);
 }
 
 void as_read_outputs(as_output_reader *reader, as_run *run, double *values, const char *folder,
@@ -215,11 +242,15 @@ void as_read_outputs(as_output_reader *reader, as_run *run, double *values, cons
     for (const rule *r = reader->rules; r < reader->rules + reader->rule_count; r++) {
         as_slice found;
         if (r->kind == SIGN &&
-            (r->pattern ? find_in(r, streams, NULL)
+            (r->pattern ? is_in_either(r, streams)
                         : run->outcome == AS_FAILED && run->code == r->exit_status))
             run->signs |= 1U << r->target;
-        if (is_extract(r) && find_in(r, streams, &found))
-            values[r->target] = as_read_figure(reader->c, r->target, found);
+        for (size_t i = 0; is_extract(r) && i < PH_LENGTH(streams); i++) {
+            if (streams[i].start && as_pattern_find(r->pattern, streams[i], &found)) {
+                values[r->target] = extract(reader->c, r, streams[i], found);
+                break;
+            }
+        }
     }
     unmap_file(streams[0]);
     unmap_file(streams[1]);
@@ -231,6 +262,13 @@ bool as_file_matches(const char *path, as_pattern *pattern)
     const bool matches = content.start && as_pattern_find(pattern, content, NULL);
     unmap_file(content);
     return matches;
+}
+
+as_errors_kind as_classify_errors(const as_output_reader *reader, const char *path)
+{
+    if (!(as_file_bytes(path) > 0))
+        return AS_NO_ERRORS;
+    return as_file_matches(path, reader->failure_messages) ? AS_FAILURE_MESSAGE : AS_SOME_TEXT;
 }
 
 char *as_last_line(const char *path)

@@ -23,6 +23,8 @@ void as_output_reader_free(as_output_reader *reader);
 
 bool as_file_matches(const char *path, as_pattern *pattern);
 
+as_errors_kind as_classify_errors(const as_output_reader *reader, const char *path);
+
 /* The last line of a file that has any text, to free(). */
 char *as_last_line(const char *path);
 

@@ -331,7 +331,7 @@ static ph_status run_arm(as_sampler *s, as_sample *sample, as_arm_id arm, const 
         return PH_IO_ERROR;
     }
     sample->run = find_outcome(s, &sample->seen);
-    sample->run.wrote_errors = as_file_bytes(bench->errors) > 0;
+    sample->run.errors = as_classify_errors(s->outputs, bench->errors);
     char *line = sample->run.outcome == AS_COMPLETED ? as_copy("") : as_last_line(bench->errors);
     ph_error_set(&sample->complaint, "%s", line);
     free(line);

@@ -19,11 +19,11 @@
 typedef struct {
     as_suite_runner runner;
     as_record *record;
-    json_t *positions;                  /* Of the cases, by benchmark. */
+    json_t *positions; /* Of the cases, by benchmark. */
     bool is_undecided[AS_MOST_CASES];
-    bool is_reported[AS_MOST_CASES];    /* In this round. */
-    as_suite_run runs[AS_ARM_COUNT];    /* This round's. */
-    bool has_new_cases;                 /* If so, the journal must start again. */
+    bool is_reported[AS_MOST_CASES]; /* In this round. */
+    as_suite_run runs[AS_ARM_COUNT]; /* This round's. */
+    bool has_new_cases;              /* If so, the journal must start again. */
 } suite;
 
 static void copy_conditions(as_case *c, const as_case *process)
@@ -39,7 +39,8 @@ static void copy_conditions(as_case *c, const as_case *process)
     }
 }
 
-static ph_status add_benchmark(suite *s, as_case **added, const char *name, const as_case *read, ph_error *error)
+static ph_status add_benchmark(suite *s, as_case **added, const char *name, const as_case *read,
+                               ph_error *error)
 {
     static const char *const of_harness[] = {AS_HARNESS, AS_NAME_IN_HARNESS};
     if (s->record->case_count == AS_MOST_CASES)
@@ -103,7 +104,8 @@ static void note_warmup(as_case *c, const as_suite_run runs[AS_ARM_COUNT])
 }
 
 /* `read` is what the round reported for the case, or null. */
-static ph_status update_case(suite *s, as_case *c, const as_case *read, bool is_warmup, ph_error *error)
+static ph_status update_case(suite *s, as_case *c, const as_case *read, bool is_warmup,
+                             ph_error *error)
 {
     as_journal *journal = s->runner.experiment->journal;
     const size_t notes = count_notes(c);
@@ -112,7 +114,8 @@ static ph_status update_case(suite *s, as_case *c, const as_case *read, bool is_
         copy_notes(c, read);
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
         const bool is_reported = read && s->runs[arm].is_read;
-        const bool is_excused = s->runs[!arm].run.outcome != AS_COMPLETED || s->runs[arm].run.outcome != AS_COMPLETED;
+        const bool is_excused =
+            s->runs[!arm].run.outcome != AS_COMPLETED || s->runs[arm].run.outcome != AS_COMPLETED;
         if (!is_reported && !is_excused)
             as_case_note_doubt(c, "some runs succeeded without reporting this benchmark");
     }
@@ -164,7 +167,8 @@ static ph_status match_results(suite *s, bool is_warmup, ph_error *error)
     const as_suite_run *runs = s->runs;
     if (!runs[AS_BASELINE].is_read && json_object_size(s->positions) == 0)
         return ph_fail(error, PH_BAD_INPUT, "the baseline %s",
-                       runs->run.outcome == AS_COMPLETED ? "gave no results that can be read" : as_describe_run(runs->run).text);
+                       runs->run.outcome == AS_COMPLETED ? "gave no results that can be read"
+                                                         : as_describe_run(runs->run).text);
     const as_side sides[] = {runs[runs[AS_BASELINE].is_read ? AS_BASELINE : AS_CANDIDATE].side,
                              runs[runs[AS_CANDIDATE].is_read ? AS_CANDIDATE : AS_BASELINE].side};
     as_record results = {0};
@@ -177,7 +181,8 @@ static ph_status match_results(suite *s, bool is_warmup, ph_error *error)
     return status;
 }
 
-static ph_status run_round(suite *s, size_t round, bool is_warmup, const bool *is_selected, ph_error *error)
+static ph_status run_round(suite *s, size_t round, bool is_warmup, const bool *is_selected,
+                           ph_error *error)
 {
     const as_round_draw draw = as_draw_round(s->runner.plan.seed, round, is_warmup, AS_ARM_COUNT);
     char *filter = as_make_filter(s->record, is_selected);
@@ -215,12 +220,8 @@ static ph_status run_rounds(suite *s, ph_error *error)
     for (size_t i = 0; i < s->record->case_count; i++) {
         const as_case *c = &s->record->cases[i];
         round = ph_max(round, as_case_pairs(c));
-        if (!c->plan.benchmark)
-            continue;
-        json_object_set_new(s->positions, c->plan.benchmark, json_integer((json_int_t)i));
-        const char *hardware = c->arms[AS_BASELINE].hardware;
-        if (hardware && strcmp(hardware, s->runner.process->arms[AS_BASELINE].hardware) != 0)
-            return ph_fail(error, PH_BAD_INPUT, "the earlier samples are from other hardware (%s)", hardware);
+        if (c->plan.benchmark)
+            json_object_set_new(s->positions, c->plan.benchmark, json_integer((json_int_t)i));
     }
     experiment->progress(experiment->user, s->runner.process, 0);
     for (size_t i = 0; i < s->runner.plan.warmup; i++)
@@ -230,7 +231,8 @@ static ph_status run_rounds(suite *s, ph_error *error)
         PH_TRY(run_round(s, round, false, round > 0 ? s->is_undecided : NULL, error));
         const double seconds = ph_monotonic_seconds() - start;
         undecided = mark_undecided(s, seconds);
-        experiment->suite_progress(experiment->user, round + 1, undecided, s->record->case_count, seconds);
+        experiment->suite_progress(experiment->user, round + 1, undecided, s->record->case_count,
+                                   seconds);
     }
     return PH_OK;
 }
@@ -258,7 +260,8 @@ ph_status as_run_suite(const as_experiment *experiment, as_record *record, ph_er
         return status;
     char *reason = status == PH_OK ? NULL : as_storable_reason(experiment, status, error);
     status = PH_OK;
-    for (as_case *c = record->cases; status == PH_OK && c < record->cases + record->case_count; c++) {
+    for (as_case *c = record->cases; status == PH_OK && c < record->cases + record->case_count;
+         c++) {
         c->error = reason ? as_copy(reason) : NULL;
         c->is_finished = true;
         status = as_journal_state(experiment->journal, c, error);

@@ -2,6 +2,7 @@
 
 #include "assay/import/text.h"
 #include "assay/judge/evidence.h"
+#include "assay/measure/audit.h"
 #include "assay/measure/command.h"
 #include "assay/measure/conditions.h"
 #include "assay/measure/filter.h"
@@ -79,6 +80,8 @@ ph_status as_suite_runner_open(as_suite_runner *runner, const as_experiment *exp
     process->is_paired = true;
     json_object_update(process->conditions, declared->conditions);
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++, runner->set_up_arms++) {
+        as_keep_first(&process->arms[arm].hardware, declared->arms[arm].hardware);
+        process->arms[arm].measured_at = declared->arms[arm].measured_at;
         const as_hook hook = {.role = "--setup", .command = runner->plan.setup[arm], .arm = arm};
         PH_TRY(as_run_hook(experiment->bench, hook, error));
     }
@@ -164,9 +167,20 @@ ph_status as_run_suite_arm(as_suite_runner *runner, as_suite_run *result, as_arm
     free(command);
     const double started_at = runner->plan.suite_file[arm] ? next_file_time() : 0;
     as_sample sample;
-    const ph_status status = as_take_sample(&filtered, &sample, arm, variable, 0, error);
+    int failure = 0;
+    const ph_status status =
+        as_needs_audit(&filtered, true)
+            ? as_take_audited_sample(&filtered, &sample, &failure, arm, variable, error)
+            : as_take_sample(&filtered, &sample, arm, variable, 0, error);
     free(filtered.words[arm]);
     PH_TRY(status);
+    if (failure) {
+        sample.run = (as_run){.outcome = AS_FAILED, .code = failure};
+        char *printed = as_last_line(runner->experiment->bench->errors);
+        ph_error_set(&sample.complaint, "a command inside it failed%s%s", *printed ? ": " : "",
+                     printed);
+        free(printed);
+    }
     result->run =
         (as_run){.outcome = sample.run.outcome, .code = sample.run.code, .signs = sample.run.signs};
     read_results(runner, result, arm, &sample, started_at);

@@ -22,6 +22,7 @@ typedef enum {
     ALLOCATIONS,
     SIZES,
     TIMES,
+    PERCENTILES,
     MISHAPS,
     OTHER_COSTS,
     RATES,
@@ -37,8 +38,9 @@ static const char *const VOCABULARIES[VOCABULARY_COUNT] = {
                            "timed[ _-]out|dropped|drops|crashes|exceptions|panics|retries|"
                            "mismatches|rejected"),
     [ALLOCATIONS] = "(?i)" WORD("m?allocs|allocations"),
-    [SIZES] = "(?i)" WORD("bytes|[kmg]i?b") "|^B/op$|alloc\\.rate\\.norm",
+    [SIZES] = "(?i)" WORD("bytes|[kmg]i?b") "|(?-i:\\bB(?:/op)?$)|alloc\\.rate\\.norm",
     [TIMES] = "(?i)" DURATION,
+    [PERCENTILES] = "(?i)(?<![a-z])p9\\d",
     [MISHAPS] = "(?i)" WORD("misses|faults|error|loss"),
     [OTHER_COSTS] =
         "(?i)" TIME_UNIT "|" WORD("cpu|memory|mem|rss|cycles|instructions|cost|overhead"),
@@ -73,6 +75,8 @@ as_meaning as_meaning_of(const char *name, const char *unit, const char *pattern
         return unknown;
     if (is_rate)
         return (as_meaning){AS_HIGHER_IS_BETTER, AS_NO_COST};
+    if (mentions(name, PERCENTILES) && (is_time || mentions(name, OTHER_COSTS)))
+        return (as_meaning){AS_LOWER_IS_BETTER, AS_TAIL_COST};
     if (is_time)
         return (as_meaning){AS_LOWER_IS_BETTER, AS_NO_COST};
     if (mentions(name, AMOUNTS_OF_WORK))

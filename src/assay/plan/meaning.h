@@ -6,7 +6,7 @@
 typedef enum { AS_UNKNOWN_SENSE, AS_LOWER_IS_BETTER, AS_HIGHER_IS_BETTER } as_sense;
 
 /* A cost is guarded even where the claim is about another metric. */
-typedef enum { AS_NO_COST, AS_ERROR_COST, AS_ALLOCATION_COST, AS_BYTE_COST } as_cost;
+typedef enum { AS_NO_COST, AS_ERROR_COST, AS_ALLOCATION_COST, AS_BYTE_COST, AS_TAIL_COST } as_cost;
 
 typedef struct {
     as_sense sense;

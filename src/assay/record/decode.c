@@ -51,14 +51,18 @@ static ph_status decode_run(as_run *run, json_t *samples, size_t index, ph_error
     size_t outcome = 0;
     PH_TRY(find_name(&outcome, AS_OUTCOME_NAMES, AS_OUTCOME_COUNT,
                      as_list_text(json_object_get(samples, "outcome"), index), error));
+    const json_t *column = json_object_get(samples, "errors");
+    size_t errors = AS_NO_ERRORS;
+    if (column)
+        PH_TRY(find_name(&errors, AS_ERRORS_NAMES, AS_ERRORS_KIND_COUNT,
+                         as_list_text(column, index), error));
     *run = (as_run){
         .outcome = (as_outcome)outcome,
         .code = (int)json_integer_value(json_array_get(json_object_get(samples, "code"), index)),
         .signs =
             (unsigned)json_integer_value(json_array_get(json_object_get(samples, "signs"), index)),
         .output = decode_hash(json_object_get(samples, "output"), index),
-        .wrote_errors =
-            json_is_true(json_array_get(json_object_get(samples, "wrote_errors"), index)),
+        .errors = (as_errors_kind)errors,
     };
     return PH_OK;
 }

@@ -43,10 +43,10 @@ static json_t *encode_runs(const as_arm *arm, size_t first)
         json_array_append_new(codes, json_integer(run->code));
         json_array_append_new(signs, json_integer(run->signs));
         json_array_append_new(outputs, encode_hash(run->output));
-        json_array_append_new(errors, json_boolean(run->wrote_errors));
+        json_array_append_new(errors, json_string(AS_ERRORS_NAMES[run->errors]));
     }
     return json_pack("{so so so so so}", "outcome", outcomes, "code", codes, "signs", signs,
-                     "output", outputs, "wrote_errors", errors);
+                     "output", outputs, "errors", errors);
 }
 
 json_t *as_encode_samples(const as_case *c, as_arm_id id, size_t first)

@@ -11,6 +11,7 @@
 
 const char *const AS_OUTCOME_NAMES[AS_OUTCOME_COUNT] = {
     "completed", "failed", "crashed", "timed out", "out of memory", "failed check"};
+const char *const AS_ERRORS_NAMES[AS_ERRORS_KIND_COUNT] = {"none", "text", "failure"};
 const char *const AS_LIMIT_NAMES[AS_LIMIT_KIND_COUNT] = {"none", "cgroup v1", "cgroup v2",
                                                          "watchdog"};
 const char *const AS_VIEW_NAMES[AS_VIEW_COUNT] = {"trace", "profile", "load"};

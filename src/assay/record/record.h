@@ -21,7 +21,7 @@ enum { AS_MOST_METRICS = 192, AS_MOST_CONFIGURATIONS = 64, AS_MOST_REFERENCES = 
 
 typedef enum {
     AS_COMPLETED,
-    AS_FAILED,  /* `code` is the exit status. */
+    AS_FAILED,  /* `code` is the exit status, or zero if a file only says that it failed. */
     AS_CRASHED, /* `code` is the signal. */
     AS_TIMED_OUT,
     AS_OUT_OF_MEMORY,
@@ -31,13 +31,23 @@ typedef enum {
 
 extern const char *const AS_OUTCOME_NAMES[AS_OUTCOME_COUNT];
 
+/* What a run wrote to standard error. */
+typedef enum {
+    AS_NO_ERRORS,
+    AS_SOME_TEXT,
+    AS_FAILURE_MESSAGE,
+    AS_ERRORS_KIND_COUNT
+} as_errors_kind;
+
+extern const char *const AS_ERRORS_NAMES[AS_ERRORS_KIND_COUNT];
+
 /* How one fresh process ended. */
 typedef struct {
     as_outcome outcome;
     int code;
-    unsigned signs;    /* One bit for each as_sign. */
-    uint64_t output;   /* A hash of what it wrote, or zero if that is unknown. */
-    bool wrote_errors; /* Whether it wrote to standard error. */
+    unsigned signs;  /* One bit for each as_sign. */
+    uint64_t output; /* A hash of what it wrote, or zero if that is unknown. */
+    as_errors_kind errors;
 } as_run;
 
 /* The hash of a run that wrote nothing, or only lines that are ignored. */

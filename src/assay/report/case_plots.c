@@ -68,8 +68,8 @@ static void plot_interval(FILE *out, const as_case *c, size_t metric)
     const as_threshold limit = is_gate ? as_tolerance(c, m->name) : as_margin(c, m->name);
     const double fraction = fmax(limit.fraction, limit.amount / fabs(x.mean[AS_BASELINE]));
     as_plot p = {.title = "95% interval of the change in ",
-                 .how_to_read = "The middle dot is the estimate. The result is decided when the "
-                                "whole bar lies on one side of the dashed line.",
+                 .how_to_read = "The middle dot is the estimate. A decision needs the "
+                                "whole bar on one side of the dashed line.",
                  .x = {"candidate against baseline", "%", {0, 0}},
                  .y = {m->name, NULL, {-1, 1}},
                  .has_lines = true,

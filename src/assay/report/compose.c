@@ -114,6 +114,10 @@ static void add_case(as_document *document, const as_case *c, const as_verdict *
                  c->plan.name ? ": " : "", c->plan.name ? c->plan.name : "")
         ->decision = finding->decision;
     as_add_block(document, AS_TEXT, "Reason: %s.", finding->reason);
+    char *stated = as_check_stated(verdict->deciding, &(bool){false});
+    if (stated)
+        as_add_block(document, AS_CAVEAT, "%s", stated);
+    free(stated);
     if (verdict->deciding->arms[AS_BASELINE].count + verdict->deciding->arms[AS_CANDIDATE].count ==
         0)
         return;

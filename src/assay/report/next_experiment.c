@@ -148,6 +148,9 @@ static as_remedy complete_remedy(const as_verdict *verdict)
     for (size_t i = 0; as_list_text(names, i); i++)
         finding = with_source(finding, c, as_list_text(names, i));
     json_decref(names);
+    /* A suite that runs until it is decided gives each benchmark the pairs that it needs. */
+    if (is_from_harness(c) && !c->plan.suite)
+        finding.remedy.pairs = 0;
     if (finding.remedy.pairs > 0 && as_tally_arm(&c->arms[AS_BASELINE]).short_of_resources > 0)
         finding.remedy.pairs = ph_max(finding.remedy.pairs, AS_RELIABLE_RUNS);
     return finding.remedy;

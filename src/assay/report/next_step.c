@@ -39,7 +39,9 @@ void as_add_next_step(as_document *document, const as_case *c, const as_verdict 
         return;
     if (*proposal.remedy.advice)
         as_add_block(document, AS_TEXT, "%s.", proposal.remedy.advice)->has_code = true;
-    if (isnan(proposal.seconds))
+    if (c->is_paired && proposal.remedy.addition_count == 0 && proposal.remedy.pairs == 0)
+        as_add_block(document, AS_TEXT, "Once that is put right, run it again:");
+    else if (isnan(proposal.seconds))
         as_add_block(document, AS_TEXT, "The smallest experiment that should settle it:");
     else
         as_add_block(document, AS_TEXT,

@@ -189,14 +189,32 @@ static void add_warnings(as_document *document, const as_case *c)
         as_add_block(
             document, AS_CAVEAT,
             "There was no output to compare, so only the exit statuses vouch for the work.");
+    else if (!as_plan_checks(plan) && as_only_candidate_writes_errors(c))
+        as_add_block(document, AS_CAVEAT, "Only the candidate writes to standard error.");
     if (as_is_stated(plan->benefit) && as_case_find_metric(c, plan->benefit) == AS_NO_METRIC)
         as_add_block(document, AS_CAVEAT, "Benefit (stated, not measured): %s", plan->benefit);
     add_deviations(document, c);
-    bool matches = false;
-    char *stated = as_check_stated(c, &matches);
-    if (stated)
-        as_add_block(document, AS_CAVEAT, "%s", stated);
-    free(stated);
+}
+
+static void add_metric_warnings(as_document *document, const as_case *c)
+{
+    const size_t index = as_case_find_metric(c, as_plan_metric(&c->plan));
+    if (index == AS_NO_METRIC)
+        return;
+    const as_metric *metric = &c->metrics[index];
+    const as_comparison x = as_case_compare(c, index, AS_ALPHA);
+    if (strcmp(metric->unit, AS_SECONDS) != 0)
+        return;
+    if (as_is_higher_better(metric))
+        as_add_block(document, AS_CAVEAT,
+                     "Warning: %s is a time, but was declared better when higher.", metric->name);
+    if (c->plan.suite && x.deviation[AS_BASELINE] + x.deviation[AS_CANDIDATE] == 0)
+        as_add_block(document, AS_CAVEAT,
+                     "Warning: every run gives the same timings. Check that they are not cached.");
+    if (c->plan.suite && c->plan.allow_growth.is_given)
+        as_add_block(document, AS_CAVEAT,
+                     "A suite's peak memory is not measured, so --allow-growth bounds only what "
+                     "the harness reports.");
 }
 
 static void add_sampling_gap(as_document *document, const as_case *c)
@@ -231,6 +249,7 @@ void as_add_notes(as_document *document, const as_verdict *verdict)
     add_memory(document, c, verdict->classification);
     if (c->plan.events)
         add_missing_counters(document, c);
+    add_metric_warnings(document, c);
     add_warnings(document, c);
 }
 

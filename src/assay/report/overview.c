@@ -6,6 +6,7 @@
 #include "assay/support/alloc.h"
 #include "base/integer.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,13 +142,27 @@ static const char *shared_metric(const as_judgement *judged)
     return shared;
 }
 
-static void add_row(as_document *document, const as_case *c, const as_verdict *verdict,
+/* The length of the package or class that starts every case's name, with its final dot. */
+static size_t shared_prefix(const as_record *record)
+{
+    const char *first = name_of(record->cases);
+    size_t length = strcspn(first, " ([=");
+    for (size_t i = 0; i < record->case_count; i++) {
+        const char *name = name_of(&record->cases[i]);
+        while (length > 0 && (strncmp(name, first, length) != 0 || first[length - 1] != '.' ||
+                              !isalpha((unsigned char)name[length])))
+            length--;
+    }
+    return json_object_get(record->cases->conditions, AS_HARNESS) ? length : 0;
+}
+
+static void add_row(as_document *document, const char *case_name, const as_verdict *verdict,
                     bool names_metric)
 {
     const judged_figure f = figure_of(verdict);
     const char *decision = AS_DECISION_NAMES[verdict->finding.decision];
     if (!f.metric) {
-        AS_ROW(document, name_of(c), "", "", "", "", decision);
+        AS_ROW(document, case_name, "", "", "", "", decision);
         return;
     }
     const as_figures figures = as_round_comparison(f.metric, &f.x);
@@ -158,7 +173,7 @@ static void add_row(as_document *document, const as_case *c, const as_verdict *v
             ? " by a guard"
             : "";
     char *name =
-        names_metric ? as_format("%s (%s)", name_of(c), f.metric->name) : as_copy(name_of(c));
+        names_metric ? as_format("%s (%s)", case_name, f.metric->name) : as_copy(case_name);
     char *result = as_format("%s%s%s%s%s", decision, cause, is_measured ? "" : " (",
                              is_measured ? "" : evidence, is_measured ? "" : ")");
     AS_ROW(document, name, as_show_mean(f.c, AS_BASELINE, f.metric, &f.x).text,
@@ -174,11 +189,13 @@ static void add_row(as_document *document, const as_case *c, const as_verdict *v
 static void add_index(as_document *document, const as_judgement *judged, const size_t *order)
 {
     const char *metric = shared_metric(judged);
+    const size_t prefix = shared_prefix(judged->record);
     char *title = metric ? as_format("Mean %s", metric) : as_copy("Case");
     AS_ROW(document, title, "Baseline", "Candidate", "Change", "95% interval", "Decision");
     free(title);
     for (size_t i = 0; i < judged->record->case_count; i++)
-        add_row(document, &judged->record->cases[order[i]], &judged->verdicts[order[i]], !metric);
+        add_row(document, name_of(&judged->record->cases[order[i]]) + prefix,
+                &judged->verdicts[order[i]], !metric);
     document->blocks[document->count - 1].kind = AS_INDEX;
 }
 
@@ -219,11 +236,11 @@ static void add_caveats(as_document *document, const as_judgement *judged, const
 }
 
 /* Someone who runs a whole suite with the default claim most likely wants a gate. */
-static void suggest_gate(as_document *document, const as_judgement *judged)
+static void suggest_gate(as_document *document, const as_judgement *judged, const as_verdict *worst)
 {
     const as_case *first = judged->record->cases;
-    if (judged->worst != AS_ACCEPT && !json_object_get(first->options, "claim") &&
-        json_object_get(first->conditions, AS_HARNESS))
+    if (judged->worst != AS_ACCEPT && is_explained_by_row(worst) &&
+        !json_object_get(first->options, "claim") && json_object_get(first->conditions, AS_HARNESS))
         as_add_block(document, AS_TEXT,
                      "The default claim is that every case is faster. For a gate, add `--claim "
                      "no-regression`.");
@@ -236,7 +253,7 @@ void as_add_overview(as_document *document, const as_judgement *judged, const si
     add_reasons(document, judged, order);
     add_index(document, judged, order);
     add_caveats(document, judged, order, cases);
-    suggest_gate(document, judged);
+    suggest_gate(document, judged, &judged->verdicts[order[0]]);
     if (judged->worst != AS_UNPROVEN)
         return;
     /* One command runs a whole suite, so it needs the pairs of its most demanding case. */

@@ -69,15 +69,18 @@ char *as_check_stated(const as_case *c, bool *matches)
     const bool is_rise = means_rise(&s, metric, &x);
     const bool fits_share = agrees(&s, &x, is_rise, false);
     /* "50% faster" may also mean half as much again in the same time. */
-    const bool fits_speed = !fits_share && s.way == AS_STATED_BETTER && as_is_time(metric) &&
-                            agrees(&s, &x, is_rise, true);
-    *matches = fits_share || fits_speed;
+    const bool fits_speed =
+        !fits_share && !is_rise && as_is_time(metric) && agrees(&s, &x, is_rise, true);
+    *matches = fits_share || (fits_speed && s.way == AS_STATED_BETTER);
+    const char *reading = !fits_speed ? ""
+                          : *matches  ? ", read as a gain in speed,"
+                                      : " fits the gain in speed, but as a change in time it";
     const as_figures f = as_round_comparison(metric, &x);
-    return as_format(
-        "%s stated %s%s %s, which give %s, or %s of the baseline%s%s%s%s%s.",
-        *matches ? "The" : "Mismatch: the", stated, fits_speed ? ", read as a gain in speed," : "",
-        *matches ? "agrees with the raw values" : "is not supported by the raw values",
-        f.amount.text, *f.percent.text ? f.percent.text : "no share",
-        is_bounded(&x) ? " (95% interval: " : "", is_bounded(&x) ? f.interval.text : "",
-        is_bounded(&x) ? ")" : "", *f.factor.text ? ", so the candidate is " : "", f.factor.text);
+    return as_format("%s stated %s%s %s, which give %s, or %s of the baseline%s%s%s%s%s.",
+                     *matches ? "The" : "Mismatch: the", stated, reading,
+                     *matches ? "agrees with the raw values" : "is not supported by the raw values",
+                     f.amount.text, *f.percent.text ? f.percent.text : "no share",
+                     is_bounded(&x) ? " (95% interval: " : "",
+                     is_bounded(&x) ? f.interval.text : "", is_bounded(&x) ? ")" : "",
+                     *f.factor.text ? ", so the candidate is " : "", f.factor.text);
 }

@@ -58,6 +58,51 @@ class KnownCosts(AssayCase):
         self.assay(ACCEPT, "compare", *options, "echo cost 9 and more", "echo cost 5")
 
 
+class Extracts(AssayCase):
+    OPTIONS = ("--metric", "time", "--ignore-output", *RUNS)
+
+    def test_what_follows_the_group_is_not_lost(self):
+        for old, new in (("900 ms", "2 s"), ("900ms", "1,200ms"), ("1.5 s", "1.9 s")):
+            arms = (f"echo took {old}", f"echo took {new}")
+            text = self.assay(
+                REJECT, "compare", "--extract", r"time=took (\d+)", *self.OPTIONS, *arms
+            )
+            self.assertIn("worse: time", text)
+
+    def test_further_values_are_reported_as_unused(self):
+        options = ("compare", "--extract", r"time=took (\d+)", *self.OPTIONS, "echo took 9")
+        self.assertIn("only the first", self.assay(ACCEPT, *options, "echo took 5; echo took 90"))
+        self.assertNotIn("only the first", self.assay(ACCEPT, *options, "echo took 5; echo took 5"))
+
+
+class HarnessMetrics(AssayCase):
+    def judge(self, status, unit, old, new, *options, slowdown=1):
+        for name, factor, value in (("old", 1, old), ("new", slowdown, new)):
+            lines = (
+                f"BenchmarkA-2 10 {factor * time} ns/op {value} {unit}\n" for time in (99, 100, 101)
+            )
+            self.write(name, "".join(lines))
+        gate = ("--same-conditions", "--claim", "no-regression")
+        return self.assay(status, "import", "old", "--", "new", *gate, *options)
+
+    def test_one_whose_meaning_is_known_is_guarded(self):
+        for unit, good, bad in (("req/s", 1000, 10), ("p99-ns", 100, 9000), ("heap-B", 100, 9000)):
+            self.assertIn(unit, self.judge(REJECT, unit, good, bad))
+            self.judge(ACCEPT, unit, bad, good)
+
+    def test_any_other_is_asked_about_if_it_moves_far(self):
+        self.assertIn("whether that is harmless", self.judge(UNPROVEN, "accuracy", 0.99, 0.1))
+        self.judge(REJECT, "accuracy", 0.99, 0.1, "--higher-is-better", "accuracy")
+        self.judge(REJECT, "5xx", 0, 400, "--lower-is-better", "5xx")
+        self.judge(ACCEPT, "5xx", 400, 0, "--lower-is-better", "5xx")
+        self.judge(ACCEPT, "depth", 10, 12)
+
+    def test_a_gain_in_another_metric_may_not_cost_time(self):
+        arguments = ("B/op", 900, 100, "--metric", "B/op")
+        self.assertIn("a time grows", self.judge(REJECT, *arguments, slowdown=2))
+        self.judge(ACCEPT, *arguments, "--allow-slowdown", "150%", slowdown=2)
+
+
 class ChargedMemory(AssayCase):
     def peaks(self, status, candidate):
         self.write("hold.py", "import time\nheld = b'x' * (64 << 20)\ntime.sleep(0.05)\n")

@@ -50,10 +50,17 @@ class HiddenFailures(AssayCase):
         self.assertNotIn("no output", self.assay(ACCEPT, "compare", *GATE, "echo a", "echo a"))
 
     def test_a_script_that_only_complains(self):
-        self.write("new.sh", "no-such-program | cat >/dev/null\n")
+        self.write("new.sh", "echo giving up >&2\n")
         text = self.assay(UNPROVEN, "compare", *GATE, "true", "sh new.sh")
         self.assertIn("only the candidate writes to standard error", text)
         self.assay(ACCEPT, "compare", *GATE, "--check", "true", "true", "sh new.sh")
+
+    def test_a_script_that_hides_a_missing_program_behind_its_own_output(self):
+        self.write("job.sh", "echo starting >&2; $1 | cat >/dev/null; echo done\n")
+        arms = ("sh job.sh true", "sh job.sh no-such-program")
+        for waiver in ((), ("--ignore-output",)):
+            self.assertIn("not found", self.assay(UNPROVEN, "compare", *GATE, *waiver, *arms))
+        self.assay(ACCEPT, "compare", *GATE, "sh job.sh true", "sh job.sh echo")
 
 
 class BaselineThatNeverFits(AssayCase):

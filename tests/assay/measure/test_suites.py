@@ -90,6 +90,8 @@ class Suites(AssayCase):
         for status, arms in (
             (REJECT, (old, f"{new}; exit 1")),
             (REJECT, (old, new, "--check", 'test "$ASSAY_ARM" = baseline')),
+            (REJECT, (f"{old} | cat", f"({new}; exit 1) | cat")),
+            (REJECT, (old, f"false; {new}")),
             (UNPROVEN, (old, "true")),
             (UNPROVEN, (old, f"{new}; echo FAIL")),
             (COULD_NOT_RUN, ("false", new)),
@@ -136,13 +138,17 @@ class Suites(AssayCase):
         _, old, new = self.arms({"A": 100, "B": 100}, {"A": 100, "B": 100})
         pause = "; if [ $(grep -c ^new calls) = 4 ]; then touch paused; exec sleep 60; fi"
         command = ("compare", *GATE, "--suite", "--runs", 6, old, new + pause)
-        process = self.start(*command, "--export-json", "record.json")
+        export = ("--export-json", "record.json")
+        process = self.start(*command, *export)
         while process.poll() is None and not (self.folder / "paused").exists():
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         process.communicate()
         self.assertEqual(process.returncode, INTERRUPTED)
         self.assertIn("--resume", json.dumps(self.read_json("record.json")))
+        self.write("harness.sh", HARNESS + "# A change.\n")
+        self.assertIn("has changed", self.assay(COULD_NOT_RUN, *command, "--resume", *export))
+        self.write("harness.sh", HARNESS)
         self.cases(ACCEPT, *command, "--resume")
         self.assertEqual(sum(call.startswith("new") for call in self.calls()), 4 + 1 + 4)
 
