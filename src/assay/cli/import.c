@@ -5,8 +5,13 @@
 
 static ph_status read_operand(as_invocation *in, as_side *side, const char *operand)
 {
-    if (access(operand, F_OK) != 0 && as_is_stated_sample(operand))
+    const bool is_file = access(operand, F_OK) == 0;
+    if (!is_file && as_is_stated_sample(operand))
         return as_import_stated(side, operand, &in->error);
+    if (!is_file && as_is_bare_number(operand))
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "\"%s\" is not a file, and a bare number needs a unit, such as %sms",
+                       operand, operand);
     PH_TRY(as_spare_from_exports(in, operand, AS_EXPORT_JSON));
     return as_import_path(side, operand, 0, &in->error);
 }

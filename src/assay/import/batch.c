@@ -1,5 +1,6 @@
 #include "assay/import/batch.h"
 
+#include "assay/import/text.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
 #include "base/json.h"
@@ -10,6 +11,9 @@
 
 /* So many of a side's doubts are enough to act on, and every case gets a copy of them. */
 enum { MOST_SIDE_DOUBTS = 5 };
+
+/* Each run may fail with a message of its own, and the report should stay short. */
+enum { MOST_FAILURE_SIGNS = 3 };
 
 static char *key_of(const char *workload, const char *label)
 {
@@ -71,6 +75,9 @@ void as_side_free(as_side *side)
         free(batch->name_in_harness);
         free(batch->package);
         json_decref(batch->process_starts);
+        json_decref(batch->failure_signs);
+        json_decref(batch->cell_counts);
+        json_decref(batch->unused_cells);
         free(batch);
     }
     free(side->batches);
@@ -205,4 +212,16 @@ as_run as_run_from_status(double status)
         return (as_run){.outcome = AS_CRASHED};
     return (as_run){.outcome = status == 0 ? AS_COMPLETED : AS_FAILED,
                     .code = (int)fmin(fmax(status, -INT32_MAX), INT32_MAX)};
+}
+
+as_run as_batch_reported_failure(as_batch *batch, const char *field, const char *text)
+{
+    if (json_object_size(batch->failure_signs) < MOST_FAILURE_SIGNS) {
+        char *sign = as_copy(field);
+        as_append_part(&sign, ": ", text ? text : "");
+        as_set_add(&batch->failure_signs, sign);
+        as_case_note_deviation(batch->data, "a run counts as failed because of \"%s\".", sign);
+        free(sign);
+    }
+    return (as_run){.outcome = AS_FAILED};
 }

@@ -20,8 +20,13 @@ typedef struct {
     char *metric;   /* The one to judge, or null for wall. */
     as_case *data;  /* Its baseline arm has the samples, and its conditions are the settings. */
     as_record owner;
-    bool is_pooled;       /* Whether --pool was given. */
-    bool has_bare_values; /* The judged metric had no unit, so its unit was assumed. */
+    bool is_pooled;        /* Whether --pool was given. */
+    bool has_bare_values;  /* The judged metric had no unit, so its unit was assumed. */
+    json_t *failure_signs; /* A set of those that deviations quote. May be null. */
+
+    /* These are only for a table, and may be null. Both have a member for each heading. */
+    json_t *cell_counts;  /* How often each value occurs, in the columns that give no figure. */
+    json_t *unused_cells; /* A set of those values that the other arm should have too. */
 
     /* The rest is only for a harness's benchmark, whose samples are repetitions in a process. */
     const char *harness;
@@ -100,5 +105,9 @@ void as_keep_first(char **field, const char *text);
 
 /* A status that is NaN stands for an unknown signal. */
 as_run as_run_from_status(double status);
+
+/* Returns a run that failed without an exit status, and notes a deviation that quotes the sign:
+ * the field that showed the failure and its text. The field may be empty, and the text null. */
+as_run as_batch_reported_failure(as_batch *batch, const char *field, const char *text);
 
 #endif

@@ -81,7 +81,7 @@ bool as_is_derived(const as_column *column)
                                 "improvement|saved|relative)\\b|%|\u0394");
 }
 
-double as_status_in(const as_column *column, const char *cell)
+bool as_shows_failure(const as_column *column, const char *cell)
 {
     if (column->kind == AS_COLUMN_SUCCESS)
         return !as_is_one_of(cell, TRUE_WORDS);
@@ -90,10 +90,17 @@ double as_status_in(const as_column *column, const char *cell)
     const double code = strtod(cell, NULL);
     /* An exit status may be 200 too, so only these headings are taken for HTTP's. */
     const bool is_http = as_has(column->subject, "(?i)^(?:status|http)");
-    if (as_is_one_of(cell, "|0|0.0") || (is_http && code >= 200 && code < 300) ||
-        (code == 0 && as_is_one_of(cell, TRUE_WORDS)))
-        return 0;
-    return code != 0 ? code : 1;
+    return !as_is_one_of(cell, "|0|0.0") && !(is_http && code >= 200 && code < 300) &&
+           !(code == 0 && as_is_one_of(cell, TRUE_WORDS));
+}
+
+bool as_is_exit_status(const as_column *column, const char *cell)
+{
+    if (column->kind != AS_COLUMN_STATUS || !as_has(cell, "^-?[1-9]\\d*(?:\\.0+)?(?: \\(.*)?$"))
+        return false;
+    /* "status" heads HTTP's codes too, whose failures are all above any exit status. */
+    return as_has(column->subject, "(?i)^(?:exit|return|rc$)") ||
+           (as_has(column->subject, "(?i)^status") && strtod(cell, NULL) <= UINT8_MAX);
 }
 
 /* East Asian keyboards give brackets of full width. */

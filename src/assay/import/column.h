@@ -51,8 +51,11 @@ bool as_counts_successes(const char *heading);
 /* Whether its heading, such as "ratio", says that it is worked out from the other columns. */
 bool as_is_derived(const as_column *column);
 
-/* The status of the run, going by a cell of a STATUS, SUCCESS or FAILURE column. Zero is success.
- */
-double as_status_in(const as_column *column, const char *cell);
+/* Whether a cell of a STATUS, SUCCESS or FAILURE column says that its run failed. */
+bool as_shows_failure(const as_column *column, const char *cell);
+
+/* Whether such a cell is a process's exit status other than zero. An HTTP status, a signal's number
+ * and a word are not. */
+bool as_is_exit_status(const as_column *column, const char *cell);
 
 #endif

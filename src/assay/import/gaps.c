@@ -2,6 +2,7 @@
 
 #include "assay/import/column.h"
 #include "assay/import/role.h"
+#include "assay/import/unused.h"
 
 #include <math.h>
 #include <string.h>
@@ -128,6 +129,7 @@ void as_note_gaps(as_case *c, const as_pair *pair, const as_side sides[AS_ARM_CO
         check_metric(c, pair, &c->metrics[i]);
     check_units(c, pair);
     check_settings(c, pair);
+    as_compare_unused_columns(c, pair);
     check_logs(c, sides);
     if (pair->lacks_rivals)
         as_case_note_doubt(c, "some arm has no results for it, and no --exclude leaves it out");

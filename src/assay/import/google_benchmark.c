@@ -52,7 +52,11 @@ static as_batch *find_batch(as_side *side, const char *name)
 static void read_run(as_side *side, as_batch *batch, json_t *run, double seconds_per_unit)
 {
     const bool has_failed = json_is_true(json_object_get(run, "error_occurred"));
-    as_batch_begin_repetition(batch, side, as_run_from_status(has_failed));
+    const char *message = as_json_member(run, "error_message");
+    const char *field = message && *message ? "" : "error_occurred";
+    as_batch_begin_repetition(batch, side,
+                              has_failed ? as_batch_reported_failure(batch, field, message)
+                                         : as_run_from_status(0));
     const char *key = NULL;
     const json_t *value = NULL;
     json_object_foreach (run, key, value) {

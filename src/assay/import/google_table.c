@@ -73,12 +73,14 @@ static json_t *read_console_row(const reader *r, const char *line)
     json_t *run = json_pack("{ss}", "name", name);
     const char *rest = line + strlen(name);
     rest += strspn(rest, " ");
-    if (as_after(rest, "ERROR"))
+    if (as_after(rest, "ERROR")) {
         json_object_set_new(run, "error_occurred", json_true());
-    else if (as_after(rest, "SKIPPED"))
+        json_object_set_new(run, "error_message", json_string(rest));
+    } else if (as_after(rest, "SKIPPED")) {
         json_object_set_new(run, "skipped", json_true());
-    else
+    } else {
         read_figures(r, run, rest);
+    }
     free(name);
     return run;
 }
@@ -95,7 +97,7 @@ static json_t *read_csv_row(const reader *r, const char *line)
     for (size_t i = 0; run && as_list_text(cells, i) && as_list_text(r->headings, i); i++) {
         const char *heading = as_list_text(r->headings, i);
         const char *cell = as_list_text(cells, i);
-        if (*cell && as_is_one_of(heading, "name|time_unit"))
+        if (*cell && as_is_one_of(heading, "name|time_unit|error_message"))
             json_object_set(run, heading, json_array_get(cells, i));
         else if (*cell && strcmp(heading, "error_occurred") == 0)
             json_object_set_new(run, as_is_one_of(cell, "true") ? heading : "skipped", json_true());

@@ -18,6 +18,9 @@ bool as_is_stated_sample(const char *word);
 /* Adds such a word as one sample. */
 ph_status as_import_stated(as_side *side, const char *word, ph_error *error);
 
+/* Whether a word is a number without a unit, such as "100" or "55,4". */
+bool as_is_bare_number(const char *word);
+
 /* Adds a case for each two batches that belong together, and one with a doubt and no candidate's
  * samples for each batch that only the baseline has. If the baseline's side has both arms, the
  * candidate's is empty. The sides are not changed, so one may be a shallow copy of the other. */

@@ -76,7 +76,9 @@ static void begin_iteration(reader *r, bool has_failed)
 {
     r->batch = as_jmh_batch(r->source->side, r->method, r->parameters, r->mode);
     as_batch_set_setting(r->batch, "JMH's threads", r->threads);
-    as_batch_begin_repetition(r->batch, r->source->side, as_run_from_status(has_failed));
+    as_batch_begin_repetition(r->batch, r->source->side,
+                              has_failed ? as_batch_reported_failure(r->batch, "<failure>", NULL)
+                                         : as_run_from_status(0));
     r->awaits_score = !has_failed;
 }
 

@@ -1,5 +1,6 @@
 #include "assay/import/layout.h"
 
+#include "assay/import/role.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
 
@@ -51,8 +52,10 @@ static bool find_named_arms(as_table *t)
     t->arm_names = as_allocate(t->grid.width, sizeof *t->arm_names);
     for (size_t i = 0; i < t->grid.width; i++) {
         const as_arm_id role = t->columns[i].role;
+        /* A heading such as "no patch time" stays the arm's name, so that its negation is seen. */
         if (role != AS_ARM_COUNT)
-            t->arm_names[i] = has_one_each ? names[role] : AS_ARM_ROLES[role];
+            t->arm_names[i] =
+                has_one_each || as_may_reverse_role(names[role]) ? names[role] : AS_ARM_ROLES[role];
     }
     return true;
 }

@@ -118,7 +118,8 @@ static ph_status pair_arms(matcher *m, const json_t *group)
 /* A workload's only arm counts as its baseline, unless it is known to be a candidate. */
 static as_arm_id role_of_lone(const matcher *m, const as_batch *batch)
 {
-    bool is_candidate = !batch->command && as_role_in_name(batch->label) == AS_CANDIDATE;
+    bool is_candidate = !batch->command && as_role_in_name(batch->label) == AS_CANDIDATE &&
+                        !as_may_reverse_role(batch->label);
     for (const as_pair *p = m->out->pairs; p < m->out->pairs + m->out->count; p++) {
         if (p->arms[AS_CANDIDATE] && strcmp(p->arms[AS_BASELINE]->label, batch->label) == 0)
             return AS_BASELINE;

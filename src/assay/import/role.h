@@ -5,8 +5,11 @@
 #include "assay/import/batch.h"
 
 /* The arm that a name such as "Before" or "new_time" stands for. AS_ARM_COUNT if it names neither,
- * or both. */
+ * or both. It goes by the role word alone, so "no patch" gives AS_CANDIDATE. */
 as_arm_id as_role_in_name(const char *name);
+
+/* Whether some wording could reverse the name's role word, as in "no patch" or "new cache off". */
+bool as_may_reverse_role(const char *name);
 
 /* The name without the word that gives its role, to free(). */
 char *as_without_role(const char *name);

@@ -22,6 +22,14 @@ bool as_is_stated_sample(const char *word)
     return scan(&value, word, '.') || scan(&value, word, ',');
 }
 
+bool as_is_bare_number(const char *word)
+{
+    double value;
+    const char *after_point = as_scan_number(&value, word, '.');
+    const char *after_comma = as_scan_number(&value, word, ',');
+    return (after_point && !*after_point) || (after_comma && !*after_comma);
+}
+
 ph_status as_import_stated(as_side *side, const char *word, ph_error *error)
 {
     double value = 0;

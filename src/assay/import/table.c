@@ -1,5 +1,6 @@
 /* Reads the rows of a table of samples. */
 #include "assay/import/layout.h"
+#include "assay/import/unused.h"
 #include "assay/support/alloc.h"
 #include "assay/support/units.h"
 #include "base/integer.h"
@@ -106,6 +107,13 @@ static bool tells_outcome(const as_column *column)
            column->kind == AS_COLUMN_FAILURE;
 }
 
+static as_run failed_run(as_batch *batch, const as_column *column, const char *cell)
+{
+    if (as_is_exit_status(column, cell))
+        return as_run_from_status(strtod(cell, NULL));
+    return as_batch_reported_failure(batch, column->name, *cell ? cell : "(empty)");
+}
+
 /* Looks for a sign of failure in a cell that gives the sample no figure. */
 static void check_other_cell(const as_table *t, as_batch *batch, const as_row *row, size_t index)
 {
@@ -114,9 +122,11 @@ static void check_other_cell(const as_table *t, as_batch *batch, const as_row *r
     as_run *run = &as_batch_samples(batch)->runs[as_batch_samples(batch)->count - 1];
     bool is_suspect = false;
     if (tells_outcome(column)) {
-        if (run->outcome == AS_COMPLETED)
-            *run = as_run_from_status(as_status_in(column, cell));
-        is_suspect = as_status_in(column, cell) != 0 && t->arm_names && !t->arm_names[index];
+        const bool has_failed = as_shows_failure(column, cell);
+        /* A real exit status says more than a word in an earlier column. */
+        if (has_failed && run->code == 0)
+            *run = failed_run(batch, column, cell);
+        is_suspect = has_failed && t->arm_names && !t->arm_names[index];
     } else if (column->kind == AS_COLUMN_VALUES) {
         is_suspect = as_counts_successes(column->name) &&
                      strcmp(cell, as_grid_cell(&t->grid, t->grid.rows, index)) != 0;
@@ -147,10 +157,14 @@ static ph_status read_sample(reader *r, const as_row *row, const char *arm)
     as_keep_first(&batch->metric, t->metric);
     as_batch_begin(batch, as_run_from_status(0));
     for (size_t i = 0; i < t->grid.width; i++) {
-        if (describes(t, i, arm) && is_measured(t, i))
+        if (!describes(t, i, arm))
+            continue;
+        if (is_measured(t, i))
             PH_TRY(read_value(r, batch, row, i));
-        else if (describes(t, i, arm))
+        else
             check_other_cell(t, batch, row, i);
+        if (!is_measured(t, i) || as_is_missing(as_grid_cell(&t->grid, row, i)))
+            as_keep_cell(batch, t, row, i);
     }
     return PH_OK;
 }
@@ -166,7 +180,7 @@ static bool has_ended(const reader *r, const as_row *row, const char *arm)
         if (is_own && (size_t)(row - t->grid.rows) < r->ends[i])
             return false;
         if (!t->arm_names[i] && tells_outcome(&t->columns[i]) &&
-            as_status_in(&t->columns[i], as_grid_cell(&t->grid, row, i)) != 0)
+            as_shows_failure(&t->columns[i], as_grid_cell(&t->grid, row, i)))
             return false;
     }
     return true;

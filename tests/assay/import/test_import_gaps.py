@@ -20,6 +20,99 @@ def side_by_side(heading, *cells):
     return f"before (s),after (s),{heading}\n" + "".join(rows)
 
 
+def one_arm(times, heading, cell):
+    return f"time (s),{heading}\n" + "".join(f"{t},{cell}\n" for t in times)
+
+
+def layouts(heading, old, new):
+    """The operands of each way to give a column to both arms."""
+    rows = "".join(f"{a},{old},{b},{new}\n" for a, b in zip(SLOW, FAST))
+    yield by_arm(heading, old, new), None
+    yield one_arm(SLOW, heading, old), one_arm(FAST, heading, new)
+    yield f"old (s),old {heading},new (s),new {heading}\n{rows}", None
+
+
+class UnusedColumns(ImportCase):
+    def test_a_value_that_the_baseline_never_has(self):
+        for heading, old, new in (
+            ("was_evicted", "false", "true"),
+            ("state", "COMPLETED", "NODE_FAIL"),
+            ("state", "COMPLETED", ""),
+            ("remark", "", "throttled"),
+            ("output_hash", "c0ffee", "decade"),
+            ("host", "10.0.0.1", "10.0.0.2"),
+            ("gpu_id", "old-card", "new-card"),
+        ):
+            clause = f'"{heading}" has "{old}" in the baseline but "{new}" in the candidate'
+            for files in layouts(heading, old, new):
+                with self.subTest(files=files):
+                    self.assert_doubted(clause, *files)
+                    [case] = self.decided(ACCEPT, *files, "--pool")
+                    self.assertIn("which --pool allows", " ".join(case["deviations"]))
+            self.decided(ACCEPT, by_arm(heading, old, old))
+
+    def test_columns_that_are_expected_to_differ(self):
+        for heading, old, new in (
+            ("job_id", "ja", "jb"),
+            ("started", "2020-03-01 10:00", "2020-03-02 11:00"),
+            ("git_sha", "c0ffee", "decade"),
+            ("lib_version", "one", "two"),
+            ("branch", "main", "topic"),
+            ("log file", "a.log", "b.log"),
+            ("cmd", "./a", "./b"),
+            ("notes", "first try", "looks fine"),
+            ("phase", "before", "after"),
+        ):
+            for files in list(layouts(heading, old, new))[:2]:
+                with self.subTest(files=files):
+                    self.decided(ACCEPT, *files)
+
+    def test_values_that_vary(self):
+        def table(cells):
+            rows = zip(["old"] * 3 + ["new"] * 3, SLOW + FAST, cells)
+            return "arm,time (s),key\n" + "".join(f"{a},{t},{c}\n" for a, t, c in rows)
+
+        for cells in ("uvwxyz", "uuvuuu"):
+            self.decided(ACCEPT, table(cells), None, "--rows", "repeats")
+        for cells in ("uuuuuz", "uuuxyz"):
+            self.assert_doubted("--pool", table(cells), None, "--rows", "repeats")
+
+    def test_a_column_that_the_baseline_lacks_or_uses(self):
+        new = one_arm(FAST, "result", "EVICTED")
+        self.assert_doubted('"PASS" in the baseline', one_arm(SLOW, "result", "PASS"), new)
+        self.assert_doubted("no text in the baseline", one_arm(SLOW, "seed", 1), new)
+
+
+class FailedRuns(ImportCase):
+    def assert_failed(self, code, sign, *files):
+        [case] = self.decided(REJECT, *files)
+        runs = case["candidate"]["samples"]
+        self.assertEqual((runs["outcome"][0], runs.get("code", [0])[0]), ("failed", code))
+        quoted = [note for note in case["deviations"] if "counts as failed" in note]
+        self.assertEqual([note.split('"')[1] for note in quoted], [sign] if sign else [])
+
+    def test_no_exit_status_is_invented(self):
+        for heading, good, bad in (
+            ("valid", "yes", "no"),
+            ("http_code", "200", "500"),
+            ("status", "200", "404"),
+            ("signal", "0", "9"),
+            ("exit", "0", "killed"),
+            ("error", "", "disk full"),
+        ):
+            with self.subTest(heading=heading):
+                self.assert_failed(0, f"{heading}: {bad}", by_arm(heading, good, bad), None)
+
+    def test_google_benchmarks_error(self):
+        new = google_benchmark(FAST, error_occurred=True, error_message="no device")
+        self.assert_failed(0, "no device", google_benchmark(SLOW), new)
+
+    def test_real_exit_statuses_stay(self):
+        for heading, code in (("exit_code", 500), ("rc", -9), ("status", 137)):
+            self.assert_failed(code, None, by_arm(heading, 0, code), None)
+        self.assert_failed(3, "ok: no", by_arm("ok,exit", "yes,0", "no,3"), None)
+
+
 class Tables(ImportCase):
     def test_columns_that_tell_of_failure(self):
         for heading, good, bad in (

@@ -1,6 +1,6 @@
 """What an input leaves open is asked for, and what it settles is not."""
 
-from assay_case import ACCEPT, REJECT, UNPROVEN
+from assay_case import ACCEPT, COULD_NOT_RUN, REJECT, UNPROVEN
 from import_case import ImportCase
 
 from examples import go, hyperfine_1, timed
@@ -23,6 +23,47 @@ class Baseline(ImportCase):
             self.decided(ACCEPT, text, None, "--baseline-arm", first)
             self.decided(REJECT, text, None, "--baseline-arm", second)
         self.assert_refused('names "xz"', f"gzip,zstd\n{FALLING}", None, "--baseline-arm", "xz")
+
+    def test_wording_that_could_reverse_a_role(self):
+        for name in (
+            "no patch",
+            "without the patch",
+            "w/o PR",
+            "non-optimized",
+            "un-patched",
+            "pre-patch",
+            "patch off",
+            "patch=0",
+            "patch not applied",
+            "new allocator disabled",
+            "PR reverted",
+            "not baseline",
+        ):
+            with self.subTest(name=name):
+                self.assert_refused("--baseline-arm", f"mine,{name}\n{FALLING}")
+                self.assert_refused("--baseline-arm", f"arm,time\n{name},2\nmine,1\n")
+                self.decided(REJECT, f"mine,{name}\n{FALLING}", None, "--baseline-arm", name)
+        wide = "not old time,not old rss,not new time,not new rss\n2,5,1,5\n"
+        self.assert_refused("--baseline-arm", wide, None, "--metric", "not time")
+
+    def test_negations_that_leave_the_roles_plain(self):
+        for header in (
+            "unpatched,patched",
+            "unoptimized,optimized",
+            "old (cache off),new (cache off)",
+            "no-cache old,no-cache new",
+            "gzip,new without locks",
+            "mutex,new lock-free skiplist",
+            "baseline,PR reverted",
+        ):
+            with self.subTest(header=header):
+                self.decided(ACCEPT, f"{header}\ns,s\n{FALLING}")
+
+    def test_negated_commands(self):
+        for first, second in (("./patched", "./no-patch"), ("./not-old", "./mine")):
+            text = hyperfine_1(timed(first, SLOW), timed(second, FAST))
+            self.assert_refused("--baseline-arm", text)
+        self.decided(ACCEPT, hyperfine_1(timed("./no-patch", SLOW), timed("./patched", FAST)))
 
     def test_the_order_of_rows_cannot_swap_the_arms(self):
         self.assert_refused("--baseline-arm", "case,arm,time\nx,a,2\nx,b,1\ny,b,2\ny,a,1\n")
@@ -101,6 +142,14 @@ class Units(ImportCase):
             [case] = self.decided(ACCEPT, f"{header}\n{FALLING}")
             self.assert_means(case, "wall", 0.02, 0.01)
         self.assert_refused("another unit", f"old (ms),new (ms)\ns,s\n{FALLING}")
+
+    def test_bare_numbers_as_operands(self):
+        for number in ("100", "1.5", "55,4"):
+            message = self.assay(COULD_NOT_RUN, "import", number, "--", "50ms")
+            self.assertIn(f"a bare number needs a unit, such as {number}ms", message)
+        self.assertIn("cannot open", self.assay(COULD_NOT_RUN, "import", "1.csv", "--", "50ms"))
+        self.write("100", "2\n")
+        self.assay(UNPROVEN, "import", "100", "--", "1s")
 
     def test_the_option(self):
         [case] = self.imported(f"old,new\n{FALLING}", None, "--unit", "old=ms", "--unit", "new=s")
