@@ -60,6 +60,13 @@ class Layers(unittest.TestCase):
     def test_subfolders_may_not_form_a_cycle(self):
         self.assert_fails("circom/a.c", '#include "circom/witness/run.h"', "in a cycle: circom")
 
+    def test_the_judges_files_may_not_form_a_cycle(self):
+        rules = {"assay/judge/a.h": "", "assay/judge/b.h": ""}
+        rules["assay/judge/a.c"] = '#include "assay/judge/a.h"\n#include "assay/judge/b.h"'
+        self.assertEqual(check(rules).returncode, 0)
+        rules["assay/judge/b.c"] = '#include "assay/judge/a.h"'
+        self.assertIn("include each other in a cycle", check(rules).stderr)
+
     def test_a_name_may_not_stand_for_two_things(self):
         clash = "typedef struct { int leaves; } tree;"
         self.assert_fails("farm/a.h", clash, "headers of the prover do not compile together")

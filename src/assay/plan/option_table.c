@@ -51,7 +51,7 @@ const as_option AS_OPTIONS[] = {
     {"unit", 0, AS_OPTION_NAMED_TEXTS, AT(units), READING, "NAME=ms",
      "the unit of a column whose heading gives none that assay knows"},
     {"pool", 0, AS_OPTION_FLAG, AT(pool), READING, NULL,
-     "results with one name are one population, although their settings differ"},
+     "results with one name are one population, although their settings or columns differ"},
     {"exclude", 0, AS_OPTION_PATTERNS, AT(excluded), READING, "REGEX",
      "leave out the benchmarks whose names match, such as one that you removed"},
 

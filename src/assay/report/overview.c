@@ -72,6 +72,25 @@ static const char *name_of(const as_case *c)
     return c->plan.name ? c->plan.name : as_plan_arm_name(&c->plan, AS_CANDIDATE);
 }
 
+/* The length of the package or class that starts every case's name, with its final dot. */
+static size_t shared_prefix(const as_record *record)
+{
+    const char *first = name_of(record->cases);
+    size_t length = strcspn(first, " ([=");
+    for (size_t i = 0; i < record->case_count; i++) {
+        const char *name = name_of(&record->cases[i]);
+        while (length > 0 && (strncmp(name, first, length) != 0 || first[length - 1] != '.' ||
+                              !isalpha((unsigned char)name[length])))
+            length--;
+    }
+    return json_object_get(record->cases->conditions, AS_HARNESS) ? length : 0;
+}
+
+static const char *short_name(const as_record *record, size_t index)
+{
+    return name_of(&record->cases[index]) + shared_prefix(record);
+}
+
 static size_t count_decisions(const as_judgement *judged, as_decision decision)
 {
     size_t count = 0;
@@ -89,7 +108,7 @@ static void add_headline(as_document *document, const as_judgement *judged, cons
     fprintf(out, "%s, in %zu of %zu cases", AS_DECISION_HEADLINES[judged->worst], deciding,
             judged->record->case_count);
     for (size_t i = 0; judged->worst != AS_ACCEPT && i < ph_min(deciding, MOST_NAMED); i++)
-        fprintf(out, "%s%s", i == 0 ? ": " : ", ", name_of(&judged->record->cases[order[i]]));
+        fprintf(out, "%s%s", i == 0 ? ": " : ", ", short_name(judged->record, order[i]));
     if (judged->worst != AS_ACCEPT && deciding > MOST_NAMED)
         fprintf(out, " and %zu more", deciding - MOST_NAMED);
     fclose(out);
@@ -125,7 +144,7 @@ static void add_reasons(as_document *document, const as_judgement *judged, const
         given[count++] = verdict->finding.reason;
         as_add_block(document, AS_TEXT, "Reason, for %s%s: %s.",
                      judged->worst == AS_ACCEPT ? "the weakest case, " : "",
-                     name_of(&judged->record->cases[order[i]]), verdict->finding.reason);
+                     short_name(judged->record, order[i]), verdict->finding.reason);
     }
 }
 
@@ -140,20 +159,6 @@ static const char *shared_metric(const as_judgement *judged)
         shared = metric ? metric->name : shared;
     }
     return shared;
-}
-
-/* The length of the package or class that starts every case's name, with its final dot. */
-static size_t shared_prefix(const as_record *record)
-{
-    const char *first = name_of(record->cases);
-    size_t length = strcspn(first, " ([=");
-    for (size_t i = 0; i < record->case_count; i++) {
-        const char *name = name_of(&record->cases[i]);
-        while (length > 0 && (strncmp(name, first, length) != 0 || first[length - 1] != '.' ||
-                              !isalpha((unsigned char)name[length])))
-            length--;
-    }
-    return json_object_get(record->cases->conditions, AS_HARNESS) ? length : 0;
 }
 
 static void add_row(as_document *document, const char *case_name, const as_verdict *verdict,
@@ -219,9 +224,8 @@ static void add_caveats(as_document *document, const as_judgement *judged, const
             continue;
         char *scope =
             count >= judged->record->case_count ? as_copy("")
-            : count > 1
-                ? as_format(" (%zu cases)", count)
-                : as_format(" (%s)", name_of(&judged->record->cases[order[block->section - 1]]));
+            : count > 1                         ? as_format(" (%zu cases)", count)
+                        : as_format(" (%s)", short_name(judged->record, order[block->section - 1]));
         as_add_block(document, AS_TEXT, "%s%s", block->text, scope)->has_code =
             block->has_code && !strchr(scope, '`');
         free(scope);
