@@ -53,8 +53,15 @@ as_finding as_judge_end_to_end(const as_case *c)
         c, c->metrics[cost].name);
 }
 
-/* A quality could be an error or an accuracy, so unless its direction is known, a fall counts too.
- */
+/* A quality that the user named could be an error or an accuracy, and a size could fall because the
+ * output was cut short. So a fall counts too, unless it is declared to be a gain. */
+static bool may_fall(const as_case *c, const as_metric *metric)
+{
+    const bool is_users = metric->is_stated || as_plan_extracts(&c->plan, metric->name);
+    return as_list_has(c->plan.lower_is_better, metric->name) ||
+           (!is_users && metric->sense == AS_LOWER_IS_BETTER);
+}
+
 static as_finding judge_one_quality(const as_case *c, size_t index, as_threshold tolerance)
 {
     const as_metric *metric = &c->metrics[index];
@@ -62,7 +69,7 @@ static as_finding judge_one_quality(const as_case *c, size_t index, as_threshold
     if (as_fewest_samples(&x) == 0)
         return as_find_lacking(c, metric->name);
     const as_finding loss = as_judge_loss(c, index, tolerance);
-    if (loss.decision != AS_ACCEPT || metric->sense != AS_UNKNOWN_SENSE)
+    if (loss.decision != AS_ACCEPT || as_is_higher_better(metric) || may_fall(c, metric))
         return loss;
     const as_answer falls = as_ask(c, index, AS_FALL, tolerance, AS_YES);
     if (falls == AS_UNSURE)

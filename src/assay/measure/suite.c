@@ -103,6 +103,13 @@ static void note_warmup(as_case *c, const as_suite_run runs[AS_ARM_COUNT])
         c->arms[arm].failed_warmups += runs[arm].run.outcome != AS_COMPLETED;
 }
 
+/* A benchmark that is in doubt before its first pair, as one that the candidate lacks is, can never
+ * be accepted, so no round waits for it. */
+static bool is_unmeasurable(const as_case *c)
+{
+    return as_case_pairs(c) == 0 && json_array_size(c->doubts) > 0;
+}
+
 /* `read` is what the round reported for the case, or null. */
 static ph_status update_case(suite *s, as_case *c, const as_case *read, bool is_warmup,
                              ph_error *error)
@@ -112,18 +119,16 @@ static ph_status update_case(suite *s, as_case *c, const as_case *read, bool is_
     const size_t pairs = as_case_pairs(c);
     if (read)
         copy_notes(c, read);
-    for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
-        const bool is_reported = read && s->runs[arm].is_read;
-        const bool is_excused =
-            s->runs[!arm].run.outcome != AS_COMPLETED || s->runs[arm].run.outcome != AS_COMPLETED;
-        if (!is_reported && !is_excused)
-            as_case_note_doubt(c, "some runs succeeded without reporting this benchmark");
-    }
+    const as_suite_run *old = &s->runs[AS_BASELINE];
+    const as_suite_run *new = &s->runs[AS_CANDIDATE];
+    if (old->run.outcome == AS_COMPLETED && new->run.outcome == AS_COMPLETED &&
+        !(read && old->is_read && new->is_read))
+        as_case_note_doubt(c, "some runs succeeded without reporting this benchmark");
     if (is_warmup)
         note_warmup(c, s->runs);
     if (!s->has_new_cases && (is_warmup || count_notes(c) > notes))
         PH_TRY(as_journal_state(journal, c, error));
-    const bool is_gone = read && read->arms[AS_CANDIDATE].count == 0 && pairs == 0;
+    const bool is_gone = read && read->arms[AS_CANDIDATE].count == 0 && is_unmeasurable(c);
     if (is_warmup || is_gone || (c->plan.runs && pairs >= c->plan.runs))
         return PH_OK;
     for (as_arm_id arm = 0; arm < AS_ARM_COUNT; arm++) {
@@ -200,14 +205,13 @@ static ph_status run_round(suite *s, size_t round, bool is_warmup, const bool *i
     return status;
 }
 
-/* Returns how many there are. A benchmark that the candidate lacks has nothing to wait for. */
+/* Returns how many there are. */
 static size_t mark_undecided(suite *s, double seconds)
 {
     size_t count = 0;
     for (size_t i = 0; i < s->record->case_count; i++) {
         const as_case *c = &s->record->cases[i];
-        const bool is_gone = as_case_pairs(c) == 0 && json_array_size(c->doubts) > 0;
-        s->is_undecided[i] = !is_gone && !as_has_enough_pairs(c, seconds);
+        s->is_undecided[i] = !is_unmeasurable(c) && !as_has_enough_pairs(c, seconds);
         count += s->is_undecided[i];
     }
     return count;

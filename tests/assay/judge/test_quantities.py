@@ -42,6 +42,7 @@ class KnownCosts(AssayCase):
             self.assertIn(name, self.compare(REJECT, name, 100, 200))
             self.compare(ACCEPT, name, 100, 200, "--quality", f"{name}=150%")
             self.compare(ACCEPT, name, 100, 50)
+            self.compare(REJECT, name, 100, 50, "--quality", f"{name}=5%")
         self.compare(ACCEPT, "allocations", 100, 200, "--allow-growth", "150%")
         self.compare(REJECT, "errors", 100, 101, "--allow-growth", "150%")
 
