@@ -253,12 +253,15 @@ static ph_status compare_with_saved_arm(as_invocation *in)
 static ph_status check_suite_arguments(as_invocation *in)
 {
     const as_arguments *arguments = &in->arguments;
-    if (!json_object_get(arguments->options, "suite") && !json_object_get(arguments->options, "suite-file"))
+    if (!json_object_get(arguments->options, "suite") &&
+        !json_object_get(arguments->options, "suite-file"))
         return PH_OK;
     if (json_object_size(arguments->parameters) + json_object_size(arguments->sweep) > 0)
-        return ph_fail(&in->error, PH_BAD_ARGUMENT, "a suite's cases are its benchmarks, so it takes no parameters or sweep");
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "a suite's cases are its benchmarks, so it takes no parameters or sweep");
     if (arguments->operand_count > 0 && is_saved_arm(arguments->operands[0]))
-        return ph_fail(&in->error, PH_BAD_ARGUMENT, "--suite runs two commands. For saved results, use `assay import`.");
+        return ph_fail(&in->error, PH_BAD_ARGUMENT,
+                       "--suite runs two commands. For saved results, use `assay import`.");
     return PH_OK;
 }
 

@@ -155,8 +155,9 @@ static ph_status run_journalled(as_invocation *in, as_journal *journal)
         PH_TRY(as_journal_start(journal, &in->record, &in->error));
     }
     as_display display = as_display_open();
-    const as_experiment experiment = {&in->bench, journal, as_display_progress, as_display_suite_progress, as_display_notice,
-                                      &display};
+    const as_experiment experiment = {&in->bench,          journal,
+                                      as_display_progress, as_display_suite_progress,
+                                      as_display_notice,   &display};
     const ph_status status = as_run_experiment(&experiment, &in->record, &in->error);
     as_display_close(&display);
     /* A stopped run keeps its journal, as a later run without --resume would replace the export. */

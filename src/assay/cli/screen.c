@@ -103,11 +103,13 @@ void as_display_progress(void *user, const as_case *c, double seconds)
     draw(d, as_must(text));
 }
 
-void as_display_suite_progress(void *user, size_t rounds, size_t undecided, size_t cases, double seconds)
+void as_display_suite_progress(void *user, size_t rounds, size_t undecided, size_t cases,
+                               double seconds)
 {
     if (is_due(user))
-        draw(user, as_format("%zu pair%s in %s; %zu of %zu benchmarks need more", rounds, rounds == 1 ? "" : "s",
-                             as_show_duration(seconds).text, undecided, cases));
+        draw(user,
+             as_format("%zu pair%s in %s; %zu of %zu benchmarks need more", rounds,
+                       rounds == 1 ? "" : "s", as_show_duration(seconds).text, undecided, cases));
 }
 
 void as_display_notice(void *user, const char *text)

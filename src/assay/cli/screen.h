@@ -20,7 +20,8 @@ void as_display_close(const as_display *display);
 
 /* The callbacks of an as_experiment whose `user` is a display. */
 void as_display_progress(void *user, const as_case *c, double seconds);
-void as_display_suite_progress(void *user, size_t rounds, size_t undecided, size_t cases, double seconds);
+void as_display_suite_progress(void *user, size_t rounds, size_t undecided, size_t cases,
+                               double seconds);
 void as_display_notice(void *user, const char *text);
 
 #endif

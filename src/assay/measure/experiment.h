@@ -11,7 +11,8 @@ typedef struct {
     /* Called before the warm-up and after each pair, with the seconds that the case has taken. */
     void (*progress)(void *user, const as_case *c, double seconds);
     /* Called after each round of a suite, with the rounds so far and the cases still undecided. */
-    void (*suite_progress)(void *user, size_t rounds, size_t undecided, size_t cases, double seconds);
+    void (*suite_progress)(void *user, size_t rounds, size_t undecided, size_t cases,
+                           double seconds);
     /* Called, at once, with anything that the user should not have to wait to hear. */
     void (*notice)(void *user, const char *text);
     void *user;

@@ -43,12 +43,14 @@ char *as_make_filter(const as_record *record, const bool *is_selected)
     json_t *names = is_selected ? collect_names(record, is_selected) : NULL;
     if (!names)
         return as_copy(EVERYTHING);
-    const bool is_pytest = strcmp(as_text_in(record->cases->conditions, AS_HARNESS), "pytest-benchmark") == 0;
+    const bool is_pytest =
+        strcmp(as_text_in(record->cases->conditions, AS_HARNESS), "pytest-benchmark") == 0;
     char *filter = NULL;
     size_t size = 0;
     FILE *out = as_must(open_memstream(&filter, &size));
     const char *joint = is_pytest ? "" : "^(";
-    for (void *entry = json_object_iter(names); entry; entry = json_object_iter_next(names, entry)) {
+    for (void *entry = json_object_iter(names); entry;
+         entry = json_object_iter_next(names, entry)) {
         fputs(joint, out);
         if (is_pytest)
             fputs(json_object_iter_key(entry), out);

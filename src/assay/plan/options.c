@@ -222,4 +222,3 @@ ph_status as_refuse_options(const json_t *options, const char *const *names, siz
     }
     return PH_OK;
 }
-

@@ -33,7 +33,8 @@ ph_status as_plan_read(as_plan *plan, const json_t *options, ph_error *error)
         return ph_fail(error, PH_BAD_ARGUMENT, "--runs must be at least 1");
     if (plan->stated && !as_parse_statement(&(as_statement){0}, plan->stated))
         return ph_fail(error, PH_BAD_ARGUMENT,
-                       "--stated takes a percentage, a factor or a time, such as 8.3%%, -8.3%%, 2x, 4.5s or \"50%% slower\"");
+                       "--stated takes a percentage, a factor or a time, such as 8.3%%, -8.3%%, "
+                       "2x, 4.5s or \"50%% slower\"");
     if (plan->plausible && plan->implausible)
         return ph_fail(error, PH_BAD_ARGUMENT,
                        "--plausible and --implausible contradict each other");

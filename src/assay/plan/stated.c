@@ -13,9 +13,10 @@ static const struct {
     const char *word;
     as_stated_way way;
 } ENDINGS[] = {
-    {"faster", AS_STATED_BETTER}, {"as fast", AS_STATED_BETTER}, {"speedup", AS_STATED_BETTER}, {"better", AS_STATED_BETTER},
-    {"slower", AS_STATED_WORSE}, {"as slow", AS_STATED_WORSE}, {"slowdown", AS_STATED_WORSE}, {"worse", AS_STATED_WORSE},
-    {"lower", AS_STATED_LOWER}, {"less", AS_STATED_LOWER}, {"higher", AS_STATED_HIGHER}, {"more", AS_STATED_HIGHER},
+    {"faster", AS_STATED_BETTER},  {"as fast", AS_STATED_BETTER}, {"speedup", AS_STATED_BETTER},
+    {"better", AS_STATED_BETTER},  {"slower", AS_STATED_WORSE},   {"as slow", AS_STATED_WORSE},
+    {"slowdown", AS_STATED_WORSE}, {"worse", AS_STATED_WORSE},    {"lower", AS_STATED_LOWER},
+    {"less", AS_STATED_LOWER},     {"higher", AS_STATED_HIGHER},  {"more", AS_STATED_HIGHER},
 };
 
 /* Removes the ending, and any blanks before it, if the text has it. */
@@ -49,7 +50,9 @@ static bool parse_size(as_statement *statement, char *text)
 bool as_parse_statement(as_statement *statement, const char *text)
 {
     char *rest = as_copy(text);
-    *statement = (as_statement){.way = *text == '-' ? AS_STATED_LOWER : *text == '+' ? AS_STATED_HIGHER : AS_STATED_EITHER_WAY};
+    *statement = (as_statement){.way = *text == '-'   ? AS_STATED_LOWER
+                                       : *text == '+' ? AS_STATED_HIGHER
+                                                      : AS_STATED_EITHER_WAY};
     for (size_t i = 0; statement->way == AS_STATED_EITHER_WAY && i < PH_LENGTH(ENDINGS); i++) {
         if (cut_ending(rest, ENDINGS[i].word))
             statement->way = ENDINGS[i].way;
@@ -58,7 +61,9 @@ bool as_parse_statement(as_statement *statement, const char *text)
     const double typed = fabs(strtod(rest, NULL));
     const char *point = strchr(rest, '.');
     const double last_digit = pow(10, point ? -(double)strspn(point + 1, "0123456789") : 0);
-    const double unit = typed > 0 ? statement->size / typed : statement->kind == AS_STATED_PERCENT ? 0.01 : 0;
+    const double unit = typed > 0                              ? statement->size / typed
+                        : statement->kind == AS_STATED_PERCENT ? 0.01
+                                                               : 0;
     statement->rounding = 0.5001 * last_digit * unit;
     free(rest);
     return is_valid;

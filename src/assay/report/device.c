@@ -11,7 +11,8 @@ static void add_absence(as_document *document, const as_case *c)
     const char *devices = as_text_in(c->conditions, AS_DEVICES);
     const bool has_reason = strncmp(devices, AS_NO_DEVICES, strlen(AS_NO_DEVICES)) == 0;
     as_add_block(document, AS_TEXT, "Device memory was not measured%s%s.", has_reason ? ": " : "",
-                 has_reason ? devices + strlen(AS_NO_DEVICES) : "")->has_code = true;
+                 has_reason ? devices + strlen(AS_NO_DEVICES) : "")
+        ->has_code = true;
 }
 
 static void add_budget(as_document *document, const as_case *c)

@@ -182,5 +182,6 @@ void as_add_condition_table(as_document *document, const as_case *c)
             AS_ROW(document, name, json_string_value(value));
     }
     if (*as_text_in(c->conditions, AS_DEVICES))
-        as_add_block(document, AS_TEXT, "Devices: %s.", as_text_in(c->conditions, AS_DEVICES))->has_code = true;
+        as_add_block(document, AS_TEXT, "Devices: %s.", as_text_in(c->conditions, AS_DEVICES))
+            ->has_code = true;
 }
