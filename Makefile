@@ -44,7 +44,8 @@ test: with-tests
 	$(call run_tests,$(RELEASE))
 
 test-peers: all
-	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go libbenchmark-dev
+	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go \
+		libbenchmark-dev python3-venv
 	$(call unittest,tests/peers)
 
 test-sanitizers:

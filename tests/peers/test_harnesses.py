@@ -1,21 +1,19 @@
-"""assay reads what the installed benchmark harnesses write, and finds a planted slowdown.
+"""assay drives the real benchmark harnesses as suites, in each of their layouts.
 
-tests/assay/import has stored outputs of the same benchmarks. A harness that is not installed is
-skipped."""
+tests/assay/import checks the figures, on stored outputs of the same benchmarks."""
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
-from importlib.util import find_spec
 from pathlib import Path
 
 HARNESSES = Path(__file__).resolve().parent / "harnesses"
 ASSAY = Path(os.environ["PROOFHOUSE_BIN"]) / "assay"
-SLOWDOWN = 20
 
 
 class Harnesses(unittest.TestCase):
@@ -25,75 +23,67 @@ class Harnesses(unittest.TestCase):
         self.folder = Path(scratch.name, name)
         shutil.copytree(HARNESSES / name, self.folder)
 
-    def shell(self, command, **variables):
-        environment = {**os.environ, "XDG_STATE_HOME": str(self.folder), **variables}
-        return subprocess.run(
-            command,
-            shell=True,
-            cwd=self.folder,
-            env=environment,
-            capture_output=True,
-            text=True,
-            check=False,
+    def shell(self, command):
+        environment = {**os.environ, "XDG_STATE_HOME": str(self.folder), "WORK": "1"}
+        result = subprocess.run(
+            command, shell=True, cwd=self.folder, env=environment, capture_output=True, text=True
         )
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
-    def assert_finds_slowdown(self, case_count, command):
-        """The command writes its results to $OUT."""
-        for out, work in (("old", 1), ("new", SLOWDOWN)):
-            result = self.shell(command, OUT=f"{out}.json", WORK=str(work))
-            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        result = self.shell(f"'{ASSAY}' import old.json -- new.json --export-json record.json")
-        self.assertIn(result.returncode, (1, 3), result.stderr)
+    def assert_runs(self, case_count, command, results=None):
+        """The second round uses the filter, and two pairs decide nothing, whatever they take."""
+        options = ["--suite-file", results] if results else ["--suite"]
+        options += ["--runs", "2", "--warmup", "0", "--unproven", "pass"]
+        options += ["--export-json", "record.json", command, command]
+        self.shell(shlex.join([str(ASSAY), "compare", *options]))
         cases = json.loads((self.folder / "record.json").read_text())["cases"]
         self.assertEqual(len(cases), case_count)
         for case in cases:
-            metric = case["options"]["metric"]
-            ratio = case["statistics"][metric]["ratio"]
-            self.assertEqual(case["doubts"], [])
-            self.assertGreater(1 / ratio if metric == "ops/s" else ratio, 2, case["name"])
+            self.assertEqual(case["doubts"], [], case["name"])
+            for arm in ("baseline", "candidate"):
+                values = case[arm]["samples"]["values"][case["options"]["benchmark-metric"]]
+                self.assertEqual([value > 0 for value in values], [True, True], case["name"])
 
-    @unittest.skipUnless(shutil.which("go"), "needs Go")
+    def install(self, package):
+        self.use("python")
+        self.shell(f"'{sys.executable}' -m venv venv && venv/bin/pip install --quiet {package}")
+
     def test_go(self):
         self.use("go")
         for flag in ("", "-v", "-json"):
-            self.assert_finds_slowdown(3, f"go test -bench . -benchtime 20ms -count 3 {flag} >$OUT")
+            self.assert_runs(3, f"go test -bench {{filter}} -benchtime 2ms {flag}")
 
-    @unittest.skipUnless(Path("/usr/include/benchmark").exists(), "needs libbenchmark-dev")
     def test_google_benchmark(self):
         self.use("google")
         self.shell("c++ -O2 sums.cc -lbenchmark -lpthread -o sums")
-        flags = "--benchmark_min_time=0.02 --benchmark_repetitions=3"
+        flags = "--benchmark_min_time=0.005 --benchmark_filter={filter}"
         for layout in ("console", "json", "csv"):
-            self.assert_finds_slowdown(2, f"./sums {flags} --benchmark_format={layout} >$OUT")
+            self.assert_runs(2, f"./sums {flags} --benchmark_format={layout}")
 
     @unittest.skipUnless(shutil.which("cargo"), "needs Rust")
     def test_criterion(self):
         self.use("criterion")
-        bench = "cargo bench -- --warm-up-time 0.05 --measurement-time 0.1 --nresamples 1001"
-        for ending in (
-            ">$OUT 2>&1",
-            "--output-format bencher >$OUT",
-            "&& rm -f $OUT && cp -r target/criterion $OUT",
-        ):
-            self.assert_finds_slowdown(2, f"{bench} {ending}")
+        bench = "cargo bench --locked -- --warm-up-time 0.01 --measurement-time 0.02"
+        bench += " --nresamples 1001 {filter}"
+        self.assert_runs(2, bench)
+        self.assert_runs(2, f"{bench} --output-format bencher")
+        self.assert_runs(2, bench, "target/criterion")
 
-    @unittest.skipUnless(find_spec("pytest_benchmark"), "needs pytest-benchmark")
     def test_pytest_benchmark(self):
-        self.use("python")
-        self.assert_finds_slowdown(
-            2, f"'{sys.executable}' -m pytest pytest_sums.py --benchmark-json $OUT"
-        )
+        self.install("pytest-benchmark==5.3.1")
+        pytest = "venv/bin/pytest pytest_sums.py -k {filter} --benchmark-max-time 0.01"
+        self.assert_runs(2, f"{pytest} --benchmark-json out.json", "out.json")
 
-    @unittest.skipUnless(find_spec("pyperf"), "needs pyperf")
     def test_pyperf(self):
-        self.use("python")
-        flags = "-p 3 -n 2 --min-time 0.01 --inherit-environ WORK"
-        self.assert_finds_slowdown(2, f"'{sys.executable}' pyperf_sums.py {flags} -o $OUT")
+        self.install("pyperf==2.11.0")
+        flags = "-p 1 -n 2 --min-time 0.002 --inherit-environ WORK"
+        self.assert_runs(2, f"venv/bin/python pyperf_sums.py {flags} -o out.json", "out.json")
 
     @unittest.skipUnless(shutil.which("mvn"), "needs Maven")
     def test_jmh(self):
         self.use("jmh")
         self.shell("mvn -q -B compile dependency:copy-dependencies")
-        jmh = "java -cp 'target/classes:target/dependency/*' org.openjdk.jmh.Main spin"
-        for ending in (">$OUT", "-rf json -rff $OUT"):
-            self.assert_finds_slowdown(1, f"{jmh} -f 1 -wi 2 -w 100ms -i 3 -r 50ms {ending}")
+        jmh = "java -cp 'target/classes:target/dependency/*' org.openjdk.jmh.Main {filter}"
+        jmh += " -f 1 -wi 0 -i 2 -r 10ms -bm avgt"
+        self.assert_runs(2, jmh)
+        self.assert_runs(2, f"{jmh} -rf json -rff out.json", "out.json")
