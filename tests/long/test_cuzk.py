@@ -114,12 +114,8 @@ class Cuzk(unittest.TestCase):
             time.sleep(0.5)
 
     def test_an_update_of_four_partitions_survives_kill(self):
-        """Each proof is blinded afresh, so one that keeps its bytes was not made again.
-
-        These parameters are ours, because Rust would need about an hour on two cores.
-        """
-        self.keys = self.folder / "parameters"
-        proofhouse("filecoin", "setup", "--kind=snap", "8MiB", self.keys)
+        """Each proof is blinded afresh, so one that keeps its bytes was not made again."""
+        oracle("snap", "setup", "8MiB", parameters=self.keys)
         request, state = self.update_sector("8MiB"), self.folder / "state"
         self.serve("--state", state)
         first_attempt = self.client.start("Prove", request)
