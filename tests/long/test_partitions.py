@@ -9,6 +9,7 @@ from pathlib import Path
 from tools import BIN, run
 
 PROOF_BYTES = 192
+MINER = ("--miner", 1000)
 
 
 class Partitions(unittest.TestCase):
@@ -17,11 +18,19 @@ class Partitions(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
-        run(BIN / "three-partitions", "filecoin", "sample", "2KiB", "c1.json", cwd=cls.folder)
+        run(
+            BIN / "three-partitions",
+            "filecoin",
+            "sample",
+            "2KiB",
+            "c1.json",
+            *MINER,
+            cwd=cls.folder,
+        )
         run(BIN / "three-partitions", "filecoin", "setup", "2KiB", ".", cwd=cls.folder)
 
     def filecoin(self, *arguments):
-        command = (BIN / "three-partitions", "filecoin", *arguments, "--params", ".")
+        command = (BIN / "three-partitions", "filecoin", *arguments, "--params", ".", *MINER)
         return run(*command, cwd=self.folder, check=False)
 
     def test_the_proofs_come_in_order_and_one_made_alone_fits_among_them(self):
@@ -43,9 +52,10 @@ class Partitions(unittest.TestCase):
         phase1 = json.loads(base64.b64decode(wrapper["Phase1Out"]))
         challenge = phase1["vanilla_proofs"]["StackedDrg2KiBV1"][2][0]
         challenge["replica_column_proofs"]["drg_parents"][0]["column"]["rows"][0][0] ^= 1
-        (self.folder / "bad.json").write_text(json.dumps(phase1))
+        wrapper["Phase1Out"] = base64.b64encode(json.dumps(phase1).encode()).decode()
+        (self.folder / "bad.json").write_text(json.dumps(wrapper))
         status, output = self.filecoin("prove", "bad.json", "none", "--timings")
-        self.assertEqual(status, 1)
+        self.assertEqual(status, 1, output)
         self.assertIn("partition 2, challenge 0", output)
         self.assertNotIn("msm", output)
         self.assertFalse((self.folder / "none").exists())

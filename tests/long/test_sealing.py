@@ -13,6 +13,7 @@ sys.path.append(str(PEERS.parent / "tests/farm"))
 from broker import Broker
 
 VALID = (0, "valid\n")
+MINER = 1000
 THEIRS = WORK / "parameters"
 
 
@@ -53,9 +54,9 @@ class Sealing(unittest.TestCase):
     def test_we_accept_rusts_proof_under_our_parameters(self):
         ours = self.folder / "parameters"
         proofhouse("filecoin", "setup", "2KiB", ours)
-        oracle("seal", "StackedDrg2KiBV1_1", self.c1)
-        oracle("prove", self.c1, self.proof, parameters=ours)
-        verify = ("filecoin", "verify", self.c1, self.proof, "--params", ours)
+        oracle("seal", "StackedDrg2KiBV1_1", self.c1, MINER)
+        oracle("prove", self.c1, self.proof, MINER, parameters=ours)
+        verify = ("filecoin", "verify", self.c1, self.proof, "--params", ours, "--miner", MINER)
         self.assertEqual(proofhouse(*verify, check=False), VALID)
         self.negate_a()
         self.assertEqual(proofhouse(*verify, check=False)[0], 1)
