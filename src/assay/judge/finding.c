@@ -76,13 +76,15 @@ as_decision as_worst_decision(as_decision a, as_decision b)
     return severity[b] > severity[a] ? b : a;
 }
 
+as_finding as_worse_finding(as_finding first, as_finding second)
+{
+    return as_worst_decision(first.decision, second.decision) == first.decision ? first : second;
+}
+
 as_finding as_prevailing(const as_finding *findings, size_t count)
 {
     as_finding worst = findings[0];
-    for (size_t i = 1; i < count; i++) {
-        if (worst.decision == AS_ACCEPT ||
-            as_worst_decision(worst.decision, findings[i].decision) != worst.decision)
-            worst = findings[i];
-    }
+    for (size_t i = 1; i < count; i++)
+        worst = worst.decision == AS_ACCEPT ? findings[i] : as_worse_finding(worst, findings[i]);
     return worst;
 }

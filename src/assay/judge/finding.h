@@ -68,6 +68,9 @@ as_finding as_join(as_finding first, as_finding second);
 /* Could not run, then reject, then unproven. */
 as_decision as_worst_decision(as_decision a, as_decision b);
 
+/* The one with the worse decision, or the first if their decisions are equal. */
+as_finding as_worse_finding(as_finding first, as_finding second);
+
 /* The earliest of the worst objections, or if there is none, the last finding. */
 as_finding as_prevailing(const as_finding *findings, size_t count);
 

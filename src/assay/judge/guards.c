@@ -22,11 +22,6 @@
 
 static const as_threshold SUSPECTED = {.fraction = 0.1};
 
-static as_finding keep_worse(as_finding worst, as_finding next)
-{
-    return as_worst_decision(worst.decision, next.decision) == worst.decision ? worst : next;
-}
-
 as_answer as_ask_if_slower(const as_case *c, as_threshold *allowed)
 {
     const double work = as_work_in_run(c);
@@ -87,7 +82,7 @@ as_finding as_judge_quality(const as_case *c)
     for (size_t i = 0; i < c->metric_count; i++) {
         as_threshold tolerance;
         if (as_plan_quality(&c->plan, c->metrics[i].name, &tolerance))
-            worst = keep_worse(worst, judge_one_quality(c, i, tolerance));
+            worst = as_worse_finding(worst, judge_one_quality(c, i, tolerance));
     }
     return worst;
 }
@@ -209,7 +204,7 @@ as_finding as_judge_known_costs(const as_case *c)
 {
     as_finding worst = as_no_objection();
     for (size_t i = 0; i < c->metric_count; i++)
-        worst = keep_worse(worst, guard_reported(c, i));
+        worst = as_worse_finding(worst, guard_reported(c, i));
     return worst;
 }
 
@@ -234,8 +229,8 @@ as_finding as_judge_tail_latency(const as_case *c)
     for (size_t i = 0; i < PH_LENGTH(names); i++) {
         const size_t index = as_case_find_metric(c, names[i]);
         if (index != AS_NO_METRIC && !has_own_rule(c, names[i]))
-            worst =
-                keep_worse(worst, guard(c, index, allowed, suspected, "the tail latency grows"));
+            worst = as_worse_finding(worst,
+                                     guard(c, index, allowed, suspected, "the tail latency grows"));
     }
     return as_allow_for_baseline_faults(worst, c, AS_LATENCY);
 }

@@ -10,7 +10,8 @@ as_finding as_judge_quality(const as_case *c);
 /* A gain in another metric must not cost the user time. */
 as_finding as_judge_end_to_end(const as_case *c);
 
-/* Whether a whole run takes longer than the plan allows. Unsure only if it plainly seems to. */
+/* Whether a whole run takes longer than the plan allows. If the interval cannot tell, the answer is
+ * unsure only where the medians differ by over 0.25 s and the allowance. */
 as_answer as_ask_if_slower(const as_case *c, as_threshold *allowed);
 
 /* The errors, allocations, sizes, rates and other figures that a program or an imported file

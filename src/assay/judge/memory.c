@@ -126,10 +126,7 @@ as_finding as_judge_memory_guards(const as_case *c)
 {
     const as_pool host = as_host_pool(c);
     const as_pool device = as_device_pool(c);
-    const as_finding on_host = guard_pool(c, &host);
-    const as_finding on_device = guard_pool(c, &device);
-    return as_worst_decision(on_host.decision, on_device.decision) == on_host.decision ? on_host
-                                                                                       : on_device;
+    return as_worse_finding(guard_pool(c, &host), guard_pool(c, &device));
 }
 
 static as_finding find_unmeasured(const as_case *c, const char *prefix)

@@ -7,7 +7,7 @@
 
 as_finding as_judge_required(const as_case *c);
 
-/* The gaps that reading an input left. */
+/* Unproven if the case has any doubts, such as a benchmark that the candidate lacks. */
 as_finding as_judge_doubts(const as_case *c);
 
 as_finding as_judge_resident(const as_case *c);

@@ -40,7 +40,7 @@ as_answer as_ask_guard(const as_case *c, size_t metric, as_threshold allowed,
 size_t as_pairs_to_decide(const as_case *c, size_t metric, as_direction direction,
                           as_threshold threshold);
 
-/* The finding, with those pairs as its remedy. */
+/* Returns the finding, with as_pairs_to_decide as the number of pairs that its remedy suggests. */
 as_finding as_needs_pairs(as_finding finding, const as_case *c, size_t metric,
                           as_direction direction, as_threshold threshold);
 

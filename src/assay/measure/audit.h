@@ -8,7 +8,8 @@
 
 #include "assay/measure/sampler.h"
 
-/* Whether the case's first runs are to be audited. Only a pipeline is worth a measured run. */
+/* Whether the case's first runs are to be audited. A list of commands is audited only in a warm-up,
+ * and a pipeline also in a measured run. */
 bool as_needs_audit(const as_sampler *sampler, bool is_warmup);
 
 /* Takes a sample as as_take_sample does. `failure` is the status that the shell hid, or zero. */
