@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 ph_status ph_open_temporary(int *descriptor, ph_error *error)
@@ -18,4 +19,19 @@ ph_status ph_open_temporary(int *descriptor, ph_error *error)
             unlink(path);
     }
     return *descriptor >= 0 ? PH_OK : ph_fail_system(error, errno, "make", "a temporary file");
+}
+
+ph_status ph_open_memory_file(int *descriptor, ph_error *error)
+{
+    *descriptor = memfd_create("proofhouse", MFD_CLOEXEC);
+    return *descriptor >= 0 ? PH_OK : ph_fail_system(error, errno, "make", "a file in memory");
+}
+
+ph_status ph_check_temporary_room(uint64_t bytes, ph_error *error)
+{
+    int descriptor;
+    PH_TRY(ph_open_temporary(&descriptor, error));
+    const int code = posix_fallocate(descriptor, 0, (off_t)bytes);
+    close(descriptor);
+    return code == 0 || code == EINTR ? PH_OK : ph_fail_system(error, code, "write in", "TMPDIR");
 }

@@ -10,6 +10,9 @@
 #include <limits.h>
 #include <unistd.h>
 
+/* Reducing turns the 3 bytes of `-1,` into 80. */
+enum { MOST_GROWTH_BY_REDUCING = 27 };
+
 static bool name_beside(char path[PATH_MAX], const char *key_stem, const char *extension)
 {
     return key_stem && snprintf(path, PATH_MAX, "%s%s", key_stem, extension) < PATH_MAX;
@@ -109,7 +112,8 @@ ph_status ph_estimate_generation(ph_task_memory *memory, const ph_companion *com
     const ph_wasm_generator *generator;
     PH_TRY(choose(&generator, companion, shape, summary, error));
     if (!generator) {
-        memory->witness += ph_native_generator_bytes(summary->key_stem, shape.wire_count);
+        memory->witness += ph_native_generator_bytes(summary->key_stem, shape.wire_count) +
+                           MOST_GROWTH_BY_REDUCING * summary->input_bytes;
         return PH_OK;
     }
     memory->checking = ph_inputs_bytes(&generator->module, summary->input_bytes);
@@ -137,29 +141,58 @@ static const ph_input *find_symbols(ph_input *own, const ph_statement *statement
     return status == PH_OK ? own : NULL;
 }
 
+/* Leaves `inputs` empty, and sets `generator` to null, if the generator is a native one. */
+static ph_status read_inputs(ph_buffer *inputs, const ph_wasm_generator **generator,
+                             const ph_companion *companion, ph_wtns_shape shape,
+                             const ph_statement *statement, ph_error *error)
+{
+    const ph_statement_summary summary = ph_statement_summarize(statement);
+    *inputs = (ph_buffer){0};
+    PH_TRY(choose(generator, companion, shape, &summary, error));
+    if (!*generator)
+        return PH_OK;
+    ph_input symbols;
+    const ph_status status =
+        ph_read_inputs(inputs, &statement->input, &(*generator)->module,
+                       find_symbols(&symbols, statement), (*generator)->settings.field, error);
+    ph_input_close(&symbols);
+    return status;
+}
+
 ph_status ph_check_signals(const ph_companion *companion, ph_wtns_shape shape,
                            const ph_statement *statement, ph_error *error)
 {
-    const ph_statement_summary summary = ph_statement_summarize(statement);
     const ph_wasm_generator *generator;
-    PH_TRY(choose(&generator, companion, shape, &summary, error));
-    if (!generator)
-        return PH_OK;
-    ph_input symbols;
     ph_buffer inputs;
-    const ph_status status =
-        ph_read_inputs(&inputs, &statement->input, &generator->module,
-                       find_symbols(&symbols, statement), generator->settings.field, error);
-    ph_input_close(&symbols);
+    const ph_status status = read_inputs(&inputs, &generator, companion, shape, statement, error);
     ph_buffer_free(&inputs);
     return status;
+}
+
+ph_status ph_read_public_signals(ph_scalar *values, size_t count, const ph_companion *companion,
+                                 ph_wtns_shape shape, const ph_statement *statement,
+                                 ph_error *error)
+{
+    const ph_wasm_generator *generator;
+    ph_buffer inputs;
+    PH_TRY(read_inputs(&inputs, &generator, companion, shape, statement, error));
+    for (size_t i = 0; generator && i < count; i++) {
+        const ph_module *module = &generator->module;
+        uint32_t signal;
+        memcpy(&signal, module->wire_signals + (1 + i) * sizeof signal, sizeof signal);
+        if (signal >= module->first_input && signal - module->first_input < module->input_count)
+            values[i] = ph_element_plain(generator->settings.field,
+                                         (ph_element *)inputs.data + signal - module->first_input);
+    }
+    ph_buffer_free(&inputs);
+    return PH_OK;
 }
 
 static ph_status reduce_signals(ph_input *reduced, const ph_input *signals, ph_curve_id curve,
                                 ph_error *error)
 {
     int descriptor;
-    PH_TRY(ph_open_temporary(&descriptor, error));
+    PH_TRY(ph_open_memory_file(&descriptor, error));
     ph_status status = ph_quote_signals(descriptor, signals, ph_curves_portable[curve].fr, error);
     if (status == PH_OK)
         status = ph_input_share(reduced, signals->name, descriptor, error);

@@ -38,6 +38,12 @@ ph_status ph_estimate_generation(ph_task_memory *memory, const ph_companion *com
 ph_status ph_check_signals(const ph_companion *companion, ph_wtns_shape shape,
                            const ph_statement *statement, ph_error *error);
 
+/* `values` are the `count` public signals. Sets those that are inputs of the circuit, if the
+ * generator is a .wasm, and leaves the others as they are. */
+ph_status ph_read_public_signals(ph_scalar *values, size_t count, const ph_companion *companion,
+                                 ph_wtns_shape shape, const ph_statement *statement,
+                                 ph_error *error);
+
 /* Gives plain values, and the name of the .wasm, or null for a native generator. */
 ph_status ph_generate_witness(ph_buffer *values, const char **module_name,
                               const ph_companion *companion, ph_wtns_shape shape,

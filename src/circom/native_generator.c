@@ -18,7 +18,8 @@
 #include <unistd.h>
 
 enum { INPUT = 3, OUTPUT, DESCRIPTOR_COUNT };
-enum { FIXED_ALLOWANCE = 16 << 20, ALLOWANCE_PER_WIRE = 400 };
+/* A wire takes about 400 bytes in the generator, and 32 in the file that it writes. */
+enum { FIXED_ALLOWANCE = 16 << 20, ALLOWANCE_PER_WIRE = 432 };
 
 /* A shell exits with these if it cannot run a program, and with 128 + N if signal N killed it. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, KILLED_BY_SIGNAL = 128 };
@@ -194,7 +195,8 @@ ph_status ph_run_native_generator(ph_input *witness, const char *path, const ph_
     assert(signals->has_descriptor);
     *witness = (ph_input){0};
     int output = -1;
-    PH_TRY(ph_open_temporary(&output, &job->error));
+    /* On a full disk the generator's write would fail, which looks like a refusal of the input. */
+    PH_TRY(ph_open_memory_file(&output, &job->error));
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     child c = {(char *)path, {nothing, nothing, nothing, signals->descriptor, output}, getpid(), 0};
     ph_status status = run(&c, timeout, job);

@@ -2,6 +2,7 @@
 
 #include "circom/generation.h"
 #include "circom/json_write.h"
+#include "circom/result.h"
 #include "circom/signals.h"
 #include "circom/wtns.h"
 #include "circom/zkey_rows.h"
@@ -245,6 +246,42 @@ static ph_status prove(ph_result_sink sink, const void *key, const void *synthes
     return status;
 }
 
+static ph_status read_own_public(ph_scalar *values, const circom_key *key,
+                                 const ph_statement *statement, ph_error *error)
+{
+    const size_t count = key->zkey.shape.public_count;
+    const ph_status status =
+        statement->kind == SIGNALS_KIND
+            ? ph_read_public_signals(values, count, &key->companion, witness_shape(key), statement,
+                                     error)
+            : ph_wtns_read_public(values, count, &statement->input, witness_shape(key), error);
+    /* If the generator has been removed since, the result's own public signals must do. */
+    return status == PH_GENERATOR_ERROR ? PH_OK : status;
+}
+
+static ph_status verify_result(const void *opened, const ph_statement *statement,
+                               unsigned partition, const ph_result *result, ph_job *job)
+{
+    (void)partition;
+    const circom_key *key = opened;
+    const ph_verifying_key *verifying = &key->zkey.key.verifying;
+    ph_proof proof;
+    ph_buffer claimed, own;
+    PH_TRY(ph_read_circom_result(&proof, &claimed, result, verifying, &job->error));
+    ph_status status = ph_buffer_create(&own, claimed.size, 1, &job->error);
+    if (status == PH_OK)
+        status =
+            read_own_public(memcpy(own.data, claimed.data, own.size), key, statement, &job->error);
+    if (status == PH_OK && memcmp(own.data, claimed.data, own.size) != 0)
+        status = ph_fail(&job->error, PH_INVALID, "its public signals are not the job's");
+    if (status == PH_OK)
+        status = ph_groth16_verify(verifying, &proof,
+                                   ph_scalars_dense(own.data, verifying->public_count), job);
+    ph_buffer_free(&own);
+    ph_buffer_free(&claimed);
+    return status;
+}
+
 static ph_status combine(ph_result *result, const void *key, const ph_statement *statement,
                          const ph_result *parts, unsigned count, ph_job *job)
 {
@@ -271,5 +308,6 @@ const ph_scheme ph_circom_scheme = {
     .synthesize = synthesize,
     .free_witness = free_witness,
     .prove = prove,
+    .verify_result = verify_result,
     .combine = combine,
 };

@@ -126,3 +126,12 @@ ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *er
     explicit_bzero(values, sizeof values);
     return status;
 }
+
+ph_status ph_wtns_read_public(ph_scalar *values, size_t count, const ph_input *input,
+                              ph_wtns_shape shape, ph_error *error)
+{
+    ph_wtns wtns;
+    PH_TRY(ph_wtns_open(&wtns, input, error));
+    PH_TRY(check_shape(&wtns, shape, error));
+    return count > 0 ? read_range(values, &wtns, 1, count, error) : PH_OK;
+}

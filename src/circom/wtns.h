@@ -33,4 +33,8 @@ ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape s
 /* Finds what ph_wtns_read would call malformed, in constant memory. */
 ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error);
 
+/* Reads only the `count` public signals of a witness of that shape. */
+ph_status ph_wtns_read_public(ph_scalar *values, size_t count, const ph_input *input,
+                              ph_wtns_shape shape, ph_error *error);
+
 #endif

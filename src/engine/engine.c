@@ -132,15 +132,24 @@ static void release_after_check(ph_engine *engine, uint64_t bytes, ph_deadline s
     ph_engine_unlock(engine);
 }
 
+static ph_status find_checking_bytes(uint64_t *bytes, const ph_key *key,
+                                     const ph_statement *statement, ph_error *error)
+{
+    const ph_statement_summary summary = ph_statement_summarize(statement);
+    ph_task_memory memory;
+    PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, &summary, 1, error));
+    *bytes = memory.checking;
+    return PH_OK;
+}
+
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error)
 {
     ph_engine *engine = key->engine;
     const ph_scheme *scheme = key->info.scheme;
-    const ph_statement_summary summary = ph_statement_summarize(statement);
-    ph_task_memory memory;
-    PH_TRY(scheme->estimate(&memory, key->info.opened, &summary, 1, error));
+    uint64_t bytes = 0;
+    PH_TRY(find_checking_bytes(&bytes, key, statement, error));
     ph_engine_lock(engine);
-    const bool has_room = reserve_for_check(engine, memory.checking, scheme->deadline);
+    const bool has_room = reserve_for_check(engine, bytes, scheme->deadline);
     ph_engine_unlock(engine);
     if (!has_room)
         return PH_OK;
@@ -148,7 +157,36 @@ ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_e
     const ph_status status = scheme->check(key->info.opened, statement, &job);
     if (status != PH_OK)
         *error = job.error;
-    release_after_check(engine, memory.checking, scheme->deadline);
+    release_after_check(engine, bytes, scheme->deadline);
+    return status;
+}
+
+ph_status ph_engine_verify(const ph_key *key, const ph_statement *statement, unsigned partition,
+                           const ph_result *result, ph_error *error)
+{
+    enum { BYTES_PER_JSON_BYTE = 20 }; /* A number such as "1" takes about 100 bytes in a tree. */
+    ph_engine *engine = key->engine;
+    const ph_scheme *scheme = key->info.scheme;
+    if (!scheme->verify_result)
+        return PH_OK;
+    uint64_t bytes = 0;
+    ph_error ignored; /* The estimate fails without a generator, but verifying needs none. */
+    find_checking_bytes(&bytes, key, statement, &ignored);
+    ph_engine_lock(engine);
+    const uint64_t budget = engine->settings.budget;
+    const uint64_t room = budget - ph_min(budget, ph_bytes_alone_for(engine, scheme->deadline, 0));
+    /* The job was accepted, so a result that needs more than there is waits only to be alone. */
+    bytes = ph_min(room, bytes + BYTES_PER_JSON_BYTE * strlen(result->public_json));
+    const bool has_room = reserve_for_check(engine, bytes, scheme->deadline);
+    ph_engine_unlock(engine);
+    if (!has_room)
+        return ph_fail(error, PH_NO_SPACE, "there is no memory free to verify a result now");
+    ph_job job = {.pool = engine->serial_pool};
+    const ph_status status =
+        scheme->verify_result(key->info.opened, statement, partition, result, &job);
+    if (status != PH_OK)
+        *error = job.error;
+    release_after_check(engine, bytes, scheme->deadline);
     return status;
 }
 

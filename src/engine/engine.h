@@ -156,6 +156,15 @@ ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summ
  * scheme's deadline, it waits for other users of that memory instead. */
 ph_status ph_engine_check(const ph_key *key, const ph_statement *statement, ph_error *error);
 
+/* Runs the scheme's `verify_result`, if it has one, on the calling thread and within the budget.
+ * PH_NO_SPACE means that there is no room for that now. */
+ph_status ph_engine_verify(const ph_key *key, const ph_statement *statement, unsigned partition,
+                           const ph_result *result, ph_error *error);
+
+/* Fails with PH_OVER_BUDGET if there could never be room to read the statement for that. */
+ph_status ph_engine_check_verify_fit(const ph_key *key, const ph_statement_summary *summary,
+                                     ph_error *error);
+
 /* Runs the scheme's `pick_key` on the calling thread, within the budget. PH_NO_SPACE means that
  * there is no room for that now. The input may turn out to have a deadline, so it uses any memory
  * that is set aside for reading one of its size, and waits only for other users of that. */

@@ -67,6 +67,14 @@ ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summ
     return check_budget(key, &memory, error);
 }
 
+ph_status ph_engine_check_verify_fit(const ph_key *key, const ph_statement_summary *summary,
+                                     ph_error *error)
+{
+    ph_task_memory memory;
+    PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, 1, error));
+    return check_budget(key, &(ph_task_memory){.witness = memory.checking}, error);
+}
+
 static ph_status estimate(ph_task_memory *memory, const ph_submission *submission,
                           const ph_task_plan *plan, ph_error *error)
 {

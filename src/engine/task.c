@@ -206,13 +206,15 @@ static ph_status begin_turn(task_run *run)
 }
 
 /* The proof did not verify. The back end has ruled out the device, which leaves the key and the
- * input. */
-static ph_status compare_key(task_run *run)
+ * input or its generator. */
+static ph_status compare_key(task_run *run, ph_status failure)
 {
     const ph_submission *submission = run->submission;
     ph_job_phase(&run->job, "hash key");
     PH_TRY(ph_key_hash(submission->key, &run->job));
     PH_TRY(ph_key_check_history(submission->key, &submission->key_digest, &run->job.error));
+    if (failure != PH_INVALID)
+        return failure;
     return ph_fail(&run->job.error, PH_INVALID,
                    "%s does not satisfy the circuit of %s, so there is no proof. Two copies of "
                    "that key agree, so it is unlikely to be damaged.",
@@ -237,8 +239,9 @@ static ph_status prove(task_run *run)
         status = ph_fail_memory(&run->job.error);
     else if (ph_fault_of(status) == PH_KEY_FAULT)
         record_damage(key, &run->job.error);
-    else if (status == PH_INVALID && *run->submission->key_digest.text)
-        status = compare_key(run);
+    else if ((status == PH_INVALID || status == PH_GENERATOR_ERROR) &&
+             *run->submission->key_digest.text)
+        status = compare_key(run, status);
     end_stage(run);
     return status;
 }

@@ -251,21 +251,55 @@ static void free_witness(void *witness)
     free(witness);
 }
 
+static ph_status print_inputs(char **json, const ph_buffer *inputs, ph_error *error)
+{
+    const ph_scalar *values = inputs->data;
+    json_t *list = json_array();
+    for (size_t i = 0; i < inputs->size / sizeof *values; i++)
+        list = ph_json_append(list,
+                              json_string(ph_numeral_print(values[i].word, PH_SCALAR_WORDS).text));
+    return ph_json_print(json, list, error);
+}
+
 static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
 {
     const partition_witness *witness = synthesized;
     uint8_t proof[PH_FILECOIN_PROOF_BYTES];
     PH_TRY(ph_partition_prove(proof, key_of(key), &witness->assignment, job));
-    const ph_scalar *values = witness->inputs.data;
-    json_t *inputs = json_array();
-    for (size_t i = 0; i < key_of(key)->params.key.verifying.public_count; i++)
-        inputs = ph_json_append(
-            inputs, json_string(ph_numeral_print(values[i].word, PH_SCALAR_WORDS).text));
     ph_result result = {.proof = proof, .proof_size = sizeof proof};
-    PH_TRY(ph_json_print(&result.public_json, inputs, &job->error));
+    PH_TRY(print_inputs(&result.public_json, &witness->inputs, &job->error));
     sink.put(sink.user, witness->partition, &result);
     free(result.public_json);
     return PH_OK;
+}
+
+static ph_status compare_inputs(const char *json, const ph_partition *partition, ph_error *error)
+{
+    ph_buffer inputs;
+    char *own = NULL;
+    PH_TRY(ph_partition_inputs(&inputs, partition, error));
+    ph_status status = print_inputs(&own, &inputs, error);
+    if (status == PH_OK && strcmp(own, json) != 0)
+        status = ph_fail(error, PH_INVALID, "its public inputs are not the job's");
+    free(own);
+    ph_buffer_free(&inputs);
+    return status;
+}
+
+static ph_status verify_result(const void *opened, const ph_statement *statement, unsigned index,
+                               const ph_result *result, ph_job *job)
+{
+    const ph_filecoin_key *key = key_of(opened);
+    if (result->proof_size != PH_FILECOIN_PROOF_BYTES)
+        return ph_fail(&job->error, PH_INVALID, "the proof has the wrong size");
+    ph_partition partition = {.index = index};
+    ph_vanilla own = {0};
+    PH_TRY(find_vanilla(&partition.vanilla, &own, key, statement, job));
+    ph_status status = compare_inputs(result->public_json, &partition, &job->error);
+    if (status == PH_OK)
+        status = ph_partition_verify(&key->params.key.verifying, result->proof, &partition, job);
+    ph_vanilla_free(&own);
+    return status;
 }
 
 static ph_status combine(ph_result *result, const void *key, const ph_statement *statement,
@@ -323,6 +357,7 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                                         .synthesize = synthesize,                                  \
                                         .free_witness = free_witness,                              \
                                         .prove = prove,                                            \
+                                        .verify_result = verify_result,                            \
                                         .combine = combine,                                        \
                                         .verifying_key_extension = ".vk",                          \
                                         .verify = verify,                                          \

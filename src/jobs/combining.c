@@ -15,6 +15,7 @@ typedef struct ph_pending_combine {
     ph_dispatch dispatch; /* It holds a reference to the key, and one to the statement. */
     bool is_flagged;      /* The job's record must be looked at again. */
     bool is_started;
+    atomic_bool is_replaced; /* The job has started again under another key. */
 } ph_pending_combine;
 
 ph_status ph_jobs_expect_combine(ph_jobs *jobs, const ph_dispatch *dispatch, ph_error *error)
@@ -31,6 +32,9 @@ ph_status ph_jobs_expect_combine(ph_jobs *jobs, const ph_dispatch *dispatch, ph_
                              .is_flagged = true};
     snprintf(pending->id, sizeof pending->id, "%s", dispatch->id);
     pthread_mutex_lock(&jobs->lock);
+    for (ph_pending_combine *other = LIST_FIRST(&jobs->pending_combines); other;
+         other = LIST_NEXT(other, link))
+        other->is_replaced |= strcmp(other->id, pending->id) == 0;
     LIST_INSERT_HEAD(&jobs->pending_combines, pending, link);
     pthread_mutex_unlock(&jobs->lock);
     return PH_OK;
@@ -38,11 +42,9 @@ ph_status ph_jobs_expect_combine(ph_jobs *jobs, const ph_dispatch *dispatch, ph_
 
 void ph_jobs_flag_combine(ph_jobs *jobs, const char *id)
 {
-    ph_pending_combine *pending = LIST_FIRST(&jobs->pending_combines);
-    while (pending && strcmp(pending->id, id) != 0)
-        pending = LIST_NEXT(pending, link);
-    if (pending)
-        pending->is_flagged = true;
+    for (ph_pending_combine *pending = LIST_FIRST(&jobs->pending_combines); pending;
+         pending = LIST_NEXT(pending, link))
+        pending->is_flagged |= strcmp(pending->id, id) == 0;
 }
 
 static void discard(ph_jobs *jobs, ph_pending_combine *pending)
@@ -80,7 +82,7 @@ static bool advance(ph_jobs *jobs, ph_pending_combine *pending)
         discard(jobs, pending);
         return true;
     }
-    if (pending->is_started || record.proved < record.partitions)
+    if (pending->is_started || pending->is_replaced || record.proved < record.partitions)
         return true;
     const ph_status status = start(jobs, pending, &record, &error);
     return status == PH_OK || ph_jobs_fail(jobs, pending->id, status, &error);

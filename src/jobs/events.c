@@ -173,6 +173,7 @@ ph_runner_events ph_jobs_events(ph_jobs *jobs)
                               .proved = on_proved,
                               .failed = on_failed,
                               .is_live = ph_jobs_is_live,
+                              .change_key = ph_jobs_change_key,
                               .user = jobs};
 }
 

@@ -132,5 +132,7 @@ void ph_jobs_free_combines(ph_jobs *jobs);
 /* Before the runner is attached: lists the live jobs in the store, and deletes other inputs. */
 ph_status ph_jobs_begin_recovery(ph_jobs *jobs, ph_error *error);
 void ph_jobs_advance_recovery(ph_jobs *jobs);
+/* The runner's event `change_key`. It takes the jobs as `user`. */
+bool ph_jobs_change_key(void *user, const char *id, const ph_key *old, const ph_statement *parsed);
 
 #endif

@@ -213,6 +213,16 @@ ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error)
     return cause ? ph_fail(error, PH_IO_ERROR, "%s", cause) : PH_OK;
 }
 
+ph_status ph_jobs_check_workers(ph_jobs *jobs, ph_error *error)
+{
+    return jobs->runner->check_workers ? jobs->runner->check_workers(jobs->runner, error) : PH_OK;
+}
+
+json_t *ph_jobs_list_workers(ph_jobs *jobs)
+{
+    return jobs->runner->list_workers ? jobs->runner->list_workers(jobs->runner) : json_array();
+}
+
 ph_status ph_jobs_check_not_draining(const ph_jobs *jobs, ph_error *error)
 {
     if (jobs->is_draining)

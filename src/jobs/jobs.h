@@ -82,6 +82,11 @@ bool ph_jobs_run_remotely(const ph_jobs *jobs);
  * do its work. */
 ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error);
 
+/* As the runner's `check_workers` and `list_workers`. Outside a farm, the check passes and the list
+ * is empty. */
+ph_status ph_jobs_check_workers(ph_jobs *jobs, ph_error *error);
+json_t *ph_jobs_list_workers(ph_jobs *jobs);
+
 /* From now on, new jobs are refused. */
 void ph_jobs_drain(ph_jobs *jobs);
 

@@ -1,6 +1,6 @@
-/* Resumes the jobs that an earlier process left.
+/* Starts jobs again: those that an earlier process left, and those whose key has been replaced.
  *
- * One of them may have made that process crash. So a job that was running at several crashes runs
+ * A job may have made the earlier process crash. So a job that was running at several crashes runs
  * alone, before the other recovered jobs, and another crash then counts only against it. After
  * several more, it fails. */
 #include "jobs/internal.h"
@@ -151,4 +151,43 @@ void ph_jobs_advance_recovery(ph_jobs *jobs)
     }
     free(recovery->items);
     *recovery = (ph_recovery){0};
+}
+
+/* The input suited the key that it was accepted with, so a failure now is the new key's fault. */
+static ph_status restart_under(ph_jobs *jobs, ph_job_record *record, ph_key *key, int input,
+                               ph_error *error)
+{
+    ph_statement *statement = NULL;
+    ph_status status = ph_host_parse(&statement, jobs->host, record->circuit, key, input, error);
+    if (status == PH_OK)
+        status = ph_engine_check(key, statement, error);
+    if (status == PH_OK)
+        status = plan_again(jobs, record, key, statement, error);
+    if (status == PH_OK)
+        ph_jobs_dispatch(jobs, record, key, statement, true);
+    ph_statement_release(statement);
+    return ph_fault_of(status) == PH_INPUT_FAULT ? PH_BAD_KEY : status;
+}
+
+bool ph_jobs_change_key(void *user, const char *id, const ph_key *old, const ph_statement *parsed)
+{
+    ph_jobs *jobs = user;
+    ph_job_record record;
+    ph_key *key = NULL;
+    ph_error error;
+    if (ph_jobs_find(jobs, &record, id, &error) != PH_OK || !ph_record_is_live(&record) ||
+        find_key(&key, jobs->host, &record, &error) != PH_OK)
+        return false;
+    const bool is_new = key != old;
+    const ph_status status =
+        is_new ? restart_under(jobs, &record, key, parsed->input.descriptor, &error) : PH_OK;
+    ph_key_release(key);
+    if (ph_fault_of(status) == PH_KEY_FAULT) {
+        ph_error_prefix(&error, "the job's key was replaced by one that does not suit it: ");
+        return ph_jobs_fail(jobs, id, status, &error);
+    }
+    if (is_new && status == PH_OK)
+        ph_log("job %.*s starts again, because the key of %s was replaced", PH_SHOWN_ID_LENGTH, id,
+               record.circuit);
+    return is_new && status == PH_OK;
 }

@@ -4,6 +4,8 @@
 
 #include "engine/engine.h"
 
+#include <jansson.h>
+
 /* A runner calls these from any thread, holding no lock of its own. Each ignores a repeated event,
  * and an id that is unknown or whose job has ended. */
 typedef struct {
@@ -17,6 +19,10 @@ typedef struct {
                    const ph_times *times);
     /* Whether the job is queued or running. */
     bool (*is_live)(void *user, const char *id);
+    /* If the folder now has another file than `key` for the job's circuit, starts the job again
+     * under that, or fails it, and returns true. No `proved` of the job may run meanwhile. */
+    bool (*change_key)(void *user, const char *id, const ph_key *key,
+                       const ph_statement *statement);
     void *user;
 } ph_runner_events;
 
@@ -42,13 +48,20 @@ struct ph_runner {
      * the same for as long as the job store exists. */
     ph_status (*attach)(ph_runner *runner, const char *store_name, ph_runner_events events,
                         ph_error *error);
-    /* Waits for neither a proof nor a network. After a failure there are no events. */
+    /* Waits for neither a proof nor a network. After a failure there are no events. After
+     * `change_key`, the job takes the place of the one with its id. */
     ph_status (*start)(ph_runner *runner, const ph_dispatch *dispatch, ph_error *error);
     /* The job is done, failed or cancelled: stops what is left of it, and drops what is kept for
      * it. It does not wait, and may be called from within an event. */
     void (*end)(ph_runner *runner, const char *id);
     /* Null if the runner can do its work, and otherwise a constant text that says why not. */
     const char *(*check_health)(ph_runner *runner);
+    /* Only a remote runner has these two. The first fails, and says why, while the workers can
+     * prove nothing. The second gives a new list, or null if memory ran out. A worker in it is
+     * {"name", "version", "state", "problem", "tasks", "silent_seconds"}. Its state is "healthy",
+     * "sick", "silent" or "stopped", its problem is a text or null, and `tasks` is a count. */
+    ph_status (*check_workers)(ph_runner *runner, ph_error *error);
+    json_t *(*list_workers)(ph_runner *runner);
     /* Abandons its work without failing any job. There is no event after it returns. */
     void (*destroy)(ph_runner *runner);
 };

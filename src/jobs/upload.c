@@ -207,8 +207,8 @@ static ph_status check_fit(const ph_jobs *jobs, const ph_key *key, const ph_stat
     const ph_statement_summary summary = ph_statement_summarize(statement);
     ph_task_plan plan;
     PH_TRY(ph_plan_tasks(&plan, ph_key_describe(key)->opened, statement, error));
-    if (!jobs->runner->is_remote)
-        PH_TRY(ph_engine_check_fit(key, &summary, plan.task_size, error));
+    PH_TRY(jobs->runner->is_remote ? ph_engine_check_verify_fit(key, &summary, error)
+                                   : ph_engine_check_fit(key, &summary, plan.task_size, error));
     if (statement->scheme->has_costly_combine)
         PH_TRY(ph_engine_check_combine_fit(key, &summary, plan.partitions, error));
     return PH_OK;

@@ -144,6 +144,12 @@ struct ph_scheme {
                             ph_partition_range task, ph_job *job);
     void (*free_witness)(void *witness);
     ph_status (*prove)(ph_result_sink sink, const void *key, const void *witness, ph_job *job);
+    /* Optional. Verifies a partition's result that another process made, against the statement's
+     * own public inputs as far as those are known without synthesis. It fails with PH_INVALID if
+     * the result is wrong or malformed. It takes the memory of `check`, and that of the result's
+     * JSON as a tree. */
+    ph_status (*verify_result)(const void *key, const ph_statement *statement, unsigned partition,
+                               const ph_result *result, ph_job *job);
     /* `parts` are in order. They are all of the statement's, unless the caller chose only some. */
     ph_status (*combine)(ph_result *result, const void *key, const ph_statement *statement,
                          const ph_result *parts, unsigned count, ph_job *job);
