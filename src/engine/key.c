@@ -265,6 +265,11 @@ bool ph_key_is_resident(ph_key *key)
     return is_resident;
 }
 
+bool ph_key_has_proved(const ph_key *key)
+{
+    return key->has_proved;
+}
+
 static ph_status hash_file(ph_key_digest *digest, const ph_input *file, void *block, ph_job *job)
 {
     uint8_t hash[sizeof digest->text / 2];

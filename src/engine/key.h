@@ -57,6 +57,8 @@ ph_status ph_key_stand_by(ph_key *key, ph_error *error);
 void ph_key_evict(ph_key *key);
 
 bool ph_key_is_resident(ph_key *key);
+/* Whether it has given a valid proof since it was opened. */
+bool ph_key_has_proved(const ph_key *key);
 
 /* The first call reads the whole key. `is_cancelled` ends it. */
 ph_status ph_key_find_digest(ph_key_digest *digest, ph_key *key, const atomic_bool *is_cancelled,

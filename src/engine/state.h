@@ -29,6 +29,7 @@ struct ph_key {
     ph_buffer bytes;
     ph_key_digest digest; /* The most recent one, or empty. */
     ph_error damage;      /* Empty unless a job has failed through this key's fault. */
+    atomic_bool has_proved;
     ph_key *next;
 };
 

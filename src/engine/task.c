@@ -237,6 +237,8 @@ static ph_status prove(task_run *run)
     assert(status != PH_OK || run->result_count == run->task->partitions.count);
     if (status == PH_OK && !run->last_result.proof)
         status = ph_fail_memory(&run->job.error);
+    else if (status == PH_OK)
+        key->has_proved = true;
     else if (ph_fault_of(status) == PH_KEY_FAULT)
         record_damage(key, &run->job.error);
     else if ((status == PH_INVALID || status == PH_GENERATOR_ERROR) &&

@@ -1,10 +1,10 @@
 #include "farm/broker.h"
 
+#include "base/clock.h"
 #include "base/integer.h"
 #include "base/log.h"
 #include "farm/credentials.h"
 
-#include <math.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 
 enum {
     MOST_SERVERS = 32,
-    MOST_NONCES = 8,
+    MOST_ATTEMPTS = 8,
     /* These are in milliseconds. */
     RECONNECT_WAIT = 100,
     RECONNECT_JITTER = 100,
@@ -20,11 +20,6 @@ enum {
     WRITE_DEADLINE = 10000,
     CLOSING_WAIT = 3000,
 };
-
-static int64_t milliseconds(double seconds)
-{
-    return (int64_t)fmax(1, ceil(seconds * 1e3));
-}
 
 /* The library's last error on this thread, without the source position that it starts with. */
 static const char *explain(natsStatus status)
@@ -79,21 +74,24 @@ static ph_status set_servers(natsOptions *options, const char *urls, ph_error *e
         return ph_fail_memory(error);
     const char *servers[MOST_SERVERS];
     int count = 0;
-    bool wants_tls = false;
     bool has_blank = false; /* The library would take one to mean a default server. */
     char *rest = copy;
     while (rest && count < MOST_SERVERS) {
         const char *url = strsep(&rest, ",");
         has_blank |= !*url;
-        wants_tls |= strncmp(url, "tls://", strlen("tls://")) == 0;
         servers[count++] = url;
     }
-    bool is_set = !has_blank && !rest &&
-                  natsOptions_SetServers(options, servers, count) == NATS_OK &&
-                  (!wants_tls || natsOptions_SetSecure(options, true) == NATS_OK);
+    bool is_set = !has_blank && !rest && natsOptions_SetServers(options, servers, count) == NATS_OK;
     sodium_memzero(copy, strlen(urls));
     free(copy);
     return is_set ? PH_OK : refuse_urls(error);
+}
+
+static bool wants_tls(const ph_farm_settings *settings)
+{
+    return settings->authority || settings->certificate ||
+           strncmp(settings->url, "tls://", strlen("tls://")) == 0 ||
+           strstr(settings->url, ",tls://");
 }
 
 static ph_status set_security(natsOptions *options, const ph_farm_settings *settings,
@@ -110,7 +108,7 @@ static ph_status set_security(natsOptions *options, const ph_farm_settings *sett
     if (settings->credentials)
         PH_TRY(ph_nats_status(ph_use_credentials(options, settings->credentials),
                               "use --nats-creds", error));
-    if (settings->authority || settings->certificate)
+    if (wants_tls(settings))
         PH_TRY(ph_nats_status(natsOptions_SetSecure(options, true), "use TLS", error));
     if (settings->authority)
         PH_TRY(ph_nats_status(natsOptions_LoadCATrustedCertificates(options, settings->authority),
@@ -139,64 +137,98 @@ static ph_status set_behaviour(natsOptions *options, const char *role, ph_error 
     return has_failed ? ph_fail_memory(error) : PH_OK;
 }
 
-/* The first attempt is synchronous, because the library does not report why a background attempt
- * was refused. */
-static ph_status connect_or_wait(ph_broker *broker, natsOptions *options, ph_error *error)
+/* Under TLS 1.3 a client certificate is refused after the handshake. libnats reports that as a
+ * protocol error, or from 3.10 as a connection that closed while it was signing in. */
+static bool may_want_certificate(const ph_broker *broker, natsStatus status)
 {
-    natsStatus status = PH_NONCE_RETRY;
-    for (unsigned i = 0; i < MOST_NONCES && status == PH_NONCE_RETRY; i++)
-        status = natsConnection_Connect(&broker->connection, options);
+    char stack[1024] = "";
+    nats_GetLastErrorStack(stack, sizeof stack);
+    return status == NATS_PROTOCOL_ERROR ||
+           (wants_tls(broker->settings) && strstr(stack, "_sendConnect") &&
+            (status == NATS_CONNECTION_CLOSED || status == NATS_IO_ERROR));
+}
+
+/* Leaves `connection` null, and succeeds, if the broker is not ready. A refusal that a broker's
+ * restart could explain must repeat to count. */
+static ph_status try_to_connect(natsConnection **connection, ph_broker *broker, ph_error *error)
+{
+    natsStatus status = natsConnection_Connect(connection, broker->options);
+    for (unsigned i = 1;
+         i < MOST_ATTEMPTS && (status == PH_NONCE_RETRY || may_want_certificate(broker, status));
+         i++)
+        status = natsConnection_Connect(connection, broker->options);
     if (status == NATS_INVALID_ARG)
         return refuse_urls(error);
-    if (status == NATS_NO_SERVER || status == NATS_TIMEOUT || status == NATS_IO_ERROR ||
-        status == NATS_SYS_ERROR) {
-        ph_log("cannot reach NATS yet (%s), and will keep trying", natsStatus_GetText(status));
-        natsOptions_SetRetryOnFailedConnect(options, true, log_connected, NULL);
-        status = natsConnection_Connect(&broker->connection, options);
-    } else if (status == NATS_OK) {
-        log_connected(broker->connection, NULL);
-    }
-    if (status == NATS_NOT_YET_CONNECTED)
-        return PH_OK;
-    /* Under TLS 1.3 a client certificate is refused after the handshake, as a protocol error. */
-    if (status == NATS_PROTOCOL_ERROR)
+    if (may_want_certificate(broker, status))
         return ph_fail(
             error, PH_UNREACHABLE,
             "cannot connect to NATS: %s. Does it want a client certificate, or another one?",
             explain(status));
-    return ph_nats_status(status, "connect to NATS", error);
+    if (status == NATS_SSL_ERROR && nats_GetVersionNumber() < 0x030900)
+        return ph_fail(
+            error, PH_UNREACHABLE,
+            "cannot connect to NATS: %s. This libnats, %s, sends no TLS server name, so a "
+            "broker or a proxy that needs one needs libnats 3.9.",
+            explain(status), nats_GetVersion());
+    if (status != NATS_NO_SERVER && status != NATS_TIMEOUT && status != NATS_IO_ERROR &&
+        status != NATS_SYS_ERROR && status != NATS_CONNECTION_CLOSED)
+        return ph_nats_status(status, "connect to NATS", error);
+    if (broker->retry_at == 0)
+        ph_log("cannot reach NATS yet (%s), and will keep trying", natsStatus_GetText(status));
+    broker->retry_at = ph_monotonic_seconds() + RECONNECT_WAIT / 1e3;
+    return PH_OK;
 }
 
-static ph_status connect_to_broker(ph_broker *broker, const char *role, ph_error *error)
+static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
+                       void *context)
+{
+    (void)connection, (void)subscription;
+    const ph_subscriber *subscriber = context;
+    subscriber->handle(subscriber->context, message);
+    natsMsg_Destroy(message);
+}
+
+/* libnats could retry the first connection itself, but it gives up if a broker accepts one and
+ * closes it, and it does not say why one was refused. */
+ph_status ph_broker_keep_open(ph_broker *broker, ph_error *error)
+{
+    natsConnection *connection = broker->connection;
+    const char *text = NULL;
+    if (connection && natsConnection_IsClosed(connection)) {
+        const natsStatus status = natsConnection_GetLastError(connection, &text);
+        return ph_fail(error, PH_UNREACHABLE, "NATS has closed the connection for good: %s",
+                       text && *text ? text : natsStatus_GetText(status));
+    }
+    if (connection || ph_monotonic_seconds() < broker->retry_at)
+        return PH_OK;
+    PH_TRY(try_to_connect(&connection, broker, error));
+    if (!connection)
+        return PH_OK;
+    natsStatus status = natsConnection_JetStream(&broker->jetstream, connection, NULL);
+    for (size_t i = 0; i < PH_LENGTH(broker->subscribers) && status == NATS_OK; i++) {
+        ph_subscriber *each = &broker->subscribers[i];
+        if (each->handle)
+            status = natsConnection_Subscribe(&each->subscription, connection, each->subject.text,
+                                              on_message, each);
+    }
+    broker->connection = connection;
+    log_connected(connection, NULL);
+    return ph_nats_status(status, "subscribe", error);
+}
+
+ph_status ph_broker_open(ph_broker *broker, const char *role, ph_error *error)
 {
     const ph_farm_settings *settings = broker->settings;
     if (!ph_is_token(settings->farm))
         return ph_fail(error, PH_BAD_ARGUMENT, "--farm takes 1 to 64 letters, digits, - and _");
-    if (sodium_init() < 0)
-        return ph_fail(error, PH_IO_ERROR, "cannot start libsodium");
-    PH_TRY(ph_nats_status(nats_Open(-1), "start libnats", error));
-    broker->has_library = true;
-
-    natsOptions *options = NULL;
-    PH_TRY(ph_nats_status(natsOptions_Create(&options), "start libnats", error));
-    ph_status status = set_servers(options, settings->url, error);
+    PH_TRY(ph_nats_status(natsOptions_Create(&broker->options), "start libnats", error));
+    ph_status status = set_servers(broker->options, settings->url, error);
     if (status == PH_OK)
-        status = set_security(options, settings, error);
+        status = set_security(broker->options, settings, error);
     if (status == PH_OK)
-        status = set_behaviour(options, role, error);
+        status = set_behaviour(broker->options, role, error);
     if (status == PH_OK)
-        status = connect_or_wait(broker, options, error);
-    natsOptions_Destroy(options);
-    PH_TRY(status);
-    return ph_nats_status(natsConnection_JetStream(&broker->jetstream, broker->connection, NULL),
-                          "use JetStream", error);
-}
-
-ph_status ph_broker_open(ph_broker *broker, const ph_farm_settings *settings, const char *role,
-                         ph_error *error)
-{
-    *broker = (ph_broker){.settings = settings, .farm = settings->farm};
-    const ph_status status = connect_to_broker(broker, role, error);
+        status = ph_broker_keep_open(broker, error);
     if (status != PH_OK)
         ph_broker_close(broker);
     return status;
@@ -204,26 +236,20 @@ ph_status ph_broker_open(ph_broker *broker, const ph_farm_settings *settings, co
 
 void ph_broker_close(ph_broker *broker)
 {
+    if (!broker->options)
+        return;
+    for (size_t i = 0; i < PH_LENGTH(broker->subscribers); i++)
+        natsSubscription_Destroy(broker->subscribers[i].subscription);
     jsCtx_Destroy(broker->jetstream);
     natsConnection_Destroy(broker->connection);
-    if (broker->has_library)
-        nats_CloseAndWait(CLOSING_WAIT);
+    natsOptions_Destroy(broker->options);
+    nats_CloseAndWait(CLOSING_WAIT);
     *broker = (ph_broker){0};
 }
 
 bool ph_broker_is_up(const ph_broker *broker)
 {
     return natsConnection_Status(broker->connection) == NATS_CONN_STATUS_CONNECTED;
-}
-
-ph_status ph_broker_check_open(const ph_broker *broker, ph_error *error)
-{
-    if (!natsConnection_IsClosed(broker->connection))
-        return PH_OK;
-    const char *text = NULL;
-    natsStatus status = natsConnection_GetLastError(broker->connection, &text);
-    return ph_fail(error, PH_UNREACHABLE, "NATS has closed the connection for good: %s",
-                   text && *text ? text : natsStatus_GetText(status));
 }
 
 uint64_t ph_broker_reconnections(const ph_broker *broker)
@@ -240,39 +266,14 @@ uint64_t ph_broker_reconnections(const ph_broker *broker)
 bool ph_broker_round_trip(const ph_broker *broker, double seconds)
 {
     return ph_broker_is_up(broker) &&
-           natsConnection_FlushTimeout(broker->connection, milliseconds(seconds)) == NATS_OK;
+           natsConnection_FlushTimeout(broker->connection, ph_milliseconds(seconds)) == NATS_OK;
 }
 
-bool ph_broker_send(const ph_broker *broker, const char *subject, const char *text)
+void ph_broker_send(const ph_broker *broker, const char *subject, char *text)
 {
-    return subject && text && ph_broker_is_up(broker) &&
-           natsConnection_PublishString(broker->connection, subject, text) == NATS_OK;
-}
-
-natsMsg *ph_broker_request(const ph_broker *broker, const char *subject, const char *text,
-                           double seconds)
-{
-    natsMsg *reply = NULL;
     if (text && ph_broker_is_up(broker))
-        natsConnection_RequestString(&reply, broker->connection, subject, text,
-                                     milliseconds(seconds));
-    return reply;
-}
-
-ph_status ph_broker_subscribe(natsSubscription **subscription, const ph_broker *broker,
-                              const char *subject, ph_error *error)
-{
-    return ph_nats_status(natsConnection_SubscribeSync(subscription, broker->connection, subject),
-                          "subscribe", error);
-}
-
-natsMsg *ph_next_message(natsSubscription *subscription, double seconds)
-{
-    natsMsg *message = NULL;
-    natsStatus status = natsSubscription_NextMsg(&message, subscription, milliseconds(seconds));
-    if (status == NATS_CONNECTION_CLOSED) /* Returning at once would make the caller spin. */
-        nats_Sleep(milliseconds(seconds));
-    return message;
+        natsConnection_PublishString(broker->connection, subject, text);
+    free(text);
 }
 
 ph_text ph_message_text(const natsMsg *message)

@@ -1,5 +1,5 @@
-/* Hands the workers' reports to the job store. A report is acknowledged only once the store has it,
- * so a crash loses none. */
+/* Verifies the workers' reports, and hands them to the job store. A report is acknowledged only
+ * once the store has it, so a crash loses none. */
 #include "farm/front.h"
 
 #include "base/clock.h"
@@ -7,141 +7,94 @@
 #include "base/temporary.h"
 #include "jobs/record.h"
 
-#include <math.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-static const double RETRY_WAIT = 0.25, RECOVERY_WAIT = 0.01; /* Seconds. */
+static const double RETRY_WAIT = 0.25, FETCH_WAIT = 0.2, RECOVERY_WAIT = 0.01; /* Seconds. */
 
-static ph_status decode_file(ph_report *report, int descriptor, ph_error *error)
+/* What the collector needs of a job. It holds references, so the lock need not be held. */
+typedef struct {
+    ph_address address;
+    ph_key *key;
+    ph_statement *statement;
+    double arrived_at;
+    bool is_last_of_task;
+} held_job;
+
+static held_job hold(const ph_front_job *job)
 {
-    ph_input file;
-    ph_buffer buffer = {0};
-    ph_text text;
-    PH_TRY(ph_input_share(&file, "the worker's result", descriptor, error));
-    ph_status status = ph_read_json_text(&text, &buffer, &file, error);
-    if (status == PH_OK)
-        status = ph_decode_report(report, text, error);
-    ph_buffer_free(&buffer);
-    ph_input_close(&file);
-    return status;
+    return (held_job){.address = job->address,
+                      .key = ph_key_retain(job->key),
+                      .statement = ph_statement_retain(job->statement),
+                      .arrived_at = job->arrived_at};
+}
+
+static void let_go(const held_job *job)
+{
+    ph_statement_release(job->statement);
+    ph_key_release(job->key);
 }
 
 /* Replaces a spilled report with the real one, from the payload stream. */
 static ph_status fetch_spill(ph_report *report, const ph_farm_front *front,
                              const ph_address *address, ph_error *error)
 {
-    ph_payload spill = report->spill;
-    if (spill.size > PH_LARGEST_JSON)
-        return ph_fail(error, PH_BAD_INPUT, "the worker's result is too large");
+    const ph_payload spill = report->spill;
+    if (spill.size == 0 || spill.size > PH_LARGEST_JSON)
+        return ph_fail(error, PH_BAD_INPUT, "the worker's result is empty or too large");
     int descriptor;
-    PH_TRY(ph_open_temporary(&descriptor, error));
+    PH_TRY(ph_open_memory_file(&descriptor, error));
     ph_payload_transfer transfer = {&front->broker, address, &front->threads.is_stopping};
     ph_status status = ph_payload_fetch(descriptor, transfer, &spill, error);
-    if (status == PH_OK)
-        status = decode_file(report, descriptor, error);
+    void *bytes = mmap(NULL, spill.size, PROT_READ, MAP_SHARED, descriptor, 0);
     close(descriptor);
+    if (bytes == MAP_FAILED)
+        return ph_fail_memory(error);
+    if (status == PH_OK)
+        status = ph_decode_report(report, (ph_text){bytes, spill.size}, error);
+    munmap(bytes, spill.size);
     if (status == PH_OK && report->outcome == PH_REPORT_SPILLED)
         return ph_fail(error, PH_BAD_INPUT, "the worker's result only refers to another");
     return status;
 }
 
-/* An unreadable report uses up a try. The task is queued again after a delay, by when its worker
- * has acknowledged the old work item. */
-static void record_unreadable(ph_farm_front *front, const ph_address *address,
-                              const ph_error *error)
+/* A wrong or unreadable report is its worker's fault. The task is queued again after a delay, by
+ * when that worker has acknowledged the old work item. */
+static void reject(ph_farm_front *front, const ph_address *address, const char *id,
+                   ph_status status, const ph_error *error)
 {
-    ph_log("job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, error->message);
+    ph_note note = {.kind = PH_NOTE_FAULT, .cause = *error};
+    const double now = ph_monotonic_seconds();
+    ph_copy_token(note.worker, id);
     ph_threads_lock(&front->threads);
+    ph_known_worker *worker = ph_roster_find(front->workers, id);
+    const char *name = worker ? json_string_value(json_object_get(worker->heartbeat, "name")) : "?";
+    if (status == PH_INVALID)
+        ph_error_prefix(&note.cause, "worker %s returned a wrong proof: ", name);
+    if (status == PH_INVALID && worker) {
+        worker->is_distrusted = true;
+        worker->distrusted_until = now + PH_REMEMBERED_ACK_WAITS * front->settings->ack_wait;
+    }
     ph_front_job *job = ph_find_job(front, address->job);
     ph_front_task *task = ph_find_task(job, address->partition);
     if (task) {
-        ph_tries_rules rules = ph_current_rules(front);
-        ph_note note = {.kind = PH_NOTE_FAULT, .cause = *error};
-        ph_tries_record(&task->tries, &note, &rules);
-        job->due_at = ph_monotonic_seconds() + RETRY_WAIT;
+        ph_tries_record(&task->tries, &note);
+        job->due_at = now + RETRY_WAIT;
     }
     ph_threads_unlock(&front->threads);
+    ph_log("job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, note.cause.message);
 }
 
-/* Records the report in its task, or takes that back. */
-static void set_reported(ph_farm_front *front, const ph_address *address, const ph_report *report,
-                         bool is_reported)
+static void set_proved(ph_farm_front *front, const ph_address *address, bool is_proved)
 {
     ph_threads_lock(&front->threads);
     ph_front_job *job = ph_find_job(front, address->job);
-    ph_front_task *task = ph_find_task(job, address->partition);
-    if (task && report->outcome == PH_REPORT_PROVED) {
-        job->is_proved[address->partition] = is_reported;
-        task->missing = is_reported ? task->missing - 1 : task->missing + 1;
-    } else if (task) {
-        task->has_failed = is_reported;
+    if (job) {
+        unsigned *missing = &job->tasks[address->partition / job->plan.task_size].missing;
+        job->is_proved[address->partition] = is_proved;
+        *missing = is_proved ? *missing - 1 : *missing + 1;
     }
     ph_threads_unlock(&front->threads);
-}
-
-static bool send_event(const ph_runner_events *events, const ph_address *address,
-                       const ph_report *report)
-{
-    if (report->outcome == PH_REPORT_PROVED)
-        return events->proved(events->user, address->job, address->partition, &report->result,
-                              &report->times);
-    const ph_status other = report->blames_input ? PH_BAD_INPUT : PH_IO_ERROR;
-    const ph_status status = report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : other;
-    return events->failed(events->user, address->job, status, report->failure.message,
-                          &report->times);
-}
-
-/* The task is updated before the event, because the event may end the job, and the cleaner then
- * stops every task that is still open. */
-static bool store(ph_farm_front *front, const ph_address *address, const ph_report *report)
-{
-    set_reported(front, address, report, true);
-    const bool is_stored = send_event(&front->events, address, report);
-    if (!is_stored)
-        set_reported(front, address, report, false);
-    return is_stored;
-}
-
-/* What the front knows of a report's partition. It is a copy, so the lock need not be held. */
-typedef struct {
-    bool is_task_open;
-    bool is_proved;
-    bool is_last_of_task;
-    char fingerprint[PH_TOKEN_SIZE];
-    double arrived_at;
-} partition_state;
-
-static bool look_up(partition_state *state, ph_farm_front *front, const ph_address *address)
-{
-    ph_threads_lock(&front->threads);
-    ph_front_job *job = ph_find_job(front, address->job);
-    const ph_front_task *task = ph_find_task(job, address->partition);
-    if (task) {
-        *state =
-            (partition_state){.is_task_open = ph_is_open(task),
-                              .is_proved = job->is_proved[address->partition],
-                              .is_last_of_task = address->partition + 1 ==
-                                                 task->partitions.first + task->partitions.count,
-                              .arrived_at = job->arrived_at};
-        ph_copy_token(state->fingerprint, job->item.fingerprint);
-    }
-    ph_threads_unlock(&front->threads);
-    return job != NULL;
-}
-
-/* A front that has restarted may get a report before it has recovered the job. Returns false if the
- * job is live in the store and does not reach this runner in time. */
-static bool await_job(partition_state *state, ph_farm_front *front, const ph_address *address)
-{
-    double until = ph_monotonic_seconds() + front->settings->ack_wait;
-    while (!front->threads.is_stopping && ph_monotonic_seconds() < until) {
-        if (look_up(state, front, address) ||
-            !front->events.is_live(front->events.user, address->job))
-            return true;
-        ph_threads_sleep(&front->threads, RECOVERY_WAIT);
-    }
-    return false;
 }
 
 /* Time that the worker does not account for was spent in NATS, and counts as queued. */
@@ -153,62 +106,138 @@ static void add_time_in_transit(ph_times *times, double arrived_at)
     times->in[PH_QUEUED] += fmax(rest, 0);
 }
 
-/* Returns false if the report must be delivered again. */
-static bool use_report(ph_farm_front *front, const ph_address *address, ph_report *report,
-                       const partition_state *state)
+/* Returns whether the store has it. The task is closed first, because the event may end the job,
+ * and the front then stops every task that is still open. */
+static bool store(ph_farm_front *front, const held_job *job, ph_report *report)
 {
-    ph_error error;
-    const ph_status status =
-        report->outcome == PH_REPORT_SPILLED ? fetch_spill(report, front, address, &error) : PH_OK;
-    if (status == PH_BAD_INPUT)
-        record_unreadable(front, address, &error);
-    if (status != PH_OK)
-        return status == PH_BAD_INPUT;
-    const bool is_proof = report->outcome == PH_REPORT_PROVED;
-    if (is_proof && state->is_proved)
+    const ph_runner_events *events = &front->events;
+    const ph_address *address = &job->address;
+    if (report->outcome != PH_REPORT_PROVED || job->is_last_of_task)
+        add_time_in_transit(&report->times, job->arrived_at);
+    if (report->outcome != PH_REPORT_PROVED) {
+        const ph_status other = report->blames_input ? PH_BAD_INPUT : PH_IO_ERROR;
+        return events->failed(events->user, address->job,
+                              report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : other,
+                              report->failure.message, &report->times);
+    }
+    set_proved(front, address, true);
+    if (events->proved(events->user, address->job, address->partition, &report->result,
+                       &report->times))
         return true;
-    if (!is_proof || state->is_last_of_task)
-        add_time_in_transit(&report->times, state->arrived_at);
-    return store(front, address, report);
+    set_proved(front, address, false);
+    return false;
 }
 
-/* Returns false if the message must be delivered again. */
+/* The next two return false if the report must be delivered again. */
+static bool use_report(ph_farm_front *front, const held_job *job, ph_report *report)
+{
+    ph_error error;
+    ph_status status = PH_OK;
+    if (report->outcome == PH_REPORT_SPILLED)
+        status = fetch_spill(report, front, &job->address, &error);
+    if (status == PH_OK && report->outcome == PH_REPORT_PROVED)
+        status = ph_engine_verify(job->key, job->statement, job->address.partition, &report->result,
+                                  &error);
+    if (status == PH_OK)
+        return store(front, job, report);
+    if (status == PH_UNREACHABLE || status == PH_NO_SPACE || status == PH_CANCELLED)
+        return false;
+    reject(front, &job->address, report->worker, status, &error);
+    return true;
+}
+
+/* Leaves `held` without a key if the partition needs no report. Returns whether the job is here. */
+static bool look_up(held_job *held, ph_farm_front *front, const ph_address *address)
+{
+    ph_threads_lock(&front->threads);
+    ph_front_job *job = ph_find_job(front, address->job);
+    const ph_front_task *task = ph_find_task(job, address->partition);
+    if (task && !job->is_proved[address->partition]) {
+        *held = hold(job);
+        held->address.partition = address->partition;
+        held->is_last_of_task =
+            address->partition + 1 == task->partitions.first + task->partitions.count;
+    }
+    ph_threads_unlock(&front->threads);
+    return job != NULL;
+}
+
 static bool collect(ph_farm_front *front, const ph_address *address, ph_text text)
 {
-    partition_state state = {0};
-    if (!await_job(&state, front, address))
-        return false;
+    held_job job = {0};
+    /* A front that has restarted may get a report before it has recovered the job. */
+    const double until = ph_monotonic_seconds() + RETRY_WAIT;
+    while (!look_up(&job, front, address) &&
+           front->events.is_live(front->events.user, address->job)) {
+        if (front->threads.is_stopping || ph_monotonic_seconds() >= until)
+            return false;
+        ph_threads_sleep(&front->threads, RECOVERY_WAIT);
+    }
     ph_report report;
     ph_error error;
-    if (ph_decode_report(&report, text, &error) != PH_OK) {
-        if (state.is_task_open)
-            record_unreadable(front, address, &error);
-        return true;
-    }
-    const bool is_spilled = report.outcome == PH_REPORT_SPILLED;
-    const ph_payload spill = report.spill;
-    const bool is_wanted = state.is_task_open && strcmp(report.fingerprint, state.fingerprint) == 0;
-    const bool is_done = !is_wanted || use_report(front, address, &report, &state);
-    if (is_done && is_spilled) /* The cleaner misses one that was sent after its job had ended. */
+    const ph_status status = ph_decode_report(&report, text, &error);
+    const ph_payload spill = status == PH_OK ? report.spill : (ph_payload){0};
+    bool is_done = true;
+    if (job.key && status != PH_OK)
+        reject(front, address, report.worker, status, &error);
+    else if (job.key && strcmp(report.fingerprint, ph_key_describe(job.key)->fingerprint) == 0)
+        is_done = use_report(front, &job, &report);
+    if (is_done && *spill.name)
         ph_payload_purge(&front->broker, address, spill.name, &error);
     ph_result_free(&report.result);
+    let_go(&job);
     return is_done;
+}
+
+/* Moves a job that no worker takes to its circuit's new key, or fails one that has no tries left.
+ * This thread does it so that no result under the old key is stored meanwhile. Returns whether to
+ * look for another such job. */
+static bool settle_a_job(ph_farm_front *front)
+{
+    const ph_runner_events *events = &front->events;
+    ph_threads_lock(&front->threads);
+    ph_front_job *job = front->jobs;
+    while (job && (job->has_ended || !(job->needs_new_key || job->cause)))
+        job = job->next;
+    const held_job held = job ? hold(job) : (held_job){0};
+    const ph_status failure = job ? job->failure : PH_OK;
+    ph_error cause;
+    ph_error_set(&cause, "%s", job && job->cause ? json_string_value(job->cause) : "");
+    if (job)
+        job->needs_new_key = false;
+    ph_threads_unlock(&front->threads);
+    const char *id = held.address.job;
+    bool goes_on = job != NULL;
+    if (job && !events->change_key(events->user, id, held.key, held.statement) && failure) {
+        const ph_times times = {.in[PH_QUEUED] = ph_monotonic_seconds() - held.arrived_at};
+        goes_on = events->failed(events->user, id, failure, cause.message, &times);
+        if (goes_on)
+            front->runner.end(&front->runner, id);
+    }
+    let_go(&held);
+    return goes_on;
 }
 
 void *ph_run_collector(void *context)
 {
     ph_farm_front *front = context;
+    natsSubscription *results = NULL;
     while (!front->threads.is_stopping) {
-        natsMsg *message = ph_next_message(front->results, PH_LISTEN_TIMEOUT);
-        if (!message)
+        while (settle_a_job(front))
             continue;
+        const double started_at = ph_monotonic_seconds();
+        natsMsg *message =
+            ph_stream_fetch(&results, &front->broker, PH_RESULT_STREAM, front->name, FETCH_WAIT);
         ph_address address;
-        if (!ph_read_address(&address, natsMsg_GetSubject(message)) ||
-            collect(front, &address, ph_message_text(message)))
-            ph_acknowledge(&front->broker, natsMsg_GetReply(message));
+        if (!message) /* A fetch fails at once while the broker or the consumer is missing. */
+            ph_threads_sleep(&front->threads, started_at + FETCH_WAIT / 2 - ph_monotonic_seconds());
+        else if (!ph_read_address(&address, natsMsg_GetSubject(message)) ||
+                 collect(front, &address, ph_message_text(message)))
+            natsMsg_Ack(message, NULL);
         else
-            ph_request_redelivery(&front->broker, natsMsg_GetReply(message), RETRY_WAIT);
+            natsMsg_NakWithDelay(message, ph_milliseconds(RETRY_WAIT), NULL);
         natsMsg_Destroy(message);
     }
+    natsSubscription_Destroy(results);
     return NULL;
 }

@@ -20,7 +20,13 @@ ph_front_task *ph_find_task(ph_front_job *job, unsigned partition)
 {
     if (!job || partition >= job->plan.partitions)
         return NULL;
-    return &job->tasks[partition / job->plan.task_size];
+    ph_front_task *task = &job->tasks[partition / job->plan.task_size];
+    return task->missing > 0 ? task : NULL;
+}
+
+bool ph_has_open_tasks(const ph_front_job *job)
+{
+    return memchr(job->is_proved, false, job->plan.partitions) != NULL;
 }
 
 ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task)
@@ -30,28 +36,20 @@ ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task)
     return address;
 }
 
-ph_tries_rules ph_current_rules(const ph_farm_front *front)
-{
-    return (ph_tries_rules){.tries = front->settings->tries,
-                            .ack_wait = front->settings->ack_wait,
-                            .now = ph_monotonic_seconds(),
-                            .connected_since = front->connected_since};
-}
-
 void ph_schedule_failure(ph_front_job *job, ph_status status, const ph_error *cause)
 {
-    if (job->failure)
+    if (job->cause)
         return;
-    job->failure = malloc(sizeof *job->failure);
-    if (job->failure)
-        *job->failure = (ph_front_failure){status, *cause};
+    job->failure = status;
+    job->cause = ph_json_text(cause->message);
 }
 
-void ph_stop_task(const ph_farm_front *front, const ph_address *address)
+void ph_announce(const ph_farm_front *front, const ph_front_job *job, bool is_unserved)
 {
-    char *text = ph_encode_answer(PH_ANSWER_DROP);
-    ph_broker_send(&front->broker, ph_task_subject(front->broker.farm, "stop", address).text, text);
-    free(text);
+    ph_work_item item = job->item;
+    item.is_unserved = is_unserved;
+    ph_broker_send(&front->broker, ph_name("%s.queued.%s", front->broker.farm, job->queue).text,
+                   ph_encode_work_item(&item));
 }
 
 void ph_front_job_free(ph_front_job *job)
@@ -59,9 +57,9 @@ void ph_front_job_free(ph_front_job *job)
     for (unsigned i = 0; i < job->task_count; i++)
         ph_tries_free(&job->tasks[i].tries);
     ph_statement_release(job->statement);
-    ph_key_release(job->key_to_hash);
+    ph_key_release(job->key);
     free(job->is_proved);
-    free(job->failure);
+    json_decref(job->cause);
     free(job);
 }
 
@@ -79,21 +77,33 @@ static ph_status fill_job(ph_front_job *job, const ph_farm_front *front,
     ph_copy_token(item->fingerprint, key->fingerprint);
     item->priority = dispatch->priority;
     item->ack_wait = front->settings->ack_wait;
+    item->partitions = dispatch->plan.task_size;
+    ph_copy_token(job->queue, ph_queue_name(item).text);
     job->plan = dispatch->plan;
     job->arrived_at = ph_monotonic_seconds();
-    job->may_be_in_nats = dispatch->is_recovered;
+    job->is_in_nats = dispatch->is_recovered;
     job->statement = ph_statement_retain(dispatch->statement);
-    job->key_to_hash = key->scheme->needs_key_digest ? ph_key_retain(dispatch->key) : NULL;
+    job->key = ph_key_retain(dispatch->key);
     job->is_proved = calloc(job->plan.partitions, sizeof *job->is_proved);
     if (!job->is_proved)
         return ph_fail_memory(error);
     for (unsigned k = 0; k < job->plan.partitions; k++) {
-        ph_front_task *task = ph_find_task(job, k);
+        ph_front_task *task = &job->tasks[k / job->plan.task_size];
         task->partitions = ph_task_of(&job->plan, k);
         job->is_proved[k] = dispatch->is_proved[k];
         task->missing += !job->is_proved[k];
     }
     return PH_OK;
+}
+
+/* With the lock held. */
+static void mark_ended(ph_farm_front *front, const char *id)
+{
+    ph_front_job *job = ph_find_job(front, id);
+    if (!job)
+        return;
+    job->has_ended = true;
+    front->has_tasks_to_stop |= ph_has_open_tasks(job);
 }
 
 static ph_status start(ph_runner *runner, const ph_dispatch *dispatch, ph_error *error)
@@ -111,6 +121,7 @@ static ph_status start(ph_runner *runner, const ph_dispatch *dispatch, ph_error 
         return status;
     }
     ph_threads_lock(&front->threads);
+    mark_ended(front, dispatch->id);
     ph_front_job **last = &front->jobs;
     while (*last)
         last = &(*last)->next;
@@ -123,32 +134,50 @@ static void end(ph_runner *runner, const char *id)
 {
     ph_farm_front *front = (ph_farm_front *)runner;
     ph_threads_lock(&front->threads);
-    ph_front_job *job = ph_find_job(front, id);
-    if (job) {
-        job->has_ended = true;
-        job->due_at = 0;
-    }
+    mark_ended(front, id);
     ph_threads_unlock_and_notify(&front->threads);
 }
 
 static const char *check_health(ph_runner *runner)
 {
     ph_farm_front *front = (ph_farm_front *)runner;
-    ph_error ignored;
-    if (ph_broker_check_open(&front->broker, &ignored) != PH_OK)
+    if (front->broker.connection && natsConnection_IsClosed(front->broker.connection))
         return "NATS has closed the connection for good";
-    return ph_broker_is_up(&front->broker) ? front->publishing_error : "NATS is out of reach";
+    if (!ph_broker_is_up(&front->broker))
+        return "NATS is out of reach";
+    return front->has_streams ? NULL : "the streams in NATS are not ready";
+}
+
+static ph_status check_workers(ph_runner *runner, ph_error *error)
+{
+    ph_farm_front *front = (ph_farm_front *)runner;
+    ph_threads_lock(&front->threads);
+    const ph_status status = ph_roster_check(front->workers, error);
+    ph_threads_unlock(&front->threads);
+    return status;
+}
+
+static json_t *list_workers(ph_runner *runner)
+{
+    ph_farm_front *front = (ph_farm_front *)runner;
+    ph_threads_lock(&front->threads);
+    json_t *list = ph_roster_list(front->workers, ph_monotonic_seconds());
+    ph_threads_unlock(&front->threads);
+    return list;
 }
 
 static void destroy(ph_runner *runner)
 {
     ph_farm_front *front = (ph_farm_front *)runner;
     ph_threads_stop(&front->threads);
-    if (front->is_attached)
+    if (front->broker.connection)
         ph_clean_up_at_exit(front);
-    natsSubscription_Destroy(front->notes);
-    natsSubscription_Destroy(front->results);
     ph_broker_close(&front->broker);
+    for (ph_front_job *job = front->jobs, *next; job; job = next) {
+        next = job->next;
+        ph_front_job_free(job);
+    }
+    ph_roster_free(front->workers);
     ph_threads_destroy(&front->threads);
     free(front);
 }
@@ -157,21 +186,19 @@ static ph_status attach(ph_runner *runner, const char *name, ph_runner_events ev
                         ph_error *error)
 {
     ph_farm_front *front = (ph_farm_front *)runner;
-    ph_broker *broker = &front->broker;
     front->events = events;
     if (!ph_copy_token(front->name, name))
         return ph_fail(error, PH_BAD_ARGUMENT, "the job store's name does not fit a subject");
-    PH_TRY(ph_broker_open(broker, front->settings, "front", error));
-    PH_TRY(ph_broker_subscribe(&front->notes, broker,
-                               ph_name("%s.note.%s.*.*", broker->farm, name).text, error));
-    PH_TRY(ph_broker_subscribe(&front->results, broker,
-                               ph_name("%s.inbox.%s", broker->farm, name).text, error));
+    const char *farm = front->settings->farm;
+    front->broker = (ph_broker){
+        .settings = front->settings,
+        .farm = farm,
+        .subscribers = {{ph_name("%s.heartbeat", farm), ph_on_heartbeat, front, NULL},
+                        {ph_name("%s.note.%s.*.*", farm, name), ph_on_note, front, NULL}}};
+    PH_TRY(ph_broker_open(&front->broker, "front", error));
     PH_TRY(ph_threads_start(&front->threads, ph_run_publisher, front, error));
     PH_TRY(ph_threads_start(&front->threads, ph_run_monitor, front, error));
-    PH_TRY(ph_threads_start(&front->threads, ph_run_collector, front, error));
-    PH_TRY(ph_threads_start(&front->threads, ph_run_cleaner, front, error));
-    front->is_attached = true;
-    return PH_OK;
+    return ph_threads_start(&front->threads, ph_run_collector, front, error);
 }
 
 ph_status ph_farm_runner_create(ph_runner **runner, const ph_farm_settings *settings,
@@ -185,10 +212,12 @@ ph_status ph_farm_runner_create(ph_runner **runner, const ph_farm_settings *sett
                                         .start = start,
                                         .end = end,
                                         .check_health = check_health,
+                                        .check_workers = check_workers,
+                                        .list_workers = list_workers,
                                         .destroy = destroy},
                              .settings = settings,
                              .is_durable = is_durable,
-                             .publishing_error = "the streams in NATS are not ready"};
+                             .room = INFINITY};
     ph_threads_init(&front->threads);
     *runner = &front->runner;
     return PH_OK;

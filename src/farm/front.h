@@ -1,9 +1,8 @@
-/* What the files of a front share. Four threads work on its jobs:
+/* What the files of a front share. Three threads work on its jobs, beside the handlers of messages:
  *
- *     publisher   sends inputs and work items, and checks now and then that NATS still has them
- *     monitor     answers the workers' notes, and fails the jobs that have no tries left
- *     collector   hands results to the job store
- *     cleaner     stops and removes what ended jobs, or an earlier process, left in NATS */
+ *     publisher   keeps NATS in step with the jobs: it adds inputs and work items, and removes them
+ *     monitor     announces the queues, directs the workers, and finds the jobs that cannot go on
+ *     collector   verifies results, and hands them and those failures to the job store */
 #ifndef PH_FARM_FRONT_H
 #define PH_FARM_FRONT_H
 
@@ -16,46 +15,38 @@
 
 /* A task is open while the front still needs a worker to prove it. */
 typedef struct {
-    ph_partition_range partitions; /* It never changes. */
-    bool must_publish;             /* Only the publisher uses it. */
-
-    /* The lock guards the rest. */
-    unsigned missing; /* Its partitions that have no result. */
-    bool has_failed;
+    ph_partition_range partitions; /* It never changes. The lock guards the rest. */
+    unsigned missing;              /* Its partitions that have no result. */
     ph_tries tries;
 } ph_front_task;
 
-typedef struct {
-    ph_status status;
-    ph_error cause;
-} ph_front_failure;
-
-/* Only the cleaner frees a job, once it has ended and the publisher is not using it. */
+/* Only the publisher frees a job, once it has ended. */
 typedef struct ph_front_job {
     struct ph_front_job *next;
     ph_address address; /* Of partition 0. */
+    char queue[PH_TOKEN_SIZE];
     ph_task_plan plan;
+    ph_key *key;
+    ph_statement *statement;
     double arrived_at;
     atomic_bool has_ended;
-
-    /* Only the publisher uses these, except that the item's fingerprint and priority never change,
-     * so any thread may read those. */
-    ph_work_item item;
-    ph_statement *statement;
-    ph_key *key_to_hash; /* Null once the item has its key's digest, or if it needs none. */
-    bool may_be_in_nats;
-    double refused_since; /* Zero unless the broker has no space for it. */
+    ph_work_item item; /* The publisher adds its digests before it sets `was_published`. */
 
     /* The lock guards the rest. */
     bool *is_proved; /* One for each partition. */
-    double due_at;   /* When the publisher, or the cleaner once it has ended, next handles it. */
-    bool is_being_published;
-    bool is_published;
+    double due_at;   /* When the publisher next handles it. */
+    bool was_published;
+    bool is_in_nats;
     bool is_input_lost;
     unsigned losses;
+    double refused_since; /* Zero unless NATS has had no room for it even alone. */
+    double lacking_since; /* Zero unless no worker is set up for it. */
     bool has_started;
-    bool are_workers_stopped;
-    ph_front_failure *failure; /* For the monitor to report to the job store, or null. */
+    bool is_held;       /* A worker has one of its tasks. */
+    bool is_unserved;   /* No worker is taking from its queue. */
+    bool needs_new_key; /* The collector should see whether its key was replaced. */
+    ph_status failure;  /* For the collector to report, with `cause`. */
+    json_t *cause;
     unsigned task_count;
     ph_front_task tasks[];
 } ph_front_job;
@@ -67,51 +58,47 @@ typedef struct {
     char name[PH_TOKEN_SIZE];
     ph_runner_events events;
     ph_broker broker;
-    natsSubscription *notes;
-    natsSubscription *results;
     ph_threads threads;
-    bool is_attached;
-    _Atomic(const char *) publishing_error; /* A constant text for the health check, or null. */
+    atomic_bool has_streams;
 
     /* The lock guards these. */
     ph_front_job *jobs; /* Oldest first. */
-    bool wants_sweep;
-    double connected_since;
+    ph_known_worker *workers;
+    double room; /* The bytes of inputs that may be in NATS. It is infinite until NATS is full. */
+    bool is_nats_full;
+    bool has_tasks_to_stop;
 } ph_farm_front;
 
-/* The threads. Each takes the front. */
+/* The threads, and the handlers of notes and heartbeats. Each takes the front. */
 void *ph_run_publisher(void *context);
 void *ph_run_monitor(void *context);
 void *ph_run_collector(void *context);
-void *ph_run_cleaner(void *context);
+void ph_on_note(void *context, const natsMsg *message);
+void ph_on_heartbeat(void *context, const natsMsg *message);
 
-/* Once the threads have stopped: frees every job, and removes from NATS whatever no later front
- * could use. */
+/* Removes the job's work items, if `has_items`, and its payloads of that name, or "*" for all. */
+ph_status ph_remove_from_nats(const ph_broker *broker, const ph_front_job *job, bool has_items,
+                              const char *payload, ph_error *error);
+/* Removes what is for a job that has ended, or for another key. `job` is an id, or "*" for all. */
+ph_status ph_sweep(ph_farm_front *front, const char *job, ph_error *error);
+/* Once the threads have stopped: removes from NATS whatever no later front could use. */
 void ph_clean_up_at_exit(ph_farm_front *front);
 
 void ph_front_job_free(ph_front_job *job);
-
 ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task);
-
-/* Tells whichever worker holds the task to drop it. */
-void ph_stop_task(const ph_farm_front *front, const ph_address *address);
+/* Tells the workers that the job's queue has work. */
+void ph_announce(const ph_farm_front *front, const ph_front_job *job, bool is_unserved);
 
 /* The rest need the lock. */
 
 /* Null unless the job is here and has not ended. */
 ph_front_job *ph_find_job(const ph_farm_front *front, const char *id);
-
-/* The task that holds the partition, or null if there is no such partition or `job` is null. */
+/* The task that holds the partition. It is null unless that task is open. Accepts a null job. */
 ph_front_task *ph_find_task(ph_front_job *job, unsigned partition);
-
-static inline bool ph_is_open(const ph_front_task *task)
-{
-    return task && task->missing > 0 && !task->has_failed;
-}
-
-ph_tries_rules ph_current_rules(const ph_farm_front *front);
-
-/* Makes the monitor fail the job. If that was asked for already, the first cause is kept. */
+bool ph_has_open_tasks(const ph_front_job *job);
+/* Makes the collector fail the job. If that was asked for already, the first cause is kept. */
 void ph_schedule_failure(ph_front_job *job, ph_status status, const ph_error *cause);
+/* Tells the workers which of this front's tasks to drop, and which to leave to an idle worker. */
+void ph_direct_workers(ph_farm_front *front);
 
 #endif

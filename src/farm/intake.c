@@ -2,6 +2,7 @@
  * fetch its input, and submit it. */
 #include "farm/worker.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/temporary.h"
 
@@ -10,94 +11,6 @@
 #include <unistd.h>
 
 static const double RETRY_WAIT = 0.1; /* Seconds. */
-
-static bool has_met_key_fault(ph_worker *worker, const char *job)
-{
-    bool is_listed = false;
-    ph_threads_lock(&worker->threads);
-    for (size_t i = 0; i < ph_min(worker->key_fault_count, PH_REMEMBERED_KEY_FAULTS); i++)
-        is_listed |= strcmp(worker->key_faults[i], job) == 0;
-    ph_threads_unlock(&worker->threads);
-    return is_listed;
-}
-
-static ph_status check_key(ph_key *key, ph_worker *worker, const ph_address *address,
-                           const ph_work_item *item, ph_error *error)
-{
-    const char *fingerprint = ph_key_describe(key)->fingerprint;
-    if (strcmp(fingerprint, item->fingerprint) != 0)
-        return ph_fail(error, PH_BAD_KEY,
-                       "the worker's key for %s has the fingerprint %s, and the front's %s. Copy "
-                       "one file to both.",
-                       item->circuit, fingerprint, item->fingerprint);
-    /* If the two digests differ, the damaged copy may be the front's. So that only rules out the
-     * jobs whose proofs have failed here, and other jobs are still tried. */
-    const ph_key_digest none = {""};
-    const bool has_failed = has_met_key_fault(worker, address->job);
-    PH_TRY(ph_key_check_history(key, has_failed ? &item->key_digest : &none, error));
-    const ph_key_stem stem = ph_keyring_stem(worker->host->keys, item->circuit);
-    const ph_statement_summary summary = {item->kind, item->input.size, stem.text, NULL};
-    return ph_engine_check_fit(key, &summary, item->partitions, error);
-}
-
-ph_status ph_check_provable(ph_key **key, ph_worker *worker, const ph_address *address,
-                            const ph_work_item *item, ph_error *error)
-{
-    ph_status status = ph_host_find_key(key, worker->host, item->circuit, error);
-    if (status != PH_OK)
-        return status == PH_NOT_FOUND ? PH_BAD_KEY : status;
-    status = check_key(*key, worker, address, item, error);
-    if (status != PH_OK)
-        ph_key_release(*key);
-    return status;
-}
-
-static ph_status read_item(ph_worker_task *task, ph_error *error)
-{
-    PH_TRY(ph_decode_work_item(&task->item, ph_message_text(task->delivery.message), error));
-    ph_threads_lock(&task->worker->threads);
-    task->heartbeat_interval = ph_heartbeat_interval(task->item.ack_wait);
-    task->next_heartbeat_at = 0;
-    ph_threads_unlock(&task->worker->threads);
-    return PH_OK;
-}
-
-/* If no front answers, a first delivery goes ahead. A redelivery waits, because the task may have
- * crashed its last worker, and only a front would count that. */
-static ph_answer claim(const ph_worker_task *task)
-{
-    ph_answer answer;
-    if (ph_task_ask(&answer, task, (ph_note){.kind = PH_NOTE_CLAIM}))
-        return answer;
-    return task->delivery.is_redelivery ? PH_ANSWER_WAIT : PH_ANSWER_GO;
-}
-
-/* Before the task can crash this worker, tells the fronts which tasks are running alone. Returns
- * false if the task is abandoned, or the worker starts to drain, while it waits to be alone. */
-static bool enter_pipeline(ph_worker_task *task, bool must_be_alone)
-{
-    ph_worker *worker = task->worker;
-    ph_threads_lock(&worker->threads);
-    task->is_claimed = true;
-    task->must_stay_alone = must_be_alone;
-    while (must_be_alone && ph_count_running(worker) > 1) {
-        if (task->is_abandoned || worker->is_draining) {
-            ph_threads_unlock(&worker->threads);
-            return false;
-        }
-        ph_threads_wait(&worker->threads, RETRY_WAIT);
-    }
-    for (ph_worker_task *other = worker->tasks; other; other = other->next) {
-        if (other->is_alone) {
-            other->is_alone = false;
-            ph_task_heartbeat(other);
-        }
-    }
-    task->is_alone = ph_count_running(worker) == 1;
-    ph_task_heartbeat(task);
-    ph_threads_unlock(&worker->threads);
-    return true;
-}
 
 /* As ph_payload_fetch, but it retries for as long as the broker is unreachable. */
 static ph_status fetch_input(int descriptor, ph_worker_task *task, ph_error *error)
@@ -184,62 +97,99 @@ static ph_status submit(ph_worker_task *task, ph_key *key, int input, ph_error *
     return PH_OK;
 }
 
+/* A full disk is not the job's doing, so the front is not told, and no try is used. */
 static void start_proving(ph_worker_task *task, ph_key *key)
 {
     ph_error error;
-    int input;
-    ph_status status = ph_open_temporary(&input, &error);
-    if (status != PH_OK) {
-        ph_task_hand_back(task, PH_NOTE_FAULT, status, &error);
+    int input = -1;
+    ph_status fetched = ph_open_temporary(&input, &error);
+    if (fetched == PH_OK)
+        fetched = fetch_input(input, task, &error);
+    const ph_status status = fetched == PH_OK ? submit(task, key, input, &error) : fetched;
+    if (input >= 0)
+        close(input);
+    if (status == PH_OK)
+        return;
+    task->status = status;
+    task->failure = error;
+    if (fetched == PH_OK || fetched == PH_BAD_INPUT) {
+        ph_task_hand_back(task, fetched == PH_OK ? PH_NOTE_FAULT : PH_NOTE_LOST);
         return;
     }
-    const ph_status fetched = fetch_input(input, task, &error);
-    status = fetched == PH_OK ? submit(task, key, input, &error) : fetched;
-    close(input);
-    if (fetched == PH_CANCELLED)
-        ph_task_abandon(task);
-    else if (fetched == PH_BAD_INPUT)
-        ph_task_hand_back(task, PH_NOTE_LOST, status, &error);
-    else if (status != PH_OK)
-        ph_task_hand_back(task, PH_NOTE_FAULT, status, &error);
+    if (fetched != PH_CANCELLED) {
+        ph_count_fault(task, &error);
+        ph_check_worker(task->worker);
+    }
+    ph_task_settle(task, false);
 }
 
-static void claim_and_start(ph_worker_task *task, ph_key *key)
+/* Tells the fronts about the task before it can crash this worker. A task that must be alone goes
+ * back if there are others, unless it has a deadline. */
+static bool enter_pipeline(ph_worker_task *task, const ph_key *key, bool must_be_alone)
 {
-    ph_answer answer = claim(task);
-    if (answer == PH_ANSWER_DROP)
-        ph_task_finish(task);
-    else if (answer == PH_ANSWER_WAIT)
-        ph_task_release(task, task->heartbeat_interval);
-    else if (enter_pipeline(task, answer == PH_ANSWER_ALONE))
+    ph_worker *worker = task->worker;
+    ph_queue *queue = task->queue;
+    ph_threads_lock(&worker->threads);
+    worker->must_empty |= must_be_alone;
+    task->is_claimed =
+        !must_be_alone || !task->next || ph_key_describe(key)->scheme->deadline != PH_NO_DEADLINE;
+    task->is_proven = queue->is_proven && ph_key_has_proved(key);
+    worker->ack_wait = task->item.ack_wait;
+    if (task->is_claimed) {
+        queue->pulled_at = task->received_at;
+        ph_send_heartbeat(worker);
+    }
+    ph_threads_unlock(&worker->threads);
+    return task->is_claimed;
+}
+
+/* If no front answers, a first delivery goes ahead. A redelivery waits, because the task may have
+ * crashed its last worker, and only a front would count that. */
+static void claim_and_start(ph_worker_task *task, ph_key *key, bool is_redelivery)
+{
+    ph_worker *worker = task->worker;
+    const ph_answer answer =
+        ph_task_ask(task, PH_NOTE_CLAIM, is_redelivery ? PH_ANSWER_WAIT : PH_ANSWER_GO);
+    if (answer == PH_ANSWER_PAUSE)
+        ph_count_fault(task, &(ph_error){"a front could not verify one of this worker's proofs"});
+    /* A delivery does not say whether other redeliveries are waiting. */
+    ph_threads_lock(&worker->threads);
+    task->queue->has_work |= is_redelivery && answer != PH_ANSWER_WAIT;
+    ph_threads_unlock(&worker->threads);
+    if (answer <= PH_ANSWER_ALONE && enter_pipeline(task, key, answer == PH_ANSWER_ALONE))
         start_proving(task, key);
     else
-        ph_task_abandon(task);
+        ph_task_settle(task, answer == PH_ANSWER_DROP);
 }
 
-void ph_handle_delivery(ph_worker *worker, ph_delivery delivery)
+void ph_handle_delivery(ph_worker *worker, ph_queue *queue, natsMsg *message, bool is_redelivery)
 {
-    ph_address address;
-    if (!ph_read_address(&address, natsMsg_GetSubject(delivery.message))) {
-        ph_log("dropping a message from the work queue: its subject names no partition");
-        ph_acknowledge(&worker->broker, natsMsg_GetReply(delivery.message));
-        natsMsg_Destroy(delivery.message);
-        return;
-    }
-    ph_worker_task *task = ph_task_create(worker, delivery, &address);
+    ph_worker_task *task = malloc(sizeof *task);
     if (!task) { /* JetStream will deliver it again. */
-        natsMsg_Destroy(delivery.message);
+        natsMsg_Destroy(message);
         return;
     }
+    *task = (ph_worker_task){.worker = worker,
+                             .queue = queue,
+                             .message = message,
+                             .received_at = ph_monotonic_seconds()};
+    const bool has_address = ph_read_address(&task->address, natsMsg_GetSubject(message));
+    task->status = ph_decode_work_item(&task->item, ph_message_text(message), &task->failure);
+    ph_threads_lock(&worker->threads);
+    task->next = worker->tasks;
+    worker->tasks = task;
+    ph_threads_unlock(&worker->threads);
     ph_key *key = NULL;
-    ph_error error;
-    ph_status status = read_item(task, &error);
-    if (status == PH_OK)
-        status = ph_check_provable(&key, worker, &address, &task->item, &error);
-    if (status != PH_OK) {
-        ph_task_hand_back(task, PH_NOTE_DECLINE, status, &error);
-        return;
+    if (!has_address) {
+        ph_log("dropping a message from the work queue: its subject names no partition");
+        ph_task_settle(task, true);
+    } else if (task->status != PH_OK) {
+        ph_task_hand_back(task, PH_NOTE_FAULT);
+    } else if (ph_find_item_key(&key, worker, &task->item, &task->status, &task->failure) !=
+               PH_ABLE) {
+        ph_task_settle(task, false);
+    } else {
+        claim_and_start(task, key, is_redelivery);
     }
-    claim_and_start(task, key);
     ph_key_release(key);
 }

@@ -9,14 +9,15 @@
 
 static const char *const OUTCOME_NAMES[PH_OUTCOME_COUNT] = {"proved", "unsatisfied", "failed",
                                                             "spilled"};
-static const char *const NOTE_NAMES[PH_NOTE_KIND_COUNT] = {"claim", "hold",    "release", "fault",
-                                                           "lost",  "decline", "able"};
-static const char *const ANSWER_NAMES[PH_ANSWER_COUNT] = {"go", "alone", "wait", "drop"};
+static const char *const NOTE_NAMES[PH_NOTE_KIND_COUNT] = {"claim", "fault", "blame", "lost",
+                                                           "full"};
+static const char *const ANSWER_NAMES[PH_ANSWER_COUNT] = {"go", "alone", "wait", "drop", "pause"};
+const char *const PH_STANDING_NAMES[PH_STANDING_COUNT] = {"able", "paused", "absent", "sick",
+                                                          "lacking"};
 
 static const double LONGEST_TIME = 1e9;
 
-/* Consumes the object, which may be null. */
-static char *encode(json_t *object)
+char *ph_encode_message(json_t *object)
 {
     bool is_whole = json_object_set_new(object, "version", json_integer(PH_FARM_VERSION)) == 0;
     char *text = is_whole ? json_dumps(object, JSON_COMPACT) : NULL;
@@ -58,14 +59,26 @@ static bool unpack_payload(ph_payload *payload, json_t *object)
            ph_copy_token(payload->digest, digest);
 }
 
+ph_subject ph_queue_name(const ph_work_item *item)
+{
+    const ph_subject variant = ph_name("%s/%s", item->circuit, item->kind);
+    uint8_t hash[crypto_generichash_BYTES_MIN];
+    char tag[9];
+    crypto_generichash(hash, sizeof hash, (const uint8_t *)variant.text, strlen(variant.text), NULL,
+                       0);
+    return ph_name("%s-%s-%s", item->fingerprint,
+                   sodium_bin2hex(tag, sizeof tag, hash, sizeof tag / 2),
+                   PH_PRIORITY_NAMES[item->priority]);
+}
+
 char *ph_encode_work_item(const ph_work_item *item)
 {
     const char *digest = item->key_digest.text;
-    return encode(json_pack("{ss ss ss* ss si ss so sf}", "circuit", item->circuit, "fingerprint",
-                            item->fingerprint, "key_digest", *digest ? digest : NULL, "kind",
-                            item->kind, "partitions", (int)item->partitions, "priority",
-                            PH_PRIORITY_NAMES[item->priority], "input", pack_payload(&item->input),
-                            "ack_wait", item->ack_wait));
+    return ph_encode_message(json_pack(
+        "{ss ss ss* ss si ss so sf sb}", "circuit", item->circuit, "fingerprint", item->fingerprint,
+        "key_digest", *digest ? digest : NULL, "kind", item->kind, "partitions",
+        (int)item->partitions, "priority", PH_PRIORITY_NAMES[item->priority], "input",
+        pack_payload(&item->input), "ack_wait", item->ack_wait, "unserved", item->is_unserved));
 }
 
 static bool unpack_work_item(void *out, json_t *object)
@@ -82,6 +95,7 @@ static bool unpack_work_item(void *out, json_t *object)
         return false;
     memcpy(item->circuit, circuit, strlen(circuit) + 1);
     item->partitions = (unsigned)partitions;
+    item->is_unserved = json_is_true(json_object_get(object, "unserved"));
     item->priority = ph_find_name(PH_PRIORITY_NAMES, PH_PRIORITY_COUNT, priority);
     return item->priority < PH_PRIORITY_COUNT && item->ack_wait > 0 &&
            item->ack_wait < LONGEST_TIME && ph_copy_token(item->kind, kind) &&
@@ -144,9 +158,10 @@ char *ph_encode_report(const ph_report *report)
     json_t *detail = report->outcome == PH_REPORT_PROVED    ? pack_result(&report->result)
                      : report->outcome == PH_REPORT_SPILLED ? pack_payload(&report->spill)
                                                             : ph_json_text(report->failure.message);
-    return encode(json_pack("{ss ss so so sb}", "outcome", OUTCOME_NAMES[report->outcome],
-                            "fingerprint", report->fingerprint, "times", pack_times(&report->times),
-                            "detail", detail, "blames_input", report->blames_input));
+    return ph_encode_message(json_pack(
+        "{ss ss ss so so sb}", "outcome", OUTCOME_NAMES[report->outcome], "worker", report->worker,
+        "fingerprint", report->fingerprint, "times", pack_times(&report->times), "detail", detail,
+        "blames_input", report->blames_input));
 }
 
 static bool unpack_report(void *out, json_t *object)
@@ -158,6 +173,7 @@ static bool unpack_report(void *out, json_t *object)
                     "times", &times, "detail", &detail) != 0 ||
         !ph_copy_token(report->fingerprint, fingerprint) || !unpack_times(&report->times, times))
         return false;
+    ph_copy_token(report->worker, json_string_value(json_object_get(object, "worker")));
     report->outcome = ph_find_name(OUTCOME_NAMES, PH_OUTCOME_COUNT, outcome);
     if (report->outcome == PH_REPORT_PROVED)
         return unpack_result(&report->result, detail);
@@ -181,24 +197,23 @@ ph_status ph_decode_report(ph_report *report, ph_text text, ph_error *error)
 
 char *ph_encode_note(const ph_note *note)
 {
-    return encode(json_pack("{ss ss sb so sb}", "note", NOTE_NAMES[note->kind], "attempt",
-                            note->attempt, "alone", note->is_alone, "cause",
-                            ph_json_text(note->cause.message), "blames_key", note->blames_key));
+    return ph_encode_message(json_pack("{ss ss sb so sb}", "note", NOTE_NAMES[note->kind],
+                                       "attempt", note->worker, "proven", note->is_proven, "cause",
+                                       ph_json_text(note->cause.message), "blames_key",
+                                       note->blames_key));
 }
 
 static bool unpack_note(void *out, json_t *object)
 {
     ph_note *note = out;
-    const char *kind, *attempt, *cause = "";
-    int is_alone = false, blames_key = false;
-    if (json_unpack(object, "{ss ss s?b s?s s?b}", "note", &kind, "attempt", &attempt, "alone",
-                    &is_alone, "cause", &cause, "blames_key", &blames_key) != 0)
+    const char *kind, *worker, *cause = "";
+    if (json_unpack(object, "{ss ss s?s}", "note", &kind, "attempt", &worker, "cause", &cause) != 0)
         return false;
     note->kind = ph_find_name(NOTE_NAMES, PH_NOTE_KIND_COUNT, kind);
-    note->is_alone = is_alone;
-    note->blames_key = blames_key;
+    note->is_proven = json_is_true(json_object_get(object, "proven"));
+    note->blames_key = json_is_true(json_object_get(object, "blames_key"));
     ph_error_set(&note->cause, "%s", cause);
-    return note->kind < PH_NOTE_KIND_COUNT && ph_copy_token(note->attempt, attempt);
+    return note->kind < PH_NOTE_KIND_COUNT && ph_copy_token(note->worker, worker);
 }
 
 ph_status ph_decode_note(ph_note *note, ph_text text, ph_error *error)
@@ -209,7 +224,7 @@ ph_status ph_decode_note(ph_note *note, ph_text text, ph_error *error)
 
 char *ph_encode_answer(ph_answer answer)
 {
-    return encode(json_pack("{ss}", "answer", ANSWER_NAMES[answer]));
+    return ph_encode_message(json_pack("{ss}", "answer", ANSWER_NAMES[answer]));
 }
 
 static bool unpack_answer(void *out, json_t *object)
@@ -225,4 +240,20 @@ static bool unpack_answer(void *out, json_t *object)
 ph_status ph_decode_answer(ph_answer *answer, ph_text text, ph_error *error)
 {
     return decode(answer, unpack_answer, "front's answer", text, error);
+}
+
+static bool unpack_heartbeat(void *out, json_t *object)
+{
+    const char *id, *name, *release;
+    double ack_wait;
+    const bool is_read =
+        json_unpack(object, "{ss ss ss sF s{} s{}}", "id", &id, "name", &name, "release", &release,
+                    "ack_wait", &ack_wait, "tasks", "refusals") == 0;
+    *(json_t **)out = is_read ? json_incref(object) : NULL;
+    return is_read;
+}
+
+ph_status ph_decode_heartbeat(json_t **heartbeat, ph_text text, ph_error *error)
+{
+    return decode(heartbeat, unpack_heartbeat, "worker's heartbeat", text, error);
 }

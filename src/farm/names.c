@@ -20,14 +20,19 @@ ph_subject ph_name(const char *format, ...)
     return subject;
 }
 
-ph_subject ph_task_subject(const char *farm, const char *kind, const ph_address *address)
+ph_subject ph_task_name(const ph_address *address)
 {
-    return ph_name("%s.%s.%s.%s.%u", farm, kind, address->front, address->job, address->partition);
+    return ph_name("%s.%s.%u", address->front, address->job, address->partition);
 }
 
-ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address)
+ph_subject ph_task_subject(const char *farm, const char *kind, const ph_address *address)
 {
-    return ph_task_subject(farm, ph_name("work.%s", PH_PRIORITY_NAMES[priority]).text, address);
+    return ph_name("%s.%s.%s", farm, kind, ph_task_name(address).text);
+}
+
+ph_subject ph_work_subject(const char *farm, const char *queue, const ph_address *address)
+{
+    return ph_name("%s.work.%s.%s", farm, queue, ph_task_name(address).text);
 }
 
 /* Removes the last token and its dot, and returns the token, or null if there is no dot. */
@@ -42,10 +47,9 @@ static const char *cut_last_token(char *subject)
 
 bool ph_read_address(ph_address *address, const char *subject)
 {
-    ph_subject rest;
-    if (strlen(subject) >= sizeof rest.text)
+    ph_subject rest = ph_name(".%s", subject);
+    if (strcmp(rest.text + 1, subject) != 0)
         return false;
-    rest = ph_name("%s", subject);
     const char *number = cut_last_token(rest.text);
     if (!number || !*number || number[strspn(number, DIGITS)])
         return false;

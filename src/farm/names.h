@@ -21,13 +21,13 @@ typedef struct {
 
 ph_subject ph_name(const char *format, ...) PH_PRINTF(1, 2);
 
+/* FRONT.JOB.PARTITION */
+ph_subject ph_task_name(const ph_address *address);
 /* FARM.KIND.FRONT.JOB.PARTITION */
 ph_subject ph_task_subject(const char *farm, const char *kind, const ph_address *address);
-
-/* FARM.work.PRIORITY.FRONT.JOB.PARTITION */
-ph_subject ph_work_subject(const char *farm, ph_priority priority, const ph_address *address);
-
-/* Reads the last three tokens of a subject. */
+/* FARM.work.QUEUE.FRONT.JOB.PARTITION */
+ph_subject ph_work_subject(const char *farm, const char *queue, const ph_address *address);
+/* Reads the last three tokens of a subject, or a task's name. */
 bool ph_read_address(ph_address *address, const char *subject);
 
 /* Whether `text` is 1 to 64 letters, digits, '-' and '_', and so safe in any subject or name. */

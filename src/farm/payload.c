@@ -60,8 +60,8 @@ static ph_status send_chunks(ph_payload_transfer transfer, const ph_payload *pay
         ph_text body = {chunk, ph_min(chunk_size, payload->size - offset)};
         PH_TRY(check_not_abandoned(transfer, error));
         PH_TRY(ph_input_read(source, chunk, offset, body.size, error));
-        PH_TRY(ph_stream_add_once(transfer.broker, chunk_subject(transfer, payload, offset).text,
-                                  body, error));
+        PH_TRY(ph_stream_add(transfer.broker, chunk_subject(transfer, payload, offset).text, body,
+                             true, error));
     }
     return PH_OK;
 }
@@ -130,7 +130,7 @@ ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, con
 {
     ph_subject chunks =
         ph_name("%s.payload.%s.%s.%s.*", broker->farm, owner->front, owner->job, name);
-    return ph_delete_chunks(broker, chunks.text, error);
+    return ph_stream_purge(broker, PH_PAYLOAD_STREAM, chunks.text, error);
 }
 
 bool ph_read_payload_owner(ph_address *owner, const char *subject)

@@ -2,18 +2,17 @@
 
 #include "base/integer.h"
 
-#include <stdlib.h>
-
 enum {
-    HEADER_ROOM = 256,
+    /* A direct read adds headers with the subject. A link to a leaf node closes if they do not fit.
+     */
+    HEADER_ROOM = 1024,
+    MOST_IN_PROGRESS = 1000000,
     LARGEST_CHUNK = 1 << 20, /* Even if the broker allows more, which would delay other traffic. */
-    RESULTS_IN_FLIGHT = 16,
 };
 
 /* In seconds. It limits what a front that never returns can leave behind. A running front sends a
  * live job again when its messages expire. */
 static const double MESSAGE_LIFETIME = 24 * 60 * 60;
-static const double PULL_TIMEOUT = 0.25;
 
 static const struct {
     const char *suffix;
@@ -30,6 +29,11 @@ static ph_subject stream_name(const ph_broker *broker, ph_stream stream)
     return ph_name("%s-%s", broker->farm, STREAMS[stream].suffix);
 }
 
+static ph_subject consumer_name(ph_stream stream, const char *name)
+{
+    return ph_name("%s%s", stream == PH_RESULT_STREAM ? "front-" : "", name);
+}
+
 static int64_t nanoseconds(double seconds)
 {
     return (int64_t)(seconds * 1e9);
@@ -38,6 +42,15 @@ static int64_t nanoseconds(double seconds)
 static ph_status require_connection(const ph_broker *broker, ph_error *error)
 {
     return ph_broker_is_up(broker) ? PH_OK : ph_fail(error, PH_UNREACHABLE, "NATS is out of reach");
+}
+
+static ph_status check_write(natsStatus status, jsErrCode code, const char *action, ph_error *error)
+{
+    const bool is_full = code == JSInsufficientResourcesErr ||
+                         code == JSAccountResourcesExceededErr ||
+                         code == JSStorageResourcesExceededErr || code == JSStreamStoreFailedErr;
+    const ph_status result = ph_nats_status(status, action, error);
+    return result != PH_OK && is_full ? PH_NO_SPACE : result;
 }
 
 static ph_status declare_stream(const ph_broker *broker, ph_stream stream, ph_error *error)
@@ -63,21 +76,38 @@ static ph_status declare_stream(const ph_broker *broker, ph_stream stream, ph_er
         status = js_UpdateStream(NULL, broker->jetstream, &config, NULL, &code);
     if (status == NATS_NO_RESPONDERS)
         return ph_fail(error, PH_UNREACHABLE, "NATS has no JetStream. Start it with --jetstream");
-    return ph_nats_status(status, ph_name("create the stream %s", name.text).text, error);
+    return check_write(status, code, ph_name("create the stream %s", name.text).text, error);
 }
 
 /* Adding a durable consumer that exists updates it. Deliveries are unlimited, because most
- * redeliveries are not the job's fault. The front counts the tries instead. */
-static ph_status declare_consumer(const ph_broker *broker, ph_stream stream,
-                                  jsConsumerConfig *config, ph_error *error)
+ * redeliveries are not the job's fault. libnats does not send a MaxAckPending of -1, which would
+ * leave the broker's default of 1,000. */
+ph_status ph_declare_consumer(const ph_broker *broker, ph_stream stream, const char *name,
+                              ph_error *error)
 {
-    config->DeliverPolicy = js_DeliverAll;
-    config->AckPolicy = js_AckExplicit;
-    config->ReplayPolicy = js_ReplayInstant;
-    config->AckWait = nanoseconds(broker->settings->ack_wait);
-    natsStatus status = js_AddConsumer(NULL, broker->jetstream, stream_name(broker, stream).text,
-                                       config, NULL, NULL);
-    return ph_nats_status(status, ph_name("create the consumer %s", config->Durable).text, error);
+    const ph_subject durable = consumer_name(stream, name);
+    const ph_subject filter = ph_name("%s.%s.%s.>", broker->farm, STREAMS[stream].subject, name);
+    jsConsumerConfig config = {.Durable = durable.text,
+                               .FilterSubject = filter.text,
+                               .DeliverPolicy = js_DeliverAll,
+                               .AckPolicy = js_AckExplicit,
+                               .ReplayPolicy = js_ReplayInstant,
+                               .AckWait = nanoseconds(broker->settings->ack_wait),
+                               .MaxAckPending = MOST_IN_PROGRESS,
+                               .MaxWaiting = MOST_IN_PROGRESS,
+                               .InactiveThreshold = nanoseconds(MESSAGE_LIFETIME)};
+    jsErrCode code = 0;
+    PH_TRY(require_connection(broker, error));
+    const natsStatus status = js_AddConsumer(
+        NULL, broker->jetstream, stream_name(broker, stream).text, &config, NULL, &code);
+    return check_write(status, code, "create a consumer in NATS", error);
+}
+
+static void delete_consumer(const ph_broker *broker, const char *durable)
+{
+    if (ph_broker_is_up(broker))
+        js_DeleteConsumer(broker->jetstream, stream_name(broker, PH_RESULT_STREAM).text, durable,
+                          NULL, NULL);
 }
 
 ph_status ph_declare_streams(const ph_broker *broker, const char *front, ph_error *error)
@@ -85,28 +115,14 @@ ph_status ph_declare_streams(const ph_broker *broker, const char *front, ph_erro
     PH_TRY(require_connection(broker, error));
     for (ph_stream stream = 0; stream < PH_LENGTH(STREAMS); stream++)
         PH_TRY(declare_stream(broker, stream, error));
-    for (unsigned priority = 0; priority < PH_PRIORITY_COUNT; priority++) {
-        const char *name = PH_PRIORITY_NAMES[priority];
-        ph_subject filter = ph_name("%s.work.%s.>", broker->farm, name);
-        jsConsumerConfig work = {
-            .Durable = name, .FilterSubject = filter.text, .MaxAckPending = -1};
-        PH_TRY(declare_consumer(broker, PH_WORK_STREAM, &work, error));
-    }
-    ph_subject filter = ph_name("%s.result.%s.>", broker->farm, front);
-    ph_subject inbox = ph_name("%s.inbox.%s", broker->farm, front);
-    jsConsumerConfig results = {.Durable = front,
-                                .FilterSubject = filter.text,
-                                .DeliverSubject = inbox.text,
-                                .MaxAckPending = RESULTS_IN_FLIGHT,
-                                .InactiveThreshold = nanoseconds(MESSAGE_LIFETIME)};
-    return declare_consumer(broker, PH_RESULT_STREAM, &results, error);
+    /* The first release had a push consumer of this name. Its results stay in the stream. */
+    delete_consumer(broker, front);
+    return ph_declare_consumer(broker, PH_RESULT_STREAM, front, error);
 }
 
 void ph_delete_front_consumer(const ph_broker *broker, const char *front)
 {
-    if (ph_broker_is_up(broker))
-        js_DeleteConsumer(broker->jetstream, stream_name(broker, PH_RESULT_STREAM).text, front,
-                          NULL, NULL);
+    delete_consumer(broker, consumer_name(PH_RESULT_STREAM, front).text);
 }
 
 size_t ph_largest_message(const ph_broker *broker)
@@ -115,31 +131,17 @@ size_t ph_largest_message(const ph_broker *broker)
     return ph_min(ph_max((uint64_t)limit, 2 * HEADER_ROOM), LARGEST_CHUNK) - HEADER_ROOM;
 }
 
-static ph_status add(const ph_broker *broker, const char *subject, ph_text body, bool is_once,
-                     ph_error *error)
+ph_status ph_stream_add(const ph_broker *broker, const char *subject, ph_text body, bool is_once,
+                        ph_error *error)
 {
     PH_TRY(require_connection(broker, error));
     jsPubOptions options = {.ExpectNoMessage = is_once};
     jsErrCode code = 0;
     natsStatus status =
         js_Publish(NULL, broker->jetstream, subject, body.bytes, (int)body.size, &options, &code);
-    if (status == NATS_OK || (is_once && code == JSStreamWrongLastSequenceErr))
+    if (code == JSStreamWrongLastSequenceErr)
         return PH_OK;
-    ph_nats_status(status, "store a message in NATS", error);
-    bool is_full = code == JSInsufficientResourcesErr || code == JSAccountResourcesExceededErr ||
-                   code == JSStorageResourcesExceededErr || code == JSStreamStoreFailedErr;
-    return is_full ? PH_NO_SPACE : PH_UNREACHABLE;
-}
-
-ph_status ph_stream_add(const ph_broker *broker, const char *subject, ph_text body, ph_error *error)
-{
-    return add(broker, subject, body, false, error);
-}
-
-ph_status ph_stream_add_once(const ph_broker *broker, const char *subject, ph_text body,
-                             ph_error *error)
-{
-    return add(broker, subject, body, true, error);
+    return check_write(status, code, "store a message in NATS", error);
 }
 
 ph_status ph_stream_get(natsMsg **message, const ph_broker *broker, ph_stream stream,
@@ -175,19 +177,29 @@ ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char
     return was_acknowledged ? PH_OK : ph_nats_status(status, "delete from NATS", error);
 }
 
-static ph_status delete_chunk(void *broker, const char *subject, ph_error *error)
+typedef struct {
+    const ph_broker *broker;
+    ph_stream stream;
+} stream_of_broker;
+
+static ph_status delete_subject(void *context, const char *subject, ph_error *error)
 {
-    return ph_stream_delete(broker, PH_PAYLOAD_STREAM, subject, error);
+    const stream_of_broker *where = context;
+    return ph_stream_delete(where->broker, where->stream, subject, error);
 }
 
 /* nats-server 2.9.10 goes on counting what a purge by subject removed against its storage limit. So
- * each chunk is deleted first, and the purge only takes a second message on the same subject. */
-ph_status ph_delete_chunks(const ph_broker *broker, const char *filter, ph_error *error)
+ * each message is deleted first, and the purge only takes a second chunk on the same subject. */
+ph_status ph_stream_purge(const ph_broker *broker, ph_stream stream, const char *filter,
+                          ph_error *error)
 {
-    PH_TRY(ph_stream_visit(broker, PH_PAYLOAD_STREAM, filter, delete_chunk, (void *)broker, error));
+    PH_TRY(ph_stream_visit(broker, stream, filter, delete_subject,
+                           &(stream_of_broker){broker, stream}, error));
+    if (stream != PH_PAYLOAD_STREAM)
+        return PH_OK;
     jsOptions options = {.Stream.Purge.Subject = filter};
-    natsStatus status = js_PurgeStream(broker->jetstream,
-                                       stream_name(broker, PH_PAYLOAD_STREAM).text, &options, NULL);
+    natsStatus status =
+        js_PurgeStream(broker->jetstream, stream_name(broker, stream).text, &options, NULL);
     return ph_nats_status(status, "purge a stream", error);
 }
 
@@ -208,82 +220,36 @@ ph_status ph_stream_visit(const ph_broker *broker, ph_stream stream, const char 
     return status;
 }
 
-ph_subject ph_wake_subject(const ph_broker *broker)
+static natsMsg *fetch_one(natsSubscription *subscription, int64_t timeout)
 {
-    return ph_name("%s.bell", broker->farm);
+    natsMsgList list = {0};
+    natsMsg *message = NULL;
+    jsFetchRequest request = {.Batch = 1, .Expires = timeout};
+    if (natsSubscription_FetchRequest(&list, subscription, &request) == NATS_OK) {
+        message = list.Msgs[0];
+        list.Msgs[0] = NULL;
+    }
+    natsMsgList_Destroy(&list);
+    return message;
 }
 
-void ph_wake_workers(const ph_broker *broker)
+natsMsg *ph_stream_fetch(natsSubscription **subscription, const ph_broker *broker, ph_stream stream,
+                         const char *name, double seconds)
 {
-    ph_broker_send(broker, ph_wake_subject(broker).text, "");
-}
-
-void ph_recount_work(const ph_broker *broker, ph_priority priority)
-{
-    jsConsumerInfo *info = NULL;
-    if (ph_broker_is_up(broker))
-        js_GetConsumerInfo(&info, broker->jetstream, stream_name(broker, PH_WORK_STREAM).text,
-                           PH_PRIORITY_NAMES[priority], NULL, NULL);
-    jsConsumerInfo_Destroy(info);
-}
-
-/* A message, a status such as "no messages", or null. */
-static natsMsg *request_next(natsSubscription *inbox, const ph_broker *broker, ph_priority priority)
-{
-    ph_subject next =
-        ph_name("$JS.API.CONSUMER.MSG.NEXT.%s.%s", stream_name(broker, PH_WORK_STREAM).text,
-                PH_PRIORITY_NAMES[priority]);
-    if (natsConnection_PublishRequestString(broker->connection, next.text,
-                                            natsSubscription_GetSubject(inbox),
-                                            "{\"batch\":1,\"no_wait\":true}") != NATS_OK)
-        return NULL;
-    natsMsg *reply = NULL;
-    if (natsSubscription_NextMsg(&reply, inbox, (int64_t)(PULL_TIMEOUT * 1e3)) != NATS_TIMEOUT)
-        return reply;
-    /* This corrects a miscount. If the broker was only slow, its answer arrives meanwhile. */
-    ph_recount_work(broker, priority);
-    return ph_next_message(inbox, 0);
-}
-
-/* The library's own fetch waits for a message, and a pending request could deliver one when
- * the engine has no room. So each pull has its own inbox, which is closed when the pull returns. */
-bool ph_pull_work(ph_delivery *delivery, const ph_broker *broker, ph_priority priority)
-{
-    char token[PH_TOKEN_SIZE];
-    ph_random_token(token);
-    natsSubscription *inbox = NULL;
-    ph_error ignored;
+    const ph_subject of = stream_name(broker, stream), durable = consumer_name(stream, name);
+    jsSubOptions options;
+    jsSubOptions_Init(&options);
+    options.Stream = of.text;
+    options.Consumer = durable.text;
     if (!ph_broker_is_up(broker) ||
-        ph_broker_subscribe(&inbox, broker, ph_name("_INBOX.%s", token).text, &ignored) != PH_OK)
-        return false;
-    natsMsg *reply = request_next(inbox, broker, priority);
-    jsMsgMetaData *metadata = NULL;
-    bool is_work =
-        reply && natsMsg_GetReply(reply) && natsMsg_GetMetaData(&metadata, reply) == NATS_OK;
-    if (is_work)
-        *delivery = (ph_delivery){.message = reply, .is_redelivery = metadata->NumDelivered > 1};
-    else
-        natsMsg_Destroy(reply);
-    jsMsgMetaData_Destroy(metadata);
-    natsSubscription_Destroy(inbox);
-    return is_work;
-}
-
-void ph_acknowledge(const ph_broker *broker, const char *reply)
-{
-    ph_broker_send(broker, reply, "+ACK");
-}
-
-void ph_request_redelivery(const ph_broker *broker, const char *reply, double delay)
-{
-    json_t *options = delay > 0 ? json_pack("{sI}", "delay", (json_int_t)nanoseconds(delay)) : NULL;
-    char *text = json_dumps(options, JSON_COMPACT);
-    ph_broker_send(broker, reply, text ? ph_name("-NAK %s", text).text : "-NAK");
-    free(text);
-    json_decref(options);
-}
-
-void ph_report_progress(const ph_broker *broker, const char *reply)
-{
-    ph_broker_send(broker, reply, "+WPI");
+        (!*subscription && js_PullSubscribe(subscription, broker->jetstream, NULL, NULL, NULL,
+                                            &options, NULL) != NATS_OK))
+        return NULL;
+    natsMsg *message = fetch_one(*subscription, nanoseconds(seconds));
+    if (message)
+        return message;
+    /* A slow broker may deliver after the library has given up, and the message would then wait
+     * for the next fetch. A fetch whose time has run out takes it, and asks for no other. */
+    ph_broker_round_trip(broker, 1);
+    return fetch_one(*subscription, 1);
 }

@@ -37,16 +37,6 @@ void ph_threads_destroy(ph_threads *threads)
     pthread_mutex_destroy(&threads->lock);
 }
 
-void ph_threads_lock(ph_threads *threads)
-{
-    pthread_mutex_lock(&threads->lock);
-}
-
-void ph_threads_unlock(ph_threads *threads)
-{
-    pthread_mutex_unlock(&threads->lock);
-}
-
 void ph_threads_unlock_and_notify(ph_threads *threads)
 {
     pthread_cond_broadcast(&threads->changed);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { PH_MOST_GROUP_THREADS = 4 };
+enum { PH_MOST_GROUP_THREADS = 3 };
 
 typedef struct {
     pthread_mutex_t lock;
@@ -26,8 +26,8 @@ ph_status ph_threads_start(ph_threads *threads, void *(*run)(void *), void *cont
 void ph_threads_stop(ph_threads *threads);
 void ph_threads_destroy(ph_threads *threads);
 
-void ph_threads_lock(ph_threads *threads);
-void ph_threads_unlock(ph_threads *threads);
+#define ph_threads_lock(threads) pthread_mutex_lock(&(threads)->lock)
+#define ph_threads_unlock(threads) pthread_mutex_unlock(&(threads)->lock)
 
 /* Unlocks, and wakes every thread that is waiting. */
 void ph_threads_unlock_and_notify(ph_threads *threads);

@@ -2,154 +2,65 @@
 
 #include "base/text.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* JetStream redelivers a task one ack_wait after its last heartbeat, by its own clock. The new
- * worker's claim must find the old attempt timed out, so claims use a slightly shorter timeout. */
-static const double TIMEOUT_FRACTION_FOR_CLAIMS = 0.75;
-
-typedef struct {
-    unsigned alive;
-    unsigned crashed_alone;
-    unsigned crashed_with_others;
-} attempt_counts;
-
-static attempt_counts count_attempts(const ph_tries *tries, const ph_tries_rules *rules,
-                                     double timeout)
+void ph_tries_record(ph_tries *tries, const ph_note *note)
 {
-    attempt_counts counts = {0};
-    for (size_t i = 0; i < tries->attempt_count; i++) {
-        const ph_attempt *attempt = &tries->attempts[i];
-        if (rules->now - fmax(attempt->last_heartbeat_at, rules->connected_since) <= timeout)
-            counts.alive++;
-        else if (attempt->is_alone)
-            counts.crashed_alone++;
-        else
-            counts.crashed_with_others++;
-    }
-    return counts;
-}
-
-/* If a worker crashes while running several tasks, we cannot tell which caused it. Such crashes
- * count once in total, and never fail a job on their own. */
-static bool has_crashed_too_often(attempt_counts counts, const ph_tries_rules *rules)
-{
-    return counts.crashed_alone > 0 &&
-           counts.crashed_alone + (counts.crashed_with_others > 0) >= rules->tries;
-}
-
-static ph_attempt *find_attempt(ph_tries *tries, const char *name)
-{
-    for (size_t i = 0; i < tries->attempt_count; i++) {
-        if (strcmp(tries->attempts[i].name, name) == 0)
-            return &tries->attempts[i];
-    }
-    return NULL;
-}
-
-static bool record_heartbeat(ph_tries *tries, const ph_note *note, double now)
-{
-    ph_attempt *attempt = find_attempt(tries, note->attempt);
-    if (!attempt) {
-        ph_attempt *more = reallocarray(tries->attempts, tries->attempt_count + 1, sizeof *more);
-        if (!more)
-            return false;
-        tries->attempts = more;
-        attempt = &more[tries->attempt_count++];
-        memcpy(attempt->name, note->attempt, sizeof attempt->name);
-    }
-    attempt->last_heartbeat_at = now;
-    attempt->is_alone = note->is_alone;
-    tries->is_declined = false;
-    return true;
-}
-
-static void remove_attempt(ph_tries *tries, const ph_note *note)
-{
-    ph_attempt *attempt = find_attempt(tries, note->attempt);
-    if (attempt)
-        *attempt = tries->attempts[--tries->attempt_count];
-}
-
-static void remember_cause(ph_tries *tries, const ph_note *note)
-{
-    if (!tries->cause)
-        tries->cause = malloc(sizeof *tries->cause);
-    if (tries->cause)
-        *tries->cause = note->cause;
+    tries->tried = tries->tried ? tries->tried : json_object();
+    tries->blames += note->kind == PH_NOTE_BLAME && !json_object_get(tries->tried, note->worker);
+    json_object_set_new(tries->tried, note->worker, json_true());
+    if (note->kind != PH_NOTE_FAULT)
+        return;
+    tries->faults++;
+    tries->proven_faults += note->is_proven;
     tries->blames_key = note->blames_key;
+    json_decref(tries->cause);
+    tries->cause = ph_json_text(note->cause.message);
 }
 
-static ph_answer answer_claim(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules)
+static unsigned count_untried(const ph_survey *survey, bool counts_absent)
 {
-    attempt_counts counts =
-        count_attempts(tries, rules, TIMEOUT_FRACTION_FOR_CLAIMS * rules->ack_wait);
-    tries->is_declined = false;
-    if (counts.alive > 0 || has_crashed_too_often(counts, rules) || tries->faults >= rules->tries ||
-        !record_heartbeat(tries, note, rules->now))
+    return survey->untried[PH_ABLE] + survey->untried[PH_PAUSED] +
+           (counts_absent ? survey->untried[PH_ABSENT] : 0);
+}
+
+ph_answer ph_tries_answer(const ph_tries *tries, const ph_note *note, const ph_survey *survey,
+                          unsigned most)
+{
+    /* A damaged key or generator may blame a good input, so other workers try it first. */
+    if (note->kind == PH_NOTE_BLAME)
+        return tries->blames >= most || count_untried(survey, false) == 0 ? PH_ANSWER_GO
+                                                                          : PH_ANSWER_WAIT;
+    ph_error ignored;
+    const bool is_left_to_others = json_object_get(tries->tried, note->worker) &&
+                                   count_untried(survey, tries->faults >= most) > 0;
+    if (survey->holders > 0 || is_left_to_others ||
+        ph_tries_check(tries, survey, most, &ignored) != PH_OK)
         return PH_ANSWER_WAIT;
-    return counts.crashed_alone + counts.crashed_with_others > 0 ? PH_ANSWER_ALONE : PH_ANSWER_GO;
+    return survey->crashed_alone + survey->crashed_with_others > 0 ? PH_ANSWER_ALONE : PH_ANSWER_GO;
 }
 
-static void record_decline(ph_tries *tries, const ph_tries_rules *rules)
+ph_status ph_tries_check(const ph_tries *tries, const ph_survey *survey, unsigned most,
+                         ph_error *error)
 {
-    if (!tries->is_declined || tries->first_declined_at < rules->connected_since)
-        tries->first_declined_at = rules->now;
-    tries->last_declined_at = rules->now;
-    tries->is_declined = true;
-}
-
-ph_answer ph_tries_record(ph_tries *tries, const ph_note *note, const ph_tries_rules *rules)
-{
-    switch (note->kind) {
-    case PH_NOTE_CLAIM:
-        return answer_claim(tries, note, rules);
-    case PH_NOTE_HOLD:
-        record_heartbeat(tries, note, rules->now);
-        return PH_ANSWER_GO;
-    case PH_NOTE_FAULT:
-        tries->faults++;
-        remember_cause(tries, note);
-        break;
-    case PH_NOTE_DECLINE:
-        record_decline(tries, rules);
-        remember_cause(tries, note);
-        break;
-    case PH_NOTE_ABLE:
-        tries->is_declined = false;
-        break;
-    default:
-        break;
-    }
-    remove_attempt(tries, note);
-    return PH_ANSWER_WAIT;
-}
-
-ph_status ph_tries_check(const ph_tries *tries, const ph_tries_rules *rules, ph_error *error)
-{
-    const attempt_counts counts = count_attempts(tries, rules, rules->ack_wait);
-    const char *cause = tries->cause ? tries->cause->message : "out of memory";
-    const ph_status status = tries->blames_key ? PH_BAD_KEY : PH_IO_ERROR;
-    const unsigned crashes = counts.crashed_alone + counts.crashed_with_others;
-    if (counts.alive > 0)
+    const unsigned crashes = survey->crashed_alone + survey->crashed_with_others;
+    if (survey->holders > 0)
         return PH_OK;
-    if (has_crashed_too_often(counts, rules))
+    /* If a worker crashes while running several tasks, we cannot tell which caused it. Such crashes
+     * count once in total, and never fail a job on their own. */
+    if (survey->crashed_alone > 0 &&
+        survey->crashed_alone + (survey->crashed_with_others > 0) >= most)
         return ph_fail(error, PH_IO_ERROR, "%u worker%s died while proving this job", crashes,
                        PH_PLURAL(crashes));
-    if (tries->faults >= rules->tries)
-        return ph_fail(error, status, "gave up after %u %s: %s", tries->faults,
-                       tries->faults == 1 ? "try" : "tries", cause);
-    if (tries->is_declined &&
-        tries->last_declined_at - tries->first_declined_at >= rules->tries * rules->ack_wait)
-        return ph_fail(error, status, "no worker can prove this job: %s", cause);
-    return PH_OK;
+    /* A sick worker fails at everything, so its faults end a job only once no other is left. */
+    if (tries->proven_faults < most && (tries->faults < most || count_untried(survey, true) > 0))
+        return PH_OK;
+    return ph_fail(error, tries->blames_key ? PH_BAD_KEY : PH_IO_ERROR, "gave up after %u %s: %s",
+                   tries->faults, tries->faults == 1 ? "try" : "tries",
+                   tries->cause ? json_string_value(tries->cause) : "out of memory");
 }
 
 void ph_tries_free(ph_tries *tries)
 {
-    free(tries->attempts);
-    free(tries->cause);
+    json_decref(tries->tried);
+    json_decref(tries->cause);
     *tries = (ph_tries){0};
 }

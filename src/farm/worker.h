@@ -1,9 +1,9 @@
-/* What the files of a worker share. Its threads work on its tasks:
+/* What the files of a worker share. Three threads work on its tasks, beside the handlers of
+ * messages:
  *
  *     main       sends heartbeats, and waits for a stop signal
  *     puller     takes a task when the engine has room, and submits it
- *     reporter   stores each task's results in NATS, and then acknowledges the task
- *     two more   listen for tasks to stop, and for tasks that other workers decline */
+ *     reporter   stores each task's results in NATS, and then acknowledges the task */
 #ifndef PH_FARM_WORKER_H
 #define PH_FARM_WORKER_H
 
@@ -11,30 +11,48 @@
 #include "farm/threads.h"
 #include "jobs/host.h"
 
-enum { PH_REMEMBERED_KEY_FAULTS = 1024 };
-
 typedef struct ph_worker ph_worker;
+
+/* A queue that a front has announced. Only the puller frees one, when no task is from it. */
+typedef struct ph_queue {
+    struct ph_queue *next;
+    char name[PH_TOKEN_SIZE];
+    bool is_mixed; /* A front of the first release has one queue for each priority, for all keys. */
+    natsSubscription *subscription; /* Only the puller uses it. */
+
+    /* The lock guards the rest. */
+    ph_work_item item; /* The latest announcement. */
+    double announced_at;
+    bool has_work;
+    double has_work_since;
+    double pulled_at;
+    double retry_at;
+    bool lacks_deadline;
+    ph_standing standing;
+    ph_error cause; /* Of a standing other than PH_ABLE. */
+    bool blames_key;
+    bool is_proven;  /* Its latest task succeeded. */
+    unsigned faults; /* Since then. */
+    double paused_until;
+} ph_queue;
 
 /* One delivery of one work item. The puller owns it until it has a ticket, and the reporter owns it
  * once the engine has finished it. */
 typedef struct ph_worker_task {
     struct ph_worker_task *next;
     ph_worker *worker;
-    ph_delivery delivery;
+    ph_queue *queue;
+    natsMsg *message;
     ph_address address;
     ph_work_item item;
-    char attempt[PH_TOKEN_SIZE];
+    bool is_proven; /* As in a note. */
     double received_at;
     atomic_bool is_abandoned;
     atomic_bool has_started_work; /* It is not merely waiting behind another task. */
 
     /* The lock guards these. */
-    double heartbeat_interval;
-    double next_heartbeat_at;
     bool is_claimed;
-    bool is_alone;
-    bool must_stay_alone;
-    bool is_stopped_by_front; /* It is abandoned, and must not go back to the queue. */
+    bool is_dropped; /* It is abandoned, and must not go back to the queue. */
     ph_ticket ticket;
     bool has_finished;
 
@@ -47,69 +65,60 @@ typedef struct ph_worker_task {
 
 struct ph_worker {
     const ph_host *host;
+    char id[PH_TOKEN_SIZE]; /* Random. */
+    ph_subject name;        /* HOST-PID, for people. */
     ph_broker broker;
-    natsSubscription *stops;
-    natsSubscription *declines;
     ph_threads threads;
     atomic_bool is_draining;
 
     /* The lock guards these. */
     ph_worker_task *tasks; /* Newest first. */
+    ph_queue *queues;
+    double ack_wait; /* The fronts', once one has been heard. */
+    double heartbeat_at;
     bool is_pulling;
-    unsigned device_faults; /* Since the last task that succeeded. */
-    /* The latest jobs that failed here through the key's fault. It is a ring of their ids. */
-    char key_faults[PH_REMEMBERED_KEY_FAULTS][PH_TOKEN_SIZE];
-    size_t key_fault_count;
-    double paused_until;
-    /* Another worker has declined a task that this one can prove, so it will soon be redelivered.
-     */
-    double polls_fast_until;
-    /* This worker has just declined a task, so the queue holds work that it cannot take. */
-    double declining_until;
+    bool must_empty;  /* It takes only what has a deadline until it has no tasks. */
+    ph_error problem; /* Why it takes no work at all, or empty. */
+    bool has_sound_key;
 };
 
-/* The most seconds for which a task that is handed back stays out of the queue. */
-#define PH_LONGEST_REDELIVERY_DELAY 1.0
-
-/* Threads. Each takes the worker. */
+/* The threads, and the handler of announcements. Each takes the worker. */
 void *ph_run_puller(void *context);
 void *ph_run_reporter(void *context);
+void ph_on_announcement(void *context, const natsMsg *message);
 
-/* Submits a delivery to the engine, or else settles it. Takes over its message. */
-void ph_handle_delivery(ph_worker *worker, ph_delivery delivery);
+/* queues.c */
 
-/* Gives a reference to the key if this worker could prove the item, and otherwise says why not. */
-ph_status ph_check_provable(ph_key **key, ph_worker *worker, const ph_address *address,
-                            const ph_work_item *item, ph_error *error);
+/* With the lock held: marks each mixed queue as having work. */
+void ph_expect_mixed_work(ph_worker *worker);
+/* With the lock held: frees the queues that nobody has announced since then, unless in use. */
+void ph_forget_queues(ph_worker *worker, double since);
+/* Gives a reference to the key for the item, or says why this worker cannot prove it. */
+ph_standing ph_find_item_key(ph_key **key, const ph_worker *worker, const ph_work_item *item,
+                             ph_status *status, ph_error *error);
+/* Updates the queue's standing, and returns whether to pull from it now. */
+bool ph_check_queue(ph_worker *worker, ph_queue *queue);
+/* Updates `problem` and `has_sound_key`. */
+void ph_check_worker(ph_worker *worker);
+/* Counts a fault against the task's queue. Several in a row pause the queue. */
+void ph_count_fault(ph_worker_task *task, const ph_error *cause);
 
-/* Adds a task to the worker's list. Returns null if memory ran out. */
-ph_worker_task *ph_task_create(ph_worker *worker, ph_delivery delivery, const ph_address *address);
+/* intake.c: submits a delivery to the engine, or else settles it. It takes over the message. */
+void ph_handle_delivery(ph_worker *worker, ph_queue *queue, natsMsg *message, bool is_redelivery);
 
-/* With the lock held: tells JetStream, and the front, that the task is in progress. */
-void ph_task_heartbeat(ph_worker_task *task);
+/* task.c */
 
-/* Sends a note about the task, and returns whether the front answered. */
-bool ph_task_ask(ph_answer *answer, const ph_worker_task *task, ph_note note);
-
-/* Each of the next four settles the task with JetStream, and frees it. */
-
-/* Takes it off the queue for good. */
-void ph_task_finish(ph_worker_task *task);
-/* Returns it to the queue after `delay` seconds, which uses up no try. */
-void ph_task_release(ph_worker_task *task, double delay);
-/* Returns it to the queue, and tells the front why: `kind` is a fault, a loss or a decline. */
-void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind, ph_status status,
-                       const ph_error *cause);
-/* Finishes it if the front stopped it, and otherwise releases it. */
-void ph_task_abandon(ph_worker_task *task);
-
-/* Sends a note that needs no answer. */
-void ph_send_note(const ph_broker *broker, const ph_address *address, const ph_note *note);
-
+/* Sends a note about the task, and gives the answer, or `otherwise` if no front gives one. */
+ph_answer ph_task_ask(const ph_worker_task *task, ph_note_kind kind, ph_answer otherwise);
+/* Frees the task. It leaves the queue for good if `is_done` or a front has dropped it, and
+ * otherwise goes back. */
+void ph_task_settle(ph_worker_task *task, bool is_done);
+/* The same after the failure in its `status` and `failure`, which it logs and tells the front. */
+void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind);
 /* With the lock held: marks the task as abandoned, and cancels it if the engine has it. */
 void ph_task_cancel(ph_worker_task *task);
 
-/* With the lock held: counts the tasks that have not finished. */
-unsigned ph_count_running(const ph_worker *worker);
+/* worker.c, with the lock held: tells the fronts the worker's state. */
+void ph_send_heartbeat(ph_worker *worker);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include <jansson.h>
 
-/* A runner calls these from any thread, holding no lock of its own. Each ignores a repeated event,
- * and an id that is unknown or whose job has ended. */
+/* A runner calls these from any thread, holding no lock of its own, except for `is_live`. Each
+ * ignores a repeated event, and an id that is unknown or whose job has ended. */
 typedef struct {
     void (*started)(void *user, const char *id);
     /* The first result that is stored for a partition is kept. This and `failed` return false only

@@ -9,7 +9,8 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>
-      PROOFHOUSE_SANITIZE=${PROOFHOUSE_SANITIZE} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+      PROOFHOUSE_SANITIZE=${PROOFHOUSE_SANITIZE}
+      PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/peers)
   if(module STREQUAL test_security)
     list(APPEND environment TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
   endif()

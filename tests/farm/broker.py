@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import http.client
 import json
 import os
 import re
@@ -29,10 +28,12 @@ def until(condition, what):
 class Process:
     """A program whose output goes to a file."""
 
-    def __init__(self, command, log_path):
+    def __init__(self, command, log_path, variables=None):
         self.log_path = log_path
         with open(log_path, "wb") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, stdout=log, stderr=log, env=os.environ | (variables or {})
+            )
         self.pid = self.process.pid
 
     def log(self):
@@ -99,6 +100,15 @@ class Broker:
                 reply = lines.read(int(header.split()[-1]))
         return json.loads(reply) if header.startswith(b"MSG") else {}
 
+    def publish(self, subject):
+        """Sends an empty message."""
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
+            connection.sendall(
+                b'CONNECT {"verbose":false}\r\nPUB %s 0\r\n\r\nPING\r\n' % subject.encode()
+            )
+            with connection.makefile("rb") as lines:
+                assert b"PONG\r\n" in lines
+
     def subjects(self, stream):
         """Those that have a message, or None if there is no such stream."""
         info = self.request(f"$JS.API.STREAM.INFO.proofhouse-{stream}", {"subjects_filter": ">"})
@@ -115,22 +125,36 @@ class Broker:
         api = f"$JS.API.STREAM.MSG.DELETE.proofhouse-{stream}"
         assert self.request(api, {"seq": self._get(stream, subject)["seq"]})["success"]
 
-    def consumer(self, priority):
-        return self.request(f"$JS.API.CONSUMER.INFO.proofhouse-work.{priority}")
+    def consumers(self, priority=""):
+        listed = self.request("$JS.API.CONSUMER.LIST.proofhouse-work").get("consumers", [])
+        return [consumer for consumer in listed if consumer["name"].endswith(priority)]
 
     def count_waiting(self, priority):
-        return self.consumer(priority)["num_pending"]
+        return sum(consumer["num_pending"] for consumer in self.consumers(priority))
 
-    def count_deliveries(self, priority):
-        return self.consumer(priority)["delivered"]["consumer_seq"]
+    def count_deliveries(self):
+        return sum(consumer["delivered"]["consumer_seq"] for consumer in self.consumers())
 
-    def count_idle_workers(self):
-        """They are the ones that subscribe to wake-ups."""
-        port = self.server.await_log(r"http monitor on 127.0.0.1:(\d+)")[1]
-        connection = http.client.HTTPConnection("127.0.0.1", int(port), timeout=PATIENCE)
-        with contextlib.closing(connection):
-            connection.request("GET", "/subsz?subs=1&test=proofhouse.bell")
-            return len(json.load(connection.getresponse()).get("subscriptions_list", []))
+    @contextlib.contextmanager
+    def listen(self, subject):
+        """Gives the JSON messages that are sent to the subject from now on."""
+
+        def read(lines):
+            for line in lines:
+                if line.startswith(b"MSG"):
+                    yield json.loads(lines.read(int(line.split()[-1])))
+                assert time.monotonic() < deadline, f"gave up listening to {subject}"
+
+        deadline = time.monotonic() + PATIENCE
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
+            connection.sendall(b'CONNECT {"verbose":false}\r\nSUB %s 1\r\n' % subject.encode())
+            with connection.makefile("rb") as lines:
+                yield read(lines)
+
+    def await_heartbeat(self, worker, condition=bool):
+        with self.listen("proofhouse.heartbeat") as heartbeats:
+            own = (each for each in heartbeats if each["name"].endswith(f"-{worker.pid}"))
+            return next(filter(condition, own))
 
     def is_empty(self):
         return all(self.subjects(stream) == [] for stream in STREAMS)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from broker import PATIENCE, SERVER, Broker, Process, until
 from circuits import SECRET, Circuit
+from container import Container
 from curves import BN254
 
 PROOFHOUSE = Path(os.environ["PROOFHOUSE_BIN"], "proofhouse")
@@ -49,14 +50,30 @@ def run(folder, *arguments):
     return subprocess.run([PROOFHOUSE, *arguments], cwd=folder, capture_output=True, check=True)
 
 
-@functools.cache
 def key_files(setup=0, **shape):
     """The .zkey and its verification key. Each `setup` gives another pair."""
+    return make_key_files(setup, **shape)
+
+
+@functools.cache
+def make_key_files(_setup, **shape):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "circuit.r1cs").write_bytes(bytes(squares(1, **shape).r1cs()))
         run(folder, "setup", "circuit.r1cs", "key.zkey")
         run(folder, "export-vk", "key.zkey", "vk.json")
         return Path(folder, "key.zkey").read_bytes(), Path(folder, "vk.json").read_bytes()
+
+
+def damaged_keys(setup, length):
+    """None differs in its first 4 KiB, so all have the sound key's fingerprint."""
+    sound = Container.parse(key_files(setup, length=length)[0])
+    coefficient = 4 + 44 * 300 + 12
+    flipped = bytes([sound.sections[4][coefficient] ^ 1])
+    return {
+        "points at infinity": bytes(sound.patched(9, 0, bytes(1024))),
+        "a flipped coefficient": bytes(sound.patched(4, coefficient, flipped)),
+        "a point off its curve": bytes(sound.patched(9, 0, b"\1" * 8)),
+    }
 
 
 def is_running(pid):
@@ -97,10 +114,13 @@ class FarmTest(unittest.TestCase):
             (keys / "squares").chmod(0o755)
         return keys
 
-    def launch(self, command, *options, keys=None):
+    def launch(self, command, *options, keys=None, disk=None):
+        """`disk` is a SmallDisk for its TMPDIR."""
         arguments = ["--keys", keys or self.keys, "--threads", "1", *self.connection_options]
         log = self.folder / f"{len(self.programs)}-{command}.log"
-        program = Process([PROOFHOUSE, command, *arguments, *self.options, *options], log)
+        words = [*(disk.prefix if disk else ()), PROOFHOUSE, command, *arguments]
+        variables = {"TMPDIR": str(disk.folder)} if disk else {}
+        program = Process([*words, *self.options, *options], log, variables)
         self.programs.append(program)
         return program
 
@@ -109,11 +129,15 @@ class FarmTest(unittest.TestCase):
         self.front = self.launch("serve", "--listen=127.0.0.1:0", "--drain-timeout=0s", *state)
         self.port = int(self.front.await_log(r"http://127.0.0.1:(\d+)")[1])
 
-    def start_workers(self, count, *options, keys=None):
-        workers = [self.launch("worker", *options, keys=keys) for _ in range(count)]
+    def start_workers(self, count, *options, **launching):
+        workers = [self.launch("worker", *options, **launching) for _ in range(count)]
         for worker in workers:
             worker.await_log("connected to NATS")
         return workers
+
+    def replace_key(self, keys, zkey):
+        (keys / "new").write_bytes(zkey)
+        (keys / "new").replace(keys / "squares.zkey")
 
     def stop_programs(self):
         """Each must exit cleanly, as it does not after a sanitizer's finding."""
@@ -138,14 +162,16 @@ class FarmTest(unittest.TestCase):
         finally:
             connection.close()
 
-    def submit(self, number, priority="normal", held=False, poison=False, witness=None):
+    def submit(
+        self, number, priority="normal", held=False, poison=False, witness=None, circuit="squares"
+    ):
         """Submits JSON for the generator, unless `witness` is given."""
         for name, is_wanted in (("hold", held), ("poison", poison)):
             if is_wanted:
                 (self.folder / f"{name}-{number}").touch()
         (self.folder / f"{number}.wtns").write_bytes(self.witness(number))
         body = witness or json.dumps({"x": number})
-        status, reply = self.call("POST", f"/v1/circuits/squares/jobs?priority={priority}", body)
+        status, reply = self.call("POST", f"/v1/circuits/{circuit}/jobs?priority={priority}", body)
         self.assertEqual(status, 202, reply)
         self.ids[number] = json.loads(reply)["id"]
 

@@ -49,10 +49,10 @@ static void released_reports_notes_and_answers_are_read(void **state)
     assert_int_equal(report.spill.size, 9);
 
     ph_note note;
-    const char *decline =
-        "{\"note\":\"decline\",\"attempt\":\"a1\",\"alone\":true,\"cause\":\"why\",\"version\":1}";
-    assert_int_equal(ph_decode_note(&note, ph_string_text(decline), &error), PH_OK);
-    assert_true(note.kind == PH_NOTE_DECLINE && note.is_alone && !note.blames_key);
+    const char *claim =
+        "{\"note\":\"claim\",\"attempt\":\"a1\",\"alone\":true,\"cause\":\"\",\"version\":1}";
+    assert_int_equal(ph_decode_note(&note, ph_string_text(claim), &error), PH_OK);
+    assert_true(note.kind == PH_NOTE_CLAIM && !note.is_proven && !note.blames_key);
     ph_answer answer;
     const char *alone = "{\"answer\":\"alone\",\"version\":1}";
     assert_int_equal(ph_decode_answer(&answer, ph_string_text(alone), &error), PH_OK);
@@ -83,7 +83,7 @@ static void a_cause_that_is_not_utf8_still_arrives(void **state)
 {
     (void)state;
     char *text = ph_encode_note(
-        &(ph_note){.kind = PH_NOTE_FAULT, .attempt = "a1", .cause = {"caf\xe9.zkey"}});
+        &(ph_note){.kind = PH_NOTE_FAULT, .worker = "a1", .cause = {"caf\xe9.zkey"}});
     ph_note note;
     ph_error error;
     assert_int_equal(ph_decode_note(&note, ph_string_text(text), &error), PH_OK);
@@ -125,7 +125,7 @@ static void a_subject_gives_its_address(void **state)
     (void)state;
     ph_address address;
     assert_true(ph_read_address(&address, "farm.work.low.front.job.125"));
-    assert_string_equal(ph_work_subject("farm", PH_LOW, &address).text,
+    assert_string_equal(ph_work_subject("farm", "low", &address).text,
                         "farm.work.low.front.job.125");
     const char *const wrong[] = {"",       "j.0",     "a.f.j.65536", "a.f.j.-1",
                                  "a.f.j.", "a.f.*.0", "a..j.0"};

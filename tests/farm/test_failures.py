@@ -1,6 +1,7 @@
 """Workers, brokers and fronts that die, and messages that go wrong."""
 
 import itertools
+import re
 import signal
 import time
 
@@ -197,13 +198,10 @@ class DamageTest(FarmTest):
         self.start_farm("--ack-wait=1h", "--tries=1")
         self.submit(1)
         [subject] = self.await_queue(1)
-        self.broker.request("proofhouse.work.normal.nonsense", b"?")
+        self.broker.request(subject.rsplit(".", 3)[0] + ".nonsense", b"?")
         self.broker.request(subject.replace(self.ids[1], "unknown"), b"{")
         self.broker.delete("work", subject)
         self.broker.request(subject, {"version": 2})
-        self.front.kill()
-        self.options = (*SHORT_ACK_WAIT, "--tries=1")
-        self.start_front()
         self.start_workers(1)
         self.assert_failed(1, "work item has version 2")
         self.assert_streams_empty()
@@ -213,7 +211,7 @@ class DamageTest(FarmTest):
         self.submit(1)
         self.submit(2)
         for subject in self.await_queue(2):
-            result = subject.replace("work.normal", "result")
+            result = re.sub(r"work\.[^.]+", "result", subject)
             self.broker.request(result, b"\xff")
             if self.ids[2] in subject:
                 self.broker.request(result, {"version": 2})

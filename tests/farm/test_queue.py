@@ -3,9 +3,8 @@
 import signal
 
 from broker import until
-from container import Container
 
-from farm import SHORT_ACK_WAIT, FarmTest, is_running, key_files, squares
+from farm import SHORT_ACK_WAIT, FarmTest, is_running, squares
 
 
 class QueueTest(FarmTest):
@@ -44,13 +43,12 @@ class QueueTest(FarmTest):
         self.assertEqual([run[0] for run in self.runs()[-4:]], [34, 33, 32, 31])
 
     def test_a_busy_worker_leaves_work_to_idle_ones_and_a_full_one_takes_none(self):
-        self.start_farm(settings="http_port: -1")
+        self.start_farm()
         workers = self.start_workers(3, "--lookahead=1")
-        until(lambda: self.broker.count_idle_workers() == 3, "the workers are idle")
         for number in (1, 2, 3):
             self.submit(number, held=True)
-            self.await_holder(number)
-        self.assertCountEqual(map(self.await_holder, (1, 2, 3)), workers)
+        for worker in workers:
+            self.broker.await_heartbeat(worker, lambda heartbeat: len(heartbeat["tasks"]) == 1)
         for number in range(4, 9):
             self.submit(number, held=True)
         self.await_queue(8)
@@ -109,31 +107,6 @@ class QueueTest(FarmTest):
         self.assertEqual(len(self.runs(1)), 2)
         self.assert_streams_empty()
 
-    def test_a_worker_with_a_damaged_key_does_not_blame_the_witness(self):
-        self.start_farm(*SHORT_ACK_WAIT, "--tries=1", length=200)
-        # Zeros in the section of H read as points at infinity, which are valid.
-        zkey = Container.parse(key_files(length=200)[0]).patched(9, 0, bytes(1024))
-        damaged = self.make_keys("damaged", bytes(zkey))
-        self.start_workers(1, keys=damaged)
-        self.submit(1)
-        self.assert_failed(1, "differs from the copy that the job was accepted with", "key")
-        self.assertEqual(self.job(1)["code"], "could_not_prove")
-        self.start_workers(1)
-        self.submit(2)
-        self.assert_proved(2)
-
-    def test_a_front_with_a_damaged_key_spoils_no_good_job(self):
-        self.start_farm(*SHORT_ACK_WAIT, "--tries=1", length=200)
-        self.start_workers(1, keys=self.make_keys("good", key_files(length=200)[0]))
-        zkey = Container.parse(key_files(length=200)[0]).patched(9, 0, bytes(1024))
-        (self.keys / "squares.zkey").write_bytes(bytes(zkey))
-        unsatisfied = squares(5, length=200)
-        unsatisfied.values[1] += 1
-        self.submit(1, witness=bytes(unsatisfied.wtns()))
-        self.assert_failed(1, "one of them is damaged", "key")
-        self.submit(2)
-        self.assert_proved(2)
-
     def test_the_broker_gets_back_the_space_of_jobs_that_have_ended(self):
         self.start_farm(*SHORT_ACK_WAIT, jetstream="max_file_store: 200KB", length=2000)
         self.start_workers(1)
@@ -159,37 +132,6 @@ class QueueTest(FarmTest):
         self.assertEqual(len(self.runs()), 2)
         self.start_workers(1)
         self.assert_proved(2)
-
-    def test_a_job_that_no_worker_can_prove_fails_with_the_cause(self):
-        self.start_farm(*SHORT_ACK_WAIT, "--tries=1")
-        greedy = self.make_keys("greedy", key_files()[0])
-        with open(greedy / "squares.dat", "wb") as data:  # The generator is charged for its size.
-            data.truncate(1 << 40)
-        cases = {
-            "squares": self.make_keys("none"),
-            "fingerprint": self.make_keys("other", key_files(setup=1)[0]),
-            "needs": greedy,
-        }
-        for number, (cause, keys) in enumerate(cases.items()):
-            [worker] = self.start_workers(1, keys=keys)
-            self.submit(number)
-            fault = "machine" if keys is greedy else "key"
-            self.assert_failed(number, f"no worker can prove this job: .*{cause}", fault)
-            worker.kill()
-        self.assert_streams_empty()
-
-    def test_a_declined_job_waits_for_a_busy_worker_that_can_prove_it(self):
-        self.start_farm(*SHORT_ACK_WAIT, "--tries=2")
-        self.start_workers(1, "--lookahead=0")
-        self.submit(1, held=True)
-        self.await_holder(1)
-        self.start_workers(1, keys=self.make_keys("none"))
-        self.submit(2)
-        # A decline lasts a quarter of an ack-wait, so these outlast the two tries.
-        until(lambda: self.broker.count_deliveries("normal") > 12, "it has been declined often")
-        self.release(1)
-        self.assert_proved(2)
-        self.assertEqual(len(self.runs(1)), 1)
 
     def test_a_front_without_state_leaves_nothing_behind(self):
         self.start_farm(front=False)

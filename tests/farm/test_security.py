@@ -114,6 +114,18 @@ class SecurityTest(FarmTest):
         self.assert_proved(1)
         self.assertTrue(worker.is_alive())
 
+    def test_a_broker_that_hangs_up_while_it_starts_is_tried_again(self):
+        self.start_farm(front=False)
+        self.broker.kill()
+        with socket.create_server(("127.0.0.1", self.broker.port)) as stand_in:
+            stand_in.settimeout(PATIENCE)
+            worker = self.launch("worker")
+            for greeting in (b"", b"", b'INFO {"proto":1}\r\n', b"INF", b""):
+                with stand_in.accept()[0] as connection:
+                    connection.sendall(greeting)
+        self.broker.start()
+        worker.await_log("connected to NATS")
+
     @unittest.skipUnless(shutil.which("openssl"), "openssl is needed to make certificates")
     def test_tls_in_both_directions(self):
         server, server_key = self.make_certificate("server")

@@ -1,6 +1,6 @@
 /* Any text, as each of the farm's messages and as a subject. What is read can be written, and read
  * again. */
-#include "farm/message.h"
+#include "farm/roster.h"
 #include "target.h"
 
 #include <stdlib.h>
@@ -48,10 +48,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ph_answer answer;
     ph_error error;
     if (fuzz_accepted(ph_decode_note(&note, text, &error), &error))
-        REQUIRE(note.kind < PH_NOTE_KIND_COUNT && ph_is_token(note.attempt));
+        REQUIRE(note.kind < PH_NOTE_KIND_COUNT && ph_is_token(note.worker));
     if (fuzz_accepted(ph_decode_answer(&answer, text, &error), &error))
         REQUIRE(answer < PH_ANSWER_COUNT);
 
+    json_t *heartbeat;
+    if (fuzz_accepted(ph_decode_heartbeat(&heartbeat, text, &error), &error)) {
+        ph_known_worker *roster = NULL;
+        ph_roster_record(&roster, heartbeat, 0);
+        REQUIRE(ph_roster_survey(roster, "queue", "front.job.0", NULL).live == 1);
+        json_decref(ph_roster_list(roster, 0));
+        ph_roster_update(&roster, 0, 1);
+        ph_roster_free(roster);
+    }
     char *subject = strndup((const char *)data, size);
     ph_address address;
     if (ph_read_address(&address, subject))

@@ -65,7 +65,9 @@ def farm_seeds():
     payload = {"name": "input", "size": 1, "digest": "00"}
     members = {
         **{"version": 1, "circuit": "a", "fingerprint": "0", "kind": "wtns", "priority": "low"},
-        **{"input": payload, "ack_wait": 1, "note": "hold", "attempt": "a", "answer": "go"},
+        **{"input": payload, "ack_wait": 1, "note": "claim", "attempt": "a", "answer": "go"},
+        **{"id": "a", "name": "a", "release": "1", "tasks": {"front.job.0": True}},
+        "refusals": {"queue": {"standing": "sick", "cause": "why"}},
         "times": {"proving": 0.5},
     }
     details = {"proved": {"proof": "00ff", "public": "[]"}, "failed": "why", "spilled": payload}

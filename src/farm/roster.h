@@ -1,0 +1,50 @@
+/* The workers, as a front knows them from their heartbeats. These functions read no clock and do no
+ * I/O. */
+#ifndef PH_FARM_ROSTER_H
+#define PH_FARM_ROSTER_H
+
+#include "farm/message.h"
+
+/* For how many ack-waits a front expects a silent worker back, or avoids one that sent a wrong
+ * proof. */
+enum { PH_REMEMBERED_ACK_WAITS = 40 };
+
+typedef struct ph_known_worker {
+    struct ph_known_worker *next;
+    json_t *heartbeat; /* The latest. */
+    double heard_at;
+    double distrusted_until;
+    bool is_distrusted;
+    bool is_silent;
+    bool is_forgotten; /* It is kept only while a survey counts its crash. */
+    bool is_counted;
+} ph_known_worker;
+
+/* What the workers mean for one task. */
+typedef struct {
+    unsigned standing[PH_STANDING_COUNT];
+    unsigned untried[PH_STANDING_COUNT]; /* Of those, the ones that have not failed at the task. */
+    unsigned idle;                       /* Able, untried, and with no task. */
+    unsigned live;
+    unsigned holders; /* Live workers that have the task. */
+    unsigned crashed_alone;
+    unsigned crashed_with_others;
+    const json_t *refusal; /* Of a live worker that is lacking, or null. The roster owns it. */
+} ph_survey;
+
+/* Takes over the heartbeat. */
+void ph_roster_record(ph_known_worker **roster, json_t *heartbeat, double now);
+ph_known_worker *ph_roster_find(ph_known_worker *roster, const char *id);
+/* Marks the workers that have gone silent. The front has received every heartbeat that was sent
+ * from `since` until `now`. */
+void ph_roster_update(ph_known_worker **roster, double since, double now);
+/* `tried` is null, or has a member for the id of each worker that has failed at the task. */
+ph_survey ph_roster_survey(ph_known_worker *roster, const char *queue, const char *task,
+                           const json_t *tried);
+void ph_roster_free(ph_known_worker *roster);
+
+/* As a runner's `check_workers` and `list_workers`. */
+ph_status ph_roster_check(const ph_known_worker *roster, ph_error *error);
+json_t *ph_roster_list(const ph_known_worker *roster, double now);
+
+#endif
