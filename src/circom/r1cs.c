@@ -1,6 +1,7 @@
 #include "circom/r1cs.h"
 
 enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATES = 4, CUSTOM_GATE_USES = 5 };
+enum { TERMS_PER_PIECE = 4096 };
 enum { READ_SIZE = 256 << 10, ROWS_PER_POLL = 4096, SMALLEST_CONSTRAINT = 3 * sizeof(uint32_t) };
 
 static const ph_container_format FORMAT = {
@@ -52,9 +53,13 @@ ph_status ph_r1cs_open(ph_r1cs *r1cs, const ph_input *input, ph_error *error)
     return PH_OK;
 }
 
-/* A window onto the constraints, which grows if one of them is larger than it. */
+/* A window onto the constraints. For one that is larger than READ_SIZE, either the window grows or
+ * the constraint is split. */
 typedef struct {
     const ph_r1cs *r1cs;
+    bool splits;
+    ph_constraint_visitor *visitor;
+    void *context;
     ph_section unread;
     ph_buffer window;
     size_t start; /* Of the current constraint. */
@@ -67,15 +72,23 @@ static const uint8_t *current(const reader *r)
     return (const uint8_t *)r->window.data + r->start;
 }
 
+static ph_status check_remaining(const reader *r, uint64_t size, ph_error *error)
+{
+    if (size <= r->end - r->start + r->unread.size)
+        return PH_OK;
+    return ph_fail_section(error, &r->unread, "ends inside constraint %s", PH_COUNT(r->row));
+}
+
 /* Makes the first `size` bytes of the current constraint available. */
 static ph_status require(reader *r, uint64_t size, ph_error *error)
 {
     const size_t held = r->end - r->start;
     if (size <= held)
         return PH_OK;
-    if (size - held > r->unread.size)
-        return ph_fail_section(error, &r->unread, "ends inside constraint %s", PH_COUNT(r->row));
-    PH_TRY(ph_buffer_reserve(&r->window, ph_max(size, READ_SIZE), error));
+    PH_TRY(check_remaining(r, size, error));
+    /* The extra room usually holds the rest of the constraint, which saves copying the window. */
+    if (size > r->window.size)
+        PH_TRY(ph_buffer_reserve(&r->window, r->window.data ? size + READ_SIZE : READ_SIZE, error));
     memmove(r->window.data, current(r), held);
     r->start = 0;
     r->end = held + ph_min(r->window.size - held, r->unread.size);
@@ -99,8 +112,37 @@ static ph_status check_terms(const reader *r, const ph_terms *terms, ph_error *e
     return PH_OK;
 }
 
-static ph_status read_constraint(reader *r, ph_terms sides[3], ph_error *error)
+static ph_status visit_side_in_pieces(reader *r, size_t side, ph_job *job)
 {
+    PH_TRY(require(r, sizeof(uint32_t), &job->error));
+    uint64_t left = ph_load_u32(current(r));
+    r->start += sizeof(uint32_t);
+    PH_TRY(check_remaining(r, left * PH_TERM_BYTES, &job->error));
+    while (left > 0) {
+        const size_t count = ph_min(left, TERMS_PER_PIECE);
+        PH_TRY(require(r, count * PH_TERM_BYTES, &job->error));
+        ph_terms sides[3] = {{0}};
+        sides[side] = (ph_terms){current(r), PH_TERM_BYTES, count};
+        PH_TRY(check_terms(r, &sides[side], &job->error));
+        PH_TRY(r->visitor(r->context, r->row, sides, &job->error));
+        PH_TRY(ph_job_poll(job));
+        r->start += count * PH_TERM_BYTES;
+        left -= count;
+    }
+    return PH_OK;
+}
+
+static ph_status visit_in_pieces(reader *r, ph_job *job)
+{
+    for (size_t side = 0; side < 3; side++)
+        PH_TRY(visit_side_in_pieces(r, side, job));
+    return PH_OK;
+}
+
+static ph_status visit_constraint(reader *r, ph_job *job)
+{
+    ph_error *error = &job->error;
+    ph_terms sides[3];
     size_t offsets[3];
     uint64_t size = 0;
     for (size_t i = 0; i < 3; i++) {
@@ -108,6 +150,8 @@ static ph_status read_constraint(reader *r, ph_terms sides[3], ph_error *error)
         PH_TRY(require(r, offsets[i], error));
         sides[i] = (ph_terms){.stride = PH_TERM_BYTES, .count = ph_load_u32(current(r) + size)};
         size = offsets[i] + sides[i].count * PH_TERM_BYTES;
+        if (r->splits && size + sizeof(uint32_t) > READ_SIZE)
+            return visit_in_pieces(r, job);
     }
     PH_TRY(require(r, size, error));
     for (size_t i = 0; i < 3; i++) {
@@ -115,16 +159,14 @@ static ph_status read_constraint(reader *r, ph_terms sides[3], ph_error *error)
         PH_TRY(check_terms(r, &sides[i], error));
     }
     r->start += size;
-    return PH_OK;
+    return r->visitor(r->context, r->row, sides, error);
 }
 
-static ph_status visit_rows(reader *r, ph_constraint_visitor *visitor, void *context, ph_job *job)
+static ph_status visit_rows(reader *r, ph_job *job)
 {
     ph_job_expect(job, r->r1cs->constraint_count / ROWS_PER_POLL);
     for (; r->row < r->r1cs->constraint_count; r->row++) {
-        ph_terms sides[3];
-        PH_TRY(read_constraint(r, sides, &job->error));
-        PH_TRY(visitor(context, r->row, sides, &job->error));
+        PH_TRY(visit_constraint(r, job));
         if (r->row % ROWS_PER_POLL == 0)
             PH_TRY(ph_job_advance(job, 1));
     }
@@ -134,17 +176,29 @@ static ph_status visit_rows(reader *r, ph_constraint_visitor *visitor, void *con
     return PH_OK;
 }
 
-static ph_status visit(const void *data, ph_constraint_visitor *visitor, void *context, ph_job *job)
+static ph_status read_constraints(reader r, ph_job *job)
 {
-    const ph_r1cs *r1cs = data;
+    const ph_r1cs *r1cs = r.r1cs;
     if (r1cs->has_custom_gates)
         return ph_fail(&job->error, PH_BAD_INPUT,
                        "%s uses custom gates, which Groth16 cannot prove",
                        r1cs->constraints.input->name);
-    reader r = {.r1cs = r1cs, .unread = r1cs->constraints};
-    const ph_status status = visit_rows(&r, visitor, context, job);
+    r.unread = r1cs->constraints;
+    const ph_status status = visit_rows(&r, job);
     ph_buffer_free(&r.window);
     return status;
+}
+
+static ph_status visit(const void *data, ph_constraint_visitor *visitor, void *context, ph_job *job)
+{
+    return read_constraints((reader){.r1cs = data, .visitor = visitor, .context = context}, job);
+}
+
+static ph_status visit_split(const void *data, ph_constraint_visitor *visitor, void *context,
+                             ph_job *job)
+{
+    return read_constraints(
+        (reader){.r1cs = data, .splits = true, .visitor = visitor, .context = context}, job);
 }
 
 ph_constraint_source ph_r1cs_constraints(const ph_r1cs *r1cs)
@@ -156,4 +210,11 @@ ph_constraint_source ph_r1cs_constraints(const ph_r1cs *r1cs)
         .visit = visit,
         .data = r1cs,
     };
+}
+
+ph_constraint_source ph_r1cs_split_constraints(const ph_r1cs *r1cs)
+{
+    ph_constraint_source source = ph_r1cs_constraints(r1cs);
+    source.visit = visit_split;
+    return source;
 }

@@ -24,4 +24,8 @@ ph_status ph_r1cs_open(ph_r1cs *r1cs, const ph_input *input, ph_error *error);
 /* Borrows `r1cs`. Visiting fails if it has custom gates, which are not rank-1 constraints. */
 ph_constraint_source ph_r1cs_constraints(const ph_r1cs *r1cs);
 
+/* The same in 256 KiB of memory, however large a constraint is. A larger one is given to the
+ * visitor in several calls, each with the same row and the next terms of one side. */
+ph_constraint_source ph_r1cs_split_constraints(const ph_r1cs *r1cs);
+
 #endif

@@ -181,7 +181,7 @@ ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend
     writer w = {.out.output = output,
                 .backend = backend,
                 .curve = backend->curve,
-                .constraints = ph_r1cs_constraints(r1cs)};
+                .constraints = ph_r1cs_split_constraints(r1cs)};
     PH_TRY(ph_fit_memory(job, setup_bytes, &w));
     PH_TRY(measure(&w, r1cs->constraints.input->name, job));
     PH_TRY(ph_output_reserve(output, file_size(&w), &job->error));

@@ -39,7 +39,8 @@ typedef struct {
 } ph_key_sink;
 
 /* The secrets come from the system's generator, and are wiped. It holds 96 bytes a wire. A lean job
- * holds 32, and reads the constraints up to four times. */
+ * holds 32, and reads the constraints up to four times. The source may split a constraint over
+ * several visits. */
 ph_status ph_groth16_setup(const ph_key_sink *sink, const ph_backend *backend, const ph_qap *qap,
                            const ph_constraint_source *constraints, ph_job *job);
 

@@ -54,6 +54,24 @@ class MemoryLimit(ProgramTest):
         self.succeeds(*EXPORT_VK)
         self.assert_verifies()
 
+    def test_skewed_circuits_keep_it(self):
+        long_sides = circuits.chain(BN254, 255)
+        terms = [(wire, wire + 2) for wire in range(250)]
+        # Row 256 is where setup computes its next block of weights.
+        for a, b in ((terms * 28, terms), (terms * 1200, terms * 30), (terms, terms * 30)):
+            long_sides.multiply(a, b)
+        long_sides.constrain(terms * 20, [(0, 1)], terms * 20)
+        public = circuits.Circuit(BN254, public=[BN254.r - 1 - i for i in range(16000)])
+        one_wire = circuits.chain(BN254)
+        one_wire.constraints += [([(3, 1)], [(0, 1)], [(3, 1)])] * 16000
+        for circuit in (long_sides, public, one_wire):
+            self.use_circuit(circuit)
+            self.assert_keeps_its_least(*SETUP, "--threads", "2")
+            self.assert_keeps_its_least(*PROVE, "--threads", "2")
+            self.succeeds(*EXPORT_VK)
+            self.assert_verifies()
+            self.succeeds("check", "circuit.r1cs", "key.zkey")
+
     def test_filecoin_setup_refuses_before_any_long_work(self):
         least = self.least_for("filecoin", "setup", "32GiB", ".", "--threads", "2")
         self.assertIn(least, range(4000, 4300))
