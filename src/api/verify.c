@@ -31,8 +31,11 @@ static ph_status verify(claim *c, ph_call *call)
     const ph_curve *curve = c->key.backend->curve;
     ph_proof proof;
     PH_TRY(ph_snarkjs_read_proof(&proof, &documents[PROOF], curve, &job->error));
-    PH_TRY(ph_snarkjs_read_public(&c->public_values, &documents[PUBLIC], curve, &job->error));
-    const size_t count = c->public_values.size / sizeof(ph_scalar);
+    const size_t count = documents[PUBLIC].outline.list_length;
+    /* A list of the wrong length is still checked, because a malformed one gives no verdict. */
+    if (count == c->key.public_count)
+        PH_TRY(ph_buffer_create(&c->public_values, count, sizeof(ph_scalar), &job->error));
+    PH_TRY(ph_snarkjs_read_public(c->public_values.data, &documents[PUBLIC], curve, &job->error));
     if (count != c->key.public_count)
         return ph_fail(&job->error, PH_INVALID, "%s has %s public signal%s, but %s expects %s",
                        documents[PUBLIC].name, PH_COUNT(count), PH_PLURAL(count),

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *explain(const json_error_t *fault)
+const char *ph_json_fault_text(enum json_error_code code)
 {
-    switch (json_error_code(fault)) {
+    switch (code) {
     case json_error_numeric_overflow:
         return "this number is too large to read exactly. Put it in quotes.";
     case json_error_premature_end_of_input:
@@ -27,17 +27,23 @@ static const char *explain(const json_error_t *fault)
     }
 }
 
-ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
-                            ph_error *error)
+ph_status ph_check_json_size(const ph_input *input, ph_error *error)
 {
-    *text = (ph_text){0};
-    *buffer = (ph_buffer){0};
     if (input->size == 0)
         return ph_fail(error, PH_BAD_INPUT, "%s is empty", input->name);
     if (input->size > PH_LARGEST_JSON)
         return ph_fail(error, PH_BAD_INPUT, "%s has %s, and a JSON file may have at most %s",
                        input->name, ph_format_bytes(input->size).text,
                        ph_format_bytes(PH_LARGEST_JSON).text);
+    return PH_OK;
+}
+
+ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
+                            ph_error *error)
+{
+    *text = (ph_text){0};
+    *buffer = (ph_buffer){0};
+    PH_TRY(ph_check_json_size(input, error));
     PH_TRY(ph_read_whole_text(buffer, &text->size, input, error));
     text->bytes = buffer->data;
     return PH_OK;
@@ -55,7 +61,7 @@ static ph_status parse(json_t **out, ph_text text, const char *name, ph_error *e
     if (errno == ENOMEM)
         return ph_fail(error, PH_NO_MEMORY, "out of memory while reading %s", name);
     return ph_fail(error, PH_BAD_INPUT, "%s, line %d, column %d: %s", name, fault.line,
-                   fault.column, explain(&fault));
+                   fault.column, ph_json_fault_text(json_error_code(&fault)));
 }
 
 ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error)

@@ -14,13 +14,20 @@ typedef struct {
     size_t size;
 } ph_text;
 
-/* Reads a document's text, as ph_read_whole_text does, into a new buffer that `text` points into.
- * A file that is empty or larger than PH_LARGEST_JSON is refused. */
+/* Refuses a file that is empty or larger than PH_LARGEST_JSON. */
+ph_status ph_check_json_size(const ph_input *input, ph_error *error);
+
+/* What to tell the user about a fault in a document, after its position. */
+const char *ph_json_fault_text(enum json_error_code code);
+
+/* Checks a document's size and reads its text, as ph_read_whole_text does, into a new buffer that
+ * `text` points into. */
 ph_status ph_read_json_text(ph_text *text, ph_buffer *buffer, const ph_input *input,
                             ph_error *error);
 
 /* Parses UTF-8 or UTF-16, with or without a byte-order mark. Repeated keys are refused. Messages
- * give positions and never quote the document, which may be a secret passed by mistake. */
+ * give positions and never quote the document, which may be a secret passed by mistake. The tree
+ * can take 80 times the size of the text, so the prover uses this only for short texts. */
 ph_status ph_json_read(json_t **out, const ph_input *input, ph_error *error);
 
 /* Indented text with a final newline, to be freed with free(). Consumes `document`; a null one

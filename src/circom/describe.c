@@ -130,11 +130,9 @@ static ph_status describe_proof(FILE *out, const ph_snarkjs_json *document, ph_e
 /* The file names no curve, so its values are held to the larger field. */
 static ph_status describe_public(FILE *out, const ph_snarkjs_json *document, ph_error *error)
 {
-    ph_buffer values;
-    PH_TRY(ph_snarkjs_read_public(&values, document, &ph_curves_portable[PH_BLS12_381], error));
+    PH_TRY(ph_snarkjs_read_public(NULL, document, &ph_curves_portable[PH_BLS12_381], error));
     fputs("format: public signals (JSON)\n", out);
-    show_count(out, "public signals", values.size / sizeof(ph_scalar));
-    ph_buffer_free(&values);
+    show_count(out, "public signals", document->outline.list_length);
     return PH_OK;
 }
 

@@ -11,6 +11,24 @@ static const char *const DESCRIPTIONS[] = {
     [PH_SNARKJS_OTHER] = "some other JSON",
 };
 
+static const char *const SMALL_FIELDS[] = {"protocol",  "curve",      "nPublic",    "vk_alpha_1",
+                                           "vk_beta_2", "vk_gamma_2", "vk_delta_2", "pi_a",
+                                           "pi_b",      "pi_c"};
+static const ph_json_layout LAYOUT = {SMALL_FIELDS, PH_LENGTH(SMALL_FIELDS), "IC"};
+
+/* `name` must be in the layout. */
+static const json_t *find_field(const ph_snarkjs_json *document, const char *name)
+{
+    return json_object_get(document->outline.root, name);
+}
+
+static ph_status visit_list(const ph_snarkjs_json *document, ph_json_item_visitor *visit,
+                            void *user, ph_error *error)
+{
+    return ph_json_scan_list(&document->text, &LAYOUT, document->outline.list_length, visit, user,
+                             error);
+}
+
 /* rapidsnark writes null for no public signals. */
 static ph_snarkjs_kind find_kind(const json_t *root)
 {
@@ -30,15 +48,21 @@ ph_status ph_snarkjs_open(ph_snarkjs_json *document, const ph_input *input, ph_e
     PH_TRY(ph_identify_file(&identity, input, error));
     if (identity.kind != PH_FILE_UNKNOWN)
         PH_TRY(ph_expect_file(input, PH_FILE_JSON, "JSON", error));
-    json_t *root = NULL;
-    PH_TRY(ph_json_read(&root, input, error));
-    *document = (ph_snarkjs_json){input->name, find_kind(root), root};
-    return PH_OK;
+    PH_TRY(ph_check_json_size(input, error));
+    PH_TRY(ph_text_open(&document->text, input, error));
+    const ph_status status =
+        ph_json_scan_outline(&document->outline, &document->text, &LAYOUT, error);
+    document->name = input->name;
+    document->kind = find_kind(document->outline.root);
+    if (status != PH_OK)
+        ph_snarkjs_close(document);
+    return status;
 }
 
 void ph_snarkjs_close(ph_snarkjs_json *document)
 {
-    json_decref(document->root);
+    json_decref(document->outline.root);
+    ph_text_close(&document->text);
     *document = (ph_snarkjs_json){0};
 }
 
@@ -61,11 +85,10 @@ static const char *quotable(const json_t *value)
 
 ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kind, ph_error *error)
 {
-    const json_t *protocol = json_object_get(document->root, "protocol");
+    const json_t *protocol = find_field(document, "protocol");
     /* Other JSON may be a circuit's input, whose values are secret. A PLONK file names its curve.
      */
-    const bool is_ours =
-        document->kind != PH_SNARKJS_OTHER || json_object_get(document->root, "curve");
+    const bool is_ours = document->kind != PH_SNARKJS_OTHER || find_field(document, "curve");
     if (is_ours && protocol && !is_spelled(protocol, "groth16") && !is_spelled(protocol, "groth"))
         return ph_fail(error, PH_BAD_INPUT,
                        "%s has protocol \"%.20s\", and only Groth16 is supported", document->name,
@@ -81,7 +104,7 @@ ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kin
 ph_status ph_snarkjs_curve(ph_curve_id *curve, const ph_snarkjs_json *document, ph_curve_id unnamed,
                            ph_error *error)
 {
-    const json_t *name = json_object_get(document->root, "curve");
+    const json_t *name = find_field(document, "curve");
     if (!name)
         *curve = unnamed;
     else if (is_spelled(name, "bn128") || is_spelled(name, "bn254") || is_spelled(name, "altbn128"))
@@ -105,7 +128,7 @@ static ph_status read_points(const ph_snarkjs_json *document, const ph_curve *cu
                              const point_field *fields, size_t count, ph_error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_object_get(document->root, fields[i].field);
+        const json_t *value = find_field(document, fields[i].field);
         const ph_status status =
             ph_json_read_point(fields[i].point, curve, fields[i].group, value, error);
         if (status != PH_OK) {
@@ -119,17 +142,40 @@ static ph_status read_points(const ph_snarkjs_json *document, const ph_curve *cu
 static ph_status count_inputs(ph_verifying_key *key, const ph_snarkjs_json *document,
                               ph_error *error)
 {
-    const size_t count = json_array_size(json_object_get(document->root, "IC"));
+    const size_t count = document->outline.list_length;
     if (count == 0)
         return ph_fail(error, PH_BAD_INPUT, "in %s, IC is missing or empty", document->name);
     key->public_count = count - 1;
-    const json_t *stated = json_object_get(document->root, "nPublic");
+    const json_t *stated = find_field(document, "nPublic");
     ph_scalar number;
     if (stated && (ph_json_read_scalar(&number, key->backend->curve, stated, error) != PH_OK ||
                    !ph_scalar_equal(&number, &(ph_scalar){{key->public_count}})))
         return ph_fail(error, PH_BAD_INPUT, "in %s, nPublic should be %s, to match IC",
                        document->name, PH_COUNT(key->public_count));
     return PH_OK;
+}
+
+typedef struct {
+    const ph_snarkjs_json *document;
+    const ph_curve *curve;
+    void *items;
+} list_reader;
+
+/* A point off the curve is refused at once, so that a file of junk fills no memory. */
+static ph_status read_input_point(void *user, size_t index, const json_t *item, ph_error *error)
+{
+    const list_reader *r = user;
+    const ph_group *group = r->curve->group[PH_G1];
+    ph_point point;
+    ph_status status = ph_json_read_point(&point, r->curve, PH_G1, item, error);
+    const ph_point_fault fault = status == PH_OK ? group->check_curve_var(&point) : PH_POINT_VALID;
+    if (fault != PH_POINT_VALID)
+        status = ph_fail(error, PH_BAD_INPUT, "%s", ph_point_fault_text(fault));
+    if (status == PH_OK)
+        memcpy((uint8_t *)r->items + index * group->point_bytes, &point, group->point_bytes);
+    else
+        ph_error_prefix(error, "in %s, IC point %s ", r->document->name, PH_COUNT(index));
+    return status;
 }
 
 static ph_status read_key_points(ph_verifying_key *key, const ph_snarkjs_json *document,
@@ -144,16 +190,8 @@ static ph_status read_key_points(ph_verifying_key *key, const ph_snarkjs_json *d
     PH_TRY(read_points(document, curve, fields, PH_LENGTH(fields), error));
     PH_TRY(count_inputs(key, document, error));
     PH_TRY(ph_buffer_create(&key->inputs, key->public_count + 1, point_bytes, error));
-    const json_t *inputs = json_object_get(document->root, "IC");
-    for (size_t i = 0; i <= key->public_count; i++) {
-        ph_point point;
-        if (ph_json_read_point(&point, curve, PH_G1, json_array_get(inputs, i), error) != PH_OK) {
-            ph_error_prefix(error, "in %s, IC point %s ", document->name, PH_COUNT(i));
-            return PH_BAD_INPUT;
-        }
-        memcpy((uint8_t *)key->inputs.data + i * point_bytes, &point, point_bytes);
-    }
-    return PH_OK;
+    return visit_list(document, read_input_point, &(list_reader){document, curve, key->inputs.data},
+                      error);
 }
 
 static ph_status read_key(ph_verifying_key *key, const ph_snarkjs_json *document,
@@ -197,22 +235,21 @@ ph_status ph_snarkjs_read_proof(ph_proof *proof, const ph_snarkjs_json *document
     return read_points(document, curve, fields, PH_LENGTH(fields), error);
 }
 
-ph_status ph_snarkjs_read_public(ph_buffer *values, const ph_snarkjs_json *document,
+static ph_status read_signal(void *user, size_t index, const json_t *item, ph_error *error)
+{
+    const list_reader *r = user;
+    ph_scalar unused;
+    const ph_status status = ph_json_read_scalar(r->items ? (ph_scalar *)r->items + index : &unused,
+                                                 r->curve, item, error);
+    if (status != PH_OK)
+        ph_error_prefix(error, "in %s, signal %s of %s ", r->document->name, PH_COUNT(index + 1),
+                        PH_COUNT(r->document->outline.list_length));
+    return status;
+}
+
+ph_status ph_snarkjs_read_public(ph_scalar *values, const ph_snarkjs_json *document,
                                  const ph_curve *curve, ph_error *error)
 {
-    *values = (ph_buffer){0};
     PH_TRY(ph_snarkjs_expect(document, PH_SNARKJS_PUBLIC, error));
-    const size_t count = json_array_size(document->root);
-    PH_TRY(ph_buffer_create(values, count, sizeof(ph_scalar), error));
-    for (size_t i = 0; i < count; i++) {
-        const ph_status status = ph_json_read_scalar((ph_scalar *)values->data + i, curve,
-                                                     json_array_get(document->root, i), error);
-        if (status != PH_OK) {
-            ph_error_prefix(error, "in %s, signal %s of %s ", document->name, PH_COUNT(i + 1),
-                            PH_COUNT(count));
-            ph_buffer_free(values);
-            return status;
-        }
-    }
-    return PH_OK;
+    return visit_list(document, read_signal, &(list_reader){document, curve, values}, error);
 }

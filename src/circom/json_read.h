@@ -3,7 +3,7 @@
 #define PH_CIRCOM_JSON_READ_H
 
 #include "backend/select.h"
-#include "base/json.h"
+#include "circom/json_scan.h"
 #include "groth16/verify.h"
 
 typedef enum {
@@ -16,10 +16,11 @@ typedef enum {
 typedef struct {
     const char *name;
     ph_snarkjs_kind kind;
-    json_t *root;
+    ph_text_input text;
+    ph_json_outline outline; /* Its long list is a key's IC, or the public signals. */
 } ph_snarkjs_json;
 
-/* Parses the input, and tells its kind by its shape. */
+/* Checks the input's syntax, and tells its kind by its shape. The document borrows the input. */
 ph_status ph_snarkjs_open(ph_snarkjs_json *document, const ph_input *input, ph_error *error);
 void ph_snarkjs_close(ph_snarkjs_json *document);
 
@@ -34,7 +35,8 @@ ph_status ph_snarkjs_read_key(ph_verifying_key *key, const ph_snarkjs_json *docu
 /* These return PH_INVALID for a number out of range. */
 ph_status ph_snarkjs_read_proof(ph_proof *proof, const ph_snarkjs_json *document,
                                 const ph_curve *curve, ph_error *error);
-ph_status ph_snarkjs_read_public(ph_buffer *values, const ph_snarkjs_json *document,
+/* `values` has room for the outline's `list_length` scalars, or is null to only check them. */
+ph_status ph_snarkjs_read_public(ph_scalar *values, const ph_snarkjs_json *document,
                                  const ph_curve *curve, ph_error *error);
 
 /* Fails unless the document is of this kind, and for Groth16. */

@@ -141,6 +141,8 @@ class NoVerdict(ProgramTest):
                 b"": "is empty",
                 text[: len(text) // 2]: "truncated",
                 text + text: "more text follows",
+                text + b' "': "more text follows",
+                b'{"pi_a\\u0000": 1}': "u0000",
                 b'{"a": 1, "a": 2}': "twice",
                 b"[" * 5000: "nested too deeply",
                 b'["\xff"]': "UTF-8",
@@ -167,6 +169,9 @@ class NoVerdict(ProgramTest):
     def test_malformed_proofs(self):
         faults = [
             ("pi_a", ["1"], "pi_a is not a list of three"),
+            ("pi_a", ["1", "2", "1", "1", "1"], "pi_a is not a list of three"),
+            ("pi_b", [["1", "2", "3"]] * 3, "pi_b has a coordinate that is not a pair"),
+            ("pi_b", [["1", ["2"]]] * 3, "pi_b has a coordinate that is not a decimal"),
             ("pi_b", ["1", "2", "1"], "pi_b has a coordinate that is not a pair"),
             ("pi_c", ["one", "2", "1"], "pi_c has a coordinate that is not a decimal"),
             ("protocol", "plonk", "only Groth16"),

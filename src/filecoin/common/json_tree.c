@@ -11,6 +11,9 @@ enum {
     DEEPEST = 32,
     VALUE_BYTES = 32,
     MOST_NODES = 1 << 22,
+    /* Real documents have about 70 bytes of text for each node. */
+    TEXT_PER_NODE = 16,
+    SPARE_NODES = 1 << 16,
     MOST_DIGITS = 19,
     OBJECTS_PER_POLL = 1024
 };
@@ -18,12 +21,14 @@ enum {
 typedef struct {
     ph_json_tree *document;
     uint32_t node_count;
+    uint32_t allowed_nodes; /* By the text that had been read when this was last set. */
     uint32_t byte_count;
     uint32_t next_key;
     uint32_t open[DEEPEST];
     size_t depth;
     ph_status status;
     uint32_t object_count;
+    yajl_handle handle;
     ph_job *job;
 } parser;
 
@@ -43,17 +48,29 @@ static int keep_bytes(parser *p, const uint8_t *bytes, size_t size)
     return 1;
 }
 
-static int make_room(parser *p)
+static uint64_t most_nodes(uint64_t text_bytes)
 {
-    if (p->node_count >= MOST_NODES)
-        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT, "the JSON has too many values"));
-    return go_on(p, ph_buffer_reserve(&p->document->nodes, (p->node_count + 1) * sizeof(ph_node),
-                                      &p->job->error));
+    return ph_min(SPARE_NODES + text_bytes / TEXT_PER_NODE, MOST_NODES);
+}
+
+static int allow_more_nodes(parser *p)
+{
+    p->allowed_nodes = (uint32_t)most_nodes(yajl_get_bytes_consumed(p->handle));
+    if (p->node_count >= p->allowed_nodes)
+        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT,
+                                "the JSON has too many values. The limit is %s and one more for "
+                                "each %d bytes read, up to %s.",
+                                PH_COUNT(SPARE_NODES), TEXT_PER_NODE, PH_COUNT(MOST_NODES)));
+    return 1;
 }
 
 static inline int add_node(parser *p, ph_node_kind kind, size_t count, uint64_t value)
 {
-    if ((p->node_count + 1) * sizeof(ph_node) > p->document->nodes.size && !make_room(p))
+    const size_t size = (p->node_count + 1) * sizeof(ph_node);
+    if (p->node_count >= p->allowed_nodes && !allow_more_nodes(p))
+        return 0;
+    if (size > p->document->nodes.size &&
+        !go_on(p, ph_buffer_reserve(&p->document->nodes, size, &p->job->error)))
         return 0;
     ph_node *nodes = p->document->nodes.data;
     nodes[p->node_count++] = (ph_node){kind, p->next_key, 1, (uint32_t)count, value};
@@ -101,7 +118,8 @@ static int on_key(void *context, const uint8_t *text, size_t length)
 static int open_container(parser *p, ph_node_kind kind)
 {
     if (p->depth == DEEPEST)
-        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT, "the JSON is nested too deeply"));
+        return go_on(p, ph_fail(&p->job->error, PH_BAD_INPUT,
+                                "the JSON is nested too deeply. The limit is %d levels.", DEEPEST));
     if (!add_node(p, kind, 0, 0))
         return 0;
     p->open[p->depth++] = p->node_count - 1;
@@ -178,20 +196,21 @@ ph_status ph_json_tree_parse(ph_json_tree *document, const uint8_t *text, size_t
     *document = (ph_json_tree){0};
     PH_TRY(ph_buffer_create(&document->bytes, size, 1, error));
     parser p = {.document = document, .job = job};
-    yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
-    const ph_status status = handle ? feed(handle, &p, text, size) : ph_fail_memory(error);
-    if (handle)
-        yajl_free(handle);
+    p.handle = yajl_alloc(&callbacks, NULL, &p);
+    const ph_status status = p.handle ? feed(p.handle, &p, text, size) : ph_fail_memory(error);
+    if (p.handle)
+        yajl_free(p.handle);
     if (status != PH_OK)
         ph_json_tree_free(document);
     return status;
 }
 
-/* A value takes two bytes at least, and the array is copied into one of twice its size. */
-/* The most that the nodes of a text of this size take, while they grow. */
+/* The most that the nodes of a text of this size take. A value has two bytes at least, and a full
+ * array is copied into one of twice its size. */
 static uint64_t most_node_bytes(uint64_t text_bytes)
 {
-    return 2 * ph_buffer_footprint(ph_min(text_bytes / 2 + 1, MOST_NODES) * sizeof(ph_node));
+    return 2 * ph_buffer_footprint(ph_min(text_bytes / 2 + 1, most_nodes(text_bytes)) *
+                                   sizeof(ph_node));
 }
 
 void ph_json_tree_free(ph_json_tree *document)
