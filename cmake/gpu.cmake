@@ -19,7 +19,8 @@ macro(ph_add_driver driver suffix headers)
     DEPENDS ${kernels} ${gpu}/shapes.h ${PROJECT_SOURCE_DIR}/generators/gpu.py
             ${PROJECT_SOURCE_DIR}/generators/parameters.py
     COMMENT "Joining the kernels for ${driver}")
-  list(APPEND PH_GPU_SOURCES ${gpu}/drivers/${driver}.c ${PH_GPU_FOLDER}/${driver}_programs.c)
+  file(GLOB driver_sources CONFIGURE_DEPENDS ${gpu}/drivers/${driver}*.c)
+  list(APPEND PH_GPU_SOURCES ${driver_sources} ${PH_GPU_FOLDER}/${driver}_programs.c)
   list(APPEND PH_GPU_HEADERS ${headers})
   string(TOUPPER PH_HAS_${driver} has_driver)
   set(${has_driver} ON)

@@ -3,14 +3,15 @@
 #include "backend/device_self_test.h"
 #include "base/clock.h"
 #include "base/limit.h"
+#include "base/thread.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Estimates, in rows for each CPU thread. Below the first, the CPU finishes a proof within a
  * device's fixed costs. The second takes the CPU about as long as a driver takes to start. */
 enum { FEWEST_DEVICE_ROWS = 1 << 12, DRIVER_START_ROWS = 1 << 17 };
 enum { MOST_COUNTED_FAILURES = 6 };
-#define DRIVER_BYTES ((uint64_t)1 << 30)
 #define POLL_SECONDS 0.05
 
 /* The pool's lock guards all but `device` and `is_tested`, which belong to the workload that has
@@ -38,7 +39,11 @@ struct ph_device_pool {
 
     pthread_mutex_t lock;
     pthread_cond_t freed; /* Signalled when a device is released. */
-    bool has_started;
+    unsigned searches;    /* For GPUs, by the pool itself. */
+    double next_search; /* The earliest time for another. It is infinite during one, or if none may
+                           start. */
+    bool has_searcher;
+    pthread_t searcher;
     uint64_t rows_seen; /* In all workloads that were large enough for a device. */
     uint64_t workloads_done;
     ph_error open_error; /* Why a device could not be opened. It is emptied once reported. */
@@ -63,18 +68,18 @@ static ph_device_pool *pool_of(const ph_backend *backend)
     return ((const pool_backend *)backend)->pool;
 }
 
-/* A device that does not open is left out, and the reason goes in `open_error`. */
-static void open_devices(ph_device_pool *pool, const ph_device_list *devices)
+/* No other thread reads the slots while `count` is zero, so this needs no lock. */
+ph_status ph_device_pool_add(ph_device_pool *pool, const ph_device_list *devices, ph_error *error)
 {
+    ph_status status = PH_OK;
     unsigned count = 0;
     pool->smallest_limits = (ph_device_limits){.budget = UINT64_MAX};
     uint64_t largest_buffer = UINT64_MAX;
     for (unsigned i = 0; i < devices->count; i++) {
         ph_device *device = &pool->slots[count].device;
-        ph_error error;
         ph_device_init(device, &devices->items[i], count, pool->settings.budget);
-        if (ph_device_open(device, &error) != PH_OK) {
-            pool->open_error = error;
+        if (ph_device_open(device, error) != PH_OK) {
+            status = PH_DEVICE_ERROR;
             ph_device_destroy(device);
             continue;
         }
@@ -84,9 +89,9 @@ static void open_devices(ph_device_pool *pool, const ph_device_list *devices)
         count++;
     }
     pool->smallest_limits.largest_buffer = largest_buffer;
-    pool->has_started = true;
     pool->count = count;
     pool->enabled_count = count;
+    return status;
 }
 
 static void report_fallback(ph_job *job, unsigned device, const ph_error *cause)
@@ -109,22 +114,64 @@ static bool is_passed_over(const ph_device_pool *pool, const device_slot *slot)
  * job's are known here, so both are overestimated. */
 static bool can_afford_drivers(const ph_workload *workload, const ph_job *job)
 {
-    const uint64_t more = workload->rows * 4 * sizeof(ph_scalar) + DRIVER_BYTES;
+    const uint64_t more = workload->rows * 4 * sizeof(ph_scalar) + PH_DRIVER_BYTES;
     return job->memory_limit == 0 || ph_resident_bytes() + more <= job->memory_limit;
 }
 
-/* Starts the drivers once the work so far takes the CPU as long as starting them would. The caller
- * holds the lock. */
+/* `error` is left empty unless a GPU was found and could not be opened. */
+static void search(ph_device_pool *pool, ph_error *error)
+{
+    ph_device_list devices;
+    if (ph_find_gpus(&devices, error) != PH_OK ||
+        ph_device_pool_add(pool, &devices, error) == PH_OK)
+        *error->message = '\0';
+}
+
+/* The caller holds the lock. */
+static void end_search(ph_device_pool *pool)
+{
+    pool->next_search = ph_monotonic_seconds() + ph_gpu_retry_seconds(++pool->searches);
+}
+
+static void *search_in_background(void *argument)
+{
+    ph_device_pool *pool = argument;
+    ph_error error;
+    search(pool, &error);
+    pthread_mutex_lock(&pool->lock);
+    pool->open_error = error;
+    end_search(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* The caller holds the lock. The last searcher never takes it again, so it is safe to join. */
+static void search_again(ph_device_pool *pool)
+{
+    if (pool->has_searcher)
+        pthread_join(pool->searcher, NULL);
+    pool->next_search = INFINITY;
+    pool->has_searcher = ph_start_thread(&pool->searcher, search_in_background, pool) == 0;
+    if (!pool->has_searcher)
+        end_search(pool);
+}
+
+/* Starts the drivers once the work so far takes the CPU as long as starting them would. Only the
+ * first try delays the workload. The caller holds the lock. */
 static void start_if_worthwhile(ph_device_pool *pool, const ph_workload *workload,
                                 const ph_job *job)
 {
     pool->rows_seen += workload->rows;
-    if (pool->has_started || pool->rows_seen < (uint64_t)DRIVER_START_ROWS * ph_job_threads(job) ||
+    if (pool->count > 0 || ph_monotonic_seconds() < pool->next_search ||
+        pool->rows_seen < (uint64_t)DRIVER_START_ROWS * ph_job_threads(job) ||
         !can_afford_drivers(workload, job))
         return;
-    ph_device_list devices;
-    ph_find_gpus(&devices);
-    open_devices(pool, &devices);
+    if (pool->searches > 0) {
+        search_again(pool);
+        return;
+    }
+    search(pool, &pool->open_error);
+    end_search(pool);
 }
 
 /* Prefers a device that has the workload's points already. Devices that failed recently are used
@@ -338,8 +385,10 @@ ph_status ph_device_pool_create(ph_device_pool **out, const ph_device_pool_setti
     }
     pthread_mutex_init(&pool->lock, NULL);
     ph_monotonic_condition_init(&pool->freed);
-    if (settings->devices)
-        open_devices(pool, settings->devices);
+    if (settings->devices) {
+        pool->next_search = INFINITY;
+        ph_device_pool_add(pool, settings->devices, &pool->open_error);
+    }
     if (settings->is_automatic || !*pool->open_error.message)
         return PH_OK;
     *error = pool->open_error;
@@ -352,6 +401,8 @@ void ph_device_pool_destroy(ph_device_pool *pool)
 {
     if (!pool)
         return;
+    if (pool->has_searcher)
+        pthread_join(pool->searcher, NULL);
     for (unsigned i = 0; i < pool->count; i++)
         ph_device_destroy(&pool->slots[i].device);
     pthread_cond_destroy(&pool->freed);

@@ -14,7 +14,7 @@ typedef struct {
     /* Run small workloads on the CPU, and fall back to the CPU when a device fails. */
     bool is_automatic;
     /* If null, the pool looks for GPUs once it has seen enough work to justify starting a driver.
-     */
+     * While it has none, later workloads make it look again on another thread. */
     const ph_device_list *devices;
 } ph_device_pool_settings;
 
@@ -23,6 +23,10 @@ ph_status ph_device_pool_create(ph_device_pool **out, const ph_device_pool_setti
                                 ph_error *error);
 /* Close the point sets of its back ends first. Accepts null. */
 void ph_device_pool_destroy(ph_device_pool *pool);
+
+/* Opens devices for a pool that was given a list and has no device yet. Workloads may be running,
+ * and do not wait for this. If a device cannot be opened this fails, but the others are used. */
+ph_status ph_device_pool_add(ph_device_pool *pool, const ph_device_list *devices, ph_error *error);
 
 const ph_backend *ph_device_pool_backend(const ph_device_pool *pool, ph_curve_id curve);
 

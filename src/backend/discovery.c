@@ -1,5 +1,7 @@
 #include "backend/discovery.h"
 
+#include "base/integer.h"
+
 #include <glob.h>
 #include <stdlib.h>
 
@@ -74,14 +76,35 @@ static bool has_gpu_node(void)
     return is_found;
 }
 
-void ph_find_gpus(ph_device_list *list)
+static ph_status find_gpus_of(ph_device_list *list, const ph_driver *driver, ph_error *error)
 {
     ph_device_list all;
-    ph_error ignored;
+    if (driver == &ph_opencl_driver && !has_gpu_node())
+        return ph_fail(error, PH_DEVICE_ERROR, "/dev shows no GPU");
+    PH_TRY(driver->list(all.items, &all.count, error));
+    take_type(list, &all, PH_DISCRETE_GPU, PH_MOST_DEVICES);
+    return list->count > 0
+               ? PH_OK
+               : ph_fail(error, PH_DEVICE_ERROR, "it has no discrete GPU that is new enough");
+}
+
+ph_status ph_find_gpus(ph_device_list *list, ph_error *error)
+{
     list->count = 0;
-    for (size_t i = 0; i < PH_DRIVER_COUNT && list->count == 0; i++) {
-        if ((PH_DRIVERS[i] != &ph_opencl_driver || has_gpu_node()) &&
-            PH_DRIVERS[i]->list(all.items, &all.count, &ignored) == PH_OK)
-            take_type(list, &all, PH_DISCRETE_GPU, PH_MOST_DEVICES);
+    *error->message = '\0';
+    for (size_t i = 0; i < PH_DRIVER_COUNT; i++) {
+        ph_error reason;
+        if (find_gpus_of(list, PH_DRIVERS[i], &reason) == PH_OK)
+            return PH_OK;
+        ph_error_prefix(&reason, "%s%s%s: ", error->message, i > 0 ? "; " : "",
+                        PH_DRIVERS[i]->name);
+        *error = reason;
     }
+    return PH_DEVICE_ERROR;
+}
+
+double ph_gpu_retry_seconds(unsigned failures)
+{
+    enum { MOST_DOUBLINGS = 6 };
+    return (double)ph_power_of_two((unsigned)ph_min(failures - 1, MOST_DOUBLINGS));
 }

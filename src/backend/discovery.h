@@ -16,7 +16,14 @@ const ph_driver *ph_driver_named(const char *name);
  * GPU, or failing that one integrated GPU, or failing that one device that is not a GPU. */
 ph_status ph_find_named_devices(ph_device_list *list, const char *name, ph_error *error);
 
-/* For auto: the discrete GPUs of the first driver that has any. */
-void ph_find_gpus(ph_device_list *list);
+/* For auto: the discrete GPUs of the first driver that has any, so that no card is listed through
+ * two drivers. If there are none, the message gives each driver's reason. */
+ph_status ph_find_gpus(ph_device_list *list, ph_error *error);
+
+/* How long auto waits before it looks again, after finding no usable GPU so many times. */
+double ph_gpu_retry_seconds(unsigned failures);
+
+/* A high estimate of the host memory that starting a driver takes. */
+#define PH_DRIVER_BYTES ((uint64_t)1 << 30)
 
 #endif

@@ -84,16 +84,14 @@ static ph_status open_choice(ph_backend_choice *choice, const ph_backend_request
     PH_TRY(ph_backend_select(choice, driver ? "auto" : request->name, error));
     if (!driver && !is_auto)
         return PH_OK;
-    ph_device_list devices;
+    ph_device_list devices = {.count = 0};
     if (driver)
         PH_TRY(ph_find_named_devices(&devices, request->name, error));
-    else if (request->starts_at_once)
-        ph_find_gpus(&devices);
     const ph_device_pool_settings settings = {
         .cpus = (const ph_cpu *)choice->on_curve[0],
         .budget = request->device_budget,
         .is_automatic = is_auto,
-        .devices = driver || request->starts_at_once ? &devices : NULL};
+        .devices = driver || request->caller_finds_gpus ? &devices : NULL};
     PH_TRY(ph_device_pool_create(&choice->device_pool, &settings, error));
     choice->name = driver ? driver->name : choice->name;
     for (ph_curve_id curve = 0; curve < PH_CURVE_COUNT; curve++)

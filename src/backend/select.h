@@ -17,7 +17,9 @@ typedef struct {
     const char
         *name; /* Any of PH_BACKEND_NAMES, and cuda or opencl may list devices: "cuda:0,2". */
     uint64_t device_budget; /* Bytes on each device, or zero for most of its memory. */
-    bool starts_at_once;    /* Look for GPUs now. Otherwise auto waits for enough work. */
+    /* Under auto, the caller adds GPUs to the device pool. Otherwise the pool looks for them once
+     * it has had enough work. */
+    bool caller_finds_gpus;
 } ph_backend_request;
 
 #define PH_BACKEND_NAMES "auto, cuda, opencl, ifma, avx2, adx or portable"

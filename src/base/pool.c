@@ -1,9 +1,9 @@
 #include "base/pool.h"
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -79,18 +79,13 @@ static void *help(void *argument)
 /* Returns an errno value. */
 static int start_helpers(ph_pool *pool, unsigned count)
 {
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     int code = 0;
     while (code == 0 && pool->helper_count < count) {
         helper *next = &pool->helpers[pool->helper_count];
         next->pool = pool;
-        code = pthread_create(&next->thread, NULL, help, next);
+        code = ph_start_thread(&next->thread, help, next);
         pool->helper_count += code == 0;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return code;
 }
 

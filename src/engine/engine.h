@@ -54,13 +54,13 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     const ph_backend_choice *backends;
-    uint64_t budget;          /* Bytes, for the whole process. */
-    uint64_t overhead;        /* The part of the budget that the rest of the process uses. */
-    bool keeps_keys;          /* Whether a job makes its key resident, if the budget allows. */
-    unsigned lookahead;       /* Zero turns pipelining off. */
-    unsigned batch_size;      /* Tasks that share a key, and are proved side by side. 1 is off. */
-    double batch_wait;        /* Seconds for which a batch's first task waits for the rest. */
-    double companion_timeout; /* For a scheme's `open_companion`. */
+    uint64_t budget;           /* Bytes, for the whole process. */
+    _Atomic uint64_t overhead; /* The part of the budget that the rest of the process uses. */
+    bool keeps_keys;           /* Whether a job makes its key resident, if the budget allows. */
+    unsigned lookahead;        /* Zero turns pipelining off. */
+    unsigned batch_size;       /* Tasks that share a key, and are proved side by side. 1 is off. */
+    double batch_wait;         /* Seconds for which a batch's first task waits for the rest. */
+    double companion_timeout;  /* For a scheme's `open_companion`. */
     /* Gives each job a pipeline of its own, so that jobs wait for each other only for memory. */
     bool are_jobs_independent;
     /* Optional. Called from any thread, as each span or device activity ends. */
@@ -187,6 +187,13 @@ ph_status ph_engine_run(ph_engine *engine, const ph_submission *submission,
 /* Whether the queue holds less than one batch, and the pipeline could take another. A farm's worker
  * then pulls more work. */
 bool ph_engine_has_room(ph_engine *engine);
+
+/* Adds `bytes` to the overhead, for a GPU driver that is about to start. Returns false, and adds
+ * nothing, if there is no room now or if a submitted job or a proof with a deadline would no longer
+ * fit. */
+bool ph_engine_reserve_for_driver(ph_engine *engine, uint64_t bytes);
+/* Gives back `unused_bytes` of that, and lets waiting tasks use any new devices. */
+void ph_engine_end_driver_start(ph_engine *engine, uint64_t unused_bytes);
 
 ph_engine_state ph_engine_inspect(ph_engine *engine);
 

@@ -5,7 +5,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <signal.h>
 
 void ph_engine_lock(ph_engine *engine)
 {
@@ -57,14 +56,4 @@ void ph_await_unmapping(ph_engine *engine, ph_deadline standby)
            engine->reserved + ph_set_aside(engine) + engine->evicted_bytes >
                engine->settings.budget)
         ph_engine_wait(engine, INFINITY);
-}
-
-int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int code = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return code;
 }

@@ -2,6 +2,7 @@
 #ifndef PH_ENGINE_STATE_H
 #define PH_ENGINE_STATE_H
 
+#include "base/thread.h"
 #include "engine/engine.h"
 
 #include <pthread.h>
@@ -181,8 +182,6 @@ void ph_engine_wait(ph_engine *engine, double deadline);
 /* With the lock held, and before allocating what was reserved: waits until enough of the evicted
  * keys' memory is really free. What fits in the standby memory of `standby` never waits. */
 void ph_await_unmapping(ph_engine *engine, ph_deadline standby);
-/* Starts a thread that receives no signals. Returns an errno value. */
-int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* job.c, without the lock. */
 

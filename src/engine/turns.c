@@ -29,6 +29,34 @@ unsigned ph_turn_count(const ph_engine *engine)
     return devices > 0 ? devices + (engine->settings.lookahead > 0) : 1;
 }
 
+bool ph_engine_reserve_for_driver(ph_engine *engine, uint64_t bytes)
+{
+    ph_engine_lock(engine);
+    bool fits = true;
+    for (const ph_engine_job *job = engine->jobs; job && fits; job = job->next)
+        fits = job->unfinished_tasks == 0 ||
+               ph_bytes_alone(engine, job) + bytes <= engine->settings.budget;
+    for (const ph_key *key = engine->keys; key && fits; key = key->next) {
+        const uint64_t alone =
+            ph_bytes_alone_for(engine, key->info.scheme->deadline, key->least_task_bytes);
+        fits = alone > engine->settings.budget || alone + bytes <= engine->settings.budget;
+    }
+    fits = fits && ph_clear_room(engine, bytes);
+    engine->settings.overhead += fits ? bytes : 0;
+    engine->reserved += fits ? bytes : 0;
+    ph_engine_unlock(engine);
+    return fits;
+}
+
+void ph_engine_end_driver_start(ph_engine *engine, uint64_t unused_bytes)
+{
+    ph_engine_lock(engine);
+    engine->settings.overhead -= unused_bytes;
+    engine->reserved -= unused_bytes;
+    ph_reschedule(engine);
+    ph_engine_unlock(engine);
+}
+
 bool ph_has_aged(const ph_engine_job *job)
 {
     return job->times_passed_over >= MOST_TIMES_PASSED_OVER;

@@ -22,17 +22,22 @@ DEFINE_ABSENT(opencl, "the OpenCL headers");
 
 const ph_driver *const PH_DRIVERS[PH_DRIVER_COUNT] = {&ph_cuda_driver, &ph_opencl_driver};
 
-ph_status ph_load_library(const char *file, const ph_symbol *symbols, size_t count, ph_error *error)
+ph_status ph_load_library(void **out, const char *file, const ph_symbol *symbols, size_t count,
+                          ph_error *error)
 {
+    *out = NULL;
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return ph_fail(error, PH_DEVICE_ERROR, "no driver is installed (%s)", dlerror());
     for (size_t i = 0; i < count; i++) {
         void *function = dlsym(library, symbols[i].name);
-        if (!function)
+        if (!function) {
+            dlclose(library);
             return ph_fail(error, PH_DEVICE_ERROR, "the driver is too old: %s lacks %s", file,
                            symbols[i].name);
+        }
         memcpy(symbols[i].slot, &function, sizeof function);
     }
+    *out = library;
     return PH_OK;
 }

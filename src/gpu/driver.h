@@ -60,7 +60,8 @@ typedef struct {
 
 struct ph_driver {
     const char *name;
-    /* Loads the library on first use. It fails, with the reason, if there is no device. */
+    /* Loads the library on first use. It fails, with the reason, if there is no device. A driver
+     * that failed to start is started afresh by the next call. */
     ph_status (*list)(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error);
     /* Also gives the device's free memory, or its total if the driver cannot tell. */
     ph_status (*open)(void **connection, uint64_t *free_bytes, const ph_device_info *device,
@@ -93,8 +94,8 @@ typedef struct {
     void *slot; /* The address of the function pointer to set. */
 } ph_symbol;
 
-/* Looks up every symbol. The library is never unloaded. */
-ph_status ph_load_library(const char *file, const ph_symbol *symbols, size_t count,
+/* Looks up every symbol. The library is closed with dlclose, or stays loaded. */
+ph_status ph_load_library(void **out, const char *file, const ph_symbol *symbols, size_t count,
                           ph_error *error);
 
 #endif

@@ -95,16 +95,19 @@ static ph_status start(ph_host *host, ph_error *error)
     const unsigned threads = settings->threads ? settings->threads : ph_usable_cores();
     /* Drivers start before the engine, so that their memory counts in its overhead. */
     const ph_backend_request backend = {settings->backend, settings->device_memory,
-                                        .starts_at_once = true};
+                                        .caller_finds_gpus = true};
     PH_TRY(settings->skips_devices ? ph_backend_select(&host->backends, "auto", error)
                                    : ph_backend_open(&host->backends, &backend, error));
+    if (!settings->skips_devices)
+        ph_start_devices(&host->gpu_search, &host->backends,
+                         strcmp(settings->backend, "auto") == 0);
     PH_TRY(ph_recorder_create(&host->recorder, settings->trace, error));
     PH_TRY(ph_pool_create(&host->pool, threads, error));
     PH_TRY(start_engine(host, error));
     PH_TRY(ph_keyring_create(&host->keys, host->engine, host->schemes, settings->keys, error));
     if (!settings->skips_devices)
         prepare_for_deadlines(host);
-    return PH_OK;
+    return ph_continue_gpu_search(&host->gpu_search, host->engine, error);
 }
 
 ph_status ph_host_open(ph_host *host, const ph_host_settings *settings,
@@ -119,6 +122,7 @@ ph_status ph_host_open(ph_host *host, const ph_host_settings *settings,
 
 void ph_host_close(ph_host *host)
 {
+    ph_stop_gpu_search(&host->gpu_search);
     ph_keyring_destroy(host->keys);
     ph_engine_destroy(host->engine);
     ph_backend_close(&host->backends);

@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 #include "engine/keyring.h"
+#include "jobs/devices.h"
 
 typedef struct {
     const char *keys;    /* The folder. */
@@ -27,6 +28,7 @@ typedef struct {
     const ph_scheme *const *schemes;
     ph_pool *pool;
     ph_backend_choice backends;
+    ph_gpu_search gpu_search;
     ph_engine *engine;
     ph_keyring *keys;
     struct ph_recorder *recorder;

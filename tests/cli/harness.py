@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -134,9 +135,11 @@ class ProgramTest(unittest.TestCase):
     def assert_complaint(self, result, fragments, status=COULD_NOT_RUN):
         """One line on standard error, with every fragment and nothing of the witness."""
         self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
-        self.assertRegex(result.stderr, r"\Aproofhouse: [^\x00-\x1f]+\n\Z")
+        # A service that fails late in its start has logged its devices first.
+        complaint = re.sub(r"\Aproofhouse: proving on .*\n", "", result.stderr)
+        self.assertRegex(complaint, r"\Aproofhouse: [^\x00-\x1f]+\n\Z")
         for fragment in fragments:
-            self.assertIn(fragment, result.stderr)
+            self.assertIn(fragment, complaint)
         self.assertNotRegex(result.stderr, r"[0-9a-fA-F]{16}|(,\d{3}){7}")
 
     def refuses(self, command, *fragments, status=COULD_NOT_RUN, **options):

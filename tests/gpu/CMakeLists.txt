@@ -8,14 +8,20 @@ target_include_directories(ph_gpu_rig PUBLIC ${PROJECT_SOURCE_DIR}/bench/gpu_che
 target_link_libraries(ph_gpu_rig PUBLIC ph_test_support)
 ph_add_test(gpu_proofs proofs.c LIBRARIES ph_gpu_rig)
 ph_add_test(gpu_failures failures.c LIBRARIES ph_gpu_rig)
+ph_add_test(gpu_late_drivers late_drivers.c LIBRARIES ph_gpu_rig)
 add_test(NAME gpu_msm COMMAND test_msm opencl)
 add_test(NAME gpu_check COMMAND gpu-check opencl)
 add_dependencies(test_gpu_proofs gpu-check)
-set(tests gpu_proofs gpu_failures gpu_msm gpu_check)
+set(tests gpu_proofs gpu_failures gpu_late_drivers gpu_msm gpu_check)
 
 set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse> PROOFHOUSE_GPU_PROGRAMS=${PH_GPU_FOLDER}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/service:${PROJECT_SOURCE_DIR}/tests/farm
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp:print_suppressions=0)
+add_library(mock_opencl SHARED mock_opencl.c)
+target_include_directories(mock_opencl SYSTEM PRIVATE ${PH_OPENCL_HEADERS})
+set_target_properties(mock_opencl PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock-opencl)
+list(APPEND environment MOCK_OPENCL_FOLDER=$<TARGET_FILE_DIR:mock_opencl>)
 if(PH_HAS_CUDA)
   add_library(mock_cuda SHARED mock_cuda.c)
   target_include_directories(mock_cuda SYSTEM PRIVATE ${PH_CUDA_HEADERS})
@@ -27,7 +33,7 @@ if(PH_HAS_CUDA)
        PROOFHOUSE_CUDA_HEADERS=${PH_CUDA_HEADERS})
 endif()
 
-set(modules commands compiled)
+set(modules commands compiled listing)
 if(PROOFHOUSE_SERVICE)
   list(APPEND modules service farm)
 endif()
@@ -39,3 +45,6 @@ endforeach()
 # PoCL uses every core, and keeps what it has compiled for the next test.
 set_tests_properties(${tests} PROPERTIES LABELS gpu TIMEOUT 900 SKIP_RETURN_CODE 77 RESOURCE_LOCK opencl
                      ENVIRONMENT "${environment}")
+if(PH_HAS_CUDA)
+  set_property(TEST gpu_late_drivers APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_cuda>)
+endif()

@@ -1,7 +1,9 @@
 /* A libcuda.so.1 with two devices, whose kernels run on the first OpenCL one. It aborts at any use
  * that cuda.h forbids, or that would lose the overlap.
  *
- * A call fails while the folder $MOCK_CUDA_FAULTS holds a file of its name. */
+ * A call fails while the folder $MOCK_CUDA_FAULTS holds a file of its name. A failure of cuInit
+ * lasts until the library is unloaded. If that folder has a file `hold`, cuInit renames it to
+ * `held`, and waits until that is removed. */
 #include "base/clock.h"
 #include "gpu/driver.h"
 
@@ -62,12 +64,23 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local CUcontext current;
 static _Thread_local ph_error ignored;
 
+typedef struct {
+    char text[4096];
+} path;
+
+/* cuda.h adds suffixes such as _v2 to the calls' names. */
+static path fault_file(const char *name)
+{
+    path file = {""};
+    const char *folder = getenv("MOCK_CUDA_FAULTS");
+    if (folder)
+        snprintf(file.text, sizeof file.text, "%s/%.*s", folder, (int)strcspn(name, "_"), name);
+    return file;
+}
+
 static bool is_failing(const char *call)
 {
-    char path[4096];
-    const char *folder = getenv("MOCK_CUDA_FAULTS");
-    snprintf(path, sizeof path, "%s/%.*s", folder ? folder : "", (int)strcspn(call, "_"), call);
-    return folder && access(path, F_OK) == 0;
+    return access(fault_file(call).text, F_OK) == 0;
 }
 
 static void *create(size_t size)
@@ -89,7 +102,13 @@ CUresult cuInit(unsigned int Flags)
 {
     unsigned count = 0;
     REQUIRE(Flags == 0);
-    MAY_FAIL(CUDA_ERROR_NO_DEVICE);
+    static bool has_failed;
+    has_failed |= is_failing(__func__);
+    if (has_failed)
+        return CUDA_ERROR_NO_DEVICE;
+    rename(fault_file("hold").text, fault_file("held").text);
+    while (access(fault_file("held").text, F_OK) == 0)
+        usleep(10000);
     REQUIRE(opencl->list(found, &count, &ignored) == PH_OK);
     return CUDA_SUCCESS;
 }

@@ -16,6 +16,8 @@ class Farm(FarmTest):
             self.start_farm()
             (faulty,) = self.start_workers(1, "--backend", "cuda:0")
         self.assertIn(b"proofhouse_devices 0\n", self.call("GET", "/metrics")[1])
+        self.assertNotIn("proving on", self.front.log())
+        self.assertIn("proving on cuda:0 (Mock 0), which has 1.0 GiB", faulty.log())
         self.submit(1, witness=self.witness(1))
         faulty.await_log("taking no work for 3600 s. cuda:0 .*cuLaunchKernel")
         self.start_workers(1, "--backend", "opencl")

@@ -1,8 +1,10 @@
 """The service under auto, on the two devices of mock_cuda.c."""
 
 import json
+import re
 
 import harness
+from server import eventually
 from service_case import ServiceTest, run, square, witness
 from test_commands import SPANS, needs_cuda, with_mock
 
@@ -45,6 +47,49 @@ class Service(ServiceTest):
         self.assertIn("fallback", names[fallen])
         self.assertLessEqual(SPANS, names[following])
         self.assertNotIn("fallback", names[following])
+
+    def test_it_logs_what_it_proves_on(self):
+        for backend, lines in {
+            "auto": [f"cuda:{i} (Mock {i}), which has 1.0 GiB" for i in (0, 1)],
+            "cuda:1": ["cuda:1 (Mock 1), which has 1.0 GiB"],
+            "portable": ["the CPU with the portable back end"],
+        }.items():
+            server = self.serve("--backend", backend, variables=with_mock(self.folder))
+            self.assertEqual(re.findall("proving on (.*)", server.log), lines)
+
+    def serve_without_a_gpu(self, failing_call, memory_limit):
+        (self.folder / failing_call).touch()
+        options = ("--threads", 1, "--memory-limit", memory_limit, "--trace", "trace.json")
+        server = self.serve(*options, variables=with_mock(self.folder))
+        self.assertRegex(server.log, f"on the CPU with the .* cuda.*{failing_call} failed")
+        self.assertEqual(server.metrics()["proofhouse_devices"], 0)
+        return server
+
+    def test_a_driver_that_comes_up_later_is_used_and_delays_no_job(self):
+        self.install_larger_key()
+        server = self.serve_without_a_gpu("cuInit", "4G")
+        (self.folder / "hold").touch()
+        (self.folder / "cuInit").unlink()
+        eventually((self.folder / "held").exists)
+        self.assert_done(server, 1)
+        (self.folder / "held").unlink()
+        eventually(lambda: "a GPU has started: proving on cuda:1 (Mock 1)" in server.log)
+        self.assertEqual(server.metrics()["proofhouse_devices"], 2)
+        self.assertEqual(server.metrics()["proofhouse_memory_reserved_bytes"] // 2**30, 1)
+        # This fault shows that the job went to a device, without the cost of proving there.
+        (self.folder / "cuMemAlloc").touch()
+        self.assert_done(server, 2)
+        self.assertEqual(server.metrics()["proofhouse_device_fallbacks_total"], 1)
+
+    def test_a_late_gpu_takes_no_memory_unless_it_opens_and_fits(self):
+        small = self.serve_without_a_gpu("cuDevicePrimaryCtxRetain", "1G")
+        large = self.serve_without_a_gpu("cuDevicePrimaryCtxRetain", "4G")
+        (self.folder / "cuDevicePrimaryCtxRetain").rename(self.folder / "cuMemAllocHost")
+        eventually(lambda: "does not have 1.0 GiB to spare" in small.log)
+        eventually(lambda: "cuMemAllocHost failed" in large.log)
+        for server in (small, large):
+            eventually(lambda s=server: s.metrics()["proofhouse_memory_reserved_bytes"] < 2**30)
+            self.assertEqual(server.metrics()["proofhouse_devices"], 0)
 
     def test_a_named_back_end_fails_the_job_and_not_the_service(self):
         server = self.serve("--backend", "cuda:0", variables=with_mock(self.folder))

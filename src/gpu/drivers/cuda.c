@@ -4,6 +4,7 @@
 #include "gpu/driver.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -40,8 +41,6 @@ typedef struct {
 static struct {
     CALLS(POINTER)
 } api;
-static ph_status loading_status;
-static ph_error loading_error;
 
 static ph_status check(CUresult result, const char *call, ph_error *error)
 {
@@ -53,22 +52,33 @@ static ph_status check(CUresult result, const char *call, ph_error *error)
                    reason ? reason : "unknown", (int)result);
 }
 
-static void load_library(void)
+/* After a failure the library is unloaded, because it may remember that cuInit failed. */
+static ph_status start_library(ph_error *error)
 {
     const ph_symbol symbols[] = {CALLS(SYMBOL)};
-    ph_error *error = &loading_error;
-    loading_status = ph_load_library("libcuda.so.1", symbols, PH_LENGTH(symbols), error);
-    if (loading_status == PH_OK)
-        loading_status = CALL(cuInit, 0);
+    void *library = NULL;
+    PH_TRY(ph_load_library(&library, "libcuda.so.1", symbols, PH_LENGTH(symbols), error));
+    const ph_status status = CALL(cuInit, 0);
+    if (status != PH_OK)
+        dlclose(library);
+    return status;
+}
+
+static ph_status ensure_started(ph_error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool has_started;
+    pthread_mutex_lock(&lock);
+    const ph_status status = has_started ? PH_OK : start_library(error);
+    has_started = status == PH_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_library);
     *count = 0;
-    *error = loading_error;
-    PH_TRY(loading_status);
+    PH_TRY(ensure_started(error));
     int total = 0;
     PH_TRY(CALL(cuDeviceGetCount, &total));
     for (; (int)*count < total && *count < PH_MOST_DEVICES; ++*count) {

@@ -1,15 +1,15 @@
 /* ph_driver on OpenCL 1.2, through the system's loader. Devices are numbered across platforms. */
-#include "gpu/driver.h"
+#include "gpu/drivers/opencl_devices.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 // clang-format off
 #define CALLS(X) \
-    X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) \
-    X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFlush) X(clFinish) \
+    X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+    X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) \
+    X(clFlush) X(clFinish) \
     X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram) \
     X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clEnqueueNDRangeKernel) \
     X(clCreateBuffer) X(clReleaseMemObject) X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) \
@@ -35,8 +35,7 @@ typedef struct {
 static struct {
     CALLS(POINTER)
 } api;
-static ph_status loading_status;
-static ph_error loading_error;
+/* These and `api` do not change once there is a device. */
 static cl_device_id devices[PH_MOST_DEVICES];
 static unsigned device_count;
 
@@ -51,22 +50,19 @@ static ph_status check(cl_int code, const char *call, ph_error *error)
     return ph_fail(error, PH_DEVICE_ERROR, "%s failed%s (OpenCL error %d)", call, reason, code);
 }
 
-static void load_library(void)
+/* The loader looks for platforms only once, so it is unloaded if they have no device. */
+static ph_status start_library(ph_error *error)
 {
     const ph_symbol symbols[] = {CALLS(SYMBOL)};
-    loading_status = ph_load_library("libOpenCL.so.1", symbols, PH_LENGTH(symbols), &loading_error);
-    cl_platform_id platforms[PH_MOST_DEVICES];
-    cl_uint count = 0;
-    if (loading_status != PH_OK ||
-        api.clGetPlatformIDs(PH_MOST_DEVICES, platforms, &count) != CL_SUCCESS)
-        return;
-    for (cl_uint i = 0; i < ph_min(count, PH_MOST_DEVICES) && device_count < PH_MOST_DEVICES; i++) {
-        const cl_uint room = PH_MOST_DEVICES - device_count;
-        cl_uint more = 0;
-        if (api.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, devices + device_count,
-                               &more) == CL_SUCCESS)
-            device_count += (unsigned)ph_min(more, room);
-    }
+    void *library = NULL;
+    PH_TRY(ph_load_library(&library, "libOpenCL.so.1", symbols, PH_LENGTH(symbols), error));
+    const ph_opencl_queries queries = {api.clGetPlatformIDs, api.clGetPlatformInfo,
+                                       api.clGetDeviceIDs, api.clGetDeviceInfo};
+    device_count = ph_find_opencl_devices(devices, &queries);
+    if (device_count > 0)
+        return PH_OK;
+    dlclose(library);
+    return ph_fail(error, PH_DEVICE_ERROR, "no platform has a device with OpenCL 1.2 or later");
 }
 
 static ph_status describe(ph_device_info *info, unsigned number, ph_error *error)
@@ -90,14 +86,15 @@ static ph_status describe(ph_device_info *info, unsigned number, ph_error *error
 
 static ph_status list(ph_device_info found[PH_MOST_DEVICES], unsigned *count, ph_error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_library);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     *count = 0;
-    *error = loading_error;
-    PH_TRY(loading_status);
+    pthread_mutex_lock(&lock);
+    const ph_status status = device_count > 0 ? PH_OK : start_library(error);
+    pthread_mutex_unlock(&lock);
+    PH_TRY(status);
     for (; *count < device_count; ++*count)
         PH_TRY(describe(&found[*count], *count, error));
-    return *count > 0 ? PH_OK : ph_fail(error, PH_DEVICE_ERROR, "no platform has a device");
+    return PH_OK;
 }
 
 static ph_status connect(opencl_connection *connection, uint64_t *free_bytes,
