@@ -50,9 +50,9 @@ class Node:
 class ChaosCase(FarmTest):
     def start_node(self, node):
         limit = () if IS_SANITIZED else (f"--memory-limit={LIMIT_MIB}M",)
+        front = (f"--listen=127.0.0.1:{self.port}", "--grpc", self.grpc_address, "--state")
         own = (
-            ("serve", f"--listen=127.0.0.1:{self.port}", "--grpc", self.grpc_address)
-            + ("--state", node.disk.folder / "state")
+            ("serve", *front, node.disk.folder / "state")
             if node is self.front_node
             else ("worker",)
         )
@@ -186,10 +186,10 @@ class ChaosCase(FarmTest):
         return jobs
 
     def send_post(self, client, miner):
-        """One in five is bad, because it is given as another miner's."""
+        """One in five is bad, because it comes with other randomness."""
         request = self.folder / f"{miner}.json"
         run(self.folder, "filecoin", "sample", "2KiB", request, "--kind=window", f"--miner={miner}")
-        overrides = {"miner_id": miner + 1} if miner % 5 == 0 else {}
+        overrides = {"randomness": base64.b64encode(bytes(32)).decode()} if miner % 5 == 0 else {}
 
         def attempt():
             outcome = client.call("Prove", request, **overrides)
@@ -260,9 +260,8 @@ class ChaosCase(FarmTest):
             node.note_peak()
         peaks = [round(node.peak_mib) for node in (self.front_node, *self.workers)]
         print(f"\nSeed {seed}, {seconds} s. Mishaps: {dict(sorted(self.mishaps.items()))}")
-        print(
-            f"HTTP: {dict(over_http)}\ngRPC: {dict(over_grpc) or 'not run: needs Go, and no sanitizer'}"
-        )
+        print(f"HTTP: {dict(over_http)}")
+        print(f"gRPC: {dict(over_grpc) or 'not run, as it needs Go and no sanitizer'}")
         print(f"Peak MiB of the front and the workers: {peaks}", flush=True)
         for outcomes in filter(None, (over_http, over_grpc)):
             self.assertEqual(set(outcomes), {"proved", "bad, and the input's fault"})
