@@ -39,9 +39,10 @@ ph_status ph_nats_status(natsStatus status, const char *action, ph_error *error)
     return ph_fail(error, PH_UNREACHABLE, "cannot %s: %s", action, explain(status));
 }
 
-static void log_connected(natsConnection *connection, void *unused)
+static void on_connected(natsConnection *connection, void *broker)
 {
-    (void)connection, (void)unused;
+    (void)connection;
+    ((ph_broker *)broker)->connections++;
     ph_log("connected to NATS");
 }
 
@@ -120,8 +121,9 @@ static ph_status set_security(natsOptions *options, const ph_farm_settings *sett
     return PH_OK;
 }
 
-static ph_status set_behaviour(natsOptions *options, const char *role, ph_error *error)
+static ph_status set_behaviour(ph_broker *broker, const char *role, ph_error *error)
 {
+    natsOptions *options = broker->options;
     bool has_failed = natsOptions_SetName(options, ph_name("proofhouse %s", role).text) ||
                       natsOptions_SetSendAsap(options, true) ||
                       natsOptions_SetNoEcho(options, true) ||
@@ -132,7 +134,7 @@ static ph_status set_behaviour(natsOptions *options, const char *role, ph_error 
                       natsOptions_SetWriteDeadline(options, WRITE_DEADLINE) ||
                       natsOptions_SetFailRequestsOnDisconnect(options, true) ||
                       natsOptions_SetDisconnectedCB(options, log_disconnected, NULL) ||
-                      natsOptions_SetReconnectedCB(options, log_connected, NULL) ||
+                      natsOptions_SetReconnectedCB(options, on_connected, broker) ||
                       natsOptions_SetErrorHandler(options, log_async_error, NULL);
     return has_failed ? ph_fail_memory(error) : PH_OK;
 }
@@ -212,7 +214,7 @@ ph_status ph_broker_keep_open(ph_broker *broker, ph_error *error)
                                               on_message, each);
     }
     broker->connection = connection;
-    log_connected(connection, NULL);
+    on_connected(connection, broker);
     return ph_nats_status(status, "subscribe", error);
 }
 
@@ -226,7 +228,7 @@ ph_status ph_broker_open(ph_broker *broker, const char *role, ph_error *error)
     if (status == PH_OK)
         status = set_security(broker->options, settings, error);
     if (status == PH_OK)
-        status = set_behaviour(broker->options, role, error);
+        status = set_behaviour(broker, role, error);
     if (status == PH_OK)
         status = ph_broker_keep_open(broker, error);
     if (status != PH_OK)
@@ -250,17 +252,6 @@ void ph_broker_close(ph_broker *broker)
 bool ph_broker_is_up(const ph_broker *broker)
 {
     return natsConnection_Status(broker->connection) == NATS_CONN_STATUS_CONNECTED;
-}
-
-uint64_t ph_broker_reconnections(const ph_broker *broker)
-{
-    natsStatistics *statistics = NULL;
-    uint64_t reconnections = 0;
-    if (natsStatistics_Create(&statistics) == NATS_OK &&
-        natsConnection_GetStats(broker->connection, statistics) == NATS_OK)
-        natsStatistics_GetCounts(statistics, NULL, NULL, NULL, NULL, &reconnections);
-    natsStatistics_Destroy(statistics);
-    return reconnections;
 }
 
 bool ph_broker_round_trip(const ph_broker *broker, double seconds)

@@ -28,6 +28,7 @@ typedef struct {
     ph_subscriber subscribers[3];
     natsOptions *options;
     natsConnection *_Atomic connection; /* Null until the broker has first been reached. */
+    atomic_uint connections;            /* How many times it has been reached. */
     jsCtx *jetstream;
     double retry_at;
 } ph_broker;
@@ -42,8 +43,6 @@ ph_status ph_broker_keep_open(ph_broker *broker, ph_error *error);
 void ph_broker_close(ph_broker *broker);
 
 bool ph_broker_is_up(const ph_broker *broker);
-
-uint64_t ph_broker_reconnections(const ph_broker *broker);
 
 /* Waits until the broker has read all that was sent, and we have read all that it had for us. */
 bool ph_broker_round_trip(const ph_broker *broker, double seconds);

@@ -3,6 +3,8 @@
 
 #include "base/log.h"
 
+#include <stdio.h>
+
 ph_status ph_remove_from_nats(const ph_broker *broker, const ph_front_job *job, bool has_items,
                               const char *payload, ph_error *error)
 {
@@ -34,9 +36,9 @@ static ph_status sweep_work_item(void *context, const char *subject, ph_error *e
 static ph_status sweep_chunk(void *context, const char *subject, ph_error *error)
 {
     const ph_farm_front *front = context;
-    ph_address owner;
-    if (ph_read_payload_owner(&owner, subject) &&
-        front->events.is_live(front->events.user, owner.job))
+    char job[PH_TOKEN_SIZE];
+    if (sscanf(subject, "%*[^.].payload.%*[^.].%64[^.]", job) == 1 &&
+        front->events.is_live(front->events.user, job))
         return PH_OK;
     return ph_stream_delete(&front->broker, PH_PAYLOAD_STREAM, subject, error);
 }

@@ -6,8 +6,8 @@
 #ifndef PH_FARM_FRONT_H
 #define PH_FARM_FRONT_H
 
+#include "base/thread.h"
 #include "farm/payload.h"
-#include "farm/threads.h"
 #include "farm/tries.h"
 #include "jobs/runner.h"
 

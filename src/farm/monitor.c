@@ -182,16 +182,16 @@ void *ph_run_monitor(void *context)
     ph_farm_front *front = context;
     const double interval = ph_heartbeat_interval(front->settings->ack_wait);
     double connected_since = 0;
-    uint64_t reconnections = 0;
+    unsigned connections = 0;
     while (!front->threads.is_stopping) {
         const double now = ph_monotonic_seconds();
-        const uint64_t earlier = reconnections;
+        const unsigned earlier = connections;
         const bool is_connected = ph_broker_round_trip(&front->broker, 2 * interval);
         int unread = 0;
         if (is_connected)
             natsSubscription_GetPending(front->broker.subscribers[0].subscription, &unread, NULL);
-        reconnections = ph_broker_reconnections(&front->broker);
-        if (!is_connected || reconnections != earlier)
+        connections = front->broker.connections;
+        if (!is_connected || connections != earlier)
             connected_since = ph_monotonic_seconds() + RECONNECTION_GRACE;
         ph_threads_lock(&front->threads);
         ph_roster_update(&front->workers, unread > 0 ? now : connected_since, now);

@@ -1,6 +1,5 @@
 #include "farm/names.h"
 
-#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,11 +71,4 @@ bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text)
         return false;
     memcpy(token, text, strlen(text) + 1);
     return true;
-}
-
-void ph_random_token(char token[PH_TOKEN_SIZE])
-{
-    uint8_t bytes[8];
-    randombytes_buf(bytes, sizeof bytes);
-    sodium_bin2hex(token, PH_TOKEN_SIZE, bytes, sizeof bytes);
 }

@@ -36,7 +36,4 @@ bool ph_is_token(const char *text);
 /* Copies `text` if it is a token. Accepts null. */
 bool ph_copy_token(char token[PH_TOKEN_SIZE], const char *text);
 
-/* 16 random hexadecimal digits. */
-void ph_random_token(char token[PH_TOKEN_SIZE]);
-
 #endif

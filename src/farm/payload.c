@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <sodium.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -131,12 +130,4 @@ ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, con
     ph_subject chunks =
         ph_name("%s.payload.%s.%s.%s.*", broker->farm, owner->front, owner->job, name);
     return ph_stream_purge(broker, PH_PAYLOAD_STREAM, chunks.text, error);
-}
-
-bool ph_read_payload_owner(ph_address *owner, const char *subject)
-{
-    _Static_assert(PH_TOKEN_SIZE == 65, "the widths below are one less");
-    *owner = (ph_address){0};
-    return sscanf(subject, "%*[^.].payload.%64[^.].%64[^.]", owner->front, owner->job) == 2 &&
-           ph_is_token(owner->front) && ph_is_token(owner->job);
 }

@@ -32,7 +32,4 @@ ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const p
 ph_status ph_payload_purge(const ph_broker *broker, const ph_address *owner, const char *name,
                            ph_error *error);
 
-/* Finds the front and the job in a chunk's subject. */
-bool ph_read_payload_owner(ph_address *owner, const char *subject);
-
 #endif

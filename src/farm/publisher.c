@@ -226,13 +226,14 @@ void *ph_run_publisher(void *context)
 {
     ph_farm_front *front = context;
     ph_error error, logged = {0};
-    uint64_t reconnections = 0;
+    unsigned connections = 0;
     double check_at = 0;
     while (!front->threads.is_stopping) {
         const double now = ph_monotonic_seconds();
         ph_status status = PH_OK;
-        if (now >= check_at || ph_broker_reconnections(&front->broker) != reconnections) {
-            reconnections = ph_broker_reconnections(&front->broker);
+        if (now >= check_at || front->broker.connections != connections ||
+            (front->has_streams && !ph_broker_is_up(&front->broker))) {
+            connections = front->broker.connections;
             status = check_streams(front, &error);
             front->has_streams = status == PH_OK;
             check_at = now + ACK_WAITS_BETWEEN_CHECKS * front->settings->ack_wait;

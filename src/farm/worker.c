@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/signals.h"
 #include "farm/farm.h"
+#include "jobs/record.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -129,7 +130,7 @@ static ph_status start(ph_worker *worker, const ph_farm_settings *settings, ph_e
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     worker->name = ph_name("%s-%d", host, (int)getpid());
-    ph_random_token(worker->id);
+    ph_new_id(worker->id);
     ph_expect_mixed_work(worker);
     ph_check_worker(worker);
     ph_log("this is worker %s", worker->name.text);

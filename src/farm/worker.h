@@ -7,8 +7,8 @@
 #ifndef PH_FARM_WORKER_H
 #define PH_FARM_WORKER_H
 
+#include "base/thread.h"
 #include "farm/payload.h"
-#include "farm/threads.h"
 #include "jobs/host.h"
 
 typedef struct ph_worker ph_worker;

@@ -1,9 +1,7 @@
 #include "jobs/devices.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "base/thread.h"
 
 static bool has_device(const ph_backend_choice *backends)
 {
@@ -68,22 +66,10 @@ static ph_status start_late_gpus(const ph_gpu_search *search, ph_error *error)
     return status;
 }
 
-/* Returns false if the search was stopped meanwhile. */
-static bool sleep_unless_stopped(ph_gpu_search *search, double seconds)
-{
-    const double deadline = ph_monotonic_seconds() + seconds;
-    pthread_mutex_lock(&search->lock);
-    while (!search->is_stopping && ph_monotonic_seconds() < deadline)
-        ph_await_until(&search->stopped, &search->lock, deadline);
-    const bool goes_on = !search->is_stopping;
-    pthread_mutex_unlock(&search->lock);
-    return goes_on;
-}
-
 static void *keep_searching(void *argument)
 {
     ph_gpu_search *search = argument;
-    for (unsigned failures = 1; sleep_unless_stopped(search, ph_gpu_retry_seconds(failures));
+    for (unsigned failures = 1; ph_threads_sleep(&search->threads, ph_gpu_retry_seconds(failures));
          failures++) {
         ph_error reason;
         if (start_late_gpus(search, &reason) == PH_OK) {
@@ -100,28 +86,15 @@ ph_status ph_continue_gpu_search(ph_gpu_search *search, ph_engine *engine, ph_er
     if (!*search->reason.message)
         return PH_OK;
     search->engine = engine;
-    pthread_mutex_init(&search->lock, NULL);
-    ph_monotonic_condition_init(&search->stopped);
-    const int code = ph_start_thread(&search->thread, keep_searching, search);
-    search->has_thread = code == 0;
-    if (code == 0)
-        return PH_OK;
-    pthread_cond_destroy(&search->stopped);
-    pthread_mutex_destroy(&search->lock);
-    ph_error_set_system(error, code, "start", "the thread that looks for GPUs");
-    return PH_NO_MEMORY;
+    ph_threads_init(&search->threads);
+    return ph_threads_start(&search->threads, keep_searching, search, error);
 }
 
 void ph_stop_gpu_search(ph_gpu_search *search)
 {
-    if (!search->has_thread)
+    if (!search->engine)
         return;
-    pthread_mutex_lock(&search->lock);
-    search->is_stopping = true;
-    pthread_cond_signal(&search->stopped);
-    pthread_mutex_unlock(&search->lock);
-    pthread_join(search->thread, NULL);
-    pthread_cond_destroy(&search->stopped);
-    pthread_mutex_destroy(&search->lock);
-    search->has_thread = false;
+    ph_threads_stop(&search->threads);
+    ph_threads_destroy(&search->threads);
+    search->engine = NULL;
 }

@@ -3,20 +3,15 @@
 #define PH_JOBS_DEVICES_H
 
 #include "backend/select.h"
+#include "base/thread.h"
 #include "engine/engine.h"
-
-#include <pthread.h>
 
 /* All zero until it is started. It may not move. */
 typedef struct {
     const ph_backend_choice *backends;
     ph_engine *engine;
     ph_error reason; /* Why auto has no GPU, as last logged. */
-    bool has_thread;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t stopped;
-    bool is_stopping;
+    ph_threads threads;
 } ph_gpu_search;
 
 /* Under auto, looks for GPUs once and opens them. Then it logs what the process proves on. The back
