@@ -59,7 +59,8 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     key->lean_proving_bytes = proving_bytes(&key->zkey, job->pool, true);
     *properties =
         (ph_key_properties){.open_bytes = sizeof *key + key->zkey.key.verifying.inputs.size,
-                            .rows = key->zkey.shape.domain_size};
+                            .rows = key->zkey.shape.domain_size,
+                            .result_bytes = ph_result_bytes_for(key->zkey.shape.public_count)};
     *out = key;
     return PH_OK;
 }
@@ -75,13 +76,18 @@ static uint64_t witness_bytes(const circom_key *key)
     return ph_buffer_footprint(key->zkey.shape.wire_count * sizeof(ph_scalar));
 }
 
-static uint64_t open_companion(void *opened, const ph_input *file, ph_companion_limits limits,
-                               const ph_backend_choice *backends, ph_job *job)
+static ph_status open_companion(uint64_t *bytes, void *opened, const ph_input *file,
+                                ph_companion_limits limits, const ph_backend_choice *backends,
+                                ph_job *job)
 {
     circom_key *key = opened;
     limits.lasting_bytes -=
         ph_min(limits.lasting_bytes, witness_bytes(key) + key->lean_proving_bytes);
-    return ph_companion_open(&key->companion, file, witness_shape(key), limits, backends, job);
+    *bytes = ph_companion_open(&key->companion, file, witness_shape(key), limits, backends, job);
+    if (key->companion.status != PH_IO_ERROR && key->companion.status != PH_NO_MEMORY)
+        return PH_OK;
+    job->error = key->companion.error;
+    return key->companion.status;
 }
 
 static void close_key(void *key)

@@ -53,10 +53,17 @@ static bool is_pipeline_empty(const ph_engine *engine, const ph_engine_job *job)
     return true;
 }
 
-/* Whether nothing is running that will give memory back. */
+/* Whether nothing is running that will give memory back. A job that is ending may leave its key
+ * idle. */
 static bool is_idle(const ph_engine *engine)
 {
-    return is_pipeline_empty(engine, NULL) && engine->borrowers == 0;
+    if (!is_pipeline_empty(engine, NULL) || engine->borrowers + engine->reserved_for_results > 0)
+        return false;
+    for (const ph_engine_job *job = engine->jobs; job; job = job->next) {
+        if (!ph_has_work_left(job) && ph_is_closable(job->submission.key))
+            return false;
+    }
+    return true;
 }
 
 static bool can_join(const ph_engine_job *job, const ph_engine_job *first)
@@ -167,7 +174,9 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 
 /* The last resorts, when waiting would free no memory, are to evict the job's own key, and to prove
  * in low-memory mode. If that is not enough, keys have been opened since the job was accepted. A
- * job that has begun then goes on, as a task that was admitted before they were opened does. */
+ * job that has begun then goes on, as a task that was admitted before they were opened does. So
+ * does one that only closable keys are in the way of, because their holders may be waiting for it.
+ */
 static bool reserve_witness(ph_engine *engine, ph_engine_job *job, unsigned proofs)
 {
     ph_key *key = job->submission.key;
@@ -178,12 +187,16 @@ static bool reserve_witness(ph_engine *engine, ph_engine_job *job, unsigned proo
         return fits;
     if (key->place == PH_RESIDENT)
         ph_key_unload(key);
-    job->is_lean |= ph_bytes_alone(engine, job) > engine->settings.budget;
+    const uint64_t busy_bytes = ph_busy_key_bytes(key);
+    job->is_lean |= ph_bytes_alone(job) + busy_bytes > engine->settings.budget;
     if (ph_reserve_witness(job, proofs))
         return true;
     const bool has_begun = job->next_task > 0 || job->repeats > 0;
-    engine->reserved += has_begun ? job->memory.witness : 0;
-    return has_begun;
+    if (!has_begun && (busy_bytes == 0 || ph_bytes_alone(job) > engine->settings.budget))
+        return false;
+    ph_evict_for(engine, job->memory.witness);
+    engine->reserved += job->memory.witness;
+    return true;
 }
 
 /* Admits as many tasks as could be proved side by side. Returns false if not even one fits. */
@@ -207,15 +220,14 @@ static bool admit_batch(ph_engine *engine, ph_engine_job *first, double now)
 }
 
 /* Fails a job that does not fit even an idle engine. It passed the check at submission, but more
- * keys are open now. */
+ * keys that cannot be closed are open now. */
 static bool fail_if_stuck(ph_engine *engine, ph_engine_job *job)
 {
     if (!is_idle(engine))
         return false;
     ph_error error;
     const uint64_t on_standby = ph_standby_beside(engine, ph_deadline_of(job), job->memory.witness);
-    ph_stop_job(job, ph_refuse_for_memory(engine, ph_bytes_alone(engine, job), on_standby, &error),
-                &error);
+    ph_stop_job(job, ph_refuse_for_memory(engine, ph_bytes_alone(job), on_standby, &error), &error);
     return true;
 }
 

@@ -19,8 +19,10 @@ static bool is_evictable(const ph_key *key)
 static uint64_t evictable_bytes(const ph_engine *engine)
 {
     uint64_t bytes = 0;
-    for (const ph_key *key = engine->keys; key; key = key->next)
+    for (const ph_key *key = engine->keys; key; key = key->next) {
         bytes += is_evictable(key) ? ph_key_footprint(key) : 0;
+        bytes += ph_is_idle_key(key) ? key->info.properties.open_bytes : 0;
+    }
     return bytes;
 }
 
@@ -48,7 +50,7 @@ void ph_key_unload(ph_key *key)
     key->evicts_when_idle = false;
 }
 
-static void evict_for(ph_engine *engine, uint64_t bytes)
+void ph_evict_for(ph_engine *engine, uint64_t bytes)
 {
     while (engine->reserved + ph_set_aside(engine) + bytes > engine->settings.budget) {
         ph_key *oldest = NULL;
@@ -56,9 +58,10 @@ static void evict_for(ph_engine *engine, uint64_t bytes)
             if (is_evictable(key) && (!oldest || key->last_use < oldest->last_use))
                 oldest = key;
         }
-        if (!oldest)
+        if (oldest)
+            ph_key_unload(oldest);
+        else if (!ph_close_idle_key(engine))
             return;
-        ph_key_unload(oldest);
     }
 }
 
@@ -91,7 +94,7 @@ static bool clear_room(ph_engine *engine, uint64_t bytes, uint64_t for_proofs)
 {
     if (!can_grow_by(engine, bytes + for_proofs))
         return false;
-    evict_for(engine, bytes);
+    ph_evict_for(engine, bytes);
     return true;
 }
 
@@ -138,43 +141,58 @@ bool ph_reserve_key(ph_key *key, uint64_t proving_bytes)
     return true;
 }
 
-uint64_t ph_bytes_alone_for(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes)
+uint64_t ph_bytes_alone_for(const ph_key *own, uint64_t task_bytes)
 {
-    uint64_t bytes =
-        engine->settings.overhead + task_bytes + ph_standby_beside(engine, deadline, task_bytes);
+    const ph_engine *engine = own->engine;
+    uint64_t bytes = engine->settings.overhead + task_bytes +
+                     ph_standby_beside(engine, own->info.scheme->deadline, task_bytes);
     for (const ph_key *key = engine->keys; key; key = key->next)
-        bytes += key->info.properties.open_bytes;
+        bytes += key == own || !ph_is_closable(key) ? key->info.properties.open_bytes : 0;
     return bytes;
 }
 
-uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job)
+uint64_t ph_bytes_alone(const ph_engine_job *job)
 {
-    return ph_bytes_alone_for(engine, ph_deadline_of(job),
-                              job->memory.witness + ph_proving_bytes_of(job));
+    return ph_bytes_alone_for(job->submission.key, job->memory.witness + ph_proving_bytes_of(job));
 }
 
 /* Opening a key reserves its header whether or not that fits. So that this cannot stall a task that
- * was admitted before, a proof always fits if no other is running. */
+ * was admitted before, a proof always fits if no other is running or being reported. */
 bool ph_proof_fits(const ph_engine_task *task)
 {
     const uint64_t bytes = ph_proving_bytes_of(task->job);
-    return bytes == 0 || task->engine->reserved_for_proving == 0 ||
+    return bytes == 0 ||
+           task->engine->reserved_for_proving + task->engine->reserved_for_results == 0 ||
            can_grow_by(task->engine, bytes);
 }
 
 void ph_reserve_proof(ph_engine_task *task)
 {
     const uint64_t bytes = ph_proving_bytes_of(task->job);
-    evict_for(task->engine, bytes);
+    ph_evict_for(task->engine, bytes);
     task->engine->reserved += bytes;
     task->engine->reserved_for_proving += bytes;
     task->holds_proving_memory = true;
 }
 
+/* A task reports its last result after it has left the pipeline, and the receiver may then copy and
+ * combine all of the job's results. Small ones are part of the overhead. */
+static uint64_t result_memory(const ph_engine_task *task)
+{
+    enum { COPIES = 4, SMALL_BYTES = 256 << 10 };
+    const ph_submission *submission = &task->job->submission;
+    const uint64_t bytes =
+        submission->key->info.properties.result_bytes * submission->partitions.count;
+    const bool is_reported = task->holds_proving_memory && !task->job->caller_cancels;
+    return is_reported && bytes > SMALL_BYTES ? COPIES * bytes : 0;
+}
+
 void ph_release_task_memory(ph_engine_task *task)
 {
     const uint64_t proving = task->holds_proving_memory ? ph_proving_bytes_of(task->job) : 0;
-    task->engine->reserved -= task->job->memory.witness + proving;
+    task->result_memory = ph_min(proving, result_memory(task));
+    task->engine->reserved_for_results += task->result_memory;
+    task->engine->reserved -= task->job->memory.witness + proving - task->result_memory;
     task->engine->reserved_for_proving -= proving;
     task->holds_proving_memory = false;
     ph_key_end_use(task->job->submission.key);

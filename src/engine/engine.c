@@ -11,6 +11,7 @@ const char *const PH_STAGE_NAMES[PH_STAGE_COUNT] = {"queued", "filling", "loadin
 /* An ended task's thread never takes the lock again, so it is safe to join with the lock held. */
 static void join_ended_tasks(ph_engine *engine)
 {
+    uint64_t freed = 0;
     for (ph_engine_task **link = &engine->tasks; *link;) {
         ph_engine_task *task = *link;
         if (task->state != PH_TASK_ENDED || task->job->caller_cancels) {
@@ -20,8 +21,13 @@ static void join_ended_tasks(ph_engine *engine)
         *link = task->next;
         pthread_join(task->thread, NULL);
         task->job->live_tasks--;
+        freed += task->result_memory;
         free(task);
     }
+    engine->reserved -= freed;
+    engine->reserved_for_results -= freed;
+    if (freed > 0)
+        ph_reschedule(engine);
 }
 
 static ph_engine_job *take_ended_job(ph_engine *engine)
@@ -34,6 +40,18 @@ static ph_engine_job *take_ended_job(ph_engine *engine)
         }
     }
     return NULL;
+}
+
+/* A cached key outlives the job, so it can be released under the lock. Admission then never sees a
+ * key that is busy only because a job that has left the queue is yet to be freed. */
+static void release_cached_key(ph_engine *engine, ph_engine_job *job)
+{
+    if (job->submission.key->is_cached) {
+        job->submission.key->references--;
+        job->submission.key = NULL;
+    }
+    if (engine->lacks_memory)
+        ph_reschedule(engine);
 }
 
 static void finish(ph_engine_job *job)
@@ -55,6 +73,7 @@ static void *supervise(void *argument)
         join_ended_tasks(engine);
         ph_engine_job *ended = take_ended_job(engine);
         if (ended) {
+            release_cached_key(engine, ended);
             ph_engine_unlock(engine);
             finish(ended);
             ph_engine_lock(engine);
@@ -87,6 +106,12 @@ ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, 
     pthread_mutex_init(&engine->lock, NULL);
     *out = engine;
     return PH_OK;
+}
+
+void ph_engine_set_advisor(ph_engine *engine, ph_limit_advisor *advise, const void *data)
+{
+    engine->advise = advise;
+    engine->advisor_data = data;
 }
 
 void ph_engine_destroy(ph_engine *engine)
@@ -174,7 +199,8 @@ ph_status ph_engine_verify(const ph_key *key, const ph_statement *statement, uns
     find_checking_bytes(&bytes, key, statement, &ignored);
     ph_engine_lock(engine);
     const uint64_t budget = engine->settings.budget;
-    const uint64_t room = budget - ph_min(budget, ph_bytes_alone_for(engine, scheme->deadline, 0));
+    const uint64_t room =
+        budget - ph_min(budget, ph_bytes_alone_for(key, 0) + ph_busy_key_bytes(key));
     /* The job was accepted, so a result that needs more than there is waits only to be alone. */
     bytes = ph_min(room, bytes + BYTES_PER_JSON_BYTE * strlen(result->public_json));
     const bool has_room = reserve_for_check(engine, bytes, scheme->deadline);
@@ -194,9 +220,13 @@ ph_status ph_engine_pick_key(ph_key_choice *choice, ph_engine *engine, ph_statem
                              ph_error *error)
 {
     const uint64_t bytes = statement->scheme->picking_bytes(statement->input.size);
-    if (engine->settings.overhead + bytes > engine->settings.budget)
-        return ph_refuse_for_memory(engine, engine->settings.overhead + bytes, 0, error);
     ph_engine_lock(engine);
+    if (engine->settings.overhead + bytes > engine->settings.budget) {
+        const ph_status refusal =
+            ph_refuse_for_memory(engine, engine->settings.overhead + bytes, 0, error);
+        ph_engine_unlock(engine);
+        return refusal;
+    }
     const ph_deadline standby = ph_standby_for_reading(engine, bytes);
     const bool has_room = reserve_for_check(engine, bytes, standby);
     ph_engine_unlock(engine);
@@ -228,7 +258,7 @@ ph_status ph_enqueue(ph_engine *engine, ph_ticket *ticket, ph_engine_job *job, p
     const ph_status status = job->caller_cancels ? PH_OK : start_supervisor(engine, error);
     if (status == PH_OK) {
         *ticket = job->ticket = ++engine->counter;
-        job->is_lean = ph_bytes_alone(engine, job) > engine->settings.budget;
+        job->is_lean = ph_bytes_alone(job) > engine->settings.budget;
         if (ph_deadline_of(job) == PH_DEADLINE_IN_SECONDS)
             job->memory =
                 (ph_task_memory){.witness = job->memory.witness + ph_proving_bytes_of(job)};
@@ -286,8 +316,10 @@ ph_engine_state ph_engine_inspect(ph_engine *engine)
     state.reserved = engine->reserved;
     state.set_aside = ph_set_aside(engine);
     state.devices = ph_device_count(engine);
-    for (const ph_key *key = engine->keys; key; key = key->next)
+    for (const ph_key *key = engine->keys; key; key = key->next) {
         state.resident_key_bytes += key->place == PH_RESIDENT ? key->info.file_bytes : 0;
+        state.busy_keys += !ph_is_idle_key(key);
+    }
     for (const ph_engine_job *job = engine->jobs; job; job = job->next)
         state.queued[job->submission.priority] += job->queued_partitions;
     for (const ph_engine_task *task = engine->tasks; task; task = task->next)

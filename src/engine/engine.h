@@ -121,6 +121,7 @@ typedef struct {
     uint64_t resident_key_bytes;
     size_t queued[PH_PRIORITY_COUNT]; /* These two count partitions. */
     size_t admitted;
+    size_t busy_keys; /* Those that are open, and that the engine may not close now. */
     unsigned devices;
     /* The rest are totals since the engine was created. */
     uint64_t key_loads;
@@ -134,6 +135,13 @@ typedef struct {
 /* Starts no thread until one is needed. */
 ph_status ph_engine_create(ph_engine **out, const ph_engine_settings *settings, ph_error *error);
 
+/* Gives the --memory-limit under which a job would fit that needs so many bytes under the present
+ * one. The two differ if the overhead grows with the limit. */
+typedef uint64_t ph_limit_advisor(const void *data, uint64_t needed);
+
+/* Makes each refusal for memory name such a limit. Call it before any job. It borrows `data`. */
+void ph_engine_set_advisor(ph_engine *engine, ph_limit_advisor *advise, const void *data);
+
 /* Cancels every job, and waits for their callbacks. Release every key first, or in those
  * callbacks. Accepts null. */
 void ph_engine_destroy(ph_engine *engine);
@@ -143,7 +151,9 @@ ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
                                  const ph_statement_summary *summary, unsigned partitions,
                                  ph_error *error);
 
-/* Fails with PH_OVER_BUDGET, and says what is needed, if such a task could never fit the budget. */
+/* Fails with PH_OVER_BUDGET, and says what is needed, if such a task could never fit the budget.
+ * Idle keys do not count against it. PH_NO_SPACE means that the open keys of the engine's other
+ * jobs leave it no room now, or that its key would leave none for one of them. */
 ph_status ph_engine_check_fit(const ph_key *key, const ph_statement_summary *summary,
                               unsigned partitions, ph_error *error);
 

@@ -20,7 +20,7 @@ static uint64_t check_keys(const ph_engine *engine)
         size_t tasks = 0;
         for (const ph_engine_task *task = engine->tasks; task; task = task->next)
             tasks += ph_is_active(task) && task->job->submission.key == key;
-        assert(key->references > 0);
+        assert(key->references > 0 && !key->is_closed);
         assert(key->users >= tasks && key->users <= tasks + engine->borrowers);
         assert((key->place == PH_RESIDENT) == (key->bytes.data != NULL));
         assert(key->place != PH_BEING_LOADED || key->users > 0);
@@ -103,7 +103,7 @@ void ph_check_invariants(const ph_engine *engine)
                              engine->reserved_for_proving;
     for (size_t deadline = 0; deadline < PH_DEADLINE_COUNT; deadline++)
         accounted_for += engine->reserved_for_checks[deadline];
-    assert(engine->reserved == accounted_for);
+    assert(engine->reserved == accounted_for + engine->reserved_for_results);
     for (const ph_engine_task *task = engine->tasks; task; task = task->next)
         check_preemption(task);
     check_jobs(engine);

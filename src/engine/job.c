@@ -4,40 +4,69 @@
 #include "engine/state.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, uint64_t on_standby,
                                ph_error *error)
 {
-    char standby[96] = "";
+    char standby[96] = "", advice[64] = "";
     if (on_standby > 0)
         snprintf(standby, sizeof standby, " and %s that is kept for proofs with a deadline",
                  ph_format_bytes(on_standby).text);
+    if (engine->advise) {
+        const uint64_t limit =
+            engine->advise(engine->advisor_data, needed + ph_standby_wanted(engine));
+        snprintf(advice, sizeof advice, ". It fits with --memory-limit %" PRIu64 "M.",
+                 ph_divide_up(limit, 1 << 20));
+    }
     return ph_fail(
         error, PH_OVER_BUDGET,
-        "this job needs %s of memory (%s bytes), with the process's own%s, and the limit is %s",
+        "this job needs %s of memory (%s bytes), with the process's own%s, and the limit is %s%s",
         ph_format_bytes(needed).text, PH_COUNT(needed), standby,
-        ph_format_bytes(engine->settings.budget).text);
-}
-
-static uint64_t least_budget(uint64_t *on_standby, const ph_key *key, const ph_task_memory *memory)
-{
-    const uint64_t own = memory->witness + memory->lean_proving;
-    ph_engine_lock(key->engine);
-    *on_standby = ph_standby_beside(key->engine, key->info.scheme->deadline, own);
-    const uint64_t bytes = ph_bytes_alone_for(key->engine, key->info.scheme->deadline, own);
-    ph_engine_unlock(key->engine);
-    return bytes;
+        ph_format_bytes(engine->settings.budget).text, advice);
 }
 
 static ph_status check_budget(const ph_key *key, const ph_task_memory *memory, ph_error *error)
 {
-    uint64_t on_standby = 0;
-    const uint64_t needed = least_budget(&on_standby, key, memory);
-    return needed <= key->engine->settings.budget
-               ? PH_OK
-               : ph_refuse_for_memory(key->engine, needed, on_standby, error);
+    ph_engine *engine = key->engine;
+    const uint64_t own = memory->witness + memory->lean_proving;
+    ph_engine_lock(engine);
+    const uint64_t needed = ph_bytes_alone_for(key, own);
+    const uint64_t on_standby = ph_standby_beside(engine, key->info.scheme->deadline, own);
+    const ph_status status = needed <= engine->settings.budget
+                                 ? PH_OK
+                                 : ph_refuse_for_memory(engine, needed, on_standby, error);
+    ph_engine_unlock(engine);
+    return status;
+}
+
+static uint64_t closable_bytes(const ph_key *key)
+{
+    return ph_is_closable(key) ? key->info.properties.open_bytes : 0;
+}
+
+/* With the lock held: whether a new task of this size, and each job in the engine, could run while
+ * all of their keys are open. A job under a key that is in use adds nothing to those. */
+static bool fits_beside_other_keys(const ph_key *own, uint64_t task_bytes)
+{
+    ph_engine *engine = own->engine;
+    const uint64_t mark = ++engine->counter;
+    uint64_t keys = 0, largest = 0;
+    for (const ph_engine_job *job = engine->jobs; job; job = job->next) {
+        ph_key *key = job->submission.key;
+        if (!ph_has_work_left(job))
+            continue;
+        keys += key->mark == mark ? 0 : closable_bytes(key);
+        key->mark = mark;
+        if (ph_deadline_of(job) != PH_DEADLINE_IN_SECONDS)
+            largest = ph_max(largest, job->memory.witness + job->memory.lean_proving);
+    }
+    const uint64_t others = keys - (own->mark == mark ? closable_bytes(own) : 0);
+    const bool adds_key = own->mark != mark && closable_bytes(own) > 0;
+    const uint64_t most = adds_key ? ph_max(task_bytes, largest) : task_bytes;
+    return ph_bytes_alone_for(own, most) + others <= engine->settings.budget;
 }
 
 ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
@@ -46,7 +75,9 @@ ph_status ph_engine_least_budget(uint64_t *bytes, const ph_key *key,
 {
     ph_task_memory memory;
     PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, partitions, error));
-    *bytes = least_budget(&(uint64_t){0}, key, &memory);
+    ph_engine_lock(key->engine);
+    *bytes = ph_bytes_alone_for(key, memory.witness + memory.lean_proving);
+    ph_engine_unlock(key->engine);
     return PH_OK;
 }
 
@@ -55,7 +86,15 @@ ph_status ph_engine_check_fit(const ph_key *key, const ph_statement_summary *sum
 {
     ph_task_memory memory;
     PH_TRY(key->info.scheme->estimate(&memory, key->info.opened, summary, partitions, error));
-    return check_budget(key, &memory, error);
+    PH_TRY(check_budget(key, &memory, error));
+    ph_engine_lock(key->engine);
+    const bool fits = key->info.scheme->deadline != PH_NO_DEADLINE ||
+                      fits_beside_other_keys(key, memory.witness + memory.lean_proving);
+    ph_engine_unlock(key->engine);
+    if (!fits)
+        return ph_fail(error, PH_NO_SPACE,
+                       "the keys of other jobs leave no memory for this one now. Try again later.");
+    return PH_OK;
 }
 
 ph_status ph_engine_check_combine_fit(const ph_key *key, const ph_statement_summary *summary,

@@ -48,8 +48,8 @@ static ph_status open_in_scheme(ph_key *key, const ph_statement *statement, ph_j
     return status;
 }
 
-ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
-                      const ph_statement *statement, ph_job *job)
+static ph_status open_key(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
+                          const ph_statement *statement, bool is_cached, ph_job *job)
 {
     ph_key *key = malloc(sizeof *key);
     *out = NULL;
@@ -61,7 +61,9 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
                     .engine = engine,
                     .file = *file,
                     .is_loadable = !file->bytes,
-                    .references = 1};
+                    .is_from_keyring = is_cached,
+                    .is_cached = is_cached,
+                    .references = is_cached ? 2 : 1};
     *file = (ph_input){0};
     const ph_status status = open_in_scheme(key, statement, job);
     if (status != PH_OK) {
@@ -74,36 +76,56 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
     ph_engine_lock(engine);
     key->next = engine->keys;
     engine->keys = key;
+    key->last_use = ++engine->counter;
     engine->reserved += key->info.properties.open_bytes;
+    ph_evict_for(engine, 0);
     ph_engine_unlock(engine);
     *out = key;
     return PH_OK;
 }
 
-void ph_key_open_companion(ph_key *key, const ph_input *file)
+ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, ph_input *file,
+                      const ph_statement *statement, ph_job *job)
+{
+    return open_key(out, engine, scheme, file, statement, false, job);
+}
+
+ph_status ph_key_open_cached(ph_key **out, ph_engine *engine, const ph_scheme *scheme,
+                             ph_input *file, ph_job *job)
+{
+    return open_key(out, engine, scheme, file, NULL, true, job);
+}
+
+ph_status ph_key_open_companion(ph_key *key, const ph_input *file, ph_error *error)
 {
     ph_engine *engine = key->engine;
     ph_engine_lock(engine);
+    ph_evict_for(engine, file->size);
     const uint64_t taken = engine->reserved + ph_set_aside(engine);
     const uint64_t budget = engine->settings.budget;
     uint64_t bytes = (budget - ph_min(taken, budget)) / 2;
     bytes = ph_reserve_check(engine, bytes, PH_NO_DEADLINE) ? bytes : 0;
-    const uint64_t fixed = ph_bytes_alone_for(engine, key->info.scheme->deadline, 0);
+    const uint64_t fixed = ph_bytes_alone_for(key, 0);
     const ph_companion_limits limits = {.spare_bytes = bytes,
                                         .lasting_bytes = budget - ph_min(fixed, budget),
                                         .timeout = engine->settings.companion_timeout};
     engine->borrowers++;
     ph_engine_unlock(engine);
-    const uint64_t held =
-        key->info.scheme->open_companion(key->info.opened, file, limits, engine->settings.backends,
-                                         &(ph_job){.pool = engine->serial_pool});
+    uint64_t held = 0;
+    ph_job job = {.pool = engine->serial_pool};
+    const ph_status status = key->info.scheme->open_companion(&held, key->info.opened, file, limits,
+                                                              engine->settings.backends, &job);
+    if (status != PH_OK)
+        *error = job.error;
     ph_engine_lock(engine);
     engine->borrowers--;
     engine->reserved_for_checks[PH_NO_DEADLINE] -= bytes;
     engine->reserved += held - bytes;
     key->info.properties.open_bytes += held;
+    ph_evict_for(engine, 0);
     ph_reschedule(engine);
     ph_engine_unlock(engine);
+    return status;
 }
 
 ph_key *ph_key_retain(ph_key *key)
@@ -114,17 +136,10 @@ ph_key *ph_key_retain(ph_key *key)
     return key;
 }
 
-static void remove_from_engine(ph_key *key)
+void ph_key_close(ph_key *key)
 {
-    ph_engine *engine = key->engine;
-    ph_key **link = &engine->keys;
-    while (*link != key)
-        link = &(*link)->next;
-    *link = key->next;
-    if (key->place == PH_RESIDENT)
-        ph_key_unload(key);
-    engine->reserved -= key->info.properties.open_bytes;
-    ph_reschedule(engine);
+    key->info.scheme->close_key(key->info.opened);
+    ph_input_close(&key->file);
 }
 
 void ph_key_release(ph_key *key)
@@ -134,14 +149,16 @@ void ph_key_release(ph_key *key)
     ph_engine *engine = key->engine;
     ph_engine_lock(engine);
     const bool is_last = --key->references == 0;
-    if (is_last)
-        remove_from_engine(key);
+    const bool must_close = is_last && !key->is_closed;
+    if (must_close)
+        ph_remove_key(key);
+    if (must_close || (engine->lacks_memory && ph_is_idle_key(key)))
+        ph_reschedule(engine);
     ph_engine_unlock(engine);
-    if (!is_last)
-        return;
-    key->info.scheme->close_key(key->info.opened);
-    ph_input_close(&key->file);
-    free(key);
+    if (must_close)
+        ph_key_close(key);
+    if (is_last)
+        free(key);
 }
 
 const ph_key_info *ph_key_describe(const ph_key *key)

@@ -34,7 +34,7 @@ ph_status ph_key_open(ph_key **out, ph_engine *engine, const ph_scheme *scheme, 
 
 /* Calls the scheme's `open_companion`, before the key is shared. That may take half of the memory
  * that is free, and what it keeps counts as part of the key's header. */
-void ph_key_open_companion(ph_key *key, const ph_input *file);
+ph_status ph_key_open_companion(ph_key *key, const ph_input *file, ph_error *error);
 
 ph_key *ph_key_retain(ph_key *key);
 /* Releasing the last reference closes it. Accepts null. */

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,6 +30,7 @@ struct ph_keyring {
 
 typedef struct {
     bool exists;
+    int failure; /* An errno value, if the machine could not tell whether a file exists. */
     char path[PATH_MAX];
     struct stat identity;
     char companion_path[PATH_MAX];
@@ -73,7 +75,7 @@ static void free_entries(entry *entries)
 {
     while (entries) {
         entry *next = entries->next;
-        ph_key_release(entries->key);
+        ph_key_uncache(entries->key);
         free(entries);
         entries = next;
     }
@@ -99,13 +101,24 @@ static bool is_name(const char *name)
     return name[0] && name[0] != '.' && strlen(name) <= NAME_MAX;
 }
 
-static bool find_file(char path[PATH_MAX], struct stat *identity, const ph_keyring *ring,
-                      const char *name, const char *extension)
+/* Whether a call on a path failed because of the path or its file, and not because of the machine.
+ */
+static bool is_about_file(int code)
 {
+    return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG || code == ELOOP ||
+           code == EACCES || code == EPERM;
+}
+
+static bool find_file(char path[PATH_MAX], struct stat *identity, int *failure,
+                      const ph_keyring *ring, const char *name, const char *extension)
+{
+    errno = 0;
     const bool exists =
         extension && is_name(name) &&
         snprintf(path, PATH_MAX, "%s/%s%s", ring->folder, name, extension) < PATH_MAX &&
         stat(path, identity) == 0 && S_ISREG(identity->st_mode);
+    if (!exists && errno != 0 && !is_about_file(errno))
+        *failure = errno;
     if (!exists)
         *identity = (struct stat){0};
     return exists;
@@ -114,9 +127,11 @@ static bool find_file(char path[PATH_MAX], struct stat *identity, const ph_keyri
 static void locate(key_file *file, const ph_keyring *ring, const char *name)
 {
     file->exists = false;
+    file->failure = 0;
     for (const ph_scheme *const *scheme = ring->schemes; *scheme && !file->exists; scheme++) {
-        file->exists = find_file(file->path, &file->identity, ring, name, (*scheme)->key_extension);
-        find_file(file->companion_path, &file->companion_identity, ring, name,
+        file->exists = find_file(file->path, &file->identity, &file->failure, ring, name,
+                                 (*scheme)->key_extension);
+        find_file(file->companion_path, &file->companion_identity, &file->failure, ring, name,
                   (*scheme)->companion_extension);
     }
 }
@@ -152,8 +167,11 @@ static ph_status open_path(ph_input *input, struct stat *identity, const char *p
 {
     const char *name = strrchr(path, '/') + 1;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return ph_fail_system(error, errno, "open", name);
+    if (descriptor < 0) {
+        const int code = errno;
+        const ph_status status = ph_fail_system(error, code, "open", name);
+        return is_about_file(code) ? PH_BAD_KEY : status;
+    }
     fstat(descriptor, identity);
     const ph_status status = ph_input_share(input, name, descriptor, error);
     close(descriptor);
@@ -165,37 +183,51 @@ static ph_status open_file(ph_input *input, key_file *file, ph_error *error)
     return open_path(input, &file->identity, file->path, error);
 }
 
-/* If it cannot be opened, the key is left without it. */
-static void open_companion(ph_key *key, key_file *file)
+/* A file that has gone, or that this user may not read, counts as missing. */
+static ph_status open_companion(ph_key *key, key_file *file, ph_error *error)
 {
+    if (!S_ISREG(file->companion_identity.st_mode))
+        return PH_OK;
     ph_input input;
-    ph_error ignored;
-    if (!S_ISREG(file->companion_identity.st_mode) ||
-        open_path(&input, &file->companion_identity, file->companion_path, &ignored) != PH_OK)
-        return;
-    ph_key_open_companion(key, &input);
+    ph_status status = open_path(&input, &file->companion_identity, file->companion_path, error);
+    if (status != PH_OK)
+        return status == PH_BAD_KEY ? PH_OK : status;
+    status = ph_key_open_companion(key, &input, error);
     ph_input_close(&input);
+    return status;
+}
+
+/* No scheme recognises a file that cannot be read, but that is not the key's fault. */
+static ph_status refuse_unknown(const ph_input *file, ph_error *error)
+{
+    uint8_t first;
+    PH_TRY(ph_input_read(file, &first, 0, ph_min(file->size, 1), error));
+    return ph_refuse_unknown_key(file, error);
 }
 
 static ph_status open_key(ph_key **key, key_file *file, const ph_keyring *ring, ph_error *error)
 {
-    ph_input input;
+    ph_input input = {0};
     PH_TRY(open_file(&input, file, error));
     const ph_scheme *scheme = ph_scheme_of_key(ring->schemes, &input);
     ph_job job = {.pool = ring->engine->settings.pool};
-    const ph_status status = scheme ? ph_key_open(key, ring->engine, scheme, &input, NULL, &job)
-                                    : ph_refuse_unknown_key(&input, &job.error);
+    ph_status status = scheme ? ph_key_open_cached(key, ring->engine, scheme, &input, &job)
+                              : refuse_unknown(&input, &job.error);
     ph_input_close(&input);
-    if (status != PH_OK)
+    if (status == PH_OK && scheme && scheme->open_companion)
+        status = open_companion(*key, file, &job.error);
+    if (status != PH_OK) {
         *error = job.error;
-    else if (scheme && scheme->open_companion)
-        open_companion(*key, file);
+        ph_key_uncache(*key);
+        ph_key_release(*key);
+        *key = NULL;
+    }
     return status;
 }
 
 /* With the lock held. A large key takes seconds to open, so the lock is released meanwhile. */
-static ph_status add_entry(ph_keyring *ring, entry **removed, const char *name, key_file *file,
-                           ph_error *error)
+static ph_status add_entry(ph_keyring *ring, ph_key **key, entry **removed, const char *name,
+                           key_file *file, ph_error *error)
 {
     entry *added = calloc(1, sizeof *added);
     if (!added)
@@ -203,10 +235,9 @@ static ph_status add_entry(ph_keyring *ring, entry **removed, const char *name, 
     snprintf(added->name, sizeof added->name, "%s", name);
     *link_to(ring, name) = added;
     pthread_mutex_unlock(&ring->lock);
-    ph_key *key = NULL;
-    const ph_status status = open_key(&key, file, ring, error);
+    const ph_status status = open_key(key, file, ring, error);
     pthread_mutex_lock(&ring->lock);
-    added->key = key;
+    added->key = *key;
     added->identity = file->identity;
     added->companion_identity = file->companion_identity;
     if (status != PH_OK)
@@ -215,26 +246,49 @@ static ph_status add_entry(ph_keyring *ring, entry **removed, const char *name, 
     return status;
 }
 
-ph_status ph_keyring_find(ph_keyring *ring, ph_key **key, const char *name, ph_error *error)
+/* With the lock held. */
+static ph_status find(ph_keyring *ring, ph_key **key, entry **removed, const char *name,
+                      ph_error *error)
 {
-    entry *removed = NULL;
-    pthread_mutex_lock(&ring->lock);
     while (*link_to(ring, name) && !(*link_to(ring, name))->key)
         pthread_cond_wait(&ring->opened, &ring->lock);
     key_file file;
     locate(&file, ring, name);
+    if (file.failure)
+        return ph_fail_system(error, file.failure, "look for the key of", name);
     entry **link = link_to(ring, name);
-    if (*link && !is_current(*link, &file))
-        move_entry(link, &removed);
-    ph_status status = PH_OK;
+    *key = *link && is_current(*link, &file) ? ph_key_reuse((*link)->key) : NULL;
+    if (*key)
+        return PH_OK;
+    if (*link)
+        move_entry(link, removed);
     if (!file.exists)
-        status = ph_fail(error, PH_NOT_FOUND, "there is no circuit \"%.*s\"", NAME_MAX, name);
-    else if (!*link_to(ring, name))
-        status = add_entry(ring, &removed, name, &file, error);
-    const entry *found = *link_to(ring, name);
-    *key = status == PH_OK && found ? ph_key_retain(found->key) : NULL;
+        return ph_fail(error, PH_NOT_FOUND, "there is no circuit \"%.*s\"", NAME_MAX, name);
+    return add_entry(ring, key, removed, name, &file, error);
+}
+
+static size_t most_idle_keys(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur / PH_DESCRIPTORS_PER_IDLE_KEY;
+}
+
+ph_status ph_keyring_find(ph_keyring *ring, ph_key **key, const char *name, ph_error *error)
+{
+    entry *removed = NULL;
+    *key = NULL;
+    pthread_mutex_lock(&ring->lock);
+    const ph_status status = find(ring, key, &removed, name, error);
+    for (entry **link = &ring->entries; *link;) {
+        if ((*link)->key && (*link)->key->is_closed)
+            move_entry(link, &removed);
+        else
+            link = &(*link)->next;
+    }
     pthread_mutex_unlock(&ring->lock);
     free_entries(removed);
+    ph_limit_idle_keys(ring->engine, most_idle_keys());
     return status;
 }
 
@@ -292,7 +346,7 @@ static void close_replaced_keys(ph_keyring *ring)
     for (entry **link = &ring->entries; *link;) {
         key_file file;
         locate(&file, ring, (*link)->name);
-        if ((*link)->key && !is_current(*link, &file))
+        if ((*link)->key && !file.failure && !is_current(*link, &file))
             move_entry(link, &removed);
         else
             link = &(*link)->next;

@@ -19,8 +19,15 @@ void ph_keyring_destroy(ph_keyring *ring);
 
 /* Gives a reference to the key that the folder has now. If the file was replaced, that is a new
  * key, and the old one lasts until its jobs end. PH_NOT_FOUND means that there is no such circuit,
- * as for any name that could lead out of the folder. Messages never give the folder's path. */
+ * as for any name that could lead out of the folder. Messages never give the folder's path.
+ *
+ * An unchanged file gives the same pointer for as long as anyone holds a reference. After that the
+ * key is idle, and may be closed. It then forgets its digest and any damage that a job found. A
+ * read error or a lack of descriptors is the machine's fault, and is not remembered. */
 ph_status ph_keyring_find(ph_keyring *ring, ph_key **key, const char *name, ph_error *error);
+
+/* Idle keys may hold one in so many of the process's descriptors. */
+enum { PH_DESCRIPTORS_PER_IDLE_KEY = 16 };
 
 typedef struct {
     char text[PATH_MAX];

@@ -59,10 +59,24 @@ ph_deadline ph_standby_for_reading(const ph_engine *engine, uint64_t bytes)
     return soonest;
 }
 
+uint64_t ph_standby_wanted(const ph_engine *engine)
+{
+    uint64_t bytes = 0, sizes[PH_DEADLINE_COUNT] = {0};
+    for (const ph_key *key = engine->keys; key; key = key->next) {
+        const ph_deadline deadline = key->info.scheme->deadline;
+        sizes[deadline] = ph_max(sizes[deadline], key->standby_bytes);
+        if (deadline == PH_DEADLINE_IN_SECONDS && !key->is_on_standby)
+            bytes += ph_key_footprint(key);
+    }
+    for (ph_deadline each = PH_DEADLINE_IN_MINUTES; each <= PH_DEADLINE_IN_SECONDS; each++)
+        bytes += sizes[each] - ph_standby_size(engine, each);
+    return bytes;
+}
+
 static bool can_all_jobs_run(const ph_engine *engine)
 {
     for (const ph_engine_job *job = engine->jobs; job; job = job->next) {
-        if (job->unfinished_tasks > 0 && ph_bytes_alone(engine, job) > engine->settings.budget)
+        if (job->unfinished_tasks > 0 && ph_bytes_alone(job) > engine->settings.budget)
             return false;
     }
     return true;
@@ -73,9 +87,8 @@ static size_t count_usable_deadline_keys(const ph_engine *engine)
     size_t count = 0;
     for (const ph_key *key = engine->keys; key; key = key->next) {
         const ph_deadline deadline = key->info.scheme->deadline;
-        count +=
-            deadline != PH_NO_DEADLINE &&
-            ph_bytes_alone_for(engine, deadline, key->least_task_bytes) <= engine->settings.budget;
+        count += deadline != PH_NO_DEADLINE &&
+                 ph_bytes_alone_for(key, key->least_task_bytes) <= engine->settings.budget;
     }
     return count;
 }

@@ -21,11 +21,16 @@ struct ph_key {
         users; /* The admitted tasks, preloads and digests that read it. They prevent eviction. */
     enum { PH_ON_DISK, PH_BEING_LOADED, PH_RESIDENT } place;
     bool evicts_when_idle;
+    bool is_from_keyring; /* It never changes. */
+    bool is_cached;       /* One reference is a keyring's, which can open the key again. */
+    atomic_bool
+        is_closed; /* It was idle, and only this struct is left. It is read without the lock. */
     bool is_on_standby;        /* See ph_key_stand_by. */
     uint64_t standby_bytes;    /* What it then has set aside. These three never change. */
     uint64_t reading_bytes;    /* The part of that for `pick_key` or `check`. */
     uint64_t least_task_bytes; /* To prove its largest statement, if it has a deadline. */
     uint64_t last_use;
+    uint64_t mark; /* Lets a pass over the jobs count each key once. */
     ph_buffer bytes;
     ph_key_digest digest; /* The most recent one, or empty. */
     ph_error damage;      /* Empty unless a job has failed through this key's fault. */
@@ -96,6 +101,7 @@ typedef struct ph_engine_task {
     double filling_since;
     ph_task_state state;
     bool holds_proving_memory;
+    uint64_t result_memory; /* Reserved from the end of its proof until its thread has ended. */
     /* The lock is held to set these two, and the task's threads read them without it. */
     atomic_bool is_paused;
     atomic_bool is_giving_up;
@@ -116,15 +122,19 @@ struct ph_engine {
     ph_engine_task *tasks; /* Newest first. The tasks of a batch are adjacent. */
     ph_key *keys;
     uint64_t reserved;
-    uint64_t reserved_for_proving;                   /* These two are parts of `reserved`. */
+    uint64_t reserved_for_proving; /* These three are parts of `reserved`. */
+    uint64_t reserved_for_results;
     uint64_t reserved_for_checks[PH_DEADLINE_COUNT]; /* By whose standby memory they may use. */
     ph_evicted *evicted;
-    uint64_t evicted_bytes; /* No longer reserved, but not yet unmapped. */
+    ph_key *closed;         /* Idle keys whose files and headers are yet to be freed. */
+    uint64_t evicted_bytes; /* Of those two lists. No longer reserved, but not yet freed. */
     size_t borrowers;       /* Checks, preloads and digests, which hold memory but are not tasks. */
     bool lacks_memory;      /* The first job in the queue is waiting for memory. */
     double next_deadline;   /* Of a batch that is filling, or infinity. */
     uint64_t counter;       /* Numbers the tickets, the batches and the uses of keys. */
     ph_engine_state totals;
+    ph_limit_advisor *advise; /* Optional, and set before any job. */
+    const void *advisor_data;
 };
 
 static inline bool ph_is_active(const ph_engine_task *task)
@@ -148,6 +158,24 @@ static inline bool ph_is_pinned(const ph_key *key)
 {
     return key->is_on_standby && key->is_loadable &&
            key->info.scheme->deadline == PH_DEADLINE_IN_SECONDS;
+}
+
+/* Whether the engine may close the key once it is idle. Keys with a deadline stay open, because
+ * they are few and can take long to open. */
+static inline bool ph_is_closable(const ph_key *key)
+{
+    return key->is_from_keyring && key->info.scheme->deadline == PH_NO_DEADLINE;
+}
+
+/* Whether it may do so now, because only the keyring has the key. */
+static inline bool ph_is_idle_key(const ph_key *key)
+{
+    return ph_is_closable(key) && key->is_cached && key->references == 1;
+}
+
+static inline bool ph_has_work_left(const ph_engine_job *job)
+{
+    return job->unfinished_tasks > 0 && !job->is_stopping;
 }
 
 static inline unsigned ph_queued_tasks(const ph_engine_job *job)
@@ -174,7 +202,8 @@ static inline uint64_t ph_key_footprint(const ph_key *key)
 /* lock.c */
 
 void ph_engine_lock(ph_engine *engine);
-/* Also unmaps any keys that this thread evicted while it held the lock, which can take seconds. */
+/* Also frees any keys that this thread evicted or closed while it held the lock, which can take
+ * seconds. */
 void ph_engine_unlock(ph_engine *engine);
 /* With the lock held: waits for a change, but not past `deadline`, which may be infinity. */
 void ph_engine_wait(ph_engine *engine, double deadline);
@@ -189,16 +218,41 @@ int ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 ph_status ph_engine_job_create(ph_engine_job **out, const ph_submission *given, ph_error *error);
 /* Also releases its key and its statement. */
 void ph_engine_job_free(ph_engine_job *job);
-/* `needed` includes `on_standby`. */
+/* This one needs the lock. `needed` includes `on_standby`. */
 ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, uint64_t on_standby,
                                ph_error *error);
 
-/* key.c, without the lock. The caller is one of the key's users. */
+/* key.c, without the lock. */
 
-/* Finishes what ph_reserve_key began. If it fails, the key is still usable from its file. */
+/* As ph_key_open, but it gives a second reference, which is the keyring's. */
+ph_status ph_key_open_cached(ph_key **out, ph_engine *engine, const ph_scheme *scheme,
+                             ph_input *file, ph_job *job);
+
+/* For the next two, the caller is one of the key's users.
+ * This one finishes what ph_reserve_key began. If it fails, the key is still usable from its file.
+ */
 ph_status ph_key_load(ph_key *key, ph_job *job);
 /* Reads the key as proofs do, and updates its `digest`. */
 ph_status ph_key_hash(ph_key *key, ph_job *job);
+
+/* Frees the scheme's key and the file, when the key is no longer in the engine's list. */
+void ph_key_close(ph_key *key);
+
+/* idle_keys.c. The first three are for the keyring, without the lock. */
+
+/* Releases the keyring's reference. Accepts null. */
+void ph_key_uncache(ph_key *key);
+/* Gives another reference to a cached key, or null if the engine has closed it. */
+ph_key *ph_key_reuse(ph_key *key);
+/* Closes idle keys until at most so many are left, and they hold at most a quarter of the memory
+ * that jobs and keys share. */
+void ph_limit_idle_keys(ph_engine *engine, size_t most);
+/* The rest need the lock. This takes a key out of the engine's list and its budget. */
+void ph_remove_key(ph_key *key);
+/* Closes the idle key that was used longest ago. Returns false if there is none. */
+bool ph_close_idle_key(ph_engine *engine);
+/* What the closable keys other than `own` hold, if they are not idle. */
+uint64_t ph_busy_key_bytes(const ph_key *own);
 
 /* task.c, without the lock: takes a task through its stages. It can be a thread's function. */
 void *ph_run_task(void *task);
@@ -221,6 +275,8 @@ uint64_t ph_set_aside(const ph_engine *engine);
 uint64_t ph_standby_beside(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes);
 /* The soonest deadline that has memory set aside for reading so much, if there is one. */
 ph_deadline ph_standby_for_reading(const ph_engine *engine, uint64_t bytes);
+/* The most that the keys which are not on standby would take if they were. */
+uint64_t ph_standby_wanted(const ph_engine *engine);
 /* Returns whether the key is now on standby. That never takes what an accepted job needs. */
 bool ph_try_standby(ph_key *key);
 
@@ -235,12 +291,15 @@ bool ph_reserve_witness(const ph_engine_job *job, unsigned proofs);
 bool ph_reserve_key(ph_key *key, uint64_t proving_bytes);
 /* Evicts and answers as those do, but reserves nothing. */
 bool ph_clear_room(ph_engine *engine, uint64_t bytes);
-/* The budget that one of the job's tasks needs with no other task, and only the pinned keys. */
-uint64_t ph_bytes_alone(const ph_engine *engine, const ph_engine_job *job);
-uint64_t ph_bytes_alone_for(const ph_engine *engine, ph_deadline deadline, uint64_t task_bytes);
+/* Evicts idle keys, and then closes them, until so many bytes are free or no idle key is left. */
+void ph_evict_for(ph_engine *engine, uint64_t bytes);
+/* The budget that one of the job's tasks needs with no other task, with only the pinned keys in
+ * memory, and with every other closable key closed. */
+uint64_t ph_bytes_alone(const ph_engine_job *job);
+uint64_t ph_bytes_alone_for(const ph_key *own, uint64_t task_bytes);
 bool ph_proof_fits(const ph_engine_task *task);
 void ph_reserve_proof(ph_engine_task *task);
-/* Gives back all that an admitted task has reserved. */
+/* Gives back all that an admitted task has reserved, except its `result_memory`. */
 void ph_release_task_memory(ph_engine_task *task);
 void ph_key_begin_use(ph_key *key);
 void ph_key_end_use(ph_key *key);

@@ -86,6 +86,7 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
         .open_bytes = sizeof *key + opened->params.key.verifying.inputs.size +
                       4 * ph_buffer_footprint(opened->params.density.masks[0].size),
         .rows = ph_qap_size(&opened->params.key.qap),
+        .result_bytes = ph_result_bytes_for(opened->params.key.verifying.public_count),
         .largest_statement = {.kind = INPUT_KIND,
                               .input_bytes = opened->params.key.verifying.public_count *
                                              REQUEST_BYTES_PER_INPUT}};

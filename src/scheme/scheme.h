@@ -27,12 +27,20 @@ typedef struct {
 } ph_partition_range;
 
 typedef struct {
-    uint64_t open_bytes; /* Memory that is held for as long as the key is open. */
-    uint64_t rows;       /* The size of the domain, which decides whether a GPU is worth using. */
+    uint64_t open_bytes;   /* Memory that is held for as long as the key is open. */
+    uint64_t rows;         /* The size of the domain, which decides whether a GPU is worth using. */
+    uint64_t result_bytes; /* The most that one partition's proof and public inputs take. */
     /* Only for a scheme with a deadline: the largest statement that the key is expected to get. The
      * engine sets memory aside for one of that size. */
     ph_statement_summary largest_statement;
 } ph_key_properties;
+
+/* A key's `result_bytes`, for a proof with so many public inputs as decimal strings in JSON. */
+static inline uint64_t ph_result_bytes_for(uint64_t public_count)
+{
+    enum { PROOF_BYTES = 2048, BYTES_PER_INPUT = 84 };
+    return PROOF_BYTES + public_count * BYTES_PER_INPUT;
+}
 
 /* Tasks start at multiples of `task_size`, so the last may be shorter. */
 typedef struct {
@@ -109,10 +117,12 @@ struct ph_scheme {
 
     /* Optional, and both or neither. In a folder of keys, a file with this extension beside a key
      * is opened with it, before any other thread has the key. The function gives the bytes that the
-     * key now holds in addition. It cannot fail: a statement that needs a bad file says why. */
+     * key now holds in addition. It fails only if the file cannot be read or memory runs out. A
+     * statement that needs a bad file says why. */
     const char *companion_extension;
-    uint64_t (*open_companion)(void *key, const ph_input *file, ph_companion_limits limits,
-                               const ph_backend_choice *backends, ph_job *job);
+    ph_status (*open_companion)(uint64_t *bytes, void *key, const ph_input *file,
+                                ph_companion_limits limits, const ph_backend_choice *backends,
+                                ph_job *job);
 
     /* Sets the statement's `kind`, and `parsed` if it has a use for that. It is quick and takes
      * little memory, because every queued job has a statement. */

@@ -10,6 +10,7 @@
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -135,6 +136,30 @@ static void a_replaced_key_serves_new_jobs_and_the_old_one_its_own(void **state)
     json_decref(list);
     ph_key_release(old);
     ph_key_release(new);
+}
+
+static void a_key_that_is_held_stays_open_while_idle_ones_are_closed(void **state)
+{
+    (void)state;
+    enum { IDLE_KEYS = 4, COPIES = 100 };
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    const struct rlimit low = {IDLE_KEYS * PH_DESCRIPTORS_PER_IDLE_KEY, before.rlim_max};
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &low), 0);
+    ph_key *held = find("key");
+    for (int i = 0; i < COPIES; i++) {
+        char name[16], path[32];
+        snprintf(name, sizeof name, "copy%d", i);
+        snprintf(path, sizeof path, "%s.zkey", name);
+        assert_int_equal(symlink("key.zkey", path), 0);
+        ph_key_release(find(name));
+        unlink(path);
+    }
+    setrlimit(RLIMIT_NOFILE, &before);
+    ph_key *again = find("key");
+    assert_ptr_equal(again, held);
+    ph_key_release(again);
+    ph_key_release(held);
 }
 
 static void a_name_cannot_leave_the_folder(void **state)
@@ -343,6 +368,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replaced_key_serves_new_jobs_and_the_old_one_its_own),
+        cmocka_unit_test(a_key_that_is_held_stays_open_while_idle_ones_are_closed),
         cmocka_unit_test(a_name_cannot_leave_the_folder),
         cmocka_unit_test(the_generator_is_the_synthesis_stage),
         cmocka_unit_test(only_a_generators_refusal_is_the_inputs_fault),
