@@ -14,7 +14,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-enum { CONNECT_SECONDS = 10, STALL_SECONDS = 300, CANCEL_SECONDS = 5 };
+enum { CONNECT_SECONDS = 10, STALL_SECONDS = 300, CANCEL_SECONDS = 5, RECEIPT_SECONDS = 30 };
 
 typedef struct {
     const ph_client_settings *settings;
@@ -25,6 +25,9 @@ typedef struct {
     /* Once the service has replied, its address is right, so a failed connection is retried. */
     bool has_replied;
     bool is_interrupted;
+    bool is_submitting;
+    bool may_have_job; /* An attempt sent the whole input, and got no reply. */
+    double stops_at;   /* When an interrupted submission gives up waiting for its reply. */
 
     /* The rest describes the latest attempt. */
     uint64_t sent;
@@ -64,13 +67,22 @@ static size_t store_reply(char *bytes, size_t item_size, size_t count, void *use
     return size;
 }
 
+/* Once the whole input is sent, the service may accept the job, and only its reply has the id that
+ * cancels it. So the first signal then waits for that reply. */
 static int check_interruption(void *user, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
                               curl_off_t sent)
 {
     (void)to_get, (void)got, (void)to_send, (void)sent;
     client *c = user;
-    c->is_interrupted |= ph_await_stop(0);
-    return c->is_interrupted;
+    const double now = ph_monotonic_seconds();
+    if (ph_await_stop(0)) {
+        const bool waits = !c->is_interrupted && c->is_submitting && c->sent == c->input->size;
+        if (waits)
+            ph_log("waiting for the job's id, to cancel it. A second signal stops at once.");
+        c->stops_at = waits ? now + RECEIPT_SECONDS : now;
+        c->is_interrupted = true;
+    }
+    return c->is_interrupted && now >= c->stops_at;
 }
 
 static ph_status add_header(client *c, const char *prefix, const char *value, ph_error *error)
@@ -222,6 +234,7 @@ static ph_status send_once(client *c, json_t **document, double *retry_delay, ph
     const CURLcode code = curl_easy_perform(c->curl);
     if (c->local_status != PH_OK)
         return ph_fail(error, c->local_status, "%s", c->local_error.message);
+    c->may_have_job |= code != CURLE_OK && c->sent > 0 && c->sent == c->input->size;
     if (code == CURLE_OK)
         return read_reply(c, document, retry_delay, error);
     if (c->has_replied && is_transient(code))
@@ -255,22 +268,11 @@ static ph_status send_with_retries(client *c, json_t **document, ph_error *error
     }
 }
 
-static ph_status submit(client *c, json_t **receipt, const char *circuit, ph_error *error)
-{
-    char query[64];
-    snprintf(query, sizeof query, "priority=%s", c->settings->priority);
-    PH_TRY(set_url(c, join_path(c, "/v1/circuits/", circuit, "/jobs"), query, error));
-    curl_easy_setopt(c->curl, CURLOPT_POST, 1L);
-    curl_easy_setopt(c->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)c->input->size);
-    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    return send_with_retries(c, receipt, error);
-}
-
 static void cancel(client *c, const char *id, ph_error *error)
 {
     json_t *job = NULL;
     ph_error cause;
+    curl_easy_setopt(c->curl, CURLOPT_HTTPGET, 1L); /* The request has no body. */
     curl_easy_setopt(c->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
     curl_easy_setopt(c->curl, CURLOPT_TIMEOUT, (long)CANCEL_SECONDS);
     c->is_interrupted = false;
@@ -280,6 +282,26 @@ static void cancel(client *c, const char *id, ph_error *error)
     else
         ph_error_set(error, "interrupted, and the job may go on: %s", cause.message);
     json_decref(job);
+}
+
+static ph_status submit(client *c, json_t **receipt, const char *circuit, ph_error *error)
+{
+    char query[64];
+    snprintf(query, sizeof query, "priority=%s", c->settings->priority);
+    PH_TRY(set_url(c, join_path(c, "/v1/circuits/", circuit, "/jobs"), query, error));
+    curl_easy_setopt(c->curl, CURLOPT_POST, 1L);
+    curl_easy_setopt(c->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)c->input->size);
+    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(c->curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    c->is_submitting = true;
+    const ph_status status = send_with_retries(c, receipt, error);
+    c->is_submitting = false;
+    if (status == PH_CANCELLED && *receipt)
+        cancel(c, json_string_value(json_object_get(*receipt, "id")), error);
+    else if (status == PH_CANCELLED && c->may_have_job)
+        ph_error_set(error,
+                     "interrupted, and the job may go on, because the service did not reply");
+    return status;
 }
 
 static ph_status wait_for_job(client *c, json_t **job, const char *id, ph_error *error)

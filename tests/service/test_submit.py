@@ -13,7 +13,7 @@ import time
 
 import contract
 import harness
-from server import environment
+from server import PATIENCE, environment
 from service_case import ServiceTest, key_files, run, witness, wrong_witness
 
 OUTPUTS = ("proof.json", "public.json")
@@ -27,12 +27,13 @@ class Scripted(http.server.BaseHTTPRequestHandler):
         self.server.requests.append((time.monotonic(), self.headers["Idempotency-Key"], body))
         self.server.paths.append(self.path.lower())  # libcurl may change the case of escapes.
         status, document = self.server.replies.pop(0)
+        document = document() if callable(document) else document
         self.send_response(status)
         self.send_header("Retry-After", "2")
         self.end_headers()
         self.wfile.write(json.dumps(document).encode())
 
-    do_GET = do_POST = answer
+    do_DELETE = do_GET = do_POST = answer
 
     def log_message(self, *_):
         pass
@@ -144,6 +145,24 @@ class Submit(ServiceTest):
         client.send_signal(signal.SIGINT)
         self.assert_complaint(harness.finish(client), ["the job was cancelled"])
         self.assertEqual(server.metrics()['proofhouse_jobs_ended_total{state="cancelled"}'], 1)
+
+    def test_an_interruption_before_the_receipt_cancels_the_job_too(self):
+        has_input, may_reply = threading.Event(), threading.Event()
+
+        def receipt():
+            has_input.set()
+            may_reply.wait(PATIENCE)
+            return {"id": "a"}
+
+        mock, url = self.scripted((202, receipt), (200, {"id": "a"}))
+        client = self.start(url, "plain", b"input")
+        has_input.wait(PATIENCE)
+        client.send_signal(signal.SIGINT)
+        notice = client.stderr.readline()
+        may_reply.set()
+        self.assertIn("waiting for the job's id", str(notice))
+        self.assert_complaint(harness.finish(client), ["the job was cancelled"])
+        self.assertEqual((mock.paths[1], mock.requests[1][2]), ("/v1/jobs/a", b""))
 
 
 class CommandLine(ServiceTest):
