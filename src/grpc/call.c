@@ -24,6 +24,9 @@ void ph_rpc_drop_message(ph_rpc *call)
 {
     ph_input_close(&call->message);
     ph_spool_close(&call->spool);
+    if (call->has_disk_space)
+        ph_jobs_end_spool(call->service->jobs);
+    call->has_disk_space = false;
 }
 
 static void raise_flag(ph_rpc *call, bool *flag)

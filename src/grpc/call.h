@@ -21,7 +21,8 @@ typedef struct {
     /* Held while a seal or an update is hashed, stored and checked. That takes seconds of a core,
      * so if several did it at once they would take the cores from a WinningPoSt. */
     pthread_mutex_t intake;
-    atomic_uint slow_calls;                            /* See ph_rpc_mark_slow. */
+    pthread_mutex_t listing; /* Held while the keys are listed, which takes memory for each. */
+    atomic_uint slow_calls;  /* See ph_rpc_mark_slow. */
     atomic_uint_fast64_t refusals[PH_CUZK_KIND_COUNT]; /* Requests that did not become jobs. */
 } ph_grpc_service;
 
@@ -32,6 +33,7 @@ typedef struct {
     ph_proto_writer reply;
     ph_error error;
     bool is_slow;
+    bool has_disk_space; /* From ph_jobs_begin_spool. */
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;

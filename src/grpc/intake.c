@@ -8,6 +8,36 @@
 
 #include <math.h>
 
+static ph_deadline peek_deadline(const ph_input *message, bool is_wrapped)
+{
+    ph_input_range range = {message, 0, message->size};
+    ph_cuzk_submission submission;
+    ph_error ignored; /* The message is incomplete, so reading it is expected to fail. */
+    if (is_wrapped && ph_cuzk_submission_unwrap(&range, range, &ignored) != PH_OK)
+        return PH_NO_DEADLINE;
+    if (ph_cuzk_submission_read(&submission, range, &ignored) == PH_OK)
+        ph_cuzk_submission_free(&submission);
+    if (submission.kind == &ph_cuzk_kinds[PH_CUZK_WINNING])
+        return PH_DEADLINE_IN_SECONDS;
+    return submission.kind == &ph_cuzk_kinds[PH_CUZK_WINDOW] ? PH_DEADLINE_IN_MINUTES
+                                                             : PH_NO_DEADLINE;
+}
+
+ph_status ph_grpc_take_disk_space(ph_rpc *call, bool is_wrapped)
+{
+    const ph_spool *spool = &call->spool;
+    if (!spool->has_file || call->has_disk_space || spool->received < PH_SMALL_MESSAGE_BYTES)
+        return PH_OK;
+    ph_input message;
+    PH_TRY(ph_spool_peek(&message, spool, &call->error));
+    const ph_deadline deadline = peek_deadline(&message, is_wrapped);
+    ph_input_close(&message);
+    PH_TRY(
+        ph_jobs_begin_spool(call->service->jobs, spool->file, spool->size, deadline, &call->error));
+    call->has_disk_space = true;
+    return PH_OK;
+}
+
 /* Only a PoRep calls this, so the intake lock is held. */
 static bool await_memory(void *user)
 {
@@ -69,6 +99,7 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
     const ph_job_request request = {
         .priority = submission->priority,
         .idempotency_key = digest.text,
+        .has_no_deadline = !ph_cuzk_is_post(kind),
         .origin = PH_GRPC_ORIGIN,
         .linger = is_detached ? 0 : fmin(call->service->settings.linger, kind->longest_linger)};
     PH_TRY(ph_find_repeated_job(record, call->service->jobs, &request, &call->error));

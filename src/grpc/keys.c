@@ -34,7 +34,7 @@ static ph_status find_key(ph_key **key, ph_rpc *call)
     PH_TRY(ph_proto_read(ph_rpc_message(call), take_circuit_id, &id, &call->error));
     PH_TRY(ph_cuzk_circuit_parse(&circuit, id.text, &call->error));
     const ph_status status =
-        ph_host_find_key(key, call->service->host, circuit.key_name, &call->error);
+        ph_keyring_find(call->service->host->keys, key, circuit.key_name, &call->error);
     return status == PH_NOT_FOUND ? ph_grpc_refuse_missing_key(circuit.key_name, &call->error)
                                   : status;
 }

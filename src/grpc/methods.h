@@ -31,6 +31,10 @@ ph_status ph_grpc_refuse_missing_key(const char *key_name, ph_error *error);
 
 /* intake.c */
 
+/* For a message that is being spooled to a file: allocates all its disk space, once its start has
+ * arrived and shows whether it is a PoSt. `is_wrapped` is true for Prove. */
+ph_status ph_grpc_take_disk_space(ph_rpc *call, bool is_wrapped);
+
 /* Makes a job of the submission in `message`, or finds the job that it repeats. Unless
  * `is_detached`, the job lasts only while clients wait for it, so the caller must begin a wait. */
 ph_status ph_grpc_take_submission(ph_job_record *record, ph_rpc *call, ph_input_range message,

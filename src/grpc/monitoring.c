@@ -134,7 +134,10 @@ ph_status ph_grpc_get_status(ph_rpc *call)
     const snapshot now = take_snapshot(call->service);
     const ph_engine_state engine = ph_engine_inspect(call->service->host->engine);
     put_gpus(status, call->service->host->backends.device_pool);
-    PH_TRY(put_keys(call));
+    pthread_mutex_lock(&call->service->listing);
+    const ph_status listed = put_keys(call);
+    pthread_mutex_unlock(&call->service->listing);
+    PH_TRY(listed);
     for (size_t k = 0; k < PH_CUZK_KIND_COUNT; k++) {
         ph_proto_writer queue = {0};
         ph_proto_put_string(&queue, QUEUE_KIND, ph_cuzk_kinds[k].status_name);

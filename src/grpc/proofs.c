@@ -46,7 +46,8 @@ static void put_milliseconds(ph_proto_writer *result, uint32_t number, double se
     ph_proto_put_integer(result, number, (uint64_t)llround(fmax(0, seconds) * 1000));
 }
 
-static void put_result(ph_proto_writer *out, const ph_job_record *record, const ph_result *result)
+static void put_result(ph_proto_writer *out, const ph_job_record *record,
+                       const ph_open_result *result)
 {
     static const outcome OUTCOMES[PH_JOB_STATE_COUNT] = {[PH_JOB_QUEUED] = TIMED_OUT,
                                                          [PH_JOB_RUNNING] = TIMED_OUT,
@@ -76,10 +77,10 @@ static ph_status await_result(ph_proto_writer *out, ph_rpc *call, const char *id
     PH_TRY(ph_jobs_end_wait(jobs, &wait, &call->error));
     PH_TRY(slept);
     ph_job_record record;
-    ph_result result;
+    ph_open_result result;
     PH_TRY(ph_jobs_fetch(jobs, &record, &result, id, &call->error));
     put_result(out, &record, &result);
-    ph_result_free(&result);
+    ph_result_close(&result);
     return PH_OK;
 }
 

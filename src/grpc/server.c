@@ -149,6 +149,7 @@ static void free_server(ph_grpc *server)
     if (server->wakeup >= 0)
         close(server->wakeup);
     pthread_mutex_destroy(&server->service.intake);
+    pthread_mutex_destroy(&server->service.listing);
     free(server->watched);
     free(server);
 }
@@ -176,6 +177,7 @@ ph_status ph_grpc_start(ph_grpc **out, const ph_grpc_settings *settings, int lis
     server->service = (ph_grpc_service){
         .settings = *settings, .host = host, .jobs = jobs, .started_at = ph_monotonic_seconds()};
     pthread_mutex_init(&server->service.intake, NULL);
+    pthread_mutex_init(&server->service.listing, NULL);
     server->access = *access;
     server->listener = listener;
     const ph_status status = start_thread(server, error);

@@ -3,11 +3,12 @@
 #include "base/integer.h"
 #include "base/temporary.h"
 #include "base/text.h"
+#include "jobs/disk.h"
 
 #include <sodium.h>
 #include <unistd.h>
 
-static const char NAME[] = "the message";
+static const char NAME[] = "the message", STORED_NAME[] = "the message under TMPDIR";
 
 static ph_status read_prefix(ph_spool *spool, ph_error *error)
 {
@@ -29,7 +30,7 @@ static ph_status write_all(int file, const uint8_t *bytes, size_t size, ph_error
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(file, bytes + done, size - done);
         if (written < 0 && errno != EINTR)
-            return ph_fail_system(error, errno, "store", "the message under TMPDIR");
+            return ph_fail_to_store(error, errno, STORED_NAME);
         done += written > 0 ? (size_t)written : 0;
     }
     return PH_OK;
@@ -50,6 +51,13 @@ ph_status ph_spool_append(ph_spool *spool, const uint8_t *bytes, size_t size, ph
         memcpy(spool->small + spool->received, bytes, size);
     spool->received += size;
     return PH_OK;
+}
+
+ph_status ph_spool_peek(ph_input *message, const ph_spool *spool, ph_error *error)
+{
+    if (ftruncate(spool->file, (off_t)spool->size) != 0)
+        return ph_fail_to_store(error, errno, STORED_NAME);
+    return ph_input_share(message, NAME, spool->file, error);
 }
 
 ph_status ph_spool_finish(ph_input *message, const ph_spool *spool, ph_error *error)

@@ -23,6 +23,9 @@ typedef struct {
  * as soon as its prefix has arrived. */
 ph_status ph_spool_append(ph_spool *spool, const uint8_t *bytes, size_t size, ph_error *error);
 
+/* For a spool that has a file: gives the message, with zeros for the bytes that are yet to come. */
+ph_status ph_spool_peek(ph_input *message, const ph_spool *spool, ph_error *error);
+
 /* The stream has ended. Gives the message, which borrows the spool. */
 ph_status ph_spool_finish(ph_input *message, const ph_spool *spool, ph_error *error);
 

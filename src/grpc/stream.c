@@ -105,7 +105,9 @@ void ph_h2_stream_take_data(ph_h2_stream *stream, const uint8_t *bytes, size_t s
 {
     if (stream->state != PH_RECEIVING)
         return;
-    const ph_status status = ph_spool_append(&stream->call.spool, bytes, size, &stream->call.error);
+    ph_status status = ph_spool_append(&stream->call.spool, bytes, size, &stream->call.error);
+    if (status == PH_OK)
+        status = ph_grpc_take_disk_space(&stream->call, stream->method->handle == ph_grpc_prove);
     stream->stalls_at =
         fmin(timeout_from_now(stream), stream->stalls_at + (double)size / LEAST_BYTES_PER_SECOND);
     refuse_if_failed(stream, status);

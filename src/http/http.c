@@ -1,5 +1,7 @@
 #include "http/http.h"
 
+#include "base/integer.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/secret.h"
 #include "http/routes.h"
@@ -52,17 +54,36 @@ static bool add_headers(struct MHD_Response *response, const ph_request *request
            add_header(response, "Connection", is_near_limit ? "close" : NULL);
 }
 
+/* If the result can no longer be read, the connection is closed before the reply is complete. */
+static ssize_t read_reply(void *user, uint64_t offset, char *out, size_t room)
+{
+    ph_reply *reply = user;
+    const size_t size = ph_min(room, reply->size + reply->inserted_size - offset);
+    ph_error error;
+    if (ph_reply_read(reply, out, offset, size, &error) == PH_OK)
+        return (ssize_t)size;
+    ph_log("a reply was cut short: %s", error.message);
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static struct MHD_Response *create_response(ph_reply *reply)
+{
+    if (reply->inserted)
+        return MHD_create_response_from_callback(reply->size + reply->inserted_size,
+                                                 PH_SMALL_REPLY_BYTES, read_reply, reply, NULL);
+    return reply->body
+               ? MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_PERSISTENT)
+               : NULL;
+}
+
 static enum MHD_Result answer(exchange *current, struct MHD_Connection *connection)
 {
     ph_request *request = &current->request;
-    const ph_reply *reply = &request->reply;
+    ph_reply *reply = &request->reply;
     ph_connection_set_state(request->http->connections, current->tracked, PH_HANDLING_REQUEST);
     ph_request_answer(request, current->problem);
     ph_connection_set_state(request->http->connections, current->tracked, PH_WRITING_REPLY);
-    struct MHD_Response *response =
-        reply->body
-            ? MHD_create_response_from_buffer(reply->size, reply->body, MHD_RESPMEM_PERSISTENT)
-            : NULL;
+    struct MHD_Response *response = create_response(reply);
     if (!response)
         return MHD_NO;
     const enum MHD_Result result = add_headers(response, request)
@@ -268,6 +289,8 @@ ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int lis
                       .jobs = jobs,
                       .access = token ? ph_access_with_token(token) : (ph_access){0}};
     pthread_mutex_init(&http->latest_input.lock, NULL);
+    pthread_mutex_init(&http->listings.lock, NULL);
+    pthread_cond_init(&http->listings.released, NULL);
     const ph_status status = start(http, listener, error);
     if (status == PH_OK)
         *out = http;
@@ -288,5 +311,7 @@ void ph_http_stop(ph_http *http)
     ph_buffer_free(&http->certificate);
     ph_buffer_free(&http->private_key);
     pthread_mutex_destroy(&http->latest_input.lock);
+    pthread_mutex_destroy(&http->listings.lock);
+    pthread_cond_destroy(&http->listings.released);
     free(http);
 }

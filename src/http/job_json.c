@@ -20,7 +20,7 @@ static json_t *times_json(const ph_job_record *record)
     return seconds;
 }
 
-static json_t *proof_json(const ph_scheme *scheme, const ph_result *result)
+json_t *ph_proof_json(const ph_scheme *scheme, const ph_open_result *result)
 {
     if (!scheme->has_binary_proof)
         return json_loadb((const char *)result->proof, result->proof_size, 0, NULL);
@@ -35,7 +35,7 @@ static json_t *proof_json(const ph_scheme *scheme, const ph_result *result)
     return string;
 }
 
-json_t *ph_job_json(const ph_job_record *record, const ph_result *result)
+json_t *ph_job_json(const ph_job_record *record, const ph_open_result *result)
 {
     const bool is_done = record->state == PH_JOB_DONE;
     const bool has_failed = record->state == PH_JOB_FAILED;
@@ -43,8 +43,8 @@ json_t *ph_job_json(const ph_job_record *record, const ph_result *result)
     return json_pack("{ss so ss ss so so so ss? ss? so}", "id", record->id, "circuit",
                      ph_json_text(record->circuit), "priority", PH_PRIORITY_NAMES[record->priority],
                      "state", PH_JOB_STATE_NAMES[record->state], "proof",
-                     is_done ? proof_json(record->scheme, result) : json_null(), "public",
-                     is_done ? json_loads(result->public_json, 0, NULL) : json_null(), "error",
+                     is_done ? ph_proof_json(record->scheme, result) : json_null(), "public",
+                     json_null(), "error",
                      has_failed ? ph_json_text(record->failure.message) : json_null(), "code",
                      has_failed ? code : NULL, "fault",
                      record->fault != PH_NO_FAULT ? PH_FAULT_NAMES[record->fault] : NULL, "seconds",

@@ -2,11 +2,13 @@
 #ifndef PH_HTTP_JOB_JSON_H
 #define PH_HTTP_JOB_JSON_H
 
-#include "jobs/record.h"
+#include "jobs/jobs.h"
 
 #include <jansson.h>
 
-/* `result` is read only if the job is done. Returns null if it is damaged or memory runs out. */
-json_t *ph_job_json(const ph_job_record *record, const ph_result *result);
+/* "public" is always null here. `result` is read only if the job is done. These return null if it
+ * is damaged or memory runs out. */
+json_t *ph_job_json(const ph_job_record *record, const ph_open_result *result);
+json_t *ph_proof_json(const ph_scheme *scheme, const ph_open_result *result);
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
 extern const ph_problem_kind PH_PROBLEMS[PH_PROBLEM_COUNT];
 
 /* The usual problem for a status. It takes PH_NOT_FOUND to be about a circuit, and PH_NO_SPACE to
- * be about the queue. */
+ * be about the queue or the disk that holds it. */
 ph_problem ph_problem_of(ph_status status);
 
 #define ph_refuse(error, problem, ...) (ph_error_set((error), __VA_ARGS__), (ph_problem)(problem))

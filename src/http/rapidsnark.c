@@ -48,8 +48,8 @@ ph_problem ph_rapidsnark_begin_input(ph_request *request)
     const ph_status status = ph_upload_begin(&request->upload, http->jobs, &job, &request->error);
     if (status != PH_NO_SPACE)
         return ph_problem_of(status);
-    /* The job that this input replaces normally runs until the body has arrived. But the queue is
-     * full, and that job may hold the place that this one needs. */
+    /* The job that this input replaces normally runs until the body has arrived. But the queue or
+     * the disk is full, and that job may hold the place that this one needs. */
     PH_PASS(cancel_latest(http, &request->error));
     return ph_problem_of(ph_upload_begin(&request->upload, http->jobs, &job, &request->error));
 }
@@ -91,15 +91,14 @@ static json_t *as_string(const json_t *document)
     return string;
 }
 
-static json_t *success_json(const ph_job_record *record, const ph_result *result)
+static ph_problem reply_success(ph_request *request, const ph_job_record *record)
 {
-    json_t *job = ph_job_json(record, result);
-    json_t *proof = json_object_get(job, "proof");
+    json_t *proof = ph_proof_json(record->scheme, &request->reply.result);
     json_object_del(proof, "curve"); /* rapidsnark writes none. */
-    json_t *document = json_pack("{ss so so}", "status", "success", "proof", as_string(proof),
-                                 "pubData", as_string(json_object_get(job, "public")));
-    json_decref(job);
-    return document;
+    json_t *document =
+        json_pack("{ss so ss}", "status", "success", "proof", as_string(proof), "pubData", "");
+    json_decref(proof);
+    return ph_reply_result(request, document, "pubData", PH_AS_STRING);
 }
 
 static json_t *failure_json(const ph_error *cause)
@@ -107,10 +106,8 @@ static json_t *failure_json(const ph_error *cause)
     return json_pack("{ss so}", "status", "failed", "error", ph_json_text(cause->message));
 }
 
-static json_t *status_json(const ph_job_record *record, const ph_result *result)
+static json_t *status_json(const ph_job_record *record)
 {
-    if (record->state == PH_JOB_DONE)
-        return success_json(record, result);
     if (record->state == PH_JOB_FAILED)
         return failure_json(&record->failure);
     return json_pack("{ss}", "status", record->state == PH_JOB_CANCELLED ? "aborted" : "busy");
@@ -123,18 +120,13 @@ static ph_problem show_status_locked(ph_request *request)
     if (latest->is_refused)
         return ph_reply_json(request, 200, failure_json(&latest->refusal));
     ph_job_record record;
-    ph_result result;
-    const ph_status status =
-        ph_jobs_fetch(request->http->jobs, &record, &result, latest->id, &request->error);
+    const ph_status status = ph_jobs_fetch(request->http->jobs, &record, &request->reply.result,
+                                           latest->id, &request->error);
     if (status == PH_NOT_FOUND) /* There has been no input, or its job has expired. */
         return ph_reply_json(request, 200, json_pack("{ss}", "status", "ready"));
     PH_PASS(ph_problem_of(status));
-    json_t *document = status_json(&record, &result);
-    ph_result_free(&result);
-    if (!document)
-        return ph_refuse(&request->error, PH_HTTP_INTERNAL,
-                         "the result is damaged, or memory has run out");
-    return ph_reply_json(request, 200, document);
+    return record.state == PH_JOB_DONE ? reply_success(request, &record)
+                                       : ph_reply_json(request, 200, status_json(&record));
 }
 
 static ph_problem show_status(ph_request *request)

@@ -75,7 +75,8 @@ static ph_problem list_circuits(ph_request *request)
 static ph_problem set_resident(ph_request *request, bool should_load)
 {
     ph_key *key = NULL;
-    ph_status status = ph_host_find_key(&key, request->http->host, request->name, &request->error);
+    ph_status status =
+        ph_keyring_find(request->http->host->keys, &key, request->name, &request->error);
     PH_PASS(ph_problem_of(status));
     if (should_load)
         status = ph_key_preload(key, &request->error);
@@ -84,7 +85,7 @@ static ph_problem set_resident(ph_request *request, bool should_load)
     const bool is_resident = ph_key_is_resident(key);
     ph_key_release(key);
     if (status != PH_OK)
-        return status == PH_NO_SPACE || status == PH_NO_MEMORY ? PH_HTTP_NO_ROOM : PH_HTTP_BAD_KEY;
+        return status == PH_NO_SPACE || status == PH_NO_MEMORY ? PH_HTTP_NO_ROOM : PH_HTTP_INTERNAL;
     return ph_reply_json(
         request, 200,
         json_pack("{so sb}", "name", ph_json_text(request->name), "resident", is_resident));
@@ -134,17 +135,14 @@ static ph_problem reply_job(ph_request *request, const char *id, bool *has_hung_
         return ph_refuse(&request->error, PH_HTTP_BAD_REQUEST,
                          "the client closed its side of the connection, which ends a wait");
     ph_job_record record;
-    ph_result result;
+    ph_open_result *result = &request->reply.result;
     const ph_status status =
-        ph_jobs_fetch(request->http->jobs, &record, &result, id, &request->error);
+        ph_jobs_fetch(request->http->jobs, &record, result, id, &request->error);
     if (status != PH_OK)
         return status == PH_NOT_FOUND ? PH_HTTP_NO_SUCH_JOB : ph_problem_of(status);
-    json_t *document = ph_job_json(&record, &result);
-    ph_result_free(&result);
-    if (!document)
-        return ph_refuse(&request->error, PH_HTTP_INTERNAL,
-                         "the result is damaged, or memory has run out");
-    return ph_reply_json(request, 200, document);
+    json_t *document = ph_job_json(&record, result);
+    return record.state == PH_JOB_DONE ? ph_reply_result(request, document, "public", PH_AS_VALUE)
+                                       : ph_reply_json(request, 200, document);
 }
 
 static ph_problem show_job(ph_request *request)
@@ -179,11 +177,11 @@ static ph_problem submit_job(ph_request *request)
 }
 
 static const ph_route ROUTES[] = {
-    {"GET", "/", PH_IS_PAGE, show_status},
+    {"GET", "/", PH_IS_PAGE | PH_LISTS_KEYS, show_status},
     {"GET", "/healthz", PH_NEEDS_NO_TOKEN, show_health},
-    {"GET", "/metrics", 0, show_metrics},
+    {"GET", "/metrics", PH_LISTS_KEYS, show_metrics},
     {"GET", "/openapi.json", 0, show_openapi},
-    {"GET", "/v1/circuits", 0, list_circuits},
+    {"GET", "/v1/circuits", PH_LISTS_KEYS, list_circuits},
     {"POST", "/v1/circuits/{name}/preload", 0, preload_circuit},
     {"POST", "/v1/circuits/{name}/evict", 0, evict_circuit},
     {"POST", "/v1/circuits/{name}/jobs", PH_TAKES_WAIT | PH_TAKES_JOB, submit_job},
@@ -265,7 +263,8 @@ static ph_problem count_waiting(ph_request *request)
     enum { SPARE_CONNECTIONS = 16 };
     ph_http *http = request->http;
     request->is_counted_waiting = true;
-    if (++http->waiting > http->settings.most_connections - SPARE_CONNECTIONS)
+    const unsigned most = http->settings.most_connections;
+    if (++http->waiting > most - ph_min(SPARE_CONNECTIONS, most / 4))
         return ph_refuse(&request->error, PH_HTTP_QUEUE_FULL,
                          "too many clients are waiting. Try again later, or without wait=1.");
     return PH_NO_PROBLEM;
@@ -329,7 +328,7 @@ static void reply_problem(ph_request *request, ph_problem problem)
     }
     if (problem == PH_HTTP_UNAUTHORIZED)
         reply->challenge = has_flag(request, PH_IS_PAGE) ? "Basic realm=\"proofhouse\"" : "Bearer";
-    free(reply->body);
+    ph_reply_clear(request);
     ph_reply_json(request, kind->status,
                   json_pack("{so ss ss}", "error", ph_json_text(request->error.message), "code",
                             kind->code, "fault", PH_FAULT_NAMES[kind->fault]));
@@ -348,7 +347,8 @@ static void release_resources(ph_request *request)
 void ph_request_answer(ph_request *request, ph_problem problem)
 {
     if (!problem)
-        problem = request->route->answer(request);
+        problem = has_flag(request, PH_LISTS_KEYS) ? ph_reply_listing(request)
+                                                   : request->route->answer(request);
     else if (request->is_rapidsnark_input)
         problem = ph_rapidsnark_end_input(request, problem);
     if (problem)
@@ -359,5 +359,5 @@ void ph_request_answer(ph_request *request, ph_problem problem)
 void ph_request_close(ph_request *request)
 {
     release_resources(request);
-    free(request->reply.body);
+    ph_reply_clear(request);
 }

@@ -2,41 +2,10 @@
 #include "jobs/internal.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static uint64_t count_live(const ph_jobs *jobs, ph_deadline deadline)
-{
-    uint64_t live = 0;
-    for (const ph_scheme *const *scheme = jobs->host->schemes; *scheme; scheme++) {
-        if ((*scheme)->deadline == deadline)
-            live += ph_tally_live(ph_jobs_scheme_tally(jobs, *scheme));
-    }
-    return live;
-}
-
-/* Each deadline has places of its own, so that no kind of job can keep out a more pressing one. */
-static ph_status check_room(const ph_jobs *jobs, ph_deadline deadline, ph_error *error)
-{
-    const uint64_t live = count_live(jobs, deadline);
-    const bool has_deadline = deadline != PH_NO_DEADLINE;
-    PH_TRY(ph_jobs_check_not_draining(jobs, error));
-    if (live >= (has_deadline ? PH_PLACES_PER_DEADLINE : jobs->settings.max_queue))
-        return ph_fail(error, PH_NO_SPACE, "the queue is full, with %s job%s%s. Try again later.",
-                       PH_COUNT(live), PH_PLURAL(live), has_deadline ? " of this kind" : "");
-    return PH_OK;
-}
-
-ph_status ph_jobs_check_room(ph_jobs *jobs, const ph_scheme *scheme, ph_error *error)
-{
-    pthread_mutex_lock(&jobs->lock);
-    const ph_status status = check_room(jobs, scheme->deadline, error);
-    pthread_mutex_unlock(&jobs->lock);
-    return status;
-}
 
 ph_status ph_jobs_find_request(ph_jobs *jobs, ph_job_record *earlier, const char *request_key,
                                ph_error *error)
@@ -58,6 +27,7 @@ ph_status ph_record_plan(ph_job_record *record, const ph_key *key, const ph_stat
     memcpy(record->fingerprint, info->fingerprint, sizeof record->fingerprint);
     snprintf(record->kind, sizeof record->kind, "%s", statement->kind);
     record->partitions = plan.partitions;
+    record->result_bytes = plan.partitions * info->properties.result_bytes;
     return PH_OK;
 }
 
@@ -98,16 +68,24 @@ void ph_jobs_dispatch(ph_jobs *jobs, const ph_job_record *record, ph_key *key,
         jobs->runner->end(jobs->runner, record->id);
 }
 
+static ph_status insert_record(ph_store *store, void *record, ph_error *error)
+{
+    return ph_store_insert(store, record, error);
+}
+
 static ph_status insert(ph_jobs *jobs, ph_job_record *earlier, const ph_job_record *record,
                         ph_error *error)
 {
     PH_TRY(ph_store_find_request(&jobs->store, earlier, record->request_key, error));
     if (earlier->id[0])
         return PH_OK;
-    PH_TRY(check_room(jobs, record->scheme->deadline, error));
-    const ph_status status = ph_store_insert(&jobs->store, record, error);
-    ph_jobs_note_store(jobs, status, error);
-    PH_TRY(status);
+    PH_TRY(ph_jobs_check_room_locked(jobs, record->scheme, error));
+    PH_TRY(ph_jobs_claim(jobs, record, error));
+    const ph_status status = ph_jobs_write(jobs, insert_record, (void *)record, 0, error);
+    if (status != PH_OK) {
+        ph_jobs_drop_claim(jobs, record->id);
+        return status;
+    }
     jobs->tally.accepted++;
     ph_jobs_scheme_tally(jobs, record->scheme)->accepted++;
     ph_jobs_count_in(jobs, record);

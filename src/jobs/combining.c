@@ -85,7 +85,9 @@ static bool advance(ph_jobs *jobs, ph_pending_combine *pending)
     if (pending->is_started || pending->is_replaced || record.proved < record.partitions)
         return true;
     const ph_status status = start(jobs, pending, &record, &error);
-    return status == PH_OK || ph_jobs_fail(jobs, pending->id, status, &error);
+    if (status != PH_OK)
+        ph_jobs_fail(jobs, pending->id, status, &error);
+    return true;
 }
 
 /* Only this thread removes entries, so `next` stays valid while the lock is released. */

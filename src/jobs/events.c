@@ -6,6 +6,9 @@
 #include "base/log.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     ph_job_state state;      /* The new state. It is PH_JOB_RUNNING for any result. */
@@ -51,6 +54,19 @@ static void mark_failed(ph_job_record *record, ph_status status, const char *mes
     ph_error_set(&record->failure, "%s", message);
 }
 
+/* The only part of a job is combined without being stored first. */
+static ph_status combine_only_part(ph_store *store, ph_status *combined,
+                                   const ph_job_record *record, const ph_result *part,
+                                   ph_error *error)
+{
+    ph_result result = {0};
+    *combined = ph_combine_quickly(&result, record->scheme, part, 1, error);
+    const ph_status status =
+        *combined == PH_OK ? ph_store_set_result(store, record->id, &result, error) : PH_OK;
+    ph_result_free(&result);
+    return status;
+}
+
 /* Saves the record and the event's result. A quick `combine` runs within the transaction of the
  * last partition, so that a job of one partition needs only one write to the disk. */
 static ph_status save(ph_store *store, ph_job_record *record, const job_event *event,
@@ -64,10 +80,15 @@ static ph_status save(ph_store *store, ph_job_record *record, const job_event *e
         PH_TRY(ph_store_set_result(store, record->id, event->result, error));
         return ph_store_update(store, record, error);
     }
-    PH_TRY(ph_store_add_part(store, record->id, event->partition, event->result, error));
-    if (++record->proved == record->partitions && !record->scheme->has_costly_combine) {
+    const bool combines =
+        ++record->proved == record->partitions && !record->scheme->has_costly_combine;
+    const bool is_only_part = combines && record->partitions == 1;
+    if (!is_only_part)
+        PH_TRY(ph_store_add_part(store, record->id, event->partition, event->result, error));
+    if (combines) {
         ph_status combined = PH_OK;
-        PH_TRY(ph_store_combine_parts(store, &combined, record, error));
+        PH_TRY(is_only_part ? combine_only_part(store, &combined, record, event->result, error)
+                            : ph_store_combine_parts(store, &combined, record, error));
         if (combined == PH_OK)
             record->state = PH_JOB_DONE;
         else
@@ -80,15 +101,30 @@ static ph_status save(ph_store *store, ph_job_record *record, const job_event *e
  * deleted. */
 static void clean_up(ph_jobs *jobs, const ph_job_record *record)
 {
-    const uint64_t most_bytes = jobs->settings.result_bytes;
     ph_state_remove_input(jobs->state, record->id);
     json_object_del(jobs->abandoned, record->id);
     if (jobs->unfetched && record->state != PH_JOB_CANCELLED)
         json_object_set_new(jobs->unfetched, record->id, json_true());
-    ph_error error;
-    if (most_bytes && ph_store_trim(&jobs->store, most_bytes, &error) != PH_OK)
-        ph_log("%s", error.message);
+    ph_jobs_drop_claim(jobs, record->id);
+    jobs->last_ended_at = ph_monotonic_seconds();
+    ph_jobs_trim(jobs);
     ph_jobs_wake_waits(jobs, record->id);
+}
+
+typedef struct {
+    ph_job_record *record; /* It changes only if the transaction succeeds. */
+    const job_event *event;
+} job_change;
+
+static ph_status commit(ph_store *store, void *user, ph_error *error)
+{
+    const job_change *change = user;
+    ph_job_record saved = *change->record;
+    PH_TRY(ph_sql_script(store->database, "BEGIN IMMEDIATE", error));
+    PH_TRY(
+        ph_sql_end_transaction(store->database, save(store, &saved, change->event, error), error));
+    *change->record = saved;
+    return PH_OK;
 }
 
 static ph_status apply(ph_jobs *jobs, ph_job_record *record, const job_event *event,
@@ -99,9 +135,8 @@ static ph_status apply(ph_jobs *jobs, ph_job_record *record, const job_event *ev
     record->state = event->state;
     if (event->state == PH_JOB_FAILED)
         mark_failed(record, event->status, event->message);
-    sqlite3 *database = jobs->store.database;
-    PH_TRY(ph_sql_script(database, "BEGIN IMMEDIATE", error));
-    PH_TRY(ph_sql_end_transaction(database, save(&jobs->store, record, event, error), error));
+    const uint64_t bytes = event->result ? strlen(event->result->public_json) : 0;
+    PH_TRY(ph_jobs_write(jobs, commit, &(job_change){record, event}, bytes, error));
     ph_tally_move(&jobs->tally, before, record);
     ph_tally_move(ph_jobs_scheme_tally(jobs, record->scheme), before, record);
     const bool has_ended = !ph_record_is_live(record);
@@ -122,7 +157,7 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
         status = check_is_new(&is_new, &jobs->store, &record, &event, error);
     if (status == PH_OK && is_new)
         status = apply(jobs, &record, &event, error);
-    if (status != PH_OK || is_new)
+    if (status != PH_OK)
         ph_jobs_note_store(jobs, status, error);
     pthread_mutex_unlock(&jobs->lock);
     if (status != PH_OK || !is_new || ph_record_is_live(&record))
@@ -177,9 +212,53 @@ ph_runner_events ph_jobs_events(ph_jobs *jobs)
                               .user = jobs};
 }
 
-bool ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause)
+typedef struct ph_unstored_failure {
+    LIST_ENTRY(ph_unstored_failure) link;
+    char id[PH_ID_LENGTH + 1];
+    ph_status status;
+    ph_error cause;
+} unstored_failure;
+
+void ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_error *cause)
 {
-    return on_failed(jobs, id, status, cause->message, NULL);
+    if (on_failed(jobs, id, status, cause->message, NULL))
+        return;
+    unstored_failure *failure = malloc(sizeof *failure);
+    if (!failure) {
+        ph_log("job %.*s waits for a restart, because memory ran out", PH_SHOWN_ID_LENGTH, id);
+        return;
+    }
+    *failure = (unstored_failure){.status = status, .cause = *cause};
+    snprintf(failure->id, sizeof failure->id, "%s", id);
+    pthread_mutex_lock(&jobs->lock);
+    LIST_INSERT_HEAD(&jobs->unstored_failures, failure, link);
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+/* Only this thread removes entries, so they stay valid while the lock is released. */
+void ph_jobs_retry_failures(ph_jobs *jobs)
+{
+    pthread_mutex_lock(&jobs->lock);
+    unstored_failure *failure = LIST_FIRST(&jobs->unstored_failures);
+    pthread_mutex_unlock(&jobs->lock);
+    while (failure && on_failed(jobs, failure->id, failure->status, failure->cause.message, NULL)) {
+        pthread_mutex_lock(&jobs->lock);
+        unstored_failure *next = LIST_NEXT(failure, link);
+        LIST_REMOVE(failure, link);
+        pthread_mutex_unlock(&jobs->lock);
+        free(failure);
+        failure = next;
+    }
+}
+
+void ph_jobs_free_failures(ph_jobs *jobs)
+{
+    for (unstored_failure *failure = LIST_FIRST(&jobs->unstored_failures), *next; failure;
+         failure = next) {
+        next = LIST_NEXT(failure, link);
+        free(failure);
+    }
+    LIST_INIT(&jobs->unstored_failures);
 }
 
 void ph_jobs_cancel_overdue(ph_jobs *jobs, const char *id)

@@ -1,7 +1,5 @@
 #include "jobs/internal.h"
 
-#include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "jobs/local_runner.h"
 
@@ -10,7 +8,10 @@
 static void free_jobs(ph_jobs *jobs)
 {
     ph_jobs_free_combines(jobs);
+    ph_jobs_free_failures(jobs);
     ph_store_close(&jobs->store);
+    ph_disk_destroy(&jobs->disk);
+    json_decref(jobs->claims.by_id);
     json_decref(jobs->unfetched);
     json_decref(jobs->abandoned);
     free(jobs->scheme_tallies);
@@ -41,17 +42,20 @@ static ph_status start(ph_jobs *jobs, ph_error *error)
     const ph_runner_events events = ph_jobs_events(jobs);
     jobs->abandoned = json_object();
     jobs->scheme_tallies = calloc(index_of_scheme(jobs, NULL) + 1, sizeof(ph_tally));
-    if (!jobs->abandoned || !jobs->scheme_tallies)
+    jobs->claims.by_id = jobs->state->database ? json_object() : NULL;
+    if (!jobs->abandoned || !jobs->scheme_tallies || (jobs->state->database && !jobs->claims.by_id))
         return ph_fail_memory(error);
-    PH_TRY(ph_store_open(&jobs->store, jobs->state->database, jobs->host->schemes, error));
+    jobs->is_starting = true;
+    PH_TRY(ph_jobs_open_store(jobs, error));
     PH_TRY(ph_jobs_begin_recovery(jobs, error));
+    jobs->is_starting = false;
     PH_TRY(ph_local_runner_create(&jobs->combiner, jobs->host->engine, error));
     PH_TRY(jobs->combiner->attach(jobs->combiner, jobs->store.name, events, error));
     return jobs->runner->attach(jobs->runner, jobs->store.name, events, error);
 }
 
 ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const ph_host *host,
-                         const ph_state *state, ph_runner *runner, ph_error *error)
+                         ph_state *state, ph_runner *runner, ph_error *error)
 {
     ph_jobs *jobs = malloc(sizeof *jobs);
     if (!jobs) {
@@ -60,6 +64,7 @@ ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const 
     }
     *jobs = (ph_jobs){.settings = *settings, .host = host, .state = state, .runner = runner};
     pthread_mutex_init(&jobs->lock, NULL);
+    ph_disk_init(&jobs->disk, state->reserve);
     const ph_status status = start(jobs, error);
     if (status != PH_OK) {
         destroy_runners(jobs);
@@ -71,48 +76,31 @@ ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const 
     return PH_OK;
 }
 
+static ph_status requeue(ph_store *store, void *how, ph_error *error)
+{
+    return ph_store_requeue(store, *(const ph_requeue *)how, error);
+}
+
+ph_status ph_jobs_requeue(ph_jobs *jobs, ph_requeue how, ph_error *error)
+{
+    return ph_jobs_write(jobs, requeue, &how, 0, error);
+}
+
 void ph_jobs_destroy(ph_jobs *jobs)
 {
     if (!jobs)
         return;
-    const ph_requeue requeue = {.is_proving_remote = jobs->runner->is_remote};
+    const ph_requeue how = {.is_proving_remote = jobs->runner->is_remote};
     destroy_runners(jobs);
     ph_error error;
-    ph_jobs_note_store(jobs, ph_store_requeue(&jobs->store, requeue, &error), &error);
+    ph_jobs_requeue(jobs, how, &error);
     free_jobs(jobs);
-}
-
-void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error)
-{
-    const bool is_failing = status != PH_OK;
-    if (is_failing != jobs->is_store_failing)
-        ph_log("%s", is_failing ? error->message : "the job store works again");
-    jobs->is_store_failing = is_failing;
-    if (is_failing)
-        jobs->store_failed_at = ph_monotonic_seconds();
-}
-
-/* A load balancer sends no jobs to an unhealthy service, so only a test write can show that the
- * store works again. */
-static void probe_store(ph_jobs *jobs)
-{
-    const double interval_seconds = 5;
-    ph_error error;
-    if (ph_monotonic_seconds() - jobs->store_failed_at > interval_seconds)
-        ph_jobs_note_store(jobs, ph_store_touch(&jobs->store, &error), &error);
 }
 
 void ph_jobs_maintain(ph_jobs *jobs)
 {
-    const double ended_before = ph_wall_seconds() - jobs->settings.result_lifetime;
-    ph_error error;
-    pthread_mutex_lock(&jobs->lock);
-    const ph_status status = ph_store_expire(&jobs->store, ended_before, &error);
-    if (status != PH_OK)
-        ph_jobs_note_store(jobs, status, &error);
-    else if (jobs->is_store_failing)
-        probe_store(jobs);
-    pthread_mutex_unlock(&jobs->lock);
+    ph_jobs_maintain_store(jobs);
+    ph_jobs_retry_failures(jobs);
     ph_jobs_advance_recovery(jobs);
     ph_jobs_cancel_abandoned(jobs);
     ph_jobs_advance_combines(jobs);
@@ -131,28 +119,6 @@ bool ph_jobs_is_live(void *user, const char *id)
     ph_job_record record;
     ph_error error;
     return ph_jobs_find(user, &record, id, &error) != PH_OK || ph_record_is_live(&record);
-}
-
-static ph_status fetch(ph_jobs *jobs, ph_job_record *record, ph_result *result, const char *id,
-                       ph_error *error)
-{
-    PH_TRY(ph_store_find(&jobs->store, record, id, error));
-    if (!record->id[0])
-        return ph_fail(error, PH_NOT_FOUND, "there is no such job, or its result has expired");
-    if (jobs->unfetched)
-        json_object_del(jobs->unfetched, id);
-    return record->state == PH_JOB_DONE ? ph_store_read_result(&jobs->store, result, id, error)
-                                        : PH_OK;
-}
-
-ph_status ph_jobs_fetch(ph_jobs *jobs, ph_job_record *record, ph_result *result, const char *id,
-                        ph_error *error)
-{
-    *result = (ph_result){0};
-    pthread_mutex_lock(&jobs->lock);
-    const ph_status status = fetch(jobs, record, result, id, error);
-    pthread_mutex_unlock(&jobs->lock);
-    return status;
 }
 
 ph_status ph_jobs_visit_live(ph_jobs *jobs, size_t most, ph_record_visitor *visit, void *user,
@@ -199,18 +165,6 @@ const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs)
 bool ph_jobs_run_remotely(const ph_jobs *jobs)
 {
     return jobs->runner->is_remote;
-}
-
-ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error)
-{
-    pthread_mutex_lock(&jobs->lock);
-    const ph_status status = ph_jobs_check_not_draining(jobs, error);
-    const bool is_store_failing = jobs->is_store_failing;
-    pthread_mutex_unlock(&jobs->lock);
-    PH_TRY(status);
-    const char *cause = is_store_failing ? "the job store cannot be written"
-                                         : jobs->runner->check_health(jobs->runner);
-    return cause ? ph_fail(error, PH_IO_ERROR, "%s", cause) : PH_OK;
 }
 
 ph_status ph_jobs_check_workers(ph_jobs *jobs, ph_error *error)

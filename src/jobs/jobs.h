@@ -4,6 +4,7 @@
 #ifndef PH_JOBS_JOBS_H
 #define PH_JOBS_JOBS_H
 
+#include "jobs/disk.h"
 #include "jobs/host.h"
 #include "jobs/runner.h"
 #include "jobs/state.h"
@@ -22,26 +23,47 @@ typedef struct {
     uint64_t max_input; /* In bytes. */
     double result_lifetime;
     uint64_t result_bytes; /* The oldest results go once the store is larger. Zero for no limit. */
+    uint64_t descriptors;  /* For live jobs' inputs, and the keys in use. Zero for no limit. */
+    bool needs_tmpdir;     /* A front end spools requests there, even if there is a state folder. */
 } ph_jobs_settings;
 
 /* Opens the store, attaches the runner, and resumes the jobs that an earlier process left. It takes
  * over the runner, whatever the outcome, and borrows the host and the state. */
 ph_status ph_jobs_create(ph_jobs **out, const ph_jobs_settings *settings, const ph_host *host,
-                         const ph_state *state, ph_runner *runner, ph_error *error);
+                         ph_state *state, ph_runner *runner, ph_error *error);
 /* Jobs that are still live stay in the store. Accepts null. */
 void ph_jobs_destroy(ph_jobs *jobs);
 
-/* Expires results, resumes recovered jobs, cancels abandoned ones, and starts costly combining
- * steps. The thread that created the jobs calls it several times a second. */
+/* Expires results, frees disk space, resumes recovered jobs, cancels abandoned ones, and starts
+ * costly combining steps. The thread that created the jobs calls it several times a second. */
 void ph_jobs_maintain(ph_jobs *jobs);
 
 /* Leaves the record's id empty if there is no such job. */
 ph_status ph_jobs_find(ph_jobs *jobs, ph_job_record *record, const char *id, ph_error *error);
 
-/* If the job is done, `result` is its result, and otherwise it is empty. PH_NOT_FOUND means that
+/* A job's result. The public inputs may be large, so they stay in the store and are read in pieces.
+ * It is all zero when closed, and may not move while it is open. */
+typedef struct ph_open_result {
+    uint8_t *proof;
+    size_t proof_size;
+    uint64_t public_size;
+
+    ph_jobs *jobs;
+    LIST_ENTRY(ph_open_result) link;
+    char id[PH_ID_LENGTH + 1];
+    double kept_from; /* Jobs that ended at this time or later do not expire while it is open. */
+    sqlite3_blob *handle;
+} ph_open_result;
+
+/* If the job is done, this opens `result`, and otherwise leaves it closed. PH_NOT_FOUND means that
  * there is no such job. */
-ph_status ph_jobs_fetch(ph_jobs *jobs, ph_job_record *record, ph_result *result, const char *id,
-                        ph_error *error);
+ph_status ph_jobs_fetch(ph_jobs *jobs, ph_job_record *record, ph_open_result *result,
+                        const char *id, ph_error *error);
+/* Reads some of the public inputs' JSON. It fails if the result was deleted to free memory. */
+ph_status ph_result_read_public(ph_open_result *result, void *out, uint64_t offset, size_t size,
+                                ph_error *error);
+/* Accepts one that is closed. */
+void ph_result_close(ph_open_result *result);
 
 /* Does nothing if the job has ended or does not exist. */
 ph_status ph_jobs_cancel(ph_jobs *jobs, const char *id, ph_error *error);
@@ -78,8 +100,15 @@ ph_tally ph_jobs_tally_scheme(ph_jobs *jobs, const ph_scheme *scheme);
 const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs);
 bool ph_jobs_run_remotely(const ph_jobs *jobs);
 
-/* Fails with PH_STOPPING while draining, and with PH_IO_ERROR while the store or the runner cannot
- * do its work. */
+/* For a front end that spools a request to a temporary file: allocates the file's space, as
+ * ph_disk_allocate does. If that succeeds, call the second function once the file is closed. */
+ph_status ph_jobs_begin_spool(ph_jobs *jobs, int file, uint64_t size, ph_deadline deadline,
+                              ph_error *error);
+void ph_jobs_end_spool(ph_jobs *jobs);
+
+/* Fails with PH_STOPPING while draining. It fails with PH_IO_ERROR while the store or the runner
+ * cannot do its work, or no job could be taken for lack of disk space or descriptors. It passes if
+ * jobs that are under way will free the space. */
 ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error);
 
 /* As the runner's `check_workers` and `list_workers`. Outside a farm, the check passes and the list

@@ -21,11 +21,16 @@ bool ph_jobs_is_overdue(const ph_jobs *jobs, const char *id)
     return due && json_real_value(due) <= ph_monotonic_seconds();
 }
 
+static ph_status clear_linger(ph_store *store, void *id, ph_error *error)
+{
+    return ph_store_clear_linger(store, id, error);
+}
+
 static ph_status join(ph_jobs *jobs, ph_job_record *record, double linger, ph_error *error)
 {
     const ph_job_record found = *record;
     if (linger == 0)
-        PH_TRY(ph_store_clear_linger(&jobs->store, found.id, error));
+        PH_TRY(ph_jobs_write(jobs, clear_linger, record->id, 0, error));
     PH_TRY(ph_store_find(&jobs->store, record, found.id, error));
     if (!record->id[0]) /* It has ended and expired in the meantime. */
         *record = found;

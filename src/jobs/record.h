@@ -48,6 +48,7 @@ typedef struct {
     char request_digest[PH_DIGEST_LENGTH + 1];
     char origin[PH_ORIGIN_LENGTH + 1]; /* These two are as in ph_job_request. */
     double linger;
+    uint64_t result_bytes; /* The most that its result takes. The store does not keep this. */
 } ph_job_record;
 
 /* 128 random bits in hexadecimal. */

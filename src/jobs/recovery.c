@@ -32,15 +32,24 @@ static ph_status add_job(void *user, const ph_job_record *record, ph_error *erro
     item->must_run_alone = record->crashes >= CRASHES_TO_RUN_ALONE;
     ph_jobs_count_in(jobs, record);
     ph_jobs_note_waits(jobs, record);
+    ph_key *key = NULL;
+    ph_error ignored; /* The job fails when it is resumed. */
+    const bool has_key =
+        ph_keyring_find(jobs->host->keys, &key, record->circuit, &ignored) == PH_OK;
+    ph_jobs_reclaim(jobs, record->id,
+                    has_key ? record->partitions * ph_key_describe(key)->properties.result_bytes
+                            : 0);
+    ph_key_release(key);
     return PH_OK;
 }
 
 ph_status ph_jobs_begin_recovery(ph_jobs *jobs, ph_error *error)
 {
     const ph_requeue requeue = {.is_proving_remote = jobs->runner->is_remote, .has_crashed = true};
-    PH_TRY(ph_store_requeue(&jobs->store, requeue, error));
+    PH_TRY(ph_jobs_requeue(jobs, requeue, error));
     PH_TRY(ph_store_visit_live(&jobs->store, SIZE_MAX, add_job, jobs, error));
     ph_state_sweep(jobs->state, ph_jobs_is_live, jobs);
+    ph_jobs_restore_reserve(jobs);
     const size_t count = jobs->recovery.count;
     if (count > 0)
         ph_log("resuming %s job%s", PH_COUNT(count), PH_PLURAL(count));
@@ -50,7 +59,7 @@ ph_status ph_jobs_begin_recovery(ph_jobs *jobs, ph_error *error)
 static ph_status find_key(ph_key **key, const ph_host *host, const ph_job_record *record,
                           ph_error *error)
 {
-    const ph_status status = ph_host_find_key(key, host, record->circuit, error);
+    const ph_status status = ph_keyring_find(host->keys, key, record->circuit, error);
     if (status != PH_OK)
         return status == PH_NOT_FOUND ? PH_BAD_KEY : status;
     const ph_scheme *scheme = ph_key_describe(*key)->scheme;
@@ -73,6 +82,11 @@ static ph_status parse_input(ph_statement **statement, const ph_jobs *jobs,
     return ph_fault_of(status) == PH_INPUT_FAULT ? PH_IO_ERROR : status;
 }
 
+static ph_status change_key(ph_store *store, void *record, ph_error *error)
+{
+    return ph_store_change_key(store, record, error);
+}
+
 /* If the key was replaced, the job starts again, because partitions that were proved under two
  * keys would not make one proof. */
 static ph_status plan_again(ph_jobs *jobs, ph_job_record *record, const ph_key *key,
@@ -86,7 +100,9 @@ static ph_status plan_again(ph_jobs *jobs, ph_job_record *record, const ph_key *
         record->partitions == stored.partitions)
         return PH_OK;
     pthread_mutex_lock(&jobs->lock);
-    const ph_status status = ph_store_change_key(&jobs->store, record, error);
+    const ph_status status = ph_jobs_write(jobs, change_key, record, 0, error);
+    if (status == PH_OK && json_object_get(jobs->claims.by_id, record->id)) /* It may have ended. */
+        ph_jobs_reclaim(jobs, record->id, record->result_bytes);
     pthread_mutex_unlock(&jobs->lock);
     return status;
 }
@@ -140,14 +156,25 @@ static bool resume_lone_jobs(ph_jobs *jobs)
     return true;
 }
 
+/* An earlier process may have had a higher limit on open files. */
+static bool can_resume_another(ph_jobs *jobs)
+{
+    const ph_tally tally = ph_jobs_tally(jobs);
+    const uint64_t live = ph_tally_live(&tally),
+                   waiting = jobs->recovery.count - jobs->recovery.next;
+    return ph_jobs_has_descriptors(jobs, live - ph_min(live, waiting));
+}
+
 void ph_jobs_advance_recovery(ph_jobs *jobs)
 {
     ph_recovery *recovery = &jobs->recovery;
     if (resume_lone_jobs(jobs))
         return;
-    for (size_t i = 0; i < recovery->count; i++) {
-        if (!recovery->items[i].must_run_alone)
-            resume(jobs, recovery->items[i].id);
+    for (; recovery->next < recovery->count; recovery->next++) {
+        if (!can_resume_another(jobs))
+            return;
+        if (!recovery->items[recovery->next].must_run_alone)
+            resume(jobs, recovery->items[recovery->next].id);
     }
     free(recovery->items);
     *recovery = (ph_recovery){0};
@@ -184,7 +211,8 @@ bool ph_jobs_change_key(void *user, const char *id, const ph_key *old, const ph_
     ph_key_release(key);
     if (ph_fault_of(status) == PH_KEY_FAULT) {
         ph_error_prefix(&error, "the job's key was replaced by one that does not suit it: ");
-        return ph_jobs_fail(jobs, id, status, &error);
+        ph_jobs_fail(jobs, id, status, &error);
+        return true;
     }
     if (is_new && status == PH_OK)
         ph_log("job %.*s starts again, because the key of %s was replaced", PH_SHOWN_ID_LENGTH, id,

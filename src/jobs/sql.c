@@ -1,9 +1,20 @@
 #include "jobs/sql.h"
 
-static ph_status fail(sqlite3 *database, ph_error *error)
+static ph_status status_of(sqlite3 *database)
 {
-    const ph_status status = sqlite3_errcode(database) == SQLITE_NOMEM ? PH_NO_MEMORY : PH_IO_ERROR;
-    return ph_fail(error, status, "the job store failed: %s", sqlite3_errmsg(database));
+    const int code = sqlite3_errcode(database), system = sqlite3_system_errno(database);
+    const bool is_system_full =
+        (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && (system == ENOSPC || system == EDQUOT);
+    if (code == SQLITE_FULL || is_system_full ||
+        sqlite3_extended_errcode(database) == SQLITE_IOERR_SHMSIZE)
+        return PH_NO_SPACE;
+    return code == SQLITE_NOMEM ? PH_NO_MEMORY : PH_IO_ERROR;
+}
+
+ph_status ph_sql_fail(sqlite3 *database, ph_error *error)
+{
+    return ph_fail(error, status_of(database), "the job store failed: %s",
+                   sqlite3_errmsg(database));
 }
 
 static int bind(sqlite3_stmt *statement, int place, const ph_sql_value *value)
@@ -27,10 +38,10 @@ ph_status ph_sql_query(sqlite3 *database, const char *sql, const ph_sql_value *v
     int result = sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
     for (int i = 0; values && values[i].type && result == SQLITE_OK; i++)
         result = bind(statement, i + 1, &values[i]);
-    ph_status status = result == SQLITE_OK ? PH_OK : fail(database, error);
+    ph_status status = result == SQLITE_OK ? PH_OK : ph_sql_fail(database, error);
     while (status == PH_OK && (result = sqlite3_step(statement)) != SQLITE_DONE) {
         if (result != SQLITE_ROW)
-            status = fail(database, error);
+            status = ph_sql_fail(database, error);
         else if (read)
             status = read(out, statement, error);
     }
@@ -47,8 +58,9 @@ ph_status ph_sql_read_integer(void *out, sqlite3_stmt *row, ph_error *error)
 
 ph_status ph_sql_script(sqlite3 *database, const char *sql, ph_error *error)
 {
-    return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK ? PH_OK
-                                                                      : fail(database, error);
+    return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK
+               ? PH_OK
+               : ph_sql_fail(database, error);
 }
 
 ph_status ph_sql_end_transaction(sqlite3 *database, ph_status status, ph_error *error)

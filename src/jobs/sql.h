@@ -5,6 +5,7 @@
 #include "base/status.h"
 
 #include <sqlite3.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -44,6 +45,9 @@ ph_status ph_sql_script(sqlite3 *database, const char *sql, ph_error *error);
 
 /* Commits the open transaction if `status` is PH_OK. After any failure it is rolled back. */
 ph_status ph_sql_end_transaction(sqlite3 *database, ph_status status, ph_error *error);
+
+/* The failure of the latest call to SQLite. A full disk is PH_NO_SPACE. */
+ph_status ph_sql_fail(sqlite3 *database, ph_error *error);
 
 /* Empty for NULL. */
 const char *ph_sql_text(sqlite3_stmt *row, int column);

@@ -179,36 +179,21 @@ ph_status ph_store_requeue(ph_store *store, ph_requeue how, ph_error *error)
         error);
 }
 
-/* It reads before it deletes, so that an idle service takes no write lock. It deletes a limited
- * number at a time, so that a large backlog does not hold up the jobs. */
-ph_status ph_store_expire(ph_store *store, double ended_before, ph_error *error)
+ph_status ph_store_has_expired(ph_store *store, bool *has_expired, double ended_before,
+                               ph_error *error)
 {
-    const ph_sql_value *values = PH_SQL_VALUES(PH_SQL_REAL(ended_before));
-    int64_t is_due = 0;
+    int64_t exists = 0;
     PH_TRY(ph_sql_query(store->database, "SELECT EXISTS (SELECT 1 FROM jobs WHERE ended_at < ?)",
-                        values, ph_sql_read_integer, &is_due, error));
-    if (!is_due)
-        return PH_OK;
-    return ph_sql_run(store->database,
-                      "DELETE FROM jobs WHERE number IN"
-                      " (SELECT number FROM jobs WHERE ended_at < ? LIMIT 2000)",
-                      values, error);
+                        PH_SQL_VALUES(PH_SQL_REAL(ended_before)), ph_sql_read_integer, &exists,
+                        error));
+    *has_expired = exists;
+    return PH_OK;
 }
 
-ph_status ph_store_trim(ph_store *store, uint64_t most_bytes, ph_error *error)
+ph_status ph_store_expire(ph_store *store, double ended_before, ph_error *error)
 {
-    do {
-        int64_t used = 0;
-        PH_TRY(ph_sql_query(store->database,
-                            "SELECT (page_count - freelist_count) * page_size"
-                            " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-                            NULL, ph_sql_read_integer, &used, error));
-        if ((uint64_t)used <= most_bytes)
-            break;
-        PH_TRY(ph_sql_run(store->database,
-                          "DELETE FROM jobs WHERE number = (SELECT number FROM jobs WHERE"
-                          " ended_at < (SELECT max(ended_at) FROM jobs) ORDER BY ended_at LIMIT 1)",
-                          NULL, error));
-    } while (sqlite3_changes(store->database) > 0);
-    return PH_OK;
+    return ph_sql_run(store->database,
+                      "DELETE FROM jobs WHERE number IN"
+                      " (SELECT number FROM jobs WHERE ended_at < ? LIMIT 100)",
+                      PH_SQL_VALUES(PH_SQL_REAL(ended_before)), error);
 }

@@ -1,15 +1,20 @@
 /* Jobs and their results, in SQLite. Outside a transaction, a change is on the disk when its call
- * returns. One thread at a time may use a store. Damage is reported as PH_IO_ERROR. */
+ * returns. One thread at a time may use a store. Damage is reported as PH_IO_ERROR, and a
+ * full disk as PH_NO_SPACE. It may not move while it is open. */
 #ifndef PH_JOBS_STORE_H
 #define PH_JOBS_STORE_H
 
 #include "jobs/record.h"
 #include "jobs/sql.h"
 
+/* How long a write waits for another process, such as an operator's, that is using the file. */
+enum { PH_STORE_BUSY_MILLISECONDS = 2000 };
+
 typedef struct {
     sqlite3 *database;
     const ph_scheme *const *schemes;
     char name[PH_ID_LENGTH + 1]; /* It is random, and was chosen when the store was created. */
+    int log_pages;               /* In the write-ahead log, and perhaps not yet in the database. */
 } ph_store;
 
 /* store_format.c */
@@ -24,6 +29,24 @@ void ph_store_close(ph_store *store);
 ph_status ph_store_touch(ph_store *store, ph_error *error);
 
 ph_status ph_store_fail_damaged(ph_error *error);
+
+/* store_space.c. SQLite's own checkpoints are off, because it would not report their failure. */
+
+void ph_store_watch_log(ph_store *store);
+bool ph_store_has_long_log(const ph_store *store);
+
+/* Copies the write-ahead log into the database. A log that is unusually long is always truncated.
+ * It does not wait for another process that is reading the store. */
+ph_status ph_store_checkpoint(ph_store *store, bool must_truncate, ph_error *error);
+
+/* Whether ph_store_shrink is worth calling. */
+ph_status ph_store_can_shrink(ph_store *store, bool *can_shrink, ph_error *error);
+/* Gives some of the space of deleted jobs back to the file system, at the next checkpoint. */
+ph_status ph_store_shrink(ph_store *store, ph_error *error);
+
+/* Deletes the jobs that ended longest ago, until the store is this small. It keeps the latest, and
+ * the one with the id `spared`. */
+ph_status ph_store_trim(ph_store *store, uint64_t most_bytes, const char *spared, ph_error *error);
 
 /* store.c */
 
@@ -59,11 +82,12 @@ typedef struct {
 /* Puts the jobs that were running in this store's last process back in the queue. */
 ph_status ph_store_requeue(ph_store *store, ph_requeue how, ph_error *error);
 
-/* Deletes jobs that ended before this time. */
-ph_status ph_store_expire(ph_store *store, double ended_before, ph_error *error);
+ph_status ph_store_has_expired(ph_store *store, bool *has_expired, double ended_before,
+                               ph_error *error);
 
-/* Deletes the jobs that ended longest ago, but never the latest, until the store is this small. */
-ph_status ph_store_trim(ph_store *store, uint64_t most_bytes, ph_error *error);
+/* Deletes a limited number of the jobs that ended before this time, so that a large backlog neither
+ * holds up other jobs nor needs much disk space. */
+ph_status ph_store_expire(ph_store *store, double ended_before, ph_error *error);
 
 /* store_results.c. A part is one partition's result. A job that is done has no parts, only the
  * result that they were combined into. */
@@ -90,6 +114,13 @@ ph_status ph_store_set_result(ph_store *store, const char *id, const ph_result *
 ph_status ph_store_combine_parts(ph_store *store, ph_status *combined, const ph_job_record *record,
                                  ph_error *error);
 
-ph_status ph_store_read_result(ph_store *store, ph_result *result, const char *id, ph_error *error);
+/* Gives the proof of a job that is done, to free(), with a zero byte after it. */
+ph_status ph_store_read_proof(ph_store *store, uint8_t **proof, size_t *size, const char *id,
+                              ph_error *error);
+
+/* Opens the public inputs of a job that is done. Close the handle before the next write, because it
+ * prevents checkpoints. */
+ph_status ph_store_open_public(ph_store *store, sqlite3_blob **text, const char *id,
+                               ph_error *error);
 
 #endif

@@ -138,14 +138,16 @@ static ph_status read_format(int64_t *out, sqlite3 *database, ph_error *error)
 
 static ph_status open_database(ph_store *store, const char *path, ph_error *error)
 {
-    enum { BUSY_MILLISECONDS = 2000 }; /* An operator may be looking at the file. */
     const int result = sqlite3_open_v2(path, &store->database, SQLITE_OPEN_READWRITE, NULL);
     if (result != SQLITE_OK)
         return ph_fail(error, PH_IO_ERROR, "cannot open the job store: %s", sqlite3_errstr(result));
     sqlite3 *database = store->database;
-    sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+    sqlite3_busy_timeout(database, PH_STORE_BUSY_MILLISECONDS);
+    ph_store_watch_log(store);
     int64_t format = 0;
     PH_TRY(read_format(&format, database, error));
+    if (format == 0) /* It has an effect only before the first write. */
+        PH_TRY(ph_sql_script(database, "PRAGMA auto_vacuum = INCREMENTAL", error));
     PH_TRY(ph_sql_script(database, SETTINGS, error));
     if (format < FORMAT)
         PH_TRY(ph_sql_end_transaction(database, migrate(store, format, error), error));

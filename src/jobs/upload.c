@@ -41,7 +41,7 @@ static bool is_under_current_key(const ph_jobs *jobs, const ph_job_record *recor
     ph_key *key = NULL;
     ph_error ignored;
     const bool is_current =
-        ph_host_find_key(&key, jobs->host, record->circuit, &ignored) == PH_OK &&
+        ph_keyring_find(jobs->host->keys, &key, record->circuit, &ignored) == PH_OK &&
         strcmp(ph_key_describe(key)->fingerprint, record->fingerprint) == 0;
     ph_key_release(key);
     return is_current;
@@ -55,6 +55,11 @@ static bool deserves_new_attempt(const ph_jobs *jobs, const ph_job_record *recor
            (record->state == PH_JOB_FAILED && record->fault != PH_INPUT_FAULT);
 }
 
+static ph_status forget_request(ph_store *store, void *id, ph_error *error)
+{
+    return ph_store_forget_request(store, id, error);
+}
+
 ph_status ph_find_repeated_job(ph_job_record *record, ph_jobs *jobs, const ph_job_request *request,
                                ph_error *error)
 {
@@ -66,7 +71,7 @@ ph_status ph_find_repeated_job(ph_job_record *record, ph_jobs *jobs, const ph_jo
     if (!record->id[0] || !deserves_new_attempt(jobs, record))
         return PH_OK;
     pthread_mutex_lock(&jobs->lock);
-    const ph_status status = ph_store_forget_request(&jobs->store, record->id, error);
+    const ph_status status = ph_jobs_write(jobs, forget_request, record->id, 0, error);
     pthread_mutex_unlock(&jobs->lock);
     *record = (ph_job_record){0};
     return status;
@@ -113,16 +118,18 @@ static ph_status check_room_in_family(const ph_upload *upload, ph_error *error)
     return ph_jobs_check_room(upload->jobs, upload->family, error);
 }
 
-static ph_status check_can_accept(ph_upload *upload, ph_error *error)
+static ph_status check_can_accept(ph_upload *upload, const ph_job_request *request, ph_error *error)
 {
     const ph_job_record *record = &upload->record;
     ph_job_record earlier;
     PH_TRY(ph_jobs_find_request(upload->jobs, &earlier, record->request_key, error));
-    if (earlier.id[0]) /* A repeat needs neither a place in the queue nor the circuit's key. */
+    if (earlier.id[0]) { /* A repeat needs neither a place in the queue nor the circuit's key. */
+        upload->need.margin = ph_jobs_margin(upload->jobs, earlier.scheme);
         return PH_OK;
+    }
     ph_key *key = NULL;
     const ph_host *host = upload->jobs->host;
-    const ph_status found = ph_host_find_key(&key, host, record->circuit, error);
+    const ph_status found = ph_keyring_find(host->keys, &key, record->circuit, error);
     if (found == PH_NOT_FOUND)
         upload->family = ph_scheme_of_family(host->schemes, record->circuit);
     if (!upload->family)
@@ -130,8 +137,58 @@ static ph_status check_can_accept(ph_upload *upload, ph_error *error)
     const ph_status room =
         upload->family ? check_room_in_family(upload, error)
                        : ph_jobs_check_room(upload->jobs, ph_key_describe(key)->scheme, error);
+    if (upload->family)
+        upload->need = ph_jobs_disk_need(
+            upload->jobs,
+            request->has_no_deadline ? PH_LEAVE_FOR_DEADLINES : PH_LEAVE_HALF_FOR_DEADLINES, 0);
+    else
+        upload->need = ph_jobs_disk_need(upload->jobs,
+                                         ph_jobs_margin(upload->jobs, ph_key_describe(key)->scheme),
+                                         ph_key_describe(key)->properties.result_bytes);
     ph_key_release(key);
     return refuse_unless_repeat(upload, &earlier, room, error);
+}
+
+static ph_disk_need need_with(const ph_upload *upload, uint64_t input_bytes)
+{
+    ph_disk_need need = upload->need;
+    need.alone += input_bytes;
+    return need;
+}
+
+static ph_status allocate(ph_upload *upload, uint64_t size, ph_error *error)
+{
+    PH_TRY(ph_disk_allocate(&upload->jobs->disk, upload->file, upload->allocated, size,
+                            need_with(upload, size), error));
+    upload->allocated = size;
+    return PH_OK;
+}
+
+static ph_status cut_file(const ph_upload *upload, uint64_t size, ph_error *error)
+{
+    return ftruncate(upload->file, (off_t)size) == 0 ? PH_OK
+                                                     : ph_fail_to_store(error, errno, "the input");
+}
+
+static ph_status stop_storing(ph_upload *upload, ph_status refusal, ph_error *error)
+{
+    upload->refusal = refusal;
+    upload->refusal_cause = *error;
+    upload->jobs->uploads--;
+    return cut_file(upload, 0, error);
+}
+
+static ph_status open_file(ph_upload *upload, uint64_t announced_size, ph_error *error)
+{
+    PH_TRY(ph_state_create_input(upload->jobs->state, &upload->file, upload->record.id, error));
+    upload->is_open = true;
+    upload->jobs->uploads++;
+    const ph_status status = allocate(upload, announced_size, error);
+    if (status != PH_NO_SPACE)
+        return status;
+    ph_job_record earlier;
+    PH_TRY(refuse_unless_repeat(upload, &earlier, status, error));
+    return stop_storing(upload, status, error);
 }
 
 ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request *request,
@@ -146,9 +203,25 @@ ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request
     if (request->idempotency_key)
         PH_TRY(start_digest(upload, request, error));
     PH_TRY(check_size(upload, request->announced_size, error));
-    PH_TRY(check_can_accept(upload, error));
-    PH_TRY(ph_state_create_input(jobs->state, &upload->file, record->id, error));
-    upload->is_open = true;
+    PH_TRY(check_can_accept(upload, request, error));
+    const ph_status status = open_file(upload, request->announced_size, error);
+    if (status != PH_OK)
+        ph_upload_close(upload);
+    return status;
+}
+
+/* An input of unknown size gets its space in steps. `upload->size` includes these bytes. */
+static ph_status store(ph_upload *upload, const void *bytes, size_t size, ph_error *error)
+{
+    enum { STEP_BYTES = 128 << 10 };
+    if (upload->size > upload->allocated)
+        PH_TRY(allocate(upload, upload->size + STEP_BYTES, error));
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(upload->file, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return ph_fail_to_store(error, errno, "the input");
+        done += written > 0 ? (size_t)written : 0;
+    }
     return PH_OK;
 }
 
@@ -158,13 +231,10 @@ static ph_status append(ph_upload *upload, const void *bytes, size_t size, ph_er
     PH_TRY(check_size(upload, upload->size, error));
     if (upload->record.request_key[0])
         crypto_generichash_update(&upload->digest, bytes, size);
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(upload->file, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return ph_fail_system(error, errno, "store", "the input");
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return PH_OK;
+    if (upload->refusal != PH_OK)
+        return PH_OK;
+    const ph_status status = store(upload, bytes, size, error);
+    return status == PH_NO_SPACE ? stop_storing(upload, status, error) : status;
 }
 
 ph_status ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph_error *error)
@@ -175,14 +245,19 @@ ph_status ph_upload_append(ph_upload *upload, const void *bytes, size_t size, ph
     return status;
 }
 
-/* Replaces the upload's file with the form that the scheme's synthesis reads. */
+/* Replaces the upload's file with the form that the scheme's synthesis reads. That is at most twice
+ * as large, as when `1,` becomes `"1",`, and the original stays open meanwhile. */
 static ph_status rewrite(ph_upload *upload, const ph_statement *original, ph_error *error)
 {
     int rewritten = -1;
     PH_TRY(ph_state_create_input(upload->jobs->state, &rewritten, upload->record.id, error));
     close(upload->file);
     upload->file = rewritten;
-    return original->scheme->rewrite(rewritten, original, error);
+    upload->allocated = 0;
+    upload->need.alone += upload->size;
+    PH_TRY(allocate(upload, 2 * upload->size, error));
+    PH_TRY(original->scheme->rewrite(rewritten, original, error));
+    return cut_file(upload, (uint64_t)lseek(rewritten, 0, SEEK_CUR), error);
 }
 
 static ph_status parse(ph_statement **statement, ph_upload *upload, const ph_key *key,
@@ -275,9 +350,16 @@ static ph_status make_job(ph_upload *upload, ph_job_record *earlier, ph_error *e
     ph_statement *statement = NULL;
     if (upload->size == 0)
         return ph_fail(error, PH_BAD_INPUT, "the input is empty");
+    if (upload->refusal != PH_OK) {
+        PH_TRY(ph_disk_check_size(upload->file, need_with(upload, upload->size), error));
+        *error = upload->refusal_cause;
+        return upload->refusal;
+    }
+    if (upload->allocated > upload->size)
+        PH_TRY(cut_file(upload, upload->size, error));
     if (upload->family)
         PH_TRY(pick_circuit(upload, error));
-    PH_TRY(ph_host_find_key(&key, upload->jobs->host, upload->record.circuit, error));
+    PH_TRY(ph_keyring_find(upload->jobs->host->keys, &key, upload->record.circuit, error));
     ph_status status = parse(&statement, upload, key, error);
     if (status == PH_OK)
         status = check_and_accept(upload, earlier, key, statement, error);
@@ -317,4 +399,5 @@ void ph_upload_close(ph_upload *upload)
     upload->is_open = false;
     if (!upload->is_accepted)
         ph_state_remove_input(upload->jobs->state, upload->record.id);
+    upload->jobs->uploads -= upload->refusal == PH_OK;
 }

@@ -16,6 +16,12 @@ typedef struct {
     bool is_open;
     bool is_accepted;
     uint64_t size;
+    uint64_t allocated;
+    ph_disk_need need; /* Beside the input. */
+    /* After the disk has refused it, the input is only counted and hashed. That tells whether it is
+     * a repeat, and whether it could ever fit. */
+    ph_status refusal;
+    ph_error refusal_cause;
     /* Optional, and set after ph_upload_begin. If there is no memory free to choose a family's key,
      * this is called, and may wait. The upload tries again for as long as it returns true. */
     bool (*await_memory)(void *user);
@@ -29,6 +35,7 @@ typedef struct {
     /* Optional. A later request with the same key, circuit and input gets this request's job. */
     const char *idempotency_key;
     uint64_t announced_size; /* Zero if it is unknown. */
+    bool has_no_deadline;    /* The caller knows this of an input that chooses its key. */
     /* Optional. Names the front end, in up to PH_ORIGIN_LENGTH characters, so that it can tell its
      * jobs from others. Each origin has its own idempotency keys. */
     const char *origin;
@@ -46,7 +53,8 @@ ph_status ph_find_repeated_job(ph_job_record *record, ph_jobs *jobs, const ph_jo
                                ph_error *error);
 
 /* Makes every check that needs no input. Among its failures are PH_NOT_FOUND for the circuit,
- * PH_TOO_LARGE, PH_NO_SPACE for a full queue, and PH_STOPPING. */
+ * PH_TOO_LARGE, PH_NO_SPACE for a full queue or disk, PH_OVER_BUDGET for a disk that is too small,
+ * and PH_STOPPING. */
 ph_status ph_upload_begin(ph_upload *upload, ph_jobs *jobs, const ph_job_request *request,
                           ph_error *error);
 

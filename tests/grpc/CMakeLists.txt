@@ -12,7 +12,8 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 set(root ${PROJECT_SOURCE_DIR})
-set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse> PYTHONPATH=${root}/tests/farm:${root}/peers)
+set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>
+                PYTHONPATH=${root}/tests/farm:${root}/peers:${root}/tests/cli)
 foreach(topic calls config listening)
   add_test(NAME grpc_${topic} COMMAND Python3::Interpreter -B -m unittest --verbose test_${topic}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -49,9 +49,9 @@ class DaemonTest(unittest.TestCase):
     def key(self, kind):
         return self.keys / f"{KEY_NAMES[kind]}.params"
 
-    def launch(self, *arguments, program=SERVICE):
+    def launch(self, *arguments, program=SERVICE, prefix=()):
         log = self.folder / f"{len(self.programs)}.log"
-        self.programs.append(Process([program, *arguments], log))
+        self.programs.append(Process([*prefix, program, *arguments], log))
         return self.programs[-1]
 
     def launch_service(self, *options, **launching):

@@ -11,6 +11,7 @@ import unittest
 import curio
 from broker import PATIENCE, SERVER, Broker, until
 from daemon_case import KEY_NAMES, DaemonTest
+from small_disk import SmallDisk
 from tools import BIN, PEERS, proofhouse
 
 DATA = PEERS.parent / "tests/filecoin/data"
@@ -330,6 +331,26 @@ class Limits(ClientTest):
         job = self.job_id_of("snap", 1)
         self.assert_refused(self.prove("snap", 2), "ResourceExhausted", "the queue is full")
         self.assertEqual(self.job_id_of("snap", 1), job)
+
+    def test_seals_that_fill_the_disk_leave_room_for_posts(self):
+        disk = SmallDisk(self, self.folder / "disk", 16 << 20)
+        prefix = (*disk.prefix, "env", f"TMPDIR={disk.folder}")
+        self.start("--state", disk.folder / "state", "--lookahead=0", prefix=prefix)
+        self.hold(1)
+        jobs = [self.job_id_of("snap", 1)]
+        for size in (2 << 20, 200 << 10):
+            while True:
+                request = self.file("snap", len(jobs) + 1, bytes(size))
+                outcome = self.client.call("SubmitProof", request)
+                if outcome.code != "OK":
+                    break
+                jobs.append(outcome.result["job_id"])
+            self.assert_refused(outcome, "ResourceExhausted", "the disk is too full")
+        self.assertGreater(len(jobs), 3)
+        self.assertTrue(self.prove("window", 100, bytes(600 << 10)).proof)
+        self.assertEqual(self.http("GET", "/healthz"), {"status": "ok"})
+        self.release(1)
+        until(lambda: int(self.status()["total_proofs_completed"]) == len(jobs) + 1, "all are done")
 
 
 class Stopping(ClientTest):

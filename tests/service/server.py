@@ -66,13 +66,17 @@ class Call:
 class Server:
     """Every reply that it gives is held to the OpenAPI file."""
 
-    def __init__(self, folder, *options, variables=None, tls=None, **popen):
+    def __init__(self, folder, *options, variables=None, tls=None, prefix=(), **popen):
         self.headers, self.seen, self.tls = {}, set(), tls
         descriptor, name = tempfile.mkstemp(".log", dir=folder)
         self.log_path = Path(name)
         command = [PROGRAMS / "proofhouse", "serve", "--listen", "127.0.0.1:0", *map(str, options)]
         self.process = subprocess.Popen(
-            command, cwd=folder, stderr=descriptor, env=environment(**variables or {}), **popen
+            [*prefix, *command],
+            cwd=folder,
+            stderr=descriptor,
+            env=environment(**variables or {}),
+            **popen,
         )
         os.close(descriptor)
         eventually(lambda: self._address() or self.process.poll() is not None)

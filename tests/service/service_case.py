@@ -58,6 +58,17 @@ def key_files(generation):
         return Path(folder, "key.zkey").read_bytes(), Path(folder, "vk.json").read_bytes()
 
 
+@functools.cache
+def wide(count):
+    """A circuit with so many public signals, and its .zkey."""
+    circuit = Circuit(BN254, public=[BN254.r - 1 - i for i in range(count)])
+    circuit.multiply([(1, 1)], [(2, 1)])
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "circuit.r1cs").write_bytes(bytes(circuit.r1cs()))
+        assert run(folder, *harness.SETUP).returncode == 0
+        return circuit, Path(folder, "key.zkey").read_bytes()
+
+
 class ServiceTest(unittest.TestCase):
     """The circuit `square` has a generator, and `plain` is the same without one."""
 
@@ -79,6 +90,12 @@ class ServiceTest(unittest.TestCase):
     def install_key(self, name, generation=0):
         (self.folder / "new.zkey").write_bytes(key_files(generation)[0])
         (self.folder / "new.zkey").replace(self.keys / f"{name}.zkey")
+
+    def install_wide(self, count):
+        """Adds the circuit `wide`, and gives a witness and its public signals."""
+        circuit, key = wide(count)
+        (self.keys / "wide.zkey").write_bytes(key)
+        return bytes(circuit.wtns()), [str(value) for value in circuit.public]
 
     def serve(self, *options, **more):
         server = Server(self.folder, "--keys", self.keys, "--threads", 2, *options, **more)

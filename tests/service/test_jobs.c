@@ -102,7 +102,7 @@ static void the_first_result_of_each_partition_is_kept(void **state)
     assert_true(f->events.failed(f->events.user, job.id, PH_INVALID, "too late", &ONE_SECOND));
 
     ph_job_record done;
-    ph_result result;
+    ph_open_result result;
     ph_error error;
     assert_int_equal(ph_jobs_fetch(&f->jobs, &done, &result, job.id, &error), PH_OK);
     assert_int_equal(done.state, PH_JOB_DONE);
@@ -110,7 +110,7 @@ static void the_first_result_of_each_partition_is_kept(void **state)
     assert_true(done.times.in[PH_PROVING] == 3);
     assert_int_equal(f->ends, 1);
     assert_string_equal((const char *)result.proof, "firstsecondthird");
-    ph_result_free(&result);
+    ph_result_close(&result);
 }
 
 static void parts_that_do_not_combine_fail_their_job(void **state)
@@ -158,6 +158,44 @@ static void a_restart_redoes_only_what_is_missing_unless_the_key_changed(void **
     assert_int_equal(find(f, job.id).crashes, 0);
     assert_int_equal(ph_store_change_key(&f->jobs.store, &job, &error), PH_OK);
     assert_int_equal(count_proved(f, job.id, is_proved), 0);
+}
+
+static void a_failure_that_cannot_be_stored_is_stored_later(void **state)
+{
+    fixture *f = *state;
+    const ph_job_record job = add_job(f, 1);
+    ph_error error;
+    assert_int_equal(ph_sql_script(f->jobs.store.database, "PRAGMA query_only = ON", &error),
+                     PH_OK);
+    ph_jobs_fail(&f->jobs, job.id, PH_BAD_KEY, &(ph_error){"its key is gone"});
+    ph_jobs_retry_failures(&f->jobs);
+    assert_true(ph_jobs_is_live(&f->jobs, job.id));
+    assert_int_equal(ph_sql_script(f->jobs.store.database, "PRAGMA query_only = OFF", &error),
+                     PH_OK);
+    ph_jobs_retry_failures(&f->jobs);
+    assert_int_equal(find(f, job.id).fault, PH_KEY_FAULT);
+    assert_string_equal(find(f, job.id).failure.message, "its key is gone");
+    assert_true(LIST_EMPTY(&f->jobs.unstored_failures));
+}
+
+static void a_result_that_is_being_read_outlasts_its_lifetime_and_a_trim(void **state)
+{
+    fixture *f = *state;
+    const ph_job_record job = add_job(f, 1), later = add_job(f, 1);
+    ph_job_record done;
+    ph_open_result result;
+    ph_error error;
+    char text[3] = "";
+    prove(f, job.id, 0, "first");
+    assert_int_equal(ph_jobs_fetch(&f->jobs, &done, &result, job.id, &error), PH_OK);
+    f->jobs.settings = (ph_jobs_settings){.result_bytes = 1, .result_lifetime = -1};
+    prove(f, later.id, 0, "second");
+    ph_jobs_maintain_store(&f->jobs);
+    assert_int_equal(ph_result_read_public(&result, text, 0, 2, &error), PH_OK);
+    assert_string_equal(text, "[]");
+    ph_result_close(&result);
+    ph_jobs_maintain_store(&f->jobs);
+    assert_string_equal(find(f, job.id).id, "");
 }
 
 static void count_wake(void *count)
@@ -217,6 +255,8 @@ int main(void)
         TEST(the_first_result_of_each_partition_is_kept),
         TEST(parts_that_do_not_combine_fail_their_job),
         TEST(a_restart_redoes_only_what_is_missing_unless_the_key_changed),
+        TEST(a_failure_that_cannot_be_stored_is_stored_later),
+        TEST(a_result_that_is_being_read_outlasts_its_lifetime_and_a_trim),
         TEST(a_wait_is_woken_once_by_its_own_job_or_by_a_stop),
         TEST(results_in_memory_are_bounded_and_the_oldest_go_first),
     };

@@ -2,10 +2,12 @@
 
 import contextlib
 import http.client
+import json
 import os
 import re
 import resource
 import select
+import socket
 import sqlite3
 import time
 import unittest
@@ -73,7 +75,21 @@ class Refusals(ServiceTest):
         self.assert_proves(server.post("square", witness(1), "?wait=1").json, 1)
         self.refuses_to_serve(("--memory-limit", "8M"), "8.0 MiB", "Raise --memory-limit")
 
-    def test_a_full_disk_refuses_the_job_and_harms_no_other(self):
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer's own memory differs from one start to the next")
+    def test_the_limit_that_a_refusal_names_is_enough(self):
+        with open(self.keys / "square.dat", "wb") as constants:
+            constants.truncate(1 << 27)
+        body = self.signals(1)
+        refusal = self.serve("--memory-limit", "64M").post("square", body).json["error"]
+        named = int(re.search(r"--memory-limit (\d+)M", refusal)[1])
+        self.assert_proves(
+            self.serve("--memory-limit", f"{named}M").post("square", body, "?wait=1").json, 1
+        )
+        self.assertEqual(
+            self.serve("--memory-limit", f"{named - 8}M").post("square", body).status, 413
+        )
+
+    def test_a_limit_on_file_size_refuses_the_job_and_harms_no_other(self):
         def limit_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
@@ -171,3 +187,53 @@ class Clients(ServiceTest):
         self.assertIn(idle[0], select.select(idle, [], [], 0)[0])
         for peer in idle:
             peer.close()
+
+
+@unittest.skipIf(IS_SANITIZED, "a sanitizer's own memory does not fit so small a limit")
+class LargeReplies(ServiceTest):
+    def start_reading(self, server, target):
+        """Gives a reply of which only the headers have been read."""
+        peer = socket.socket()
+        self.addCleanup(peer.close)
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1024)  # It keeps buffers small.
+        peer.settimeout(PATIENCE)
+        peer.connect((server.host, server.port))
+        peer.sendall(f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        response = http.client.HTTPResponse(peer)
+        self.addCleanup(response.close)
+        return response
+
+    def test_slow_readers_of_a_large_result_cost_little_memory(self):
+        body, public = self.install_wide(20000)
+        server = self.serve(
+            "--memory-limit", "64M", "--rapidsnark-routes", "--client-timeout", "1h"
+        )
+        with contextlib.closing(server.connect()) as connection:
+            connection.request("POST", "/input/wide", body)
+            connection.getresponse().read()
+        server.await_metric('jobs_ended_total{state="done"}', 1)
+        statuses = [self.start_reading(server, "/status") for _ in range(25)]
+        for response in statuses:
+            response.begin()
+        identity = server.post("wide", body, "?wait=1").json["id"]
+        jobs = [self.start_reading(server, f"/v1/jobs/{identity}") for _ in range(25)]
+        for response in jobs:
+            response.begin()
+        self.assertEqual(Reply(jobs[0]).json["public"], public)
+        self.assertEqual(json.loads(Reply(statuses[0]).json["pubData"]), public)
+        self.assertLess(peak_memory(server), 64 << 20)
+
+    def test_readers_of_many_keys_cost_little_memory(self):
+        for n in range(2000):
+            os.link(self.keys / "plain.zkey", self.keys / f"{n:x>240}.zkey")
+        server = self.serve("--memory-limit", "48M", "--client-timeout", "1h")
+        unread = [
+            self.start_reading(server, target) for target in ("/", "/metrics", "/v1/circuits") * 8
+        ]
+        while unread:
+            response = select.select(unread, [], [], PATIENCE)[0][0]
+            unread.remove(response)
+            response.begin()
+            self.assertEqual(response.read().count(b"x" * 200), 2000)
+        self.assertLess(peak_memory(server), 48 << 20)

@@ -105,6 +105,7 @@ static ph_status start_jobs(service *s, ph_service_settings *settings, ph_error 
     const bool is_front = settings->nats.url != NULL;
     settings->host.skips_devices = is_front;
     PH_TRY(ph_host_open(&s->host, &settings->host, ph_schemes, error));
+    ph_engine_set_advisor(s->host.engine, ph_advise_memory_limit, settings);
     PH_TRY(ph_log_filecoin_keys(settings->host.keys, settings->grpc.address != NULL, error));
     PH_TRY(preload(&s->host, settings->host.preload, error));
     ph_runner *runner = NULL;
@@ -192,6 +193,7 @@ ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error)
     ph_host host;
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(ph_host_open(&host, &settings->host, ph_schemes, error));
+    ph_engine_set_advisor(host.engine, ph_advise_memory_limit, settings);
     ph_status status = ph_log_filecoin_keys(settings->host.keys, false, error);
     if (status == PH_OK)
         status = preload(&host, settings->host.preload, error);
