@@ -8,19 +8,20 @@
 
 #include <math.h>
 
-static ph_deadline peek_deadline(const ph_input *message, bool is_wrapped)
+/* A client may write the fields in any order, so the kind may be yet to come. */
+static ph_disk_margin peek_margin(const ph_input *message, bool is_wrapped)
 {
     ph_input_range range = {message, 0, message->size};
-    ph_cuzk_submission submission;
+    ph_cuzk_submission submission = {0};
     ph_error ignored; /* The message is incomplete, so reading it is expected to fail. */
-    if (is_wrapped && ph_cuzk_submission_unwrap(&range, range, &ignored) != PH_OK)
-        return PH_NO_DEADLINE;
-    if (ph_cuzk_submission_read(&submission, range, &ignored) == PH_OK)
+    if ((!is_wrapped || ph_cuzk_submission_unwrap(&range, range, &ignored) == PH_OK) &&
+        ph_cuzk_submission_read(&submission, range, &ignored) == PH_OK)
         ph_cuzk_submission_free(&submission);
+    if (!submission.kind)
+        return PH_LEAVE_HALF_FOR_DEADLINES;
     if (submission.kind == &ph_cuzk_kinds[PH_CUZK_WINNING])
-        return PH_DEADLINE_IN_SECONDS;
-    return submission.kind == &ph_cuzk_kinds[PH_CUZK_WINDOW] ? PH_DEADLINE_IN_MINUTES
-                                                             : PH_NO_DEADLINE;
+        return PH_LEAVE_NOTHING;
+    return ph_cuzk_is_post(submission.kind) ? PH_LEAVE_FOR_SECONDS : PH_LEAVE_FOR_DEADLINES;
 }
 
 ph_status ph_grpc_take_disk_space(ph_rpc *call, bool is_wrapped)
@@ -30,10 +31,10 @@ ph_status ph_grpc_take_disk_space(ph_rpc *call, bool is_wrapped)
         return PH_OK;
     ph_input message;
     PH_TRY(ph_spool_peek(&message, spool, &call->error));
-    const ph_deadline deadline = peek_deadline(&message, is_wrapped);
+    const ph_disk_margin margin = peek_margin(&message, is_wrapped);
     ph_input_close(&message);
     PH_TRY(
-        ph_jobs_begin_spool(call->service->jobs, spool->file, spool->size, deadline, &call->error));
+        ph_jobs_begin_spool(call->service->jobs, spool->file, spool->size, margin, &call->error));
     call->has_disk_space = true;
     return PH_OK;
 }

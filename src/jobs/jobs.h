@@ -102,7 +102,7 @@ bool ph_jobs_run_remotely(const ph_jobs *jobs);
 
 /* For a front end that spools a request to a temporary file: allocates the file's space, as
  * ph_disk_allocate does. If that succeeds, call the second function once the file is closed. */
-ph_status ph_jobs_begin_spool(ph_jobs *jobs, int file, uint64_t size, ph_deadline deadline,
+ph_status ph_jobs_begin_spool(ph_jobs *jobs, int file, uint64_t size, ph_disk_margin margin,
                               ph_error *error);
 void ph_jobs_end_spool(ph_jobs *jobs);
 

@@ -71,10 +71,10 @@ ph_disk_margin ph_jobs_margin(const ph_jobs *jobs, const ph_scheme *scheme)
                                                            : PH_LEAVE_NOTHING;
 }
 
-ph_status ph_jobs_begin_spool(ph_jobs *jobs, int file, uint64_t size, ph_deadline deadline,
+ph_status ph_jobs_begin_spool(ph_jobs *jobs, int file, uint64_t size, ph_disk_margin margin,
                               ph_error *error)
 {
-    const ph_disk_need need = {.margin = margin_of(deadline), .alone = size};
+    const ph_disk_need need = {.margin = margin, .alone = size};
     jobs->uploads++;
     const ph_status status = ph_disk_allocate(&jobs->disk, file, 0, size, need, error);
     jobs->uploads -= status != PH_OK;
