@@ -34,11 +34,9 @@ bool ph_engine_reserve_for_driver(ph_engine *engine, uint64_t bytes)
     ph_engine_lock(engine);
     bool fits = true;
     for (const ph_engine_job *job = engine->jobs; job && fits; job = job->next)
-        fits = job->unfinished_tasks == 0 ||
-               ph_bytes_alone(engine, job) + bytes <= engine->settings.budget;
+        fits = job->unfinished_tasks == 0 || ph_bytes_alone(job) + bytes <= engine->settings.budget;
     for (const ph_key *key = engine->keys; key && fits; key = key->next) {
-        const uint64_t alone =
-            ph_bytes_alone_for(engine, key->info.scheme->deadline, key->least_task_bytes);
+        const uint64_t alone = ph_bytes_alone_for(key, key->least_task_bytes);
         fits = alone > engine->settings.budget || alone + bytes <= engine->settings.budget;
     }
     fits = fits && ph_clear_room(engine, bytes);

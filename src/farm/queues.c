@@ -96,7 +96,7 @@ ph_standing ph_find_item_key(ph_key **key, const ph_worker *worker, const ph_wor
                              ph_status *status, ph_error *error)
 {
     *key = NULL;
-    *status = ph_host_find_key(key, worker->host, item->circuit, error);
+    *status = ph_keyring_find(worker->host->keys, key, item->circuit, error);
     if (*status == PH_OK)
         *status = check_key(*key, worker, item, error);
     if (*status == PH_OK)
@@ -106,7 +106,7 @@ ph_standing ph_find_item_key(ph_key **key, const ph_worker *worker, const ph_wor
     const bool is_lacking =
         *status == PH_NOT_FOUND || *status == PH_OVER_BUDGET || *status == PH_GENERATOR_ERROR;
     *status = *status == PH_NOT_FOUND ? PH_BAD_KEY : *status;
-    return is_lacking ? PH_LACKING : PH_SICK;
+    return is_lacking ? PH_LACKING : *status == PH_NO_SPACE ? PH_PAUSED : PH_SICK;
 }
 
 /* With the lock held. */

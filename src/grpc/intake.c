@@ -8,6 +8,37 @@
 
 #include <math.h>
 
+/* A client may write the fields in any order, so the kind may be yet to come. */
+static ph_disk_margin peek_margin(const ph_input *message, bool is_wrapped)
+{
+    ph_input_range range = {message, 0, message->size};
+    ph_cuzk_submission submission = {0};
+    ph_error ignored; /* The message is incomplete, so reading it is expected to fail. */
+    if ((!is_wrapped || ph_cuzk_submission_unwrap(&range, range, &ignored) == PH_OK) &&
+        ph_cuzk_submission_read(&submission, range, &ignored) == PH_OK)
+        ph_cuzk_submission_free(&submission);
+    if (!submission.kind)
+        return PH_LEAVE_HALF_FOR_DEADLINES;
+    if (submission.kind == &ph_cuzk_kinds[PH_CUZK_WINNING])
+        return PH_LEAVE_NOTHING;
+    return ph_cuzk_is_post(submission.kind) ? PH_LEAVE_FOR_SECONDS : PH_LEAVE_FOR_DEADLINES;
+}
+
+ph_status ph_grpc_take_disk_space(ph_rpc *call, bool is_wrapped)
+{
+    const ph_spool *spool = &call->spool;
+    if (!spool->has_file || call->has_disk_space || spool->received < PH_SMALL_MESSAGE_BYTES)
+        return PH_OK;
+    ph_input message;
+    PH_TRY(ph_spool_peek(&message, spool, &call->error));
+    const ph_disk_margin margin = peek_margin(&message, is_wrapped);
+    ph_input_close(&message);
+    PH_TRY(
+        ph_jobs_begin_spool(call->service->jobs, spool->file, spool->size, margin, &call->error));
+    call->has_disk_space = true;
+    return PH_OK;
+}
+
 /* Only a PoRep calls this, so the intake lock is held. */
 static bool await_memory(void *user)
 {
@@ -69,6 +100,7 @@ static ph_status find_or_make_job(ph_job_record *record, ph_rpc *call,
     const ph_job_request request = {
         .priority = submission->priority,
         .idempotency_key = digest.text,
+        .has_no_deadline = !ph_cuzk_is_post(kind),
         .origin = PH_GRPC_ORIGIN,
         .linger = is_detached ? 0 : fmin(call->service->settings.linger, kind->longest_linger)};
     PH_TRY(ph_find_repeated_job(record, call->service->jobs, &request, &call->error));

@@ -131,12 +131,6 @@ void ph_host_close(ph_host *host)
     *host = (ph_host){0};
 }
 
-ph_status ph_host_find_key(ph_key **key, const ph_host *host, const char *circuit, ph_error *error)
-{
-    const ph_status status = ph_keyring_find(host->keys, key, circuit, error);
-    return status == PH_IO_ERROR ? PH_BAD_KEY : status;
-}
-
 ph_status ph_host_parse(ph_statement **statement, const ph_host *host, const char *circuit,
                         const ph_key *key, int input, ph_error *error)
 {

@@ -44,9 +44,6 @@ void ph_host_close(ph_host *host);
 ph_status ph_host_preload(const ph_host *host, const char *name, ph_error *error);
 ph_status ph_host_preload_all(const ph_host *host, ph_error *error);
 
-/* As ph_keyring_find, but a file that cannot be read is PH_BAD_KEY. */
-ph_status ph_host_find_key(ph_key **key, const ph_host *host, const char *circuit, ph_error *error);
-
 /* Parses a job's input, for the key of that circuit. The statement has its own copy of the
  * descriptor, which must be a regular file's. */
 ph_status ph_host_parse(ph_statement **statement, const ph_host *host, const char *circuit,
