@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-enum { FINGERPRINTED_BYTES = 4096, LOADING_STEP = 8 << 20, HASHING_STEP = 256 << 10 };
+enum { FINGERPRINTED_BYTES = 4096, LOADING_STEP = 8 << 20 };
 
 /* A key's file starts with its verifying key, which differs between any two setups. */
 static ph_status take_fingerprint(ph_key *key, ph_error *error)
@@ -287,33 +287,10 @@ bool ph_key_has_proved(const ph_key *key)
     return key->has_proved;
 }
 
-static ph_status hash_file(ph_key_digest *digest, const ph_input *file, void *block, ph_job *job)
-{
-    uint8_t hash[sizeof digest->text / 2];
-    crypto_generichash_state state;
-    if (sodium_init() < 0) /* It selects the fastest BLAKE2b for this processor. */
-        return ph_fail(&job->error, PH_IO_ERROR, "cannot initialise libsodium");
-    crypto_generichash_init(&state, NULL, 0, sizeof hash);
-    ph_job_expect(job, ph_divide_up(file->size, HASHING_STEP));
-    for (uint64_t done = 0; done < file->size; done += HASHING_STEP) {
-        const size_t size = ph_min(HASHING_STEP, file->size - done);
-        PH_TRY(ph_input_read(file, block, done, size, &job->error));
-        crypto_generichash_update(&state, block, size);
-        PH_TRY(ph_job_advance(job, 1));
-    }
-    crypto_generichash_final(&state, hash, sizeof hash);
-    sodium_bin2hex(digest->text, sizeof digest->text, hash, sizeof hash);
-    return PH_OK;
-}
-
 ph_status ph_key_hash(ph_key *key, ph_job *job)
 {
-    ph_buffer block;
     ph_key_digest digest;
-    PH_TRY(ph_buffer_create(&block, HASHING_STEP, 1, &job->error));
-    const ph_status status = hash_file(&digest, &key->file, block.data, job);
-    ph_buffer_free(&block);
-    PH_TRY(status);
+    PH_TRY(ph_digest_input(digest.text, &key->file, job));
     ph_engine_lock(key->engine);
     key->digest = digest;
     ph_engine_unlock(key->engine);

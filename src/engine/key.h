@@ -3,6 +3,7 @@
 #ifndef PH_ENGINE_KEY_H
 #define PH_ENGINE_KEY_H
 
+#include "base/digest.h"
 #include "scheme/scheme.h"
 
 typedef struct ph_engine ph_engine;
@@ -24,7 +25,7 @@ typedef struct {
 
 /* BLAKE2b-256 of the whole file, in hexadecimal, or empty. */
 typedef struct {
-    char text[65];
+    char text[PH_DIGEST_TEXT_SIZE];
 } ph_key_digest;
 
 /* Takes over `file` and leaves it closed, whatever the outcome. The caller gets one reference.

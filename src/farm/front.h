@@ -60,6 +60,8 @@ typedef struct {
     ph_broker broker;
     ph_threads threads;
     atomic_bool has_streams;
+    json_t
+        *declared; /* The queues whose consumers the publisher has declared since its last check. */
 
     /* The lock guards these. */
     ph_front_job *jobs; /* Oldest first. */

@@ -2,6 +2,7 @@
 #include "farm/front.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 
 /* The extra seconds that workers get to reconnect to a broker, after the front has done so. */
 static const double RECONNECTION_GRACE = 0.5;
@@ -154,7 +155,8 @@ static bool review_job(const ph_farm_front *front, ph_front_job *job, double now
             ph_schedule_failure(job, status, &cause);
     }
     job->is_unserved = survey.live > 0 && survey.standing[PH_ABLE] == 0;
-    job->needs_new_key |= job->is_unserved && !job->is_held;
+    job->needs_new_key |=
+        job->is_unserved && !job->is_held && survey.refusal && !survey.standing[PH_PAUSED];
     check_lacking(front, job, &survey, now);
     return is_waiting;
 }
@@ -173,6 +175,18 @@ static void review_jobs(ph_farm_front *front, double now)
         }
     }
     json_decref(announced);
+}
+
+static void log_change(ph_known_worker *worker, double now)
+{
+    json_t *about = ph_describe_worker(worker, now);
+    const char *name, *state, *problem = json_string_value(json_object_get(about, "problem"));
+    if (json_unpack(about, "{ss ss}", "name", &name, "state", &state) == 0 &&
+        strcmp(state, worker->logged_state) != 0) {
+        ph_log("worker %s is %s%s%s", name, state, problem ? ": " : "", problem ? problem : "");
+        ph_copy_token(worker->logged_state, state);
+    }
+    json_decref(about);
 }
 
 /* A missing heartbeat counts only if a round trip to the broker shows that this front would have
@@ -195,6 +209,8 @@ void *ph_run_monitor(void *context)
             connected_since = ph_monotonic_seconds() + RECONNECTION_GRACE;
         ph_threads_lock(&front->threads);
         ph_roster_update(&front->workers, unread > 0 ? now : connected_since, now);
+        for (ph_known_worker *worker = front->workers; worker; worker = worker->next)
+            log_change(worker, now);
         review_jobs(front, now);
         ph_direct_workers(front);
         while (!front->threads.is_stopping && ph_monotonic_seconds() < now + interval) {

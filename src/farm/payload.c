@@ -4,11 +4,8 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { DIGEST_BYTES = 32, HASHING_BLOCK = 1 << 16 };
 
 static ph_subject chunk_subject(ph_payload_transfer transfer, const ph_payload *payload,
                                 uint64_t offset)
@@ -22,30 +19,15 @@ static ph_status check_not_abandoned(ph_payload_transfer transfer, ph_error *err
     return *transfer.is_abandoned ? ph_fail(error, PH_CANCELLED, "cancelled") : PH_OK;
 }
 
-static void finish_digest(char hex[PH_TOKEN_SIZE], crypto_generichash_state *hash)
-{
-    uint8_t digest[DIGEST_BYTES];
-    crypto_generichash_final(hash, digest, sizeof digest);
-    sodium_bin2hex(hex, PH_TOKEN_SIZE, digest, sizeof digest);
-}
-
 ph_status ph_payload_describe(ph_payload *payload, const char *name, const ph_input *source,
                               ph_error *error)
 {
     *payload = (ph_payload){.size = source->size};
     ph_copy_token(payload->name, name);
-    ph_buffer block = {0};
-    ph_status status = ph_buffer_create(&block, HASHING_BLOCK, 1, error);
-    crypto_generichash_state hash;
-    crypto_generichash_init(&hash, NULL, 0, DIGEST_BYTES);
-    for (uint64_t offset = 0; offset < source->size && status == PH_OK; offset += HASHING_BLOCK) {
-        size_t size = ph_min(HASHING_BLOCK, source->size - offset);
-        status = ph_input_read(source, block.data, offset, size, error);
-        crypto_generichash_update(&hash, block.data, size);
-    }
-    if (status == PH_OK)
-        finish_digest(payload->digest, &hash);
-    ph_buffer_free(&block);
+    ph_job job = {0};
+    const ph_status status = ph_digest_input(payload->digest, source, &job);
+    if (status != PH_OK)
+        *error = job.error;
     return status;
 }
 
@@ -98,8 +80,6 @@ static ph_status write_at(int descriptor, ph_text chunk, uint64_t offset, ph_err
 ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const ph_payload *payload,
                            ph_error *error)
 {
-    crypto_generichash_state hash;
-    crypto_generichash_init(&hash, NULL, 0, DIGEST_BYTES);
     uint64_t offset = 0;
     while (offset < payload->size) {
         natsMsg *message;
@@ -111,15 +91,14 @@ ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const p
                                ? write_at(descriptor, chunk, offset, error)
                                : ph_fail(error, PH_BAD_INPUT, "NATS has no chunk at byte %s of %s",
                                          PH_COUNT(offset), PH_COUNT(payload->size));
-        if (status == PH_OK)
-            crypto_generichash_update(&hash, chunk.bytes, chunk.size);
         natsMsg_Destroy(message);
         PH_TRY(status);
         offset += chunk.size;
     }
-    char digest[PH_TOKEN_SIZE];
-    finish_digest(digest, &hash);
-    if (offset != payload->size || strcmp(digest, payload->digest) != 0)
+    const ph_input file = {.name = "a temporary file", .size = offset, .descriptor = descriptor};
+    ph_payload fetched;
+    PH_TRY(ph_payload_describe(&fetched, payload->name, &file, error));
+    if (offset != payload->size || strcmp(fetched.digest, payload->digest) != 0)
         return ph_fail(error, PH_BAD_INPUT, "the chunks in NATS do not match their digest");
     return PH_OK;
 }

@@ -62,7 +62,9 @@ static ph_status publish(ph_farm_front *front, ph_front_job *job, ph_error *erro
     bool has_input = false;
     if (!*job->item.input.digest)
         PH_TRY(complete_item(job, error));
-    PH_TRY(ph_declare_consumer(&front->broker, PH_WORK_STREAM, job->queue, error));
+    if (!json_object_get(front->declared, job->queue))
+        PH_TRY(ph_declare_consumer(&front->broker, PH_WORK_STREAM, job->queue, error));
+    json_object_set_new(front->declared, job->queue, json_true());
     for (ph_front_task *task = job->tasks; task < job->tasks + job->task_count; task++) {
         ph_threads_lock(&front->threads);
         const bool is_wanted = !job->has_ended && task->missing > 0;
@@ -211,6 +213,7 @@ static ph_status take_step(ph_farm_front *front, ph_error *error)
 static ph_status check_streams(ph_farm_front *front, ph_error *error)
 {
     PH_TRY(ph_broker_keep_open(&front->broker, error));
+    json_object_clear(front->declared);
     ph_status status = ph_declare_streams(&front->broker, front->name, error);
     if (status != PH_UNREACHABLE && ph_sweep(front, "*", error) != PH_OK)
         status = PH_UNREACHABLE;
@@ -228,6 +231,7 @@ void *ph_run_publisher(void *context)
     ph_error error, logged = {0};
     unsigned connections = 0;
     double check_at = 0;
+    front->declared = json_object();
     while (!front->threads.is_stopping) {
         const double now = ph_monotonic_seconds();
         ph_status status = PH_OK;
@@ -249,5 +253,6 @@ void *ph_run_publisher(void *context)
         logged = error;
         ph_threads_sleep(&front->threads, RETRY_WAIT / 10);
     }
+    json_decref(front->declared);
     return NULL;
 }

@@ -137,21 +137,24 @@ static const char *find_problem(const ph_known_worker *worker)
     return problem;
 }
 
+json_t *ph_describe_worker(const ph_known_worker *worker, double now)
+{
+    const json_t *heartbeat = worker->heartbeat;
+    const char *problem = find_problem(worker);
+    const char *state = is_stopping(worker) ? "stopped"
+                        : worker->is_silent ? "silent"
+                        : problem           ? "sick"
+                                            : "healthy";
+    return json_pack("{ss ss ss ss? si sf}", "name", text_of(heartbeat, "name"), "version",
+                     text_of(heartbeat, "release"), "state", state, "problem", problem, "tasks",
+                     (int)json_object_size(json_object_get(heartbeat, "tasks")), "silent_seconds",
+                     now - worker->heard_at);
+}
+
 json_t *ph_roster_list(const ph_known_worker *roster, double now)
 {
     json_t *list = json_array();
-    for (const ph_known_worker *worker = roster; worker; worker = worker->next) {
-        const json_t *heartbeat = worker->heartbeat;
-        const char *problem = find_problem(worker);
-        const char *state = is_stopping(worker) ? "stopped"
-                            : worker->is_silent ? "silent"
-                            : problem           ? "sick"
-                                                : "healthy";
-        const size_t tasks = json_object_size(json_object_get(heartbeat, "tasks"));
-        list = ph_json_append(
-            list, json_pack("{ss ss ss ss? si sf}", "name", text_of(heartbeat, "name"), "version",
-                            text_of(heartbeat, "release"), "state", state, "problem", problem,
-                            "tasks", (int)tasks, "silent_seconds", now - worker->heard_at));
-    }
+    for (; roster; roster = roster->next)
+        list = ph_json_append(list, ph_describe_worker(roster, now));
     return list;
 }

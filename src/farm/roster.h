@@ -18,6 +18,7 @@ typedef struct ph_known_worker {
     bool is_silent;
     bool is_forgotten; /* It is kept only while a survey counts its crash. */
     bool is_counted;
+    char logged_state[PH_TOKEN_SIZE];
 } ph_known_worker;
 
 /* What the workers mean for one task. */
@@ -46,5 +47,7 @@ void ph_roster_free(ph_known_worker *roster);
 /* As a runner's `check_workers` and `list_workers`. */
 ph_status ph_roster_check(const ph_known_worker *roster, ph_error *error);
 json_t *ph_roster_list(const ph_known_worker *roster, double now);
+/* One item of that list. */
+json_t *ph_describe_worker(const ph_known_worker *worker, double now);
 
 #endif

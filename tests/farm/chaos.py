@@ -7,7 +7,6 @@ import base64
 import http.client
 import itertools
 import json
-import os
 import random
 import re
 import shutil
@@ -24,9 +23,8 @@ from broker import PATIENCE, until
 from container import overwrite
 from small_disk import SmallDisk
 
-from farm import PROOFHOUSE, FarmTest, damaged_keys, key_files, run, squares
+from farm import IS_SANITIZED, PROOFHOUSE, FarmTest, damaged_keys, key_files, run, squares
 
-IS_SANITIZED = bool(os.environ.get("PROOFHOUSE_SANITIZE"))
 LENGTH = 200
 LIMIT_MIB = 192
 GENERATIONS = 3

@@ -19,7 +19,8 @@ from container import Container
 from curves import BN254
 
 PROOFHOUSE = Path(os.environ["PROOFHOUSE_BIN"], "proofhouse")
-SHORT_SECONDS = 1 if os.environ.get("PROOFHOUSE_SANITIZE") else 0.3
+IS_SANITIZED = bool(os.environ.get("PROOFHOUSE_SANITIZE"))
+SHORT_SECONDS = 1 if IS_SANITIZED else 0.3
 SHORT_ACK_WAIT = ("--ack-wait", f"{SHORT_SECONDS}s")
 # Longer than a test's patience, so that whatever happens was not a timeout's doing.
 LONG_ACK_WAIT = ("--ack-wait", "1h")

@@ -12,7 +12,10 @@ class QueueTest(FarmTest):
         self.start_farm(settings="max_payload: 2048", outputs=200)
         self.submit(1_000_000_007, witness=self.witness(1_000_000_007))
         self.await_queue(1)
-        self.assertGreater(len(self.broker.subjects("payloads")), 3)
+        offsets = sorted(
+            int(chunk.rpartition(".")[2]) for chunk in self.broker.subjects("payloads")
+        )
+        self.assertEqual(offsets[:3], [0, 1024, 2048])  # The rest of a message is for headers.
         self.start_workers(1)
         job = self.assert_proved(1_000_000_007)
         self.assertGreater(len("".join(job["public"])), 2048)

@@ -1,11 +1,10 @@
 """Workers that have different keys, and keys that are replaced."""
 
 import json
-import time
 
 from broker import until
 
-from farm import SHORT_ACK_WAIT, SHORT_SECONDS, FarmTest, key_files
+from farm import SHORT_ACK_WAIT, FarmTest, key_files
 
 
 class RoutingTest(FarmTest):
@@ -47,7 +46,7 @@ class RoutingTest(FarmTest):
             fault = "machine" if keys is greedy else "key"
             self.assert_failed(number, f"no worker can prove this job: .*{cause}", fault)
             worker.kill()
-            time.sleep(2 * SHORT_SECONDS)  # Until then the front may give this worker's cause.
+            self.front.await_log(f"worker .*-{worker.pid} is silent")
         self.assert_streams_empty()
 
     def test_a_job_waits_for_a_busy_worker_that_can_prove_it(self):

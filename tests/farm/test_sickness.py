@@ -1,8 +1,11 @@
 """Workers whose disks, keys or generators are bad, and a broker that is full."""
 
+import base64
 import json
 import re
 import signal
+import unittest
+from pathlib import Path
 
 from broker import until
 from circuits import Circuit
@@ -11,8 +14,9 @@ from modules import data
 from modules import key_files as module_key_files
 from small_disk import SmallDisk
 
-from farm import SHORT_ACK_WAIT, FarmTest, damaged_keys, key_files, squares
+from farm import IS_SANITIZED, SHORT_ACK_WAIT, FarmTest, damaged_keys, key_files, run, squares
 
+DATA = Path(__file__).parent.parent / "filecoin/data"
 LENGTH = 200
 
 
@@ -35,6 +39,7 @@ class SickWorkerTest(FarmTest):
         self.submit_many(range(2, 12))
         worker.await_log("taking no work: .*TMPDIR: No space left")
         self.assertIn("No space", self.broker.await_heartbeat(worker)["problem"])
+        self.front.await_log(f"worker .*-{worker.pid} is sick: .*No space")
         self.assertLessEqual(self.broker.count_deliveries(), 2)
 
         [healthy] = self.start_workers(1)
@@ -58,7 +63,7 @@ class SickWorkerTest(FarmTest):
                 sick.await_log("taking no work for squares: .*squares.zkey")
                 self.release(first)
                 self.assert_all_proved(range(first, first + 22, 2))
-                self.assertLess([run[1] for run in self.runs()].count(sick.pid), 4)
+                self.assertLess([each[1] for each in self.runs()].count(sick.pid), 4)
                 [refusal] = self.broker.await_heartbeat(sick)["refusals"].values()
                 self.assertEqual(refusal["standing"], "sick")
 
@@ -138,11 +143,14 @@ class WrongProofTest(FarmTest):
             "worker": worker,
             "fingerprint": self.broker.last_message("work", subject)["fingerprint"],
             "times": {},
-            "detail": {"proof": json.dumps(proof).encode().hex(), "public": json.dumps(public)},
+            "detail": {
+                "proof": (proof if isinstance(proof, bytes) else json.dumps(proof).encode()).hex(),
+                "public": json.dumps(public, indent=1) + "\n",
+            },
         }
         self.broker.delete("work", subject)
         self.broker.request(re.sub(r"work\.[^.]+", "result", subject), report)
-        self.front.await_log(f"job {self.ids[number][:8]}: worker .* returned a wrong proof")
+        return self.front.await_log(f"job {self.ids[number][:8]}: worker .* a wrong proof: (.*)")[1]
 
     def prove_one_and_stop(self, **submitting):
         [worker] = self.start_workers(1)
@@ -181,6 +189,20 @@ class WrongProofTest(FarmTest):
         self.forge(2, *other)
         self.start_workers(1)
         self.assertEqual((other[1], self.await_end(2)["public"]), (["15", "3"], ["15", "5"]))
+
+    @unittest.skipIf(IS_SANITIZED, "a sanitized build takes too long over a PoSt")
+    def test_a_filecoin_proof_is_verified_against_the_request(self):
+        self.start_farm()
+        run(self.folder, "filecoin", "setup", "2KiB", self.keys, "--kind=window")
+        full, short = ((DATA / f"window-{name}.json").read_bytes() for name in ("full", "short"))
+        text, [public] = self.prove_one_and_stop(witness=full, circuit="filecoin")
+        proof = base64.b64decode(text)
+        self.submit(2, witness=short, circuit="filecoin")
+        self.assertIn("not the job's", self.forge(2, proof, public))
+        self.submit(3, witness=full, circuit="filecoin")
+        self.assertNotIn("not the job's", self.forge(3, proof[144:] + proof[48:], public))
+        self.start_workers(1)
+        self.assertEqual([self.await_end(number)["state"] for number in (2, 3)], ["done"] * 2)
 
     def test_a_worker_that_returned_one_gets_no_more_while_another_is_able(self):
         self.start_farm()
