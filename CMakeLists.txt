@@ -3,7 +3,7 @@ project(proofhouse VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A fast Groth16 prover for circom circuits and Filecoin")
 
 option(PROOFHOUSE_PROVER "Build proofhouse and its library" ON)
-option(PROOFHOUSE_SERVICE "Build the proving service, which needs libmicrohttpd, SQLite, libnats, libcurl, libnghttp2 and nanopb" ON)
+option(PROOFHOUSE_SERVICE "Build the proving service, which needs libmicrohttpd, GnuTLS, SQLite, libnats, libcurl, libnghttp2 and nanopb" ON)
 option(PROOFHOUSE_OPENCL "Build the OpenCL back end, if its headers are found" ON)
 option(PROOFHOUSE_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(PROOFHOUSE_ASSAY "Build assay, which needs libyaml, PCRE2 and libcsv" ON)

@@ -9,7 +9,7 @@ NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
 	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev \
 	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev libnghttp2-dev libnanopb-dev \
-	libcsv-dev opencl-c-headers
+	libgnutls28-dev libcsv-dev opencl-c-headers
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server \
 	pocl-opencl-icd ocl-icd-libopencl1 golang-go:go python3-h2
 NODE_PACKAGES := nodejs:node npm:npm

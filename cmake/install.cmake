@@ -6,6 +6,7 @@ install(TARGETS proofhouse)
 if(PROOFHOUSE_SERVICE)
   install(TARGETS proofhouse-service)
   install(FILES systemd/proofhouse.service DESTINATION lib/systemd/system)
+  install(FILES prometheus/alerts.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/proofhouse)
   install(FILES peers/go/curio/proving.proto DESTINATION ${CMAKE_INSTALL_DOCDIR}/peers/go/curio)
 endif()
 install(TARGETS proofhouse_shared proofhouse_static EXPORT proofhouse

@@ -73,8 +73,8 @@ proofhouse_status proofhouse_export_vk(char **vk_json, const proofhouse_key *key
     const ph_key_info *info = ph_key_describe(key->key);
     ph_error cause;
     const ph_status status =
-        info->scheme->export_key
-            ? info->scheme->export_key(vk_json, info->opened, &cause)
+        info->scheme->export_key && !info->scheme->has_binary_proof
+            ? ph_export_key_json(vk_json, info->scheme, info->opened, &cause)
             : ph_fail(&cause, PH_BAD_INPUT, "%s is a %s key, which has no verification key in JSON",
                       info->name, info->scheme->name);
     return ph_publish(status, &cause, error);

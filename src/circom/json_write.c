@@ -2,6 +2,9 @@
 
 #include "circom/json_value.h"
 
+#include <assert.h>
+#include <stdlib.h>
+
 static const char *const CURVE_NAMES[] = {[PH_BN254] = "bn128", [PH_BLS12_381] = "bls12381"};
 
 /* e(alpha, beta), which some verifiers use to save a pairing. */
@@ -23,17 +26,6 @@ static json_t *alpha_beta(const ph_verifying_key *key)
     return halves;
 }
 
-static json_t *input_points(const ph_verifying_key *key)
-{
-    const ph_curve *curve = key->backend->curve;
-    const uint8_t *points = key->inputs.data;
-    json_t *list = json_array();
-    for (size_t i = 0; i <= key->public_count; i++)
-        list = ph_json_append(
-            list, ph_json_point(points + i * curve->group[PH_G1]->point_bytes, curve, PH_G1));
-    return list;
-}
-
 typedef struct {
     const char *name;
     json_t *value;
@@ -52,7 +44,8 @@ static ph_status print_object(char **out, const member *members, size_t count, p
     return ph_json_print(out, object, error);
 }
 
-ph_status ph_json_write_key(char **out, const ph_verifying_key *key, ph_error *error)
+/* The text up to the opening bracket of the last member, which is the list of input points. */
+static ph_status write_key_head(ph_key_piece *piece, const ph_verifying_key *key, ph_error *error)
 {
     const ph_curve *curve = key->backend->curve;
     const member members[] = {
@@ -64,9 +57,44 @@ ph_status ph_json_write_key(char **out, const ph_verifying_key *key, ph_error *e
         {"vk_gamma_2", ph_json_point(&key->gamma, curve, PH_G2)},
         {"vk_delta_2", ph_json_point(&key->delta, curve, PH_G2)},
         {"vk_alphabeta_12", alpha_beta(key)},
-        {"IC", input_points(key)},
+        {"IC", json_array()},
     };
-    return print_object(out, members, PH_LENGTH(members), error);
+    char *text = NULL;
+    PH_TRY(print_object(&text, members, PH_LENGTH(members), error));
+    piece->size = (size_t)(strrchr(text, ']') - text);
+    assert(piece->size <= sizeof piece->bytes);
+    memcpy(piece->bytes, text, piece->size);
+    free(text);
+    return PH_OK;
+}
+
+static const char *coordinate(const json_t *point, size_t index)
+{
+    return json_string_value(json_array_get(point, index));
+}
+
+/* The head is followed by one piece for each input point, which is indented as ph_json_print would
+ * indent it. The last also closes the list and the object. */
+ph_status ph_json_write_key(ph_key_piece *piece, const ph_verifying_key *key, uint64_t index,
+                            ph_error *error)
+{
+    piece->size = 0;
+    if (index == 0)
+        return write_key_head(piece, key, error);
+    const uint64_t input = index - 1;
+    if (input > key->public_count)
+        return PH_OK;
+    const ph_curve *curve = key->backend->curve;
+    const uint8_t *points = key->inputs.data;
+    json_t *point = ph_json_point(points + input * curve->group[PH_G1]->point_bytes, curve, PH_G1);
+    if (!point)
+        return ph_fail_memory(error);
+    piece->size = (size_t)snprintf(piece->bytes, sizeof piece->bytes,
+                                   "\n  [\n   \"%s\",\n   \"%s\",\n   \"%s\"\n  ]%s",
+                                   coordinate(point, 0), coordinate(point, 1), coordinate(point, 2),
+                                   input < key->public_count ? "," : "\n ]\n}\n");
+    json_decref(point);
+    return PH_OK;
 }
 
 ph_status ph_json_write_proof(char **out, const ph_proof *proof, const ph_curve *curve,

@@ -97,9 +97,9 @@ static void close_key(void *key)
     free(key);
 }
 
-static ph_status export_key(char **json, const void *key, ph_error *error)
+static ph_status export_key(ph_key_piece *piece, const void *key, uint64_t index, ph_error *error)
 {
-    return ph_json_write_key(json, &((const circom_key *)key)->zkey.key.verifying, error);
+    return ph_json_write_key(piece, &((const circom_key *)key)->zkey.key.verifying, index, error);
 }
 
 static ph_status refuse_signals(const char *name, ph_error *error)

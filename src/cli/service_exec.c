@@ -1,5 +1,7 @@
 #include "cli/service_exec.h"
 
+#include "base/signals.h"
+
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,6 +33,7 @@ void cli_become_service(char **argv, ph_error *error)
     }
     char *slash = strrchr(path, '/');
     memcpy(slash ? slash + 1 : path, PROGRAM, sizeof PROGRAM);
+    ph_defer_hangup(true); /* A reload must not kill a service that is loading its libraries. */
     execv(path, argv);
     if (errno == ENOENT)
         ph_error_set(error,

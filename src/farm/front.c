@@ -138,14 +138,16 @@ static void end(ph_runner *runner, const char *id)
     ph_threads_unlock_and_notify(&front->threads);
 }
 
-static const char *check_health(ph_runner *runner)
+static ph_runner_health check_health(ph_runner *runner)
 {
     ph_farm_front *front = (ph_farm_front *)runner;
     if (front->broker.connection && natsConnection_IsClosed(front->broker.connection))
-        return "NATS has closed the connection for good";
+        return (ph_runner_health){.problem = "NATS has closed the connection for good",
+                                  .needs_restart = true};
     if (!ph_broker_is_up(&front->broker))
-        return "NATS is out of reach";
-    return front->has_streams ? NULL : "the streams in NATS are not ready";
+        return (ph_runner_health){.problem = "NATS is out of reach"};
+    return (ph_runner_health){.problem =
+                                  front->has_streams ? NULL : "the streams in NATS are not ready"};
 }
 
 static ph_status check_workers(ph_runner *runner, ph_error *error)

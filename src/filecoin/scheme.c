@@ -27,6 +27,8 @@ typedef struct {
     ph_filecoin_key key;
     uint64_t proving_bytes;
     uint64_t lean_proving_bytes;
+    /* The .vk up to its input points. Two of its constants are kept nowhere else. */
+    uint8_t vk_head[PH_CONSTANT_BYTES + sizeof(uint32_t)];
 } opened_key;
 
 /* A statement's `parsed`, which is null until `pick_key`. */
@@ -74,9 +76,12 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     if (!key)
         return ph_fail_memory(&job->error);
     ph_filecoin_key *opened = &key->key;
-    const ph_status status = ph_filecoin_key_open(opened, kind, vanilla ? vanilla->sector : NULL,
-                                                  file, backends->on_curve[PH_BLS12_381], job);
+    ph_status status = ph_filecoin_key_open(opened, kind, vanilla ? vanilla->sector : NULL, file,
+                                            backends->on_curve[PH_BLS12_381], job);
+    if (status == PH_OK)
+        status = ph_input_read(file, key->vk_head, 0, sizeof key->vk_head, &job->error);
     if (status != PH_OK) {
+        ph_filecoin_key_close(opened);
         free(key);
         return status;
     }
@@ -98,6 +103,28 @@ static void close_key(void *key)
 {
     ph_filecoin_key_close(&((opened_key *)key)->key);
     free(key);
+}
+
+/* The head is followed by one piece for each input point. */
+static ph_status export_key(ph_key_piece *piece, const void *opened, uint64_t index,
+                            ph_error *error)
+{
+    (void)error;
+    const opened_key *key = opened;
+    const ph_verifying_key *verifying = &key->key.params.key.verifying;
+    piece->size = 0;
+    if (index == 0) {
+        piece->size = sizeof key->vk_head;
+        memcpy(piece->bytes, key->vk_head, piece->size);
+    } else if (index - 1 <= verifying->public_count) {
+        ph_point point;
+        memcpy(&point, (const uint8_t *)verifying->inputs.data + (index - 1) * PH_G1_BYTES,
+               PH_G1_BYTES);
+        ph_points_encode(&point, 1, verifying->backend->curve->group[PH_G1]);
+        piece->size = PH_G1_BYTES;
+        memcpy(piece->bytes, &point, piece->size);
+    }
+    return PH_OK;
 }
 
 static ph_status parse(ph_statement *statement, ph_error *error)
@@ -348,6 +375,7 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                                         .recognize_key = recognize_##id##_key,                     \
                                         .open_key = open_key,                                      \
                                         .close_key = close_key,                                    \
+                                        .export_key = export_key,                                  \
                                         .parse = parse,                                            \
                                         .free_parsed = free_parsed,                                \
                                         .pick_key = pick_key,                                      \

@@ -137,8 +137,8 @@ ph_status ph_grpc_take_submission(ph_job_record *record, ph_rpc *call, ph_input_
     ph_rpc_drop_message(call);
     if (status != PH_OK && submission.kind && ph_rpc_sleep(call, 0) == PH_OK) {
         call->service->refusals[submission.kind - ph_cuzk_kinds]++;
-        ph_log("refused %s \"%s\": %s", submission.kind->status_name, submission.request_id.text,
-               call->error.message);
+        ph_log_at(PH_LOG_WARNING, "refused %s \"%s\": %s", submission.kind->status_name,
+                  submission.request_id.text, call->error.message);
     }
     return status;
 }

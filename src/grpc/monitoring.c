@@ -102,8 +102,11 @@ static void put_key(ph_proto_writer *status, const json_t *keys, const ph_cuzk_c
     ph_proto_put_message(status, LOADED_SRS, &srs);
 }
 
+/* A farm's front lists none, because only its workers load keys. */
 static ph_status put_keys(ph_rpc *call)
 {
+    if (ph_jobs_run_remotely(call->service->jobs))
+        return PH_OK;
     json_t *keys = ph_keyring_list(call->service->host->keys);
     if (!keys)
         return ph_fail(&call->error, PH_IO_ERROR, "cannot list the folder that --keys names");

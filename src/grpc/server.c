@@ -22,7 +22,7 @@ static void log_refusal(ph_grpc *server, const ph_endpoint *peer, const char *ca
     if (now < server->logs_from)
         return;
     server->logs_from = now + LOG_INTERVAL;
-    ph_log("refused a gRPC connection from %s, because %s", peer->text, cause);
+    ph_log_at(PH_LOG_WARNING, "refused a gRPC connection from %s, because %s", peer->text, cause);
 }
 
 /* Curio sends no keepalive, so only these probes show that a waiting client's machine has gone. */

@@ -8,20 +8,24 @@
 #include <string.h>
 #include <strings.h>
 
-ph_access ph_access_with_token(const char *token)
+ph_token_digest ph_digest_token(const char *token)
 {
-    ph_access access = {.needs_token = true};
-    crypto_generichash(access.token_digest, sizeof access.token_digest, (const uint8_t *)token,
-                       strlen(token), NULL, 0);
-    return access;
+    ph_token_digest digest;
+    crypto_generichash(digest.bytes, sizeof digest.bytes, (const uint8_t *)token, strlen(token),
+                       NULL, 0);
+    return digest;
 }
 
-/* Compares digests in constant time, so that timing reveals neither the token nor its length. */
-static bool is_token(const ph_access *access, const char *guess)
+typedef enum { WRONG_TOKEN, READ_TOKEN, MAIN_TOKEN } token_kind;
+
+/* Compares digests in constant time, so that timing reveals neither a token nor its length. */
+static token_kind identify_token(const ph_access *access, const char *guess)
 {
-    const ph_access guessed = ph_access_with_token(guess);
-    return sodium_memcmp(guessed.token_digest, access->token_digest, sizeof access->token_digest) ==
-           0;
+    const ph_token_digest guessed = ph_digest_token(guess);
+    if (sodium_memcmp(&guessed, &access->token, sizeof guessed) == 0)
+        return MAIN_TOKEN;
+    const bool is_read_token = sodium_memcmp(&guessed, &access->read_token, sizeof guessed) == 0;
+    return access->has_read_token && is_read_token ? READ_TOKEN : WRONG_TOKEN;
 }
 
 /* The credentials in an Authorization header of this scheme, or null if it has another. */
@@ -33,30 +37,37 @@ static const char *after_scheme(const char *authorization, const char *scheme)
     return authorization + length + strspn(authorization + length, " ");
 }
 
-/* Whether Basic credentials, the base64 of USER:PASSWORD, have the token as their password. */
-static bool is_password(const ph_access *access, const char *encoded)
+/* Basic credentials are the base64 of USER:PASSWORD. */
+static token_kind identify_password(const ph_access *access, const char *encoded)
 {
     char pair[2048] = "";
     const bool is_decoded =
         sodium_base642bin((uint8_t *)pair, sizeof pair - 1, encoded, strlen(encoded), NULL, NULL,
                           NULL, sodium_base64_VARIANT_ORIGINAL) == 0;
     const char *colon = is_decoded ? strchr(pair, ':') : NULL;
-    const bool is_right = colon && is_token(access, colon + 1);
+    const token_kind kind = colon ? identify_token(access, colon + 1) : WRONG_TOKEN;
     sodium_memzero(pair, sizeof pair);
-    return is_right;
+    return kind;
 }
 
-static ph_problem check_token(const ph_access *access, const char *authorization, bool is_page,
-                              ph_error *error)
+static ph_problem check_token(const ph_access *access, const char *authorization,
+                              ph_access_rule rule, ph_error *error)
 {
     const char *bearer = authorization ? after_scheme(authorization, "Bearer") : NULL;
-    const char *basic = authorization && is_page ? after_scheme(authorization, "Basic") : NULL;
+    const char *basic =
+        authorization && rule.takes_password ? after_scheme(authorization, "Basic") : NULL;
     if (!bearer && !basic)
         return ph_refuse(error, PH_HTTP_UNAUTHORIZED,
                          "this service needs a token. Send `Authorization: Bearer TOKEN`.");
-    if (bearer ? is_token(access, bearer) : is_password(access, basic))
-        return PH_NO_PROBLEM;
-    return ph_refuse(error, PH_HTTP_UNAUTHORIZED, "the token is wrong");
+    const token_kind kind =
+        bearer ? identify_token(access, bearer) : identify_password(access, basic);
+    if (kind == WRONG_TOKEN)
+        return ph_refuse(error, PH_HTTP_UNAUTHORIZED, "the token is wrong");
+    if (kind == READ_TOKEN && !rule.takes_read_token)
+        return ph_refuse(
+            error, PH_HTTP_READ_ONLY_TOKEN,
+            "this token is read-only. Jobs, and loading or evicting a key, need the main token.");
+    return PH_NO_PROBLEM;
 }
 
 /* Returns the URL in libcurl's normal form, for curl_free, or null if it is not a URL. */
@@ -87,11 +98,11 @@ static bool is_same_origin(const char *origin, const char *host)
     return is_same;
 }
 
-ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials, bool is_page,
-                           ph_error *error)
+ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials,
+                           ph_access_rule rule, ph_error *error)
 {
     if (access->needs_token)
-        return check_token(access, credentials->authorization, is_page, error);
+        return check_token(access, credentials->authorization, rule, error);
     if (credentials->host && !ph_names_loopback(credentials->host))
         return ph_refuse(error, PH_HTTP_FOREIGN_ORIGIN,
                          "a service without a token answers only if Host is localhost or a "

@@ -7,11 +7,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef struct {
+    uint8_t bytes[32];
+} ph_token_digest;
+
 /* All zero if there is no token. */
 typedef struct {
     bool needs_token;
-    uint8_t token_digest[32];
+    bool has_read_token;
+    ph_token_digest token;
+    ph_token_digest read_token;
 } ph_access;
+
+/* What a route accepts beside the main token as a bearer token. */
+typedef struct {
+    bool takes_read_token;
+    /* A browser cannot send a bearer token, so a page also takes a token as the password of Basic
+     * authentication. */
+    bool takes_password;
+} ph_access_rule;
 
 /* A request's headers. Each may be null. */
 typedef struct {
@@ -20,16 +34,15 @@ typedef struct {
     const char *origin;
 } ph_credentials;
 
-ph_access ph_access_with_token(const char *token);
+ph_token_digest ph_digest_token(const char *token);
 
-/* If the service has a token, the request must carry it, and nothing else is checked. A browser
- * cannot send a bearer token, so with `is_page` it may also be the password of Basic
- * authentication.
+/* If the service has a token, the request must carry one that the rule allows, and nothing else is
+ * checked.
  *
  * A service without a token listens on loopback, where a web page in a local browser could still
  * reach it. So a request is refused if its Origin is another site (cross-site request forgery), or
  * if its Host is not a loopback name (DNS rebinding). */
-ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials, bool is_page,
-                           ph_error *error);
+ph_problem ph_access_check(const ph_access *access, const ph_credentials *credentials,
+                           ph_access_rule rule, ph_error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/secret.h"
+#include "http/certificate.h"
 #include "http/routes.h"
 
 #include <microhttpd.h>
@@ -19,6 +19,7 @@ typedef struct {
     ph_connection *tracked;
     ph_problem problem;
     bool has_unread_body;
+    bool is_head;
 } exchange;
 
 static const char *header(struct MHD_Connection *connection, const char *name)
@@ -48,26 +49,44 @@ static bool add_headers(struct MHD_Response *response, const ph_request *request
            add_header(response, "Content-Security-Policy",
                       "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'") &&
            add_header(response, "Location", reply->location) &&
+           add_header(response, "ETag", reply->entity_tag) &&
            add_header(response, "Allow", reply->allow) &&
            add_header(response, "Retry-After", reply->retry_after) &&
            add_header(response, "WWW-Authenticate", reply->challenge) &&
            add_header(response, "Connection", is_near_limit ? "close" : NULL);
 }
 
-/* If the result can no longer be read, the connection is closed before the reply is complete. */
+/* This makes the library close the connection before the reply is complete. */
+static ssize_t cut_short(const ph_error *cause)
+{
+    ph_log_at(PH_LOG_WARNING, "a reply was cut short: %s", cause->message);
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
 static ssize_t read_reply(void *user, uint64_t offset, char *out, size_t room)
 {
     ph_reply *reply = user;
     const size_t size = ph_min(room, reply->size + reply->inserted_size - offset);
     ph_error error;
-    if (ph_reply_read(reply, out, offset, size, &error) == PH_OK)
-        return (ssize_t)size;
-    ph_log("a reply was cut short: %s", error.message);
-    return MHD_CONTENT_READER_END_WITH_ERROR;
+    return ph_reply_read(reply, out, offset, size, &error) == PH_OK ? (ssize_t)size
+                                                                    : cut_short(&error);
+}
+
+static ssize_t read_key(void *stream, uint64_t offset, char *out, size_t room)
+{
+    (void)offset;
+    size_t size = 0;
+    ph_error error;
+    if (ph_key_stream_read(stream, out, &size, room, &error) != PH_OK)
+        return cut_short(&error);
+    return size > 0 ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
 static struct MHD_Response *create_response(ph_reply *reply)
 {
+    if (reply->key)
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PH_SMALL_REPLY_BYTES, read_key,
+                                                 reply->key, NULL);
     if (reply->inserted)
         return MHD_create_response_from_callback(reply->size + reply->inserted_size,
                                                  PH_SMALL_REPLY_BYTES, read_reply, reply, NULL);
@@ -86,6 +105,9 @@ static enum MHD_Result answer(exchange *current, struct MHD_Connection *connecti
     struct MHD_Response *response = create_response(reply);
     if (!response)
         return MHD_NO;
+    /* libmicrohttpd 0.9.75 would send a last chunk even for HEAD. This turns chunks off. */
+    if (current->is_head && reply->key)
+        MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
     const enum MHD_Result result = add_headers(response, request)
                                        ? MHD_queue_response(connection, reply->status, response)
                                        : MHD_NO;
@@ -130,6 +152,7 @@ static enum MHD_Result take_headers(exchange *current, struct MHD_Connection *co
 {
     ph_request *request = &current->request;
     ph_connection_set_state(request->http->connections, current->tracked, PH_HANDLING_REQUEST);
+    current->is_head = strcmp(method, "HEAD") == 0;
     current->problem = ph_request_route(request, method, path);
     if (!current->problem)
         MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, current);
@@ -223,20 +246,11 @@ static bool serve(void *daemon, int socket, const struct sockaddr *peer, socklen
     return MHD_add_connection(daemon, socket, peer, size) == MHD_YES;
 }
 
-static ph_status read_tls_files(ph_http *http, ph_error *error)
-{
-    const ph_http_settings *settings = &http->settings;
-    if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
-        return ph_fail(error, PH_BAD_ARGUMENT, "this libmicrohttpd was built without TLS");
-    PH_TRY(ph_read_secret_text(&http->certificate, settings->certificate, error));
-    return ph_read_secret_text(&http->private_key, settings->private_key, error);
-}
-
 static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
 {
     struct MHD_OptionItem tls[] = {
-        {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, http->certificate.data},
-        {MHD_OPTION_HTTPS_MEM_KEY, 0, http->private_key.data},
+        {has_tls ? MHD_OPTION_HTTPS_CERT_CALLBACK2 : MHD_OPTION_END, 0,
+         __extension__(void *) ph_certificate_retrieve},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL}};
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
@@ -258,16 +272,10 @@ static struct MHD_Daemon *start_daemon(ph_http *http, bool has_tls)
 static ph_status start(ph_http *http, int listener, ph_error *error)
 {
     const ph_http_settings *settings = &http->settings;
-    const bool has_tls = settings->certificate != NULL;
-    if (has_tls)
-        PH_TRY(read_tls_files(http, error));
+    const bool has_tls = ph_secrets_have_certificate(http->secrets);
+    if (has_tls && MHD_is_feature_supported(MHD_FEATURE_HTTPS_CERT_CALLBACK2) != MHD_YES)
+        return ph_fail(error, PH_BAD_ARGUMENT, "this libmicrohttpd was built without TLS");
     http->daemon = start_daemon(http, has_tls);
-    if (!http->daemon && has_tls)
-        return ph_fail(
-            error, PH_BAD_INPUT,
-            "cannot start TLS. %s must be a PEM certificate, and %s its PEM private key, "
-            "with no password.",
-            settings->certificate, settings->private_key);
     if (!http->daemon)
         return ph_fail_system(error, errno, "start", "the HTTP server");
     const ph_connections_settings connections = {.listener = listener,
@@ -279,15 +287,12 @@ static ph_status start(ph_http *http, int listener, ph_error *error)
 }
 
 ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int listener,
-                        const char *token, const ph_host *host, ph_jobs *jobs, ph_error *error)
+                        ph_secrets *secrets, const ph_host *host, ph_jobs *jobs, ph_error *error)
 {
     ph_http *http = malloc(sizeof *http);
     if (!http)
         return ph_fail_memory(error);
-    *http = (ph_http){.settings = *settings,
-                      .host = host,
-                      .jobs = jobs,
-                      .access = token ? ph_access_with_token(token) : (ph_access){0}};
+    *http = (ph_http){.settings = *settings, .host = host, .jobs = jobs, .secrets = secrets};
     pthread_mutex_init(&http->latest_input.lock, NULL);
     pthread_mutex_init(&http->listings.lock, NULL);
     pthread_cond_init(&http->listings.released, NULL);
@@ -308,8 +313,6 @@ void ph_http_stop(ph_http *http)
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     ph_connections_destroy(http->connections);
-    ph_buffer_free(&http->certificate);
-    ph_buffer_free(&http->private_key);
     pthread_mutex_destroy(&http->latest_input.lock);
     pthread_mutex_destroy(&http->listings.lock);
     pthread_cond_destroy(&http->listings.released);

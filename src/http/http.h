@@ -2,12 +2,11 @@
 #ifndef PH_HTTP_HTTP_H
 #define PH_HTTP_HTTP_H
 
+#include "http/secrets.h"
 #include "jobs/jobs.h"
 
 typedef struct {
-    const char *listen;      /* HOST:PORT. */
-    const char *certificate; /* These two are paths of PEM files, or null for no TLS. */
-    const char *private_key;
+    const char *listen; /* HOST:PORT. */
     double client_timeout;
     unsigned most_connections;
     bool has_rapidsnark_routes;
@@ -15,9 +14,9 @@ typedef struct {
 
 typedef struct ph_http ph_http;
 
-/* Answers requests on the listening socket. If `token` is not null, requests must carry it. */
+/* Answers requests on the listening socket. It borrows the secrets, the host and the jobs. */
 ph_status ph_http_start(ph_http **out, const ph_http_settings *settings, int listener,
-                        const char *token, const ph_host *host, ph_jobs *jobs, ph_error *error);
+                        ph_secrets *secrets, const ph_host *host, ph_jobs *jobs, ph_error *error);
 
 /* Replies that are under way get a moment to finish. Accepts null. */
 void ph_http_stop(ph_http *http);

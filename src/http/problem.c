@@ -7,6 +7,7 @@ const ph_problem_kind PH_PROBLEMS[PH_PROBLEM_COUNT] = {
     [PH_HTTP_UNSATISFIED] = {400, PH_INPUT_FAULT, "unsatisfied"},
     [PH_HTTP_UNAUTHORIZED] = {401, PH_INPUT_FAULT, "unauthorized"},
     [PH_HTTP_FOREIGN_ORIGIN] = {403, PH_INPUT_FAULT, "foreign_origin"},
+    [PH_HTTP_READ_ONLY_TOKEN] = {403, PH_INPUT_FAULT, "read_only_token"},
     [PH_HTTP_NO_SUCH_ROUTE] = {404, PH_INPUT_FAULT, "no_such_route"},
     [PH_HTTP_NO_SUCH_CIRCUIT] = {404, PH_INPUT_FAULT, "no_such_circuit"},
     [PH_HTTP_NO_SUCH_JOB] = {404, PH_INPUT_FAULT, "no_such_job"},

@@ -49,6 +49,8 @@ void ph_reply_clear(ph_request *request)
     reply->body = NULL;
     ph_public_text_destroy(reply->inserted);
     reply->inserted = NULL;
+    ph_key_stream_destroy(reply->key);
+    reply->key = NULL;
     ph_result_close(&reply->result);
     if (reply->listing_bytes == 0)
         return;
@@ -123,5 +125,5 @@ void ph_count_refusal(ph_request *request, ph_problem problem)
 {
     request->http->refusals[problem]++;
     if (PH_PROBLEMS[problem].status == 500)
-        ph_log("%s", request->error.message);
+        ph_log_at(PH_LOG_ERROR, "%s", request->error.message);
 }

@@ -3,9 +3,9 @@
 #ifndef PH_HTTP_REQUEST_H
 #define PH_HTTP_REQUEST_H
 
-#include "http/access.h"
 #include "http/connections.h"
 #include "http/http.h"
+#include "http/key_stream.h"
 #include "http/public_text.h"
 #include "jobs/upload.h"
 
@@ -37,9 +37,7 @@ struct ph_http {
     ph_http_settings settings;
     const ph_host *host;
     ph_jobs *jobs;
-    ph_access access;
-    ph_buffer certificate;
-    ph_buffer private_key;
+    ph_secrets *secrets;
     struct MHD_Daemon *daemon;
     ph_connections *connections;
     atomic_uint waiting; /* Requests with wait=1. */
@@ -68,7 +66,9 @@ typedef struct {
         *inserted; /* Optional. It is sent after the first `insert_at` bytes of the body. */
     size_t insert_at;
     uint64_t inserted_size;
-    char location[64]; /* Each header is left out if it is empty. */
+    ph_key_stream *key; /* Optional. It is sent in place of the body. */
+    char location[64];  /* Each header is left out if it is empty. */
+    char entity_tag[PH_FINGERPRINT_LENGTH + 3];
     char allow[64];
     char retry_after[16];
     const char *challenge;
@@ -96,6 +96,7 @@ enum {
     PH_TAKES_JOB = 8,
     PH_TAKES_RAPIDSNARK_INPUT = 16,
     PH_LISTS_KEYS = 32,
+    PH_TAKES_READ_TOKEN = 64,
 };
 
 typedef struct ph_route {

@@ -56,12 +56,28 @@ static ph_problem show_metrics(ph_request *request)
     return reply_text(request, "text/plain; version=0.0.4; charset=utf-8", ph_print_metrics);
 }
 
-static ph_problem show_health(ph_request *request)
+static ph_problem reply_check(ph_request *request,
+                              ph_status (*check)(ph_jobs *jobs, ph_error *error))
 {
-    const ph_status status = ph_jobs_check_health(request->http->jobs, &request->error);
+    const ph_status status = check(request->http->jobs, &request->error);
     if (status != PH_OK)
         return status == PH_STOPPING ? PH_HTTP_STOPPING : PH_HTTP_UNHEALTHY;
     return ph_reply_json(request, 200, json_pack("{ss}", "status", "ok"));
+}
+
+static ph_problem show_health(ph_request *request)
+{
+    return reply_check(request, ph_jobs_check_health);
+}
+
+static ph_problem show_liveness(ph_request *request)
+{
+    return reply_check(request, ph_jobs_check_liveness);
+}
+
+static ph_problem show_readiness(ph_request *request)
+{
+    return reply_check(request, ph_jobs_check_readiness);
 }
 
 static ph_problem list_circuits(ph_request *request)
@@ -70,6 +86,23 @@ static ph_problem list_circuits(ph_request *request)
     if (!list)
         return ph_refuse(&request->error, PH_HTTP_INTERNAL, "cannot read the folder of keys");
     return ph_reply_json(request, 200, json_pack("{so}", "circuits", list));
+}
+
+static ph_problem show_verification_key(ph_request *request)
+{
+    ph_reply *reply = &request->reply;
+    ph_key *key = NULL;
+    PH_PASS(ph_problem_of(
+        ph_keyring_find(request->http->host->keys, &key, request->name, &request->error)));
+    const ph_status status = ph_key_stream_create(&reply->key, key, &request->error);
+    if (status == PH_OK) {
+        const ph_key_info *info = ph_key_describe(key);
+        reply->status = 200;
+        reply->type = info->scheme->has_binary_proof ? "application/octet-stream" : PH_JSON_TYPE;
+        snprintf(reply->entity_tag, sizeof reply->entity_tag, "\"%s\"", info->fingerprint);
+    }
+    ph_key_release(key);
+    return ph_problem_of(status);
 }
 
 static ph_problem set_resident(ph_request *request, bool should_load)
@@ -177,11 +210,14 @@ static ph_problem submit_job(ph_request *request)
 }
 
 static const ph_route ROUTES[] = {
-    {"GET", "/", PH_IS_PAGE | PH_LISTS_KEYS, show_status},
+    {"GET", "/", PH_TAKES_READ_TOKEN | PH_IS_PAGE | PH_LISTS_KEYS, show_status},
     {"GET", "/healthz", PH_NEEDS_NO_TOKEN, show_health},
-    {"GET", "/metrics", PH_LISTS_KEYS, show_metrics},
-    {"GET", "/openapi.json", 0, show_openapi},
-    {"GET", "/v1/circuits", PH_LISTS_KEYS, list_circuits},
+    {"GET", "/livez", PH_NEEDS_NO_TOKEN, show_liveness},
+    {"GET", "/readyz", PH_NEEDS_NO_TOKEN, show_readiness},
+    {"GET", "/metrics", PH_TAKES_READ_TOKEN | PH_LISTS_KEYS, show_metrics},
+    {"GET", "/openapi.json", PH_TAKES_READ_TOKEN, show_openapi},
+    {"GET", "/v1/circuits", PH_TAKES_READ_TOKEN | PH_LISTS_KEYS, list_circuits},
+    {"GET", "/v1/circuits/{name}/verification-key", PH_TAKES_READ_TOKEN, show_verification_key},
     {"POST", "/v1/circuits/{name}/preload", 0, preload_circuit},
     {"POST", "/v1/circuits/{name}/evict", 0, evict_circuit},
     {"POST", "/v1/circuits/{name}/jobs", PH_TAKES_WAIT | PH_TAKES_JOB, submit_job},
@@ -215,14 +251,23 @@ static bool find_route(ph_request *request, char allow[ALLOW_BYTES], const ph_ro
     return allow[0] != '\0';
 }
 
+/* Either token is enough to be told that there is no such route. */
+static ph_problem check_access(ph_request *request)
+{
+    const ph_access access = ph_secrets_access(request->http->secrets);
+    const ph_access_rule rule = {.takes_read_token =
+                                     !request->route || has_flag(request, PH_TAKES_READ_TOKEN),
+                                 .takes_password = has_flag(request, PH_IS_PAGE)};
+    return ph_access_check(&access, &request->headers.credentials, rule, &request->error);
+}
+
 ph_problem ph_request_route(ph_request *request, const char *method, const char *path)
 {
     char allow[ALLOW_BYTES] = "";
     const bool is_rapidsnark = !find_route(request, allow, ROUTES, method, path) &&
                                find_route(request, allow, PH_RAPIDSNARK_ROUTES, method, path);
     if (!has_flag(request, PH_NEEDS_NO_TOKEN))
-        PH_PASS(ph_access_check(&request->http->access, &request->headers.credentials,
-                                has_flag(request, PH_IS_PAGE), &request->error));
+        PH_PASS(check_access(request));
     if (is_rapidsnark && !request->http->settings.has_rapidsnark_routes)
         return ph_refuse(&request->error, PH_HTTP_NO_SUCH_ROUTE,
                          "this is a route of rapidsnark's proverServer. To serve it, start the "

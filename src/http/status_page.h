@@ -1,4 +1,4 @@
-/* The page at /: the queue, the memory, the pipeline's timeline and the keys. It has no script. */
+/* The page at /: the state of the service, for a person. It has no script. */
 #ifndef PH_HTTP_STATUS_PAGE_H
 #define PH_HTTP_STATUS_PAGE_H
 

@@ -88,6 +88,7 @@ static ph_status insert(ph_jobs *jobs, ph_job_record *earlier, const ph_job_reco
     }
     jobs->tally.accepted++;
     ph_jobs_scheme_tally(jobs, record->scheme)->accepted++;
+    ph_history_count_accepted(&jobs->history, record);
     ph_jobs_count_in(jobs, record);
     return PH_OK;
 }

@@ -97,7 +97,7 @@ static void grow(ph_disk *disk, uint64_t size)
         } else {
             ph_error error;
             ph_error_set_system(&error, code, "reserve", "disk space for finishing jobs");
-            ph_log("%s. The service goes on without that.", error.message);
+            ph_log_at(PH_LOG_WARNING, "%s. The service goes on without that.", error.message);
             shrink(disk, 0);
             disk->has_reserve = false;
             return;

@@ -42,7 +42,7 @@ static void add_times(ph_job_record *record, const job_event *event)
         for (ph_stage stage = 0; stage < PH_STAGE_COUNT; stage++)
             record->times.in[stage] += event->times->in[stage];
     } else if (record->state == PH_JOB_QUEUED && event->state != PH_JOB_RUNNING) {
-        record->times.in[PH_QUEUED] = fmax(0, ph_wall_seconds() - record->accepted_at);
+        record->times.in[PH_QUEUED] = ph_record_age(record);
     }
 }
 
@@ -142,9 +142,37 @@ static ph_status apply(ph_jobs *jobs, ph_job_record *record, const job_event *ev
     const bool has_ended = !ph_record_is_live(record);
     if (record->scheme->has_costly_combine && (has_ended || record->proved == record->partitions))
         ph_jobs_flag_combine(jobs, record->id);
-    if (has_ended)
+    if (has_ended) {
+        ph_history_count_end(&jobs->history, record);
         clean_up(jobs, record);
+    }
     return PH_OK;
+}
+
+/* A log in text leaves out a client's cancellation, and a job from HTTP that is done. */
+static void log_end(const ph_job_record *record, bool is_overdue)
+{
+    const bool has_failed = record->state == PH_JOB_FAILED, is_done = record->state == PH_JOB_DONE;
+    if (!ph_log_is_json() && !has_failed && !is_overdue && !(is_done && record->origin[0]))
+        return;
+    char id[PH_SHOWN_ID_LENGTH + 1] = "";
+    memcpy(id, record->id, PH_SHOWN_ID_LENGTH);
+    const double age = ph_record_age(record);
+    json_t *members = json_pack("{ss ss sf}", "event", "job_ended", "job", id, "total_seconds",
+                                round(age * 1e6) / 1e6);
+    json_t *described = ph_record_json(record);
+    json_object_update(members, described);
+    json_decref(described);
+    if (has_failed)
+        ph_log_with(record->fault == PH_INPUT_FAULT ? PH_LOG_WARNING : PH_LOG_ERROR, members,
+                    "job %s for %s failed: %s", id, record->circuit, record->failure.message);
+    else if (is_overdue)
+        ph_log_with(PH_LOG_INFO, members,
+                    "job %s is cancelled, because nobody has waited for it for %g s", id,
+                    record->linger);
+    else
+        ph_log_with(PH_LOG_INFO, members, "job %s is %s after %.1f s", id,
+                    PH_JOB_STATE_NAMES[record->state], age);
 }
 
 static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error *error)
@@ -163,15 +191,7 @@ static ph_status handle(ph_jobs *jobs, const char *id, job_event event, ph_error
     if (status != PH_OK || !is_new || ph_record_is_live(&record))
         return status;
     jobs->runner->end(jobs->runner, id);
-    if (record.state == PH_JOB_FAILED)
-        ph_log("job %.*s for %s failed: %s", PH_SHOWN_ID_LENGTH, id, record.circuit,
-               record.failure.message);
-    else if (event.needs_overdue)
-        ph_log("job %.*s is cancelled, because nobody has waited for it for %g s",
-               PH_SHOWN_ID_LENGTH, id, record.linger);
-    else if (record.state == PH_JOB_DONE && record.origin[0])
-        ph_log("job %.*s is done after %.1f s", PH_SHOWN_ID_LENGTH, id,
-               ph_wall_seconds() - record.accepted_at);
+    log_end(&record, event.needs_overdue);
     return PH_OK;
 }
 
@@ -225,7 +245,8 @@ void ph_jobs_fail(ph_jobs *jobs, const char *id, ph_status status, const ph_erro
         return;
     unstored_failure *failure = malloc(sizeof *failure);
     if (!failure) {
-        ph_log("job %.*s waits for a restart, because memory ran out", PH_SHOWN_ID_LENGTH, id);
+        ph_log_at(PH_LOG_ERROR, "job %.*s waits for a restart, because memory ran out",
+                  PH_SHOWN_ID_LENGTH, id);
         return;
     }
     *failure = (unstored_failure){.status = status, .cause = *cause};

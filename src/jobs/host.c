@@ -69,11 +69,13 @@ static void visit_deadline_keys(ph_host *host, const json_t *list, ph_deadline d
         ph_key *key = NULL;
         ph_error error;
         if (ph_keyring_find(host->keys, &key, name, &error) != PH_OK && stands_by)
-            ph_log("cannot open a key whose proofs have a deadline: %s", error.message);
+            ph_log_at(PH_LOG_WARNING, "cannot open a key whose proofs have a deadline: %s",
+                      error.message);
         else if (key && stands_by && ph_key_stand_by(key, &error) != PH_OK)
-            ph_log("%s. Its proofs have a deadline, and may be late or refused. Check "
-                   "--memory-limit.",
-                   error.message);
+            ph_log_at(PH_LOG_WARNING,
+                      "%s. Its proofs have a deadline, and may be late or refused. Check "
+                      "--memory-limit.",
+                      error.message);
         ph_key_release(key);
     }
 }

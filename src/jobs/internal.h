@@ -47,6 +47,7 @@ struct ph_jobs {
     ph_store store;
     ph_tally tally;
     ph_tally *scheme_tallies; /* One for each of the host's schemes. */
+    ph_history history;
     LIST_HEAD(, ph_job_wait) waits;
     /* For each lingering job that nobody waits for, by id: when to cancel it, on
      * ph_monotonic_seconds. */

@@ -151,6 +151,16 @@ ph_tally ph_jobs_tally_scheme(ph_jobs *jobs, const ph_scheme *scheme)
     return tally;
 }
 
+ph_history *ph_jobs_copy_history(ph_jobs *jobs)
+{
+    ph_history *copy = malloc(sizeof *copy);
+    pthread_mutex_lock(&jobs->lock);
+    if (copy)
+        *copy = jobs->history;
+    pthread_mutex_unlock(&jobs->lock);
+    return copy;
+}
+
 void ph_jobs_count_in(ph_jobs *jobs, const ph_job_record *record)
 {
     jobs->tally.in_state[record->state]++;

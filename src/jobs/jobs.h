@@ -5,11 +5,11 @@
 #define PH_JOBS_JOBS_H
 
 #include "jobs/disk.h"
+#include "jobs/history.h"
 #include "jobs/host.h"
 #include "jobs/runner.h"
 #include "jobs/state.h"
 #include "jobs/store.h"
-#include "jobs/tally.h"
 
 #include <sys/queue.h>
 
@@ -97,6 +97,8 @@ ph_status ph_jobs_visit_live(ph_jobs *jobs, size_t most, ph_record_visitor *visi
 ph_tally ph_jobs_tally(ph_jobs *jobs);
 /* Of the jobs of one of the host's schemes. */
 ph_tally ph_jobs_tally_scheme(ph_jobs *jobs, const ph_scheme *scheme);
+/* A copy to free(), or null if memory ran out. */
+ph_history *ph_jobs_copy_history(ph_jobs *jobs);
 const ph_jobs_settings *ph_jobs_settings_of(const ph_jobs *jobs);
 bool ph_jobs_run_remotely(const ph_jobs *jobs);
 
@@ -110,6 +112,13 @@ void ph_jobs_end_spool(ph_jobs *jobs);
  * cannot do its work, or no job could be taken for lack of disk space or descriptors. It passes if
  * jobs that are under way will free the space. */
 ph_status ph_jobs_check_health(ph_jobs *jobs, ph_error *error);
+
+/* Fails as ph_jobs_check_health does, and also while there is no key or no worker that can prove.
+ * The message names no host and no path. */
+ph_status ph_jobs_check_readiness(ph_jobs *jobs, ph_error *error);
+
+/* Fails only if restarting the process would help. It waits for no disk and no network. */
+ph_status ph_jobs_check_liveness(ph_jobs *jobs, ph_error *error);
 
 /* As the runner's `check_workers` and `list_workers`. Outside a farm, the check passes and the list
  * is empty. */

@@ -151,11 +151,13 @@ static void end(ph_runner *base, const char *id)
 }
 
 /* Some errors of a GPU's driver last until the process exits, so a supervisor must be told. */
-static const char *check_health(ph_runner *base)
+static ph_runner_health check_health(ph_runner *base)
 {
-    return ((local_runner *)base)->device_failures >= DEVICE_FAILURES_TO_REPORT
-               ? "the last jobs all failed on a GPU, which may need the service restarted"
-               : NULL;
+    if (((local_runner *)base)->device_failures < DEVICE_FAILURES_TO_REPORT)
+        return (ph_runner_health){0};
+    return (ph_runner_health){
+        .problem = "the last jobs all failed on a GPU, which may need the service restarted",
+        .needs_restart = true};
 }
 
 static void destroy(ph_runner *base)

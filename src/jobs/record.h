@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 
+#include <jansson.h>
 #include <limits.h>
 
 /* Whoever has a job's id can read and cancel it, so logs, traces and pages show only its start. */
@@ -38,7 +39,7 @@ typedef struct {
     bool is_unsatisfied;
     ph_error failure;
     double accepted_at; /* On ph_wall_seconds. */
-    double ended_at;    /* The same. Only a record that was read from the store has it. */
+    double ended_at;    /* The same. Only the store and the history set it. */
     unsigned crashes;   /* Of the service while this job ran, since its last result. */
     ph_times times;
     /* Both are empty if the request had no idempotency key. The first is a hash of that key. The
@@ -54,6 +55,19 @@ typedef struct {
 /* 128 random bits in hexadecimal. */
 void ph_new_id(char id[PH_ID_LENGTH + 1]);
 bool ph_is_id(const char *text);
+
+/* The `code` that clients see in a failed job. */
+static inline const char *ph_failure_code(bool is_unsatisfied)
+{
+    return is_unsatisfied ? "unsatisfied" : "could_not_prove";
+}
+
+/* A new object of what replies and the log both say about a job, or null if memory ran out. It has
+ * neither the id nor the result. */
+json_t *ph_record_json(const ph_job_record *record);
+
+/* The time since the job was accepted. */
+double ph_record_age(const ph_job_record *record);
 
 static inline bool ph_record_is_live(const ph_job_record *record)
 {

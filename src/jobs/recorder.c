@@ -39,7 +39,7 @@ static void abandon_file(int *file, const char *name)
 {
     ph_error error;
     ph_error_set_system(&error, errno, "write", name);
-    ph_log("%s. It ends here.", error.message);
+    ph_log_at(PH_LOG_WARNING, "%s. It ends here.", error.message);
     close(*file);
     *file = -1;
 }
@@ -110,7 +110,7 @@ void ph_recorder_observe_activity(void *user, const char *job, const ph_activity
     char shown[PH_SHOWN_ID_LENGTH + 1];
     shorten(shown, job);
     if (activity->cause)
-        ph_log("job %s goes on without a GPU. %s", shown, activity->cause);
+        ph_log_at(PH_LOG_WARNING, "job %s goes on without a GPU. %s", shown, activity->cause);
     pthread_mutex_lock(&recorder->lock);
     if (recorder->trace >= 0 || recorder->shared >= 0) {
         json_t *event = ph_activity_event(activity, 0);

@@ -38,6 +38,12 @@ typedef struct {
     bool is_recovered;     /* An earlier process may have started it already. */
 } ph_dispatch;
 
+/* All zero if the runner can do its work. */
+typedef struct {
+    const char *problem; /* A constant text, which names no host and no path. */
+    bool needs_restart;  /* The problem is expected to last until the process exits. */
+} ph_runner_health;
+
 typedef struct ph_runner ph_runner;
 
 struct ph_runner {
@@ -54,8 +60,7 @@ struct ph_runner {
     /* The job is done, failed or cancelled: stops what is left of it, and drops what is kept for
      * it. It does not wait, and may be called from within an event. */
     void (*end)(ph_runner *runner, const char *id);
-    /* Null if the runner can do its work, and otherwise a constant text that says why not. */
-    const char *(*check_health)(ph_runner *runner);
+    ph_runner_health (*check_health)(ph_runner *runner);
     /* Only a remote runner has these two. The first fails, and says why, while the workers can
      * prove nothing. The second gives a new list, or null if memory ran out. A worker in it is
      * {"name", "version", "state", "problem", "tasks", "silent_seconds"}. Its state is "healthy",

@@ -114,8 +114,9 @@ static void put_back(const ph_state *state, const moved_input *moved)
     if (file < 0 || !copy_file(file, moved->file) ||
         ph_state_sync_input(state, file, &error) != PH_OK) {
         unlinkat(state->witnesses, moved->id, 0);
-        ph_log("the disk has no room for the input of job %.*s, so that job will fail",
-               PH_SHOWN_ID_LENGTH, moved->id);
+        ph_log_at(PH_LOG_ERROR,
+                  "the disk has no room for the input of job %.*s, so that job will fail",
+                  PH_SHOWN_ID_LENGTH, moved->id);
     }
     if (file >= 0)
         close(file);
@@ -194,7 +195,7 @@ void ph_state_remove_input(ph_state *state, const char *id)
         return;
     ph_error error;
     ph_error_set_system(&error, errno, "delete", "a stored witness");
-    ph_log("%s", error.message);
+    ph_log_at(PH_LOG_ERROR, "%s", error.message);
 }
 
 /* Null if there is no folder, or it cannot be listed. */
@@ -248,9 +249,10 @@ bool ph_state_move_input(ph_state *state)
     if (input >= 0)
         close(input);
     if (is_moved)
-        ph_log("the state's disk is full, so the input of job %.*s is now under TMPDIR, where a "
-               "crash would lose it",
-               PH_SHOWN_ID_LENGTH, moved->id);
+        ph_log_at(PH_LOG_WARNING,
+                  "the state's disk is full, so the input of job %.*s is now under TMPDIR, where a "
+                  "crash would lose it",
+                  PH_SHOWN_ID_LENGTH, moved->id);
     else
         forget_moved(moved);
     return is_moved;
@@ -267,7 +269,8 @@ void ph_state_sweep(ph_state *state, bool (*is_live)(void *user, const char *id)
     }
     DIR *folder = list_inputs(state);
     if (!folder) {
-        ph_log("cannot list the stored witnesses, so any that a crash left behind will stay");
+        ph_log_at(PH_LOG_WARNING,
+                  "cannot list the stored witnesses, so any that a crash left behind will stay");
         return;
     }
     for (const struct dirent *entry; (entry = readdir(folder));) {

@@ -7,10 +7,9 @@
 const double PH_LATENCY_BOUNDS[PH_LATENCY_BUCKETS] = {0.05, 0.1, 0.25, 0.5, 1,   2.5,  5,
                                                       10,   30,  60,   120, 300, 1200, 3600};
 
-static void count_latency(ph_tally *tally, double accepted_at)
+static void count_latency(ph_tally *tally, double latency)
 {
     const double now = ph_wall_seconds();
-    const double latency = fmax(0, now - accepted_at);
     tally->latency_sum += latency;
     for (size_t i = 0; i < PH_LATENCY_BUCKETS; i++)
         tally->done_within[i] += latency <= PH_LATENCY_BOUNDS[i];
@@ -24,13 +23,18 @@ static void count_latency(ph_tally *tally, double accepted_at)
 void ph_tally_move(ph_tally *tally, ph_job_state from, const ph_job_record *record)
 {
     tally->in_state[from]--;
+    ph_tally_add(tally, record);
+}
+
+void ph_tally_add(ph_tally *tally, const ph_job_record *record)
+{
     tally->in_state[record->state]++;
     if (ph_record_is_live(record))
         return;
     for (ph_stage stage = 0; stage < PH_STAGE_COUNT; stage++)
         tally->times.in[stage] += record->times.in[stage];
     if (record->state == PH_JOB_DONE)
-        count_latency(tally, record->accepted_at);
+        count_latency(tally, ph_record_age(record));
 }
 
 unsigned ph_tally_retry_after(const ph_tally *tally)

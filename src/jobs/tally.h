@@ -25,6 +25,9 @@ static inline uint64_t ph_tally_live(const ph_tally *tally)
     return tally->in_state[PH_JOB_QUEUED] + tally->in_state[PH_JOB_RUNNING];
 }
 
+/* Counts a job in the state that its record has. */
+void ph_tally_add(ph_tally *tally, const ph_job_record *record);
+
 /* Counts a job that has moved from the state `from` to the one in its record. */
 void ph_tally_move(ph_tally *tally, ph_job_state from, const ph_job_record *record);
 

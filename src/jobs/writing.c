@@ -11,7 +11,8 @@ void ph_jobs_note_store(ph_jobs *jobs, ph_status status, const ph_error *error)
 {
     const bool is_failing = status != PH_OK;
     if (is_failing != jobs->is_store_failing)
-        ph_log("%s", is_failing ? error->message : "the job store works again");
+        ph_log_at(is_failing ? PH_LOG_ERROR : PH_LOG_INFO, "%s",
+                  is_failing ? error->message : "the job store works again");
     jobs->is_store_failing = is_failing;
     if (is_failing)
         jobs->store_failed_at = ph_monotonic_seconds();

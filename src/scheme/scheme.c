@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 const ph_scheme *ph_scheme_named(const ph_scheme *const *schemes, const char *name)
 {
@@ -42,6 +43,35 @@ bool ph_has_key_extension(const ph_scheme *scheme, const char *file_name)
 {
     const char *dot = strrchr(file_name, '.');
     return dot && strcmp(dot, scheme->key_extension) == 0;
+}
+
+static ph_status print_key(FILE *out, const ph_scheme *scheme, const void *key, ph_error *error)
+{
+    ph_key_piece piece;
+    for (uint64_t index = 0;; index++) {
+        PH_TRY(scheme->export_key(&piece, key, index, error));
+        if (piece.size == 0)
+            return PH_OK;
+        if (fwrite(piece.bytes, piece.size, 1, out) != 1)
+            return ph_fail_memory(error);
+    }
+}
+
+ph_status ph_export_key_json(char **json, const ph_scheme *scheme, const void *key, ph_error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return ph_fail_memory(error);
+    ph_status status = print_key(out, scheme, key, error);
+    if ((fclose(out) != 0 || !text) && status == PH_OK)
+        status = ph_fail_memory(error);
+    if (status == PH_OK)
+        *json = text;
+    else
+        free(text);
+    return status;
 }
 
 ph_status ph_plan_tasks(ph_task_plan *plan, const void *key, const ph_statement *statement,

@@ -81,6 +81,12 @@ typedef struct {
     void *user;
 } ph_result_sink;
 
+/* A verifying key grows with its public inputs, so it is exported in pieces of this size. */
+typedef struct {
+    size_t size;
+    char bytes[8192];
+} ph_key_piece;
+
 /* For a scheme's `open_companion`. */
 typedef struct {
     uint64_t spare_bytes;   /* Reserved for optional work during the call. It may be zero. */
@@ -110,8 +116,9 @@ struct ph_scheme {
                           const ph_statement *statement, const ph_backend_choice *backends,
                           ph_job *job);
     void (*close_key)(void *key);
-    /* Optional. Gives the verifying key as JSON text, to free(). */
-    ph_status (*export_key)(char **json, const void *key, ph_error *error);
+    /* Optional. Gives one piece of the verifying key's file, which is binary if proofs are, and
+     * otherwise JSON. Pieces are numbered from 0, and only those after the last are empty. */
+    ph_status (*export_key)(ph_key_piece *piece, const void *key, uint64_t index, ph_error *error);
     /* Optional. Whether there is a witness generator beside the key. See ph_statement_context. */
     bool (*has_generator)(const char *key_stem);
 
@@ -188,6 +195,10 @@ ph_status ph_refuse_unknown_key(const ph_input *file, ph_error *error);
 
 /* Whether the file's name ends in the scheme's extension for keys. */
 bool ph_has_key_extension(const ph_scheme *scheme, const char *file_name);
+
+/* The whole verifying key of a scheme that exports JSON, as text to free(). */
+ph_status ph_export_key_json(char **json, const ph_scheme *scheme, const void *key,
+                             ph_error *error);
 
 /* The scheme's plan, refused if it is beyond PH_MOST_PARTITIONS. */
 ph_status ph_plan_tasks(ph_task_plan *plan, const void *key, const ph_statement *statement,

@@ -107,6 +107,7 @@ class Service(ServiceTest):
         for health in (200, 200, 503):
             self.assertEqual(server.post("plain", witness(1), "?wait=1").json["state"], "failed")
             self.assertEqual(server.get("/healthz").status, health)
+            self.assertEqual(server.get("/livez").status, health)
         self.assertIn("failed on a GPU", server.get("/healthz").json["error"])
         (self.folder / "cuLaunchKernel").unlink()
         self.assert_proves(server.post("plain", witness(2), "?wait=1").json, 2)

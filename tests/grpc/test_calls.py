@@ -470,3 +470,4 @@ class Farm(ClientTest):
             self.assertEqual(self.proved_request(self.prove(kind, 2).proof), made_up(kind, 2))
         preload = self.client.call("PreloadSRS", circuit_id="snap-2k")
         self.assert_refused(preload, "FailedPrecondition", "--preload to the workers")
+        self.assertEqual(self.status()["loaded_srs"], [])

@@ -53,6 +53,8 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.shell("proofhouse verify vk.json public.json proof.json"), "valid\n")
         sample = "proofhouse filecoin sample 2KiB - | proofhouse filecoin synth -"
         self.assertIn("2,687,961 rows", self.shell(sample))
+        if HAS_SERVICE:
+            self.assertIn("- alert: ", (prefix / "share/proofhouse/alerts.yml").read_text())
         if HAS_ASSAY:
             self.assertRegex(self.shell("assay --version"), r"^assay \d")
 
@@ -107,6 +109,7 @@ class Installed(unittest.TestCase):
         unit = (self.folder / "moved/lib/systemd/system/proofhouse.service").read_text()
         options = re.search(r"^ExecStart=proofhouse (.+)$", unit, re.M)[1]
         self.assertIn("--max-queue", self.shell(f"./linked {options} --help"))
+        self.assertIn("\nExecReload=kill -HUP $MAINPID\n", unit)
         self.assertNotIn("microhttpd", self.shell("ldd moved/bin/proofhouse"))
 
     @unittest.skipUnless(shutil.which("systemd-analyze"), "checking the unit needs systemd")

@@ -26,9 +26,10 @@ static void try_path(const char *path)
 static void try_headers(const ph_credentials *credentials)
 {
     ph_error error;
-    const ph_access unknowable = {.needs_token = true};
-    require(ph_access_check(&unknowable, credentials, true, &error) == PH_HTTP_UNAUTHORIZED);
-    if (ph_access_check(&(ph_access){0}, credentials, false, &error) == PH_NO_PROBLEM)
+    const ph_access unknowable = {.needs_token = true, .has_read_token = true};
+    const ph_access_rule page = {.takes_read_token = true, .takes_password = true};
+    require(ph_access_check(&unknowable, credentials, page, &error) == PH_HTTP_UNAUTHORIZED);
+    if (ph_access_check(&(ph_access){0}, credentials, (ph_access_rule){0}, &error) == PH_NO_PROBLEM)
         require(!credentials->host || strchr("[1lL", credentials->host[0]));
 }
 
@@ -36,6 +37,7 @@ static void try_command_line(char **words)
 {
     ph_service_arguments arguments;
     ph_error error;
+    ph_asks_for_json_log(words);
     const ph_status status = ph_parse_service_arguments(&arguments, words, &error);
     require(status == PH_OK || status == PH_BAD_ARGUMENT);
     if (status != PH_OK || arguments.help || arguments.version)

@@ -36,7 +36,9 @@ def environment(**more):
 class Reply:
     def __init__(self, response):
         self.status, self.headers = response.status, response.headers
-        self.text = response.read().decode()
+        self.body = response.read()
+        is_binary = self.headers.get_content_type() == "application/octet-stream"
+        self.text = "" if is_binary else self.body.decode()
         is_json = self.text and self.headers.get_content_type() == "application/json"
         self.json = json.loads(self.text) if is_json else None
         self.code = self.json.get("code") if is_json else None
@@ -85,7 +87,7 @@ class Server:
         self.port = int(port)
 
     def _address(self):
-        return re.search(r"listening on (https?://\[?(.+?)\]?:(\d+))\n", self.log)
+        return re.search(r'listening on (https?://\[?(.+?)\]?:(\d+))(?:"\})?\n', self.log)
 
     @property
     def log(self):
@@ -139,6 +141,13 @@ class Server:
 
     def await_metric(self, name, value):
         eventually(lambda: self.metrics()[f"proofhouse_{name}"] == value)
+
+    def reload(self, expected):
+        """Sends SIGHUP, and gives what is logged until the `expected` pattern has been."""
+        start = len(self.log)
+        self.process.send_signal(signal.SIGHUP)
+        eventually(lambda: re.search(expected, self.log[start:]))
+        return self.log[start:]
 
     def start_draining(self):
         self.process.terminate()

@@ -7,7 +7,7 @@ import ssl
 import subprocess
 import unittest
 
-from service_case import ServiceTest, run, witness
+from service_case import JOBS, ServiceTest, run, witness
 
 TOKEN = "correct-horse"
 
@@ -108,11 +108,71 @@ class Tokens(ServiceTest):
             self.assertNotIn("hush", result.stderr)
 
 
+class TokenFiles(ServiceTest):
+    OPTIONS = ("--token-file", "token", "--read-token-file", "read")
+
+    def write_tokens(self, main, read):
+        (self.folder / "token").write_text(main)
+        (self.folder / "read").write_text(read)
+
+    def test_the_read_only_token_touches_no_job_and_no_key(self):
+        self.write_tokens(TOKEN, "reader")
+        server = self.serve(*self.OPTIONS, "--rapidsnark-routes")
+        server.headers = bearer(TOKEN)
+        identity = self.hold(server, 1)
+        plain, job = "/v1/circuits/plain", f"/v1/jobs/{identity}"
+        for target in (
+            "/",
+            "/metrics",
+            "/openapi.json",
+            "/v1/circuits",
+            f"{plain}/verification-key",
+        ):
+            self.assertEqual(server.get(target, bearer("reader")).status, 200, target)
+        password = {"Authorization": "Basic " + base64.b64encode(b":reader").decode()}
+        self.assertEqual(server.get("/", password).status, 200)
+        posts = (JOBS, f"{plain}/preload", f"{plain}/evict", "/input/plain", "/cancel")
+        others = (("GET", job), ("DELETE", job), ("GET", "/status"))
+        for method, target in (*others, *(("POST", target) for target in posts)):
+            reply = server.request(method, target, None, bearer("reader"))
+            self.assert_refused(reply, 403, "read_only_token")
+        self.assertEqual(server.job(identity)["state"], "running")
+
+    def test_the_read_only_token_needs_another_main_one(self):
+        self.write_tokens(TOKEN, TOKEN)
+        self.refuses_to_serve(self.OPTIONS, "holds the main token")
+        self.refuses_to_serve(self.OPTIONS[2:], "needs a main token")
+
+    def test_sighup_takes_good_tokens_and_keeps_the_old_for_bad_ones(self):
+        def statuses():
+            tokens = ("main-1", "main-2", "read-1", "read-2")
+            return [server.request("DELETE", "/v1/jobs/0", None, bearer(t)).status for t in tokens]
+
+        self.write_tokens("main-1", "read-1")
+        server = self.serve(*self.OPTIONS)
+        identity = self.hold(server, 1, "", bearer("main-1"))
+        waiter = server.call("GET", f"/v1/jobs/{identity}?wait=1", None, bearer("main-1"))
+        server.headers = bearer("read-1")
+        server.await_metric("waiting_requests", 1)
+        for main, read, logged, expected in (
+            ("read-1", "read-1", "keeping the old tokens: .*main token", [404, 401, 403, 401]),
+            ("", "read-2", "old token: .*no token\n.*reloaded the read", [404, 401, 401, 403]),
+            ("main-2", "a b", "reloaded the token\n.*old read.*one word", [401, 404, 401, 403]),
+        ):
+            self.write_tokens(main, read)
+            server.reload(logged)
+            self.assertEqual(statuses(), expected, logged)
+        self.release(1)
+        self.assert_proves(waiter.reply().json, 1)
+        self.assertNotRegex(server.log, r"(main|read)-\d")
+
+
 @unittest.skipUnless(shutil.which("openssl"), "making a certificate needs the openssl command")
 class Tls(ServiceTest):
     def make_certificate(self, name):
         command = (
-            "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=t "
+            "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 "
+            f"-subj /CN={name} "
             f"-addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
         )
         subprocess.run(command.split(), cwd=self.folder, check=True, capture_output=True)
@@ -130,3 +190,41 @@ class Tls(ServiceTest):
         self.assert_complaint(run(self.folder, *submit, "other.pem", feed=b"x"), ["certificate"])
         self.refuses_to_serve((*files[:3], "other.key"), "cannot start TLS", "other.key")
         self.refuses_to_serve(files[:2], "go together")
+
+    def test_sighup_takes_a_good_certificate_for_new_connections(self):
+        def install(chain, key):
+            (self.folder / "chain").write_text(chain)
+            (self.folder / "key").write_text(key)
+
+        def presented(version):
+            tls.maximum_version = version
+            with tls.wrap_socket(server.send(b""), server_hostname=server.host) as peer:
+                return ssl.DER_cert_to_PEM_cert(peer.getpeercert(binary_form=True))
+
+        for name in ("old", "new"):
+            self.make_certificate(name)
+        old, old_key, new, new_key = (
+            (self.folder / name).read_text()
+            for name in ("old.pem", "old.key", "new.pem", "new.key")
+        )
+        install(old, old_key)
+        tls = ssl.create_default_context(cadata=old + new)
+        server = self.serve("--tls-cert", "chain", "--tls-key", "key", tls=tls)
+        waiter = server.call("POST", f"{JOBS}?wait=1", self.signals(1, held=True))
+        self.await_start(1)
+        for chain, key in (
+            (new, old_key),
+            (new[:300], new_key),
+            (new + old[:300], new_key),
+            (new, new_key[:100]),
+            ("", ""),
+        ):
+            install(chain, key)
+            server.reload("keeping the old certificate: .*GnuTLS says")
+            self.assertEqual(presented(ssl.TLSVersion.TLSv1_3), old)
+        install(new, new_key)
+        server.reload("reloaded the certificate")
+        for version in (ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3):
+            self.assertEqual(presented(version), new)
+        self.release(1)
+        self.assert_proves(waiter.reply().json, 1)

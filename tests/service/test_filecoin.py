@@ -40,6 +40,9 @@ class PickedKeys(FilecoinTest):
         self.write("proof.bin", base64.b64decode(job["proof"]))
         self.assert_valid(("filecoin", "verify", WINDOW, "proof.bin"))
         self.assertIn('"window"', self.server.get("/v1/circuits").text)
+        reply = self.server.get(f"/v1/circuits/{job['circuit']}/verification-key")
+        self.assertEqual(reply.body, self.key.with_suffix(".vk").read_bytes())
+        self.assertEqual(reply.headers["ETag"], f'"{job["fingerprint"]}"')
 
         self.succeeds("submit", "filecoin", WINDOW, "other.bin", "--url", self.server.url)
         self.assert_valid(("filecoin", "verify", WINDOW, "other.bin"))

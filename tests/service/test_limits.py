@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 from server import PATIENCE, Reply, eventually
-from service_case import JOBS, ServiceTest, witness
+from service_case import JOBS, ServiceTest, run, witness
 
 IS_SANITIZED = bool(os.environ.get("PROOFHOUSE_SANITIZE"))
 
@@ -222,6 +222,18 @@ class LargeReplies(ServiceTest):
             response.begin()
         self.assertEqual(Reply(jobs[0]).json["public"], public)
         self.assertEqual(json.loads(Reply(statuses[0]).json["pubData"]), public)
+        self.assertLess(peak_memory(server), 64 << 20)
+
+    def test_slow_readers_of_a_large_verification_key_cost_little_memory(self):
+        self.install_wide(20000)
+        server = self.serve("--memory-limit", "64M", "--client-timeout", "1h")
+        keys = [self.start_reading(server, "/v1/circuits/wide/verification-key") for _ in range(50)]
+        for response in keys:
+            response.begin()
+        run(self.folder, "export-vk", "keys/wide.zkey", "vk.json")
+        self.install_key("wide")
+        server.get("/v1/circuits")
+        self.assertTrue(keys[0].read() == (self.folder / "vk.json").read_bytes())
         self.assertLess(peak_memory(server), 64 << 20)
 
     def test_readers_of_many_keys_cost_little_memory(self):

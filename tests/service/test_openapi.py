@@ -62,6 +62,7 @@ class OpenApi(ServiceTest):
         server.await_metric("waiting_requests", 1)
         server.start_draining()
         server.request("POST", JOBS, witness(2))
+        server.get("/readyz")
         server.stop()
         waiter.reply()
 
@@ -84,4 +85,5 @@ class OpenApi(ServiceTest):
             if status != "default"
         }
         needs_a_crowd = {(("GET", "/v1/jobs/{id}"), "429")}  # test_limits.py gathers one.
-        self.assertEqual(promised - server.seen - guarded.seen, needs_a_crowd)
+        needs_a_broker = {(("GET", "/livez"), "503")}  # tests/farm/test_watching.py has one.
+        self.assertEqual(promised - server.seen - guarded.seen, needs_a_crowd | needs_a_broker)

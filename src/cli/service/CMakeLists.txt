@@ -1,7 +1,7 @@
 # A program of its own, so that a small proof need not load these libraries.
 pkg_check_modules(service REQUIRED IMPORTED_TARGET GLOBAL
                   libmicrohttpd>=0.9.71 sqlite3>=3.24 libcurl>=7.66 libnats>=3.4
-                  libnghttp2>=1.20)
+                  libnghttp2>=1.20 gnutls>=3.6.3)
 # nanopb has no pkg-config file.
 find_path(PH_NANOPB_HEADERS pb_decode.h PATH_SUFFIXES nanopb REQUIRED)
 find_library(PH_NANOPB_LIBRARY protobuf-nanopb REQUIRED)

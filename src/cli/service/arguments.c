@@ -8,7 +8,8 @@ static const ph_service_command COMMANDS[] = {
     {"serve", PH_SERVE, "--keys DIR",
      "Proves jobs that arrive over HTTP, or from Curio over gRPC.\n"
      "A circuit's name is its key's file stem.\n"
-     "SIGTERM or SIGINT lets accepted jobs finish, and a second one stops at once.",
+     "SIGTERM or SIGINT lets accepted jobs finish, and a second one stops at once.\n"
+     "SIGHUP reloads the token files, and the TLS certificate and key.",
      "--listen 127.0.0.1:8716 --keys keys --state state --memory-limit 8G"},
     {"worker", PH_WORKER, "--nats URL --keys DIR",
      "Proves the partitions that `proofhouse serve --nats` publishes.",
@@ -140,8 +141,12 @@ static ph_status check_use(const command_line *line, ph_error *error)
                        command->usage);
     if (settings->grpc.allow && !settings->grpc.address && !settings->cuzk_config)
         return ph_fail(error, PH_BAD_ARGUMENT, "--grpc-allow needs --grpc");
-    if (!settings->http.certificate != !settings->http.private_key)
+    if (!settings->secrets.certificate != !settings->secrets.private_key)
         return ph_fail(error, PH_BAD_ARGUMENT, "--tls-cert and --tls-key go together");
+    const char *format = settings->log_format;
+    if (format && strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--log-format takes text or json, not \"%s\"",
+                       format);
     return PH_OK;
 }
 
@@ -187,6 +192,20 @@ ph_status ph_parse_service_arguments(ph_service_arguments *arguments, char **arg
         return PH_OK;
     PH_TRY(apply_options(&line, error));
     return check_use(&line, error);
+}
+
+/* No option's value starts with "--", so no other word can be mistaken for this option. */
+bool ph_asks_for_json_log(char **argv)
+{
+    static const char JOINED[] = "--log-format=";
+    const char *format = NULL;
+    for (char **word = argv; *word && strcmp(*word, "--") != 0; word++) {
+        if (strcmp(*word, "--log-format") == 0)
+            format = word[1];
+        else if (strncmp(*word, JOINED, strlen(JOINED)) == 0)
+            format = *word + strlen(JOINED);
+    }
+    return format && strcmp(format, "json") == 0;
 }
 
 void ph_print_service_help(FILE *out, const ph_service_command *command)

@@ -25,6 +25,10 @@ typedef struct {
 /* Borrows the words. */
 ph_status ph_parse_service_arguments(ph_service_arguments *arguments, char **argv, ph_error *error);
 
+/* Whether the last --log-format is json. It accepts any words, so that an error in the others can
+ * be logged in that format. */
+bool ph_asks_for_json_log(char **argv);
+
 void ph_print_service_help(FILE *out, const ph_service_command *command);
 
 #endif

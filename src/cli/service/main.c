@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/secret.h"
+#include "base/signals.h"
 #include "base/streams.h"
 #include "cli/service/arguments.h"
 #include "cli/service/cuzk_config.h"
@@ -19,12 +20,10 @@ static ph_status run_command(ph_role role, ph_service_settings *settings, ph_err
 {
     if (sodium_init() < 0)
         return ph_fail(error, PH_IO_ERROR, "cannot start libsodium");
-    /* Jansson would otherwise seed itself at its first use, perhaps from several threads at once.
-     */
-    json_object_seed(0);
+    ph_defer_hangup(role != PH_SUBMIT);
     ph_buffer token = {0};
     ph_status status =
-        role == PH_WORKER ? PH_OK : ph_read_token(&token, settings->token_file, error);
+        role == PH_WORKER ? PH_OK : ph_read_token(&token, settings->secrets.token, error);
     unsetenv(PH_TOKEN_VARIABLE); /* Witness generators have no need of it. */
     if (status == PH_OK && role == PH_SERVE)
         status = ph_serve(settings, token.data, error);
@@ -75,11 +74,16 @@ int main(int argc, char **argv)
         return EXIT_COULD_NOT_RUN;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    ph_defer_hangup(true);
+    /* Jansson would otherwise seed itself at its first use, perhaps in several threads at once. */
+    json_object_seed(0);
+    if (ph_asks_for_json_log(argv))
+        ph_log_use_json();
 
     ph_error error;
     const ph_status status = run(argv, &error);
     if (status == PH_OK)
         return EXIT_DONE;
-    ph_log("%s", error.message);
+    ph_log_at(PH_LOG_ERROR, "%s", error.message);
     return status == PH_INVALID ? EXIT_INVALID : EXIT_COULD_NOT_RUN;
 }

@@ -32,7 +32,7 @@ static void share_memory(ph_service_settings *settings)
     /* For library code that is not paged in yet, SQLite's cache, and the allocator's slack. */
     const uint64_t fixed_bytes = 10 * MIB;
     /* A connection's buffers, and the part of its thread's stack that gets touched. */
-    const uint64_t connection_bytes = (settings->http.certificate ? 192 : 128) * KIB;
+    const uint64_t connection_bytes = (settings->secrets.certificate ? 192 : 128) * KIB;
     const uint64_t job_bytes = 2 * KIB;
 
     ph_host_settings *host = &settings->host;

@@ -21,6 +21,7 @@ static const double MAINTENANCE_INTERVAL = 0.1, INTERVAL_WHILE_DRAINING = 0.01;
 static const double WAIT_FOR_LAST_FETCH = 3;
 
 typedef struct {
+    ph_secrets *secrets;
     ph_state state;
     ph_listener listener;
     ph_host host;
@@ -66,8 +67,8 @@ static void drain(ph_jobs *jobs, const ph_service_settings *settings)
     ph_jobs_interrupt_waits(jobs);
     const uint64_t left = count_live(jobs);
     if (left > 0)
-        ph_log("stopping with %s job%s unfinished, and %s", PH_COUNT(left), PH_PLURAL(left),
-               settings->state ? "kept for a restart" : "lost without --state");
+        ph_log_at(PH_LOG_WARNING, "stopping with %s job%s unfinished, and %s", PH_COUNT(left),
+                  PH_PLURAL(left), settings->state ? "kept for a restart" : "lost without --state");
 }
 
 /* A name may be one of cuzk's circuit ids, such as porep-32g, unless a key has that name. */
@@ -148,20 +149,28 @@ static ph_status start_grpc(service *s, ph_service_settings *settings, ph_error 
     return PH_OK;
 }
 
+static void reload(void *secrets)
+{
+    if (!secrets || !ph_secrets_reload(secrets))
+        ph_log("SIGHUP has no effect, because there is no token file or certificate to reload");
+}
+
 /* The lock and the ports come first, so that a second service fails before it disturbs the first.
  */
 static ph_status start(service *s, ph_service_settings *settings, const char *token,
                        ph_error *error)
 {
+    PH_TRY(ph_secrets_create(&s->secrets, &settings->secrets, token, error));
+    ph_on_hangup(reload, s->secrets);
     PH_TRY(ph_state_open(&s->state, settings->state, error));
     PH_TRY(listen_for_http(&s->listener, settings->http.listen, token != NULL, error));
     PH_TRY(listen_for_grpc(s, &settings->grpc, error));
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(start_jobs(s, settings, error));
-    PH_TRY(ph_http_start(&s->http, &settings->http, s->listener.socket, token, &s->host, s->jobs,
-                         error));
+    PH_TRY(ph_http_start(&s->http, &settings->http, s->listener.socket, s->secrets, &s->host,
+                         s->jobs, error));
     PH_TRY(start_grpc(s, settings, error));
-    const bool has_tls = settings->http.certificate != NULL;
+    const bool has_tls = settings->secrets.certificate != NULL;
     if (!has_tls && !ph_names_loopback(s->listener.address.text))
         ph_log(
             "warning: without --tls-cert, the token and witnesses cross the network in the clear");
@@ -185,12 +194,14 @@ ph_status ph_serve(ph_service_settings *settings, const char *token, ph_error *e
     ph_host_close(&s.host);
     ph_listener_close(&s.listener);
     ph_state_close(&s.state);
+    ph_secrets_destroy(s.secrets);
     return status;
 }
 
 ph_status ph_work_for_farm(ph_service_settings *settings, ph_error *error)
 {
     ph_host host;
+    ph_on_hangup(reload, NULL);
     PH_TRY(ph_prepare_process(settings, error));
     PH_TRY(ph_host_open(&host, &settings->host, ph_schemes, error));
     ph_engine_set_advisor(host.engine, ph_advise_memory_limit, settings);

@@ -14,13 +14,14 @@ typedef struct {
     ph_host_settings host;
     ph_jobs_settings jobs;
     ph_http_settings http;
+    ph_secret_files secrets;
     ph_grpc_settings grpc;
     ph_farm_settings nats;
     ph_client_settings client;
     const char *operands[PH_MOST_OPERANDS]; /* Of `submit`: the circuit, input and outputs. */
     const char *state;
     const char *cuzk_config;
-    const char *token_file;
+    const char *log_format;
     double drain_timeout;
 } ph_service_settings;
 
