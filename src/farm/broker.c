@@ -50,14 +50,14 @@ static void log_disconnected(natsConnection *connection, void *unused)
 {
     (void)unused;
     if (!natsConnection_IsClosed(connection))
-        ph_log("lost the connection to NATS, and will keep trying");
+        ph_log_at(PH_LOG_WARNING, "lost the connection to NATS, and will keep trying");
 }
 
 static void log_async_error(natsConnection *connection, natsSubscription *subscription,
                             natsStatus status, void *unused)
 {
     (void)connection, (void)subscription, (void)unused;
-    ph_log("NATS reports: %s", natsStatus_GetText(status));
+    ph_log_at(PH_LOG_WARNING, "NATS reports: %s", natsStatus_GetText(status));
 }
 
 /* The library's own message would quote part of a URL, which may be part of a password. */
@@ -176,7 +176,8 @@ static ph_status try_to_connect(natsConnection **connection, ph_broker *broker, 
         status != NATS_SYS_ERROR && status != NATS_CONNECTION_CLOSED)
         return ph_nats_status(status, "connect to NATS", error);
     if (broker->retry_at == 0)
-        ph_log("cannot reach NATS yet (%s), and will keep trying", natsStatus_GetText(status));
+        ph_log_at(PH_LOG_WARNING, "cannot reach NATS yet (%s), and will keep trying",
+                  natsStatus_GetText(status));
     broker->retry_at = ph_monotonic_seconds() + RECONNECT_WAIT / 1e3;
     return PH_OK;
 }

@@ -78,6 +78,6 @@ void ph_clean_up_at_exit(ph_farm_front *front)
     ph_threads_unlock(&front->threads);
     if ((front->is_durable ? ph_sweep(front, "*", &error) : remove_all(front, &error)) != PH_OK &&
         front->jobs)
-        ph_log("some inputs stay in NATS: %s", error.message);
+        ph_log_at(PH_LOG_WARNING, "some inputs stay in NATS: %s", error.message);
     ph_broker_round_trip(&front->broker, 1);
 }

@@ -82,7 +82,7 @@ static void reject(ph_farm_front *front, const ph_address *address, const char *
         job->due_at = now + RETRY_WAIT;
     }
     ph_threads_unlock(&front->threads);
-    ph_log("job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, note.cause.message);
+    ph_log_at(PH_LOG_WARNING, "job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, note.cause.message);
 }
 
 static void set_proved(ph_farm_front *front, const ph_address *address, bool is_proved)

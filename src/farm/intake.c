@@ -181,7 +181,8 @@ void ph_handle_delivery(ph_worker *worker, ph_queue *queue, natsMsg *message, bo
     ph_threads_unlock(&worker->threads);
     ph_key *key = NULL;
     if (!has_address) {
-        ph_log("dropping a message from the work queue: its subject names no partition");
+        ph_log_at(PH_LOG_WARNING,
+                  "dropping a message from the work queue: its subject names no partition");
         ph_task_settle(task, true);
     } else if (task->status != PH_OK) {
         ph_task_hand_back(task, PH_NOTE_FAULT);

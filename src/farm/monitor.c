@@ -183,7 +183,8 @@ static void log_change(ph_known_worker *worker, double now)
     const char *name, *state, *problem = json_string_value(json_object_get(about, "problem"));
     if (json_unpack(about, "{ss ss}", "name", &name, "state", &state) == 0 &&
         strcmp(state, worker->logged_state) != 0) {
-        ph_log("worker %s is %s%s%s", name, state, problem ? ": " : "", problem ? problem : "");
+        ph_log_at(problem || worker->is_silent ? PH_LOG_WARNING : PH_LOG_INFO,
+                  "worker %s is %s%s%s", name, state, problem ? ": " : "", problem ? problem : "");
         ph_copy_token(worker->logged_state, state);
     }
     json_decref(about);

@@ -26,7 +26,7 @@ static ph_status complete_item(ph_front_job *job, ph_error *error)
 {
     if (ph_key_describe(job->key)->scheme->needs_key_digest &&
         ph_fault_of(ph_key_find_digest(&job->item.key_digest, job->key, &job->has_ended, error)))
-        ph_log("%s", error->message);
+        ph_log_at(PH_LOG_WARNING, "%s", error->message);
     return ph_payload_describe(&job->item.input, PH_INPUT_PAYLOAD, &job->statement->input, error);
 }
 
@@ -249,7 +249,7 @@ void *ph_run_publisher(void *context)
         front->has_streams = false;
         check_at = fmin(check_at, ph_monotonic_seconds() + RETRY_WAIT);
         if (strcmp(error.message, logged.message) != 0)
-            ph_log("%s", error.message);
+            ph_log_at(PH_LOG_WARNING, "%s", error.message);
         logged = error;
         ph_threads_sleep(&front->threads, RETRY_WAIT / 10);
     }

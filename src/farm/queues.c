@@ -118,7 +118,7 @@ static void set_standing(ph_worker *worker, ph_queue *queue, ph_standing standin
     if (standing == queue->standing)
         return;
     if (standing != PH_ABLE)
-        ph_log("taking no work for %s: %s", queue->item.circuit, cause->message);
+        ph_log_at(PH_LOG_WARNING, "taking no work for %s: %s", queue->item.circuit, cause->message);
     else if (queue->standing != PH_PAUSED)
         ph_log("taking work for %s again", queue->item.circuit);
     queue->standing = standing;
@@ -204,7 +204,8 @@ void ph_check_worker(ph_worker *worker)
         worker->has_sound_key |= !is_sick_for(
             worker, json_string_value(json_object_get(json_array_get(keys, i), "name")));
     if (strcmp(problem.message, worker->problem.message) != 0)
-        ph_log("taking %s%s", *problem.message ? "no work: " : "work again", problem.message);
+        ph_log_at(*problem.message ? PH_LOG_WARNING : PH_LOG_INFO, "taking %s%s",
+                  *problem.message ? "no work: " : "work again", problem.message);
     worker->problem = problem;
     ph_threads_unlock(&worker->threads);
     json_decref(keys);

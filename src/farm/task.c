@@ -64,8 +64,8 @@ void ph_task_settle(ph_worker_task *task, bool is_done)
 
 void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind)
 {
-    ph_log("handing back job %.*s: %s", PH_SHOWN_ID_LENGTH, task->address.job,
-           task->failure.message);
+    ph_log_at(PH_LOG_WARNING, "handing back job %.*s: %s", PH_SHOWN_ID_LENGTH, task->address.job,
+              task->failure.message);
     if (kind == PH_NOTE_FAULT)
         ph_count_fault(task, &task->failure);
     ph_task_settle(task, ph_task_ask(task, kind, PH_ANSWER_WAIT) == PH_ANSWER_DROP);
