@@ -58,8 +58,26 @@ static ph_status fetch_spill(ph_report *report, const ph_farm_front *front,
     return status;
 }
 
-/* A wrong or unreadable report is its worker's fault. The task is queued again after a delay, by
- * when that worker has acknowledged the old work item. */
+/* Each worker has verified its own proof. So once a second one's fails here, the likelier cause is
+ * this front's copy of the key, and the first is cleared. */
+static void judge_wrong_proof(ph_farm_front *front, ph_front_task *task, ph_note *note, double now)
+{
+    const ph_known_worker *worker = ph_roster_find(front->workers, note->worker);
+    ph_error_prefix(&note->cause,
+                    "worker %s returned a wrong proof, or the front's key is damaged: ",
+                    worker ? json_string_value(json_object_get(worker->heartbeat, "name")) : "?");
+    note->blames_key = task->has_wrong_proof;
+    task->has_wrong_proof = true;
+    json_t *tried = note->blames_key ? task->tries.tried : NULL;
+    for (void *at = json_object_iter(tried); at; at = json_object_iter_next(tried, at))
+        ph_roster_suspect(front->workers, json_object_iter_key(at), NULL, now);
+    if (!note->blames_key)
+        ph_roster_suspect(front->workers, note->worker,
+                          "it returned a proof that this front could not verify", now);
+}
+
+/* A wrong or unreadable report counts as a fault. The task is queued again after a delay, by when
+ * its worker has acknowledged the old work item. */
 static void reject(ph_farm_front *front, const ph_address *address, const char *id,
                    ph_status status, const ph_error *error)
 {
@@ -67,16 +85,10 @@ static void reject(ph_farm_front *front, const ph_address *address, const char *
     const double now = ph_monotonic_seconds();
     ph_copy_token(note.worker, id);
     ph_threads_lock(&front->threads);
-    ph_known_worker *worker = ph_roster_find(front->workers, id);
-    const char *name = worker ? json_string_value(json_object_get(worker->heartbeat, "name")) : "?";
-    if (status == PH_INVALID)
-        ph_error_prefix(&note.cause, "worker %s returned a wrong proof: ", name);
-    if (status == PH_INVALID && worker) {
-        worker->is_distrusted = true;
-        worker->distrusted_until = now + PH_REMEMBERED_ACK_WAITS * front->settings->ack_wait;
-    }
     ph_front_job *job = ph_find_job(front, address->job);
     ph_front_task *task = ph_find_task(job, address->partition);
+    if (task && status == PH_INVALID)
+        judge_wrong_proof(front, task, &note, now);
     if (task) {
         ph_tries_record(&task->tries, &note);
         job->due_at = now + RETRY_WAIT;
@@ -85,15 +97,26 @@ static void reject(ph_farm_front *front, const ph_address *address, const char *
     ph_log_at(PH_LOG_WARNING, "job %.*s: %s", PH_SHOWN_ID_LENGTH, address->job, note.cause.message);
 }
 
-static void set_proved(ph_farm_front *front, const ph_address *address, bool is_proved)
+/* A valid proof clears its worker, and shows that any which blamed the input is sick. */
+static void set_proved(ph_farm_front *front, const ph_address *address, const char *id,
+                       bool is_proved)
 {
     ph_threads_lock(&front->threads);
     ph_front_job *job = ph_find_job(front, address->job);
     if (job) {
-        unsigned *missing = &job->tasks[address->partition / job->plan.task_size].missing;
+        ph_front_task *task = &job->tasks[address->partition / job->plan.task_size];
+        json_t *tried = task->tries.tried;
         job->is_proved[address->partition] = is_proved;
-        *missing = is_proved ? *missing - 1 : *missing + 1;
+        task->missing = is_proved ? task->missing - 1 : task->missing + 1;
+        for (void *at = json_object_iter(tried); at; at = json_object_iter_next(tried, at)) {
+            if (json_is_true(json_object_iter_value(at)))
+                ph_roster_suspect(front->workers, json_object_iter_key(at),
+                                  "it blamed an input that another worker proved. Is its key or "
+                                  "generator damaged?",
+                                  ph_monotonic_seconds());
+        }
     }
+    ph_roster_suspect(front->workers, id, NULL, 0);
     ph_threads_unlock(&front->threads);
 }
 
@@ -120,11 +143,11 @@ static bool store(ph_farm_front *front, const held_job *job, ph_report *report)
                               report->outcome == PH_REPORT_UNSATISFIED ? PH_INVALID : other,
                               report->failure.message, &report->times);
     }
-    set_proved(front, address, true);
+    set_proved(front, address, report->worker, true);
     if (events->proved(events->user, address->job, address->partition, &report->result,
                        &report->times))
         return true;
-    set_proved(front, address, false);
+    set_proved(front, address, report->worker, false);
     return false;
 }
 

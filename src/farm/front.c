@@ -79,6 +79,7 @@ static ph_status fill_job(ph_front_job *job, const ph_farm_front *front,
     item->ack_wait = front->settings->ack_wait;
     item->partitions = dispatch->plan.task_size;
     ph_copy_token(job->queue, ph_queue_name(item).text);
+    job->is_waiting = true;
     job->plan = dispatch->plan;
     job->arrived_at = ph_monotonic_seconds();
     job->is_in_nats = dispatch->is_recovered;
@@ -196,6 +197,7 @@ static ph_status attach(ph_runner *runner, const char *name, ph_runner_events ev
         .settings = front->settings,
         .farm = farm,
         .subscribers = {{ph_name("%s.heartbeat", farm), ph_on_heartbeat, front, NULL},
+                        {ph_name("%s.full", farm), ph_on_full, front, NULL},
                         {ph_name("%s.note.%s.*.*", farm, name), ph_on_note, front, NULL}}};
     PH_TRY(ph_broker_open(&front->broker, "front", error));
     PH_TRY(ph_threads_start(&front->threads, ph_run_publisher, front, error));

@@ -18,6 +18,7 @@ typedef struct {
     ph_partition_range partitions; /* It never changes. The lock guards the rest. */
     unsigned missing;              /* Its partitions that have no result. */
     ph_tries tries;
+    bool has_wrong_proof;
 } ph_front_task;
 
 /* Only the publisher frees a job, once it has ended. */
@@ -39,9 +40,11 @@ typedef struct ph_front_job {
     bool is_in_nats;
     bool is_input_lost;
     unsigned losses;
+    double asked_for_room_at;
     double refused_since; /* Zero unless NATS has had no room for it even alone. */
     double lacking_since; /* Zero unless no worker is set up for it. */
     bool has_started;
+    bool is_waiting;    /* One of its tasks needs a worker. */
     bool is_held;       /* A worker has one of its tasks. */
     bool is_unserved;   /* No worker is taking from its queue. */
     bool needs_new_key; /* The collector should see whether its key was replaced. */
@@ -68,14 +71,16 @@ typedef struct {
     ph_known_worker *workers;
     double room; /* The bytes of inputs that may be in NATS. It is infinite until NATS is full. */
     bool is_nats_full;
+    double yields_until; /* Another process has found NATS full, and this front leaves it room. */
     bool has_tasks_to_stop;
 } ph_farm_front;
 
-/* The threads, and the handlers of notes and heartbeats. Each takes the front. */
+/* The threads, and the handlers of messages. Each takes the front. */
 void *ph_run_publisher(void *context);
 void *ph_run_monitor(void *context);
 void *ph_run_collector(void *context);
 void ph_on_note(void *context, const natsMsg *message);
+void ph_on_full(void *context, const natsMsg *message);
 void ph_on_heartbeat(void *context, const natsMsg *message);
 
 /* Removes the job's work items, if `has_items`, and its payloads of that name, or "*" for all. */

@@ -97,7 +97,6 @@ static ph_status submit(ph_worker_task *task, ph_key *key, int input, ph_error *
     return PH_OK;
 }
 
-/* A full disk is not the job's doing, so the front is not told, and no try is used. */
 static void start_proving(ph_worker_task *task, ph_key *key)
 {
     ph_error error;
@@ -112,15 +111,12 @@ static void start_proving(ph_worker_task *task, ph_key *key)
         return;
     task->status = status;
     task->failure = error;
-    if (fetched == PH_OK || fetched == PH_BAD_INPUT) {
-        ph_task_hand_back(task, fetched == PH_OK ? PH_NOTE_FAULT : PH_NOTE_LOST);
-        return;
-    }
-    if (fetched != PH_CANCELLED) {
-        ph_count_fault(task, &error);
-        ph_check_worker(task->worker);
-    }
-    ph_task_settle(task, false);
+    if (fetched == PH_CANCELLED)
+        ph_task_settle(task, false);
+    else
+        ph_task_hand_back(task, fetched == PH_OK          ? PH_NOTE_FAULT
+                                : fetched == PH_BAD_INPUT ? PH_NOTE_LOST
+                                                          : PH_NOTE_SKIP);
 }
 
 /* Tells the fronts about the task before it can crash this worker. A task that must be alone goes
@@ -151,7 +147,7 @@ static void claim_and_start(ph_worker_task *task, ph_key *key, bool is_redeliver
     const ph_answer answer =
         ph_task_ask(task, PH_NOTE_CLAIM, is_redelivery ? PH_ANSWER_WAIT : PH_ANSWER_GO);
     if (answer == PH_ANSWER_PAUSE)
-        ph_count_fault(task, &(ph_error){"a front could not verify one of this worker's proofs"});
+        ph_count_fault(task, &(ph_error){"a front has had a wrong answer from this worker"});
     /* A delivery does not say whether other redeliveries are waiting. */
     ph_threads_lock(&worker->threads);
     task->queue->has_work |= is_redelivery && answer != PH_ANSWER_WAIT;

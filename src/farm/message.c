@@ -10,7 +10,7 @@
 static const char *const OUTCOME_NAMES[PH_OUTCOME_COUNT] = {"proved", "unsatisfied", "failed",
                                                             "spilled"};
 static const char *const NOTE_NAMES[PH_NOTE_KIND_COUNT] = {"claim", "fault", "blame", "lost",
-                                                           "full"};
+                                                           "skip"};
 static const char *const ANSWER_NAMES[PH_ANSWER_COUNT] = {"go", "alone", "wait", "drop", "pause"};
 const char *const PH_STANDING_NAMES[PH_STANDING_COUNT] = {"able", "paused", "absent", "sick",
                                                           "lacking"};

@@ -80,7 +80,7 @@ typedef enum {
     PH_NOTE_FAULT, /* It failed, through the fault of the worker's machine or key. */
     PH_NOTE_BLAME, /* May the worker report that the input is at fault? */
     PH_NOTE_LOST,  /* The task's input in NATS is missing or damaged. */
-    PH_NOTE_FULL,  /* NATS has no room for the result. */
+    PH_NOTE_SKIP,  /* The worker has no disk space for the input, which uses no try. */
     PH_NOTE_KIND_COUNT,
 } ph_note_kind;
 

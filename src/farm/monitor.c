@@ -48,17 +48,15 @@ static void record_loss(const ph_farm_front *front, ph_front_job *job, ph_error 
 static ph_answer answer_note(ph_farm_front *front, ph_front_job *job, ph_front_task *task,
                              const ph_note *note)
 {
-    front->is_nats_full |= note->kind == PH_NOTE_FULL;
     if (note->kind == PH_NOTE_LOST)
         record_loss(front, job, note->cause);
-    if (note->kind == PH_NOTE_FAULT || note->kind == PH_NOTE_BLAME)
+    else if (note->kind != PH_NOTE_CLAIM)
         ph_tries_record(&task->tries, note);
     const ph_survey survey = survey_task(front, job, task);
     const ph_known_worker *worker = ph_roster_find(front->workers, note->worker);
     if (note->kind != PH_NOTE_BLAME && (note->kind != PH_NOTE_CLAIM || !job->is_in_nats))
         return PH_ANSWER_WAIT;
-    if (note->kind == PH_NOTE_CLAIM && worker && worker->is_distrusted &&
-        survey.standing[PH_ABLE] > 0)
+    if (note->kind == PH_NOTE_CLAIM && worker && worker->suspicion && survey.standing[PH_ABLE] > 0)
         return PH_ANSWER_PAUSE;
     return ph_tries_answer(&task->tries, note, &survey, front->settings->tries);
 }
@@ -139,14 +137,13 @@ static void check_lacking(const ph_farm_front *front, ph_front_job *job, const p
 /* Returns whether one of the job's tasks is waiting for a worker. */
 static bool review_job(const ph_farm_front *front, ph_front_job *job, double now)
 {
-    bool is_waiting = false;
     ph_survey survey = {0};
-    job->is_held = false;
+    job->is_held = job->is_waiting = false;
     for (const ph_front_task *task = job->tasks; task < job->tasks + job->task_count; task++) {
         if (task->missing == 0)
             continue;
         survey = survey_task(front, job, task);
-        is_waiting |= survey.holders == 0;
+        job->is_waiting |= survey.holders == 0;
         job->is_held |= survey.holders > 0;
         ph_error cause;
         const ph_status status =
@@ -158,7 +155,7 @@ static bool review_job(const ph_farm_front *front, ph_front_job *job, double now
     job->needs_new_key |=
         job->is_unserved && !job->is_held && survey.refusal && !survey.standing[PH_PAUSED];
     check_lacking(front, job, &survey, now);
-    return is_waiting;
+    return job->is_waiting;
 }
 
 /* The highest priority comes first, so that a new worker starts with that. */

@@ -1,17 +1,18 @@
 /* Publishing a job adds whatever part of it NATS lacks, so it is safe to repeat. The same step
  * serves a new job, a retry, a job recovered from the store, and a broker that has lost its disk.
  *
- * A broker does not say how much it can hold. When it is full, the front takes back half of the
+ * A broker does not say how much it can hold. When it is full, each front takes back half of the
  * bytes of its inputs, so that results have room. That allowance grows again as jobs end. */
 #include "farm/front.h"
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "jobs/record.h"
 
 #include <stdlib.h>
 
-static const double RETRY_WAIT = 0.25; /* Seconds. */
+static const double RETRY_WAIT = 0.25, YIELDING_TIME = 1; /* Seconds. */
 static const double ACK_WAITS_BETWEEN_CHECKS = 4;
 static const double GROWTH_PER_BYTE_FINISHED = 0.25;
 
@@ -77,6 +78,23 @@ static ph_status publish(ph_farm_front *front, ph_front_job *job, ph_error *erro
     return PH_OK;
 }
 
+/* Whether NATS has no other work, whose end could free some room, and yet takes a small message. */
+static bool is_too_large(const ph_broker *broker, const ph_front_job *job)
+{
+    const ph_subject probe =
+        ph_name("%s.payload.%s.%s.probe.0", broker->farm, job->address.front, job->address.job);
+    natsMsg *other = NULL;
+    ph_error ignored;
+    const bool is_alone =
+        ph_stream_get(&other, broker, PH_WORK_STREAM, ph_name("%s.work.>", broker->farm).text,
+                      &ignored) == PH_OK &&
+        !other;
+    natsMsg_Destroy(other);
+    return is_alone &&
+           ph_stream_add(broker, probe.text, ph_string_text("?"), true, &ignored) == PH_OK &&
+           ph_stream_delete(broker, PH_PAYLOAD_STREAM, probe.text, &ignored) == PH_OK;
+}
+
 /* The next four are called with the lock held, and release it while they talk to NATS. */
 
 /* If this fails, a later sweep removes what is left. The input is closed even then, so that the
@@ -107,29 +125,30 @@ static ph_status take_back(ph_farm_front *front, ph_front_job *job, ph_error *er
     return status;
 }
 
-/* A job waits for room while NATS has any other work, whose end may free some. */
 static ph_status handle_refusal(ph_farm_front *front, ph_front_job *job, ph_error *error)
 {
     ph_error cause = *error;
-    natsMsg *other = NULL;
+    const double now = ph_monotonic_seconds();
+    if (job->asked_for_room_at == 0 || now - job->asked_for_room_at > front->settings->ack_wait) {
+        job->asked_for_room_at = now;
+        ph_log_at(PH_LOG_WARNING, "job %.*s waits for room in NATS", PH_SHOWN_ID_LENGTH,
+                  job->address.job);
+        ph_ask_for_room(&front->broker);
+    }
     PH_TRY(take_back(front, job, error));
     ph_threads_unlock(&front->threads);
-    const ph_status status = ph_stream_get(&other, &front->broker, PH_WORK_STREAM,
-                                           ph_name("%s.work.>", front->broker.farm).text, error);
+    const bool is_own_size = is_too_large(&front->broker, job);
     ph_threads_lock(&front->threads);
-    const double now = ph_monotonic_seconds();
-    front->is_nats_full |= other != NULL;
+    front->is_nats_full |= !is_own_size;
     job->due_at = now + RETRY_WAIT;
-    if (status == PH_OK && !other && job->refused_since == 0)
+    if (is_own_size && job->refused_since == 0)
         job->refused_since = now;
-    if (status == PH_OK && !other &&
-        now - job->refused_since >= front->settings->tries * front->settings->ack_wait) {
-        ph_error_prefix(&cause, "NATS has no room for an input of %s: ",
-                        ph_format_bytes(job->statement->input.size).text);
+    ph_error_prefix(&cause, "NATS has no room for an input of %s: ",
+                    ph_format_bytes(job->statement->input.size).text);
+    if (is_own_size &&
+        now - job->refused_since >= front->settings->tries * front->settings->ack_wait)
         ph_schedule_failure(job, PH_NO_SPACE, &cause);
-    }
-    natsMsg_Destroy(other);
-    return status;
+    return PH_OK;
 }
 
 static ph_status put_in(ph_farm_front *front, ph_front_job *job, ph_error *error)
@@ -153,26 +172,47 @@ static ph_status put_in(ph_farm_front *front, ph_front_job *job, ph_error *error
     return status;
 }
 
-/* When NATS cannot hold every job, those of a higher rank go first. */
-static unsigned rank(const ph_front_job *job)
+void ph_on_full(void *context, const natsMsg *message)
 {
-    return job->item.priority + (job->is_unserved ? 0 : PH_PRIORITY_COUNT);
+    (void)message;
+    ph_farm_front *front = context;
+    ph_threads_lock(&front->threads);
+    front->is_nats_full = true;
+    front->yields_until = ph_monotonic_seconds() + YIELDING_TIME;
+    ph_threads_unlock_and_notify(&front->threads);
 }
 
-/* Gives the job to publish, or to take back if it sets `takes_back`, or null. */
+/* When NATS cannot hold every job, those of a higher rank are there first. A job that a worker has
+ * can be taken back too, because that worker has its own copy of the input. */
+static unsigned rank(const ph_front_job *job)
+{
+    return job->item.priority + PH_PRIORITY_COUNT * (job->is_held ? 2U : !job->is_unserved);
+}
+
+/* Whether it may have a deadline, and a worker could start it. */
+static bool is_pressing(const ph_front_job *job)
+{
+    return job->item.priority >= PH_HIGH && !job->is_unserved && !job->is_held;
+}
+
+/* Gives the job to publish, or to take back if it sets `takes_back`, or null. One job may exceed
+ * the allowance, but only a pressing one while the front is yielding. */
 static ph_front_job *choose(ph_farm_front *front, bool *takes_back)
 {
     const double now = ph_monotonic_seconds();
+    const bool yields = now < front->yields_until;
     ph_front_job *next = NULL, *unchecked = NULL, *last = NULL;
     double used = 0;
     *takes_back = true;
     for (ph_front_job *job = front->jobs; job; job = job->next) {
         ph_front_job **due = job->is_in_nats ? &unchecked : &next;
+        const bool is_needed =
+            job->is_in_nats || (job->is_waiting && (!yields || is_pressing(job)));
         if (job->is_input_lost)
             return job;
-        if (!job->failure && job->due_at <= now && (!*due || rank(job) > rank(*due)))
+        if (is_needed && !job->failure && job->due_at <= now && (!*due || rank(job) > rank(*due)))
             *due = job;
-        if (job->is_in_nats && !job->is_held && (!last || rank(job) <= rank(last)))
+        if (job->is_in_nats && (yields || !job->is_held) && (!last || rank(job) <= rank(last)))
             last = job;
         used += job->is_in_nats ? size_of(job) : 0;
     }
@@ -180,9 +220,8 @@ static ph_front_job *choose(ph_farm_front *front, bool *takes_back)
         front->room = fmin(front->room, used / 2);
     front->is_nats_full = false;
     const bool fits = next && (used == 0 || used + size_of(next) <= front->room);
-    if (last && used > fmax(front->room, size_of(last)))
-        return last;
-    if (last && next && !fits && rank(next) > rank(last))
+    const bool may_stay = last && used == size_of(last) && (!yields || is_pressing(last));
+    if (last && ((used > front->room && !may_stay) || (next && !fits && rank(next) > rank(last))))
         return last;
     *takes_back = false;
     if (!front->has_streams)

@@ -128,18 +128,14 @@ static void set_standing(ph_worker *worker, ph_queue *queue, ph_standing standin
 /* Nothing announces a redelivery in a mixed queue, so it is polled for as long as it has items. */
 static bool check_mixed_queue(ph_worker *worker, ph_queue *queue)
 {
-    natsMsg *item = NULL;
-    ph_error ignored;
-    const ph_subject items = ph_name("%s.work.%s.>", worker->broker.farm, queue->name);
-    const bool is_read =
-        ph_stream_get(&item, &worker->broker, PH_WORK_STREAM, items.text, &ignored) == PH_OK;
+    bool has_items = false;
+    const bool is_read = ph_queue_has_items(&has_items, &worker->broker, queue->name);
     ph_threads_lock(&worker->threads);
-    queue->has_work = item || !is_read;
+    queue->has_work = has_items || !is_read;
     queue->retry_at =
         is_read ? 0 : ph_monotonic_seconds() + ph_heartbeat_interval(worker->ack_wait);
     ph_threads_unlock(&worker->threads);
-    natsMsg_Destroy(item);
-    return item != NULL;
+    return has_items;
 }
 
 bool ph_check_queue(ph_worker *worker, ph_queue *queue)

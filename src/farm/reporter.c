@@ -4,10 +4,11 @@
 
 #include "base/clock.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double RETRY_WAIT = 0.25; /* Seconds. */
+static const double RETRY_WAIT = 0.5, LEAST_WAIT_FOR_ROOM = 10; /* Seconds. */
 
 /* Sends a long report's text as the payload `name`, and replaces it with a report that points to
  * that. */
@@ -73,11 +74,12 @@ static ph_status send_report(const ph_worker_task *task, unsigned index, ph_erro
     return status;
 }
 
-/* Retries for as long as the broker is unreachable. If the broker is full, the front makes room.
+/* Retries for as long as the broker is unreachable. If the broker is full, the fronts make room.
  * That is tried only for a while, because the result may be too large for the broker. */
 static void send_reports(ph_worker_task *task)
 {
-    const double deadline = ph_monotonic_seconds() + task->item.ack_wait;
+    const double patience = fmax(task->item.ack_wait, LEAST_WAIT_FOR_ROOM);
+    double deadline = ph_monotonic_seconds() + patience;
     unsigned sent = 0;
     while (sent < count_reports(task) && !task->is_abandoned) {
         ph_error error;
@@ -85,15 +87,18 @@ static void send_reports(ph_worker_task *task)
         sent += status == PH_OK;
         if (status == PH_OK)
             continue;
-        const bool has_front =
-            status != PH_NO_SPACE || ph_task_ask(task, PH_NOTE_FULL, PH_ANSWER_GO) != PH_ANSWER_GO;
-        if (status != PH_UNREACHABLE && has_front && ph_monotonic_seconds() > deadline) {
+        if (status == PH_NO_SPACE)
+            ph_ask_for_room(&task->worker->broker);
+        if (status == PH_UNREACHABLE)
+            deadline = ph_monotonic_seconds() + patience;
+        if (ph_monotonic_seconds() > deadline) {
             task->status = status;
             task->failure = error;
             ph_task_hand_back(task, PH_NOTE_FAULT);
             return;
         }
-        ph_threads_sleep(&task->worker->threads, RETRY_WAIT);
+        /* Workers that retried in step could keep filling the broker with half a result each. */
+        ph_threads_sleep(&task->worker->threads, RETRY_WAIT * (1 + randombytes_uniform(100)) / 100);
     }
     ph_task_settle(task, sent == count_reports(task));
 }

@@ -36,12 +36,23 @@ void ph_roster_record(ph_known_worker **roster, json_t *heartbeat, double now)
     worker->is_silent = worker->is_forgotten = false;
 }
 
+void ph_roster_suspect(ph_known_worker *roster, const char *id, const char *suspicion, double now)
+{
+    ph_known_worker *worker = ph_roster_find(roster, id);
+    if (worker) {
+        worker->suspicion = suspicion;
+        worker->suspected_at = now;
+    }
+}
+
 void ph_roster_update(ph_known_worker **roster, double since, double now)
 {
     for (ph_known_worker *worker; (worker = *roster);) {
         const double ack_wait = json_number_value(json_object_get(worker->heartbeat, "ack_wait"));
-        worker->is_distrusted = now < worker->distrusted_until;
+        if (now - worker->suspected_at > PH_REMEMBERED_ACK_WAITS * ack_wait)
+            worker->suspicion = NULL;
         worker->is_silent |= now - fmax(worker->heard_at, since) > ack_wait;
+        worker->is_long_gone = now - worker->heard_at > PH_RESTARTING_ACK_WAITS * ack_wait;
         worker->is_forgotten =
             worker->is_silent && now - worker->heard_at > PH_REMEMBERED_ACK_WAITS * ack_wait;
         if (worker->is_forgotten && !worker->is_counted) {
@@ -65,9 +76,8 @@ static ph_standing standing_in(const json_t *refusal)
 /* The worst that applies. */
 static ph_standing standing_of(const ph_known_worker *worker, const json_t *refusal)
 {
-    const ph_standing overall = text_of(worker->heartbeat, "problem")      ? PH_SICK
+    const ph_standing overall = text_of(worker->heartbeat, "problem") || worker->suspicion ? PH_SICK
                                 : worker->is_silent || is_stopping(worker) ? PH_ABSENT
-                                : worker->is_distrusted                    ? PH_PAUSED
                                                                            : PH_ABLE;
     return standing_in(refusal) > overall ? standing_in(refusal) : overall;
 }
@@ -92,6 +102,7 @@ ph_survey ph_roster_survey(ph_known_worker *roster, const char *queue, const cha
         const bool is_untried = !json_object_get(tried, text_of(worker->heartbeat, "id"));
         survey.standing[standing]++;
         survey.untried[standing] += is_untried;
+        survey.restarting += standing == PH_ABSENT && is_untried && !worker->is_long_gone;
         survey.idle += standing == PH_ABLE && is_untried && json_object_size(tasks) == 0;
         survey.live += !worker->is_silent;
         if (standing == PH_LACKING && !worker->is_silent)
@@ -113,8 +124,9 @@ ph_status ph_roster_check(const ph_known_worker *roster, ph_error *error)
 {
     bool has_any = false;
     for (const ph_known_worker *worker = roster; worker; worker = worker->next) {
-        has_any |= !worker->is_silent && !is_stopping(worker);
-        if (standing_of(worker, NULL) <= PH_PAUSED &&
+        const bool is_present = !worker->is_silent && !is_stopping(worker);
+        has_any |= is_present;
+        if (is_present && !text_of(worker->heartbeat, "problem") &&
             !json_is_false(json_object_get(worker->heartbeat, "has_sound_key")))
             return PH_OK;
     }
@@ -127,8 +139,7 @@ static const char *find_problem(const ph_known_worker *worker)
 {
     const char *problem = text_of(worker->heartbeat, "problem");
     json_t *refusals = json_object_get(worker->heartbeat, "refusals");
-    if (!problem && worker->is_distrusted)
-        return "it returned a proof that this front could not verify";
+    problem = problem ? problem : worker->suspicion;
     for (void *at = json_object_iter(refusals); at && !problem;
          at = json_object_iter_next(refusals, at)) {
         if (standing_in(json_object_iter_value(at)) != PH_LACKING)

@@ -1,6 +1,7 @@
 #include "farm/streams.h"
 
 #include "base/integer.h"
+#include "farm/message.h"
 
 enum {
     /* A direct read adds headers with the subject. A link to a leaf node closes if they do not fit.
@@ -79,6 +80,65 @@ static ph_status declare_stream(const ph_broker *broker, ph_stream stream, ph_er
     return check_write(status, code, ph_name("create the stream %s", name.text).text, error);
 }
 
+typedef struct {
+    natsStatus status;
+    uint64_t waiting;
+    uint64_t in_progress;
+    uint64_t last_delivered; /* A sequence number of the stream. */
+} consumer_state;
+
+static consumer_state inspect_consumer(const ph_broker *broker, ph_stream stream,
+                                       const char *durable)
+{
+    jsConsumerInfo *info = NULL;
+    consumer_state state = {.status = NATS_NOT_YET_CONNECTED};
+    if (ph_broker_is_up(broker))
+        state.status = js_GetConsumerInfo(&info, broker->jetstream,
+                                          stream_name(broker, stream).text, durable, NULL, NULL);
+    if (info)
+        state = (consumer_state){NATS_OK, info->NumPending, (uint64_t)info->NumAckPending,
+                                 info->Delivered.Stream};
+    jsConsumerInfo_Destroy(info);
+    return state;
+}
+
+/* It asks the consumer, because nats-server 2.9.10 may crash if asked for a message of a stream
+ * that it is still creating. */
+bool ph_queue_has_items(bool *has_items, const ph_broker *broker, const char *queue)
+{
+    const consumer_state state = inspect_consumer(broker, PH_WORK_STREAM, queue);
+    *has_items = state.waiting + state.in_progress > 0;
+    return state.status == NATS_OK || state.status == NATS_NOT_FOUND;
+}
+
+/* A broker that was killed may come back with a stream that is behind its consumer. The consumer
+ * then skips messages, for good. */
+static bool has_lost_its_place(const ph_broker *broker, ph_stream stream, const char *durable,
+                               const char *filter)
+{
+    const consumer_state before = inspect_consumer(broker, stream, durable);
+    jsOptions options = {.Stream.Info.SubjectsFilter = filter};
+    jsStreamInfo *info = NULL;
+    if (before.status != NATS_OK || before.waiting > 0 ||
+        js_GetStreamInfo(&info, broker->jetstream, stream_name(broker, stream).text, &options,
+                         NULL) != NATS_OK)
+        return false;
+    const bool is_ahead = before.last_delivered > info->State.LastSeq;
+    const bool has_messages = info->State.Subjects && info->State.Subjects->Count > 0;
+    jsStreamInfo_Destroy(info);
+    if (is_ahead || !has_messages)
+        return is_ahead;
+    const consumer_state after = inspect_consumer(broker, stream, durable);
+    return after.status == NATS_OK && after.last_delivered == before.last_delivered &&
+           before.in_progress + after.in_progress + after.waiting == 0;
+}
+
+static void delete_consumer(const ph_broker *broker, ph_stream stream, const char *durable)
+{
+    if (ph_broker_is_up(broker))
+        js_DeleteConsumer(broker->jetstream, stream_name(broker, stream).text, durable, NULL, NULL);
+}
+
 /* Adding a durable consumer that exists updates it. Deliveries are unlimited, because most
  * redeliveries are not the job's fault. libnats does not send a MaxAckPending of -1, which would
  * leave the broker's default of 1,000. */
@@ -98,16 +158,11 @@ ph_status ph_declare_consumer(const ph_broker *broker, ph_stream stream, const c
                                .InactiveThreshold = nanoseconds(MESSAGE_LIFETIME)};
     jsErrCode code = 0;
     PH_TRY(require_connection(broker, error));
+    if (has_lost_its_place(broker, stream, durable.text, filter.text))
+        delete_consumer(broker, stream, durable.text);
     const natsStatus status = js_AddConsumer(
         NULL, broker->jetstream, stream_name(broker, stream).text, &config, NULL, &code);
     return check_write(status, code, "create a consumer in NATS", error);
-}
-
-static void delete_consumer(const ph_broker *broker, const char *durable)
-{
-    if (ph_broker_is_up(broker))
-        js_DeleteConsumer(broker->jetstream, stream_name(broker, PH_RESULT_STREAM).text, durable,
-                          NULL, NULL);
 }
 
 ph_status ph_declare_streams(const ph_broker *broker, const char *front, ph_error *error)
@@ -116,13 +171,13 @@ ph_status ph_declare_streams(const ph_broker *broker, const char *front, ph_erro
     for (ph_stream stream = 0; stream < PH_LENGTH(STREAMS); stream++)
         PH_TRY(declare_stream(broker, stream, error));
     /* The first release had a push consumer of this name. Its results stay in the stream. */
-    delete_consumer(broker, front);
+    delete_consumer(broker, PH_RESULT_STREAM, front);
     return ph_declare_consumer(broker, PH_RESULT_STREAM, front, error);
 }
 
 void ph_delete_front_consumer(const ph_broker *broker, const char *front)
 {
-    delete_consumer(broker, consumer_name(PH_RESULT_STREAM, front).text);
+    delete_consumer(broker, PH_RESULT_STREAM, consumer_name(PH_RESULT_STREAM, front).text);
 }
 
 size_t ph_largest_message(const ph_broker *broker)
@@ -218,6 +273,11 @@ ph_status ph_stream_visit(const ph_broker *broker, ph_stream stream, const char 
         status = visit(context, subjects->List[i].Subject, error);
     jsStreamInfo_Destroy(info);
     return status;
+}
+
+void ph_ask_for_room(const ph_broker *broker)
+{
+    ph_broker_send(broker, ph_name("%s.full", broker->farm).text, ph_encode_message(json_object()));
 }
 
 static natsMsg *fetch_one(natsSubscription *subscription, int64_t timeout)

@@ -40,6 +40,11 @@ typedef ph_status ph_subject_visitor(void *context, const char *subject, ph_erro
 ph_status ph_stream_visit(const ph_broker *broker, ph_stream stream, const char *filter,
                           ph_subject_visitor *visit, void *context, ph_error *error);
 
+/* Returns false if the broker did not say. A queue that does not exist has none. */
+bool ph_queue_has_items(bool *has_items, const ph_broker *broker, const char *queue);
+/* Asks the other fronts, or every front, to take back some of their inputs. */
+void ph_ask_for_room(const ph_broker *broker);
+
 /* Waits up to `seconds` for a message from the consumer, and gives it to destroy, or gives null.
  * `subscription` starts as null. Destroy it once its messages have been acknowledged. */
 natsMsg *ph_stream_fetch(natsSubscription **subscription, const ph_broker *broker, ph_stream stream,

@@ -66,8 +66,10 @@ void ph_task_hand_back(ph_worker_task *task, ph_note_kind kind)
 {
     ph_log_at(PH_LOG_WARNING, "handing back job %.*s: %s", PH_SHOWN_ID_LENGTH, task->address.job,
               task->failure.message);
-    if (kind == PH_NOTE_FAULT)
+    if (kind != PH_NOTE_LOST)
         ph_count_fault(task, &task->failure);
+    if (kind == PH_NOTE_SKIP)
+        ph_check_worker(task->worker);
     ph_task_settle(task, ph_task_ask(task, kind, PH_ANSWER_WAIT) == PH_ANSWER_DROP);
 }
 

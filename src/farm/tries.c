@@ -5,8 +5,8 @@
 void ph_tries_record(ph_tries *tries, const ph_note *note)
 {
     tries->tried = tries->tried ? tries->tried : json_object();
-    tries->blames += note->kind == PH_NOTE_BLAME && !json_object_get(tries->tried, note->worker);
-    json_object_set_new(tries->tried, note->worker, json_true());
+    tries->is_input_blamed |= note->kind == PH_NOTE_BLAME;
+    json_object_set_new(tries->tried, note->worker, json_boolean(note->kind == PH_NOTE_BLAME));
     if (note->kind != PH_NOTE_FAULT)
         return;
     tries->faults++;
@@ -16,10 +16,9 @@ void ph_tries_record(ph_tries *tries, const ph_note *note)
     tries->cause = ph_json_text(note->cause.message);
 }
 
-static unsigned count_untried(const ph_survey *survey, bool counts_absent)
+static unsigned count_untried(const ph_survey *survey)
 {
-    return survey->untried[PH_ABLE] + survey->untried[PH_PAUSED] +
-           (counts_absent ? survey->untried[PH_ABSENT] : 0);
+    return survey->untried[PH_ABLE] + survey->untried[PH_PAUSED];
 }
 
 ph_answer ph_tries_answer(const ph_tries *tries, const ph_note *note, const ph_survey *survey,
@@ -27,11 +26,13 @@ ph_answer ph_tries_answer(const ph_tries *tries, const ph_note *note, const ph_s
 {
     /* A damaged key or generator may blame a good input, so other workers try it first. */
     if (note->kind == PH_NOTE_BLAME)
-        return tries->blames >= most || count_untried(survey, false) == 0 ? PH_ANSWER_GO
-                                                                          : PH_ANSWER_WAIT;
+        return count_untried(survey) + survey->restarting == 0 ? PH_ANSWER_GO : PH_ANSWER_WAIT;
+    const unsigned awaited = tries->faults >= most    ? survey->untried[PH_ABSENT]
+                             : tries->is_input_blamed ? survey->restarting
+                                                      : 0;
+    const bool is_left_to_others =
+        json_object_get(tries->tried, note->worker) && count_untried(survey) + awaited > 0;
     ph_error ignored;
-    const bool is_left_to_others = json_object_get(tries->tried, note->worker) &&
-                                   count_untried(survey, tries->faults >= most) > 0;
     if (survey->holders > 0 || is_left_to_others ||
         ph_tries_check(tries, survey, most, &ignored) != PH_OK)
         return PH_ANSWER_WAIT;
@@ -51,7 +52,8 @@ ph_status ph_tries_check(const ph_tries *tries, const ph_survey *survey, unsigne
         return ph_fail(error, PH_IO_ERROR, "%u worker%s died while proving this job", crashes,
                        PH_PLURAL(crashes));
     /* A sick worker fails at everything, so its faults end a job only once no other is left. */
-    if (tries->proven_faults < most && (tries->faults < most || count_untried(survey, true) > 0))
+    if (tries->proven_faults < most &&
+        (tries->faults < most || count_untried(survey) + survey->untried[PH_ABSENT] > 0))
         return PH_OK;
     return ph_fail(error, tries->blames_key ? PH_BAD_KEY : PH_IO_ERROR, "gave up after %u %s: %s",
                    tries->faults, tries->faults == 1 ? "try" : "tries",

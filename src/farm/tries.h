@@ -9,15 +9,15 @@
 
 /* All zero at the start. */
 typedef struct {
-    json_t *tried; /* Has a member for the id of each worker that has failed at the task. */
+    json_t *tried; /* By id, the workers that have failed at it: true if one blamed the input. */
     unsigned faults;
     unsigned proven_faults; /* Those of workers whose previous task had succeeded. */
-    unsigned blames;        /* The workers that have blamed the input. */
-    json_t *cause;          /* These two are the latest fault's. */
+    bool is_input_blamed;
+    json_t *cause; /* These two are the latest fault's. */
     bool blames_key;
 } ph_tries;
 
-/* Records a fault or a blame. Survey the workers afterwards. */
+/* Records a fault, a blame or a skip. Survey the workers afterwards. */
 void ph_tries_record(ph_tries *tries, const ph_note *note);
 /* Answers a claim or a blame. `most` is --tries. */
 ph_answer ph_tries_answer(const ph_tries *tries, const ph_note *note, const ph_survey *survey,

@@ -141,6 +141,21 @@ class CrashTest(FarmTest):
         self.assert_proved(1)
         self.assert_streams_empty()
 
+    def test_a_broker_that_loses_its_messages_but_not_its_consumers_skips_no_job(self):
+        self.start_farm()
+        self.start_workers(1)
+        for number in range(1, 6):
+            self.submit(number)
+            self.assert_proved(number)
+        self.assert_streams_empty()
+        self.broker.stop()
+        for messages in list(self.broker.store.glob("**/msgs/*")):
+            messages.unlink()
+        self.broker.start()
+        self.submit(6)
+        self.assert_proved(6)
+        self.assert_streams_empty()
+
     def test_a_restarted_front_sweeps_up_and_queues_no_job_twice(self):
         self.start_farm()
         self.submit(1)

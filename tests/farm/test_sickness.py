@@ -9,6 +9,7 @@ from pathlib import Path
 
 from broker import until
 from circuits import Circuit
+from container import Container
 from curves import BN254
 from modules import data
 from modules import key_files as module_key_files
@@ -129,6 +130,36 @@ class SickWorkerTest(FarmTest):
                 self.assert_proved(2)
                 self.doCleanups()
 
+    def test_a_worker_that_blames_a_good_input_is_reported_and_avoided(self):
+        self.start_farm("--ack-wait=1s", "--tries=1")
+        broken = self.make_keys("broken", key_files()[0])
+        (broken / "squares").write_text("#!/bin/sh\nexit 1\n")
+        sick = self.start_beside_a_busy_worker(broken)
+        self.submit(2)
+        self.await_redeliveries()
+        self.release(1)
+        self.assert_proved(2)
+        self.front.await_log(f"worker .*-{sick.pid} is sick: it blamed an input")
+
+    def test_a_bad_job_does_not_wait_for_a_worker_whose_disk_is_too_small_for_it(self):
+        self.start_farm(*SHORT_ACK_WAIT, length=6000)
+        self.start_workers(1, disk=SmallDisk(self, self.folder / "tmp", "128k"))
+        unsatisfied = squares(5, length=6000)
+        unsatisfied.values[1] += 1
+        self.submit(1, witness=bytes(unsatisfied.wtns()))
+        self.programs[-1].await_log("handing back job .* No space")
+        self.start_workers(1)
+        self.assert_failed(1, "does not satisfy", "input")
+
+    def test_a_front_with_a_damaged_verifying_key_does_not_blame_the_workers(self):
+        self.start_farm(*SHORT_ACK_WAIT, outputs=100)
+        sound = key_files(outputs=100)[0]
+        self.start_workers(2, keys=self.make_keys("good", sound))
+        self.replace_key(self.keys, bytes(Container.parse(sound).patched(3, 90 * 64, bytes(64))))
+        self.submit(1)
+        self.assert_failed(1, "the front's key is damaged", "key")
+        self.assertNotRegex(self.call("GET", "/metrics")[1], rb'workers{state="sick"} [^0]')
+
 
 class WrongProofTest(FarmTest):
     def forge(self, number, proof, public, worker="nobody"):
@@ -150,7 +181,9 @@ class WrongProofTest(FarmTest):
         }
         self.broker.delete("work", subject)
         self.broker.request(re.sub(r"work\.[^.]+", "result", subject), report)
-        return self.front.await_log(f"job {self.ids[number][:8]}: worker .* a wrong proof: (.*)")[1]
+        return self.front.await_log(
+            f"job {self.ids[number][:8]}: worker .* a wrong proof.*?: (.*)"
+        )[1]
 
     def prove_one_and_stop(self, **submitting):
         [worker] = self.start_workers(1)
@@ -216,7 +249,7 @@ class WrongProofTest(FarmTest):
         self.forge(2, proof, public, identity)
         self.submit(3)
         first.send(signal.SIGCONT)
-        first.await_log("could not verify one of this worker's proofs")
+        first.await_log("a wrong answer from this worker")
         second.send(signal.SIGCONT)
         self.assert_proved(2)
         self.assertIs(self.await_holder(3), second)
@@ -249,6 +282,25 @@ class FullBrokerTest(FarmTest):
         self.start_workers(2)
         self.assert_all_done(12)
         self.assert_streams_empty()
+
+    def test_a_result_gets_the_room_of_inputs_that_workers_already_have(self):
+        settings = {"settings": "max_payload: 4096", "jetstream": "max_file_store: 330KB"}
+        self.start_farm("--ack-wait=1s", "--tries=1", **settings, outputs=2500)
+        witness = self.witness(10**35)  # It has 80 kB, and its result 200 kB.
+        for number in range(6):
+            self.submit(number, witness=witness)
+        self.start_workers(3)
+        self.assert_all_done(6)
+
+    def test_one_front_makes_room_for_another(self):
+        self.start_farm(jetstream="max_file_store: 300KB", length=2000)
+        (self.keys / "other.zkey").write_bytes(key_files(setup=1, length=2000)[0])
+        self.queue_more_than_fits(4, circuit="other")
+        self.await_queue(4)
+        self.start_front(durable=False)
+        self.start_workers(1, keys=self.make_keys("fewer", key_files(length=2000)[0]))
+        self.submit(100, witness=self.witness(100))
+        self.assert_proved(100)
 
     def test_inputs_that_no_worker_takes_make_room_for_others(self):
         self.start_farm(jetstream="max_file_store: 300KB", length=2000)

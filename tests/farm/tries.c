@@ -161,17 +161,26 @@ static void a_large_farm_does_not_try_a_bad_job_on_every_worker(void **state)
     assert_true(has_failed());
 }
 
-static void the_input_is_blamed_once_enough_workers_agree_or_none_is_left(void **state)
+static void the_input_is_blamed_only_once_no_other_worker_could_try(void **state)
 {
     (void)state;
     hear("other", 0, PH_PAUSED);
-    assert_int_equal(send_note(PH_NOTE_BLAME, "a", false), PH_ANSWER_WAIT);
-    assert_int_equal(send_note(PH_NOTE_BLAME, "a", false), PH_ANSWER_WAIT);
-    assert_int_equal(send_note(PH_NOTE_BLAME, "b", false), PH_ANSWER_WAIT);
+    for (unsigned i = 0; i < 10; i++)
+        assert_int_equal(send_note(PH_NOTE_BLAME, ph_name("a%u", i).text, false), PH_ANSWER_WAIT);
     hear("other", 0, PH_SICK);
     assert_int_equal(send_note(PH_NOTE_BLAME, "b", false), PH_ANSWER_GO);
+
     hear("other", 0, PH_ABLE);
-    assert_int_equal(send_note(PH_NOTE_BLAME, "c", false), PH_ANSWER_GO);
+    ph_roster_suspect(roster, "other", "it is wrong", now);
+    assert_int_equal(send_note(PH_NOTE_BLAME, "b", false), PH_ANSWER_GO);
+    ph_roster_suspect(roster, "other", NULL, now);
+
+    pass(ACK_WAIT + 1);
+    assert_int_equal(send_note(PH_NOTE_BLAME, "b", false), PH_ANSWER_WAIT);
+    assert_int_equal(claim("b"), PH_ANSWER_WAIT);
+    pass(PH_RESTARTING_ACK_WAITS * ACK_WAIT);
+    assert_int_equal(claim("b"), PH_ANSWER_GO);
+    assert_int_equal(send_note(PH_NOTE_BLAME, "b", false), PH_ANSWER_GO);
 }
 
 int main(void)
@@ -183,8 +192,7 @@ int main(void)
         cmocka_unit_test_setup(silence_counts_only_while_the_front_could_hear, start),
         cmocka_unit_test_setup(faults_use_up_tries_once_no_other_worker_can_be_expected, start),
         cmocka_unit_test_setup(a_large_farm_does_not_try_a_bad_job_on_every_worker, start),
-        cmocka_unit_test_setup(the_input_is_blamed_once_enough_workers_agree_or_none_is_left,
-                               start),
+        cmocka_unit_test_setup(the_input_is_blamed_only_once_no_other_worker_could_try, start),
     };
     return cmocka_run_group_tests(tests, NULL, start);
 }
