@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int number_after(const char *folder, const char *path)
 {
@@ -33,4 +34,15 @@ bool ph_should_retry(int descriptor, short event)
 {
     struct pollfd awaited = {.fd = descriptor, .events = event};
     return (errno == EAGAIN && poll(&awaited, 1, -1) > 0) || errno == EINTR;
+}
+
+int ph_write_all(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
 }

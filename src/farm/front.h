@@ -69,6 +69,7 @@ typedef struct {
     /* The lock guards these. */
     ph_front_job *jobs; /* Oldest first. */
     ph_known_worker *workers;
+    bool knows_workers; /* It has been connected for long enough to have heard them all. */
     double room; /* The bytes of inputs that may be in NATS. It is infinite until NATS is full. */
     bool is_nats_full;
     double yields_until; /* Another process has found NATS full, and this front leaves it room. */
@@ -103,6 +104,9 @@ ph_front_job *ph_find_job(const ph_farm_front *front, const char *id);
 /* The task that holds the partition. It is null unless that task is open. Accepts a null job. */
 ph_front_task *ph_find_task(ph_front_job *job, unsigned partition);
 bool ph_has_open_tasks(const ph_front_job *job);
+/* Gives the job to publish, or to take back if it sets `takes_back`, or null. */
+ph_front_job *ph_choose_job(ph_farm_front *front, bool *takes_back);
+void ph_grow_room(ph_farm_front *front, const ph_front_job *ended);
 /* Makes the collector fail the job. If that was asked for already, the first cause is kept. */
 void ph_schedule_failure(ph_front_job *job, ph_status status, const ph_error *cause);
 /* Tells the workers which of this front's tasks to drop, and which to leave to an idle worker. */

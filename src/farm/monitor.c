@@ -54,7 +54,10 @@ static ph_answer answer_note(ph_farm_front *front, ph_front_job *job, ph_front_t
         ph_tries_record(&task->tries, note);
     const ph_survey survey = survey_task(front, job, task);
     const ph_known_worker *worker = ph_roster_find(front->workers, note->worker);
-    if (note->kind != PH_NOTE_BLAME && (note->kind != PH_NOTE_CLAIM || !job->is_in_nats))
+    const bool may_go = note->kind == PH_NOTE_BLAME
+                            ? front->knows_workers
+                            : note->kind == PH_NOTE_CLAIM && job->is_in_nats;
+    if (!may_go)
         return PH_ANSWER_WAIT;
     if (note->kind == PH_NOTE_CLAIM && worker && worker->suspicion && survey.standing[PH_ABLE] > 0)
         return PH_ANSWER_PAUSE;
@@ -207,6 +210,7 @@ void *ph_run_monitor(void *context)
             connected_since = ph_monotonic_seconds() + RECONNECTION_GRACE;
         ph_threads_lock(&front->threads);
         ph_roster_update(&front->workers, unread > 0 ? now : connected_since, now);
+        front->knows_workers = now > connected_since + interval;
         for (ph_known_worker *worker = front->workers; worker; worker = worker->next)
             log_change(worker, now);
         review_jobs(front, now);

@@ -1,5 +1,6 @@
 #include "farm/payload.h"
 
+#include "base/descriptor.h"
 #include "base/integer.h"
 #include "base/text.h"
 
@@ -50,13 +51,11 @@ static ph_status send_chunks(ph_payload_transfer transfer, const ph_payload *pay
 ph_status ph_payload_send(ph_payload_transfer transfer, const ph_payload *payload,
                           const ph_input *source, ph_error *error)
 {
-    natsMsg *first;
-    PH_TRY(ph_stream_get(&first, transfer.broker, PH_PAYLOAD_STREAM,
+    bool is_there;
+    PH_TRY(ph_stream_has(&is_there, transfer.broker, PH_PAYLOAD_STREAM,
                          chunk_subject(transfer, payload, 0).text, error));
-    if (first || payload->size == 0) {
-        natsMsg_Destroy(first);
+    if (is_there || payload->size == 0)
         return PH_OK;
-    }
     size_t chunk_size = ph_min(ph_largest_message(transfer.broker), payload->size);
     ph_buffer chunk = {0};
     PH_TRY(ph_buffer_create(&chunk, chunk_size, 1, error));
@@ -65,34 +64,24 @@ ph_status ph_payload_send(ph_payload_transfer transfer, const ph_payload *payloa
     return status;
 }
 
-static ph_status write_at(int descriptor, ph_text chunk, uint64_t offset, ph_error *error)
-{
-    for (size_t done = 0; done < chunk.size;) {
-        ssize_t written =
-            pwrite(descriptor, chunk.bytes + done, chunk.size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return ph_fail_system(error, errno, "write", "a temporary file");
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return PH_OK;
-}
-
 ph_status ph_payload_fetch(int descriptor, ph_payload_transfer transfer, const ph_payload *payload,
                            ph_error *error)
 {
     uint64_t offset = 0;
+    lseek(descriptor, 0, SEEK_SET);
     while (offset < payload->size) {
         natsMsg *message;
         PH_TRY(check_not_abandoned(transfer, error));
         PH_TRY(ph_stream_get(&message, transfer.broker, PH_PAYLOAD_STREAM,
                              chunk_subject(transfer, payload, offset).text, error));
         ph_text chunk = message ? ph_message_text(message) : (ph_text){0};
-        ph_status status = chunk.size > 0
-                               ? write_at(descriptor, chunk, offset, error)
-                               : ph_fail(error, PH_BAD_INPUT, "NATS has no chunk at byte %s of %s",
-                                         PH_COUNT(offset), PH_COUNT(payload->size));
+        const int code = ph_write_all(descriptor, chunk.bytes, chunk.size);
         natsMsg_Destroy(message);
-        PH_TRY(status);
+        if (code != 0)
+            return ph_fail_system(error, code, "write", "a temporary file");
+        if (chunk.size == 0)
+            return ph_fail(error, PH_BAD_INPUT, "NATS has no chunk at byte %s of %s",
+                           PH_COUNT(offset), PH_COUNT(payload->size));
         offset += chunk.size;
     }
     const ph_input file = {.name = "a temporary file", .size = offset, .descriptor = descriptor};

@@ -1,8 +1,6 @@
 /* Publishing a job adds whatever part of it NATS lacks, so it is safe to repeat. The same step
  * serves a new job, a retry, a job recovered from the store, and a broker that has lost its disk.
- *
- * A broker does not say how much it can hold. When it is full, each front takes back half of the
- * bytes of its inputs, so that results have room. That allowance grows again as jobs end. */
+ */
 #include "farm/front.h"
 
 #include "base/clock.h"
@@ -12,14 +10,8 @@
 
 #include <stdlib.h>
 
-static const double RETRY_WAIT = 0.25, YIELDING_TIME = 1; /* Seconds. */
+static const double RETRY_WAIT = 0.25; /* Seconds. */
 static const double ACK_WAITS_BETWEEN_CHECKS = 4;
-static const double GROWTH_PER_BYTE_FINISHED = 0.25;
-
-static double size_of(const ph_front_job *job)
-{
-    return (double)job->statement->input.size;
-}
 
 /* The engine keeps a key's digest, so only the key's first job waits for it. If the key cannot be
  * read, the job goes without one. */
@@ -37,13 +29,11 @@ static ph_status publish_task(const ph_broker *broker, ph_front_job *job, const 
 {
     const ph_address address = ph_task_address(job, task);
     const ph_subject subject = ph_work_subject(broker->farm, job->queue, &address);
-    natsMsg *queued = NULL;
+    bool is_queued = false;
     if (!*has_input && job->was_published)
-        PH_TRY(ph_stream_get(&queued, broker, PH_WORK_STREAM, subject.text, error));
-    if (queued) {
-        natsMsg_Destroy(queued);
+        PH_TRY(ph_stream_has(&is_queued, broker, PH_WORK_STREAM, subject.text, error));
+    if (is_queued)
         return PH_OK;
-    }
     if (!*has_input)
         PH_TRY(ph_payload_send((ph_payload_transfer){broker, &job->address, &job->has_ended},
                                &job->item.input, &job->statement->input, error));
@@ -83,14 +73,11 @@ static bool is_too_large(const ph_broker *broker, const ph_front_job *job)
 {
     const ph_subject probe =
         ph_name("%s.payload.%s.%s.probe.0", broker->farm, job->address.front, job->address.job);
-    natsMsg *other = NULL;
+    const ph_subject work = ph_name("%s.work.>", broker->farm);
+    bool has_work;
     ph_error ignored;
-    const bool is_alone =
-        ph_stream_get(&other, broker, PH_WORK_STREAM, ph_name("%s.work.>", broker->farm).text,
-                      &ignored) == PH_OK &&
-        !other;
-    natsMsg_Destroy(other);
-    return is_alone &&
+    return ph_stream_has(&has_work, broker, PH_WORK_STREAM, work.text, &ignored) == PH_OK &&
+           !has_work &&
            ph_stream_add(broker, probe.text, ph_string_text("?"), true, &ignored) == PH_OK &&
            ph_stream_delete(broker, PH_PAYLOAD_STREAM, probe.text, &ignored) == PH_OK;
 }
@@ -103,7 +90,7 @@ static ph_status remove_ended(ph_farm_front *front, ph_front_job **place, ph_err
 {
     ph_front_job *job = *place;
     *place = job->next;
-    front->room += GROWTH_PER_BYTE_FINISHED * size_of(job);
+    ph_grow_room(front, job);
     ph_threads_unlock(&front->threads);
     /* The item of a task that has its results is removed by its worker's acknowledgement. */
     const ph_status status =
@@ -172,63 +159,6 @@ static ph_status put_in(ph_farm_front *front, ph_front_job *job, ph_error *error
     return status;
 }
 
-void ph_on_full(void *context, const natsMsg *message)
-{
-    (void)message;
-    ph_farm_front *front = context;
-    ph_threads_lock(&front->threads);
-    front->is_nats_full = true;
-    front->yields_until = ph_monotonic_seconds() + YIELDING_TIME;
-    ph_threads_unlock_and_notify(&front->threads);
-}
-
-/* When NATS cannot hold every job, those of a higher rank are there first. A job that a worker has
- * can be taken back too, because that worker has its own copy of the input. */
-static unsigned rank(const ph_front_job *job)
-{
-    return job->item.priority + PH_PRIORITY_COUNT * (job->is_held ? 2U : !job->is_unserved);
-}
-
-/* Whether it may have a deadline, and a worker could start it. */
-static bool is_pressing(const ph_front_job *job)
-{
-    return job->item.priority >= PH_HIGH && !job->is_unserved && !job->is_held;
-}
-
-/* Gives the job to publish, or to take back if it sets `takes_back`, or null. One job may exceed
- * the allowance, but only a pressing one while the front is yielding. */
-static ph_front_job *choose(ph_farm_front *front, bool *takes_back)
-{
-    const double now = ph_monotonic_seconds();
-    const bool yields = now < front->yields_until;
-    ph_front_job *next = NULL, *unchecked = NULL, *last = NULL;
-    double used = 0;
-    *takes_back = true;
-    for (ph_front_job *job = front->jobs; job; job = job->next) {
-        ph_front_job **due = job->is_in_nats ? &unchecked : &next;
-        const bool is_needed =
-            job->is_in_nats || (job->is_waiting && (!yields || is_pressing(job)));
-        if (job->is_input_lost)
-            return job;
-        if (is_needed && !job->failure && job->due_at <= now && (!*due || rank(job) > rank(*due)))
-            *due = job;
-        if (job->is_in_nats && (yields || !job->is_held) && (!last || rank(job) <= rank(last)))
-            last = job;
-        used += job->is_in_nats ? size_of(job) : 0;
-    }
-    if (front->is_nats_full && used > 0)
-        front->room = fmin(front->room, used / 2);
-    front->is_nats_full = false;
-    const bool fits = next && (used == 0 || used + size_of(next) <= front->room);
-    const bool may_stay = last && used == size_of(last) && (!yields || is_pressing(last));
-    if (last && ((used > front->room && !may_stay) || (next && !fits && rank(next) > rank(last))))
-        return last;
-    *takes_back = false;
-    if (!front->has_streams)
-        return NULL;
-    return fits ? next : unchecked;
-}
-
 static ph_status take_step(ph_farm_front *front, ph_error *error)
 {
     ph_status status = PH_OK;
@@ -237,7 +167,7 @@ static ph_status take_step(ph_farm_front *front, ph_error *error)
     ph_front_job **ended = &front->jobs;
     while (*ended && !(*ended)->has_ended)
         ended = &(*ended)->next;
-    ph_front_job *job = *ended ? NULL : choose(front, &takes_back);
+    ph_front_job *job = *ended ? NULL : ph_choose_job(front, &takes_back);
     if (*ended)
         status = remove_ended(front, ended, error);
     else if (job)

@@ -207,19 +207,21 @@ void ph_check_worker(ph_worker *worker)
     json_decref(keys);
 }
 
-/* One fault may be the job's own, so the first does not pause the queue. */
+/* One fault may be the job's own, so the first does not pause the queue. That is not so for a GPU,
+ * which also takes longer to recover. */
 void ph_count_fault(ph_worker_task *task, const ph_error *cause)
 {
     ph_worker *worker = task->worker;
     ph_queue *queue = task->queue;
+    const bool is_device = task->status == PH_DEVICE_ERROR;
     ph_threads_lock(&worker->threads);
+    const unsigned pauses = queue->faults++ + is_device;
+    const double shortest = is_device ? worker->ack_wait : ph_heartbeat_interval(worker->ack_wait);
     queue->is_proven = false;
     queue->has_work = true;
-    if (++queue->faults > 1 && !queue->is_mixed) {
-        const uint64_t intervals =
-            ph_power_of_two((unsigned)ph_min(queue->faults - 2, MOST_DOUBLINGS));
+    if (pauses > 0 && !queue->is_mixed) {
         queue->paused_until =
-            ph_monotonic_seconds() + (double)intervals * ph_heartbeat_interval(worker->ack_wait);
+            ph_monotonic_seconds() + ldexp(shortest, (int)ph_min(pauses - 1, MOST_DOUBLINGS));
         if (queue->standing == PH_ABLE)
             set_standing(worker, queue, PH_PAUSED, cause);
     }

@@ -4,8 +4,7 @@
 #include "farm/message.h"
 
 enum {
-    /* A direct read adds headers with the subject. A link to a leaf node closes if they do not fit.
-     */
+    /* A direct read adds headers, and a link to a leaf node closes if those do not fit. */
     HEADER_ROOM = 1024,
     MOST_IN_PROGRESS = 1000000,
     LARGEST_CHUNK = 1 << 20, /* Even if the broker allows more, which would delay other traffic. */
@@ -112,7 +111,7 @@ bool ph_queue_has_items(bool *has_items, const ph_broker *broker, const char *qu
 }
 
 /* A broker that was killed may come back with a stream that is behind its consumer. The consumer
- * then skips messages, for good. */
+ * then skips new messages until the stream has caught up, and never delivers those. */
 static bool has_lost_its_place(const ph_broker *broker, ph_stream stream, const char *durable,
                                const char *filter)
 {
@@ -214,6 +213,16 @@ ph_status ph_stream_get(natsMsg **message, const ph_broker *broker, ph_stream st
     PH_TRY(require_connection(broker, error));
     natsStatus status = js_GetLastMsg(message, broker->jetstream, name.text, subject, NULL, NULL);
     return status == NATS_NOT_FOUND ? PH_OK : ph_nats_status(status, "read from NATS", error);
+}
+
+ph_status ph_stream_has(bool *has_message, const ph_broker *broker, ph_stream stream,
+                        const char *subject, ph_error *error)
+{
+    natsMsg *message;
+    const ph_status status = ph_stream_get(&message, broker, stream, subject, error);
+    *has_message = message != NULL;
+    natsMsg_Destroy(message);
+    return status;
 }
 
 ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char *subject,

@@ -27,6 +27,8 @@ ph_status ph_stream_add(const ph_broker *broker, const char *subject, ph_text bo
 ph_status ph_stream_get(natsMsg **message, const ph_broker *broker, ph_stream stream,
                         const char *subject, ph_error *error);
 
+ph_status ph_stream_has(bool *has_message, const ph_broker *broker, ph_stream stream,
+                        const char *subject, ph_error *error);
 /* Removes the subject's last message, if any. */
 ph_status ph_stream_delete(const ph_broker *broker, ph_stream stream, const char *subject,
                            ph_error *error);

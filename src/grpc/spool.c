@@ -1,5 +1,6 @@
 #include "grpc/spool.h"
 
+#include "base/descriptor.h"
 #include "base/integer.h"
 #include "base/temporary.h"
 #include "base/text.h"
@@ -27,13 +28,8 @@ static ph_status read_prefix(ph_spool *spool, ph_error *error)
 
 static ph_status write_all(int file, const uint8_t *bytes, size_t size, ph_error *error)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(file, bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return ph_fail_to_store(error, errno, STORED_NAME);
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return PH_OK;
+    const int code = ph_write_all(file, bytes, size);
+    return code == 0 ? PH_OK : ph_fail_to_store(error, code, STORED_NAME);
 }
 
 ph_status ph_spool_append(ph_spool *spool, const uint8_t *bytes, size_t size, ph_error *error)

@@ -1,6 +1,7 @@
 #include "jobs/upload.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/text.h"
 #include "jobs/internal.h"
 
@@ -216,13 +217,8 @@ static ph_status store(ph_upload *upload, const void *bytes, size_t size, ph_err
     enum { STEP_BYTES = 128 << 10 };
     if (upload->size > upload->allocated)
         PH_TRY(allocate(upload, upload->size + STEP_BYTES, error));
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(upload->file, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return ph_fail_to_store(error, errno, "the input");
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return PH_OK;
+    const int code = ph_write_all(upload->file, bytes, size);
+    return code == 0 ? PH_OK : ph_fail_to_store(error, code, "the input");
 }
 
 static ph_status append(ph_upload *upload, const void *bytes, size_t size, ph_error *error)

@@ -22,7 +22,8 @@ add_custom_command(
   BYPRODUCTS merged.o
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(rapidsnark_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/rapidsnark.o)
-target_link_libraries(rapidsnark_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} -pthread -ldl)
+target_link_libraries(rapidsnark_static INTERFACE ${jansson_LDFLAGS} ${sodium_LDFLAGS} ${yajl_LDFLAGS}
+                      -pthread -ldl)
 
 foreach(library rapidsnark_shared rapidsnark_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME proofhouse-rapidsnark LINKER_LANGUAGE C)

@@ -19,6 +19,6 @@ class Farm(FarmTest):
         self.assertNotIn("proving on", self.front.log())
         self.assertIn("proving on cuda:0 (Mock 0), which has 1.0 GiB", faulty.log())
         self.submit(1, witness=self.witness(1))
-        faulty.await_log("taking no work for 3600 s. cuda:0 .*cuLaunchKernel")
+        faulty.await_log("taking no work for squares: cuda:0 .*cuLaunchKernel")
         self.start_workers(1, "--backend", "opencl")
         self.assert_proved(1)

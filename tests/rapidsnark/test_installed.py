@@ -71,7 +71,7 @@ class Installed(unittest.TestCase):
             self.assert_proves("LD_LIBRARY_PATH=moved/lib ./client")
 
     def test_the_archive(self):
-        archive = f"{ALIASES}/librapidsnark.a $(pkg-config --libs jansson libsodium) -pthread"
+        archive = f"{ALIASES}/librapidsnark.a $(pkg-config --libs jansson libsodium yajl) -pthread"
         self.shell(f"cc client.c $(pkg-config --cflags proofhouse-rapidsnark) {archive} -o alone")
         self.assert_proves("./alone")
 
