@@ -199,8 +199,7 @@ static enum MHD_Result on_request(void *http, struct MHD_Connection *connection,
  * never see its reply. If the client does not close, its timeout ends this loop. */
 static void discard_until_closed(int socket)
 {
-    enum { MOST_AT_ONCE = 1 << 20 };
-    static char never_written[MOST_AT_ONCE]; /* On TCP, MSG_TRUNC drops bytes without a copy. */
+    char never_written[16 << 10]; /* On TCP, MSG_TRUNC drops bytes without a copy. */
     struct pollfd watched = {.fd = socket, .events = POLLIN};
     shutdown(socket, SHUT_WR);
     while (poll(&watched, 1, -1) > 0 && !(watched.revents & (POLLHUP | POLLERR)) &&
