@@ -32,14 +32,15 @@ class SmallDisk:
         self.view = Path(f"/proc/{holder.pid}/root{folder}")
         self.prefix = ("nsenter", f"--target={holder.pid}", "-U", "-m", "--preserve-credentials")
 
-    def fill(self):
-        """Takes all the space that is free, as another program might."""
+    def fill(self, leaving=0):
+        """Takes the space that is free, as another program might."""
         descriptor = os.open(self.view / "filler", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         try:
             while True:
                 os.write(descriptor, bytes(1 << 16))
         except OSError as error:
             assert error.errno == errno.ENOSPC, error
+            os.ftruncate(descriptor, os.fstat(descriptor).st_size - leaving)
         finally:
             os.close(descriptor)
 

@@ -143,7 +143,9 @@ class SickWorkerTest(FarmTest):
 
     def test_a_bad_job_does_not_wait_for_a_worker_whose_disk_is_too_small_for_it(self):
         self.start_farm(*SHORT_ACK_WAIT, length=6000)
-        self.start_workers(1, disk=SmallDisk(self, self.folder / "tmp", "128k"))
+        disk = SmallDisk(self, self.folder / "tmp", "4m")
+        self.start_workers(1, disk=disk)
+        disk.fill(leaving=128 << 10)
         unsatisfied = squares(5, length=6000)
         unsatisfied.values[1] += 1
         self.submit(1, witness=bytes(unsatisfied.wtns()))
