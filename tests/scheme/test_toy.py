@@ -207,6 +207,7 @@ class OnAFarm(ToyTest):
         self.start_farm("--ack-wait=2s")
         self.hold("prove-60")
         identity = self.submit()
+        self.await_proved(PARTITIONS - TASK_SIZE)
         self.await_step("prove-60").kill()
         self.release("prove-60")
         self.assert_proved(identity)
