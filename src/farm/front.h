@@ -57,22 +57,21 @@ typedef struct ph_front_job {
 typedef struct {
     ph_runner runner;
     const ph_farm_settings *settings;
-    bool is_durable;
-    char name[PH_TOKEN_SIZE];
     ph_runner_events events;
     ph_broker broker;
     ph_threads threads;
+    json_t *declared; /* Queues whose consumers the publisher declared since its last check. */
+    char name[PH_TOKEN_SIZE];
+    bool is_durable;
     atomic_bool has_streams;
-    json_t
-        *declared; /* The queues whose consumers the publisher has declared since its last check. */
 
     /* The lock guards these. */
     ph_front_job *jobs; /* Oldest first. */
     ph_known_worker *workers;
-    bool knows_workers; /* It has been connected for long enough to have heard them all. */
     double room; /* The bytes of inputs that may be in NATS. It is infinite until NATS is full. */
-    bool is_nats_full;
     double yields_until; /* Another process has found NATS full, and this front leaves it room. */
+    bool knows_workers; /* It has been connected for long enough to have heard them all. */
+    bool is_nats_full;
     bool has_tasks_to_stop;
 } ph_farm_front;
 
