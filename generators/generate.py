@@ -6,8 +6,9 @@ from pathlib import Path
 from adx import emit_adx
 from assembly import Listing
 from avx2 import emit_avx2
+from curve_header import curve_header
 from divsteps import divsteps_header
-from headers import curve_header, field_header
+from field_header import field_header
 from parameters import CURVES
 from poseidon import poseidon_header
 from sha256 import sha256_header
