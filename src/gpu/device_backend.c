@@ -198,10 +198,27 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
     return ph_device_msm(self->device, sum, parts, part_count, self->workload, reserved_bytes, job);
 }
 
+/* A device has no shared pass. One witness takes its ordinary MSM, and several take the CPU's pass,
+ * which reads the key once. */
+static ph_status msm_shared(const ph_backend *backend, ph_point *sums, const ph_shared_input *input,
+                            ph_job *job)
+{
+    const ph_backend *cpu = &self_of(backend)->cpu->backend;
+    if (input->witness_count > 1)
+        return cpu->ops->msm_shared(cpu, sums, input, job);
+    const ph_masked_values witness = {ph_scalars_from_bits(input->witnesses), input->density};
+    const ph_msm_part part = {.points = input->points,
+                              .scalars = input->density
+                                             ? ph_scalars_masked(&witness)
+                                             : ph_scalars_slice(witness.all, input->first_wire,
+                                                                input->points->source.count)};
+    return msm(backend, sums, &part, 1, job);
+}
+
 ph_status ph_device_backend_run(ph_device_backend *self)
 {
     static const ph_backend_ops ops = {
-        .quotient = quotient, .vector_free = vector_free, .msm = msm};
+        .quotient = quotient, .vector_free = vector_free, .msm = msm, .msm_shared = msm_shared};
     self->backend = (ph_backend){&ops, self->cpu->backend.curve, self->cpu->backend.isa};
     PH_TRY(self->workload->run(&self->backend, self->workload->context, self->job));
     if (!*self->wiping_error.message)

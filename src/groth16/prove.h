@@ -22,6 +22,26 @@ typedef struct {
 ph_status ph_groth16_prove(ph_proof *proof, const ph_proving_key *key, ph_scalar_source witness,
                            const ph_row_source *rows, ph_job *job);
 
+/* The part of an unblinded proof that comes from the wires alone: the sums over A, over B and over
+ * the private wires' points. It is a secret, which its owner wipes. */
+typedef struct {
+    ph_point a;
+    ph_point b;
+    ph_point c;
+} ph_wire_sums;
+
+/* Finds those of `count` witnesses of the key's circuit, in one pass over its points. */
+ph_status ph_groth16_sum_wires(ph_wire_sums *sums, const ph_proving_key *key,
+                               const ph_bit_values *witnesses, size_t count, ph_job *job);
+/* The most resident memory that this takes under a job, beside the witnesses. */
+uint64_t ph_groth16_summing_bytes(const ph_proving_key *key, ph_shared_size size,
+                                  const ph_job *job);
+
+/* As ph_groth16_prove, but it only has H left to find if `sums`, the witness's own, is not null. */
+ph_status ph_groth16_prove_from_sums(ph_proof *proof, const ph_proving_key *key,
+                                     const ph_wire_sums *sums, ph_scalar_source witness,
+                                     const ph_row_source *rows, ph_job *job);
+
 /* The most resident memory that a proof takes under a job, beside its witness and its row source.
  */
 uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count, bool has_c,

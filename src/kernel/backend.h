@@ -32,13 +32,29 @@ typedef struct {
     const ph_vector *vector;
 } ph_msm_part;
 
+/* Several witnesses of one circuit, which therefore have the same wide wires, and a point for each
+ * wire that the density keeps. Without a density, each wire from `first_wire` on has one. */
+typedef struct {
+    const ph_points *points;
+    const ph_density *density;
+    uint64_t first_wire;
+    const ph_bit_values *witnesses;
+    size_t witness_count; /* At least 1. */
+} ph_shared_input;
+
+typedef struct {
+    size_t witness_count;
+    size_t wide_count; /* In each witness. */
+} ph_shared_size;
+
 enum { PH_MOST_MSM_PARTS = 2, PH_MOST_POINT_SETS = 4 };
 
 /* Operations that must share hardware, such as one proof's. */
 typedef struct {
     uint64_t rows;
     const ph_points *sets[PH_MOST_POINT_SETS]; /* Those worth caching, or null. */
-    /* May use `quotient`, `vector_free` and `msm`. It is called again if a device fails. */
+    /* May use `quotient`, `vector_free`, `msm` and `msm_shared`. It is called again if a device
+     * fails. */
     ph_status (*run)(const ph_backend *backend, void *context, ph_job *job);
     /* Optional. Follows each successful `run`, once the device is free for other work. Returns
      * PH_INVALID if the results are wrong. */
@@ -72,6 +88,12 @@ typedef struct {
                      size_t part_count, ph_job *job);
     size_t (*msm_bytes)(const ph_backend *backend, ph_group_id group, uint64_t count,
                         const ph_job *job);
+
+    /* One sum for each witness, in a single pass over the points. Time depends on the witnesses. */
+    ph_status (*msm_shared)(const ph_backend *backend, ph_point *sums, const ph_shared_input *input,
+                            ph_job *job);
+    size_t (*msm_shared_bytes)(const ph_backend *backend, const ph_points *points,
+                               ph_shared_size size, const ph_job *job);
 
     /* Writes each scalar times the generator. Time depends on the scalars. */
     ph_status (*fixed_base)(const ph_backend *backend, const ph_point_sink *sink, ph_group_id group,

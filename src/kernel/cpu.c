@@ -2,6 +2,7 @@
 
 #include "kernel/fixed_base.h"
 #include "kernel/msm_merged.h"
+#include "kernel/msm_shared.h"
 #include "kernel/quotient.h"
 
 #include <assert.h>
@@ -77,6 +78,18 @@ static size_t msm_bytes(const ph_backend *backend, ph_group_id group, uint64_t c
     return ph_msm_merged_bytes(cpu_of(backend), group, count, job);
 }
 
+static ph_status msm_shared(const ph_backend *backend, ph_point *sums, const ph_shared_input *input,
+                            ph_job *job)
+{
+    return ph_msm_shared(cpu_of(backend), sums, input, job);
+}
+
+static size_t msm_shared_bytes(const ph_backend *backend, const ph_points *points,
+                               ph_shared_size size, const ph_job *job)
+{
+    return ph_msm_shared_bytes(cpu_of(backend), points, size, job);
+}
+
 static ph_status fixed_base(const ph_backend *backend, const ph_point_sink *sink, ph_group_id group,
                             const ph_scalar_source *scalars, ph_job *job)
 {
@@ -99,6 +112,8 @@ static const ph_backend_ops OPS = {
     .vector_free = vector_free,
     .msm = msm,
     .msm_bytes = msm_bytes,
+    .msm_shared = msm_shared,
+    .msm_shared_bytes = msm_shared_bytes,
     .fixed_base = fixed_base,
     .fixed_base_bytes = fixed_base_bytes,
 };

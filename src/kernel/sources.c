@@ -28,12 +28,17 @@ ph_scalar_source ph_scalars_dense(const ph_scalar *values, uint64_t count)
     return (ph_scalar_source){.read = read_dense, .data = values, .count = count};
 }
 
+size_t ph_wide_before(const ph_bit_values *values, uint64_t index)
+{
+    return count_below(values->wide_indices, values->wide_count, index);
+}
+
 static void read_bits(const void *data, ph_scalar *out, uint64_t first, size_t count)
 {
     const ph_bit_values *values = data;
     for (size_t i = 0; i < count; i++)
         out[i] = (ph_scalar){{ph_words_bit(values->bits, first + i)}};
-    for (size_t i = count_below(values->wide_indices, values->wide_count, first);
+    for (size_t i = ph_wide_before(values, first);
          i < values->wide_count && values->wide_indices[i] < first + count; i++)
         out[values->wide_indices[i] - first] = values->wide_values[i];
 }
@@ -53,6 +58,12 @@ ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values)
 {
     assert(are_rising_below(values->wide_indices, values->wide_count, values->count));
     return (ph_scalar_source){.read = read_bits, .data = values, .count = values->count};
+}
+
+const ph_bit_values *ph_scalars_as_bits(const ph_scalar_source *source)
+{
+    const ph_bit_values *values = source->read == read_bits ? source->data : NULL;
+    return values && values->count == source->count ? values : NULL;
 }
 
 ph_status ph_density_create(ph_density *density, const uint64_t *mask, uint64_t length,

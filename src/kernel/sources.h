@@ -45,6 +45,10 @@ typedef struct {
 } ph_bit_values;
 
 ph_scalar_source ph_scalars_from_bits(const ph_bit_values *values);
+/* The inverse of that. It is null for any other source, and for a slice. */
+const ph_bit_values *ph_scalars_as_bits(const ph_scalar_source *source);
+/* How many of the wide values have an index below this one. */
+size_t ph_wide_before(const ph_bit_values *values, uint64_t index);
 
 /* A density mask: which wires have a point, in a key that leaves out the others. */
 typedef struct {

@@ -10,9 +10,10 @@ ph_add_test(gpu_proofs proofs.c LIBRARIES ph_gpu_rig)
 ph_add_test(gpu_failures failures.c LIBRARIES ph_gpu_rig)
 ph_add_test(gpu_late_drivers late_drivers.c LIBRARIES ph_gpu_rig)
 add_test(NAME gpu_msm COMMAND test_msm opencl)
+add_test(NAME gpu_msm_shared COMMAND test_msm_shared opencl)
 add_test(NAME gpu_check COMMAND gpu-check opencl)
 add_dependencies(test_gpu_proofs gpu-check)
-set(tests gpu_proofs gpu_failures gpu_late_drivers gpu_msm gpu_check)
+set(tests gpu_proofs gpu_failures gpu_late_drivers gpu_msm gpu_msm_shared gpu_check)
 
 set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse> PROOFHOUSE_GPU_PROGRAMS=${PH_GPU_FOLDER}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/service:${PROJECT_SOURCE_DIR}/tests/farm

@@ -69,34 +69,67 @@ static ph_density thin_out(key_array *array, uint64_t mask[MASK_WORDS], ph_error
     return density;
 }
 
-static void bits_and_densities_give_the_same_proof(void **state)
-{
-    subject *s = *state;
-    memory_key key = *shared_key(s);
-    const circuit c = circuit_with_random_witness(s);
-    const ph_proof expected = unblinded_proof(s->backend, &key, &c, &s->job);
-
-    uint64_t bits[MASK_WORDS] = {0};
+typedef struct {
+    circuit c;
+    uint64_t bits[MASK_WORDS];
     uint64_t wide_wires[WIRE_FIRST_BIT - WIRE_PACKED];
-    for (size_t wire = 0; wire < WIRE_COUNT; wire++)
-        bits[wire / 64] |= (c.witness[wire].word[0] & 1) << wire % 64;
-    for (size_t i = 0; i < PH_LENGTH(wide_wires); i++)
-        wide_wires[i] = WIRE_PACKED + i;
-    const ph_bit_values witness = {bits, WIRE_COUNT, wide_wires, &c.witness[WIRE_PACKED],
-                                   PH_LENGTH(wide_wires)};
+} compact_circuit;
 
+static ph_bit_values compact_random_witness(compact_circuit *compact, const subject *s)
+{
+    *compact = (compact_circuit){.c = circuit_with_random_witness(s)};
+    for (size_t wire = 0; wire < WIRE_COUNT; wire++)
+        compact->bits[wire / 64] |= (compact->c.witness[wire].word[0] & 1) << wire % 64;
+    for (size_t i = 0; i < PH_LENGTH(compact->wide_wires); i++)
+        compact->wide_wires[i] = WIRE_PACKED + i;
+    return (ph_bit_values){compact->bits, WIRE_COUNT, compact->wide_wires,
+                           &compact->c.witness[WIRE_PACKED], PH_LENGTH(compact->wide_wires)};
+}
+
+/* With the same random numbers, two proofs are equal only if their unblinded ones are. */
+static ph_proof seeded_proof(subject *s, const ph_proving_key *key, const ph_wire_sums *sums,
+                             ph_scalar_source witness, const circuit *c)
+{
+    const ph_row_source rows = circuit_rows(c, true);
+    ph_proof proof;
+    random_restart();
+    assert_ok(ph_groth16_prove_from_sums(&proof, key, sums, witness, &rows, &s->job));
+    return proof;
+}
+
+static void bits_densities_and_shared_sums_give_the_same_proofs(void **state)
+{
+    enum { COUNT = 17 };
+    subject *s = *state;
+    memory_key thin = *shared_key(s);
     uint64_t masks[2][MASK_WORDS] = {0};
-    ph_density in_a = thin_out(&key.parts[PH_PART_A], masks[0], &s->job.error);
-    ph_density in_b = thin_out(&key.parts[PH_PART_B_IN_G2], masks[1], &s->job.error);
-    ph_proving_key opened = memory_key_open(&key, s->backend, &s->job);
+    ph_density in_a = thin_out(&thin.parts[PH_PART_A], masks[0], &s->job.error);
+    ph_density in_b = thin_out(&thin.parts[PH_PART_B_IN_G2], masks[1], &s->job.error);
+    ph_proving_key whole = memory_key_open(shared_key(s), s->backend, &s->job);
+    ph_proving_key opened = memory_key_open(&thin, s->backend, &s->job);
     opened.a_density = &in_a;
     opened.b_density = &in_b;
-    const ph_row_source rows = circuit_rows(&c, true);
-    const ph_scalar_source source = ph_scalars_from_bits(&witness);
-    ph_proof proof;
-    assert_ok(ph_groth16_prove_unblinded(&proof, &opened, source, &rows, &s->job));
-    assert_memory_equal(&proof, &expected, sizeof proof);
-    assert_ok(ph_groth16_prove(&proof, &opened, source, &rows, &s->job));
+
+    compact_circuit circuits[COUNT];
+    ph_bit_values witnesses[COUNT];
+    ph_wire_sums sums[COUNT];
+    for (size_t k = 0; k < COUNT; k++)
+        witnesses[k] = compact_random_witness(&circuits[k], s);
+    assert_ok(ph_groth16_sum_wires(sums, &opened, witnesses, COUNT, &s->job));
+    for (size_t k = 0; k < COUNT; k++) {
+        const circuit *c = &circuits[k].c;
+        const ph_scalar_source bits = ph_scalars_from_bits(&witnesses[k]);
+        const ph_proof expected = seeded_proof(s, &whole, NULL, circuit_witness(c), c);
+        const ph_proof alone = seeded_proof(s, &opened, NULL, k % 2 ? bits : circuit_witness(c), c);
+        const ph_proof shared = seeded_proof(s, &opened, &sums[k], bits, c);
+        assert_memory_equal(&alone, &expected, sizeof expected);
+        assert_memory_equal(&shared, &expected, sizeof expected);
+    }
+    const ph_row_source rows = circuit_rows(&circuits[0].c, true);
+    assert_int_equal(ph_groth16_prove_from_sums(&(ph_proof){0}, &opened, &sums[1],
+                                                circuit_witness(&circuits[0].c), &rows, &s->job),
+                     PH_INVALID);
+    ph_proving_key_free(&whole);
     ph_proving_key_free(&opened);
     ph_density_free(&in_a);
     ph_density_free(&in_b);
@@ -161,7 +194,7 @@ int main(void)
     };
     const struct CMUnitTest once[] = {
         cmocka_unit_test(the_shift_of_the_largest_circom_domain_proves),
-        cmocka_unit_test(bits_and_densities_give_the_same_proof),
+        cmocka_unit_test(bits_densities_and_shared_sums_give_the_same_proofs),
         cmocka_unit_test(a_wrong_witness_is_invalid),
         cmocka_unit_test(an_unreadable_key_or_a_watcher_stops_the_proof),
     };

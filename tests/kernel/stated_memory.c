@@ -82,6 +82,35 @@ static void msm_and_fixed_base(void **state)
     ops->points_close(points);
 }
 
+static void msm_shared(void **state)
+{
+    enum { WIDE = SIZE / 4, MOST_WITNESSES = 16 };
+    subject *s = *state;
+    const ph_backend_ops *ops = s->backend->ops;
+    static const uint64_t bits[SIZE / 64];
+    static uint64_t indices[WIDE];
+    static ph_scalar values[WIDE];
+    ph_bit_values witnesses[MOST_WITNESSES];
+    for (size_t i = 0; i < WIDE; i++) {
+        indices[i] = 4 * i;
+        values[i] = big_to_scalar(big_uniform_below(s->reference.r));
+        witnesses[i % MOST_WITNESSES] = (ph_bit_values){bits, SIZE, indices, values, WIDE};
+    }
+    ph_points *points = NULL;
+    assert_ok(ops->points_open(s->backend, &points, s->group_id,
+                               (ph_point_source){read_infinity, s->group, SIZE}, &s->job));
+    for (size_t i = 0; i < 2 * PH_LENGTH(THREAD_COUNTS); i++) {
+        const ph_shared_size size = {i % 2 ? MOST_WITNESSES : 1, WIDE};
+        const ph_shared_input input = {points, NULL, 0, witnesses, size.witness_count};
+        ph_point sums[MOST_WITNESSES];
+        use_threads(s, THREAD_COUNTS[i / 2]);
+        allocated = 0;
+        assert_ok(ops->msm_shared(s->backend, sums, &input, &s->job));
+        assert_allocated_about(ops->msm_shared_bytes(s->backend, points, size, &s->job));
+    }
+    ops->points_close(points);
+}
+
 static ph_status leave_zeros(const void *data, const ph_rows *rows, ph_job *job)
 {
     (void)data, (void)rows, (void)job;
@@ -108,6 +137,6 @@ static void quotient(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(msm_and_fixed_base),
-                                       cmocka_unit_test(quotient)};
+                                       cmocka_unit_test(msm_shared), cmocka_unit_test(quotient)};
     return RUN_ON(ON_FASTEST | ON_BOTH_GROUPS, tests);
 }
