@@ -47,28 +47,12 @@ static ph_status check_memory(const proving *p, const ph_task_plan *plan)
                                                                    : ph_refuse_limit(work, needed);
 }
 
-/* Synthesises every task, so that a fault in a late partition need not wait for earlier proofs. */
-static ph_status check_input(proving *p)
-{
-    ph_job *work = &p->call->job;
-    ph_job_phase(work, "check input");
-    p->submission.watcher.phase = NULL;
-    const ph_status status = run(p, PH_SYNTHESIZE_ONLY);
-    p->submission.watcher = work->watcher;
-    ph_job_phase(work, NULL);
-    return status;
-}
-
 static ph_status prove_and_combine(proving *p, const ph_task_plan *plan)
 {
     const ph_scheme *scheme = p->job->statement->scheme;
     const unsigned count = p->submission.partitions.count;
     ph_error *error = &p->call->job.error;
     PH_TRY(check_memory(p, plan));
-    const unsigned first = p->submission.partitions.first;
-    const bool has_several_tasks = ph_task_of(plan, first + count - 1).first > first;
-    if (plan->is_synthesis_brief && has_several_tasks)
-        PH_TRY(check_input(p));
     PH_TRY(run(p, PH_PROVE));
     for (unsigned i = 0; i < count; i++) {
         if (!p->parts[i].proof)

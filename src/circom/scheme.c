@@ -233,8 +233,10 @@ static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_w
     return status == PH_BAD_INPUT ? PH_BAD_KEY : status;
 }
 
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
+    (void)shared;
     const ph_zkey *zkey = &((const circom_key *)key)->zkey;
     const ph_verifying_key *verifying = &zkey->key.verifying;
     const circom_witness *witness = synthesized;

@@ -4,13 +4,18 @@
 
 enum { ROWS_PER_TASK = 1 << 13 };
 
+uint64_t ph_assignment_wire_bytes(const ph_circuit_size *size)
+{
+    return ph_buffer_footprint((ph_wire_count(size) / 64 + 2) * sizeof(uint64_t)) +
+           ph_buffer_footprint(size->wide_wires * sizeof(uint64_t)) +
+           ph_buffer_footprint(size->wide_wires * sizeof(ph_scalar));
+}
+
 uint64_t ph_assignment_bytes(const ph_circuit_size *size)
 {
     if (size->copies)
         return ph_dense_bytes(size);
-    return ph_buffer_footprint((ph_wire_count(size) / 64 + 2) * sizeof(uint64_t)) +
-           ph_buffer_footprint(size->wide_wires * sizeof(uint64_t)) +
-           ph_buffer_footprint(size->wide_wires * sizeof(ph_scalar)) +
+    return ph_assignment_wire_bytes(size) +
            ph_buffer_footprint((size->rows / PH_GROUP_ROWS + 2) * sizeof(ph_row_group)) +
            ph_buffer_footprint(size->wide_rows * sizeof(ph_wide_row));
 }
@@ -40,13 +45,18 @@ ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field 
     return status;
 }
 
+void ph_assignment_drop_rows(ph_assignment *assignment)
+{
+    ph_buffer_free(&assignment->groups);
+    ph_buffer_free(&assignment->wide_rows);
+}
+
 void ph_assignment_free(ph_assignment *assignment)
 {
     ph_buffer_free(&assignment->bits);
     ph_buffer_free(&assignment->wide_indices);
     ph_buffer_free(&assignment->wide_values);
-    ph_buffer_free(&assignment->groups);
-    ph_buffer_free(&assignment->wide_rows);
+    ph_assignment_drop_rows(assignment);
     ph_dense_free(&assignment->dense);
     *assignment = (ph_assignment){0};
 }

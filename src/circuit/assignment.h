@@ -48,6 +48,10 @@ ph_status ph_assignment_create(ph_assignment *assignment, const ph_scalar_field 
                                const ph_circuit_size *size, ph_error *error);
 void ph_assignment_free(ph_assignment *assignment);
 
+/* For a circuit that is not repeated: frees all but the witness, which then takes so many bytes. */
+void ph_assignment_drop_rows(ph_assignment *assignment);
+uint64_t ph_assignment_wire_bytes(const ph_circuit_size *size);
+
 /* Sets the bits from `first` up. Bits are appended in order, and the array has a spare word. */
 static inline void ph_append_bits(uint64_t *words, uint64_t first, uint64_t bits)
 {

@@ -5,7 +5,8 @@
  * A job is divided into its scheme's tasks. A task is admitted from the queue when its estimated
  * memory fits the budget and the pipeline has room. The pipeline holds the batches that may prove
  * at once, and `lookahead` more. One batch proves at a time on the CPU. With devices, one proves on
- * each, and one more prepares its rows.
+ * each, and one more prepares its rows. If the scheme's tasks share some work, a job's first task
+ * does that at the start of its turn, and the others wait for it.
  *
  * Jobs are ordered by their scheme's deadline, then by priority, then by arrival. A task that comes
  * first by either of the first two pauses the others on the CPU. If it has a sooner deadline, it
@@ -71,8 +72,7 @@ typedef struct {
 
 typedef enum {
     PH_PROVE,
-    PH_SYNTHESIZE_ONLY, /* Finds an unsatisfied partition, and gives no results. */
-    PH_COMBINE,         /* Runs the scheme's costly `combine`, as one task. */
+    PH_COMBINE, /* Runs the scheme's costly `combine`, as one task. */
 } ph_work;
 
 /* The partition that `proved` is called with after PH_COMBINE. */

@@ -41,6 +41,7 @@ static uint64_t check_tasks(const ph_engine *engine)
         assert(job->live_tasks > 0);
         assert((task->state == PH_TASK_PROVING) == task->holds_proving_memory);
         assert(ph_deadline_of(job) != PH_DEADLINE_IN_SECONDS || ph_proving_bytes_of(job) == 0);
+        assert(!task->is_sharing || !ph_is_active(task) || job->needs_sharing);
         assert(!task->next || task->next->batch <= task->batch);
         witnesses += ph_is_active(task) ? job->memory.witness : 0;
         proofs += task->holds_proving_memory ? ph_proving_bytes_of(job) : 0;

@@ -126,8 +126,6 @@ static ph_status estimate(ph_task_memory *memory, const ph_submission *submissio
                                  error));
     if (combines)
         *memory = (ph_task_memory){.proving = memory->combining, .lean_proving = memory->combining};
-    else if (submission->work == PH_SYNTHESIZE_ONLY)
-        *memory = (ph_task_memory){.witness = memory->witness};
     memory->witness += ph_statement_held_bytes(submission->statement);
     return check_budget(submission->key, memory, error);
 }
@@ -139,6 +137,7 @@ static void divide_into_tasks(ph_engine_job *job, const ph_submission *submissio
     const ph_partition_range wanted = submission->partitions;
     const bool combines = submission->work == PH_COMBINE;
     bool extends_last = false;
+    memset(job->is_done, true, plan->partitions);
     for (unsigned k = wanted.first; k < wanted.first + wanted.count; k++) {
         if (!combines && submission->is_proved && submission->is_proved[k]) {
             extends_last = false;
@@ -148,9 +147,11 @@ static void divide_into_tasks(ph_engine_job *job, const ph_submission *submissio
             job->tasks[job->task_count++] = (ph_partition_range){k, 0};
         job->tasks[job->task_count - 1].count++;
         job->queued_partitions++;
+        job->is_done[k] = false;
         extends_last = true;
     }
     job->unfinished_tasks = job->task_count;
+    job->needs_sharing = job->task_count > 1 && submission->key->info.scheme->share;
 }
 
 ph_status ph_engine_job_create(ph_engine_job **out, const ph_submission *given, ph_error *error)
@@ -173,12 +174,12 @@ ph_status ph_engine_job_create(ph_engine_job **out, const ph_submission *given, 
     job->submission.name = job->name = strdup(submission->name);
     job->submission.is_proved = NULL;
     job->tasks = calloc(resolved.partitions.count, sizeof *job->tasks);
-    job->is_reported = calloc(resolved.partitions.count, sizeof *job->is_reported);
+    job->is_done = calloc(plan.partitions, sizeof *job->is_done);
     job->memory = memory;
     job->arrived_at = ph_monotonic_seconds();
     ph_key_retain(submission->key);
     ph_statement_retain(submission->statement);
-    if (!job->name || !job->tasks || !job->is_reported) {
+    if (!job->name || !job->tasks || !job->is_done) {
         ph_engine_job_free(job);
         return ph_fail_memory(error);
     }
@@ -191,7 +192,8 @@ void ph_engine_job_free(ph_engine_job *job)
 {
     ph_statement_release(job->submission.statement);
     ph_key_release(job->submission.key);
-    free(job->is_reported);
+    ph_buffer_free(&job->shared);
+    free(job->is_done);
     free(job->tasks);
     free(job->name);
     free(job);

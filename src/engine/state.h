@@ -65,9 +65,13 @@ typedef struct ph_engine_job {
     size_t queued_partitions;
     unsigned repeats;  /* The first so many tasks in the queue were given up. */
     double gave_up_at; /* When the last of those was. */
-    /* For each of the submission's partitions, whether `proved` was called. A task that is given up
-     * may have some results already. Only the partition's task uses it, without the lock. */
-    bool *is_reported;
+    /* For each of the statement's partitions, whether it is not wanted or `proved` was called. A
+     * task that is given up may have some results already. Only the partition's task uses it,
+     * without the lock, or else the task that is sharing. */
+    bool *is_done;
+    bool needs_sharing; /* The next task to get a turn runs the scheme's `share`. */
+    /* What that left. It outlives tasks that give up, and they read it without the lock. */
+    ph_buffer shared;
     unsigned live_tasks; /* Admitted tasks whose ph_engine_task has not been freed. */
     unsigned unfinished_tasks;
     unsigned times_passed_over; /* By tasks of higher priority, since one of its own ended. */
@@ -103,6 +107,7 @@ typedef struct ph_engine_task {
     double filling_since;
     ph_task_state state;
     bool holds_proving_memory;
+    bool is_sharing;        /* Its job's other tasks get no turn meanwhile. */
     uint64_t result_memory; /* Reserved from the end of its proof until its thread has ended. */
     /* The lock is held to set these two, and the task's threads read them without it. */
     atomic_bool is_paused;

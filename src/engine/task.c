@@ -146,10 +146,10 @@ static void report(const task_run *run, unsigned partition, const ph_result *res
 {
     const ph_submission *submission = run->submission;
     if (partition != PH_WHOLE_STATEMENT) {
-        bool *is_reported = &run->task->job->is_reported[partition - submission->partitions.first];
-        if (*is_reported)
+        bool *is_done = &run->task->job->is_done[partition];
+        if (*is_done)
             return;
-        *is_reported = true;
+        *is_done = true;
     }
     submission->proved(submission->user, partition, result, times);
 }
@@ -173,7 +173,7 @@ static ph_status synthesize(task_run *run)
     const ph_submission *submission = run->submission;
     const ph_key_info *key = &submission->key->info;
     ph_status status = PH_OK;
-    if (run->task->was_first || submission->work == PH_SYNTHESIZE_ONLY)
+    if (run->task->was_first)
         take_watcher(run);
     if (run->task->loads_key) {
         begin_span(run, PH_LOADING, NULL, ph_monotonic_seconds());
@@ -228,12 +228,33 @@ static void record_damage(ph_key *key, const ph_error *cause)
     ph_engine_unlock(key->engine);
 }
 
+/* The rest of its batch waits for it, so it takes the whole pool. If it gives up, the job's next
+ * task to get a turn starts again. */
+static ph_status share(task_run *run)
+{
+    ph_engine_task *task = run->task;
+    ph_engine_job *job = task->job;
+    const ph_key_info *key = &run->submission->key->info;
+    ph_pool *own_pool = run->job.pool;
+    run->job.pool = task->engine->settings.pool;
+    PH_TRY(key->scheme->share(&job->shared, key->opened, run->submission->statement, job->is_done,
+                              &run->job));
+    run->job.pool = own_pool;
+    ph_engine_lock(task->engine);
+    job->needs_sharing = task->is_sharing = false;
+    ph_grant_turns(task->engine);
+    ph_engine_unlock(task->engine);
+    return PH_OK;
+}
+
 static ph_status prove(task_run *run)
 {
     ph_key *key = run->submission->key;
     PH_TRY(begin_turn(run));
-    ph_status status = key->info.scheme->prove((ph_result_sink){on_result, run}, key->info.opened,
-                                               run->witness, &run->job);
+    ph_status status = run->task->is_sharing ? share(run) : PH_OK;
+    if (status == PH_OK)
+        status = key->info.scheme->prove((ph_result_sink){on_result, run}, key->info.opened,
+                                         run->witness, run->task->job->shared.data, &run->job);
     assert(status != PH_OK || run->result_count == run->task->partitions.count);
     if (status == PH_OK && !run->last_result.proof)
         status = ph_fail_memory(&run->job.error);
@@ -267,7 +288,7 @@ static ph_status work(task_run *run)
     if (run->submission->work == PH_COMBINE)
         return combine(run);
     PH_TRY(synthesize(run));
-    const ph_status status = run->submission->work == PH_PROVE ? prove(run) : PH_OK;
+    const ph_status status = prove(run);
     run->submission->key->info.scheme->free_witness(run->witness);
     return status;
 }

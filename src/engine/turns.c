@@ -100,12 +100,13 @@ static bool is_catching_up(const ph_engine_task *other, const ph_engine_task *ta
     return other->is_repeat && other->state == PH_TASK_PREPARING && precedes(other->job, task->job);
 }
 
-/* Whether only the lack of a free turn stops it. A job's tasks begin their proofs in order. */
+/* Whether only the lack of a free turn stops it. A job's tasks begin their proofs in order, and
+ * once their shared work is done. */
 static bool could_prove(const ph_engine_task *task)
 {
     for (const ph_engine_task *other = task->engine->tasks; other; other = other->next) {
-        if (ph_is_active(other) && other->job == task->job && other->batch < task->batch &&
-            other->state != PH_TASK_PROVING)
+        if (ph_is_active(other) && other->job == task->job &&
+            (other->is_sharing || (other->batch < task->batch && other->state != PH_TASK_PROVING)))
             return false;
         if (needs_memory_first(other, task) || is_catching_up(other, task))
             return false;
@@ -161,6 +162,7 @@ void ph_grant_turns(ph_engine *engine)
     for (ph_engine_task *task; (task = next_to_prove(engine));) {
         ph_reserve_proof(task);
         task->state = PH_TASK_PROVING;
+        task->is_sharing = task->job->needs_sharing;
         if (ph_uses_device(task))
             ph_free_device(task);
     }

@@ -152,12 +152,12 @@ ph_status ph_partition_synthesize(ph_assignment *assignment, const ph_filecoin_k
 }
 
 ph_status ph_partition_prove(uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_filecoin_key *key,
-                             const ph_assignment *assignment, ph_job *job)
+                             const ph_assignment *assignment, const ph_wire_sums *sums, ph_job *job)
 {
     const ph_row_source rows = ph_assignment_rows(assignment);
     ph_proof points;
-    const ph_status status =
-        ph_groth16_prove(&points, &key->params.key, ph_assignment_witness(assignment), &rows, job);
+    const ph_status status = ph_groth16_prove_from_sums(
+        &points, &key->params.key, sums, ph_assignment_witness(assignment), &rows, job);
     /* Synthesis has checked the rows, which leaves only the key to blame. */
     if (status == PH_INVALID)
         return ph_fail(&job->error, PH_BAD_KEY,

@@ -32,9 +32,10 @@ ph_status ph_filecoin_key_expect(const ph_filecoin_key *key, const ph_vanilla *v
 ph_status ph_partition_synthesize(ph_assignment *assignment, const ph_filecoin_key *key,
                                   const ph_partition *partition, ph_job *job);
 
-/* Writes the proof only once it has verified. */
+/* Writes the proof only once it has verified. `sums` is null, or those of the assignment. */
 ph_status ph_partition_prove(uint8_t proof[PH_FILECOIN_PROOF_BYTES], const ph_filecoin_key *key,
-                             const ph_assignment *assignment, ph_job *job);
+                             const ph_assignment *assignment, const ph_wire_sums *sums,
+                             ph_job *job);
 
 /* A new array of the partition's plain public inputs. */
 ph_status ph_partition_inputs(ph_buffer *inputs, const ph_partition *partition, ph_error *error);

@@ -9,13 +9,14 @@
 #include "filecoin/porep/kind.h"
 #include "filecoin/post/kind.h"
 #include "filecoin/request_read.h"
+#include "filecoin/sharing.h"
 #include "filecoin/snap/kind.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-/* For the builder's templates, and for each public input as JSON. */
-enum { BUILDER_BYTES = 16 << 20, BYTES_PER_INPUT = 512 };
+/* For each public input as JSON. */
+enum { BYTES_PER_INPUT = 512 };
 /* A PoSt's request has at most one Merkle path for each public input. In base64, the longest is
  * under this size. */
 enum { REQUEST_BYTES_PER_INPUT = 4 << 10 };
@@ -189,9 +190,7 @@ static ph_status plan(ph_task_plan *out, const void *opened, const ph_statement 
 {
     (void)statement, (void)error;
     const ph_filecoin_key *key = key_of(opened);
-    *out = (ph_task_plan){.partitions = key->kind->partitions(key->sector),
-                          .task_size = 1,
-                          .is_synthesis_brief = true};
+    *out = (ph_task_plan){.partitions = key->kind->partitions(key->sector), .task_size = 1};
     return PH_OK;
 }
 
@@ -204,8 +203,7 @@ static ph_status estimate(ph_task_memory *memory, const void *opened,
         return ph_fail(error, PH_BAD_INPUT, "a %s key takes no input of the kind \"%s\"",
                        key->kind->title, summary->kind);
     const uint64_t reading = ph_vanilla_reading_bytes(key->kind, key->sector, summary->input_bytes);
-    const uint64_t building =
-        ph_assignment_bytes(&key->size) + BUILDER_BYTES + key->kind->opened_bytes(key->sector);
+    const uint64_t building = ph_synthesis_bytes(key) + key->kind->opened_bytes(key->sector);
     *memory = (ph_task_memory){.checking = reading,
                                .witness = ph_max(reading, building),
                                .proving = ((const opened_key *)opened)->proving_bytes,
@@ -279,6 +277,32 @@ static void free_witness(void *witness)
     free(witness);
 }
 
+static ph_status share(ph_buffer *shared, const void *opened, const ph_statement *statement,
+                       const bool *is_done, ph_job *job)
+{
+    const ph_filecoin_key *key = key_of(opened);
+    ph_task_memory memory;
+    const ph_statement_summary summary = ph_statement_summarize(statement);
+    PH_TRY(estimate(&memory, opened, &summary, 1, &job->error));
+    const uint64_t room = job->is_lean ? memory.lean_proving : memory.proving;
+    if (room < memory.witness)
+        return PH_OK;
+    const ph_vanilla *vanilla;
+    ph_vanilla own = {0};
+    PH_TRY(find_vanilla(&vanilla, &own, key, statement, job));
+    ph_status status = ph_buffer_create(shared, key->kind->partitions(key->sector),
+                                        sizeof(ph_partition_sums), &job->error);
+    if (status == PH_OK)
+        status = ph_share_partitions(shared->data, key, vanilla, is_done,
+                                     room - key->kind->opened_bytes(key->sector), job);
+    ph_vanilla_free(&own);
+    if (status == PH_INVALID)
+        ph_error_prefix(&job->error, "%s: ", statement->input.name);
+    if (status != PH_OK)
+        ph_buffer_free(shared);
+    return status;
+}
+
 static ph_status print_inputs(char **json, const ph_buffer *inputs, ph_error *error)
 {
     const ph_scalar *values = inputs->data;
@@ -289,11 +313,15 @@ static ph_status print_inputs(char **json, const ph_buffer *inputs, ph_error *er
     return ph_json_print(json, list, error);
 }
 
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
     const partition_witness *witness = synthesized;
+    const ph_partition_sums *own =
+        shared ? (const ph_partition_sums *)shared + witness->partition : NULL;
     uint8_t proof[PH_FILECOIN_PROOF_BYTES];
-    PH_TRY(ph_partition_prove(proof, key_of(key), &witness->assignment, job));
+    PH_TRY(ph_partition_prove(proof, key_of(key), &witness->assignment,
+                              own && own->has_sums ? &own->sums : NULL, job));
     ph_result result = {.proof = proof, .proof_size = sizeof proof};
     PH_TRY(print_inputs(&result.public_json, &witness->inputs, &job->error));
     sink.put(sink.user, witness->partition, &result);
@@ -362,7 +390,8 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                               backends->on_curve[PH_BLS12_381], job);
 }
 
-/* The schemes differ only in their names, in which keys they recognise, and in their deadlines. */
+/* The schemes differ only in their names, in which keys they recognise, in their deadlines, and in
+ * whether they have several partitions to share a pass. */
 #define DEFINE_SCHEME(id, ...)                                                                     \
     static bool recognize_##id##_key(const ph_input *file)                                         \
     {                                                                                              \
@@ -394,8 +423,8 @@ static ph_status verify(const ph_input *key_file, const ph_statement *statement,
                                         .describe = ph_filecoin_describe,                          \
                                         __VA_ARGS__}
 
-DEFINE_SCHEME(porep, .deadline = PH_NO_DEADLINE);
-DEFINE_SCHEME(snap, .deadline = PH_NO_DEADLINE);
+DEFINE_SCHEME(porep, .deadline = PH_NO_DEADLINE, .share = share);
+DEFINE_SCHEME(snap, .deadline = PH_NO_DEADLINE, .share = share);
 DEFINE_SCHEME(window, .deadline = PH_DEADLINE_IN_MINUTES);
 DEFINE_SCHEME(winning, .deadline = PH_DEADLINE_IN_SECONDS);
 

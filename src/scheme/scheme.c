@@ -78,7 +78,7 @@ ph_status ph_plan_tasks(ph_task_plan *plan, const void *key, const ph_statement 
                         ph_error *error)
 {
     PH_TRY(statement->scheme->plan(plan, key, statement, error));
-    assert(plan->task_size > 0);
+    assert(plan->task_size == 1 || (plan->task_size > 1 && !statement->scheme->share));
     if (plan->partitions == 0 || plan->partitions > PH_MOST_PARTITIONS)
         return ph_fail(error, PH_BAD_INPUT, "%s has %s partitions, and may have from 1 to %s",
                        statement->input.name, PH_COUNT(plan->partitions),

@@ -4,8 +4,8 @@
  * is one Groth16 proof. A task is a run of partitions that are proved together. When every
  * partition has a result, the scheme combines them, once, into the statement's result.
  *
- * Of the functions that take an open key, only `synthesize`, `prove` and a costly `combine` may
- * read its file, because the engine may evict the file's bytes during the others.
+ * Of the functions that take an open key, only `synthesize`, `share`, `prove` and a costly
+ * `combine` may read its file, because the engine may evict the file's bytes during the others.
  *
  * Threads may share a key and a statement. No message holds a value of a witness, and the status
  * of a failure says whose fault it is: see ph_fault_of. */
@@ -14,6 +14,7 @@
 
 #include "backend/select.h"
 #include "base/job.h"
+#include "base/memory.h"
 #include "scheme/result.h"
 #include "scheme/statement.h"
 
@@ -46,8 +47,6 @@ static inline uint64_t ph_result_bytes_for(uint64_t public_count)
 typedef struct {
     unsigned partitions;
     unsigned task_size;
-    /* If true, a caller may synthesise every task first, to find a bad input before any proof. */
-    bool is_synthesis_brief;
 } ph_task_plan;
 
 /* The most that each step allocates, in bytes. */
@@ -160,7 +159,16 @@ struct ph_scheme {
     ph_status (*synthesize)(void **witness, const void *key, const ph_statement *statement,
                             ph_partition_range task, ph_job *job);
     void (*free_witness)(void *witness);
-    ph_status (*prove)(ph_result_sink sink, const void *key, const void *witness, ph_job *job);
+    /* Optional, for a scheme whose tasks are single partitions. It does the work that their proofs
+     * have in common, for those that are not done. `is_done` has an item for each of the
+     * statement's partitions. It runs before the first proof, within that proof's memory, and does
+     * less if that is too little. It leaves a few kilobytes in `shared`, or nothing. Those are
+     * secrets, which never leave the process. */
+    ph_status (*share)(ph_buffer *shared, const void *key, const ph_statement *statement,
+                       const bool *is_done, ph_job *job);
+    /* `shared` is null, or the bytes that `share` left. */
+    ph_status (*prove)(ph_result_sink sink, const void *key, const void *witness,
+                       const void *shared, ph_job *job);
     /* Optional. Verifies a partition's result that another process made, against the statement's
      * own public inputs as far as those are known without synthesis. It fails with PH_INVALID if
      * the result is wrong or malformed. It takes the memory of `check`, and that of the result's

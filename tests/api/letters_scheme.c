@@ -33,7 +33,7 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
                       ph_error *error)
 {
     (void)key, (void)error;
-    *out = (ph_task_plan){(unsigned)statement->input.size, LETTERS_TASK_SIZE, true};
+    *out = (ph_task_plan){(unsigned)statement->input.size, LETTERS_TASK_SIZE};
     return PH_OK;
 }
 
@@ -63,9 +63,10 @@ static ph_status synthesize(void **out, const void *key, const ph_statement *sta
     return PH_OK;
 }
 
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
-    (void)key;
+    (void)key, (void)shared;
     const letters_witness *witness = synthesized;
     ph_job_phase(job, "capitalise");
     for (unsigned k = witness->task.first; k < witness->task.first + witness->task.count; k++) {

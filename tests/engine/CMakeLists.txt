@@ -1,4 +1,4 @@
-foreach(topic schedule tasks deadlines)
+foreach(topic schedule tasks deadlines sharing)
   ph_add_test(engine_${topic} test_${topic}.c rig.c)
   target_link_options(test_engine_${topic} PRIVATE LINKER:--wrap=ph_buffer_free)
 endforeach()

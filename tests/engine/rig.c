@@ -16,6 +16,7 @@ typedef struct {
     ph_times times;
     ph_status status;
     char tasks[512];
+    char shared[RIG_MOST_PARTITIONS + 1];
     unsigned proved[RIG_MOST_PARTITIONS];
     unsigned combined;
 } job_state;
@@ -110,7 +111,7 @@ static ph_status plan(ph_task_plan *out, const void *key, const ph_statement *st
 {
     (void)key, (void)error;
     const job_state *state = statement->parsed;
-    *out = (ph_task_plan){state->given.partitions, state->given.task_size, false};
+    *out = (ph_task_plan){state->given.partitions, state->given.task_size};
     return PH_OK;
 }
 
@@ -161,14 +162,14 @@ static ph_status meet_in_synthesis(void *arrived, uint64_t index, unsigned worke
     return PH_OK;
 }
 
-static ph_status hold_synthesis(job_state *state, ph_job *job)
+static ph_status hold_on_pool(job_state *state, const char *phase, ph_job *job)
 {
     if (ph_job_threads(job) == 2) {
         atomic_uint arrived = 0;
         PH_TRY(ph_job_run(job, 2, meet_in_synthesis, &arrived));
         note('m', state, 0);
     }
-    return run_phase(state, "y", job);
+    return run_phase(state, phase, job);
 }
 
 static ph_status run_piece(void *arrived, uint64_t index, unsigned worker, ph_error *error)
@@ -188,7 +189,7 @@ static ph_status synthesize(void **out, const void *key, const ph_statement *sta
     (void)key;
     job_state *state = statement->parsed;
     if (state->given.holds_synthesis)
-        PH_TRY(hold_synthesis(state, job));
+        PH_TRY(hold_on_pool(state, "y", job));
     const bool fails = state->given.fails && task.first + task.count == state->given.partitions;
     note('s', state, fails ? 0 : (int64_t)task.count * WITNESS_BYTES);
     if (fails)
@@ -199,6 +200,23 @@ static ph_status synthesize(void **out, const void *key, const ph_statement *sta
     pthread_mutex_unlock(&lock);
     rig_witness *witness = *out = malloc(sizeof *witness);
     *witness = (rig_witness){state, task};
+    return PH_OK;
+}
+
+static ph_status share(ph_buffer *shared, const void *key, const ph_statement *statement,
+                       const bool *is_done, ph_job *job)
+{
+    (void)key;
+    job_state *state = statement->parsed;
+    note(0, state, PROVING_BYTES);
+    const ph_status status = hold_on_pool(state, "h", job);
+    note(0, state, -PROVING_BYTES);
+    PH_TRY(status);
+    if (state->given.fails)
+        return ph_fail(&job->error, PH_INVALID, "planted");
+    PH_TRY(ph_buffer_create(shared, state->given.partitions, 1, &job->error));
+    for (unsigned k = 0; k < state->given.partitions; k++)
+        ((char *)shared->data)[k] = state->shared[k] = is_done[k] ? '.' : 'x';
     return PH_OK;
 }
 
@@ -226,10 +244,13 @@ static ph_status run_proof(ph_result_sink sink, const rig_witness *witness, ph_j
     return PH_OK;
 }
 
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
     (void)key;
     const rig_witness *witness = synthesized;
+    if (*witness->job->shared && (!shared || ((const char *)shared)[witness->task.first] != 'x'))
+        return ph_fail(&job->error, PH_BAD_ARGUMENT, "the shared work is missing");
     note(0, witness->job, PROVING_BYTES);
     const ph_status status = run_proof(sink, witness, job);
     note(0, witness->job, -PROVING_BYTES);
@@ -272,18 +293,19 @@ static uint64_t picking_bytes(uint64_t input_bytes)
     return input_bytes * READING_BYTES;
 }
 
-#define SCHEME(due)                                                                                \
+#define SCHEME(...)                                                                                \
     {                                                                                              \
-        .deadline = (due), .has_costly_combine = true, .open_key = open_key,                       \
-        .close_key = close_key, .parse = parse, .pick_key = pick_key,                              \
-        .picking_bytes = picking_bytes, .plan = plan, .estimate = estimate, .check = check,        \
-        .synthesize = synthesize, .free_witness = free_witness, .prove = prove, .combine = combine \
+        .has_costly_combine = true, .open_key = open_key, .close_key = close_key, .parse = parse,  \
+        .pick_key = pick_key, .picking_bytes = picking_bytes, .plan = plan, .estimate = estimate,  \
+        .check = check, .synthesize = synthesize, .free_witness = free_witness, .prove = prove,    \
+        .combine = combine, __VA_ARGS__                                                            \
     }
 
 static const ph_scheme *scheme_of(unsigned key)
 {
-    static const ph_scheme SCHEMES[] = {SCHEME(PH_NO_DEADLINE), SCHEME(PH_DEADLINE_IN_MINUTES),
-                                        SCHEME(PH_DEADLINE_IN_SECONDS)};
+    static const ph_scheme SCHEMES[] = {
+        SCHEME(.deadline = PH_NO_DEADLINE), SCHEME(.deadline = PH_DEADLINE_IN_MINUTES),
+        SCHEME(.deadline = PH_DEADLINE_IN_SECONDS), SCHEME(.share = share)};
     return &SCHEMES[key < RIG_KEYS ? 0 : 1 + key - RIG_KEYS];
 }
 
@@ -562,6 +584,11 @@ size_t rig_queued(void)
 const char *rig_tasks(char job)
 {
     return state_of(job)->tasks;
+}
+
+const char *rig_shared(char job)
+{
+    return state_of(job)->shared;
 }
 
 unsigned rig_proofs(char job, unsigned partition)

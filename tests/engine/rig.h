@@ -9,16 +9,19 @@
 enum { KEY_BYTES = 4096, WITNESS_BYTES = 1000, PROVING_BYTES = 10000, COMBINING_BYTES = 200 };
 enum { ONE_JOB = WITNESS_BYTES + PROVING_BYTES, RIG_KEYS = 3, RIG_MOST_PARTITIONS = 256 };
 /* Two more keys have schemes with a deadline. Reading an input takes READING_BYTES for each of its
- * bytes. The first key expects inputs of up to four bytes, and the second of one. */
-enum { MINUTES_KEY = RIG_KEYS, SECONDS_KEY, RIG_ALL_KEYS, READING_BYTES = 300 };
+ * bytes. The first key expects inputs of up to four bytes, and the second of one. The last key's
+ * scheme has no deadline, and its tasks share some work. */
+enum { MINUTES_KEY = RIG_KEYS, SECONDS_KEY, SHARING_KEY, RIG_ALL_KEYS, READING_BYTES = 300 };
 enum { RIG_PIECES = 100 };
 
 /* Jobs are named by a letter. The log has a word for each thing that happened to one:
  *   sa  its synthesis began     1a, 2a  a phase of its proof began     pa  a partition was proved
  *   .a  it finished             !a      it failed or was cancelled     ca  combining began
  *   ba  a task left the queue          ya  its synthesis is held      ra  a result was put
- *   ma  both threads of the pool were in its synthesis at once
- * A proof waits in each of its two phases, and combining in its one, until its job is given a step.
+ *   ma  both threads of the pool were in its synthesis or its shared work at once
+ *   ha  its shared work began
+ * A proof waits in each of its two phases until its job is given a step. So do combining and shared
+ * work, in their one.
  */
 typedef struct {
     char job;
@@ -26,7 +29,7 @@ typedef struct {
     unsigned key;
     unsigned partitions; /* For these two, zero is one. */
     unsigned task_size;
-    bool fails;           /* In the synthesis of its last partition. */
+    bool fails;           /* In the synthesis of its last partition, or in shared work. */
     bool holds_synthesis; /* It is a phase, which waits for a step. */
     /* Its proof starts with RIG_PIECES parallel pieces. The first two wait for rig_release_pieces,
      * and the last two for each other. */
@@ -90,6 +93,8 @@ void rig_await_count(size_t (*count)(void), size_t expected);
 
 /* These describe a job that has ended. Its tasks are listed as "FIRST+COUNT ", as they began. */
 const char *rig_tasks(char job);
+/* A letter for each partition: "x" if the shared work was for it, and otherwise ".". */
+const char *rig_shared(char job);
 /* How many times the partition was reported with the right proof. */
 unsigned rig_proofs(char job, unsigned partition);
 unsigned rig_combined(char job);

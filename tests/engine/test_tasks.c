@@ -89,21 +89,6 @@ static void combining_is_one_task_that_waits_for_its_turn(void **state)
     rig_close();
 }
 
-static void synthesis_alone_finds_a_fault_and_proves_nothing(void **state)
-{
-    (void)state;
-    open_with(.lookahead = 1, .budget = WITNESS_BYTES);
-    submit('a', .work = PH_SYNTHESIZE_ONLY, .partitions = 3);
-    submit('b', .work = PH_SYNTHESIZE_ONLY, .partitions = 3, .fails = true);
-    rig_await(".a");
-    rig_await("!b");
-    assert_int_equal(rig_status('b'), PH_INVALID);
-    assert_string_equal(rig_order('s'), "aaabbb");
-    assert_string_equal(rig_order('1'), "");
-    assert_string_equal(rig_order('p'), "");
-    rig_close();
-}
-
 typedef struct {
     pthread_t caller;
     unsigned cancel_in; /* A phase, counting from 1. */
@@ -215,7 +200,6 @@ int main(void)
         cmocka_unit_test(proved_and_unchosen_partitions_are_skipped),
         cmocka_unit_test(a_job_is_refused_for_its_range_or_for_the_size_of_its_tasks),
         cmocka_unit_test(combining_is_one_task_that_waits_for_its_turn),
-        cmocka_unit_test(synthesis_alone_finds_a_fault_and_proves_nothing),
         cmocka_unit_test(a_waiting_caller_sees_each_phase_and_can_cancel_in_it),
         cmocka_unit_test(a_waiting_caller_does_not_wait_for_ever_for_a_batch),
         cmocka_unit_test(independent_jobs_wait_only_for_memory_and_can_be_cancelled_anywhere),

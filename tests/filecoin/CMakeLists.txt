@@ -6,11 +6,13 @@ foreach(name porep challenges post snap)
   target_compile_definitions(test_filecoin_${name}
                              PRIVATE PH_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 endforeach()
+ph_add_test(filecoin_sharing sharing.c LIBRARIES ph_gadget_circuits)
+target_link_options(test_filecoin_sharing PRIVATE LINKER:--wrap=ph_buffer_create,--wrap=ph_buffer_free)
 ph_add_test(filecoin_bincode bincode.c LIBRARIES ph_test_support)
 
 # The command with other sectors, for tests/long.
-add_executable(three-partitions three_partitions.c)
-target_link_libraries(three-partitions PRIVATE ph_commands ph_tools)
+add_executable(ten-partitions ten_partitions.c)
+target_link_libraries(ten-partitions PRIVATE ph_commands ph_tools)
 
 # The command and the service's log with other published digests, for tests/cli.
 add_executable(other-digests other_digests.c)

@@ -45,7 +45,7 @@ static ph_status prove(subject *s, uint8_t *proof, const ph_buffer *params,
     if (status == PH_OK)
         status = ph_params_bind(&key.params, circuit, &s->job);
     if (status == PH_OK)
-        status = ph_partition_prove(proof, &key, assignment, &s->job);
+        status = ph_partition_prove(proof, &key, assignment, NULL, &s->job);
     ph_filecoin_key_close(&key);
     ph_input_close(&input);
     return status;

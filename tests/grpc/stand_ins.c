@@ -165,9 +165,10 @@ static ph_status hash_and_copy(uint8_t digest[DIGEST_BYTES], const ph_statement 
     return PH_OK;
 }
 
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
-    (void)key;
+    (void)key, (void)shared;
     const stand_in_witness *witness = synthesized;
     uint8_t digest[DIGEST_BYTES];
     ph_buffer request;

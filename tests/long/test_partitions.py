@@ -1,4 +1,4 @@
-"""Several partitions in one run, on the made-up size of tests/filecoin/three_partitions.c."""
+"""Ten partitions in one run, on the made-up size of tests/filecoin/ten_partitions.c."""
 
 import base64
 import json
@@ -19,7 +19,7 @@ class Partitions(unittest.TestCase):
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
         run(
-            BIN / "three-partitions",
+            BIN / "ten-partitions",
             "filecoin",
             "sample",
             "2KiB",
@@ -27,14 +27,19 @@ class Partitions(unittest.TestCase):
             *MINER,
             cwd=cls.folder,
         )
-        run(BIN / "three-partitions", "filecoin", "setup", "2KiB", ".", cwd=cls.folder)
+        run(BIN / "ten-partitions", "filecoin", "setup", "2KiB", ".", cwd=cls.folder)
 
     def filecoin(self, *arguments):
-        command = (BIN / "three-partitions", "filecoin", *arguments, "--params", ".", *MINER)
+        command = (BIN / "ten-partitions", "filecoin", *arguments, "--params", ".", *MINER)
         return run(*command, cwd=self.folder, check=False)
 
     def test_the_proofs_come_in_order_and_one_made_alone_fits_among_them(self):
-        self.assertEqual(self.filecoin("prove", "c1.json", "all", "--public", "all.json"), (0, ""))
+        status, output = self.filecoin(
+            "prove", "c1.json", "all", "--public", "all.json", "--timings"
+        )
+        self.assertEqual(status, 0, output)
+        self.assertIn("shared A", output)
+        self.assertNotIn("msm A", output)
         self.assertEqual(self.filecoin("verify", "c1.json", "all"), (0, "valid\n"))
         alone = ("prove", "c1.json", "one", "--partition", "1", "--public", "one.json")
         self.assertEqual(self.filecoin(*alone), (0, ""))
@@ -42,20 +47,20 @@ class Partitions(unittest.TestCase):
         inputs = json.loads((self.folder / "all.json").read_text())
         self.assertEqual(json.loads((self.folder / "one.json").read_text()), inputs[1:2])
 
-        (self.folder / "fits").write_bytes(whole[:PROOF_BYTES] + one + whole[-PROOF_BYTES:])
+        (self.folder / "fits").write_bytes(whole[:PROOF_BYTES] + one + whole[2 * PROOF_BYTES :])
         self.assertEqual(self.filecoin("verify", "c1.json", "fits"), (0, "valid\n"))
         (self.folder / "strays").write_bytes(whole[:-PROOF_BYTES] + one)
-        self.assertIn("invalid in partition 2", self.filecoin("verify", "c1.json", "strays")[1])
+        self.assertIn("invalid in partition 9", self.filecoin("verify", "c1.json", "strays")[1])
 
     def test_a_fault_in_the_last_partition_shows_before_any_proof(self):
         wrapper = json.loads((self.folder / "c1.json").read_text())
         phase1 = json.loads(base64.b64decode(wrapper["Phase1Out"]))
-        challenge = phase1["vanilla_proofs"]["StackedDrg2KiBV1"][2][0]
+        challenge = phase1["vanilla_proofs"]["StackedDrg2KiBV1"][9][0]
         challenge["replica_column_proofs"]["drg_parents"][0]["column"]["rows"][0][0] ^= 1
         wrapper["Phase1Out"] = base64.b64encode(json.dumps(phase1).encode()).decode()
         (self.folder / "bad.json").write_text(json.dumps(wrapper))
         status, output = self.filecoin("prove", "bad.json", "none", "--timings")
         self.assertEqual(status, 1, output)
-        self.assertIn("partition 2, challenge 0", output)
+        self.assertIn("partition 9, challenge 0", output)
         self.assertNotIn("msm", output)
         self.assertFalse((self.folder / "none").exists())

@@ -173,9 +173,10 @@ static ph_status run_step(const char *stem, const char *step, unsigned partition
 }
 
 /* Partition k's proof is SEED + k * k. A task gives its results from last to first. */
-static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized, ph_job *job)
+static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
+                       const void *shared, ph_job *job)
 {
-    (void)key;
+    (void)key, (void)shared;
     const toy_witness *witness = synthesized;
     const toy_statement *parsed = witness->statement->parsed;
     char step[32];
