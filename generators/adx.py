@@ -1,4 +1,7 @@
-"""The scalar Montgomery product with mulx, adcx and adox. src/field/fp.h states its contract."""
+"""Arithmetic on one element with mulx, adcx and adox. src/field/fp.h and fp2.h state the contracts.
+
+Each function takes the result's address in rdi and its operands' in rsi and rdx. None branches.
+"""
 
 from assembly import Listing
 from parameters import Field
@@ -18,40 +21,116 @@ def _add_row(out: Listing, total: list[str], high: str, operand: str) -> None:
     out.emit("adox", total[-1], "rax")
 
 
-def _first_row(out: Listing, total: list[str]) -> None:
-    out.emit("mulx", total[1], total[0], "qword ptr [rsi]")
+def _first_row(out: Listing, total: list[str], operand: str) -> None:
+    out.emit("mulx", total[1], total[0], f"qword ptr [{operand}]")
     for j in range(1, len(total) - 1):
-        out.emit("mulx", total[j + 1], "rax", f"qword ptr [rsi + {8 * j}]")
+        out.emit("mulx", total[j + 1], "rax", f"qword ptr [{operand} + {8 * j}]")
         out.emit("add" if j == 1 else "adc", total[j], "rax")
     out.emit("adc", total[-1], 0)
 
 
-def _store_reduced(out: Listing, value: list[str], modulus: str) -> None:
-    """Stores value mod p at rdi, for a value below 2p, without a branch."""
+def _load(out: Listing, value: list[str], source: str) -> None:
     for j, word in enumerate(value):
-        out.emit("mov", f"[rdi + {8 * j}]", word)
-        out.emit("sbb" if j else "sub", word, f"[{modulus} + {8 * j}]")
+        out.emit("mov", word, f"[{source} + {8 * j}]")
+
+
+def _store(out: Listing, target: str, value: list[str]) -> None:
     for j, word in enumerate(value):
-        out.emit("cmovc", word, f"[rdi + {8 * j}]")
-        out.emit("mov", f"[rdi + {8 * j}]", word)
+        out.emit("mov", f"[{target} + {8 * j}]", word)
+
+
+def _chain(out: Listing, operation: str, value: list[str], operand: str) -> None:
+    """Adds or subtracts the words at `operand`."""
+    with_carry = {"add": "adc", "sub": "sbb"}[operation]
+    for j, word in enumerate(value):
+        out.emit(with_carry if j else operation, word, f"[{operand} + {8 * j}]")
+
+
+def _store_reduced(
+    out: Listing, target: str, value: list[str], modulus: str, is_difference: bool = False
+) -> None:
+    """Stores value mod p, for a value below 2p or for a difference between -p and p."""
+    _store(out, target, value)
+    _chain(out, "add" if is_difference else "sub", value, modulus)
+    for j, word in enumerate(value):
+        out.emit("cmovnc" if is_difference else "cmovc", word, f"[{target} + {8 * j}]")
+    _store(out, target, value)
+
+
+def _modulus(field: Field) -> str:
+    return f"rip + .L{field.name}_words"
+
+
+def _product_registers(field: Field) -> list[str]:
+    return (_CALLER_SAVED + _CALLEE_SAVED)[: field.words + 2]
+
+
+def _saved_registers(field: Field) -> list[str]:
+    return [register for register in _product_registers(field) if register in _CALLEE_SAVED]
+
+
+def _sum_of_products(out: Listing, field: Field, factors: list[tuple[str, str]]) -> list[str]:
+    """Multiplies the pairs at these addresses, with one Montgomery reduction for their sum.
+
+    Returns the registers of the result, which is below 2p.
+    """
+    assert (len(factors) + 1) * field.modulus < field.radix
+    high, *total = _product_registers(field)
+    for i in range(field.words):
+        for k, (a, b) in enumerate(factors):
+            out.emit("mov", "rdx", f"[{b} + {8 * i}]")
+            if i == k == 0:
+                _first_row(out, total, a)
+            else:
+                _add_row(out, total, high, a)
+        out.emit("mov", "rdx", total[0])
+        out.emit("imul", "rdx", f"[{_modulus(field)} + {8 * field.words}]")
+        _add_row(out, total, high, _modulus(field))
+        total = [*total[1:], total[0]]  # The lowest word is now zero, and becomes the highest.
+    return total[:-1]
+
+
+def _emit_mul(out: Listing, field: Field) -> None:
+    with out.function(f"ph_{field.name}_adx_mul"), out.saving(_saved_registers(field)):
+        out.emit("mov", "rcx", "rdx")
+        product = _sum_of_products(out, field, [("rsi", "rcx")])
+        _store_reduced(out, "rdi", product, _modulus(field))
+
+
+def _emit_complex_mul(out: Listing, field: Field) -> None:
+    """Four products and two reductions. Temporaries are in the red zone below the stack pointer."""
+    size, modulus = 8 * field.words, _modulus(field)
+    a_imaginary, b_imaginary = f"rsi + {size}", f"rcx + {size}"
+    negated, real = f"rsp - {size}", f"rsp - {2 * size}"
+    value = _product_registers(field)[: field.words]
+    with out.function(f"ph_{field.name}_adx_complex_mul"), out.saving(_saved_registers(field)):
+        out.emit("mov", "rcx", "rdx")
+        _load(out, value, modulus)
+        _chain(out, "sub", value, a_imaginary)
+        _store(out, negated, value)
+        # The result may alias an operand, so the real part waits until both have been read.
+        _store(out, real, _sum_of_products(out, field, [("rsi", "rcx"), (negated, b_imaginary)]))
+        imaginary = _sum_of_products(out, field, [("rsi", b_imaginary), (a_imaginary, "rcx")])
+        _store_reduced(out, f"rdi + {size}", imaginary, modulus)
+        _load(out, value, real)
+        _store_reduced(out, "rdi", value, modulus)
+
+
+def _emit_complex_sum(out: Listing, field: Field, operation: str) -> None:
+    value = ["rax", "rcx", *_CALLER_SAVED][: field.words]
+    with out.function(f"ph_{field.name}_adx_complex_{operation}"):
+        for part in (0, 8 * field.words):
+            _load(out, value, f"rsi + {part}")
+            _chain(out, operation, value, f"rdx + {part}")
+            _store_reduced(out, f"rdi + {part}", value, _modulus(field), operation == "sub")
 
 
 def emit_adx(out: Listing, field: Field) -> None:
-    label = f".L{field.name}_words"
-    out.constants(label, [*field.to_words(field.modulus), field.negated_inverse(64)])
-    modulus = f"rip + {label}"
-    high, *total = (_CALLER_SAVED + _CALLEE_SAVED)[: field.words + 2]
-    saved = [register for register in total if register in _CALLEE_SAVED]
-    with out.function(f"ph_{field.name}_adx_mul"), out.saving(saved):
-        out.emit("mov", "rcx", "rdx")
-        for i in range(field.words):
-            out.emit("mov", "rdx", f"[rcx + {8 * i}]")
-            if i == 0:
-                _first_row(out, total)
-            else:
-                _add_row(out, total, high, "rsi")
-            out.emit("mov", "rdx", total[0])
-            out.emit("imul", "rdx", f"[{modulus} + {8 * field.words}]")
-            _add_row(out, total, high, modulus)
-            total = [*total[1:], total[0]]  # The lowest word is now zero, and becomes the highest.
-        _store_reduced(out, total[:-1], modulus)
+    words = [*field.to_words(field.modulus), field.negated_inverse(64)]
+    out.constants(f".L{field.name}_words", words)
+    _emit_mul(out, field)
+    if field.modulus % 4 == 3:  # Only then is Fp[i] a field.
+        assert 4 * field.modulus < field.radix, "fp2.h multiplies sums that are not reduced"
+        _emit_complex_mul(out, field)
+        _emit_complex_sum(out, field, "add")
+        _emit_complex_sum(out, field, "sub")

@@ -69,6 +69,26 @@ static inline void fp_neg(fp *r, const fp *a)
     fp_sub(r, &FP_ZERO, a);
 }
 
+/* Sets r to k * a + b, for k < 16 and b <= p. The top words give a quotient that is at most one too
+ * small, so the remainder is below 2p, and the words that overflow can be dropped. */
+PH_INLINE void fp_mul_small_add(fp *r, uint64_t k, const fp *a, const fp *b)
+{
+    enum { TOP = FP_WORDS - 1, SHIFT = 8 };
+    const uint64_t reciprocal = UINT64_MAX / ((FP_MODULUS.word[TOP] >> SHIFT) + 1);
+    const uint64_t top = k * (a->word[TOP] >> SHIFT) + (b->word[TOP] >> SHIFT);
+    const uint64_t quotient = (uint64_t)((ph_u128)top * reciprocal >> 64);
+    fp remainder;
+    ph_u128 sum = quotient; /* -p is ~p + 1. */
+    PH_UNROLL
+    for (size_t i = 0; i < FP_WORDS; i++) {
+        sum += (ph_u128)k * a->word[i] + (ph_u128)quotient * ~FP_MODULUS.word[i] + b->word[i];
+        remainder.word[i] = (uint64_t)sum;
+        sum >>= 64;
+    }
+    fp_reduce_once(r, &remainder);
+}
+
+/* If 4p < R, as in both base fields, fp_mul also accepts factors below 2p. */
 #if PH_USE_ADX
 
 void FP_SYMBOL(adx_mul)(fp *r, const fp *a, const fp *b);
@@ -80,8 +100,7 @@ static inline void fp_mul(fp *r, const fp *a, const fp *b)
 
 #else
 
-/* The reference product. p leaves a spare bit, so the running total stays below 2p and needs no
- * extra word. */
+/* The reference product. The running total stays below a + p, so it needs no extra word. */
 static __attribute__((noinline, unused)) void fp_mul(fp *r, const fp *a, const fp *b)
 {
     fp total = FP_ZERO;
@@ -124,11 +143,20 @@ static inline void fp_from_montgomery(fp *plain, const fp *a)
 /* Time depends on the exponent, which has `bits` bits, and not on the base. */
 static inline void fp_pow(fp *r, const fp *base, const uint64_t *exponent, size_t bits)
 {
+    enum { WIDTH = 4 };
+    fp powers[1 << WIDTH] = {FP_ONE, *base};
+    size_t known = 2;
     fp power = FP_ONE;
-    for (size_t i = bits; i-- > 0;) {
-        fp_sqr(&power, &power);
-        if (ph_words_bit(exponent, i))
-            fp_mul(&power, &power, base);
+    for (size_t end = bits; end > 0;) {
+        const unsigned width = (unsigned)((end - 1) % WIDTH) + 1;
+        for (unsigned i = 0; i < width && end < bits; i++)
+            fp_sqr(&power, &power);
+        end -= width;
+        const uint64_t digit = ph_words_bits(exponent, (bits + 63) / 64, end, width);
+        for (; known <= digit; known++)
+            fp_mul(&powers[known], &powers[known - 1], base);
+        if (digit != 0)
+            fp_mul(&power, &power, &powers[digit]);
     }
     *r = power;
 }

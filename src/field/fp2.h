@@ -35,6 +35,18 @@ static inline void fp2_copy_if(fp2 *target, const fp2 *source, uint64_t mask)
     fp_copy_if(&target->imaginary, &source->imaginary, mask);
 }
 
+#if PH_USE_ADX
+
+void FP_SYMBOL(adx_complex_add)(fp2 *r, const fp2 *a, const fp2 *b);
+void FP_SYMBOL(adx_complex_sub)(fp2 *r, const fp2 *a, const fp2 *b);
+void FP_SYMBOL(adx_complex_mul)(fp2 *r, const fp2 *a, const fp2 *b);
+
+#define fp2_add FP_SYMBOL(adx_complex_add)
+#define fp2_sub FP_SYMBOL(adx_complex_sub)
+#define fp2_mul FP_SYMBOL(adx_complex_mul)
+
+#else
+
 PH_OUT_OF_LINE void fp2_add(fp2 *r, const fp2 *a, const fp2 *b)
 {
     fp_add(&r->real, &a->real, &b->real);
@@ -46,6 +58,25 @@ PH_OUT_OF_LINE void fp2_sub(fp2 *r, const fp2 *a, const fp2 *b)
     fp_sub(&r->real, &a->real, &b->real);
     fp_sub(&r->imaginary, &a->imaginary, &b->imaginary);
 }
+
+/* Karatsuba's three products. The sums are below 2p. */
+PH_OUT_OF_LINE void fp2_mul(fp2 *r, const fp2 *a, const fp2 *b)
+{
+    fp reals;
+    fp imaginaries;
+    fp sum_a;
+    fp sum_b;
+    ph_words_add(sum_a.word, a->real.word, a->imaginary.word, FP_WORDS);
+    ph_words_add(sum_b.word, b->real.word, b->imaginary.word, FP_WORDS);
+    fp_mul(&reals, &a->real, &b->real);
+    fp_mul(&imaginaries, &a->imaginary, &b->imaginary);
+    fp_mul(&sum_a, &sum_a, &sum_b);
+    fp_sub(&r->real, &reals, &imaginaries);
+    fp_sub(&sum_a, &sum_a, &reals);
+    fp_sub(&r->imaginary, &sum_a, &imaginaries);
+}
+
+#endif
 
 static inline void fp2_neg(fp2 *r, const fp2 *a)
 {
@@ -65,31 +96,16 @@ static inline void fp2_scale(fp2 *r, const fp2 *a, const fp *factor)
     fp_mul(&r->imaginary, &a->imaginary, factor);
 }
 
-/* Karatsuba's three products. */
-PH_OUT_OF_LINE void fp2_mul(fp2 *r, const fp2 *a, const fp2 *b)
-{
-    fp reals;
-    fp imaginaries;
-    fp sum_a;
-    fp sum_b;
-    fp_add(&sum_a, &a->real, &a->imaginary);
-    fp_add(&sum_b, &b->real, &b->imaginary);
-    fp_mul(&reals, &a->real, &b->real);
-    fp_mul(&imaginaries, &a->imaginary, &b->imaginary);
-    fp_mul(&sum_a, &sum_a, &sum_b);
-    fp_sub(&r->real, &reals, &imaginaries);
-    fp_sub(&sum_a, &sum_a, &reals);
-    fp_sub(&r->imaginary, &sum_a, &imaginaries);
-}
-
+/* The factors are below 2p. */
 PH_OUT_OF_LINE void fp2_sqr(fp2 *r, const fp2 *a)
 {
     fp sum;
     fp difference;
     fp twice_real;
-    fp_add(&sum, &a->real, &a->imaginary);
-    fp_sub(&difference, &a->real, &a->imaginary);
-    fp_add(&twice_real, &a->real, &a->real);
+    ph_words_add(twice_real.word, a->real.word, a->real.word, FP_WORDS);
+    ph_words_add(sum.word, a->real.word, a->imaginary.word, FP_WORDS);
+    ph_words_add(difference.word, a->real.word, FP_MODULUS.word, FP_WORDS);
+    ph_words_sub(difference.word, difference.word, a->imaginary.word, FP_WORDS);
     fp_mul(&r->imaginary, &twice_real, &a->imaginary);
     fp_mul(&r->real, &sum, &difference);
 }

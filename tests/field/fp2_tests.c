@@ -2,7 +2,7 @@
 #include "field/fp2.h"
 #include "field/template.h"
 
-enum { ROUNDS = 500, SLOW_ROUNDS = 50 };
+enum { ROUNDS = 2500, SLOW_ROUNDS = 50 };
 
 static fp2 awkward_fp2(void)
 {

@@ -47,6 +47,22 @@ static void products_match_gmp(void **state)
     }
 }
 
+static void small_multiples_match_gmp(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 4 * ROUNDS; i++) {
+        const big k = BIG((uint64_t)i % 16);
+        fp a = awkward_fp();
+        const big product = mod_mul(k, big_from_fp(a), P);
+        /* The quotient is hardest to estimate when the sum is near a multiple of p. */
+        const big near = mod_sub(BIG(random_below(3)), big_add(product, BIG(1)), P);
+        const big b = i % 3 == 0 ? near : big_awkward_below(big_add(P, BIG(1)));
+        const fp addend = fp_from_big(b);
+        fp_mul_small_add(&a, k.word[0], &a, &addend);
+        assert_fp_equal(a, mod_add(product, b, P));
+    }
+}
+
 static void montgomery_form_is_times_the_radix(void **state)
 {
     (void)state;
@@ -137,6 +153,7 @@ static const struct CMUnitTest TESTS[] = {
     cmocka_unit_test(sums_match_gmp),
     cmocka_unit_test(reduction_takes_values_below_2p),
     cmocka_unit_test(products_match_gmp),
+    cmocka_unit_test(small_multiples_match_gmp),
     cmocka_unit_test(montgomery_form_is_times_the_radix),
     cmocka_unit_test(comparing_and_copying_see_every_bit),
     cmocka_unit_test(powers_match_gmp),
