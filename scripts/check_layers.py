@@ -45,7 +45,8 @@ ASSAY_LAYERS = """
 TEMPLATE_HEADERS = """
     field/fp.h field/fp2.h field/ifma.h field/roots.h
     field/lanes.h field/lanes_avx2.h field/lanes_ifma.h field/lanes_limbs.h field/lanes_single.h
-    curve/affine.h curve/projective.h curve/tower.h
+    curve/affine.h curve/jacobian.h curve/lines.h curve/projective.h curve/short_sum.h
+    curve/subgroup.h curve/tower.h
     kernel/coord_lanes.h
 """
 

@@ -204,7 +204,7 @@ static ph_status read_key(ph_verifying_key *key, const ph_snarkjs_json *document
     ph_status status = read_key_points(key, document, &job->error);
     /* A bad key is no verdict on the proof. */
     PH_TRY(status == PH_INVALID ? PH_BAD_INPUT : status);
-    status = ph_verifying_key_check(key, job);
+    status = ph_verifying_key_prepare(key, job);
     if (status == PH_BAD_INPUT)
         ph_error_prefix(&job->error, "%s is not a valid %s key: ", document->name,
                         key->backend->curve->name);

@@ -13,7 +13,7 @@ static json_t *alpha_beta(const ph_verifying_key *key)
     const ph_curve *curve = key->backend->curve;
     ph_gt miller_value;
     ph_gt plain;
-    curve->pairing->miller_loop(&miller_value, &key->alpha, &key->beta);
+    curve->pairing->miller_loop(&miller_value, &(ph_pair){&key->alpha, &key->beta_lines}, 1);
     curve->pairing->finish(&plain, &miller_value, 1);
     json_t *halves = json_array();
     for (size_t half = 0; half < 2; half++) {

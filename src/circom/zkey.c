@@ -104,7 +104,7 @@ static ph_status load_verifying_key(ph_zkey *zkey, ph_job *job)
     const ph_zkey_array *inputs = &zkey->arrays[PH_PART_INPUTS];
     PH_TRY(ph_buffer_create(&key->inputs, inputs->section.size, 1, &job->error));
     PH_TRY(read_points(inputs, key->inputs.data, 0, key->public_count + 1, &job->error));
-    const ph_status status = ph_verifying_key_check(key, job);
+    const ph_status status = ph_verifying_key_prepare(key, job);
     if (status == PH_BAD_INPUT)
         ph_error_prefix(&job->error, "%s is damaged or unsafe: ", zkey->input->name);
     return status;

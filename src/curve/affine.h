@@ -44,4 +44,35 @@ static inline bool affine_is_infinity(const affine *a)
     return (int)coord_is_zero(&a->x) & (int)coord_is_zero(&a->y);
 }
 
+static inline void coord_triple(coord *r, const coord *a)
+{
+    coord twice;
+    coord_add(&twice, a, a);
+    coord_add(r, &twice, a);
+}
+
+/* Multiplies by 3b, for the curve's b, which in G1 is a small integer. */
+static inline void coord_mul_3b(coord *r, const coord *a)
+{
+#if PH_GROUP == 1
+    fp_mul_small_add(r, G1_3B, a, &FP_ZERO);
+#else
+    static const coord three_b = G2_3B_INIT;
+    coord_mul(r, a, &three_b);
+#endif
+}
+
+#if PH_GROUP == 2
+/* The endomorphism psi: untwist, apply Frobenius, and twist again. On G2 it multiplies by p. It
+ * takes the first two coordinates of an affine point or a Jacobian one. */
+static inline void apply_psi(fp2 *x, fp2 *y)
+{
+    static const fp2 factors[2] = G2_PSI_INIT;
+    fp2_conjugate(x, x);
+    fp2_conjugate(y, y);
+    fp2_mul(x, x, &factors[0]);
+    fp2_mul(y, y, &factors[1]);
+}
+#endif
+
 #endif

@@ -41,6 +41,9 @@ typedef struct {
     /* The sum of scalars[i] * points[i], for up to PH_MOST_COMBINED plain scalars, in time that
      * depends on neither the scalars nor the points. */
     void (*combine)(ph_point *sum, const ph_point *points, const ph_scalar *scalars, size_t count);
+    /* The same for any number of packed points, on one thread and without allocating. Beyond a
+     * few dozen wide scalars, a back end's MSM is faster. */
+    void (*combine_var)(ph_point *sum, const void *points, const ph_scalar *scalars, size_t count);
     /* The sum of 2^shifts[i] * points[i], for shifts that never decrease. */
     void (*shifted_sum_var)(ph_point *sum, const ph_point *points, const unsigned *shifts,
                             size_t count);
@@ -51,10 +54,25 @@ typedef struct {
     uint64_t word[12 * PH_MOST_WORDS];
 } ph_gt;
 
-/* The optimal ate pairing, raised to the same fixed power as in snarkjs. Variable time. */
+/* The lines that Miller's loop follows for one point of G2, whatever it is paired with. BLS12-381
+ * needs the most room: 68 lines of three elements of Fp2. */
 typedef struct {
-    /* The points are on their curves. The result means nothing outside the subgroups. */
-    void (*miller_loop)(ph_gt *value, const ph_point *in_g1, const ph_point *in_g2);
+    bool is_infinity;
+    uint64_t word[68 * 6 * PH_MOST_WORDS];
+} ph_lines;
+
+typedef struct {
+    const ph_point *in_g1;
+    const ph_lines *of_g2;
+} ph_pair;
+
+/* The optimal ate pairing, raised to the same fixed power as in snarkjs. Variable time. All points
+ * are on their curves, and the results mean nothing outside the subgroups. */
+typedef struct {
+    /* Returns whether the point is in G2, as check_var would. */
+    bool (*find_lines)(ph_lines *lines, const ph_point *in_g2);
+    /* The product of the pairs' Miller values. They share one run of squarings. */
+    void (*miller_loop)(ph_gt *value, const ph_pair *pairs, size_t count);
     /* The product of the pairings whose Miller values are given, with plain coordinates. */
     void (*finish)(ph_gt *plain, const ph_gt *values, size_t count);
 } ph_pairing;

@@ -1,9 +1,16 @@
 /* ph_group, for one group and instruction set. */
 #include "curve/curve.h"
 #include "curve/projective.h"
+#include "curve/short_sum.h"
+#include "curve/subgroup.h"
 #include "field/roots.h"
 
-enum { WINDOW_BITS = 4, WINDOW_VALUES = 1 << WINDOW_BITS, SCALAR_BITS = 64 * PH_SCALAR_WORDS };
+/* The windows of `combine` cover more bits than a scalar has, so the top digit is not negative. */
+enum {
+    WINDOW_BITS = 5,
+    LARGEST_DIGIT = 1 << (WINDOW_BITS - 1),
+    WINDOWS = 64 * PH_SCALAR_WORDS / WINDOW_BITS + 1,
+};
 
 static const affine GENERATOR = GROUP_CONSTANT(GENERATOR);
 
@@ -21,78 +28,96 @@ static void store(ph_point *out, const affine *point)
 }
 
 /* The inverse of zero is zero, so infinity needs no special case. */
-static void store_projective(ph_point *out, const projective *point,
-                             void (*invert)(coord *, const coord *))
+static void store_projective(ph_point *out, const projective *point)
 {
     coord inverse;
     affine result;
-    invert(&inverse, &point->z);
+    coord_invert(&inverse, &point->z);
     coord_mul(&result.x, &point->x, &inverse);
     coord_mul(&result.y, &point->y, &inverse);
     store(out, &result);
 }
 
-/* 0, P, 2P, ... */
-static void fill_multiples(projective multiples[WINDOW_VALUES], const affine *point)
+static void store_jacobian_var(ph_point *out, const jacobian *point)
 {
-    multiples[0] = projective_infinity();
-    multiples[1] = projective_from_affine(point);
-    for (size_t i = 2; i < WINDOW_VALUES; i++)
-        projective_add(&multiples[i], &multiples[i - 1], &multiples[1]);
+    const affine result = jacobian_to_affine_var(point);
+    store(out, &result);
 }
 
-/* Reads every entry, so that the cache shows nothing of `index`. */
-static projective look_up(const projective multiples[WINDOW_VALUES], uint64_t index)
+/* P, 2P, 3P, ... */
+static void fill_multiples(projective multiples[LARGEST_DIGIT], const ph_point *point)
 {
-    projective chosen = multiples[0];
-    for (uint64_t i = 1; i < WINDOW_VALUES; i++)
-        projective_copy_if(&chosen, &multiples[i], ph_mask(((i ^ index) - 1) >> 63));
-    return chosen;
-}
-
-static projective multiply(const affine *points, const ph_scalar *scalars, size_t count)
-{
-    projective multiples[PH_MOST_COMBINED][WINDOW_VALUES];
-    for (size_t i = 0; i < count; i++)
-        fill_multiples(multiples[i], &points[i]);
-    projective sum = projective_infinity();
-    for (size_t position = SCALAR_BITS; position > 0;) {
-        position -= WINDOW_BITS;
-        for (int i = 0; i < WINDOW_BITS; i++)
-            projective_double(&sum, &sum);
-        for (size_t i = 0; i < count; i++) {
-            const projective term =
-                look_up(multiples[i],
-                        ph_words_bits(scalars[i].word, PH_SCALAR_WORDS, position, WINDOW_BITS));
-            projective_add(&sum, &sum, &term);
-        }
+    const affine loaded = load(point);
+    multiples[0] = projective_from_affine(&loaded);
+    for (size_t i = 1; i < LARGEST_DIGIT; i++) {
+        if (i % 2 == 1)
+            projective_double(&multiples[i], &multiples[i / 2]);
+        else
+            projective_add(&multiples[i], &multiples[i - 1], &multiples[0]);
     }
-    return sum;
+}
+
+/* The multiple for one window's digit in Booth's recoding: the window as a signed number, plus the
+ * bit below it. This reads every entry, so that the cache shows nothing of the digit. */
+static projective look_up(const projective multiples[LARGEST_DIGIT], const ph_scalar *scalar,
+                          size_t position)
+{
+    const uint64_t window = ph_words_bits(scalar->word, PH_SCALAR_WORDS, position, WINDOW_BITS);
+    const uint64_t below =
+        position > 0 ? ph_words_bits(scalar->word, PH_SCALAR_WORDS, position - 1, 1) : 0;
+    const uint64_t is_negative = ph_mask(window >> (WINDOW_BITS - 1));
+    const uint64_t digit = window + below - (is_negative & 1 << WINDOW_BITS);
+    const uint64_t size = (digit ^ is_negative) - is_negative;
+    projective chosen = projective_infinity();
+    for (uint64_t i = 1; i <= LARGEST_DIGIT; i++)
+        projective_copy_if(&chosen, &multiples[i - 1], ph_mask(((i ^ size) - 1) >> 63));
+    coord negated;
+    coord_neg(&negated, &chosen.y);
+    coord_copy_if(&chosen.y, &negated, is_negative);
+    return chosen;
 }
 
 static void combine(ph_point *sum, const ph_point *points, const ph_scalar *scalars, size_t count)
 {
-    affine loaded[PH_MOST_COMBINED];
+    projective multiples[PH_MOST_COMBINED][LARGEST_DIGIT];
     for (size_t i = 0; i < count; i++)
-        loaded[i] = load(&points[i]);
-    const projective total = multiply(loaded, scalars, count);
-    store_projective(sum, &total, coord_invert);
+        fill_multiples(multiples[i], &points[i]);
+    projective total = projective_infinity();
+    for (size_t window = WINDOWS; window-- > 0;) {
+        for (size_t i = 0; i < count; i++) {
+            const projective term = look_up(multiples[i], &scalars[i], window * WINDOW_BITS);
+            projective_add(&total, &total, &term);
+        }
+        for (int i = 0; i < WINDOW_BITS && window > 0; i++)
+            projective_double(&total, &total);
+    }
+    store_projective(sum, &total);
+}
+
+static void combine_var(ph_point *sum, const void *points, const ph_scalar *scalars, size_t count)
+{
+    jacobian total = jacobian_infinity();
+    for (size_t first = 0; first < count; first += SHORT_SUM_TERMS) {
+        const jacobian part = short_sum_var((const affine *)points + first, scalars + first,
+                                            ph_min(count - first, SHORT_SUM_TERMS));
+        jacobian_add_var(&total, &part, 1);
+    }
+    store_jacobian_var(sum, &total);
 }
 
 static void shifted_sum_var(ph_point *sum, const ph_point *points, const unsigned *shifts,
                             size_t count)
 {
-    projective total = projective_infinity();
+    jacobian total = jacobian_infinity();
     for (size_t i = count; i-- > 0;) {
-        const affine point = load(&points[i]);
-        if (!affine_is_infinity(&point)) {
-            const projective term = projective_from_affine(&point);
-            projective_add(&total, &total, &term);
-        }
+        const jacobian term = jacobian_from_affine_var((const affine *)&points[i]);
+        jacobian_add_var(&total, &term, 1);
+        if (jacobian_is_infinity(&total))
+            continue;
         for (unsigned shift = i > 0 ? shifts[i - 1] : 0; shift < shifts[i]; shift++)
-            projective_double(&total, &total);
+            jacobian_double(&total);
     }
-    store_projective(sum, &total, coord_invert_var);
+    store_jacobian_var(sum, &total);
 }
 
 /* x^3 + b */
@@ -147,14 +172,11 @@ static ph_point_fault check_curve_var(const void *bytes)
 
 static ph_point_fault check_var(const void *bytes)
 {
-    static const ph_scalar order = CURVE_ORDER_INIT;
-    const bool curve_has_prime_order = CURVE_IS_BN && PH_GROUP == 1;
     const ph_point_fault fault = check_curve_var(bytes);
-    if (fault != PH_POINT_VALID || curve_has_prime_order)
+    if (fault != PH_POINT_VALID)
         return fault;
     const affine point = load(bytes);
-    const projective multiple = multiply(&point, &order, 1);
-    return coord_is_zero(&multiple.z) ? PH_POINT_VALID : PH_POINT_OUTSIDE_SUBGROUP;
+    return is_in_subgroup_var(&point) ? PH_POINT_VALID : PH_POINT_OUTSIDE_SUBGROUP;
 }
 
 static void convert(ph_point *out, const ph_point *in, void (*convert_part)(fp *, const fp *))
@@ -195,5 +217,6 @@ const ph_group PH_INSTANCE(ph_group) = {
     .solve_for_y_var = solve_for_y_var,
     .negate = negate,
     .combine = combine,
+    .combine_var = combine_var,
     .shifted_sum_var = shifted_sum_var,
 };

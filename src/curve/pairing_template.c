@@ -1,121 +1,80 @@
 /* ph_pairing, for one curve and instruction set. The template's group is G2. */
 #include "curve/curve.h"
-#include "curve/projective.h"
+#include "curve/lines.h"
 #include "curve/tower.h"
 
-/* Signed binary digits after the leading one, highest first. */
-static const int8_t MILLER_DIGITS[] = CURVE_MILLER_DIGITS_INIT;
-static const int8_t SEED_DIGITS[] = CURVE_SEED_DIGITS_INIT;
+_Static_assert(CURVE_MILLER_LINES * sizeof(line) <= sizeof((ph_lines *)NULL)->word,
+               "ph_lines has room for this curve's lines");
 
 typedef struct {
     fp x;
     fp y;
 } g1_affine;
 
-/* The line of_y * y - of_x * x + constant = 0 on the twist. */
-typedef struct {
-    fp2 of_y;
-    fp2 of_x;
-    fp2 constant;
-} line;
-
-static line tangent(const projective *t)
+static bool find_lines(ph_lines *lines, const ph_point *in_g2)
 {
-    line result;
-    fp2 term;
-    fp2_mul(&result.of_y, &t->y, &t->z);
-    fp2_add(&result.of_y, &result.of_y, &result.of_y);
-    fp2_sqr(&term, &t->x);
-    coord_triple(&result.of_x, &term);
-    fp2_sqr(&term, &t->z);
-    fp2_mul(&term, &term, &THREE_B);
-    fp2_sqr(&result.constant, &t->y);
-    fp2_sub(&result.constant, &result.constant, &term);
-    return result;
+    const affine *q = (const affine *)in_g2;
+    lines->is_infinity = affine_is_infinity(q);
+    return lines->is_infinity || trace_lines_var((line *)lines->word, *q);
 }
 
-static line chord(const projective *t, const affine *q)
+/* Multiplies `value` by the line at `p`, in 13 products. The line untwists to three powers of w:
+ * y + xw + cw^3 on BN254 and c + xw^2 + yw^3 on BLS12-381, for its terms y, x and c. */
+static void multiply_by_line(fp12 *value, const line *by, const g1_affine *p)
 {
-    line result;
-    fp2 term;
-    fp2_mul(&term, &q->x, &t->z);
-    fp2_sub(&result.of_y, &t->x, &term);
-    fp2_mul(&term, &q->y, &t->z);
-    fp2_sub(&result.of_x, &t->y, &term);
-    fp2_mul(&result.constant, &result.of_x, &q->x);
-    fp2_mul(&term, &result.of_y, &q->y);
-    fp2_sub(&result.constant, &result.constant, &term);
-    return result;
-}
+    fp minus_x;
+    fp2 x_term;
+    fp2 y_term;
+    fp_neg(&minus_x, &p->x);
+    fp2_scale(&x_term, &by->of_x, &minus_x);
+    fp2_scale(&y_term, &by->of_y, &p->y);
 
-/* Multiplies `value` by the line at `p`, which untwists to three of the six powers of w. */
-static void multiply_by_line(fp12 *value, line by, const g1_affine *p)
-{
-    fp2_scale(&by.of_y, &by.of_y, &p->y);
-    fp2_scale(&by.of_x, &by.of_x, &p->x);
-    fp2_neg(&by.of_x, &by.of_x);
-    const fp2 *of_one = CURVE_IS_BN ? &by.of_y : &by.constant;
-    const fp2 *of_cube = CURVE_IS_BN ? &by.constant : &by.of_y;
-    const int x_power = CURVE_IS_BN ? 1 : 2;
-
-    fp2 sums[9] = {0};
-    for (int k = 0; k < 6; k++) {
-        fp2 term;
-        fp2_mul(&term, FP12_AT(value, k), of_one);
-        fp2_add(&sums[k], &sums[k], &term);
-        fp2_mul(&term, FP12_AT(value, k), &by.of_x);
-        fp2_add(&sums[k + x_power], &sums[k + x_power], &term);
-        fp2_mul(&sums[k + 3], FP12_AT(value, k), of_cube);
+    fp6 evens;
+    fp6 odds;
+    fp6 sum;
+    fp2 merged;
+    fp6_add(&sum, &value->even, &value->odd);
+    fp2_add(&merged, &x_term, &y_term);
+    if (CURVE_IS_BN) {
+        for (int i = 0; i < 3; i++)
+            fp2_mul(&evens.of_v[i], &value->even.of_v[i], &y_term);
+        fp6_mul_linear(&odds, &value->odd, &x_term, &by->constant);
+        fp6_mul_linear(&sum, &sum, &merged, &by->constant);
+    } else {
+        fp6_mul_linear(&evens, &value->even, &by->constant, &x_term);
+        for (int i = 0; i < 3; i++)
+            fp2_mul(&odds.of_v[(i + 1) % 3], &value->odd.of_v[i], &y_term);
+        fp2_mul_xi(&odds.of_v[0], &odds.of_v[0]);
+        fp6_mul_linear(&sum, &sum, &by->constant, &merged);
     }
-    for (int k = 0; k < 3; k++) {
-        fp2_mul_xi(&sums[k + 6], &sums[k + 6]);
-        fp2_add(FP12_AT(value, k), &sums[k], &sums[k + 6]);
-        *FP12_AT(value, k + 3) = sums[k + 3];
+    fp12_from_karatsuba(value, &evens, &odds, &sum);
+}
+
+/* A pair with a point at infinity contributes one. */
+static void multiply_by_lines(fp12 *value, const ph_pair *pairs, size_t count, size_t step)
+{
+    for (const ph_pair *pair = pairs; pair < pairs + count; pair++) {
+        const g1_affine *p = (const g1_affine *)pair->in_g1;
+        if (!pair->of_g2->is_infinity && !(fp_is_zero(&p->x) && fp_is_zero(&p->y)))
+            multiply_by_line(value, (const line *)pair->of_g2->word + step, p);
     }
 }
 
-static void add_step(fp12 *value, projective *t, affine q, int sign, const g1_affine *p)
-{
-    if (sign < 0)
-        fp2_neg(&q.y, &q.y);
-    multiply_by_line(value, chord(t, &q), p);
-    const projective addend = projective_from_affine(&q);
-    projective_add(t, t, &addend);
-}
-
-static affine twist_frobenius(affine q)
-{
-    fp2_conjugate(&q.x, &q.x);
-    fp2_conjugate(&q.y, &q.y);
-    fp2_mul(&q.x, &q.x, &FROBENIUS[2]);
-    fp2_mul(&q.y, &q.y, &FROBENIUS[3]);
-    return q;
-}
-
-static fp12 miller_value(const g1_affine *p, const affine *q)
+static void miller_loop(ph_gt *out, const ph_pair *pairs, size_t count)
 {
     fp12 value = fp12_one();
-    if (ph_is_zero(p, sizeof *p) || affine_is_infinity(q))
-        return value;
-    projective t = projective_from_affine(q);
-    for (size_t i = 0; i < PH_LENGTH(MILLER_DIGITS); i++) {
-        fp12_sqr(&value, &value);
-        multiply_by_line(&value, tangent(&t), p);
-        projective_double(&t, &t);
+    size_t step = 0;
+    for (size_t i = 0; i < sizeof MILLER_DIGITS; i++) {
+        if (i > 0)
+            fp12_sqr(&value, &value);
+        multiply_by_lines(&value, pairs, count, step++);
         if (MILLER_DIGITS[i] != 0)
-            add_step(&value, &t, *q, MILLER_DIGITS[i], p);
+            multiply_by_lines(&value, pairs, count, step++);
     }
+    while (step < CURVE_MILLER_LINES)
+        multiply_by_lines(&value, pairs, count, step++);
     if (!CURVE_IS_BN)
-        return fp12_conjugate(&value); /* The seed is negative. */
-    const affine image = twist_frobenius(*q);
-    add_step(&value, &t, image, 1, p);
-    add_step(&value, &t, twist_frobenius(image), -1, p);
-    return value;
-}
-
-static void miller_loop(ph_gt *out, const ph_point *in_g1, const ph_point *in_g2)
-{
-    const fp12 value = miller_value((const g1_affine *)in_g1, (const affine *)in_g2);
+        value = fp12_conjugate(&value); /* The seed is negative. */
     memcpy(out, &value, sizeof value);
 }
 
@@ -140,12 +99,19 @@ static fp12 square(fp12 a)
 
 static fp12 to_the_z(fp12 a)
 {
-    const fp12 inverse = fp12_conjugate(&a);
-    fp12 power = a;
-    for (size_t i = 0; i < PH_LENGTH(SEED_DIGITS); i++) {
+    static const int8_t digits[] = CURVE_SEED_DIGITS_INIT;
+    fp12 odd_powers[CURVE_SEED_LARGEST_DIGIT / 2 + 1] = {a};
+    if (PH_LENGTH(odd_powers) > 1)
+        a = square(a);
+    for (size_t i = 1; i < PH_LENGTH(odd_powers); i++)
+        fp12_mul(&odd_powers[i], &odd_powers[i - 1], &a);
+    fp12 power = odd_powers[digits[0] / 2];
+    for (size_t i = 1; i < sizeof digits; i++) {
         fp12_cyclotomic_sqr(&power, &power);
-        if (SEED_DIGITS[i] != 0)
-            fp12_mul(&power, &power, SEED_DIGITS[i] > 0 ? &a : &inverse);
+        if (digits[i] > 0)
+            fp12_mul(&power, &power, &odd_powers[digits[i] / 2]);
+        else if (digits[i] < 0)
+            power = quotient(power, odd_powers[-digits[i] / 2]);
     }
     return CURVE_IS_BN ? power : fp12_conjugate(&power);
 }
@@ -202,4 +168,8 @@ static void finish(ph_gt *plain, const ph_gt *values, size_t count)
         fp_from_montgomery((fp *)plain + i, (const fp *)&total + i);
 }
 
-const ph_pairing PH_INSTANCE(ph_pairing) = {.miller_loop = miller_loop, .finish = finish};
+const ph_pairing PH_INSTANCE(ph_pairing) = {
+    .find_lines = find_lines,
+    .miller_loop = miller_loop,
+    .finish = finish,
+};

@@ -13,8 +13,6 @@ typedef struct {
     coord z;
 } projective;
 
-static const coord THREE_B = GROUP_CONSTANT(3B);
-
 static inline projective projective_infinity(void)
 {
     return (projective){.y = COORD_ONE};
@@ -33,13 +31,6 @@ static inline projective projective_from_affine(const affine *a)
     projective point = {a->x, a->y, COORD_ONE};
     projective_copy_if(&point, &infinity, ph_mask(affine_is_infinity(a)));
     return point;
-}
-
-static inline void coord_triple(coord *r, const coord *a)
-{
-    coord twice;
-    coord_add(&twice, a, a);
-    coord_add(r, &twice, a);
 }
 
 /* a1 * b2 + a2 * b1 in one product, given a1 * a2 and b1 * b2. */
@@ -80,8 +71,8 @@ PH_OUT_OF_LINE void projective_add(projective *r, const projective *p, const pro
     coord plus;
     coord minus;
     coord_triple(&xx, &xx);
-    coord_mul(&zz, &zz, &THREE_B);
-    coord_mul(&xz, &xz, &THREE_B);
+    coord_mul_3b(&zz, &zz);
+    coord_mul_3b(&xz, &xz);
     coord_add(&plus, &yy, &zz);
     coord_sub(&minus, &yy, &zz);
 
@@ -101,7 +92,7 @@ PH_OUT_OF_LINE void projective_double(projective *r, const projective *p)
     coord_mul(&yz, &p->y, &p->z);
     coord_sqr(&yy, &p->y);
     coord_sqr(&zz, &p->z);
-    coord_mul(&zz, &zz, &THREE_B);
+    coord_mul_3b(&zz, &zz);
 
     coord plus;
     coord minus;

@@ -20,11 +20,15 @@ typedef struct {
     ph_point delta;
     uint64_t public_count;
     ph_buffer inputs; /* Packed G1 points: one for the constant, then one for each public value. */
+    /* ph_verifying_key_prepare sets these. */
+    ph_lines beta_lines;
+    ph_lines gamma_lines;
+    ph_lines delta_lines;
 } ph_verifying_key;
 
-/* Refuses points outside their subgroups, and infinity for any but the input points. Every key
- * passes this before it proves or verifies. */
-ph_status ph_verifying_key_check(const ph_verifying_key *key, ph_job *job);
+/* Refuses points outside their subgroups, and infinity for any but the input points, and finds the
+ * key's lines. Every key passes this before it proves or verifies. */
+ph_status ph_verifying_key_prepare(ph_verifying_key *key, ph_job *job);
 
 void ph_verifying_key_free(ph_verifying_key *key);
 

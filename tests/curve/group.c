@@ -92,6 +92,35 @@ static void combinations_match_the_reference(void **state)
     }
 }
 
+/* The counts cross the size of a batch. Points repeat, and scalars are often short or sparse. */
+static void public_combinations_match_the_reference(void **state)
+{
+    enum { MOST = 33 };
+    static const size_t counts[] = {0, 1, 1, 1, 2, 2, 2, 3, 16, 17, MOST};
+    const subject *s = *state;
+    const big r = s->reference.r;
+    const big logarithms[] = {BIG(0), BIG(1), big_sub(r, BIG(1)), BIG(3), BIG(random_word())};
+    ph_point choices[PH_LENGTH(logarithms)];
+    for (size_t i = 0; i < PH_LENGTH(choices); i++)
+        choices[i] = reference_multiple(&s->reference, logarithms[i]);
+    for (size_t round = 0; round < 2 * PH_LENGTH(counts); round++) {
+        ph_point packed[MOST];
+        ph_scalar scalars[MOST];
+        big total = BIG(0);
+        for (size_t i = 0; i < counts[round / 2]; i++) {
+            const size_t choice = random_below(PH_LENGTH(choices));
+            const big factor = round % 2 ? big_awkward_below(r) : BIG(random_below(40));
+            memcpy((uint8_t *)packed + i * s->group->point_bytes, &choices[choice],
+                   s->group->point_bytes);
+            scalars[i] = big_to_scalar(factor);
+            total = mod_add(total, mod_mul(factor, logarithms[choice], r), r);
+        }
+        ph_point sum;
+        s->group->combine_var(&sum, packed, scalars, counts[round / 2]);
+        assert_point_equal(sum, reference_multiple(&s->reference, total));
+    }
+}
+
 /* Small multiples of one point often meet the running sum or its negative. */
 static void shifted_sums_match_the_reference(void **state)
 {
@@ -126,6 +155,10 @@ static void assert_faults(const subject *s, ph_point point, ph_point_fault of_cu
     assert_int_equal(s->group->check_curve_var(&point), of_curve_check);
     assert_int_equal(s->group->is_on_curve(&point), of_curve_check == PH_POINT_VALID);
     assert_int_equal(s->group->check_var(&point), of_full_check);
+    ph_lines lines;
+    if (s->group_id == PH_G2 && of_curve_check == PH_POINT_VALID)
+        assert_int_equal(s->curve->pairing->find_lines(&lines, &point),
+                         of_full_check == PH_POINT_VALID);
 }
 
 static void checks_name_the_fault_in_any_coordinate(void **state)
@@ -158,6 +191,69 @@ static void the_full_check_refuses_points_outside_the_subgroup(void **state)
     }
 }
 
+/* A prime, and how many times it divides a cofactor. */
+typedef struct {
+    const char *prime;
+    int times;
+} prime_power;
+
+enum { MOST_PRIMES = 6 };
+
+static const prime_power COFACTORS[PH_CURVE_COUNT][PH_GROUP_COUNT][MOST_PRIMES + 1] = {
+    [PH_BN254][PH_G2] = {{"10069", 1},
+                         {"5864401", 1},
+                         {"1875725156269", 1},
+                         {"197620364512881247228717050342013327560683201906968909", 1}},
+    [PH_BLS12_381][PH_G1] = {{"3", 1}, {"11", 2}, {"10177", 2}, {"859267", 2}, {"52437899", 2}},
+    [PH_BLS12_381][PH_G2] = {{"13", 2},
+                             {"23", 2},
+                             {"2713", 1},
+                             {"11953", 1},
+                             {"262069", 1},
+                             {"40209603535950732159472636672046657539270680067118115942565678586877"
+                              "72725533377146978625112670180149319377035982828579765357446232032"
+                              "49",
+                              1}},
+};
+
+/* A random point whose order is the chosen prime. Finding one shows that the table is right. */
+static ph_point point_of_order(const subject *s, const prime_power *chosen)
+{
+    const reference_group *reference = &s->reference;
+    ph_point point = POINT_AT_INFINITY;
+    for (int tries = 0; ph_is_zero(&point, sizeof point); tries++) {
+        assert_in_range(tries, 0, 30);
+        point = reference_torsion(reference);
+        for (const prime_power *f = COFACTORS[s->curve->id][s->group_id]; f->prime; f++) {
+            for (int i = 0; i < f->times && f != chosen; i++)
+                point = reference_multiply(reference, point, big_from_text(f->prime));
+        }
+    }
+    assert_point_equal(reference_multiply(reference, point, big_from_text(chosen->prime)),
+                       POINT_AT_INFINITY);
+    return point;
+}
+
+/* Such points also take the additions through their special cases. Where a prime divides the
+ * cofactor twice, its points span a plane, and the walk visits up to 24 of that plane's lines. */
+static void the_full_check_refuses_every_prime_order_in_the_cofactor(void **state)
+{
+    const subject *s = *state;
+    const ph_point valid = random_point(s);
+    for (const prime_power *f = COFACTORS[s->curve->id][s->group_id]; f->prime; f++) {
+        const ph_point step = point_of_order(s, f);
+        ph_point point = f->times > 1 ? point_of_order(s, f) : step;
+        assert_faults(s, step, PH_POINT_VALID, PH_POINT_OUTSIDE_SUBGROUP);
+        for (int i = 0; i < 24; i++) {
+            const ph_point_fault fault =
+                ph_is_zero(&point, sizeof point) ? PH_POINT_VALID : PH_POINT_OUTSIDE_SUBGROUP;
+            assert_faults(s, point, PH_POINT_VALID, fault);
+            assert_faults(s, reference_add(&s->reference, point, valid), PH_POINT_VALID, fault);
+            point = reference_add(&s->reference, point, step);
+        }
+    }
+}
+
 static void y_is_found_for_exactly_the_x_that_have_one(void **state)
 {
     const subject *s = *state;
@@ -187,10 +283,12 @@ int main(void)
         cmocka_unit_test(plain_coordinates_lose_the_radix),
         cmocka_unit_test(every_kind_of_pair_adds_up),
         cmocka_unit_test(combinations_match_the_reference),
+        cmocka_unit_test(public_combinations_match_the_reference),
         cmocka_unit_test(shifted_sums_match_the_reference),
         cmocka_unit_test(checks_name_the_fault_in_any_coordinate),
         cmocka_unit_test(y_is_found_for_exactly_the_x_that_have_one),
         cmocka_unit_test(the_full_check_refuses_points_outside_the_subgroup),
+        cmocka_unit_test(the_full_check_refuses_every_prime_order_in_the_cofactor),
     };
     return RUN_ON(ON_PORTABLE | ON_ADX | ON_BOTH_GROUPS, tests) != 0;
 }

@@ -12,7 +12,9 @@ static ph_gt miller(const ph_curve *curve, big a, big b)
     const ph_point in_g1 = reference_multiple(&g1, a);
     const ph_point in_g2 = reference_multiple(&g2, b);
     ph_gt value;
-    curve->pairing->miller_loop(&value, &in_g1, &in_g2);
+    ph_lines lines;
+    assert_true(curve->pairing->find_lines(&lines, &in_g2));
+    curve->pairing->miller_loop(&value, &(ph_pair){&in_g1, &lines}, 1);
     return value;
 }
 
@@ -49,6 +51,33 @@ static void products_add_the_exponents(void **state)
     assert_gt_equal(finish(s->curve, values, 3), ONE);
 }
 
+/* Pairs with infinity on either side are among the others, and two pairs share their lines. */
+static void one_loop_gives_the_product_of_its_pairs(void **state)
+{
+    const subject *s = *state;
+    const reference_group g2 = reference_group_of(s->curve->id, PH_G2);
+    const uint64_t of_g2[] = {3, 0, 7};
+    const uint64_t of_g1[] = {2, 9, 5, 11, 0, 0};
+    ph_lines lines[PH_LENGTH(of_g2)];
+    for (size_t i = 0; i < PH_LENGTH(lines); i++) {
+        const ph_point point = reference_multiple(&g2, BIG(of_g2[i]));
+        s->curve->pairing->find_lines(&lines[i], &point);
+    }
+    ph_point points[PH_LENGTH(of_g1)];
+    ph_pair pairs[PH_LENGTH(of_g1)];
+    ph_gt value;
+    s->curve->pairing->miller_loop(&value, NULL, 0);
+    assert_gt_equal(finish(s->curve, &value, 1), ONE);
+    uint64_t exponent = 0;
+    for (size_t i = 0; i < PH_LENGTH(pairs); i++) {
+        points[i] = reference_multiple(&s->reference, BIG(of_g1[i]));
+        pairs[i] = (ph_pair){&points[i], &lines[i % PH_LENGTH(lines)]};
+        exponent += of_g1[i] * of_g2[i % PH_LENGTH(lines)];
+        s->curve->pairing->miller_loop(&value, pairs, i + 1);
+        assert_gt_equal(finish(s->curve, &value, 1), pair(s->curve, BIG(exponent), BIG(1)));
+    }
+}
+
 static void only_infinity_pairs_to_one(void **state)
 {
     const subject *s = *state;
@@ -73,6 +102,7 @@ int main(void)
     const struct CMUnitTest laws[] = {
         cmocka_unit_test(factors_move_between_the_arguments),
         cmocka_unit_test(products_add_the_exponents),
+        cmocka_unit_test(one_loop_gives_the_product_of_its_pairs),
         cmocka_unit_test(only_infinity_pairs_to_one),
     };
     const struct CMUnitTest agreement[] = {cmocka_unit_test(values_equal_the_portable_ones)};

@@ -14,7 +14,7 @@ static void check_convention(subject *s, ph_qap qap)
     ph_proving_key opened = memory_key_open(&key, s->backend, &s->job);
     const ph_row_source rows = circuit_rows(&c, true);
     ph_proof proof;
-    assert_ok(ph_verifying_key_check(&opened.verifying, &s->job));
+    assert_ok(ph_verifying_key_prepare(&opened.verifying, &s->job));
     assert_ok(ph_groth16_prove(&proof, &opened, circuit_witness(&c), &rows, &s->job));
     assert_ok(verify_with(s, &key, &proof, &c));
     ph_proving_key_free(&opened);

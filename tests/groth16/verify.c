@@ -80,10 +80,81 @@ static void every_public_value_matters(void **state)
     }
 }
 
+/* With alpha, beta, gamma, delta and B as the generators, and input point i as (i + 1) times G1's,
+ * the equation is a = 1 + sum + c in logarithms. The counts lie on both sides of each limit of the
+ * direct sum, and the threads divide the pairs in each possible way. */
+static void any_number_of_public_values_verifies_on_any_threads(void **state)
+{
+    static const struct {
+        size_t count;
+        bool are_bits;
+    } cases[] = {{0, false}, {1, false}, {17, false}, {60, false}, {512, true}, {513, true}};
+    static ph_scalar values[513];
+    subject *s = *state;
+    const big r = s->reference.r;
+    const ph_point g1 = s->reference.generator;
+    const ph_point g2 = ph_generator(s->curve->group[PH_G2]);
+    for (size_t i = 0; i < PH_LENGTH(cases); i++) {
+        const size_t count = cases[i].count;
+        ph_verifying_key key = {.backend = s->backend,
+                                .alpha = g1,
+                                .beta = g2,
+                                .gamma = g2,
+                                .delta = g2,
+                                .public_count = count};
+        assert_ok(ph_buffer_create(&key.inputs, count + 1, s->group->point_bytes, &s->job.error));
+        ph_point point = POINT_AT_INFINITY;
+        big sum = BIG(1);
+        for (size_t k = 0; k <= count; k++) {
+            point = reference_add(&s->reference, point, g1);
+            memcpy((uint8_t *)key.inputs.data + k * s->group->point_bytes, &point,
+                   s->group->point_bytes);
+        }
+        for (size_t k = 0; k < count; k++) {
+            const big value = big_uniform_below(cases[i].are_bits ? BIG(2) : r);
+            values[k] = big_to_scalar(value);
+            sum = mod_add(sum, mod_mul(value, BIG(k + 2), r), r);
+        }
+        const ph_proof proof = {reference_multiple(&s->reference, big_add(sum, BIG(2))), g2, g1};
+        const ph_scalar_source source = ph_scalars_dense(values, count);
+        assert_int_equal(ph_groth16_verify(&key, &proof, source, &s->job), PH_INVALID);
+        assert_ok(ph_verifying_key_prepare(&key, &s->job));
+        for (unsigned threads = 1; threads <= 5; threads++) {
+            use_threads(s, threads);
+            assert_ok(ph_groth16_verify(&key, &proof, source, &s->job));
+            if (count == 0)
+                continue;
+            values[count - 1].word[0] ^= 1;
+            assert_int_equal(ph_groth16_verify(&key, &proof, source, &s->job), PH_INVALID);
+            values[count - 1].word[0] ^= 1;
+        }
+        ph_verifying_key_free(&key);
+    }
+}
+
+/* Every pair then contributes one, so only e(alpha, beta) stands in the way. */
+static void a_proof_of_infinities_is_invalid_even_before_the_key_is_prepared(void **state)
+{
+    subject *s = *state;
+    const ph_point g2 = ph_generator(s->curve->group[PH_G2]);
+    ph_verifying_key key = {.backend = s->backend,
+                            .alpha = s->reference.generator,
+                            .beta = g2,
+                            .gamma = g2,
+                            .delta = g2};
+    assert_ok(ph_buffer_create(&key.inputs, 1, s->group->point_bytes, &s->job.error));
+    const ph_proof proof = {POINT_AT_INFINITY, POINT_AT_INFINITY, POINT_AT_INFINITY};
+    const ph_scalar_source none = ph_scalars_dense(NULL, 0);
+    assert_int_equal(ph_groth16_verify(&key, &proof, none, &s->job), PH_INVALID);
+    assert_ok(ph_verifying_key_prepare(&key, &s->job));
+    assert_int_equal(ph_groth16_verify(&key, &proof, none, &s->job), PH_INVALID);
+    ph_verifying_key_free(&key);
+}
+
 static ph_status check_key(subject *s, const memory_key *key)
 {
     ph_proving_key opened = memory_key_open(key, s->backend, &s->job);
-    const ph_status status = ph_verifying_key_check(&opened.verifying, &s->job);
+    const ph_status status = ph_verifying_key_prepare(&opened.verifying, &s->job);
     ph_proving_key_free(&opened);
     return status;
 }
@@ -118,6 +189,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_changed_proof_is_invalid),
         cmocka_unit_test(every_public_value_matters),
+        cmocka_unit_test(any_number_of_public_values_verifies_on_any_threads),
+        cmocka_unit_test(a_proof_of_infinities_is_invalid_even_before_the_key_is_prepared),
         cmocka_unit_test(a_damaged_verifying_key_is_refused),
     };
     entropy_install();

@@ -135,7 +135,7 @@ static ph_status read_vk(ph_verifying_key *key, const ph_input *input, ph_job *j
     key->public_count = inputs.count - 1;
     PH_TRY(ph_buffer_create(&key->inputs, inputs.count, PH_G1_BYTES, error));
     PH_TRY(read_points(&inputs, key->inputs.data, 0, inputs.count, error));
-    const ph_status status = ph_verifying_key_check(key, job);
+    const ph_status status = ph_verifying_key_prepare(key, job);
     if (status == PH_BAD_INPUT)
         ph_error_prefix(error, "%s is damaged: ", input->name);
     return status;
