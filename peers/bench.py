@@ -45,8 +45,9 @@ CIRCUITS = {
     "workers": ("authV2",),
     "regression": ("semaphore-10", "authV2"),
     "regression-service": ("semaphore-10", "authV2"),
+    "verify": (*REAL_CIRCUITS, "dense-bn128-16", "dense-bls12381-16"),
 }
-AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service")
+AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service", "verify")
 SUMMARISED_BY_ASSAY = (
     "service",
     "deadline",
@@ -183,6 +184,11 @@ def add_input(circuit: str) -> None:
         shutil.copy(folder / "circuit_js/circuit.wasm", folder)
 
 
+def add_proof(circuit: str) -> None:
+    files = ("key.zkey", "witness.wtns", "proof.json", "public.json")
+    proofhouse("prove", *(WORK / circuit / name for name in files))
+
+
 def add_generator(circuit: str) -> None:
     """A script around the key's WebAssembly generator, as none is published in native code."""
     folder = WORK / circuit
@@ -261,6 +267,8 @@ def main() -> None:
             prepare(circuit)
             if peer in FROM_INPUT:
                 add_input(circuit)
+            if peer == "verify":
+                add_proof(circuit)
         if peer == "pipeline":
             add_generator("semaphore-10")
         os.sync()  # Writing the keys back would disturb the first samples.

@@ -65,6 +65,8 @@ struct cli_command {
     size_t output_count;
     size_t optional_count; /* How many of the last files may be left out, and are then null. */
     bool takes[CLI_OPTION_COUNT];
+    /* Optional. The threads to start when --threads is not given, or zero for every core. */
+    unsigned (*default_threads)(const char *const *files);
     proofhouse_status (*run)(cli_run *run);
     /* For a command whose `run` is cli_run_filecoin. */
     ph_status (*run_filecoin)(cli_filecoin *filecoin);

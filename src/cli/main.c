@@ -27,6 +27,13 @@ static ph_status write_trace(ph_output *output, const cli_observer *observer, co
     return status == PH_OK ? ph_output_commit(output, 1, error) : status;
 }
 
+static unsigned chosen_threads(const cli_arguments *arguments)
+{
+    if (arguments->threads > 0 || !arguments->command->default_threads)
+        return arguments->threads;
+    return arguments->command->default_threads(arguments->files);
+}
+
 static int run_observed(const cli_arguments *arguments, cli_observer *observer)
 {
     const proofhouse_monitor monitor = cli_observer_start(observer, arguments->command->name);
@@ -39,7 +46,7 @@ static int run_observed(const cli_arguments *arguments, cli_observer *observer)
     const bool has_limit = arguments->command->takes[CLI_MEMORY_LIMIT];
     const proofhouse_options options = {.size = sizeof options,
                                         .backend = arguments->backend,
-                                        .threads = arguments->threads,
+                                        .threads = chosen_threads(arguments),
                                         .memory_limit = has_limit && !arguments->memory_limit
                                                             ? ph_usable_memory()
                                                             : arguments->memory_limit,

@@ -1,4 +1,21 @@
+#include "base/cores.h"
+#include "base/integer.h"
 #include "cli/command.h"
+
+#include <sys/stat.h>
+
+enum { KEY_BYTES_PER_THREAD = 8 << 10 };
+
+/* A small key has only a millisecond or two of work, and threads cost more to start and wake than
+ * they save. Beyond that, the work grows with the key's input points. */
+static unsigned default_threads(const char *const *files)
+{
+    struct stat key;
+    if (strcmp(files[0], "-") == 0 || stat(files[0], &key) != 0 || !S_ISREG(key.st_mode))
+        return 0;
+    const uint64_t useful = (uint64_t)key.st_size / KEY_BYTES_PER_THREAD + 1;
+    return useful == 1 ? 1 : (unsigned)ph_min(useful, ph_usable_cores());
+}
 
 static proofhouse_status verify(cli_run *run)
 {
@@ -15,7 +32,8 @@ static proofhouse_status verify(cli_run *run)
     .details =                                                                                     \
         "A number out of range, a point off the curve or outside its subgroup, or a wrong\n"       \
         "count of public signals makes the proof invalid.",                                        \
-    .example = "vk.json public.json proof.json", .input_count = 3, .run = verify
+    .example = "vk.json public.json proof.json", .input_count = 3,                                 \
+    .default_threads = default_threads, .run = verify
 
 const cli_command cli_verify = {.name = "verify", VERIFY};
 

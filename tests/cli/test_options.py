@@ -41,6 +41,16 @@ class Options(ProgramTest):
         _, threads = self.settled_on(preexec_fn=lambda: os.sched_setaffinity(0, [min(cores)]))
         self.assertEqual(threads, 1)
 
+    def test_verify_takes_threads_by_the_size_of_its_key(self):
+        def threads_of(*arguments):
+            report = self.succeeds(*VERIFY, "--timings", *arguments).stderr
+            return int(re.search(r"(\d+) thread", report).group(1))
+
+        self.assertEqual(threads_of(), 1)
+        self.assertEqual(threads_of("--threads", "3"), 3)
+        self.write("vk.json", self.read("vk.json").ljust(20 << 10))
+        self.assertEqual(threads_of(), min(3, self.settled_on()[1]))
+
     def test_openmp_settings_cost_no_threads(self):
         pinning = {**os.environ, "OMP_PROC_BIND": "true"}
         self.assertEqual(self.settled_on(env=pinning), self.settled_on())
