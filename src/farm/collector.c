@@ -18,7 +18,7 @@ typedef struct {
     ph_key *key;
     ph_statement *statement;
     double arrived_at;
-    bool is_last_of_task;
+    bool is_last_of_task; /* Of one of the plan's. */
 } held_job;
 
 static held_job hold(const ph_front_job *job)
@@ -104,7 +104,7 @@ static void set_proved(ph_farm_front *front, const ph_address *address, const ch
     ph_threads_lock(&front->threads);
     ph_front_job *job = ph_find_job(front, address->job);
     if (job) {
-        ph_front_task *task = &job->tasks[address->partition / job->plan.task_size];
+        ph_front_task *task = ph_task_with(job, address->partition);
         json_t *tried = task->tries.tried;
         job->is_proved[address->partition] = is_proved;
         task->missing = is_proved ? task->missing - 1 : task->missing + 1;
@@ -174,12 +174,11 @@ static bool look_up(held_job *held, ph_farm_front *front, const ph_address *addr
 {
     ph_threads_lock(&front->threads);
     ph_front_job *job = ph_find_job(front, address->job);
-    const ph_front_task *task = ph_find_task(job, address->partition);
-    if (task && !job->is_proved[address->partition]) {
+    if (ph_find_task(job, address->partition) && !job->is_proved[address->partition]) {
         *held = hold(job);
         held->address.partition = address->partition;
-        held->is_last_of_task =
-            address->partition + 1 == task->partitions.first + task->partitions.count;
+        held->is_last_of_task = (address->partition + 1) % job->plan.task_size == 0 ||
+                                address->partition + 1 == job->plan.partitions;
     }
     ph_threads_unlock(&front->threads);
     return job != NULL;

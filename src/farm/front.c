@@ -20,7 +20,7 @@ ph_front_task *ph_find_task(ph_front_job *job, unsigned partition)
 {
     if (!job || partition >= job->plan.partitions)
         return NULL;
-    ph_front_task *task = &job->tasks[partition / job->plan.task_size];
+    ph_front_task *task = ph_task_with(job, partition);
     return task->missing > 0 ? task : NULL;
 }
 
@@ -34,6 +34,14 @@ ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task)
     ph_address address = job->address;
     address.partition = task->partitions.first;
     return address;
+}
+
+ph_survey ph_survey_task(const ph_farm_front *front, const ph_front_job *job,
+                         const ph_front_task *task)
+{
+    const ph_address address = ph_task_address(job, task);
+    return ph_roster_survey(front->workers, job->queue, ph_task_name(&address).text,
+                            task->tries.tried);
 }
 
 void ph_schedule_failure(ph_front_job *job, ph_status status, const ph_error *cause)
@@ -88,12 +96,8 @@ static ph_status fill_job(ph_front_job *job, const ph_farm_front *front,
     job->is_proved = calloc(job->plan.partitions, sizeof *job->is_proved);
     if (!job->is_proved)
         return ph_fail_memory(error);
-    for (unsigned k = 0; k < job->plan.partitions; k++) {
-        ph_front_task *task = &job->tasks[k / job->plan.task_size];
-        task->partitions = ph_task_of(&job->plan, k);
-        job->is_proved[k] = dispatch->is_proved[k];
-        task->missing += !job->is_proved[k];
-    }
+    memcpy(job->is_proved, dispatch->is_proved, job->plan.partitions * sizeof *job->is_proved);
+    ph_plan_front_tasks(job);
     return PH_OK;
 }
 
@@ -127,6 +131,8 @@ static ph_status start(ph_runner *runner, const ph_dispatch *dispatch, ph_error 
     while (*last)
         last = &(*last)->next;
     *last = job;
+    if (!dispatch->is_recovered) /* Otherwise the workers' heartbeats must first be read. */
+        ph_split_for_idle_workers(front, job);
     ph_threads_unlock_and_notify(&front->threads);
     return PH_OK;
 }

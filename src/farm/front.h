@@ -13,9 +13,9 @@
 
 #define PH_INPUT_PAYLOAD "input"
 
-/* A task is open while the front still needs a worker to prove it. */
+/* A task is open while the front still needs a worker to prove it. The lock guards it. */
 typedef struct {
-    ph_partition_range partitions; /* It never changes. The lock guards the rest. */
+    ph_partition_range partitions; /* It is empty while an earlier task includes them. */
     unsigned missing;              /* Its partitions that have no result. */
     ph_tries tries;
     bool has_wrong_proof;
@@ -51,7 +51,7 @@ typedef struct ph_front_job {
     ph_status failure;  /* For the collector to report, with `cause`. */
     json_t *cause;
     unsigned task_count;
-    ph_front_task tasks[];
+    ph_front_task tasks[]; /* One for each of the plan's. */
 } ph_front_job;
 
 typedef struct {
@@ -70,7 +70,7 @@ typedef struct {
     ph_known_worker *workers;
     double room; /* The bytes of inputs that may be in NATS. It is infinite until NATS is full. */
     double yields_until; /* Another process has found NATS full, and this front leaves it room. */
-    bool knows_workers; /* It has been connected for long enough to have heard them all. */
+    bool knows_workers;  /* It has been connected for long enough to have heard them all. */
     bool is_nats_full;
     bool has_tasks_to_stop;
 } ph_farm_front;
@@ -92,7 +92,6 @@ ph_status ph_sweep(ph_farm_front *front, const char *job, ph_error *error);
 void ph_clean_up_at_exit(ph_farm_front *front);
 
 void ph_front_job_free(ph_front_job *job);
-ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task);
 /* Tells the workers that the job's queue has work. */
 void ph_announce(const ph_farm_front *front, const ph_front_job *job, bool is_unserved);
 
@@ -103,6 +102,9 @@ ph_front_job *ph_find_job(const ph_farm_front *front, const char *id);
 /* The task that holds the partition. It is null unless that task is open. Accepts a null job. */
 ph_front_task *ph_find_task(ph_front_job *job, unsigned partition);
 bool ph_has_open_tasks(const ph_front_job *job);
+ph_address ph_task_address(const ph_front_job *job, const ph_front_task *task);
+ph_survey ph_survey_task(const ph_farm_front *front, const ph_front_job *job,
+                         const ph_front_task *task);
 /* Gives the job to publish, or to take back if it sets `takes_back`, or null. */
 ph_front_job *ph_choose_job(ph_farm_front *front, bool *takes_back);
 void ph_grow_room(ph_farm_front *front, const ph_front_job *ended);
@@ -110,5 +112,21 @@ void ph_grow_room(ph_farm_front *front, const ph_front_job *ended);
 void ph_schedule_failure(ph_front_job *job, ph_status status, const ph_error *cause);
 /* Tells the workers which of this front's tasks to drop, and which to leave to an idle worker. */
 void ph_direct_workers(ph_farm_front *front);
+
+/* splitting.c. These need the lock too, once the job is in the list. */
+
+/* Fills in the tasks of a new job, from its plan and `is_proved`. */
+void ph_plan_front_tasks(ph_front_job *job);
+/* The task that holds the partition, open or not. */
+ph_front_task *ph_task_with(ph_front_job *job, unsigned partition);
+/* As ph_find_task, for a task that a worker names by its first partition. If an earlier front split
+ * the job there, this one now does too. */
+ph_front_task *ph_find_named_task(ph_front_job *job, unsigned first);
+/* Whether a worker that took this open task would start by proving what is stored already. */
+bool ph_has_proved_start(const ph_front_job *job, const ph_front_task *task);
+/* Closes such a task, and makes a new one of the rest. */
+void ph_split_off_proved_start(ph_front_job *job, ph_front_task *task);
+/* Gives part of the job to each idle worker that no task is waiting for. */
+void ph_split_for_idle_workers(const ph_farm_front *front, ph_front_job *job);
 
 #endif

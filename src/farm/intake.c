@@ -50,7 +50,7 @@ static void on_proved(void *user, unsigned partition, const ph_result *result,
         task->status = status;
         task->failure = error;
     }
-    ph_threads_unlock(&task->worker->threads);
+    ph_threads_unlock_and_notify(&task->worker->threads);
 }
 
 static void on_finished(void *user, ph_status status, const char *message, const ph_times *times)

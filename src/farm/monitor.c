@@ -7,14 +7,6 @@
 /* The extra seconds that workers get to reconnect to a broker, after the front has done so. */
 static const double RECONNECTION_GRACE = 0.5;
 
-static ph_survey survey_task(const ph_farm_front *front, const ph_front_job *job,
-                             const ph_front_task *task)
-{
-    const ph_address address = ph_task_address(job, task);
-    return ph_roster_survey(front->workers, job->queue, ph_task_name(&address).text,
-                            task->tries.tried);
-}
-
 /* A front that has restarted may not have recovered the job yet. */
 static bool is_unknown_but_live(const ph_farm_front *front, const char *id)
 {
@@ -52,7 +44,7 @@ static ph_answer answer_note(ph_farm_front *front, ph_front_job *job, ph_front_t
         record_loss(front, job, note->cause);
     else if (note->kind != PH_NOTE_CLAIM)
         ph_tries_record(&task->tries, note);
-    const ph_survey survey = survey_task(front, job, task);
+    const ph_survey survey = ph_survey_task(front, job, task);
     const ph_known_worker *worker = ph_roster_find(front->workers, note->worker);
     const bool may_go = note->kind == PH_NOTE_BLAME
                             ? front->knows_workers
@@ -61,7 +53,13 @@ static ph_answer answer_note(ph_farm_front *front, ph_front_job *job, ph_front_t
         return PH_ANSWER_WAIT;
     if (note->kind == PH_NOTE_CLAIM && worker && worker->suspicion && survey.standing[PH_ABLE] > 0)
         return PH_ANSWER_PAUSE;
-    return ph_tries_answer(&task->tries, note, &survey, front->settings->tries);
+    const ph_answer answer = ph_tries_answer(&task->tries, note, &survey, front->settings->tries);
+    if (note->kind != PH_NOTE_CLAIM || answer > PH_ANSWER_ALONE || !ph_has_proved_start(job, task))
+        return answer;
+    if (!front->knows_workers) /* One of them may have the rest already. */
+        return PH_ANSWER_WAIT;
+    ph_split_off_proved_start(job, task);
+    return PH_ANSWER_DROP;
 }
 
 static void handle_note(ph_farm_front *front, const ph_address *address, const ph_note *note,
@@ -69,7 +67,7 @@ static void handle_note(ph_farm_front *front, const ph_address *address, const p
 {
     ph_threads_lock(&front->threads);
     ph_front_job *job = ph_find_job(front, address->job);
-    ph_front_task *task = ph_find_task(job, address->partition);
+    ph_front_task *task = ph_find_named_task(job, address->partition);
     const ph_answer answer = task ? answer_note(front, job, task, note)
                              : is_unknown_but_live(front, address->job) ? PH_ANSWER_WAIT
                                                                         : PH_ANSWER_DROP;
@@ -99,9 +97,9 @@ static void direct_task(ph_farm_front *front, const char *name, bool is_waiting)
     if (!ph_read_address(&address, name) || strcmp(address.front, front->name) != 0)
         return;
     ph_front_job *job = ph_find_job(front, address.job);
-    const ph_front_task *task = ph_find_task(job, address.partition);
+    const ph_front_task *task = ph_find_named_task(job, address.partition);
     const bool is_leaving = front->threads.is_stopping && !front->is_durable;
-    if (task ? is_waiting && survey_task(front, job, task).idle > 0
+    if (task ? is_waiting && ph_survey_task(front, job, task).idle > 0
              : is_leaving || !is_unknown_but_live(front, address.job))
         ph_broker_send(&front->broker, ph_task_subject(front->broker.farm, "stop", &address).text,
                        ph_encode_answer(task ? PH_ANSWER_WAIT : PH_ANSWER_DROP));
@@ -145,7 +143,7 @@ static bool review_job(const ph_farm_front *front, ph_front_job *job, double now
     for (const ph_front_task *task = job->tasks; task < job->tasks + job->task_count; task++) {
         if (task->missing == 0)
             continue;
-        survey = survey_task(front, job, task);
+        survey = ph_survey_task(front, job, task);
         job->is_waiting |= survey.holders == 0;
         job->is_held |= survey.holders > 0;
         ph_error cause;
@@ -215,6 +213,8 @@ void *ph_run_monitor(void *context)
             log_change(worker, now);
         review_jobs(front, now);
         ph_direct_workers(front);
+        for (ph_front_job *job = front->jobs; job && front->knows_workers; job = job->next)
+            ph_split_for_idle_workers(front, job);
         while (!front->threads.is_stopping && ph_monotonic_seconds() < now + interval) {
             ph_threads_wait(&front->threads, now + interval - ph_monotonic_seconds());
             if (front->has_tasks_to_stop)

@@ -24,10 +24,11 @@ static ph_status complete_item(ph_front_job *job, ph_error *error)
 }
 
 /* Sends the input before the first item that NATS lacks. */
-static ph_status publish_task(const ph_broker *broker, ph_front_job *job, const ph_front_task *task,
+static ph_status publish_task(const ph_broker *broker, ph_front_job *job, ph_partition_range task,
                               bool *has_input, ph_error *error)
 {
-    const ph_address address = ph_task_address(job, task);
+    ph_address address = job->address;
+    address.partition = task.first;
     const ph_subject subject = ph_work_subject(broker->farm, job->queue, &address);
     bool is_queued = false;
     if (!*has_input && job->was_published)
@@ -39,7 +40,7 @@ static ph_status publish_task(const ph_broker *broker, ph_front_job *job, const 
                                &job->item.input, &job->statement->input, error));
     *has_input = true;
     ph_work_item item = job->item;
-    item.partitions = task->partitions.count;
+    item.partitions = task.count;
     char *text = ph_encode_work_item(&item);
     if (!text)
         return ph_fail(error, PH_BAD_INPUT, "cannot queue the job: is its circuit's name UTF-8?");
@@ -59,9 +60,10 @@ static ph_status publish(ph_farm_front *front, ph_front_job *job, ph_error *erro
     for (ph_front_task *task = job->tasks; task < job->tasks + job->task_count; task++) {
         ph_threads_lock(&front->threads);
         const bool is_wanted = !job->has_ended && task->missing > 0;
+        const ph_partition_range partitions = task->partitions;
         ph_threads_unlock(&front->threads);
         if (is_wanted)
-            PH_TRY(publish_task(&front->broker, job, task, &has_input, error));
+            PH_TRY(publish_task(&front->broker, job, partitions, &has_input, error));
     }
     if (has_input)
         ph_announce(front, job, false);

@@ -89,7 +89,9 @@ static ph_status check_key(ph_key *key, const ph_worker *worker, const ph_work_i
     /* The item stands for its whole queue, so the size of its own input is left out. */
     const ph_key_stem stem = ph_keyring_stem(worker->host->keys, item->circuit);
     const ph_statement_summary summary = {item->kind, 0, stem.text, NULL};
-    return ph_engine_check_fit(key, &summary, item->partitions, error);
+    /* The engine proves partitions that share work one at a time. */
+    const unsigned together = ph_key_describe(key)->scheme->share ? 1 : item->partitions;
+    return ph_engine_check_fit(key, &summary, together, error);
 }
 
 ph_standing ph_find_item_key(ph_key **key, const ph_worker *worker, const ph_work_item *item,

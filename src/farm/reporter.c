@@ -1,5 +1,5 @@
-/* Settles the tasks that the engine has finished. A task is acknowledged only once the results
- * stream has all its reports. */
+/* Reports each task's results, in order, and settles the tasks that the engine has finished. A task
+ * is acknowledged only once the results stream has all its reports. */
 #include "farm/worker.h"
 
 #include "base/clock.h"
@@ -26,36 +26,32 @@ static ph_status spill(char **text, const char *name, const ph_worker_task *task
     return *text ? PH_OK : ph_fail_memory(error);
 }
 
-/* A task that failed has one report, and one that succeeded has one for each partition. */
-static unsigned count_reports(const ph_worker_task *task)
+/* The report for the task's next partition: its result, or else why the task failed. */
+static ph_report next_report(const ph_worker_task *task, bool has_failed)
 {
-    return task->status == PH_OK ? task->item.partitions : 1;
-}
-
-static char *encode_report(const ph_worker_task *task, unsigned index)
-{
-    ph_report report = {.outcome = PH_REPORT_FAILED,
-                        .failure = task->failure,
-                        .blames_input = task->status != PH_OK};
+    ph_report report = {.outcome = PH_REPORT_PROVED};
     ph_copy_token(report.fingerprint, task->item.fingerprint);
     ph_copy_token(report.worker, task->worker->id);
-    if (task->status == PH_OK) {
-        report.outcome = PH_REPORT_PROVED;
-        report.result = task->results[index];
-    } else if (task->status == PH_INVALID) {
-        report.outcome = PH_REPORT_UNSATISFIED;
+    ph_threads_lock(&task->worker->threads);
+    report.times = task->times;
+    if (has_failed) {
+        report.outcome = task->status == PH_INVALID ? PH_REPORT_UNSATISFIED : PH_REPORT_FAILED;
+        report.failure = task->failure;
+        report.blames_input = true;
+    } else {
+        report.result = task->results[task->reports_sent];
     }
-    if (index + 1 == count_reports(task))
-        report.times = task->times;
-    return ph_encode_report(&report);
+    ph_threads_unlock(&task->worker->threads);
+    return report;
 }
 
-static ph_status send_report(const ph_worker_task *task, unsigned index, ph_error *error)
+static ph_status send_report(ph_worker_task *task, bool has_failed, ph_error *error)
 {
+    const ph_report report = next_report(task, has_failed);
     const ph_broker *broker = &task->worker->broker;
     ph_address address = task->address;
-    address.partition += index;
-    char *text = encode_report(task, index);
+    address.partition += task->reports_sent;
+    char *text = ph_encode_report(&report);
     if (!text)
         return ph_fail_memory(error);
     const ph_subject name = ph_name("%s-%u", task->worker->id, address.partition);
@@ -71,7 +67,13 @@ static ph_status send_report(const ph_worker_task *task, unsigned index, ph_erro
     if (status == PH_NO_SPACE && spills)
         ph_payload_purge(broker, &address, name.text, &ignored);
     free(text);
-    return status;
+    PH_TRY(status);
+    task->reports_sent++;
+    ph_threads_lock(&task->worker->threads);
+    for (ph_stage stage = 0; stage < PH_STAGE_COUNT; stage++)
+        task->times.in[stage] -= report.times.in[stage];
+    ph_threads_unlock(&task->worker->threads);
+    return PH_OK;
 }
 
 /* Retries for as long as the broker is unreachable. If the broker is full, the fronts make room.
@@ -80,11 +82,11 @@ static void send_reports(ph_worker_task *task)
 {
     const double patience = fmax(task->item.ack_wait, LEAST_WAIT_FOR_ROOM);
     double deadline = ph_monotonic_seconds() + patience;
-    unsigned sent = 0;
-    while (sent < count_reports(task) && !task->is_abandoned) {
+    const bool has_failed = task->status != PH_OK;
+    const unsigned reports = has_failed ? task->reports_sent + 1 : task->item.partitions;
+    while (task->reports_sent < reports && !task->is_abandoned) {
         ph_error error;
-        const ph_status status = send_report(task, sent, &error);
-        sent += status == PH_OK;
+        const ph_status status = send_report(task, has_failed, &error);
         if (status == PH_OK)
             continue;
         if (status == PH_NO_SPACE)
@@ -100,7 +102,7 @@ static void send_reports(ph_worker_task *task)
         /* Workers that retried in step could keep filling the broker with half a result each. */
         ph_threads_sleep(&task->worker->threads, RETRY_WAIT * (1 + randombytes_uniform(100)) / 100);
     }
-    ph_task_settle(task, sent == count_reports(task));
+    ph_task_settle(task, task->reports_sent == reports);
 }
 
 /* Only the input's fault is final. Unless this worker has just proved such a task, it asks the
@@ -125,14 +127,21 @@ static void settle(ph_worker_task *task)
         send_reports(task);
 }
 
-static ph_worker_task *find_oldest_finished(const ph_worker *worker)
+/* The last report waits until the task has finished, and so has all of its times. */
+static bool has_early_result(const ph_worker_task *task)
 {
-    ph_worker_task *oldest = NULL;
-    for (ph_worker_task *task = worker->tasks; task; task = task->next) {
-        if (task->has_finished && task->ticket)
-            oldest = task;
-    }
-    return oldest;
+    return task->ticket && !task->is_abandoned && task->reports_sent + 1 < task->item.partitions &&
+           task->results[task->reports_sent].proof;
+}
+
+static void report_early(ph_worker_task *task)
+{
+    ph_error ignored;
+    const ph_status status = send_report(task, false, &ignored);
+    if (status == PH_NO_SPACE)
+        ph_ask_for_room(&task->worker->broker);
+    if (status != PH_OK)
+        ph_threads_sleep(&task->worker->threads, RETRY_WAIT);
 }
 
 void *ph_run_reporter(void *context)
@@ -140,13 +149,20 @@ void *ph_run_reporter(void *context)
     ph_worker *worker = context;
     ph_threads_lock(&worker->threads);
     while (!worker->threads.is_stopping) {
-        ph_worker_task *task = find_oldest_finished(worker);
-        if (!task) {
+        ph_worker_task *finished = NULL, *under_way = NULL; /* The oldest of each. */
+        for (ph_worker_task *task = worker->tasks; task; task = task->next) {
+            finished = task->has_finished && task->ticket ? task : finished;
+            under_way = has_early_result(task) ? task : under_way;
+        }
+        if (!finished && !under_way) {
             ph_threads_wait(&worker->threads, 60);
             continue;
         }
         ph_threads_unlock(&worker->threads);
-        settle(task);
+        if (finished)
+            settle(finished);
+        else
+            report_early(under_way);
         ph_threads_lock(&worker->threads);
     }
     ph_threads_unlock(&worker->threads);

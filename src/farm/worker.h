@@ -3,7 +3,7 @@
  *
  *     main       sends heartbeats, and waits for a stop signal
  *     puller     takes a task when the engine has room, and submits it
- *     reporter   stores each task's results in NATS, and then acknowledges the task */
+ *     reporter   stores each task's results in NATS as they come, and then acknowledges the task */
 #ifndef PH_FARM_WORKER_H
 #define PH_FARM_WORKER_H
 
@@ -56,9 +56,11 @@ typedef struct ph_worker_task {
     ph_ticket ticket;
     bool has_finished;
 
-    /* The engine's callbacks write these. */
+    unsigned reports_sent; /* Only the reporter uses it. */
+
+    /* The engine's callbacks write these, with the lock held. */
     ph_result *results; /* One for each of the item's partitions. */
-    ph_times times;
+    ph_times times;     /* Those that are in no report yet. */
     ph_status status;
     ph_error failure;
 } ph_worker_task;

@@ -99,13 +99,6 @@ ph_status ph_resolve_range(ph_partition_range *range, unsigned partitions, const
     return PH_OK;
 }
 
-ph_partition_range ph_task_of(const ph_task_plan *plan, unsigned partition)
-{
-    assert(partition < plan->partitions);
-    const unsigned first = partition - partition % plan->task_size;
-    return (ph_partition_range){first, (unsigned)ph_min(plan->task_size, plan->partitions - first)};
-}
-
 ph_status ph_combine_quickly(ph_result *result, const ph_scheme *scheme, const ph_result *parts,
                              unsigned count, ph_error *error)
 {

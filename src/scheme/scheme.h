@@ -217,9 +217,6 @@ ph_status ph_plan_tasks(ph_task_plan *plan, const void *key, const ph_statement 
 ph_status ph_resolve_range(ph_partition_range *range, unsigned partitions, const char *name,
                            ph_error *error);
 
-/* The task that the partition belongs to. */
-ph_partition_range ph_task_of(const ph_task_plan *plan, unsigned partition);
-
 /* Runs a `combine` that is not costly, on the calling thread. */
 ph_status ph_combine_quickly(ph_result *result, const ph_scheme *scheme, const ph_result *parts,
                              unsigned count, ph_error *error);

@@ -92,8 +92,8 @@ class ToyTest(unittest.TestCase):
         [pid, *_] = until(lambda: [pid for step, _, pid in self.log() if step == name], name)
         return next(program for program in self.programs if program.pid == pid)
 
-    def await_proved(self, count):
-        until(lambda: f"<td>{count} of {PARTITIONS}<" in self.call("GET", "/"), f"{count} proved")
+    def await_proved(self, count, partitions=PARTITIONS):
+        until(lambda: f"<td>{count} of {partitions}<" in self.call("GET", "/"), f"{count} proved")
 
     def await_end(self, identity):
         return self.call("GET", f"/v1/jobs/{identity}?wait=1")
@@ -179,7 +179,7 @@ class InOneProcess(ToyTest):
 
 
 @unittest.skipUnless(SERVER, "nats-server is not installed")
-class OnAFarm(ToyTest):
+class FarmTest(ToyTest):
     def start_farm(self, *options, workers=2):
         self.broker = Broker(self.folder)
         self.addCleanup(self.broker.kill)
@@ -191,6 +191,8 @@ class OnAFarm(ToyTest):
     def assert_streams_empty(self):
         until(self.broker.is_empty, "the streams are empty")
 
+
+class OnAFarm(FarmTest):
     def test_workers_share_the_tasks_and_the_front_combines_them(self):
         self.start_farm()
         self.hold("prove-0")

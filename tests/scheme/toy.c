@@ -2,9 +2,10 @@
  * the real ones lack so far: many partitions, tasks of several, and a costly combining step.
  *
  * A key is a file that starts with "toy key". Then "in minutes" or "in seconds" gives it a
- * deadline, and "large" makes a proof reserve 1 GiB. A statement is "PARTITIONS TASK_SIZE SEED",
- * followed by the name of its key if it is sent to the family "toys". Files beside the key,
- * KEY.toy, let a test watch and steer each step, which is "prove-FIRST" or "combine":
+ * deadline, "sharing" gives its tasks shared work, and "large" makes a proof reserve 1 GiB. A
+ * statement is "PARTITIONS TASK_SIZE SEED", followed by the name of its key if it is sent to the
+ * family "toys". Files beside the key, KEY.toy, let a test watch and steer each step, which is
+ * "prove-FIRST", "share-FIRST" or "combine":
  *
  *     KEY.log          gains a line "STEP PARTITIONS PID" as the step starts
  *     KEY.hold-STEP    makes it wait, for as long as the file exists
@@ -42,7 +43,12 @@ static bool key_says(const ph_input *file, const char *words)
 
 static bool recognize_key(const ph_input *file)
 {
-    return key_says(file, MAGIC) && !key_says(file, " in ");
+    return key_says(file, MAGIC) && !key_says(file, " in ") && !key_says(file, " sharing");
+}
+
+static bool recognize_sharing_key(const ph_input *file)
+{
+    return key_says(file, " sharing");
 }
 
 static bool recognize_minutes_key(const ph_input *file)
@@ -172,6 +178,21 @@ static ph_status run_step(const char *stem, const char *step, unsigned partition
     return fail_if_told(path, step, &job->error);
 }
 
+static ph_status share(ph_buffer *shared, const void *key, const ph_statement *statement,
+                       const bool *is_done, ph_job *job)
+{
+    (void)shared, (void)key;
+    unsigned first = 0, count = 0;
+    for (unsigned k = ((const toy_statement *)statement->parsed)->partitions; k-- > 0;) {
+        first = is_done[k] ? first : k;
+        count += !is_done[k];
+    }
+    char step[32];
+    snprintf(step, sizeof step, "share-%u", first);
+    ph_job_phase(job, "share");
+    return run_step(statement->key_stem, step, count, job);
+}
+
 /* Partition k's proof is SEED + k * k. A task gives its results from last to first. */
 static ph_status prove(ph_result_sink sink, const void *key, const void *synthesized,
                        const void *shared, ph_job *job)
@@ -224,6 +245,7 @@ static const ph_scheme SCHEMES[] = {
                .deadline = PH_DEADLINE_IN_MINUTES),
     TOY_SCHEME(.name = "seconds", .recognize_key = recognize_seconds_key,
                .deadline = PH_DEADLINE_IN_SECONDS),
+    TOY_SCHEME(.name = "sharing", .recognize_key = recognize_sharing_key, .share = share),
 };
 
-const ph_scheme *const ph_schemes[] = {&SCHEMES[0], &SCHEMES[1], &SCHEMES[2], NULL};
+const ph_scheme *const ph_schemes[] = {&SCHEMES[0], &SCHEMES[1], &SCHEMES[2], &SCHEMES[3], NULL};
