@@ -31,6 +31,7 @@ CIRCUITS = {
     "gnark": tuple(f"dense-{curve}-{bits}" for curve in ("bn128", "bls12381") for bits in (16, 20)),
     "gnark-crypto": (),
     "sharing": ("dense-20",),
+    "shared-pass": ("snap-8MiB",),
     "growth": tuple(f"dense-{bits}" for bits in range(12, 25, 2)),
     "filecoin-proofs": ("2KiB", "parameters"),
     "filecoin-proofs-snap": ("snap-2KiB", "snap-parameters"),
@@ -56,7 +57,7 @@ SUMMARISED_BY_ASSAY = (
     "boundary",
     *AGAINST_AN_EARLIER_BUILD,
 )
-WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "growth", "fullprove")
+WITHOUT_A_PEER = ("story", "story-32GiB", "sharing", "shared-pass", "growth", "fullprove")
 NEEDED_GIB = {"32GiB": 21, "window-32GiB": 14}
 WINDOW_SECTORS = 1024  # bellperson would need 25 GiB for all 2,349.
 
@@ -143,6 +144,10 @@ def prepare(name: str) -> None:
     elif name == "snap-parameters":
         shutil.rmtree(WORK / "parameters", ignore_errors=True)
         proofhouse("filecoin", "setup", "--kind=snap", "2KiB", WORK / "parameters")
+    elif name == "snap-8MiB":
+        proofhouse("filecoin", "sample", "--kind=snap", "8MiB", WORK / f"{name}.json")
+        shutil.rmtree(WORK / "parameters", ignore_errors=True)
+        proofhouse("filecoin", "setup", "--kind=snap", "8MiB", WORK / "parameters")
     elif name == "winning-32GiB":
         proofhouse("filecoin", "sample", "--kind=winning", "32GiB", WORK / f"{name}.json")
         shutil.rmtree(WORK / "parameters", ignore_errors=True)
