@@ -141,6 +141,7 @@ static ph_status open_key(ph_proving_key *key, const chain *c, const ph_backend 
                             .qap = c->qap};
     PH_TRY(ph_buffer_create(&key->verifying.inputs, inputs->size, 1, &job->error));
     memcpy(key->verifying.inputs.data, inputs->data, inputs->size);
+    PH_TRY(ph_verifying_key_prepare(&key->verifying, job));
     for (size_t i = 0; i < PH_LENGTH(parts); i++) {
         const chain_array *array = &c->arrays[parts[i]];
         PH_TRY(backend->ops->points_open(backend, sets[i], ph_key_part_group(parts[i]),
