@@ -1,10 +1,12 @@
-"""Arithmetic on one element with mulx, adcx and adox. src/field/fp.h and fp2.h state the contracts.
+"""Arithmetic on one element with mulx, adcx and adox. src/field/fp*.h state the contracts.
 
 Each function takes the result's address in rdi and its operands' in rsi and rdx. None branches.
 """
 
 from assembly import Listing
 from parameters import Field
+
+Factors = list[tuple[str, str]]  # The addresses of the two factors of each product.
 
 _CALLER_SAVED = ["r8", "r9", "r10", "r11"]
 _CALLEE_SAVED = ["rbx", "rbp", "r12", "r13", "r14"]
@@ -69,7 +71,27 @@ def _saved_registers(field: Field) -> list[str]:
     return [register for register in _product_registers(field) if register in _CALLEE_SAVED]
 
 
-def _sum_of_products(out: Listing, field: Field, factors: list[tuple[str, str]]) -> list[str]:
+def _reduce_word(out: Listing, field: Field, total: list[str], high: str) -> list[str]:
+    """Divides by 2^64 modulo p. The lowest register is then zero, and becomes the highest."""
+    out.emit("mov", "rdx", total[0])
+    out.emit("imul", "rdx", f"[{_modulus(field)} + {8 * field.words}]")
+    _add_row(out, total, high, _modulus(field))
+    return [*total[1:], total[0]]
+
+
+def _add_rows(
+    out: Listing, total: list[str], high: str, factors: Factors, i: int, is_empty: bool
+) -> None:
+    """Adds each first factor times word i of its second. An empty total is overwritten."""
+    for k, (a, b) in enumerate(factors):
+        out.emit("mov", "rdx", f"[{b} + {8 * i}]")
+        if is_empty and k == 0:
+            _first_row(out, total, a)
+        else:
+            _add_row(out, total, high, a)
+
+
+def _sum_of_products(out: Listing, field: Field, factors: Factors) -> list[str]:
     """Multiplies the pairs at these addresses, with one Montgomery reduction for their sum.
 
     Returns the registers of the result, which is below 2p.
@@ -77,16 +99,8 @@ def _sum_of_products(out: Listing, field: Field, factors: list[tuple[str, str]])
     assert (len(factors) + 1) * field.modulus < field.radix
     high, *total = _product_registers(field)
     for i in range(field.words):
-        for k, (a, b) in enumerate(factors):
-            out.emit("mov", "rdx", f"[{b} + {8 * i}]")
-            if i == k == 0:
-                _first_row(out, total, a)
-            else:
-                _add_row(out, total, high, a)
-        out.emit("mov", "rdx", total[0])
-        out.emit("imul", "rdx", f"[{_modulus(field)} + {8 * field.words}]")
-        _add_row(out, total, high, _modulus(field))
-        total = [*total[1:], total[0]]  # The lowest word is now zero, and becomes the highest.
+        _add_rows(out, total, high, factors, i, is_empty=i == 0)
+        total = _reduce_word(out, field, total, high)
     return total[:-1]
 
 
@@ -116,6 +130,41 @@ def _emit_complex_mul(out: Listing, field: Field) -> None:
         _store_reduced(out, "rdi", value, modulus)
 
 
+def _emit_complex_dot(out: Listing, field: Field) -> None:
+    """fp2_dot: nine products and two reductions. Both parts start from the same wide sum."""
+    n, size, modulus = field.words, 8 * field.words, _modulus(field)
+    assert 4 * field.modulus < field.radix
+    excess = -(-6 * field.modulus // field.radix)  # A part may exceed p by this many times p.
+    registers = ["r9", "r10", "r11", *_CALLEE_SAVED, "r15"][: n + 3]
+    high, first, *rest = registers
+    terms = [first, "rcx", "r8"]
+    shared = f"rsp - {2 * size}"
+
+    def factors(of_term: int, of_factor: int) -> Factors:
+        return [
+            (f"{term} + {of_term * size}", f"rsi + {(3 * k + of_factor) * size}")
+            for k, term in enumerate(terms)
+        ]
+
+    with out.function(f"ph_{field.name}_adx_complex_dot"), out.saving(registers[3:]):
+        out.emit("mov", first, "rdx")
+        total = rest
+        for i in range(n):
+            _add_rows(out, total, high, factors(2, 0), i, is_empty=i == 0)
+            _store(out, f"{shared} + {8 * i}", total[:1])
+            out.emit("xor", total[0], total[0])
+            total = [*total[1:], total[0]]
+        _store(out, f"{shared} + {size}", total[:-1])
+        for part in (0, 1):
+            _load(out, total[:-1], shared)  # The highest register is zero.
+            for i in range(n):
+                _add_rows(out, total, high, factors(1 - part, 1 + part), i, is_empty=False)
+                total = _reduce_word(out, field, total, high)
+            _chain(out, "add", total[:-1], f"{shared} + {size}")
+            for _ in range(excess):
+                _store_reduced(out, f"rdi + {part * size}", total[:-1], modulus)
+
+
 def _emit_complex_sum(out: Listing, field: Field, operation: str) -> None:
     value = ["rax", "rcx", *_CALLER_SAVED][: field.words]
     with out.function(f"ph_{field.name}_adx_complex_{operation}"):
@@ -132,5 +181,6 @@ def emit_adx(out: Listing, field: Field) -> None:
     if field.modulus % 4 == 3:  # Only then is Fp[i] a field.
         assert 4 * field.modulus < field.radix, "fp2.h multiplies sums that are not reduced"
         _emit_complex_mul(out, field)
+        _emit_complex_dot(out, field)
         _emit_complex_sum(out, field, "add")
         _emit_complex_sum(out, field, "sub")

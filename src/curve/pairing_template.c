@@ -1,7 +1,7 @@
 /* ph_pairing, for one curve and instruction set. The template's group is G2. */
 #include "curve/curve.h"
+#include "curve/cyclotomic.h"
 #include "curve/lines.h"
-#include "curve/tower.h"
 
 _Static_assert(CURVE_MILLER_LINES * sizeof(line) <= sizeof((ph_lines *)NULL)->word,
                "ph_lines has room for this curve's lines");
@@ -18,36 +18,33 @@ static bool find_lines(ph_lines *lines, const ph_point *in_g2)
     return lines->is_infinity || trace_lines_var((line *)lines->word, *q);
 }
 
-/* Multiplies `value` by the line at `p`, in 13 products. The line untwists to three powers of w:
- * y + xw + cw^3 on BN254 and c + xw^2 + yw^3 on BLS12-381, for its terms y, x and c. */
+/* Multiplies `value` by the line at `p`. For its terms y, x and c, the line untwists to
+ * y + xw + cw^3 on BN254, and to c + xw^2 + yw^3 on BLS12-381. */
 static void multiply_by_line(fp12 *value, const line *by, const g1_affine *p)
 {
+    enum { X_POWER = CURVE_IS_BN ? 1 : 2 };
     fp minus_x;
-    fp2 x_term;
-    fp2 y_term;
+    fp2 of_x;
+    fp2 of_y;
     fp_neg(&minus_x, &p->x);
-    fp2_scale(&x_term, &by->of_x, &minus_x);
-    fp2_scale(&y_term, &by->of_y, &p->y);
+    fp2_scale(&of_x, &by->of_x, &minus_x);
+    fp2_scale(&of_y, &by->of_y, &p->y);
 
-    fp6 evens;
-    fp6 odds;
-    fp6 sum;
-    fp2 merged;
-    fp6_add(&sum, &value->even, &value->odd);
-    fp2_add(&merged, &x_term, &y_term);
-    if (CURVE_IS_BN) {
-        for (int i = 0; i < 3; i++)
-            fp2_mul(&evens.of_v[i], &value->even.of_v[i], &y_term);
-        fp6_mul_linear(&odds, &value->odd, &x_term, &by->constant);
-        fp6_mul_linear(&sum, &sum, &merged, &by->constant);
-    } else {
-        fp6_mul_linear(&evens, &value->even, &by->constant, &x_term);
-        for (int i = 0; i < 3; i++)
-            fp2_mul(&odds.of_v[(i + 1) % 3], &value->odd.of_v[i], &y_term);
-        fp2_mul_xi(&odds.of_v[0], &odds.of_v[0]);
-        fp6_mul_linear(&sum, &sum, &by->constant, &merged);
+    /* Term k + 3 is the coefficient of w^k, and the three before those are what wraps around. */
+    fp2_term terms[9];
+    for (int k = 0; k < 6; k++) {
+        terms[k + 3].value = *FP12_AT(value, k);
+        if (k >= 3)
+            fp2_mul_xi(&terms[k - 3].value, FP12_AT(value, k));
     }
-    fp12_from_karatsuba(value, &evens, &odds, &sum);
+    fp2_factor factors[3];
+    fp2_factor_init(&factors[0], CURVE_IS_BN ? &of_y : &by->constant);
+    fp2_factor_init(&factors[1], &of_x);
+    fp2_factor_init(&factors[2], CURVE_IS_BN ? &by->constant : &of_y);
+    for (int k = 0; k < 9; k++)
+        fp2_term_finish(&terms[k]);
+    for (int k = 0; k < 6; k++)
+        fp2_dot(FP12_AT(value, k), factors, &terms[k + 3], &terms[k + 3 - X_POWER], &terms[k]);
 }
 
 /* A pair with a point at infinity contributes one. */
@@ -93,7 +90,7 @@ static fp12 quotient(fp12 a, fp12 b)
 
 static fp12 square(fp12 a)
 {
-    fp12_cyclotomic_sqr(&a, &a);
+    cyclotomic_sqr_var(&a, 1);
     return a;
 }
 
@@ -106,8 +103,12 @@ static fp12 to_the_z(fp12 a)
     for (size_t i = 1; i < PH_LENGTH(odd_powers); i++)
         fp12_mul(&odd_powers[i], &odd_powers[i - 1], &a);
     fp12 power = odd_powers[digits[0] / 2];
+    size_t reached = 0;
     for (size_t i = 1; i < sizeof digits; i++) {
-        fp12_cyclotomic_sqr(&power, &power);
+        if (digits[i] == 0 && i + 1 < sizeof digits)
+            continue;
+        cyclotomic_sqr_var(&power, i - reached);
+        reached = i;
         if (digits[i] > 0)
             fp12_mul(&power, &power, &odd_powers[digits[i] / 2]);
         else if (digits[i] < 0)

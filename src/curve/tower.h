@@ -3,7 +3,7 @@
 #define PH_CURVE_TOWER_H
 
 #include PH_CURVE_HEADER
-#include "field/fp2.h"
+#include "field/fp2_dot.h"
 
 typedef struct {
     fp2 of_v[3];
@@ -56,51 +56,22 @@ static inline void fp6_add_times_v(fp6 *r, const fp6 *a, const fp6 *b)
     fp2_add(&r->of_v[0], &a->of_v[0], &wrapped);
 }
 
+/* Each coefficient is one sum of three products. Term k + 2 is a's coefficient of v^k, and the two
+ * before those are what wraps around. */
 PH_OUT_OF_LINE void fp6_mul(fp6 *r, const fp6 *a, const fp6 *b)
 {
-    /* cross[k] becomes a[i] * b[j] + a[j] * b[i], for the two indices other than k. */
-    fp2 diagonal[3];
-    fp2 cross[3];
-    PH_UNROLL
+    fp2_term terms[5];
+    fp2_factor factors[3];
     for (int k = 0; k < 3; k++) {
-        fp2 sum;
-        fp2_add(&cross[k], &a->of_v[(k + 1) % 3], &a->of_v[(k + 2) % 3]);
-        fp2_add(&sum, &b->of_v[(k + 1) % 3], &b->of_v[(k + 2) % 3]);
-        fp2_mul(&diagonal[k], &a->of_v[k], &b->of_v[k]);
-        fp2_mul(&cross[k], &cross[k], &sum);
+        terms[k + 2].value = a->of_v[k];
+        if (k > 0)
+            fp2_mul_xi(&terms[k - 1].value, &a->of_v[k]);
+        fp2_factor_init(&factors[k], &b->of_v[k]);
     }
-    PH_UNROLL
-    for (int offset = 1; offset <= 2; offset++) {
-        PH_UNROLL
-        for (int k = 0; k < 3; k++)
-            fp2_sub(&cross[k], &cross[k], &diagonal[(k + offset) % 3]);
-    }
-    fp2_mul_xi(&r->of_v[0], &cross[0]);
-    fp2_mul_xi(&r->of_v[1], &diagonal[2]);
-    fp2_add(&r->of_v[2], &cross[1], &diagonal[1]);
-    fp2_add(&r->of_v[0], &r->of_v[0], &diagonal[0]);
-    fp2_add(&r->of_v[1], &r->of_v[1], &cross[2]);
-}
-
-/* a(b0 + b1 v), in five products. */
-PH_OUT_OF_LINE void fp6_mul_linear(fp6 *r, const fp6 *a, const fp2 *b0, const fp2 *b1)
-{
-    fp2 low;
-    fp2 high;
-    fp2 cross;
-    fp2 wrapped;
-    fp2_add(&cross, &a->of_v[0], &a->of_v[1]);
-    fp2_add(&wrapped, b0, b1);
-    fp2_mul(&low, &a->of_v[0], b0);
-    fp2_mul(&high, &a->of_v[1], b1);
-    fp2_mul(&cross, &cross, &wrapped);
-    fp2_mul(&wrapped, &a->of_v[2], b1);
-    fp2_mul(&r->of_v[2], &a->of_v[2], b0);
-    fp2_sub(&cross, &cross, &low);
-    fp2_mul_xi(&wrapped, &wrapped);
-    fp2_sub(&r->of_v[1], &cross, &high);
-    fp2_add(&r->of_v[2], &r->of_v[2], &high);
-    fp2_add(&r->of_v[0], &low, &wrapped);
+    for (int k = 0; k < 5; k++)
+        fp2_term_finish(&terms[k]);
+    for (int k = 0; k < 3; k++)
+        fp2_dot(&r->of_v[k], factors, &terms[k + 2], &terms[k + 1], &terms[k]);
 }
 
 /* Multiplies each coefficient of w^k by w^(k(p - 1)), after conjugating it: a^p. */
@@ -134,14 +105,6 @@ static inline fp12 fp12_one(void)
     return (fp12){.even.of_v[0] = FP2_ONE};
 }
 
-/* A product, from those of its factors' even halves, of their odd halves, and of their sums. */
-static inline void fp12_from_karatsuba(fp12 *r, const fp6 *evens, const fp6 *odds, const fp6 *sums)
-{
-    fp6_sub(&r->odd, sums, evens);
-    fp6_sub(&r->odd, &r->odd, odds);
-    fp6_add_times_v(&r->even, evens, odds);
-}
-
 PH_OUT_OF_LINE void fp12_mul(fp12 *r, const fp12 *a, const fp12 *b)
 {
     fp6 evens;
@@ -152,8 +115,10 @@ PH_OUT_OF_LINE void fp12_mul(fp12 *r, const fp12 *a, const fp12 *b)
     fp6_mul(&odds, &a->odd, &b->odd);
     fp6_add(&sum_a, &a->even, &a->odd);
     fp6_add(&sum_b, &b->even, &b->odd);
-    fp6_mul(&sum_a, &sum_a, &sum_b);
-    fp12_from_karatsuba(r, &evens, &odds, &sum_a);
+    fp6_mul(&r->odd, &sum_a, &sum_b);
+    fp6_sub(&r->odd, &r->odd, &evens);
+    fp6_sub(&r->odd, &r->odd, &odds);
+    fp6_add_times_v(&r->even, &evens, &odds);
 }
 
 /* (e + ow)^2 = (e + o)(e + vo) - eo - veo + 2eow */
@@ -184,41 +149,6 @@ static inline void fp12_invert_var(fp12 *r, const fp12 *a)
     fp12_mul(&norm, a, &others);
     fp2_invert_var(FP12_AT(&norm, 0), FP12_AT(&norm, 0));
     fp12_mul(r, &others, &norm);
-}
-
-/* Squares low + high * w^3, an element of Fp4. */
-static inline void fp4_sqr(fp2 *r_low, fp2 *r_high, const fp2 *low, const fp2 *high)
-{
-    fp2 low_squared;
-    fp2 high_squared;
-    fp2_add(r_high, low, high);
-    fp2_sqr(&high_squared, high);
-    fp2_sqr(&low_squared, low);
-    fp2_sqr(r_high, r_high);
-    fp2_mul_xi(r_low, &high_squared);
-    fp2_sub(r_high, r_high, &low_squared);
-    fp2_add(r_low, r_low, &low_squared);
-    fp2_sub(r_high, r_high, &high_squared);
-}
-
-/* Granger and Scott's squaring, valid only in the cyclotomic subgroup. With a = A + Bw + Cw^2 over
- * Fp4, it is 3(A^2 + C^2 w^4 + B^2 w^2) minus twice the conjugate of a. */
-static inline void fp12_cyclotomic_sqr(fp12 *r, const fp12 *a)
-{
-    fp2 squares[6];
-    fp4_sqr(&squares[0], &squares[3], FP12_AT(a, 0), FP12_AT(a, 3));
-    fp4_sqr(&squares[2], &squares[5], FP12_AT(a, 1), FP12_AT(a, 4));
-    fp4_sqr(&squares[4], &squares[1], FP12_AT(a, 2), FP12_AT(a, 5));
-    fp2_mul_xi(&squares[1], &squares[1]);
-    /* In three passes, so that neighbouring sums do not wait for each other. */
-    PH_UNROLL
-    for (int k = 0; k < 6; k++)
-        (k % 2 ? fp2_add : fp2_sub)(FP12_AT(r, k), &squares[k], FP12_AT(a, k));
-    fp6_add(&r->even, &r->even, &r->even);
-    fp6_add(&r->odd, &r->odd, &r->odd);
-    PH_UNROLL
-    for (int k = 0; k < 6; k++)
-        fp2_add(FP12_AT(r, k), FP12_AT(r, k), &squares[k]);
 }
 
 #endif

@@ -51,7 +51,7 @@ PH_INLINE void fp_sub(fp *r, const fp *a, const fp *b)
     ph_words_add(r->word, difference.word, correction.word, FP_WORDS);
 }
 
-/* Accepts a value below 2p. */
+/* Subtracts p unless the value is smaller, so a value below 2p ends up reduced. */
 PH_INLINE void fp_reduce_once(fp *r, const fp *a)
 {
     fp_sub(r, a, &FP_MODULUS);

@@ -1,5 +1,5 @@
-/* fp2.h against GMP, for one base field and instruction set. */
-#include "field/fp2.h"
+/* fp2.h and fp2_dot.h against GMP, for one base field and instruction set. */
+#include "field/fp2_dot.h"
 #include "field/template.h"
 
 enum { ROUNDS = 2500, SLOW_ROUNDS = 50 };
@@ -85,6 +85,33 @@ static void products_match_gmp(void **state)
     check_unary(fp2_sqr, square, ROUNDS);
 }
 
+/* Odd rounds make both factors of all six products in the imaginary part nearly p, with random low
+ * words. On BN254 that part then often needs its second subtraction of p. */
+static void dot_products_match_gmp(void **state)
+{
+    (void)state;
+    for (int i = 0; i < ROUNDS; i++) {
+        fp2_term terms[3];
+        fp2_factor factors[3];
+        big2 expected = {BIG(0), BIG(0)};
+        for (int k = 0; k < 3; k++) {
+            fp2 factor = awkward_fp2();
+            terms[k].value = awkward_fp2();
+            if (i % 2 == 1) {
+                const big large = big_sub(P, big_add(BIG(random_word()), BIG(1)));
+                terms[k].value = (fp2){fp_from_big(large), FP_ZERO};
+                factor = (fp2){fp_from_big(large), fp_from_big(big_sub(large, BIG(1)))};
+            }
+            fp2_term_finish(&terms[k]);
+            fp2_factor_init(&factors[k], &factor);
+            expected = big2_add(expected, big2_mul(plain(terms[k].value), plain(factor), P), P);
+        }
+        fp2 sum;
+        fp2_dot(&sum, factors, &terms[0], &terms[1], &terms[2]);
+        assert_fp2_equal(sum, expected);
+    }
+}
+
 static void inverses_match_gmp(void **state)
 {
     (void)state;
@@ -109,6 +136,7 @@ static void comparisons_see_both_parts(void **state)
 static const struct CMUnitTest TESTS[] = {
     cmocka_unit_test(sums_match_gmp),
     cmocka_unit_test(products_match_gmp),
+    cmocka_unit_test(dot_products_match_gmp),
     cmocka_unit_test(inverses_match_gmp),
     cmocka_unit_test(comparisons_see_both_parts),
 };
