@@ -14,12 +14,12 @@ static unsigned digit_value(char character)
     return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
 }
 
-/* Returns false on overflow. */
-static bool append_digit(uint64_t *words, size_t count, unsigned base, unsigned digit)
+/* Multiplies by `scale` and adds `digits`. Returns false on overflow. */
+static bool append_digits(uint64_t *words, size_t count, uint64_t scale, uint64_t digits)
 {
-    ph_u128 carry = digit;
+    ph_u128 carry = digits;
     for (size_t i = 0; i < count; i++) {
-        carry += (ph_u128)words[i] * base;
+        carry += (ph_u128)words[i] * scale;
         words[i] = (uint64_t)carry;
         carry >>= 64;
     }
@@ -35,8 +35,12 @@ ph_numeral_result ph_numeral_parse(uint64_t *words, size_t count, const char *te
     const unsigned base = text[0] == '0' && (text[1] == 'x' || text[1] == 'X') ? 16 : 10;
     const char *digits = base == 16 ? text + 2 : text;
     bool fits = !is_negative;
-    for (text = digits; digit_value(*text) < base; text++)
-        fits = fits && append_digit(words, count, base, digit_value(*text));
+    for (text = digits; digit_value(*text) < base;) {
+        uint64_t run = 0, scale = 1;
+        for (; digit_value(*text) < base && scale <= UINT64_MAX / 16; text++, scale *= base)
+            run = run * base + digit_value(*text);
+        fits = fits && append_digits(words, count, scale, run);
+    }
     if (text == digits || text[strspn(text, BLANKS)] != '\0')
         return PH_NUMERAL_MALFORMED;
     return fits ? PH_NUMERAL_OK : PH_NUMERAL_OUT_OF_RANGE;
