@@ -50,7 +50,8 @@ static void multiply_by_line(fp12 *value, const line *by, const g1_affine *p)
 /* A pair with a point at infinity contributes one. */
 static void multiply_by_lines(fp12 *value, const ph_pair *pairs, size_t count, size_t step)
 {
-    for (const ph_pair *pair = pairs; pair < pairs + count; pair++) {
+    for (size_t i = 0; i < count; i++) {
+        const ph_pair *pair = &pairs[i];
         const g1_affine *p = (const g1_affine *)pair->in_g1;
         if (!pair->of_g2->is_infinity && !(fp_is_zero(&p->x) && fp_is_zero(&p->y)))
             multiply_by_line(value, (const line *)pair->of_g2->word + step, p);
