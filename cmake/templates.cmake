@@ -14,7 +14,7 @@ else()
 endif()
 
 set(PH_FLAGS_adx -mbmi2 -madx)
-set(PH_FLAGS_avx2 ${PH_FLAGS_adx} -mavx2)
+set(PH_FLAGS_avx2 ${PH_FLAGS_adx} -mavx2 -mfma)
 set(PH_FLAGS_ifma ${PH_FLAGS_avx2} -mavx512f -mavx512ifma)
 set(PH_IFMA_HEADER_ifma field/ifma.h)
 # Only tests build this one: IFMA's lanes in plain C, with their bounds checked.

@@ -35,5 +35,13 @@ class Listing:
             self.emit("pop", register)
             self.emit(".cfi_adjust_cfa_offset", -8)
 
+    @contextmanager
+    def stack_space(self, size: int) -> Iterator[None]:
+        self.emit("sub", "rsp", size)
+        self.emit(".cfi_adjust_cfa_offset", size)
+        yield
+        self.emit("add", "rsp", size)
+        self.emit(".cfi_adjust_cfa_offset", -size)
+
     def text(self) -> str:
         return "\n".join([*self._lines, '.section .note.GNU-stack, "", @progbits', ""])

@@ -1,11 +1,12 @@
 """The C header of one field's constants."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
+from avx2 import factor_budget, product_budget
 from c_text import braces, defines, header, montgomery, numbers, plain
 from parameters import Field
 
-RECIPROCAL_SHIFT = 48
 IFMA_BITS = 52
 # Beyond this, the top limb of BLS12-381's base field is too short to give a quotient.
 LARGEST_VALUE_BUDGET = 4096
@@ -22,39 +23,58 @@ def _subtraction_bias(field: Field) -> list[int]:
     return limbs
 
 
-def _lane_macros(field: Field, lanes: int) -> dict[str, object]:
+def _ifma_macros(field: Field) -> dict[str, object]:
     p, bits = field.modulus, field.limb_bits
 
-    def splat(*limbs: int) -> str:
-        return braces(numbers([limb] * lanes) for limb in limbs)
-
     def constant(value: int) -> str:
-        return numbers([value] * lanes)
+        return numbers([value] * 8)
 
-    is_ifma = bits == IFMA_BITS
-    shift = IFMA_BITS if is_ifma else RECIPROCAL_SHIFT
-    reciprocal = (1 << shift) // (field.to_limbs(p)[-1] + 1)
-    assert reciprocal < 1 << (IFMA_BITS if is_ifma else 32)
-    folding_excess = 0 if is_ifma else field.lane_radix >> (bits - 1)
+    def splat(*limbs: int) -> str:
+        return braces(map(constant, limbs))
+
     return {
         "FV_LIMBS": field.limbs,
         "FV_LIMB_BITS": bits,
-        "FV_VALUE_BUDGET": min((field.lane_radix - folding_excess) // p, LARGEST_VALUE_BUDGET),
-        "FV_LIMB_BUDGET": 32 if is_ifma else ((1 << (64 - 2 * bits)) - 1) // field.limbs - 1,
-        "FV_PRODUCT_FLOOR": 1 if is_ifma else 2,
+        "FV_VALUE_BUDGET": min(field.lane_radix // p, LARGEST_VALUE_BUDGET),
         "FV_MASK_INIT": constant((1 << bits) - 1),
         "FV_INVERSE_INIT": constant(pow(p, -1, 1 << bits)),
-        "FV_RECIPROCAL_INIT": constant(reciprocal),
-        "FV_RECIPROCAL_SHIFT": shift,
+        "FV_RECIPROCAL_INIT": constant((1 << bits) // (field.to_limbs(p)[-1] + 1)),
         "FV_BIAS_INIT": splat(*_subtraction_bias(field)),
         "FV_COMPLEMENT_INIT": splat(*field.to_limbs(field.lane_radix - p)),
         "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(
             *field.to_limbs(p), field.negated_inverse(bits)
         ),
         "FV_ENTER_INIT": splat(*field.to_limbs(field.lane_radix**2 // field.radix % p)),
+        "FV_ENTER_PLAIN_INIT": splat(*field.to_limbs(field.lane_radix**2 % p)),
         "FV_LEAVE_INIT": splat(*field.to_limbs(field.radix % p)),
         "FV_LIMB_RADIX_INIT": montgomery(field, 1 << bits),
         "FV_LIMB_RADIX_SQUARED_INIT": plain(field, 1 << 2 * bits),
+    }
+
+
+def _doubles(values: Iterable[float]) -> str:
+    return braces(float(value).hex() for value in values)
+
+
+def _avx2_factor(field: Field, constant: int) -> str:
+    p = field.modulus
+    entries = [(constant << (field.limb_bits * i)) % p for i in range(field.limbs)]
+    limbs = zip(*map(field.to_signed_limbs, entries))
+    return braces([braces(map(_doubles, limbs)), _doubles(entry / p for entry in entries)])
+
+
+def _avx2_macros(field: Field) -> dict[str, object]:
+    p, bits = field.modulus, field.limb_bits
+    return {
+        "FV_LIMBS": field.limbs,
+        "FV_LIMB_BITS": bits,
+        "FV_BUDGET": product_budget(field),
+        "FV_FACTOR_BUDGET": factor_budget(field),
+        "FV_RECIPROCAL": ((1 << (bits * (field.limbs - 1))) / p).hex(),
+        "FV_MODULUS_INIT": braces(_doubles([limb] * 4) for limb in field.to_signed_limbs(p)),
+        "FV_ENTER_INIT": _avx2_factor(field, pow(field.radix, -1, p)),
+        "FV_LEAVE_INIT": _avx2_factor(field, field.radix),
+        "FV_LIMB_RADIX_INIT": montgomery(field, 1 << bits),
     }
 
 
@@ -71,6 +91,6 @@ def field_header(field: Field) -> str:
         "FP_RADIX_INIT": montgomery(field, field.radix),
         "FP_RADIX_SQUARED_INIT": montgomery(field, field.radix**2),
     }
-    ifma = defines(_lane_macros(replace(field, limb_bits=IFMA_BITS), 8))
-    avx2 = defines(_lane_macros(field, 4))
+    ifma = defines(_ifma_macros(replace(field, limb_bits=IFMA_BITS)))
+    avx2 = defines(_avx2_macros(field))
     return f"{header(scalar_macros)}#if PH_USE_IFMA\n{ifma}#else\n{avx2}#endif\n"

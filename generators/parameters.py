@@ -39,6 +39,14 @@ class Field:
     def to_limbs(self, value: int) -> list[int]:
         return split(value, self.limb_bits, self.limbs)
 
+    def to_signed_limbs(self, value: int) -> list[int]:
+        """All but the top limb are at most half the limb radix in magnitude."""
+        half, limbs = 1 << (self.limb_bits - 1), []
+        for _ in range(self.limbs - 1):
+            limbs.append((value + half) % (2 * half) - half)
+            value = (value - limbs[-1]) >> self.limb_bits
+        return [*limbs, value]
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -68,8 +76,8 @@ def _bn254() -> Curve:
         name="bn254",
         is_bn=True,
         seed=z,
-        base=Field("bn254_fq", order + 6 * z**2, 29),
-        scalar=Field("bn254_fr", order, 29),
+        base=Field("bn254_fq", order + 6 * z**2, 43),
+        scalar=Field("bn254_fr", order, 43),
         b=3,
         xi_real=9,
         g1=(1, 2),
@@ -93,8 +101,8 @@ def _bls12_381() -> Curve:
         name="bls12_381",
         is_bn=False,
         seed=z,
-        base=Field("bls12_381_fq", (z - 1) ** 2 * order // 3 + z, 28),
-        scalar=Field("bls12_381_fr", order, 29),
+        base=Field("bls12_381_fq", (z - 1) ** 2 * order // 3 + z, 48),
+        scalar=Field("bls12_381_fr", order, 43),
         b=4,
         xi_real=1,
         g1=(

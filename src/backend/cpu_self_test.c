@@ -31,13 +31,14 @@ static bool points_agree(const ph_cpu *cpu)
     const ph_group *group = cpu->backend.curve->group[PH_G1];
     const ph_affine_kernel *kernel = cpu->affine[PH_G1];
     _Alignas(PH_CACHE_LINE) uint8_t scratch[4096]; /* For one vector. */
-    ph_point addend = ph_generator(group);
+    ph_point sum = ph_generator(group);
     ph_point expected = {{0}};
-    ph_point_add_var(group, &expected, &addend, &addend);
-    kernel->enter(&addend, 1);
-    ph_point sum = addend;
-    kernel->add(&(ph_batch){.sum = {&sum}, .addend = {&addend}, .count = 1}, scratch);
-    kernel->leave(&sum, 1);
+    ph_point_add_var(group, &expected, &sum, &sum);
+    ph_kernel_point entered[2];
+    kernel->enter(&entered[0], &sum, 1);
+    entered[1] = entered[0];
+    kernel->add(&(ph_batch){.sum = {&entered[0]}, .addend = {&entered[1]}, .count = 1}, scratch);
+    kernel->leave(&sum, &entered[0], 1);
     return memcmp(&sum, &expected, group->point_bytes) == 0;
 }
 

@@ -20,7 +20,7 @@ static const struct {
     const char *feature_names;
 } CANDIDATES[] = {
     {"ifma", ON_X86(ph_cpu_ifma), HAS_ADX | HAS_AVX2 | HAS_IFMA, "AVX-512 IFMA"},
-    {"avx2", ON_X86(ph_cpu_avx2), HAS_ADX | HAS_AVX2, "AVX2, ADX and BMI2"},
+    {"avx2", ON_X86(ph_cpu_avx2), HAS_ADX | HAS_AVX2, "AVX2, FMA, ADX and BMI2"},
     {"adx", ON_X86(ph_cpu_adx), HAS_ADX, "ADX and BMI2"},
     {"portable", ph_cpu_portable, 0, ""},
 };
@@ -32,9 +32,9 @@ static unsigned detect_features(void)
     __get_cpuid_count(7, 0, &registers[0], &registers[1], &registers[2], &registers[3]);
     const bool has_adx = (registers[1] & bit_ADX) && (registers[1] & bit_BMI2);
     /* The builtin also checks that the system saves the vector registers. */
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     const bool has_ifma = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512ifma");
-    return (has_adx ? HAS_ADX : 0U) | (__builtin_cpu_supports("avx2") ? HAS_AVX2 : 0U) |
-           (has_ifma ? HAS_IFMA : 0U);
+    return (has_adx ? HAS_ADX : 0U) | (has_avx2 ? HAS_AVX2 : 0U) | (has_ifma ? HAS_IFMA : 0U);
 #else
     return 0;
 #endif

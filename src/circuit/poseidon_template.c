@@ -6,8 +6,8 @@
 #include "circuit/poseidon_kernel.h"
 #include "field/lanes.h"
 
-/* A sum of this many tight vectors, and one more, is within every instruction set's bounds. */
-enum { WIDEST = PH_MOST_KERNEL_INPUTS + 1, MOST_ADDITIONS = 5 };
+enum { WIDEST = PH_MOST_KERNEL_INPUTS + 1, MOST_WEIGHT = 12, MOST_ADDITIONS = MOST_WEIGHT - 1 };
+_Static_assert(WIDEST <= MOST_WEIGHT, "a sum over the state needs no reduction on the way");
 
 typedef struct {
     fv tag_output;
@@ -87,9 +87,7 @@ static void append_wire(sponge *s, const fv *a)
     PH_UNROLL
     for (size_t lane = 0; lane < FV_LANES; lane++)
         targets[lane] = s->copies[lane] + s->next_wire;
-    fv normal;
-    fv_normalize(&normal, a);
-    fv_scatter(targets, &normal);
+    fv_scatter(targets, a);
     s->next_wire++;
 }
 
@@ -132,8 +130,6 @@ static void dot_state(fv *r, const sponge *s, const fv_factor *row)
         fv product;
         fv_mul_factor(&product, &s->state[i], &row[i]);
         fv_add(&sum, &sum, &product);
-        if (i % MOST_ADDITIONS == 0)
-            fv_carry(&sum, &sum);
     }
     fv_reduce(r, &sum);
 }

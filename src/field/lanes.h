@@ -1,9 +1,10 @@
 /* `fv`: FV_LANES elements of the template's field, side by side. Kernels are written once over it.
  *
- * Sums are left unreduced, so each function states what it needs of two bounds: on the value, in
- * multiples of p, and on the limbs, in multiples of a full limb. A "tight" vector has a value below
- * 2p and limbs of bound 1. Debug builds track both bounds and assert every contract, for the worst
- * case rather than for the values at hand.
+ * Sums are left unreduced. Whatever is loaded, multiplied or reduced is "tight", and a vector's
+ * weight is the number of tight ones that it is a sum or a difference of. Each function states the
+ * weights that it takes. The most is 4 in a base field, and 12 in a scalar field. Debug builds
+ * track each vector's bounds and assert every contract, for the worst case rather than for the
+ * values at hand.
  *
  * Products divide by the lane radix, which need not be fp's R. fv_enter and fv_leave convert. Data
  * that is only ever multiplied by constants can stay in its own radix.
@@ -25,47 +26,105 @@
 /* One bit for each lane. */
 #define FV_ALL_LANES ((1U << FV_LANES) - 1)
 
-/* Loads one element into each lane, as it is: below p, or from fv_scatter. The result is tight. */
+/* Loads one element into each lane, as it is. */
 PH_INLINE void fv_gather(fv *r, const fp *const sources[FV_LANES]);
-/* Stores a tight vector as it is, so possibly not below p. */
+/* Stores each lane below p. The first takes a tight vector, and the second any. */
 PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a);
+PH_INLINE void fv_scatter_sum(fp *const targets[FV_LANES], const fv *a);
+
+/* An fv_element is one lane of a tight vector, in the form that is quickest to load again. Zero
+ * bytes stand for zero, and a zero that is gathered, entered and scattered gives those. */
+PH_INLINE void fv_gather_elements(fv *r, const fv_element *const sources[FV_LANES]);
+PH_INLINE void fv_scatter_elements(fv_element *const targets[FV_LANES], const fv *a);
+PH_INLINE void fv_element_negate_if(fv_element *r, const fv_element *a, bool negate);
+
+/* Unlike an assignment, which may move halves, this does not stall the next load of a limb. */
+PH_INLINE void fv_copy(fv *r, const fv *a);
 /* Copies the lanes whose bits are set. */
 PH_INLINE void fv_copy_lanes(fv *target, const fv *source, unsigned lanes);
 
-/* Bounds add up. */
 PH_INLINE void fv_add(fv *r, const fv *a, const fv *b);
-/* `b` is tight. Adds 3 to the value bound of `a` and 2 to its limb bound. */
+/* What is subtracted or negated is tight. A negated vector has weight 1, but is not tight. */
 PH_INLINE void fv_sub(fv *r, const fv *a, const fv *b);
-/* As fv_sub from zero. */
 PH_INLINE void fv_neg(fv *r, const fv *a);
-/* Brings the limb bound back to 1. */
-PH_INLINE void fv_carry(fv *r, const fv *a);
+PH_INLINE void fv_negate_lanes(fv *a, unsigned lanes);
 /* Makes a vector tight. */
 PH_INLINE void fv_reduce(fv *r, const fv *a);
-/* Takes a tight vector below p. */
-PH_INLINE void fv_normalize(fv *r, const fv *a);
-/* The lanes that may be zero modulo p, for a value bound up to 8. False alarms are rare. */
+/* The lanes that may be zero modulo p, for a weight up to 2. False alarms are rare. */
 PH_INLINE unsigned fv_suspect_zero(const fv *a);
 
-/* Products are tight. The product of the value bounds may reach FV_VALUE_BUDGET, and that of the
- * limb bounds FV_LIMB_BUDGET (at least 6). The value budget is at least 70, except that 5 limbs of
- * 52 bits leave BLS12-381's scalars 35. That still covers 32 times a product of tight vectors. */
+/* The operands' weights may multiply to 4. In a scalar field, a weight of 11 may also be multiplied
+ * by a product of two products. */
 PH_INLINE void fv_mul(fv *r, const fv *a, const fv *b);
 PH_INLINE void fv_sqr(fv *r, const fv *a);
+/* These take tight vectors. The second is for values that are not in Montgomery form. */
 PH_INLINE void fv_enter(fv *r, const fv *a);
+PH_INLINE void fv_enter_plain(fv *r, const fv *a);
 PH_INLINE void fv_leave(fv *r, const fv *a);
 
-/* Base fields only: the parts of Fp2 arithmetic that can share a reduction. `a` may have value
- * bound 6 and any limb bound, `b` is tight, and the results are tight. */
+/* Base fields only: products plus a `c` of any weight, with tight results. */
+PH_INLINE void fv_mul_add(fv *r, const fv *a, const fv *b, const fv *c);
+PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c);
+/* Base fields only: the parts of Fp2 arithmetic that can share a reduction. `a` may have weight 2,
+ * and `b` is tight. */
 PH_INLINE void fv_complex_mul(fv *r_real, fv *r_imaginary, const fv *a_real, const fv *a_imaginary,
                               const fv *b_real, const fv *b_imaginary);
 PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary);
 
 /* Scalar fields only: a constant prepared so that multiplying all lanes by it is cheaper than
- * fv_mul. The product is tight and keeps the radix of `a`, whose limb bound may reach
- * FV_LIMB_BUDGET. */
+ * fv_mul. The product keeps the radix of `a`, which may have any weight. */
 static inline void fv_factor_init(fv_factor *factor, const fp *constant);
 PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor);
+
+#if !PH_USE_AVX2 /* The integer forms share these. Their fv_element is an fp below 2p. */
+
+PH_INLINE void fv_element_negate_if(fv_element *r, const fv_element *a, bool negate)
+{
+    fp value;
+    fp negated;
+    fp_reduce_once(&value, a);
+    fp_neg(&negated, &value);
+    PH_UNROLL
+    for (size_t w = 0; w < FP_WORDS; w++)
+        r->word[w] = value.word[w] ^ ((value.word[w] ^ negated.word[w]) & ph_mask(negate));
+}
+
+PH_INLINE void fv_negate_lanes(fv *a, unsigned lanes)
+{
+    fv negated;
+    fv_neg(&negated, a);
+    fv_copy_lanes(a, &negated, lanes);
+}
+
+PH_INLINE void fv_scatter_sum(fp *const targets[FV_LANES], const fv *a)
+{
+    fv tight;
+    fv_reduce(&tight, a);
+    fv_scatter(targets, &tight);
+}
+
+PH_INLINE void fv_mul_add(fv *r, const fv *a, const fv *b, const fv *c)
+{
+    fv sum;
+    fv_mul(&sum, a, b);
+    fv_add(&sum, &sum, c);
+    fv_reduce(r, &sum);
+}
+
+PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c)
+{
+    fv sum;
+    fv_sqr(&sum, a);
+    fv_add(&sum, &sum, c);
+    fv_reduce(r, &sum);
+}
+
+PH_INLINE void fv_gather_elements(fv *r, const fv_element *const sources[FV_LANES])
+{
+    fv_gather(r, sources);
+}
+
+#endif
 
 /* Loads `count` consecutive elements, 1 <= count. Any further lanes repeat the last. */
 PH_INLINE void fv_load(fv *r, const fp *elements, size_t count)
@@ -85,9 +144,20 @@ PH_INLINE void fv_store(fp *elements, const fv *a, size_t count)
     PH_UNROLL
     for (size_t lane = 0; lane < FV_LANES; lane++)
         targets[lane] = lane < count ? &elements[lane] : &unused;
-    fv normal;
-    fv_normalize(&normal, a);
-    fv_scatter(targets, &normal);
+    fv_scatter(targets, a);
+}
+
+/* The lanes that are zero modulo p. It is much slower than fv_suspect_zero. */
+static inline unsigned fv_zero_lanes(const fv *a)
+{
+    fp values[FV_LANES];
+    fv tight;
+    fv_reduce(&tight, a);
+    fv_store(values, &tight, FV_LANES);
+    unsigned lanes = 0;
+    for (size_t lane = 0; lane < FV_LANES; lane++)
+        lanes |= (unsigned)fp_is_zero(&values[lane]) << lane;
+    return lanes;
 }
 
 /* Puts a constant in every lane, in the lane radix. */

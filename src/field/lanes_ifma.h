@@ -3,10 +3,6 @@
 #ifndef PH_FIELD_LANES_IFMA_H
 #define PH_FIELD_LANES_IFMA_H
 
-#define FV_LANES 8
-#define FV_FACTOR_LIMB uint64_t
-#define FV_LARGEST_LIMB 32U
-
 #include "field/lanes_limbs.h"
 
 #include PH_IFMA_HEADER
@@ -162,7 +158,8 @@ PH_INLINE void fv_sqr(fv *r, const fv *a)
     fv_set_product_bounds(r, fv_cost_of(&x, &x, FV_NO_COST));
 }
 
-/* As on AVX2, but the quotient is the high half of a product. */
+/* The top limb gives a quotient that is at most one too small. Adding that many complements and
+ * dropping the overflow subtracts that many p. */
 PH_INLINE void fv_reduce(fv *r, const fv *a)
 {
     wide sum = {0};

@@ -1,8 +1,8 @@
-/* What the vector forms of lanes.h share.
+/* The limbs of lanes_ifma.h, and what it does with them in plain C.
  *
  * An element is FV_LIMBS limbs of FV_LIMB_BITS bits, each in a 64-bit lane, and the lane radix is
- * 2^(FV_LIMBS * FV_LIMB_BITS). The spare bits let sums skip carries. The including header defines
- * FV_LANES first, and the functions declared here after. */
+ * 2^(FV_LIMBS * FV_LIMB_BITS). The spare bits let sums skip carries. A vector has two bounds: on
+ * its value, in multiples of p, and on its limbs, in multiples of a full limb. */
 #ifndef PH_FIELD_LANES_LIMBS_H
 #define PH_FIELD_LANES_LIMBS_H
 
@@ -10,7 +10,9 @@
 
 #include <assert.h>
 
+#define FV_LANES 8
 #define FV_TOP (FV_LIMBS - 1)
+#define FV_LARGEST_LIMB 32U
 
 /* One limb of each element. */
 typedef uint64_t limbs __attribute__((vector_size(8 * FV_LANES)));
@@ -35,9 +37,11 @@ typedef struct {
 #define FV_CONSTANT_BOUNDS .bounds = {1, 1}
 #endif
 
+typedef fp fv_element;
+
 /* limb[j][i] is limb j of the plain constant times 2^(FV_LIMB_BITS * (i + 2)), modulo p. */
 typedef struct {
-    FV_FACTOR_LIMB limb[FV_LIMBS][FV_LIMBS];
+    uint64_t limb[FV_LIMBS][FV_LIMBS];
 } fv_factor;
 
 typedef struct {
@@ -96,10 +100,8 @@ PH_INLINE fv_cost fv_cost_of(const fv *a, const fv *b, fv_cost earlier)
 /* A product that spends little of the budget is little above p. */
 PH_INLINE void fv_set_product_bounds(fv *r, fv_cost cost)
 {
-    assert(cost.value <= FV_VALUE_BUDGET && cost.limb <= FV_LIMB_BUDGET);
-    fv_set_bounds(
-        r,
-        (fv_bounds){FV_PRODUCT_FLOOR + (2 - FV_PRODUCT_FLOOR) * cost.value / FV_VALUE_BUDGET, 1});
+    assert(cost.value <= FV_VALUE_BUDGET && cost.limb <= FV_LARGEST_LIMB);
+    fv_set_bounds(r, (fv_bounds){1 + cost.value / FV_VALUE_BUDGET, 1});
 }
 
 /* Element k's words go to lane k, and back. */
@@ -136,7 +138,7 @@ PH_INLINE void fv_gather(fv *r, const fp *const sources[FV_LANES])
     fv_set_bounds(r, FV_TIGHT);
 }
 
-PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a)
+PH_INLINE void fv_scatter_elements(fv_element *const targets[FV_LANES], const fv *a)
 {
     assert(FV_IS_TIGHT(a));
     limbs words[FP_WORDS];
@@ -153,6 +155,14 @@ PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a)
         }
     }
     store_words(targets, words);
+}
+
+PH_INLINE void fv_copy(fv *r, const fv *a)
+{
+    PH_UNROLL
+    for (size_t i = 0; i < FV_LIMBS; i++)
+        r->limb[i] = a->limb[i];
+    fv_set_bounds(r, fv_bounds_of(a));
 }
 
 PH_INLINE void fv_copy_lanes(fv *target, const fv *source, unsigned lanes)
@@ -192,6 +202,7 @@ PH_INLINE void fv_sub(fv *r, const fv *a, const fv *b)
     fv_add(r, a, &negated);
 }
 
+/* Brings the limb bound back to 1. */
 PH_INLINE void fv_carry(fv *r, const fv *a)
 {
     const fv_bounds x = fv_bounds_of(a);
@@ -219,7 +230,7 @@ PH_INLINE limbs carry_out(limbs r[FV_LIMBS], const limbs columns[FV_LIMBS])
 }
 
 /* Adding the complement overflows exactly in the lanes that are at least p. */
-PH_INLINE void fv_normalize(fv *r, const fv *a)
+PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a)
 {
     assert(FV_IS_TIGHT(a));
     limbs less_p[FV_LIMBS];
@@ -227,16 +238,24 @@ PH_INLINE void fv_normalize(fv *r, const fv *a)
     for (size_t i = 0; i < FV_LIMBS; i++)
         less_p[i] = a->limb[i] + fv_constants()->complement[i];
     const limbs overflow = carry_out(less_p, less_p);
+    fv reduced;
     PH_UNROLL
     for (size_t i = 0; i < FV_LIMBS; i++)
-        r->limb[i] = blend_where_odd(a->limb[i], less_p[i], overflow);
-    fv_set_bounds(r, (fv_bounds){1, 1});
+        reduced.limb[i] = blend_where_odd(a->limb[i], less_p[i], overflow);
+    fv_set_bounds(&reduced, FV_TIGHT);
+    fv_scatter_elements(targets, &reduced);
 }
 
 PH_INLINE void fv_enter(fv *r, const fv *a)
 {
     static const fv radix_ratio = {.limb = FV_ENTER_INIT, FV_CONSTANT_BOUNDS};
     fv_mul(r, a, &radix_ratio);
+}
+
+PH_INLINE void fv_enter_plain(fv *r, const fv *a)
+{
+    static const fv radix_squared = {.limb = FV_ENTER_PLAIN_INIT, FV_CONSTANT_BOUNDS};
+    fv_mul(r, a, &radix_squared);
 }
 
 PH_INLINE void fv_leave(fv *r, const fv *a)
@@ -255,7 +274,7 @@ static inline void fv_factor_init(fv_factor *factor, const fp *constant)
         PH_UNROLL
         for (size_t j = 0; j < FV_LIMBS; j++)
             factor->limb[j][i] =
-                (FV_FACTOR_LIMB)ph_words_bits(entry.word, FP_WORDS, j * FV_LIMB_BITS, FV_LIMB_BITS);
+                ph_words_bits(entry.word, FP_WORDS, j * FV_LIMB_BITS, FV_LIMB_BITS);
         fp_mul(&entry, &entry, &limb_radix);
     }
 }

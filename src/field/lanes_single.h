@@ -7,6 +7,7 @@
 #define FV_LANES 1
 
 typedef fp fv;
+typedef fp fv_element;
 typedef fp fv_factor;
 
 PH_INLINE void fv_gather(fv *r, const fp *const sources[FV_LANES])
@@ -39,17 +40,21 @@ PH_INLINE void fv_neg(fv *r, const fv *a)
     fp_neg(r, a);
 }
 
-PH_INLINE void fv_keep(fv *r, const fv *a)
+PH_INLINE void fv_copy(fv *r, const fv *a)
 {
     if (r != a)
         *r = *a;
 }
 
-#define fv_carry fv_keep
-#define fv_reduce fv_keep
-#define fv_normalize fv_keep
-#define fv_enter fv_keep
-#define fv_leave fv_keep
+#define fv_scatter_elements fv_scatter
+#define fv_reduce fv_copy
+#define fv_enter fv_copy
+#define fv_leave fv_copy
+
+PH_INLINE void fv_enter_plain(fv *r, const fv *a)
+{
+    fp_to_montgomery(r, a);
+}
 
 PH_INLINE unsigned fv_suspect_zero(const fv *a)
 {

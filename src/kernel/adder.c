@@ -123,11 +123,13 @@ void ph_adder_finish(ph_adder *adder)
     assert(adder->spill_count == 0);
 }
 
-void ph_adder_read(const ph_adder *adder, void *point, size_t bucket)
+void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count)
 {
-    assert(adder->batch.count == 0 && adder->buckets.states[bucket] <= PH_BUCKET_FULL);
-    if (adder->buckets.states[bucket] == PH_BUCKET_EMPTY)
-        memset(point, 0, adder->kernel->point_bytes);
-    else
-        memmove(point, ph_adder_bucket(adder, bucket), adder->kernel->point_bytes);
+    assert(adder->batch.count == 0);
+    for (size_t i = first; i < first + count; i++) {
+        assert(adder->buckets.states[i] <= PH_BUCKET_FULL);
+        if (adder->buckets.states[i] == PH_BUCKET_EMPTY)
+            memset(ph_adder_bucket(adder, i), 0, adder->kernel->point_bytes);
+    }
+    adder->kernel->leave(packed, ph_adder_bucket(adder, first), count);
 }

@@ -92,7 +92,7 @@ static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *po
         ph_adder_flush(adder);
 }
 
-/* After ph_adder_finish: copies a bucket out, with all zeros for an empty one. */
-void ph_adder_read(const ph_adder *adder, void *point, size_t bucket);
+/* After ph_adder_finish: gives `count` buckets as packed points. */
+void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count);
 
 #endif

@@ -1,7 +1,7 @@
 /* Batched affine addition: the inner loop of every MSM and of setup.
  *
- * Points are packed, and in the kernel's own form between `enter` and `leave`. Infinity is all zero
- * in both forms. */
+ * Between `enter` and `leave`, points are in the kernel's own form, which may be larger than the
+ * packed one. Infinity is all zero in both. */
 #ifndef PH_KERNEL_AFFINE_KERNEL_H
 #define PH_KERNEL_AFFINE_KERNEL_H
 
@@ -14,6 +14,11 @@ enum {
     PH_BATCH_PADDING = 64,    /* For the kernel to complete a vector and to look ahead. */
 };
 
+/* Room for one point in any kernel's form. */
+typedef struct {
+    uint64_t word[32];
+} ph_kernel_point;
+
 /* sum[i] += addend[i], or -= where negate[i] is 1. No operand is infinity, and a sum appears
  * nowhere else in the batch. */
 typedef struct {
@@ -24,12 +29,15 @@ typedef struct {
 } ph_batch;
 
 typedef struct {
-    size_t point_bytes;
+    size_t point_bytes; /* In the kernel's form. */
+    size_t packed_bytes;
     size_t scratch_bytes;
-    /* Both convert in place. */
-    void (*enter)(void *points, size_t count);
-    void (*leave)(void *points, size_t count);
-    /* Accepts either form. */
+    /* In these three, the two arrays start at the same address or do not overlap. The second takes
+     * coordinates that are not in Montgomery form. */
+    void (*enter)(void *points, const void *packed, size_t count);
+    void (*enter_plain)(void *points, const void *packed, size_t count);
+    void (*leave)(void *packed, const void *points, size_t count);
+    /* The point is in the kernel's form, and is not infinity. */
     void (*copy)(void *target, const void *source, bool negate);
     /* Runs a batch of at least one addition. Returns whether any sum became infinity. */
     bool (*add)(ph_batch *batch, void *scratch);

@@ -1,7 +1,6 @@
-/* ph_affine_kernel, for one group and instruction set. The kernel's form has the lane radix, and
- * coordinates below 2p.
+/* ph_affine_kernel, for one group and instruction set. The kernel's form has the lane radix.
  *
- * With slope = (y2 - y1)/(x2 - x1), the sum is x3 = slope^2 - x1 - x2, y3 = slope (x1 - x3) - y1.
+ * With slope = (y1 - y2)/(x1 - x2), the sum is x3 = slope^2 - x1 - x2, y3 = slope (x1 - x3) - y1.
  * A forward pass multiplies the divisors together, one inversion follows, and a backward pass peels
  * off each divisor's inverse: six products an addition in G1. */
 #include "base/integer.h"
@@ -17,123 +16,75 @@ _Static_assert(LOOK_AHEAD + FV_LANES <= PH_BATCH_PADDING, "prefetching reads the
 /* What the forward pass leaves for FV_LANES additions. */
 typedef struct {
     cv x1;
-    cv x2;
     cv_divisor divisor;
     fv product;         /* Of the norms up to and including these. */
     unsigned doubled;   /* Lanes that add a point to itself. */
     unsigned cancelled; /* Lanes that add a point to its negative. */
 } pending;
 
-static void enter(void *points, size_t count)
+/* A vector of additions whose slopes are known. */
+typedef struct {
+    cv slope;
+    cv y1;
+    cv run; /* x1 - x3 */
+} sloped;
+
+/* It goes backwards, so that the larger form can take the place of the smaller. */
+static void enter(void *points, const void *packed, size_t count, bool is_plain)
 {
-    fp *parts = points;
-    const size_t total = FV_LANES > 1 ? count * AFFINE_PARTS : 0;
-    for (size_t i = 0; i < total; i += FV_LANES) {
-        fv value;
-        fv_load(&value, &parts[i], total - i);
-        fv_enter(&value, &value);
-        fv_store(&parts[i], &value, total - i);
+    const size_t total = count * AFFINE_PARTS;
+    for (size_t i = ph_round_up(total, FV_LANES); i > 0;) {
+        i -= FV_LANES;
+        fv_element *targets[FV_LANES];
+        PH_UNROLL
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            targets[lane] = (fv_element *)points + ph_min(i + lane, total - 1);
+        fv loaded;
+        fv entered;
+        fv_load(&loaded, (const fp *)packed + i, total - i);
+        if (is_plain)
+            fv_enter_plain(&entered, &loaded);
+        else
+            fv_enter(&entered, &loaded);
+        fv_scatter_elements(targets, &entered);
     }
 }
 
-static void leave(void *points, size_t count)
+static void leave(void *packed, const void *points, size_t count)
 {
-    fp *parts = points;
-    const size_t total = FV_LANES > 1 ? count * AFFINE_PARTS : 0;
+    const size_t total = count * AFFINE_PARTS;
     for (size_t i = 0; i < total; i += FV_LANES) {
-        fv value;
-        fv_load(&value, &parts[i], total - i);
-        fv_leave(&value, &value);
-        fv_store(&parts[i], &value, total - i);
+        const fv_element *sources[FV_LANES];
+        PH_UNROLL
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            sources[lane] = (const fv_element *)points + ph_min(i + lane, total - 1);
+        fv loaded;
+        fv left;
+        fv_gather_elements(&loaded, sources);
+        fv_leave(&left, &loaded);
+        fv_store((fp *)packed + i, &left, total - i);
     }
+}
+
+static void enter_montgomery(void *points, const void *packed, size_t count)
+{
+    enter(points, packed, count, false);
+}
+
+static void enter_plain(void *points, const void *packed, size_t count)
+{
+    enter(points, packed, count, true);
 }
 
 /* Never reads the target, which is often not in the cache. */
 static void copy(void *target, const void *source, bool negate)
 {
-    affine *to = target;
-    const affine *from = source;
-    const uint64_t mask = ph_mask(negate);
-    to->x = from->x;
+    lane_point *to = target;
+    const lane_point *from = source;
     FOR_EACH_PART (i) {
-        fp part;
-        fp negated;
-        fp_reduce_once(&part, (const fp *)&from->y + i);
-        fp_neg(&negated, &part);
-        PH_UNROLL
-        for (size_t w = 0; w < FP_WORDS; w++)
-            ((fp *)&to->y)[i].word[w] = part.word[w] ^ ((part.word[w] ^ negated.word[w]) & mask);
+        to->axis[X_AXIS][i] = from->axis[X_AXIS][i];
+        fv_element_negate_if(&to->axis[Y_AXIS][i], &from->axis[Y_AXIS][i], negate);
     }
-}
-
-static void normalize(coord *a)
-{
-    FOR_EACH_PART (i)
-        fp_reduce_once((fp *)a + i, (fp *)a + i);
-}
-
-static void find_equal_x(pending *step, const ph_batch *batch, size_t first)
-{
-    for (size_t lane = 0; lane < FV_LANES; lane++) {
-        affine p = *(const affine *)batch->sum[first + lane];
-        affine q;
-        copy(&q, batch->addend[first + lane], batch->negate[first + lane]);
-        normalize(&p.x);
-        normalize(&q.x);
-        if (!coord_equal(&p.x, &q.x))
-            continue;
-        normalize(&p.y);
-        normalize(&q.y);
-        const bool is_doubling = coord_equal(&p.y, &q.y) && !coord_is_zero(&p.y);
-        *(is_doubling ? &step->doubled : &step->cancelled) |= 1U << lane;
-    }
-}
-
-/* Where x1 = x2, the divisor becomes the tangent's 2y, or for a sum to be discarded, just 1. */
-static __attribute__((noinline)) void replace_zero_divisors(pending *step, const ph_batch *batch,
-                                                            size_t first)
-{
-    find_equal_x(step, batch, first);
-    cv replacement;
-    cv_gather(&replacement, (const void *const *)&batch->sum[first], Y_AXIS);
-    cv_add(&replacement, &replacement, &replacement);
-    cv_copy_lanes(&step->divisor.value, &replacement, step->doubled);
-    fv_load(&replacement.part[0], &FP_ONE, 1);
-    fv_copy_lanes(&step->divisor.value.part[0], &replacement.part[0], step->cancelled);
-}
-
-PH_INLINE void prefetch(const ph_batch *batch, size_t first)
-{
-    PH_UNROLL
-    for (size_t i = first; i < first + FV_LANES; i++) {
-        PH_UNROLL
-        for (size_t offset = 0; offset < sizeof(affine); offset += PH_CACHE_LINE) {
-            __builtin_prefetch((const uint8_t *)batch->sum[i] + offset);
-            __builtin_prefetch((const uint8_t *)batch->addend[i] + offset);
-        }
-    }
-}
-
-static void find_divisor(pending *step, const ph_batch *batch, size_t first)
-{
-    prefetch(batch, first + LOOK_AHEAD);
-    cv_gather(&step->x1, (const void *const *)&batch->sum[first], X_AXIS);
-    cv_gather(&step->x2, &batch->addend[first], X_AXIS);
-    cv_sub(&step->divisor.value, &step->x2, &step->x1);
-    step->doubled = step->cancelled = 0;
-    if (__builtin_expect(fv_suspect_zero(&step->divisor.value.part[0]) != 0, 0))
-        replace_zero_divisors(step, batch, first);
-    cv_update_norm(&step->divisor);
-}
-
-static __attribute__((noinline)) void use_tangents(cv *rise, const pending *step)
-{
-    cv square;
-    cv tripled;
-    cv_sqr(&square, &step->x1);
-    cv_add(&tripled, &square, &square);
-    cv_add(&tripled, &tripled, &square);
-    cv_copy_lanes(rise, &tripled, step->doubled);
 }
 
 PH_INLINE unsigned negated_lanes(const ph_batch *batch, size_t first)
@@ -145,32 +96,130 @@ PH_INLINE unsigned negated_lanes(const ph_batch *batch, size_t first)
     return lanes;
 }
 
-static void store_sum(const pending *step, const fv *inverse_norm, const ph_batch *batch,
-                      size_t first)
+/* `rise` becomes y1 - y2. */
+PH_INLINE void find_rise(cv *rise, cv *y1, const ph_batch *batch, size_t first)
 {
-    void *const *sums = &batch->sum[first];
-    cv y1;
-    cv slope;
-    cv_gather(&y1, (const void *const *)sums, Y_AXIS);
-    cv_gather(&slope, &batch->addend[first], Y_AXIS);
-    cv_negate_lanes(&slope, negated_lanes(batch, first));
-    cv_sub(&slope, &slope, &y1);
+    cv_gather(y1, (const void *const *)&batch->sum[first], Y_AXIS);
+    cv_gather(rise, &batch->addend[first], Y_AXIS);
+    cv_negate_lanes(rise, ~negated_lanes(batch, first) & FV_ALL_LANES);
+    cv_add(rise, rise, y1);
+}
+
+/* Where x1 = x2, the divisor becomes the tangent's 2y, or for a sum to be discarded, just 1. */
+static __attribute__((noinline)) void replace_zero_divisors(pending *step, const ph_batch *batch,
+                                                            size_t first)
+{
+    cv rise;
+    cv replacement;
+    find_rise(&rise, &replacement, batch, first);
+    const unsigned equal_x = cv_zero_lanes(&step->divisor.value);
+    step->doubled = equal_x & cv_zero_lanes(&rise) & ~cv_zero_lanes(&replacement);
+    step->cancelled = equal_x & ~step->doubled;
+    cv_add(&replacement, &replacement, &replacement);
+    cv_copy_lanes(&step->divisor.value, &replacement, step->doubled);
+    fv_load(&replacement.part[0], &FP_ONE, 1);
+    fv_copy_lanes(&step->divisor.value.part[0], &replacement.part[0], step->cancelled);
+}
+
+PH_INLINE void prefetch(const ph_batch *batch, size_t first)
+{
+    PH_UNROLL
+    for (size_t i = first; i < first + FV_LANES; i++) {
+        PH_UNROLL
+        for (size_t offset = 0; offset < sizeof(lane_point); offset += PH_CACHE_LINE) {
+            __builtin_prefetch((const uint8_t *)batch->sum[i] + offset);
+            __builtin_prefetch((const uint8_t *)batch->addend[i] + offset);
+        }
+    }
+}
+
+static void find_divisor(pending *step, const ph_batch *batch, size_t first)
+{
+    prefetch(batch, first + LOOK_AHEAD);
+    cv_gather(&step->x1, (const void *const *)&batch->sum[first], X_AXIS);
+    cv x2;
+    cv_gather(&x2, &batch->addend[first], X_AXIS);
+    cv_sub(&step->divisor.value, &step->x1, &x2);
+    step->doubled = step->cancelled = 0;
+    if (__builtin_expect(fv_suspect_zero(&step->divisor.value.part[0]) != 0, 0))
+        replace_zero_divisors(step, batch, first);
+    cv_update_norm(&step->divisor);
+}
+
+/* The rise becomes 3 x1^2, and the divisor again stands for x1 - x2, which is zero. */
+static __attribute__((noinline)) void divide_with_tangents(cv *slope, pending *step,
+                                                           const fv *inverse_norm)
+{
+    cv zero;
+    cv square;
+    cv tripled;
+    FOR_EACH_PART (i)
+        fv_load(&zero.part[i], &FP_ZERO, 1);
+    cv_sqr_add(&square, &step->x1, &zero);
+    cv_add(&tripled, &square, &square);
+    cv_add(&tripled, &tripled, &square);
+    cv_reduce(&tripled, &tripled);
+    cv_copy_lanes(slope, &tripled, step->doubled);
+    cv_divide(slope, slope, &step->divisor, inverse_norm);
+    cv_copy_lanes(&step->divisor.value, &zero, step->doubled);
+}
+
+/* `slope` holds the rise. */
+PH_INLINE void find_slope(cv *slope, pending *step, const fv *inverse_norm)
+{
     if (__builtin_expect(step->doubled != 0, 0))
-        use_tangents(&slope, step);
-    cv_divide(&slope, &slope, &step->divisor, inverse_norm);
+        divide_with_tangents(slope, step, inverse_norm);
+    else
+        cv_divide(slope, slope, &step->divisor, inverse_norm);
+}
 
-    cv result;
-    cv_sqr(&result, &slope);
-    cv_sub(&result, &result, &step->x1);
-    cv_sub(&result, &result, &step->x2);
-    cv_reduce_and_scatter(sums, X_AXIS, &result);
-    cv_sub(&result, &step->x1, &result);
-    cv_mul(&result, &result, &slope);
-    cv_sub(&result, &result, &y1);
-    cv_reduce_and_scatter(sums, Y_AXIS, &result);
+PH_INLINE void store_x(sloped *line, const pending *step, void *const *sums)
+{
+    cv x3;
+    cv_sub(&x3, &step->divisor.value, &step->x1);
+    cv_sub(&x3, &x3, &step->x1);
+    cv_sqr_add(&x3, &line->slope, &x3);
+    cv_scatter(sums, X_AXIS, &x3);
+    cv_sub(&line->run, &step->x1, &x3);
+}
 
+PH_INLINE void store_y(const sloped *line, const pending *step, void *const *sums)
+{
+    cv y3;
+    cv_neg(&y3, &line->y1);
+    cv_mul_add(&y3, &line->run, &line->slope, &y3);
+    cv_scatter(sums, Y_AXIS, &y3);
     for (unsigned lanes = step->cancelled; lanes != 0; lanes &= lanes - 1)
-        memset(sums[__builtin_ctz(lanes)], 0, sizeof(affine));
+        memset(sums[__builtin_ctz(lanes)], 0, sizeof(lane_point));
+}
+
+/* Each round finds one vector's slopes, and finishes the vector before. A product then never needs
+ * the result of the one just before it, and the processor can overlap the two. */
+static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
+{
+    sloped lines[2];
+    fv remaining;
+    fv_invert(&remaining, &steps[count - 1].product);
+    for (size_t i = count; i-- > 0;) {
+        sloped *line = &lines[i % 2];
+        sloped *before = &lines[(i + 1) % 2];
+        void *const *sums_before = &batch->sum[(i + 1) * FV_LANES];
+        fv inverse_norm;
+        if (i > 0)
+            fv_mul(&inverse_norm, &steps[i - 1].product, &remaining);
+        else
+            inverse_norm = remaining;
+        find_rise(&line->slope, &line->y1, batch, i * FV_LANES);
+        if (i + 1 < count)
+            store_x(before, &steps[i + 1], sums_before);
+        if (i > 0)
+            fv_mul(&remaining, cv_norm(&steps[i].divisor), &remaining);
+        find_slope(&line->slope, &steps[i], &inverse_norm);
+        if (i + 1 < count)
+            store_y(before, &steps[i + 1], sums_before);
+    }
+    store_x(&lines[0], &steps[0], batch->sum);
+    store_y(&lines[0], &steps[0], batch->sum);
 }
 
 /* Spare lanes repeat the last addition, and so store the same sum again. */
@@ -198,22 +247,18 @@ static bool add(ph_batch *batch, void *scratch)
         else
             fv_mul(&steps[i].product, cv_norm(&steps[i].divisor), &steps[i - 1].product);
     }
-    fv remaining;
-    fv_invert(&remaining, &steps[count - 1].product);
-    for (size_t i = count - 1; i > 0; i--) {
-        fv inverse_norm;
-        fv_mul(&inverse_norm, &steps[i - 1].product, &remaining);
-        fv_mul(&remaining, cv_norm(&steps[i].divisor), &remaining);
-        store_sum(&steps[i], &inverse_norm, batch, i * FV_LANES);
-    }
-    store_sum(&steps[0], &remaining, batch, 0);
+    add_backwards(steps, count, batch);
     return cancelled != 0;
 }
 
+_Static_assert(sizeof(lane_point) <= sizeof(ph_kernel_point), "there is room for any point");
+
 const ph_affine_kernel PH_INSTANCE(ph_affine_kernel) = {
-    .point_bytes = sizeof(affine),
+    .point_bytes = sizeof(lane_point),
+    .packed_bytes = sizeof(affine),
     .scratch_bytes = PH_BATCH_CAPACITY / FV_LANES * sizeof(pending),
-    .enter = enter,
+    .enter = enter_montgomery,
+    .enter_plain = enter_plain,
     .leave = leave,
     .copy = copy,
     .add = add,

@@ -1,4 +1,4 @@
-/* `cv`: FV_LANES coordinates of the template's group, with the bounds of lanes.h. */
+/* `cv`: FV_LANES coordinates of the template's group, with the weights of lanes.h. */
 #ifndef PH_KERNEL_COORD_LANES_H
 #define PH_KERNEL_COORD_LANES_H
 
@@ -13,6 +13,11 @@ typedef struct {
 
 typedef enum { X_AXIS, Y_AXIS } axis;
 
+/* A point in the kernel's form. */
+typedef struct {
+    fv_element axis[2][CV_PARTS];
+} lane_point;
+
 #define FOR_EACH_PART(i)                                                                           \
     PH_UNROLL                                                                                      \
     for (size_t i = 0; (i) < CV_PARTS; (i)++)
@@ -20,25 +25,44 @@ typedef enum { X_AXIS, Y_AXIS } axis;
 PH_INLINE void cv_gather(cv *r, const void *const points[FV_LANES], axis which)
 {
     FOR_EACH_PART (i) {
-        const fp *sources[FV_LANES];
+        const fv_element *sources[FV_LANES];
         PH_UNROLL
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            sources[lane] = (const fp *)points[lane] + (size_t)which * CV_PARTS + i;
-        fv_gather(&r->part[i], sources);
+            sources[lane] = &((const lane_point *)points[lane])->axis[which][i];
+        fv_gather_elements(&r->part[i], sources);
     }
 }
 
-/* Accepts any bounds. */
-PH_INLINE void cv_reduce_and_scatter(void *const points[FV_LANES], axis which, cv *a)
+/* `a` is tight. */
+PH_INLINE void cv_scatter(void *const points[FV_LANES], axis which, const cv *a)
 {
     FOR_EACH_PART (i) {
-        fp *targets[FV_LANES];
+        fv_element *targets[FV_LANES];
         PH_UNROLL
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            targets[lane] = (fp *)points[lane] + (size_t)which * CV_PARTS + i;
-        fv_reduce(&a->part[i], &a->part[i]);
-        fv_scatter(targets, &a->part[i]);
+            targets[lane] = &((lane_point *)points[lane])->axis[which][i];
+        fv_scatter_elements(targets, &a->part[i]);
     }
+}
+
+PH_INLINE unsigned cv_zero_lanes(const cv *a)
+{
+    unsigned lanes = FV_ALL_LANES;
+    FOR_EACH_PART (i)
+        lanes &= fv_zero_lanes(&a->part[i]);
+    return lanes;
+}
+
+PH_INLINE void cv_reduce(cv *r, const cv *a)
+{
+    FOR_EACH_PART (i)
+        fv_reduce(&r->part[i], &a->part[i]);
+}
+
+PH_INLINE void cv_neg(cv *r, const cv *a)
+{
+    FOR_EACH_PART (i)
+        fv_neg(&r->part[i], &a->part[i]);
 }
 
 PH_INLINE void cv_add(cv *r, const cv *a, const cv *b)
@@ -62,28 +86,25 @@ PH_INLINE void cv_copy_lanes(cv *target, const cv *source, unsigned lanes)
 /* `a` is tight. */
 PH_INLINE void cv_negate_lanes(cv *a, unsigned lanes)
 {
-    FOR_EACH_PART (i) {
-        fv negated;
-        fv_neg(&negated, &a->part[i]);
-        fv_copy_lanes(&a->part[i], &negated, lanes);
-    }
+    FOR_EACH_PART (i)
+        fv_negate_lanes(&a->part[i], lanes);
 }
 
-/* In the products below, `a` and `divisor` may be a difference or a sum of up to three tight
- * values, `b` is tight, and results are tight.
+/* In the products below, `a` and `divisor` may have weight 2, `b` is tight, `c` has weight 1 in a
+ * product and any in a square, and results are tight.
  *
  * A division by d multiplies by its conjugate and divides by its norm. The norm is in the base
  * field, so the shared inversion and its running products are too, even in G2. */
 #if PH_GROUP == 1
 
-PH_INLINE void cv_mul(cv *r, const cv *a, const cv *b)
+PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 {
-    fv_mul(r->part, a->part, b->part);
+    fv_mul_add(r->part, a->part, b->part, c->part);
 }
 
-PH_INLINE void cv_sqr(cv *r, const cv *b)
+PH_INLINE void cv_sqr_add(cv *r, const cv *b, const cv *c)
 {
-    fv_sqr(r->part, b->part);
+    fv_sqr_add(r->part, b->part, c->part);
 }
 
 typedef struct {
@@ -108,12 +129,15 @@ PH_INLINE void cv_divide(cv *r, const cv *a, const cv_divisor *divisor, const fv
 
 #else
 
-PH_INLINE void cv_mul(cv *r, const cv *a, const cv *b)
+PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 {
-    fv_complex_mul(&r->part[0], &r->part[1], &a->part[0], &a->part[1], &b->part[0], &b->part[1]);
+    cv sum;
+    fv_complex_mul(&sum.part[0], &sum.part[1], &a->part[0], &a->part[1], &b->part[0], &b->part[1]);
+    cv_add(&sum, &sum, c);
+    cv_reduce(r, &sum);
 }
 
-PH_INLINE void cv_sqr(cv *r, const cv *b)
+PH_INLINE void cv_sqr_add(cv *r, const cv *b, const cv *c)
 {
     fv sum;
     fv difference;
@@ -121,8 +145,8 @@ PH_INLINE void cv_sqr(cv *r, const cv *b)
     fv_add(&sum, &b->part[0], &b->part[1]);
     fv_sub(&difference, &b->part[0], &b->part[1]);
     fv_add(&twice_real, &b->part[0], &b->part[0]);
-    fv_mul(&r->part[1], &twice_real, &b->part[1]);
-    fv_mul(&r->part[0], &sum, &difference);
+    fv_mul_add(&r->part[1], &twice_real, &b->part[1], &c->part[1]);
+    fv_mul_add(&r->part[0], &sum, &difference, &c->part[0]);
 }
 
 typedef struct {

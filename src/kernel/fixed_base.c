@@ -19,7 +19,8 @@ typedef struct {
     uint64_t chunk_start;
 
     ph_buckets table;
-    ph_buckets results; /* One chunk. */
+    uint8_t *results; /* One chunk, packed. */
+    ph_buckets sums;  /* A block for each worker. */
     uint8_t *adders;
     ph_scalar *worker_scalars;
 } multiplier;
@@ -71,7 +72,8 @@ static size_t lay_out(multiplier *m, void *memory)
 {
     ph_arena arena = {.base = memory};
     m->table = take_buckets(m, &arena, m->window_count * m->table_stride);
-    m->results = take_buckets(m, &arena, chunk_size(m));
+    m->results = ph_arena_take(&arena, chunk_size(m), m->kernel->packed_bytes);
+    m->sums = take_buckets(m, &arena, (size_t)m->threads * BLOCK);
     m->adders = ph_arena_take(&arena, m->threads, ph_adder_bytes(m->kernel));
     m->worker_scalars = ph_arena_take(&arena, m->threads, BLOCK * sizeof(ph_scalar));
     return arena.used;
@@ -92,8 +94,9 @@ static ph_status fill_window(void *context, uint64_t index, unsigned worker, ph_
     ph_adder *adder = start_adder(m, worker, m->table, index * m->table_stride);
     ph_point base = ph_generator(m->group);
     m->group->shifted_sum_var(&base, &base, &window.position, 1);
-    m->kernel->enter(&base, 1);
-    ph_adder_add(adder, 0, &base, false);
+    ph_kernel_point entered;
+    m->kernel->enter(&entered, &base, 1);
+    ph_adder_add(adder, 0, &entered, false);
     for (uint32_t known = 1; known < ph_window_buckets(window); known *= 2) {
         for (uint32_t k = 0; k < known; k++) {
             ph_adder_add(adder, known + k, ph_adder_bucket(adder, k), false);
@@ -105,7 +108,7 @@ static ph_status fill_window(void *context, uint64_t index, unsigned worker, ph_
 }
 
 static void add_window(const multiplier *m, ph_adder *adder, unsigned index,
-                       const ph_scalar *prepared, const bool *is_folded, size_t count)
+                       const ph_scalar *prepared, size_t count)
 {
     const ph_window window = ph_window_at(index, m->window_count, PH_LONGEST_FOLDED);
     for (uint32_t i = 0; i < count; i++) {
@@ -113,8 +116,7 @@ static void add_window(const multiplier *m, ph_adder *adder, unsigned index,
         if (digit == 0)
             continue;
         const size_t entry = index * m->table_stride + (size_t)__builtin_abs(digit) - 1;
-        ph_adder_add(adder, i, m->table.points + entry * m->kernel->point_bytes,
-                     (digit < 0) != is_folded[i]);
+        ph_adder_add(adder, i, m->table.points + entry * m->kernel->point_bytes, digit < 0);
     }
 }
 
@@ -124,20 +126,17 @@ static ph_status multiply_block(void *context, uint64_t index, unsigned worker, 
     const multiplier *m = context;
     const size_t count = ph_min(BLOCK, chunk_size(m) - index * BLOCK);
     ph_scalar *scalars = m->worker_scalars + (size_t)worker * BLOCK;
-    bool is_folded[BLOCK];
     ph_scalars_read(&m->scalars, scalars, m->chunk_start + index * BLOCK, count);
     for (size_t i = 0; i < count; i++) {
-        is_folded[i] = ph_fold_scalar(&scalars[i], m->modulus);
-        scalars[i] = ph_prepare_digits(&scalars[i]);
+        const bool is_folded = ph_fold_scalar(&scalars[i], m->modulus);
+        scalars[i] = ph_prepare_digits(&scalars[i], is_folded);
     }
-    ph_adder *adder = start_adder(m, worker, m->results, index * BLOCK);
+    ph_adder *adder = start_adder(m, worker, m->sums, (size_t)worker * BLOCK);
     memset(adder->buckets.states, PH_BUCKET_EMPTY, count * sizeof *adder->buckets.states);
     for (unsigned window = 0; window < m->window_count; window++)
-        add_window(m, adder, window, scalars, is_folded, count);
+        add_window(m, adder, window, scalars, count);
     ph_adder_finish(adder);
-    for (size_t i = 0; i < count; i++)
-        ph_adder_read(adder, ph_adder_bucket(adder, i), i);
-    m->kernel->leave(adder->buckets.points, count);
+    ph_adder_read(adder, m->results + index * BLOCK * m->kernel->packed_bytes, 0, count);
     return PH_OK;
 }
 
@@ -147,7 +146,7 @@ static ph_status multiply_all(multiplier *m, const ph_point_sink *sink, ph_job *
     PH_TRY(ph_job_run(job, m->window_count, fill_window, m));
     for (; chunk_size(m) > 0; m->chunk_start += chunk_size(m)) {
         PH_TRY(ph_job_run(job, ph_divide_up(chunk_size(m), BLOCK), multiply_block, m));
-        PH_TRY(sink->write(sink->data, m->results.points, chunk_size(m), &job->error));
+        PH_TRY(sink->write(sink->data, m->results, chunk_size(m), &job->error));
     }
     return PH_OK;
 }

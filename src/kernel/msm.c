@@ -162,8 +162,7 @@ static void sum_buckets(const msm *m, ph_point *sum, ph_adder *adder, ph_window 
     unsigned shifts[PH_WIDEST_WINDOW] = {0};
     for (unsigned i = 0; i < window.width; i++) {
         shifts[i] = i > 0 ? i - 1 : 0;
-        ph_adder_read(adder, &parts[i], ph_power_of_two(i) / 2);
-        adder->kernel->leave(&parts[i], 1);
+        ph_adder_read(adder, &parts[i], ph_power_of_two(i) / 2, 1);
     }
     m->group->shifted_sum_var(sum, parts, shifts, window.width);
     explicit_bzero(parts, sizeof parts);

@@ -64,7 +64,7 @@ static bool have_buckets(const int32_t *digits, size_t count, ph_window window)
 static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_block *raw,
                    size_t count)
 {
-    const size_t point_bytes = loader->kernel->point_bytes;
+    const size_t point_bytes = loader->kernel->packed_bytes;
     uint8_t windows[PH_MSM_BLOCK];
     bool is_folded[PH_MSM_BLOCK];
     uint16_t next_place[PH_MOST_WINDOWS + 1] = {0};
@@ -87,9 +87,8 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
             continue;
         const size_t place = next_place[windows[i]]++;
         assert(place < block->reach[windows[i] - 1]);
-        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i]));
-        loader->kernel->copy(block->points + place * point_bytes, raw->points + i * point_bytes,
-                             is_folded[i]);
+        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i], is_folded[i]));
+        memcpy(block->points + place * point_bytes, raw->points + i * point_bytes, point_bytes);
     }
     return kept;
 }
@@ -103,7 +102,7 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
         count = 0;
     else
         PH_TRY(input->points.read(input->points.data, scratch->points, first, count, error));
-    loader->kernel->enter(block->points, sort(block, loader, scratch, count));
+    loader->kernel->enter(block->points, block->points, sort(block, loader, scratch, count));
     return PH_OK;
 }
 

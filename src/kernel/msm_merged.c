@@ -63,7 +63,7 @@ static bool has_repeats(const merging *m, const ph_msm_block *block, size_t coun
  * one's scalar gives way to the index of its bucket. */
 static size_t keep_repeats(const merging *m, ph_msm_block *block, size_t count)
 {
-    const size_t point_bytes = m->kernel->point_bytes;
+    const size_t point_bytes = m->kernel->packed_bytes;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const int index = ph_repeats_index(&m->repeats, &block->scalars[i]);
@@ -87,7 +87,7 @@ static ph_status gather_block(void *context, uint64_t index, unsigned worker, ph
         return PH_OK;
     PH_TRY(input->points.read(input->points.data, block->points, first, count, error));
     const size_t kept = keep_repeats(m, block, count);
-    m->kernel->enter(block->points, kept);
+    m->kernel->enter(block->points, block->points, kept);
     ph_adder *adder = start_adder(m, worker, buckets_of(m, worker));
     for (size_t i = 0; i < kept; i++)
         ph_adder_add(adder, (uint32_t)block->scalars[i].word[0],
@@ -112,17 +112,15 @@ static ph_status join_sums(void *context, uint64_t index, unsigned worker, ph_er
         }
     }
     ph_adder_finish(adder);
-    uint8_t *sums = m->sums.data;
-    for (size_t i = first; i < end; i++)
-        ph_adder_read(adder, sums + i * point_bytes, i);
-    m->kernel->leave(sums + first * point_bytes, end - first);
+    ph_adder_read(adder, (uint8_t *)m->sums.data + first * m->kernel->packed_bytes, first,
+                  end - first);
     return PH_OK;
 }
 
 static ph_status find_sums(merging *m, ph_buffer *workers, const ph_msm_input *inputs,
                            size_t input_count, ph_job *job)
 {
-    PH_TRY(ph_buffer_create(&m->sums, m->repeats.count, m->kernel->point_bytes, &job->error));
+    PH_TRY(ph_buffer_create(&m->sums, m->repeats.count, m->kernel->packed_bytes, &job->error));
     PH_TRY(ph_buffer_create(workers, lay_out_workers(m, NULL), 1, &job->error));
     lay_out_workers(m, workers->data);
     for (size_t i = 0; i < input_count; i++) {
@@ -137,7 +135,7 @@ static ph_status read_sums(const void *data, void *out, uint64_t first, size_t c
 {
     (void)error;
     const merging *m = data;
-    const size_t point_bytes = m->kernel->point_bytes;
+    const size_t point_bytes = m->kernel->packed_bytes;
     memcpy(out, (const uint8_t *)m->sums.data + first * point_bytes, count * point_bytes);
     return PH_OK;
 }
@@ -202,6 +200,6 @@ size_t ph_msm_merged_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count,
     const size_t merged_bytes =
         ph_msm_bytes(cpu, group, count + m.repeats.count + PH_MSM_BLOCK, job);
     return ph_buffer_footprint(ph_repeats_bytes(count)) +
-           ph_buffer_footprint(m.repeats.count * m.kernel->point_bytes) +
+           ph_buffer_footprint(m.repeats.count * m.kernel->packed_bytes) +
            ph_max(lay_out_workers(&m, NULL), ph_max(unmerged_bytes, merged_bytes));
 }

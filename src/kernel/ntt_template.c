@@ -45,25 +45,28 @@ static columns find_columns(const ph_ntt_pass *pass, uint64_t first)
     return found;
 }
 
-PH_INLINE void load_row(fv *r, const columns *from, size_t row)
+PH_INLINE void find_row(fp *places[FV_LANES], const columns *in, size_t row)
 {
-    const fp *sources[FV_LANES];
     PH_UNROLL
     for (size_t lane = 0; lane < FV_LANES; lane++)
-        sources[lane] = from->top[lane] + (row << from->log_stride);
-    fv_gather(r, sources);
+        places[lane] = in->top[lane] + (row << in->log_stride);
 }
 
-/* `a` is tight. */
-PH_INLINE void store_row(const columns *to, size_t row, const fv *a)
+PH_INLINE void load_row(fv *r, const columns *from, size_t row)
+{
+    fp *sources[FV_LANES];
+    find_row(sources, from, row);
+    fv_gather(r, (const fp *const *)sources);
+}
+
+PH_INLINE void store_row(const columns *to, size_t row, const fv *a, bool is_tight)
 {
     fp *targets[FV_LANES];
-    PH_UNROLL
-    for (size_t lane = 0; lane < FV_LANES; lane++)
-        targets[lane] = to->top[lane] + (row << to->log_stride);
-    fv normal;
-    fv_normalize(&normal, a);
-    fv_scatter(targets, &normal);
+    find_row(targets, to, row);
+    if (is_tight)
+        fv_scatter(targets, a);
+    else
+        fv_scatter_sum(targets, a);
 }
 
 /* Rows are too far apart for the hardware to foresee. */
@@ -75,40 +78,36 @@ PH_INLINE void prefetch_row(const columns *in, size_t row)
 }
 
 /* `turned` is tight. */
-PH_INLINE void butterfly(fv *low, fv *high, const fv *turned, bool carry_first)
+PH_INLINE void butterfly(fv *low, fv *high, const fv *turned)
 {
-    fv kept = *low;
-    if (carry_first)
-        fv_carry(&kept, &kept);
-    fv_sub(high, &kept, turned);
-    fv_add(low, &kept, turned);
+    fv difference;
+    fv_sub(&difference, low, turned);
+    fv_add(low, low, turned);
+    fv_copy(high, &difference);
 }
 
-/* Joins two transforms of 2^(level - 1) rows. A level adds 3 to the value bound and 2 to the limb
- * bound, so carrying at every other one keeps the latter within 5. */
+/* Joins two transforms of 2^(level - 1) rows. That adds 1 to their weight. */
 static void join_halves(fv *rows, unsigned level, const ph_ntt_direction *direction)
 {
     const fv_factor *twiddles = direction->twiddles;
     const size_t half = ph_power_of_two(level - 1);
     const unsigned log_step = direction->log_twiddle_order - level;
-    const bool carry_first = level % 2 == 1;
     fv turned;
     fv_reduce(&turned, &rows[half]);
-    butterfly(&rows[0], &rows[half], &turned, carry_first);
+    butterfly(&rows[0], &rows[half], &turned);
     for (size_t i = 1; i < half; i++) {
         fv_mul_factor(&turned, &rows[half + i], &twiddles[i << log_step]);
-        butterfly(&rows[i], &rows[half + i], &turned, carry_first);
+        butterfly(&rows[i], &rows[half + i], &turned);
     }
 }
 
-/* Takes tight rows in bit-reversed order to their transform in natural order, with value bound
- * 2 + 3 * log_rows and limb bound 5. Each half is finished before the next is begun, so that most
+/* Takes tight rows in bit-reversed order to their transform in natural order, with a weight of
+ * 1 + log_rows. Each half is finished before the next is begun, so that most
  * levels run in the first-level cache. */
 static void transform_block(fv *rows, unsigned log_rows, const ph_ntt_direction *direction)
 {
     for (size_t end = 2; end <= ph_power_of_two(log_rows); end += 2) {
-        const fv second = rows[end - 1];
-        butterfly(&rows[end - 2], &rows[end - 1], &second, false);
+        butterfly(&rows[end - 2], &rows[end - 1], &rows[end - 1]);
         for (unsigned level = 2; end % ph_power_of_two(level) == 0; level++)
             join_halves(&rows[end - ph_power_of_two(level)], level, direction);
     }
@@ -139,9 +138,7 @@ static void store_in_order(const columns *to, const fv *rows, unsigned log_rows)
     const size_t count = ph_power_of_two(log_rows);
     for (size_t i = 0; i < count; i++) {
         prefetch_row(to, (i + ROWS_AHEAD) & (count - 1));
-        fv tight;
-        fv_reduce(&tight, &rows[i]);
-        store_row(to, i, &tight);
+        store_row(to, i, &rows[i], false);
     }
 }
 
@@ -156,14 +153,12 @@ static void split(const ph_ntt_pass *pass, uint64_t column, void *block)
     fv twiddles = roots;
     for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
         prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
-        fv tight;
-        if (k == 0 || pass->log_stride == 0) {
-            fv_reduce(&tight, &rows[k]);
-        } else {
-            fv_mul(&tight, &rows[k], &twiddles);
+        const bool is_turned = k > 0 && pass->log_stride > 0;
+        if (is_turned) {
+            fv_mul(&rows[k], &rows[k], &twiddles);
             fv_mul(&twiddles, &roots, &twiddles);
         }
-        store_row(&place, ph_reverse_bits(k, pass->log_rows), &tight);
+        store_row(&place, ph_reverse_bits(k, pass->log_rows), &rows[k], is_turned);
     }
 }
 
@@ -207,9 +202,10 @@ static void scale_coefficients(fv *rows, const ph_ntt_pass *pass, const ph_ntt_t
         const size_t partner = ph_reverse_bits(k, pass->log_rows);
         /* Rows before k are done, so swapping with one reverses the order as we go. */
         if (partner < k) {
-            const fv earlier = rows[partner];
+            fv earlier;
+            fv_copy(&earlier, &rows[partner]);
             fv_mul(&rows[partner], &rows[k], &scales);
-            rows[k] = earlier;
+            fv_copy(&rows[k], &earlier);
         } else {
             fv_mul(&rows[k], &rows[k], &scales);
         }

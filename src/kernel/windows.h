@@ -42,11 +42,14 @@ static inline bool ph_fold_scalar(ph_scalar *scalar, const ph_scalar *modulus)
     return true;
 }
 
-/* Twice a folded scalar, so that every window has a bit below it. */
-static inline ph_scalar ph_prepare_digits(const ph_scalar *folded)
+/* Twice a folded scalar, so that every window has a bit below it. Inverting all those bits negates
+ * every digit. */
+static inline ph_scalar ph_prepare_digits(const ph_scalar *folded, bool negate)
 {
     ph_scalar doubled;
     ph_words_add(doubled.word, folded->word, folded->word, PH_SCALAR_WORDS);
+    for (size_t i = 0; i < PH_SCALAR_WORDS; i++)
+        doubled.word[i] ^= ph_mask(negate);
     return doubled;
 }
 

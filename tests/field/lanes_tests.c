@@ -1,54 +1,63 @@
 /* lanes.h against GMP, for one field and instruction set. Base fields are compiled with a group. */
 #include "field/lane_values.h"
 
-enum { ROUNDS = 500 };
+enum { ROUNDS = 500, TIGHT = 1, MOST_WEIGHT = PH_GROUP ? 4 : 12 };
 
-static const bounds LOOSEST = {FV_VALUE_BUDGET, LARGEST_LIMB};
-
-static unsigned from_one_to(unsigned most)
+static void check_product(const fv *product, const fv *a, const fv *b, const fv *addend)
 {
-    return 1 + (unsigned)random_below(most);
+    for (size_t lane = 0; lane < FV_LANES; lane++) {
+        const big plain = montgomery_product(lane_value(a, lane), lane_value(b, lane), LANE_RADIX);
+        assert_tight_lane(product, lane, addend ? big_add(plain, lane_value(addend, lane)) : plain);
+    }
 }
 
-static void check_product(const fv *product, const fv *a, const fv *b)
-{
-    for (size_t lane = 0; lane < FV_LANES; lane++)
-        assert_lane(product, lane,
-                    montgomery_product(lane_value(a, lane), lane_value(b, lane), LANE_RADIX),
-                    TIGHT);
-}
-
-static void check_scaled(const fv *scaled, const fv *a, big factor, bounds within)
+static void check_scaled(const fv *scaled, const fv *a, big factor)
 {
     for (size_t lane = 0; lane < FV_LANES; lane++)
-        assert_lane(scaled, lane, mod_mul(lane_value(a, lane), factor, P), within);
+        assert_tight_lane(scaled, lane, mod_mul(lane_value(a, lane), factor, P));
 }
 
-static void the_budgets_are_as_promised(void **state)
-{
-    (void)state;
-    assert_true(FV_VALUE_BUDGET >= (PH_USE_IFMA && FP_BITS == 255 ? 35 : 70));
-    assert_true(FV_LIMB_BUDGET >= 6);
-}
-
-static void scatter_and_gather_keep_values_as_they_are(void **state)
+static void scattering_reduces_and_gathering_keeps_values(void **state)
 {
     (void)state;
     fp elements[FV_LANES];
     fp *places[FV_LANES];
     for (size_t lane = 0; lane < FV_LANES; lane++)
         places[lane] = &elements[FV_LANES - 1 - lane];
+    for (int i = 0; i < 2 * ROUNDS; i++) {
+        const fv a = awkward_fv(i % 2 ? TIGHT : MOST_WEIGHT);
+        fv r;
+        if (i % 2)
+            fv_scatter(places, &a);
+        else
+            fv_scatter_sum(places, &a);
+        fv_gather(&r, (const fp *const *)places);
+        check_scaled(&r, &a, BIG(1));
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            assert_fp_equal(*places[lane], lane_value(&a, lane));
+    }
+}
+
+static void elements_keep_their_values_or_are_negated(void **state)
+{
+    (void)state;
+    fv_element elements[FV_LANES];
+    fv_element *places[FV_LANES];
+    for (size_t lane = 0; lane < FV_LANES; lane++)
+        places[lane] = &elements[FV_LANES - 1 - lane];
     for (int i = 0; i < ROUNDS; i++) {
         const fv a = awkward_fv(TIGHT);
         fv r;
-        fv_scatter(places, &a);
-        fv_gather(&r, (const fp *const *)places);
-        check_scaled(&r, &a, BIG(1), TIGHT);
-        for (size_t lane = 0; lane < FV_LANES; lane++) {
-            assert_fp_equal(*places[lane], lane_value(&a, lane));
-            assert_big_equal(lane_value(&r, lane), lane_value(&a, lane));
-        }
+        fv_scatter_elements(places, &a);
+        for (size_t lane = 0; i % 3 > 0 && lane < FV_LANES; lane++)
+            fv_element_negate_if(places[lane], places[lane], i % 3 == 2);
+        fv_gather_elements(&r, (const fv_element *const *)places);
+        check_scaled(&r, &a, i % 3 == 2 ? big_sub(P, BIG(1)) : BIG(1));
     }
+    fv zero;
+    fv_splat(&zero, &FP_ZERO);
+    fv_scatter_elements(places, &zero);
+    assert_memory_equal(elements, (uint8_t[sizeof elements]){0}, sizeof elements);
 }
 
 static void partial_vectors_stop_at_their_count(void **state)
@@ -63,35 +72,38 @@ static void partial_vectors_stop_at_their_count(void **state)
             elements[j] = FP_MODULUS;
         fv_store(elements, &a, count);
         for (size_t j = 0; j < PH_LENGTH(elements); j++)
-            assert_fp_equal(elements[j], j < stored ? mod_reduce(lane_value(&a, j), P) : P);
+            assert_fp_equal(elements[j], j < stored ? lane_value(&a, j) : P);
         fv r;
         fv_load(&r, elements, count);
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            assert_lane(&r, lane, lane_value(&a, ph_min(lane, stored - 1)), REDUCED);
+            assert_tight_lane(&r, lane, lane_value(&a, ph_min(lane, stored - 1)));
     }
 }
 
-static void copying_takes_only_the_chosen_lanes(void **state)
+static void copying_and_negating_take_only_the_chosen_lanes(void **state)
 {
     (void)state;
     for (unsigned i = 0; i < ROUNDS; i++) {
         const unsigned lanes = i & FV_ALL_LANES;
-        const fv before = awkward_fv(LOOSEST);
-        const fv source = awkward_fv(LOOSEST);
+        const fv before = awkward_fv(TIGHT);
+        const fv source = awkward_fv(MOST_WEIGHT);
         fv target = before;
+        fv negated = before;
         fv_copy_lanes(&target, &source, lanes);
-        for (size_t lane = 0; lane < FV_LANES; lane++)
-            assert_lane(&target, lane, lane_value(lanes >> lane & 1 ? &source : &before, lane),
-                        LOOSEST);
+        fv_negate_lanes(&negated, lanes);
+        for (size_t lane = 0; lane < FV_LANES; lane++) {
+            const big value = lane_value(&before, lane);
+            assert_lane(&target, lane, lanes >> lane & 1 ? lane_value(&source, lane) : value);
+            assert_lane(&negated, lane, lanes >> lane & 1 ? mod_neg(value, P) : value);
+        }
     }
 }
 
-static void sums_grow_by_their_stated_bounds(void **state)
+static void sums_reach_the_most_weight_and_are_reduced(void **state)
 {
     (void)state;
     for (int i = 0; i < ROUNDS; i++) {
-        const bounds of_a = i % 2 ? TIGHT : (bounds){LOOSEST.value - 3, LOOSEST.limb - 2};
-        const fv a = awkward_fv(of_a);
+        const fv a = awkward_fv(i % 2 ? TIGHT : MOST_WEIGHT - 1);
         const fv b = awkward_fv(TIGHT);
         fv sum = a;
         fv difference = b;
@@ -99,85 +111,62 @@ static void sums_grow_by_their_stated_bounds(void **state)
         fv_add(&sum, &sum, &b);
         fv_sub(&difference, &a, &difference);
         fv_neg(&negated, &b);
+        fv_reduce(&sum, &sum);
+        fv_reduce(&difference, &difference);
         for (size_t lane = 0; lane < FV_LANES; lane++) {
             const big x = lane_value(&a, lane);
             const big y = lane_value(&b, lane);
-            assert_lane(&sum, lane, big_add(x, y), (bounds){of_a.value + 2, of_a.limb + 1});
-            assert_lane(&difference, lane, mod_sub(x, y, P),
-                        (bounds){of_a.value + 3, of_a.limb + 2});
-            assert_lane(&negated, lane, mod_neg(y, P), (bounds){3, 2});
+            assert_tight_lane(&sum, lane, big_add(x, y));
+            assert_tight_lane(&difference, lane, mod_sub(x, y, P));
+            assert_lane(&negated, lane, mod_neg(y, P));
         }
-    }
-}
-
-static void reductions_tighten_the_loosest_vectors(void **state)
-{
-    (void)state;
-    for (int i = 0; i < ROUNDS; i++) {
-        const fv a = awkward_fv(LOOSEST);
-        fv r;
-        fv_carry(&r, &a);
-        check_scaled(&r, &a, BIG(1), (bounds){LOOSEST.value, 1});
-        fv_reduce(&r, &a);
-        check_scaled(&r, &a, BIG(1), TIGHT);
-        const fv tight = awkward_fv(TIGHT);
-        fv_normalize(&r, &tight);
-        check_scaled(&r, &tight, BIG(1), REDUCED);
+        const fv loosest = awkward_fv(MOST_WEIGHT);
+        fv_reduce(&sum, &loosest);
+        check_scaled(&sum, &loosest, BIG(1));
     }
 }
 
 static void just_the_multiples_of_p_are_suspected(void **state)
 {
     (void)state;
-    const bounds within = {8, LARGEST_LIMB};
     for (unsigned i = 0; i < ROUNDS; i++) {
         const unsigned zero_lanes = i & FV_ALL_LANES;
         fv a;
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            set_lane(&a, lane,
-                     zero_lanes >> lane & 1 ? big_mul(P, BIG(random_below(within.value + 1)))
-                                            : big_uniform_below(value_limit(within)),
-                     within);
+            set_lane(&a, lane, zero_lanes >> lane & 1 ? BIG(0) : big_uniform_below(P), 2);
         assert_int_equal(fv_suspect_zero(&a), zero_lanes);
+        a = awkward_fv(2);
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            assert_int_equal(fv_zero_lanes(&a) >> lane & 1, big_is_zero(lane_value(&a, lane)));
     }
 }
 
-static void products_may_spend_the_whole_budget(void **state)
+static void products_take_the_promised_weights(void **state)
 {
     (void)state;
-    for (int i = 0; i < 3 * ROUNDS; i++) {
-        bounds loose[2];
-        loose[0].value = from_one_to(16);
-        loose[0].limb = from_one_to((unsigned)ph_min(FV_LIMB_BUDGET, LARGEST_LIMB));
-        loose[1] = (bounds){FV_VALUE_BUDGET / loose[0].value,
-                            (unsigned)ph_min(FV_LIMB_BUDGET / loose[0].limb, LARGEST_LIMB)};
-        const fv a = awkward_fv(loose[i % 2]);
-        const fv b = awkward_fv(loose[1 - i % 2]);
+    for (unsigned i = 0; i < 4 * ROUNDS; i++) {
+        const unsigned weight = i % 4 < 3 ? 1U << i % 4 : PH_GROUP ? 3 : 11;
+        const fv a = awkward_fv(weight);
+        fv b = awkward_fv(weight > 2 ? TIGHT : 4 / weight);
+        for (int k = 0; weight > 4 && k < 2; k++)
+            fv_sqr(&b, &b);
         fv r = a;
         fv_mul(&r, &r, &b);
-        check_product(&r, &a, &b);
+        check_product(&r, &a, &b, NULL);
         r = b;
         fv_mul(&r, &a, &r);
-        check_product(&r, &a, &b);
+        check_product(&r, &a, &b, NULL);
     }
 }
 
-static unsigned floor_root(unsigned value)
-{
-    unsigned root = 0;
-    while ((root + 1) * (root + 1) <= value)
-        root++;
-    return root;
-}
-
-static void squares_may_spend_the_whole_budget(void **state)
+static void squares_take_a_weight_of_two(void **state)
 {
     (void)state;
     for (int i = 0; i < ROUNDS; i++) {
-        const fv a = awkward_fv((bounds){floor_root(FV_VALUE_BUDGET), floor_root(FV_LIMB_BUDGET)});
+        const fv a = awkward_fv(2);
         fv r = a;
         fv_sqr(&r, &r);
-        check_product(&r, &a, &a);
+        check_product(&r, &a, &a, NULL);
     }
 }
 
@@ -186,16 +175,19 @@ static void entering_and_leaving_change_the_radix(void **state)
     (void)state;
     const big ratio = mod_div(LANE_RADIX, RADIX, P);
     for (int i = 0; i < ROUNDS; i++) {
-        const fv a = awkward_fv((bounds){FV_VALUE_BUDGET, 6});
+        const fv a = awkward_fv(TIGHT);
         const fp constant = awkward_fp();
         fv r;
         fv_enter(&r, &a);
-        check_scaled(&r, &a, ratio, TIGHT);
-        fv_leave(&r, &a);
-        check_scaled(&r, &a, mod_div(BIG(1), ratio, P), TIGHT);
+        check_scaled(&r, &a, ratio);
+        fv_enter_plain(&r, &a);
+        check_scaled(&r, &a, LANE_RADIX);
+        r = a;
+        fv_leave(&r, &r);
+        check_scaled(&r, &a, mod_div(BIG(1), ratio, P));
         fv_splat(&r, &constant);
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            assert_lane(&r, lane, mod_mul(big_from_fp(constant), ratio, P), TIGHT);
+            assert_tight_lane(&r, lane, mod_mul(big_from_fp(constant), ratio, P));
     }
 }
 
@@ -209,7 +201,7 @@ static void inverses_match_gmp(void **state)
         fv r = a;
         fv_invert(&r, &r);
         for (size_t lane = 0; lane < FV_LANES; lane++)
-            assert_lane(&r, lane, montgomery_inverse(lane_value(&a, lane), LANE_RADIX), TIGHT);
+            assert_tight_lane(&r, lane, montgomery_inverse(lane_value(&a, lane), LANE_RADIX));
     }
 }
 
@@ -220,8 +212,8 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
     (void)state;
     const big scale = mod_div(BIG(1), LANE_RADIX, P);
     for (int i = 0; i < ROUNDS; i++) {
-        const fv a_real = awkward_fv((bounds){6, LARGEST_LIMB});
-        const fv a_imaginary = awkward_fv((bounds){6, LARGEST_LIMB});
+        const fv a_real = awkward_fv(2);
+        const fv a_imaginary = awkward_fv(2);
         const fv b_real = awkward_fv(TIGHT);
         const fv b_imaginary = awkward_fv(TIGHT);
         fv real = b_real;
@@ -234,10 +226,16 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
             const big2 b = {lane_value(&b_real, lane), lane_value(&b_imaginary, lane)};
             const big2 product = big2_mul(a, b, P);
             const big2 by_conjugate = big2_mul(a, (big2){a.real, mod_neg(a.imaginary, P)}, P);
-            assert_lane(&real, lane, mod_mul(product.real, scale, P), TIGHT);
-            assert_lane(&imaginary, lane, mod_mul(product.imaginary, scale, P), TIGHT);
-            assert_lane(&norm, lane, mod_mul(by_conjugate.real, scale, P), TIGHT);
+            assert_tight_lane(&real, lane, mod_mul(product.real, scale, P));
+            assert_tight_lane(&imaginary, lane, mod_mul(product.imaginary, scale, P));
+            assert_tight_lane(&norm, lane, mod_mul(by_conjugate.real, scale, P));
         }
+        const fv addend = awkward_fv(MOST_WEIGHT);
+        real = imaginary = addend;
+        fv_mul_add(&real, &a_real, &a_imaginary, &real);
+        fv_sqr_add(&imaginary, &a_real, &imaginary);
+        check_product(&real, &a_real, &a_imaginary, &addend);
+        check_product(&imaginary, &a_real, &a_real, &addend);
     }
 }
 
@@ -248,27 +246,26 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
     (void)state;
     for (int i = 0; i < ROUNDS; i++) {
         const fp constant = awkward_fp();
-        const fv a = awkward_fv((bounds){FV_VALUE_BUDGET, FV_LIMB_BUDGET});
+        const fv a = awkward_fv(MOST_WEIGHT);
         fv_factor factor;
         fv r = a;
         fv_factor_init(&factor, &constant);
         fv_mul_factor(&r, &r, &factor);
-        check_scaled(&r, &a, mod_div(big_from_fp(constant), RADIX, P), TIGHT);
+        check_scaled(&r, &a, mod_div(big_from_fp(constant), RADIX, P));
     }
 }
 
 #endif
 
 static const struct CMUnitTest TESTS[] = {
-    cmocka_unit_test(the_budgets_are_as_promised),
-    cmocka_unit_test(scatter_and_gather_keep_values_as_they_are),
+    cmocka_unit_test(scattering_reduces_and_gathering_keeps_values),
+    cmocka_unit_test(elements_keep_their_values_or_are_negated),
     cmocka_unit_test(partial_vectors_stop_at_their_count),
-    cmocka_unit_test(copying_takes_only_the_chosen_lanes),
-    cmocka_unit_test(sums_grow_by_their_stated_bounds),
-    cmocka_unit_test(reductions_tighten_the_loosest_vectors),
+    cmocka_unit_test(copying_and_negating_take_only_the_chosen_lanes),
+    cmocka_unit_test(sums_reach_the_most_weight_and_are_reduced),
     cmocka_unit_test(just_the_multiples_of_p_are_suspected),
-    cmocka_unit_test(products_may_spend_the_whole_budget),
-    cmocka_unit_test(squares_may_spend_the_whole_budget),
+    cmocka_unit_test(products_take_the_promised_weights),
+    cmocka_unit_test(squares_take_a_weight_of_two),
     cmocka_unit_test(entering_and_leaving_change_the_radix),
     cmocka_unit_test(inverses_match_gmp),
     cmocka_unit_test(products_for_this_kind_of_field_match_gmp),

@@ -5,9 +5,9 @@ enum { MOST_BUCKETS = 3 * PH_BATCH_CAPACITY / 2 };
 
 typedef struct {
     ph_adder *adder;
-    ph_point entered[KNOWN_COUNT];
+    ph_kernel_point entered[KNOWN_COUNT];
     ph_point expected[MOST_BUCKETS];
-    ph_point bucket_points[MOST_BUCKETS];
+    ph_kernel_point bucket_points[MOST_BUCKETS];
     uint16_t states[MOST_BUCKETS];
 } bench;
 
@@ -25,8 +25,7 @@ static void add_and_compare(const subject *s, bench *b, size_t bucket_count, siz
     ph_adder_finish(b->adder);
     for (size_t i = 0; i < bucket_count; i++) {
         ph_point sum = {{0}};
-        ph_adder_read(b->adder, &sum, i);
-        b->adder->kernel->leave(&sum, 1);
+        ph_adder_read(b->adder, &sum, i, 1);
         assert_point_equal(sum, b->expected[i]);
     }
 }
@@ -41,10 +40,8 @@ static void check_additions(subject *s, size_t bucket_count, size_t additions,
     assert_ok(ph_buffer_create(&memory, ph_adder_bytes(kernel), 1, &s->job.error));
     b->adder =
         ph_adder_start(memory.data, kernel, (ph_buckets){(uint8_t *)b->bucket_points, b->states});
-    for (size_t i = 0; i < KNOWN_COUNT; i++) {
-        b->entered[i] = known_points(s)[i].point;
-        kernel->enter(&b->entered[i], 1);
-    }
+    for (size_t i = 0; i < KNOWN_COUNT; i++)
+        kernel->enter(&b->entered[i], &known_points(s)[i].point, 1);
     add_and_compare(s, b, bucket_count, additions, pattern);
     add_and_compare(s, b, bucket_count, additions / 16, pattern);
     ph_buffer_free(&memory);

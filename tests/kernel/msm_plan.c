@@ -18,12 +18,14 @@ static void folding_takes_the_smaller_of_a_scalar_and_its_negative(void **state)
 static void check_digits(big value, unsigned window_count, unsigned longest)
 {
     const ph_scalar folded = big_to_scalar(value);
-    const ph_scalar prepared = ph_prepare_digits(&folded);
+    const ph_scalar prepared = ph_prepare_digits(&folded, false);
+    const ph_scalar negated = ph_prepare_digits(&folded, true);
     const size_t length = big_bit_length(value);
     big sums[2] = {BIG(0), value}; /* Each side has the digits of one sign. */
     for (unsigned i = 0; i < window_count; i++) {
         const ph_window window = ph_window_at(i, window_count, longest);
         const int32_t digit = ph_digit(&prepared, window);
+        assert_int_equal(ph_digit(&negated, window), -digit);
         const uint64_t size = (uint64_t)__builtin_abs(digit);
         assert_true(size <= (window.position > length ? 0 : ph_window_buckets(window)));
         sums[digit < 0] = big_add(sums[digit < 0], big_shift_up(BIG(size), window.position));
