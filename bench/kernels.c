@@ -72,7 +72,7 @@ static ph_status prepare_msm(bench *b, ph_group_id group)
         keep_points(b, b->points.data, distinct, &b->job.error);
     PH_TRY(draw_scalars(b));
     return backend->ops->points_open(backend, &b->point_set, group,
-                                     (ph_point_source){read_points, b, b->size}, &b->job);
+                                     (ph_point_source){read_points, b, b->size, NULL}, &b->job);
 }
 
 static ph_status prepare(bench *b, const char *kernel)

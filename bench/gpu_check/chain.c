@@ -145,7 +145,8 @@ static ph_status open_key(ph_proving_key *key, const chain *c, const ph_backend 
     for (size_t i = 0; i < PH_LENGTH(parts); i++) {
         const chain_array *array = &c->arrays[parts[i]];
         PH_TRY(backend->ops->points_open(backend, sets[i], ph_key_part_group(parts[i]),
-                                         (ph_point_source){read_points, array, array->count}, job));
+                                         (ph_point_source){read_points, array, array->count, NULL},
+                                         job));
     }
     return PH_OK;
 }

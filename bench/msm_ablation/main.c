@@ -138,7 +138,8 @@ static ph_status run(ablation *a, char **words)
     PH_TRY(ph_pool_create(&a->job.pool, 1, &a->job.error));
     PH_TRY(draw_input(a, size));
 
-    const ph_msm_input input = {{read_points, a, size}, ph_scalars_dense(a->scalars.data, size)};
+    const ph_msm_input input = {{read_points, a, size, NULL},
+                                ph_scalars_dense(a->scalars.data, size)};
     ph_point sum;
     const double start = ph_monotonic_seconds();
     PH_TRY(ph_msm(&cpu, &sum, PH_G1, &input, 1, &a->job));

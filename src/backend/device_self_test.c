@@ -70,8 +70,8 @@ static void prepare(test *t, const ph_backend *cpu)
             memcpy(t->cycles[id].points + i * group->point_bytes, &multiple, group->point_bytes);
             ph_point_add_var(group, &multiple, &multiple, &generator);
         }
-        t->sets[id] =
-            (ph_points){cpu, id, {read_cycle, &t->cycles[id], id == PH_G1 ? SIZE - 1 : G2_POINTS}};
+        t->sets[id] = (ph_points){
+            cpu, id, {read_cycle, &t->cycles[id], id == PH_G1 ? SIZE - 1 : G2_POINTS, NULL}};
     }
 }
 

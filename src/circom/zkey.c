@@ -114,7 +114,7 @@ static ph_status open_points(ph_zkey *zkey, ph_points **out, ph_key_part part, p
 {
     const ph_backend *backend = zkey->key.verifying.backend;
     const ph_point_source source = {read_points, &zkey->arrays[part],
-                                    ph_zkey_part_count(&zkey->shape, part)};
+                                    ph_zkey_part_count(&zkey->shape, part), NULL};
     return backend->ops->points_open(backend, out, ph_key_part_group(part), source, job);
 }
 

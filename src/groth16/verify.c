@@ -90,7 +90,7 @@ static ph_status sum_on_backend(ph_point *sum, const ph_verifying_key *key,
                                 ph_scalar_source public_values, ph_job *job)
 {
     const ph_backend *backend = key->backend;
-    const ph_point_source source = {read_input_points, key, key->public_count};
+    const ph_point_source source = {read_input_points, key, key->public_count, NULL};
     ph_points *points = NULL;
     PH_TRY(backend->ops->points_open(backend, &points, PH_G1, source, job));
     const ph_status status = backend->ops->msm(

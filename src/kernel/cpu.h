@@ -12,6 +12,20 @@ typedef struct {
     const ph_affine_kernel *affine[PH_GROUP_COUNT];
 } ph_cpu;
 
+/* Reads packed points in the form that ph_enter_points takes for that source. */
+static inline ph_status ph_read_for_kernel(const ph_point_source *source, void *out, uint64_t first,
+                                           size_t count, ph_error *error)
+{
+    return (source->read_plain ? source->read_plain : source->read)(source->data, out, first, count,
+                                                                    error);
+}
+
+static inline void ph_enter_points(const ph_affine_kernel *kernel, void *points,
+                                   const ph_point_source *source, const void *packed, size_t count)
+{
+    (source->read_plain ? kernel->enter_plain : kernel->enter)(points, packed, count);
+}
+
 extern const ph_cpu ph_cpu_portable[PH_CURVE_COUNT];
 #ifdef __x86_64__
 extern const ph_cpu ph_cpu_adx[PH_CURVE_COUNT];

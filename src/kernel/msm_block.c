@@ -101,8 +101,9 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
     if (ph_is_zero(scratch->scalars, count * sizeof(ph_scalar)))
         count = 0;
     else
-        PH_TRY(input->points.read(input->points.data, scratch->points, first, count, error));
-    loader->kernel->enter(block->points, block->points, sort(block, loader, scratch, count));
+        PH_TRY(ph_read_for_kernel(&input->points, scratch->points, first, count, error));
+    ph_enter_points(loader->kernel, block->points, &input->points, block->points,
+                    sort(block, loader, scratch, count));
     return PH_OK;
 }
 

@@ -3,8 +3,8 @@
 #define PH_KERNEL_MSM_BLOCK_H
 
 #include "kernel/adder.h"
+#include "kernel/cpu.h"
 #include "kernel/msm_plan.h"
-#include "kernel/sources.h"
 
 enum { PH_MSM_BLOCK = 1024, PH_MSM_PLANES = 8 };
 

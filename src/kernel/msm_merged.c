@@ -85,9 +85,9 @@ static ph_status gather_block(void *context, uint64_t index, unsigned worker, ph
     const size_t count = ph_msm_block_read_scalars(block, input, first);
     if (!has_repeats(m, block, count))
         return PH_OK;
-    PH_TRY(input->points.read(input->points.data, block->points, first, count, error));
+    PH_TRY(ph_read_for_kernel(&input->points, block->points, first, count, error));
     const size_t kept = keep_repeats(m, block, count);
-    m->kernel->enter(block->points, block->points, kept);
+    ph_enter_points(m->kernel, block->points, &input->points, block->points, kept);
     ph_adder *adder = start_adder(m, worker, buckets_of(m, worker));
     for (size_t i = 0; i < kept; i++)
         ph_adder_add(adder, (uint32_t)block->scalars[i].word[0],
@@ -166,7 +166,7 @@ static ph_status merge_and_sum(merging *m, const ph_cpu *cpu, ph_point *sum, ph_
             inputs[i].points,
             {.read = read_unmerged, .data = &rests[i], .count = inputs[i].scalars.count}};
     }
-    merged[input_count] = (ph_msm_input){{read_sums, m, m->repeats.count},
+    merged[input_count] = (ph_msm_input){{read_sums, m, m->repeats.count, NULL},
                                          ph_scalars_dense(m->repeats.values, m->repeats.count)};
     return ph_msm(cpu, sum, group, merged, input_count + 1, job);
 }

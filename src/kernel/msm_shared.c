@@ -185,8 +185,7 @@ static void add_kept(const pass *p, cursor *c, size_t count)
     }
     const size_t size = p->kernel->point_bytes;
     uint8_t *points = c->space.held + c->held_count * size;
-    memcpy(points, c->space.packed, count * size);
-    p->kernel->enter(points, count);
+    ph_enter_points(p->kernel, points, &p->input->points->source, c->space.packed, count);
     const size_t in_table = ph_power_of_two(p->table_bits) - 1;
     for (size_t team = 0; team < p->team_count; team++) {
         const uint16_t *patterns = c->space.patterns + team * BLOCK_WIRES;
@@ -207,7 +206,7 @@ static ph_status add_block(const pass *p, cursor *c, uint64_t start, uint64_t en
     const uint64_t first = points_before(p->input, start);
     const size_t count = points_before(p->input, end) - first;
     if (count > 0)
-        PH_TRY(source->read(source->data, c->space.packed, first, count, error));
+        PH_TRY(ph_read_for_kernel(source, c->space.packed, first, count, error));
     const uint8_t *point = c->space.packed;
     size_t kept_count = 0;
     for (uint64_t wire = start; wire < end; wire += WORD_BITS) {
@@ -261,9 +260,8 @@ static ph_status sum_buckets(void *context, uint64_t owner, unsigned worker, ph_
         const unsigned bit = (unsigned)(k % p->team_size);
         if (bit == 0)
             fold_table(c.adder, table, ph_power_of_two(p->table_bits));
-        ph_adder_read(c.adder, c.space.held, table + ph_power_of_two(bit));
-        p->kernel->leave(c.space.held, 1);
-        memcpy(&p->partial_sums[k * p->threads + owner], c.space.held, p->group->point_bytes);
+        ph_adder_read(c.adder, &p->partial_sums[k * p->threads + owner],
+                      table + ph_power_of_two(bit), 1);
     }
     return PH_OK;
 }
@@ -314,7 +312,9 @@ static void read_wide_scalars(const void *data, ph_scalar *out, uint64_t first, 
 static ph_status add_wide(const ph_cpu *cpu, const pass *p, ph_point *sum,
                           const ph_bit_values *witness, ph_job *job)
 {
-    const ph_msm_input input = {{read_wide_points, p, witness->wide_count},
+    ph_point_source points = {.data = p, .count = witness->wide_count};
+    *(p->input->points->source.read_plain ? &points.read_plain : &points.read) = read_wide_points;
+    const ph_msm_input input = {points,
                                 {.read = read_wide_scalars,
                                  .data = &(wide_scalars){p->input, witness},
                                  .count = witness->wide_count}};

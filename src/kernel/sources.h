@@ -91,6 +91,10 @@ typedef struct {
     ph_status (*read)(const void *data, void *out, uint64_t first, size_t count, ph_error *error);
     const void *data;
     uint64_t count;
+    /* Optional, for points that are not stored in Montgomery form. It gives them as they are, and
+     * the CPU's kernels then never call `read`. */
+    ph_status (*read_plain)(const void *data, void *out, uint64_t first, size_t count,
+                            ph_error *error);
 } ph_point_source;
 
 /* Takes packed points, in order. */

@@ -59,7 +59,7 @@ static ph_status read_points(const void *data, void *out, uint64_t first, size_t
 static ph_points *open_part(const memory_key *key, ph_key_part part, const ph_backend *backend,
                             ph_job *job)
 {
-    const ph_point_source source = {read_points, &key->parts[part], key->parts[part].count};
+    const ph_point_source source = {read_points, &key->parts[part], key->parts[part].count, NULL};
     ph_points *points = NULL;
     assert_ok(backend->ops->points_open(backend, &points, ph_key_part_group(part), source, job));
     return points;

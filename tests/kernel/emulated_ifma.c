@@ -45,7 +45,7 @@ static void an_msm_with_equal_and_opposite_points_matches_gmp(void **state)
         logarithm = mod_add(logarithm, mod_mul(scalar, known_points(s)[i % 50].logarithm, r), r);
     }
     ph_point sum;
-    const ph_msm_input input = {{read_known, s, POINTS}, ph_scalars_dense(scalars, POINTS)};
+    const ph_msm_input input = {{read_known, s, POINTS, NULL}, ph_scalars_dense(scalars, POINTS)};
     assert_ok(ph_msm(s->cpu, &sum, s->group_id, &input, 1, &s->job));
     assert_point_equal(sum, reference_multiple(&s->reference, logarithm));
 }

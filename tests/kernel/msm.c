@@ -107,7 +107,7 @@ static void make_input(input *in, const subject *s, recipe from)
     *in = (input){.point_bytes = s->group->point_bytes,
                   .scalars = test_calloc(from.count, sizeof(ph_scalar)),
                   .points = test_calloc(from.count, s->group->point_bytes),
-                  .source = {read_points, in, from.count},
+                  .source = {read_points, in, from.count, NULL},
                   .first_unreadable = from.count};
     for (size_t i = 0; i < from.count; i++) {
         const big scalar = mod_reduce(from.scalars(r), r);

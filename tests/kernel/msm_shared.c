@@ -91,7 +91,8 @@ static void make_input(input *in, subject *s, recipe from)
     }
     assert_ok(ph_density_create(&in->density, in->mask, from.wires, &s->job.error));
     assert_ok(s->backend->ops->points_open(s->backend, &in->opened, s->group_id,
-                                           (ph_point_source){read_points, in, count}, &s->job));
+                                           (ph_point_source){read_points, in, count, NULL},
+                                           &s->job));
     in->shared = (ph_shared_input){in->opened, from.kept_one_in ? &in->density : NULL,
                                    from.first_wire, in->witnesses, from.witnesses};
 }

@@ -62,7 +62,7 @@ static void msm_and_fixed_base(void **state)
     }
     ph_points *points = NULL;
     assert_ok(ops->points_open(s->backend, &points, s->group_id,
-                               (ph_point_source){read_infinity, s->group, SIZE}, &s->job));
+                               (ph_point_source){read_infinity, s->group, SIZE, NULL}, &s->job));
     for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
         const unsigned threads = THREAD_COUNTS[i];
         use_threads(s, threads);
@@ -98,7 +98,7 @@ static void msm_shared(void **state)
     }
     ph_points *points = NULL;
     assert_ok(ops->points_open(s->backend, &points, s->group_id,
-                               (ph_point_source){read_infinity, s->group, SIZE}, &s->job));
+                               (ph_point_source){read_infinity, s->group, SIZE, NULL}, &s->job));
     for (size_t i = 0; i < 2 * PH_LENGTH(THREAD_COUNTS); i++) {
         const ph_shared_size size = {i % 2 ? MOST_WITNESSES : 1, WIDE};
         const ph_shared_input input = {points, NULL, 0, witnesses, size.witness_count};

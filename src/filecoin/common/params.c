@@ -46,10 +46,10 @@ static ph_status need_bytes(const ph_input *input, uint64_t end, const char *wha
                    input->name, PH_COUNT(input->size), what, PH_COUNT(end));
 }
 
-static ph_status read_points(const void *data, void *out, uint64_t first, size_t count,
-                             ph_error *error)
+static ph_status read_and_decode(const ph_params_array *array, void *out, uint64_t first,
+                                 size_t count, size_t (*decode)(void *, size_t, const ph_group *),
+                                 ph_error *error)
 {
-    const ph_params_array *array = data;
     const size_t point_bytes = array->group->point_bytes;
     PH_TRY(ph_input_read(array->input, out, array->offset + first * point_bytes,
                          count * point_bytes, error));
@@ -60,12 +60,24 @@ static ph_status read_points(const void *data, void *out, uint64_t first, size_t
                            "%s is damaged: point %s of %s is all zeros. Did its download finish?",
                            array->input->name, PH_COUNT(first + i), array->name);
     }
-    const size_t good = ph_points_decode(out, count, array->group);
+    const size_t good = decode(out, count, array->group);
     if (good < count)
         return ph_fail(error, PH_BAD_INPUT, "%s is damaged: point %s of %s %s", array->input->name,
                        PH_COUNT(first + good), array->name,
                        ph_point_fault_text(PH_POINT_NOT_REDUCED));
     return PH_OK;
+}
+
+static ph_status read_points(const void *data, void *out, uint64_t first, size_t count,
+                             ph_error *error)
+{
+    return read_and_decode(data, out, first, count, ph_points_decode, error);
+}
+
+static ph_status read_plain_points(const void *data, void *out, uint64_t first, size_t count,
+                                   ph_error *error)
+{
+    return read_and_decode(data, out, first, count, ph_points_decode_plain, error);
 }
 
 /* Moves `offset` from the array's count to its end. */
@@ -203,8 +215,9 @@ static ph_status open_points(ph_points **points, const ph_params *params, ph_key
     const ph_backend *backend = params->key.verifying.backend;
     const ph_params_array *array = &params->arrays[part];
     PH_TRY(probe(array, &job->error));
-    return backend->ops->points_open(backend, points, ph_key_part_group(part),
-                                     (ph_point_source){read_points, array, array->count}, job);
+    return backend->ops->points_open(
+        backend, points, ph_key_part_group(part),
+        (ph_point_source){read_points, array, array->count, read_plain_points}, job);
 }
 
 ph_status ph_params_bind(ph_params *params, const ph_circuit *circuit, ph_job *job)

@@ -1,6 +1,7 @@
 #include "filecoin/common/points.h"
 
-enum { BASE_WORDS = 6, IS_COMPRESSED = 0x80, IS_INFINITY = 0x40, IS_LARGER = 0x20 };
+enum { BASE_WORDS = 6, ELEMENT_BYTES = 8 * BASE_WORDS };
+enum { IS_COMPRESSED = 0x80, IS_INFINITY = 0x40, IS_LARGER = 0x20 };
 
 static size_t coordinate_words(const ph_group *group)
 {
@@ -22,36 +23,60 @@ static void reverse_both(void *out, const void *in, size_t words)
     reverse((uint8_t *)out + 8 * words, (const uint8_t *)in + 8 * words, words);
 }
 
-/* A set flag puts the first coordinate out of range. */
-static bool is_in_range(const ph_point *plain, size_t words, const ph_group *group)
-{
-    for (size_t i = 0; i < words; i += BASE_WORDS) {
-        if (!ph_words_less_var(&plain->word[i], group->modulus, BASE_WORDS))
-            return false;
-    }
-    return true;
-}
-
 static bool is_infinity(const uint8_t *bytes, size_t size, uint8_t flags)
 {
     return ph_load_u64(bytes) == flags && ph_is_zero(bytes + 8, size - 8);
 }
 
+/* Reads one element of the base field, and returns whether it is below the modulus. A set flag puts
+ * the first one out of range. */
+PH_INLINE bool decode_element(uint64_t *words, const uint8_t *bytes, const uint64_t *modulus)
+{
+    PH_UNROLL
+    for (size_t i = 0; i < BASE_WORDS; i++)
+        words[i] = __builtin_bswap64(ph_load_u64(bytes + 8 * (BASE_WORDS - 1 - i)));
+    return words[BASE_WORDS - 1] < modulus[BASE_WORDS - 1] ||
+           ph_words_less_var(words, modulus, BASE_WORDS);
+}
+
+/* The file has a coordinate's imaginary part first. */
+PH_INLINE size_t decode_plain(uint8_t *bytes, size_t count, size_t parts, const uint64_t *modulus)
+{
+    const size_t point_bytes = 2 * parts * ELEMENT_BYTES;
+    for (size_t i = 0; i < count; i++, bytes += point_bytes) {
+        if (is_infinity(bytes, point_bytes, IS_INFINITY))
+            bytes[0] = 0;
+        uint64_t words[4 * BASE_WORDS];
+        PH_UNROLL
+        for (size_t k = 0; k < 2 * parts; k++) {
+            if (!decode_element(words + (k ^ (parts - 1)) * BASE_WORDS, bytes + k * ELEMENT_BYTES,
+                                modulus))
+                return i;
+        }
+        PH_UNROLL
+        for (size_t w = 0; w < 2 * parts * BASE_WORDS; w++)
+            memcpy(bytes + 8 * w, &words[w], 8);
+    }
+    return count;
+}
+
+size_t ph_points_decode_plain(void *points, size_t count, const ph_group *group)
+{
+    return coordinate_words(group) == BASE_WORDS ? decode_plain(points, count, 1, group->modulus)
+                                                 : decode_plain(points, count, 2, group->modulus);
+}
+
 size_t ph_points_decode(void *points, size_t count, const ph_group *group)
 {
-    const size_t words = coordinate_words(group);
+    const size_t good = ph_points_decode_plain(points, count, group);
     ph_point point = {{0}};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < good; i++) {
         uint8_t *bytes = (uint8_t *)points + i * group->point_bytes;
-        if (is_infinity(bytes, group->point_bytes, IS_INFINITY))
-            bytes[0] = 0;
-        reverse_both(&point, bytes, words);
-        if (!is_in_range(&point, 2 * words, group))
-            return i;
+        memcpy(&point, bytes, group->point_bytes);
         group->from_plain(&point, &point);
         memcpy(bytes, &point, group->point_bytes);
     }
-    return count;
+    return good;
 }
 
 void ph_points_encode(void *points, size_t count, const ph_group *group)

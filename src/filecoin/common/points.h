@@ -10,6 +10,8 @@ enum { PH_FILECOIN_PROOF_BYTES = 192 };
 /* These convert `count` uncompressed points in place, as they are the size of packed ones. Decoding
  * checks no more than the flags and the range, and returns how many were good before a bad one. */
 size_t ph_points_decode(void *points, size_t count, const ph_group *group);
+/* The same, but the coordinates are left out of Montgomery form. */
+size_t ph_points_decode_plain(void *points, size_t count, const ph_group *group);
 void ph_points_encode(void *points, size_t count, const ph_group *group);
 
 /* A, B and C, compressed. */
