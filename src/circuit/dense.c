@@ -51,10 +51,15 @@ static void read_wires(const void *data, ph_scalar *out, uint64_t first, size_t 
     }
 }
 
+/* ph_dense_bytes counts the copies that are not stored, which leaves an MSM its room for the tail.
+ */
 ph_scalar_source ph_dense_witness(const ph_dense_values *values)
 {
     return (ph_scalar_source){
-        .read = read_wires, .data = values, .count = ph_wire_count(&values->size)};
+        .read = read_wires,
+        .data = values,
+        .count = ph_wire_count(&values->size),
+        .tail = {values->one.private_wires, values->size.copies - values->distinct + 1}};
 }
 
 void ph_dense_read_rows(const ph_dense_values *values, ph_mont_scalar *const sides[3],

@@ -2,6 +2,7 @@
 
 #include "kernel/fixed_base.h"
 #include "kernel/msm_merged.h"
+#include "kernel/msm_periodic.h"
 #include "kernel/msm_shared.h"
 #include "kernel/quotient.h"
 
@@ -69,7 +70,7 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
         assert(parts[i].points->group == parts[0].points->group);
         inputs[i] = (ph_msm_input){parts[i].points->source, ph_part_scalars(&parts[i])};
     }
-    return ph_msm_merged(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
+    return ph_msm_periodic(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
 }
 
 static size_t msm_bytes(const ph_backend *backend, ph_group_id group, uint64_t count,

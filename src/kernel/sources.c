@@ -109,8 +109,26 @@ static void read_masked(const void *data, ph_scalar *out, uint64_t first, size_t
     }
 }
 
+/* How many the density keeps from this position on, which is below its length. */
+static uint64_t kept_from(const ph_density *density, uint64_t position)
+{
+    const uint64_t word = position / WORD_BITS;
+    const uint64_t earlier = density->mask[word] & (ph_power_of_two(position % WORD_BITS) - 1);
+    return density->kept - ((const uint64_t *)density->ranks.data)[word] -
+           (uint64_t)__builtin_popcountll(earlier);
+}
+
 ph_scalar_source ph_scalars_masked(const ph_masked_values *values)
 {
-    assert(values->all.count == values->density->length);
-    return (ph_scalar_source){.read = read_masked, .data = values, .count = values->density->kept};
+    const ph_density *density = values->density;
+    const ph_repeating_tail whole = values->all.tail;
+    assert(values->all.count == density->length);
+    ph_scalar_source source = {.read = read_masked, .data = values, .count = density->kept};
+    const uint64_t length = whole.length ? kept_from(density, density->length - whole.length) : 0;
+    if (length > 0) {
+        assert(kept_from(density, density->length - whole.runs * whole.length) ==
+               whole.runs * length);
+        source.tail = (ph_repeating_tail){length, whole.runs};
+    }
+    return source;
 }

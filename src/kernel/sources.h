@@ -9,12 +9,21 @@
 
 #include <assert.h>
 
+/* Says that the scalars end in `runs` equal runs of `length` each. It is all zero if they are not
+ * known to. An MSM may then take as much more memory as all but one of the runs would as scalars.
+ */
+typedef struct {
+    uint64_t length;
+    uint64_t runs;
+} ph_repeating_tail;
+
 /* `count` reduced scalars. A small value, which borrows what it was made from. */
 typedef struct {
     void (*read)(const void *data, ph_scalar *out, uint64_t first, size_t count);
     const void *data;
     uint64_t offset;
     uint64_t count;
+    ph_repeating_tail tail;
 } ph_scalar_source;
 
 static inline void ph_scalars_read(const ph_scalar_source *source, ph_scalar *out, uint64_t first,
@@ -28,6 +37,8 @@ static inline ph_scalar_source ph_scalars_slice(ph_scalar_source source, uint64_
                                                 uint64_t count)
 {
     assert(first <= source.count && count <= source.count - first);
+    if (first + count < source.count || count < source.tail.runs * source.tail.length)
+        source.tail = (ph_repeating_tail){0};
     source.offset += first;
     source.count = count;
     return source;
@@ -68,7 +79,8 @@ typedef struct {
     const ph_density *density;
 } ph_masked_values;
 
-/* The scalars that the density keeps. */
+/* The scalars that the density keeps. If they have a repeating tail, the density repeats with it.
+ */
 ph_scalar_source ph_scalars_masked(const ph_masked_values *values);
 
 /* Zeroed room for a, b and c of `count` rows from `first`. A side that is null is not wanted. */

@@ -143,6 +143,31 @@ static void its_values_are_those_of_the_gadgets(void **state)
     }
 }
 
+static void its_wires_and_density_end_in_the_runs_that_it_states(void **state)
+{
+    subject *s = *state;
+    opening openings[DISTINCT];
+    const ph_circuit circuit = repeated_circuit(s, openings);
+    ph_assignment assignment = checked_assignment(s, &circuit);
+    ph_circuit_density density;
+    assert_ok(ph_circuit_mark_wires(&density, &circuit, &s->job));
+    const ph_scalar_source witness = ph_assignment_witness(&assignment);
+    const uint64_t length = witness.tail.length;
+    assert_int_equal(witness.tail.runs, COPIES - DISTINCT + 1);
+    assert_int_equal(length * COPIES, circuit.size.private_wires);
+    for (uint64_t i = witness.count - (witness.tail.runs - 1) * length; i < witness.count; i++) {
+        ph_scalar pair[2];
+        ph_scalars_read(&witness, &pair[0], i, 1);
+        ph_scalars_read(&witness, &pair[1], i - length, 1);
+        assert_memory_equal(&pair[0], &pair[1], sizeof *pair);
+        for (size_t side = PH_A; side <= PH_B; side++)
+            assert_int_equal(ph_words_bit(density.of[side].mask, i),
+                             ph_words_bit(density.of[side].mask, i - length));
+    }
+    ph_circuit_density_free(&density);
+    ph_assignment_free(&assignment);
+}
+
 static void the_check_finds_any_wrong_wire(void **state)
 {
     subject *s = *state;
@@ -245,6 +270,7 @@ int main(void)
     };
     const struct CMUnitTest once[] = {
         cmocka_unit_test(its_rows_and_density_are_those_of_the_gadgets),
+        cmocka_unit_test(its_wires_and_density_end_in_the_runs_that_it_states),
         cmocka_unit_test(the_check_finds_any_wrong_wire),
         cmocka_unit_test(it_fits_its_estimate_and_stores_no_repeat),
         cmocka_unit_test(a_failure_names_the_first_wrong_copy_and_leaves_nothing),

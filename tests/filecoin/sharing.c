@@ -45,7 +45,7 @@ void __wrap_ph_buffer_free(ph_buffer *buffer)
 
 ph_status __wrap_ph_buffer_create(ph_buffer *buffer, uint64_t count, size_t size, ph_error *error)
 {
-    const size_t now = held += count * size;
+    const size_t now = atomic_fetch_add(&held, count * size) + count * size;
     for (size_t most = most_held; now > most;)
         atomic_compare_exchange_weak(&most_held, &most, now);
     return __real_ph_buffer_create(buffer, count, size, error);
@@ -149,7 +149,8 @@ static subject *begin(void **state)
 /* Returns how many partitions got their sums. */
 static unsigned share(subject *s, const bool is_done[PARTITIONS], uint64_t room)
 {
-    const size_t before = most_held = held;
+    const size_t before = held;
+    most_held = before;
     assert_ok(ph_share_partitions(sums, &key, &vanilla, is_done, room, &s->job));
     assert_in_range(most_held - before, 1, room);
     assert_int_equal(held, before);

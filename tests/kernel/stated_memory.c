@@ -82,6 +82,29 @@ static void msm_and_fixed_base(void **state)
     ops->points_close(points);
 }
 
+static void a_repeating_tail_adds_no_more_than_its_repeats(void **state)
+{
+    enum { LENGTH = 1500, RUNS = 40, COUNT = LENGTH * RUNS };
+    subject *s = *state;
+    const ph_backend_ops *ops = s->backend->ops;
+    static const ph_scalar zeros[COUNT];
+    ph_msm_part part = {.scalars = ph_scalars_dense(zeros, COUNT)};
+    part.scalars.tail = (ph_repeating_tail){LENGTH, RUNS};
+    ph_points *points = NULL;
+    assert_ok(ops->points_open(s->backend, &points, s->group_id,
+                               (ph_point_source){read_infinity, s->group, COUNT, NULL}, &s->job));
+    part.points = points;
+    for (size_t i = 0; i < PH_LENGTH(THREAD_COUNTS); i++) {
+        use_threads(s, THREAD_COUNTS[i]);
+        allocated = 0;
+        assert_ok(ops->msm(s->backend, &(ph_point){{0}}, &part, 1, &s->job));
+        assert_in_range(allocated, 1,
+                        ops->msm_bytes(s->backend, s->group_id, COUNT, &s->job) +
+                            (COUNT - LENGTH) * sizeof(ph_scalar));
+    }
+    ops->points_close(points);
+}
+
 static void msm_shared(void **state)
 {
     enum { WIDE = SIZE / 4, MOST_WITNESSES = 16 };
@@ -136,7 +159,9 @@ static void quotient(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(msm_and_fixed_base),
-                                       cmocka_unit_test(msm_shared), cmocka_unit_test(quotient)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(msm_and_fixed_base),
+        cmocka_unit_test(a_repeating_tail_adds_no_more_than_its_repeats),
+        cmocka_unit_test(msm_shared), cmocka_unit_test(quotient)};
     return RUN_ON(ON_FASTEST | ON_BOTH_GROUPS, tests);
 }
