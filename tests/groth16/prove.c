@@ -135,6 +135,29 @@ static void bits_densities_and_shared_sums_give_the_same_proofs(void **state)
     ph_density_free(&in_b);
 }
 
+/* As a pool of devices does when the first results fail their check. */
+static ph_status dispatch_twice(const ph_backend *backend, const ph_workload *workload, ph_job *job)
+{
+    assert_ok(workload->run(backend, workload->context, job));
+    assert_int_equal(ph_workload_check(workload, job), PH_INVALID);
+    assert_ok(workload->run(backend, workload->context, job));
+    return ph_workload_check(workload, job);
+}
+
+static void a_second_run_does_not_trust_the_shared_sums(void **state)
+{
+    subject *s = *state;
+    ph_cpu cpu = *s->cpu;
+    ph_backend_ops ops = *cpu.backend.ops;
+    ph_proving_key opened = memory_key_open(shared_key(s), &cpu.backend, &s->job);
+    ops.dispatch = dispatch_twice;
+    cpu.backend.ops = &ops;
+    const circuit c = circuit_with_random_witness(s);
+    const ph_wire_sums wrong = {.c = ph_generator(s->group)};
+    seeded_proof(s, &opened, &wrong, circuit_witness(&c), &c);
+    ph_proving_key_free(&opened);
+}
+
 static void a_wrong_witness_is_invalid(void **state)
 {
     static const struct {
@@ -195,6 +218,7 @@ int main(void)
     const struct CMUnitTest once[] = {
         cmocka_unit_test(the_shift_of_the_largest_circom_domain_proves),
         cmocka_unit_test(bits_densities_and_shared_sums_give_the_same_proofs),
+        cmocka_unit_test(a_second_run_does_not_trust_the_shared_sums),
         cmocka_unit_test(a_wrong_witness_is_invalid),
         cmocka_unit_test(an_unreadable_key_or_a_watcher_stops_the_proof),
     };
