@@ -1,5 +1,5 @@
 # A whole 8 MiB SnapDeals, whose four partitions share a pass over the key, against the same four one
-# by one. A pair takes minutes, and the parameters 5 GiB of disk.
+# by one. A pair takes minutes, and the parameters 4 GiB of disk.
 version: 1
 name: SnapDeals, 8 MiB
 baseline: >-
