@@ -11,7 +11,7 @@ BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-
 	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev libnghttp2-dev libnanopb-dev \
 	libgnutls28-dev libcsv-dev opencl-c-headers
 TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server \
-	pocl-opencl-icd ocl-icd-libopencl1 golang-go:go python3-h2
+	pocl-opencl-icd ocl-icd-libopencl1 oclgrind:oclgrind golang-go:go python3-h2
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.

@@ -10,8 +10,13 @@ from pathlib import Path
 from parameters import CURVES, Curve, Field, split
 
 _COMMON = ["shapes.h", "kernels/dialect.cl", "kernels/field.cl", "kernels/entry.cl"]
-_FOR_SCALARS = ["kernels/sort.cl", "kernels/ntt.cl"]
-_FOR_POINTS = ["kernels/coordinate.cl", "kernels/point.cl", "kernels/buckets.cl"]
+_FOR_SCALARS = ["kernels/sort.cl", "kernels/rows.cl", "kernels/ntt.cl"]
+_FOR_POINTS = [
+    "kernels/coordinate.cl",
+    "kernels/point.cl",
+    "kernels/buckets.cl",
+    "kernels/key_points.cl",
+]
 # In the order of ph_program_kind.
 _KINDS = ["fr", "g1", "g2"]
 
@@ -25,10 +30,11 @@ def _program(sources: Path, curve: Curve, group: int) -> str:
     macros = {
         "GROUP": group,
         "LIMBS": 2 * field.words,
-        "NEGATED_INVERSE": f"{field.negated_inverse(32):#x}U",
+        "NEGATED_INVERSE_INIT": f"{field.negated_inverse(32):#x}U",
         "MODULUS_INIT": _limbs(field, field.modulus),
         "MODULUS_LESS_TWO_INIT": _limbs(field, field.modulus - 2),
         "ONE_INIT": _limbs(field, field.radix % field.modulus),
+        "SQUARED_RADIX_INIT": _limbs(field, field.radix**2 % field.modulus),
     }
     names = _COMMON + (_FOR_POINTS if group else _FOR_SCALARS)
     lines = [f"#define {name} {text}" for name, text in macros.items()]

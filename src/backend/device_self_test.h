@@ -1,5 +1,5 @@
-/* Runs a small quotient, and an MSM in each group, on a device, and compares the sums with the
- * CPU's. */
+/* Runs a small quotient under each convention, an MSM in each group and a shared pass on a device,
+ * and compares the sums with the CPU's. */
 #ifndef PH_BACKEND_DEVICE_SELF_TEST_H
 #define PH_BACKEND_DEVICE_SELF_TEST_H
 

@@ -11,6 +11,7 @@ enum { FIRST_ROW = 10000000, ROWS_PER_DEVICE = 10 };
 const ph_activity_meaning PH_ACTIVITIES[PH_ACTIVITY_KIND_COUNT] = {
     [PH_UPLOAD] = {"upload", "transfer", "transfer"},
     [PH_KERNEL] = {"kernels", "arithmetic", "device"},
+    [PH_SORTING] = {"sorting", "arithmetic", "device"},
     [PH_DOWNLOAD] = {"download", "transfer", "return"},
     [PH_CONVERSION] = {"conversion", "copy", "conversion"},
     [PH_SYNCHRONISATION] = {"device wait", "synchronisation", NULL},

@@ -6,8 +6,9 @@
 #include <stdint.h>
 
 typedef enum {
-    PH_UPLOAD, /* The first three are timed by the device's own events, and have a queue each. */
+    PH_UPLOAD, /* The first four are timed by the device's own events, and have a queue each. */
     PH_KERNEL,
+    PH_SORTING, /* Kernels that sort the next chunk, while the other kernels add this one. */
     PH_DOWNLOAD,
     PH_CONVERSION,      /* The host fills or empties a pinned buffer. */
     PH_SYNCHRONISATION, /* The host waits for an event. */

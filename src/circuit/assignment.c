@@ -150,7 +150,13 @@ static ph_status expand(const void *data, const ph_rows *rows, ph_job *job)
 
 ph_row_source ph_assignment_rows(const ph_assignment *assignment)
 {
-    return (ph_row_source){.fill = expand, .data = assignment, .has_c = true, .can_seek = true};
+    const ph_circuit_size *size = &assignment->size;
+    ph_row_source rows = {.fill = expand, .data = assignment, .has_c = true, .can_seek = true};
+    if (!size->copies)
+        rows.compact =
+            (ph_compact_rows){assignment->groups.data, size->rows, assignment->wide_rows.data,
+                              size->wide_rows, size->rows + size->inputs};
+    return rows;
 }
 
 ph_scalar_source ph_assignment_witness(const ph_assignment *assignment)

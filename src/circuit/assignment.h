@@ -12,21 +12,6 @@
 
 #include <assert.h>
 
-enum { PH_GROUP_ROWS = 64 };
-
-/* Up to 64 rows, one in each bit. A side's value is low + 2 * high, with 3 standing for -1. */
-typedef struct {
-    struct {
-        uint64_t low;
-        uint64_t high;
-    } side[3];
-} ph_row_group;
-
-typedef struct {
-    uint64_t row;
-    ph_mont_scalar side[3];
-} ph_wide_row;
-
 /* All zero when empty. */
 typedef struct {
     const ph_scalar_field *field;

@@ -7,14 +7,11 @@
 
 static void write_span(const ph_activity *activity)
 {
-    static const assay_kind kinds[PH_ACTIVITY_KIND_COUNT] = {[PH_UPLOAD] = ASSAY_TRANSFER,
-                                                             [PH_KERNEL] = ASSAY_ARITHMETIC,
-                                                             [PH_DOWNLOAD] = ASSAY_TRANSFER,
-                                                             [PH_CONVERSION] = ASSAY_COPY,
-                                                             [PH_SYNCHRONISATION] =
-                                                                 ASSAY_SYNCHRONISATION,
-                                                             [PH_PREPARATION] = ASSAY_COPY,
-                                                             [PH_FALLBACK] = ASSAY_SYNCHRONISATION};
+    static const assay_kind kinds[PH_ACTIVITY_KIND_COUNT] = {
+        [PH_UPLOAD] = ASSAY_TRANSFER,    [PH_KERNEL] = ASSAY_ARITHMETIC,
+        [PH_SORTING] = ASSAY_ARITHMETIC, [PH_DOWNLOAD] = ASSAY_TRANSFER,
+        [PH_CONVERSION] = ASSAY_COPY,    [PH_SYNCHRONISATION] = ASSAY_SYNCHRONISATION,
+        [PH_PREPARATION] = ASSAY_COPY,   [PH_FALLBACK] = ASSAY_SYNCHRONISATION};
     assay_span span = assay_span_begin(ph_activity_name(activity), kinds[activity->kind]);
     assay_span_stage(&span, PH_ACTIVITIES[activity->kind].stage);
     assay_span_times(&span, activity->start, activity->end);

@@ -5,8 +5,11 @@
 #include <stdlib.h>
 
 enum {
-    LARGEST_CHUNK = 1 << 20,
-    BUDGET_PER_CHUNK_POINT = 4096, /* Twice the bytes a point that any MSM needs. */
+    LARGEST_CHUNK = 1 << 24, /* Its entries, at up to 64 a point, are counted in 32 bits. */
+    /* For each point of a chunk, an MSM needs at most 2.6 KiB, and under 1 KiB in any one buffer.
+     */
+    BUDGET_PER_CHUNK_POINT = 4096,
+    BUFFER_PER_CHUNK_POINT = 1024,
     LARGEST_PINNED = 16 << 20,
 };
 
@@ -46,11 +49,13 @@ static ph_status set_limits(ph_device *device, uint64_t free_bytes, ph_error *er
     if (budget < PH_LEAST_DEVICE_BUDGET)
         return ph_fail(error, PH_DEVICE_ERROR, "it has only %s of memory free",
                        ph_format_bytes(free_bytes).text);
-    device->limits = (ph_device_limits){
-        .budget = budget,
-        .largest_buffer = device->info.largest_buffer,
-        .chunk = ph_min(round_down_to_power(budget / BUDGET_PER_CHUNK_POINT), LARGEST_CHUNK),
-        .pinned_bytes = ph_min(round_down_to_power(budget / 8), LARGEST_PINNED)};
+    const uint64_t points = ph_min(budget / BUDGET_PER_CHUNK_POINT,
+                                   device->info.largest_buffer / BUFFER_PER_CHUNK_POINT);
+    device->limits =
+        (ph_device_limits){.budget = budget,
+                           .largest_buffer = device->info.largest_buffer,
+                           .chunk = ph_min(round_down_to_power(points), LARGEST_CHUNK),
+                           .pinned_bytes = ph_min(round_down_to_power(budget / 8), LARGEST_PINNED)};
     return PH_OK;
 }
 
@@ -87,6 +92,32 @@ static void evict(ph_device *device, ph_cached_chunk **link)
     free(chunk);
 }
 
+/* The caller holds the lock. */
+static ph_device_buffer take_spare(ph_device *device, size_t index)
+{
+    const ph_device_buffer spare = device->spares[index];
+    device->spare_count--;
+    device->spare_bytes -= spare.size;
+    memmove(device->spares + index, device->spares + index + 1,
+            (device->spare_count - index) * sizeof spare);
+    return spare;
+}
+
+/* The caller holds the lock. */
+static void free_oldest_spare(ph_device *device)
+{
+    device->info.driver->release(device->connection, take_spare(device, 0).handle);
+}
+
+/* Frees spares until `bytes` fit beside them and the cache, or none is left. The caller holds the
+ * lock. */
+static void trim_spares(ph_device *device, uint64_t bytes)
+{
+    while (device->spare_count > 0 &&
+           device->cache_bytes + device->spare_bytes + bytes > device->limits.budget)
+        free_oldest_spare(device);
+}
+
 void ph_device_close(ph_device *device)
 {
     const ph_driver *driver = device->info.driver;
@@ -96,6 +127,7 @@ void ph_device_close(ph_device *device)
     pthread_mutex_lock(&device->lock);
     while (device->cache)
         evict(device, &device->cache);
+    trim_spares(device, device->limits.budget);
     pthread_mutex_unlock(&device->lock);
     for (size_t i = 0; i < PH_PINNED_COUNT && device->pinned[i].bytes; i++)
         driver->unpin(device->connection, device->pinned[i]);
@@ -135,15 +167,17 @@ static bool make_room(ph_device *device, uint64_t bytes, uint64_t limit)
     return true;
 }
 
-/* The caller holds the lock. */
-static ph_status allocate_from_driver(const ph_device *device, ph_device_buffer *buffer,
-                                      size_t size, ph_error *error)
+/* The caller holds the lock, and has made room beside the cache. Spares give way here. */
+static ph_status allocate_from_driver(ph_device *device, ph_device_buffer *buffer, size_t size,
+                                      ph_error *error)
 {
     ph_device_handle handle = {0};
+    trim_spares(device, device->working_bytes + size);
     if (device->info.driver->allocate(device->connection, &handle, size, error) != PH_OK) {
-        ph_error_prefix(error,
-                        "could not get %s beside the %s in use: ", ph_format_bytes(size).text,
-                        ph_format_bytes(device->cache_bytes + device->working_bytes).text);
+        ph_error_prefix(
+            error, "could not get %s beside the %s in use: ", ph_format_bytes(size).text,
+            ph_format_bytes(device->cache_bytes + device->spare_bytes + device->working_bytes)
+                .text);
         return ph_device_fail(device, error);
     }
     *buffer = (ph_device_buffer){handle, size};
@@ -157,7 +191,12 @@ ph_status ph_device_allocate(ph_device *device, ph_device_buffer *buffer, size_t
     *buffer = (ph_device_buffer){0};
     pthread_mutex_lock(&device->lock);
     ph_status status = PH_OK;
-    if (make_room(device, device->working_bytes + size, UINT64_MAX)) {
+    size_t spare = 0;
+    while (spare < device->spare_count && device->spares[spare].size != size)
+        spare++;
+    if (spare < device->spare_count) {
+        *buffer = take_spare(device, spare);
+    } else if (make_room(device, device->working_bytes + size, UINT64_MAX)) {
         status = allocate_from_driver(device, buffer, size, error);
     } else {
         ph_error_set(error, "a budget of %s is too small for this circuit",
@@ -173,8 +212,11 @@ void ph_device_release(ph_device *device, ph_device_buffer *buffer)
 {
     if (buffer->size == 0)
         return;
-    device->info.driver->release(device->connection, buffer->handle);
     pthread_mutex_lock(&device->lock);
+    if (device->spare_count == PH_MOST_SPARES)
+        free_oldest_spare(device);
+    device->spares[device->spare_count++] = *buffer;
+    device->spare_bytes += buffer->size;
     device->working_bytes -= buffer->size;
     pthread_mutex_unlock(&device->lock);
     *buffer = (ph_device_buffer){0};
@@ -228,6 +270,9 @@ void ph_device_evict_chunk(ph_device *device, const ph_points *set, uint64_t ind
 void ph_device_evict_points(ph_device *device, const ph_points *set)
 {
     ph_device_evict_chunk(device, set, EVERY_INDEX);
+    pthread_mutex_lock(&device->lock);
+    trim_spares(device, device->limits.budget);
+    pthread_mutex_unlock(&device->lock);
 }
 
 bool ph_device_has_points(ph_device *device, const ph_points *set)

@@ -1,5 +1,6 @@
 /* One device: its driver connection, its pinned host buffers, and its memory. Memory that the work
- * does not need is a cache of keys' points, which lasts from one proof to the next.
+ * does not need is a cache of keys' points, which lasts from one proof to the next. What is left
+ * after that holds spare working buffers, so that a repeated proof allocates nothing.
  *
  * One thread at a time uses a device, except where a function says otherwise. */
 #ifndef PH_GPU_DEVICE_H
@@ -11,6 +12,7 @@
 #include <pthread.h>
 
 enum { PH_PINNED_COUNT = 3, PH_LEAST_DEVICE_BUDGET = 1 << 20, PH_DEVICE_ALIGNMENT = 32 };
+enum { PH_MOST_SPARES = 256 };
 
 /* All zero when empty. The size is a multiple of PH_DEVICE_ALIGNMENT. */
 typedef struct {
@@ -46,6 +48,9 @@ typedef struct {
     pthread_mutex_t lock; /* Guards the members below. */
     ph_cached_chunk *cache;
     uint64_t cache_bytes;
+    ph_device_buffer spares[PH_MOST_SPARES]; /* From the oldest on. */
+    size_t spare_count;
+    uint64_t spare_bytes;
     uint64_t working_bytes;
     uint64_t clock; /* Counts workloads. */
 } ph_device;
@@ -65,11 +70,12 @@ ph_status ph_device_fail(const ph_device *device, ph_error *error);
 /* Call this as a workload starts. It makes that workload's chunks the last to be evicted. */
 void ph_device_mark_used(ph_device *device, const ph_workload *workload);
 
-/* Allocates working memory. This may evict any chunk, so no command that reads one may be running.
- */
+/* Gives working memory: a spare buffer of that size, or else a new one. This may evict any chunk,
+ * so no command that reads one may be running. */
 ph_status ph_device_allocate(ph_device *device, ph_device_buffer *buffer, size_t size,
                              ph_error *error);
-/* Accepts an empty buffer. */
+/* Keeps the buffer as a spare. The caller has wiped it, and no command that uses it is running.
+ * Accepts an empty buffer. */
 void ph_device_release(ph_device *device, ph_device_buffer *buffer);
 
 /* Returns an empty buffer if the chunk is not in the cache. */
@@ -84,7 +90,8 @@ ph_status ph_device_cache_chunk(ph_device *device, ph_device_buffer *memory, con
 /* Call this if the chunk could not be filled. */
 void ph_device_evict_chunk(ph_device *device, const ph_points *set, uint64_t index);
 
-/* Any thread may call these two at any time. They act on all chunks of a set. */
+/* Any thread may call these two at any time. They act on all chunks of a set. Evicting also frees
+ * the spares, whose sizes may have suited only that set's key. */
 void ph_device_evict_points(ph_device *device, const ph_points *set);
 bool ph_device_has_points(ph_device *device, const ph_points *set);
 

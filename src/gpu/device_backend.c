@@ -3,7 +3,9 @@
  * device. */
 #include "gpu/device_backend.h"
 
+#include "gpu/compact_rows.h"
 #include "gpu/msm.h"
+#include "gpu/msm_shared.h"
 #include "gpu/ntt.h"
 #include "gpu/upload.h"
 #include "kernel/quotient.h"
@@ -42,7 +44,8 @@ static uint64_t bytes_with_vectors(const ph_device_backend *self, const ph_devic
 {
     const uint64_t rows = self->workload->rows;
     const uint64_t vector = rows * sizeof(ph_mont_scalar);
-    return ph_max(SIDES * vector + ph_device_ntt_table_bytes(ph_bit_length(rows / 2)),
+    return ph_max(SIDES * vector + ph_device_ntt_table_bytes(ph_bit_length(rows / 2)) +
+                      ph_compact_rows_bytes(limits, rows),
                   vector + msm_bytes(self, limits));
 }
 
@@ -65,11 +68,35 @@ static void upload_side(ph_pipeline *pipeline, ph_device_buffer memory, const ph
     if (filled)
         ph_upload_mont(pipeline, memory, (ph_mont_source){read_filled, filled + side * size, size});
     else
-        ph_upload_rows(pipeline, memory, rows, side, size);
+        ph_upload_rows(pipeline, memory, rows, side, 0, size);
 }
 
-/* If the source has c, each side is transformed while the next is uploaded. Otherwise c is the
- * product of a and b, so both are uploaded first. */
+/* Given a and b on the coset, and c on the domain, this returns the vector that has H. For H's
+ * coefficients, c is subtracted after the inverse transform, so it need not go to the coset. */
+static ph_device_buffer find_h(ph_device_ntt *ntt, const ph_device_buffer v[SIDES],
+                               const ph_qap *qap)
+{
+    ph_pipeline *pipeline = ntt->pipeline;
+    const uint64_t size = ph_qap_size(qap);
+    if (qap->h_basis != PH_H_COEFFICIENTS) {
+        ph_device_ntt_shift(ntt, (ph_ntt_operand){.on_device = v[C]});
+        ph_pipeline_launch(pipeline,
+                           &(ph_launch){PH_COMBINE_ROWS, size, {v[A], v[B], v[C]}, {size}});
+        return v[A];
+    }
+    ph_pipeline_launch(pipeline, &(ph_launch){PH_MULTIPLY, size, {v[A], v[A], v[B]}, {size}});
+    ph_device_ntt_invert(ntt, (ph_ntt_operand){.on_device = v[A]});
+    ph_device_ntt_invert(ntt, (ph_ntt_operand){.on_device = v[C]});
+    ph_pipeline_launch(pipeline, &(ph_launch){PH_READ_COEFFICIENTS,
+                                              size,
+                                              {v[B], v[A], v[C], ntt->tables},
+                                              {ntt->log_size, ntt->log_low}});
+    return v[B];
+}
+
+/* Compact rows give all three sides at once. Otherwise, if the source has c, each side is
+ * transformed while the next is uploaded. If it has not, c is the product of a and b, so both are
+ * uploaded first. */
 static ph_status quotient_on_device(ph_device_backend *self, const ph_row_source *rows,
                                     const ph_mont_scalar *filled, const ph_qap *qap, ph_job *job)
 {
@@ -80,25 +107,21 @@ static ph_status quotient_on_device(ph_device_backend *self, const ph_row_source
     for (size_t side = 0; side < SIDES; side++)
         v[side] = ph_pipeline_allocate(&pipeline, size * sizeof(ph_mont_scalar));
     ph_device_ntt ntt = ph_device_ntt_create(&pipeline, self->backend.curve->fr, qap);
-    if (!rows->has_c) {
+    const bool is_compact = rows->compact.count > 0;
+    if (is_compact) {
+        ph_expand_compact_rows(&pipeline, v, rows);
+    } else if (!rows->has_c) {
         upload_side(&pipeline, v[A], rows, filled, A, size);
         upload_side(&pipeline, v[B], rows, filled, B, size);
         ph_pipeline_launch(&pipeline, &(ph_launch){PH_MULTIPLY, size, {v[C], v[A], v[B]}, {size}});
     }
     for (size_t side = 0; side < SIDES; side++) {
-        if (rows->has_c)
+        if (rows->has_c && !is_compact)
             upload_side(&pipeline, v[side], rows, filled, side, size);
-        ph_device_ntt_shift(&ntt, (ph_ntt_operand){.on_device = v[side]});
+        if (side != C)
+            ph_device_ntt_shift(&ntt, (ph_ntt_operand){.on_device = v[side]});
     }
-    ph_pipeline_launch(&pipeline, &(ph_launch){PH_COMBINE_ROWS, size, {v[A], v[B], v[C]}, {size}});
-    self->h = v[qap->h_basis == PH_H_COEFFICIENTS ? B : A];
-    if (qap->h_basis == PH_H_COEFFICIENTS) {
-        ph_device_ntt_invert(&ntt, (ph_ntt_operand){.on_device = v[A]});
-        ph_pipeline_launch(&pipeline, &(ph_launch){PH_READ_COEFFICIENTS,
-                                                   size,
-                                                   {v[B], v[A], ntt.tables},
-                                                   {ntt.log_size, ntt.log_low}});
-    }
+    self->h = find_h(&ntt, v, qap);
     ph_pipeline_detach(&pipeline, self->h);
     return ph_pipeline_end(&pipeline);
 }
@@ -187,32 +210,29 @@ static ph_status quotient(const ph_backend *backend, ph_vector *h, const ph_row_
     return status;
 }
 
+static ph_caching caching_of(const ph_device_backend *self)
+{
+    const ph_device_limits *limits = &self->device->limits;
+    return (ph_caching){self->workload, vectors_fit(self) ? bytes_with_vectors(self, limits)
+                                                          : msm_bytes(self, limits)};
+}
+
 static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part *parts,
                      size_t part_count, ph_job *job)
 {
     ph_device_backend *self = self_of(backend);
     PH_TRY(acquire(self, job));
-    const ph_device_limits *limits = &self->device->limits;
-    const uint64_t reserved_bytes =
-        vectors_fit(self) ? bytes_with_vectors(self, limits) : msm_bytes(self, limits);
-    return ph_device_msm(self->device, sum, parts, part_count, self->workload, reserved_bytes, job);
+    const ph_caching caching = caching_of(self);
+    return ph_device_msm(self->device, sum, parts, part_count, &caching, job);
 }
 
-/* A device has no shared pass. One witness takes its ordinary MSM, and several take the CPU's pass,
- * which reads the key once. */
 static ph_status msm_shared(const ph_backend *backend, ph_point *sums, const ph_shared_input *input,
                             ph_job *job)
 {
-    const ph_backend *cpu = &self_of(backend)->cpu->backend;
-    if (input->witness_count > 1)
-        return cpu->ops->msm_shared(cpu, sums, input, job);
-    const ph_masked_values witness = {ph_scalars_from_bits(input->witnesses), input->density};
-    const ph_msm_part part = {.points = input->points,
-                              .scalars = input->density
-                                             ? ph_scalars_masked(&witness)
-                                             : ph_scalars_slice(witness.all, input->first_wire,
-                                                                input->points->source.count)};
-    return msm(backend, sums, &part, 1, job);
+    ph_device_backend *self = self_of(backend);
+    PH_TRY(acquire(self, job));
+    const ph_caching caching = caching_of(self);
+    return ph_device_msm_shared(self->device, sums, input, &caching, job);
 }
 
 ph_status ph_device_backend_run(ph_device_backend *self)

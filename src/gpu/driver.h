@@ -35,8 +35,9 @@ typedef struct {
 } ph_pinned;
 
 typedef struct {
-    ph_activity_kind queue; /* Each queue runs its commands in order. */
-    void *after;            /* An event of another queue to wait for, or null. */
+    ph_activity_kind queue;          /* Each queue runs its commands in order. */
+    void *after[PH_QUEUE_COUNT - 1]; /* Events of other queues to wait for. */
+    unsigned after_count;
 
     /* For an upload or a download. */
     uint8_t *pinned;
@@ -51,6 +52,11 @@ typedef struct {
     ph_device_handle buffers[PH_MOST_KERNEL_BUFFERS];
     uint32_t numbers[PH_MOST_KERNEL_NUMBERS];
 } ph_command;
+
+static inline bool ph_runs_kernels(ph_activity_kind queue)
+{
+    return queue == PH_KERNEL || queue == PH_SORTING;
+}
 
 /* Seconds after the command was submitted, by the device's clock. */
 typedef struct {

@@ -160,13 +160,12 @@ static void stream_pass(ph_device_ntt *ntt, chunk pass)
         if (memory->size == 0)
             *memory = ph_pipeline_allocate(pipeline, count * sizeof(ph_mont_scalar));
         c->origin = origin_of(c, i);
-        ph_pipeline_upload(pipeline,
-                           &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), pack, c},
-                           PH_NO_FENCE);
+        ph_pipeline_upload(
+            pipeline, &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), pack, c, 0});
         transform(ntt, *memory, c);
         const ph_download previous = pending;
         pending = ph_pipeline_download(
-            pipeline, &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), unpack, c});
+            pipeline, &(ph_device_transfer){*memory, count, sizeof(ph_mont_scalar), unpack, c, 0});
         if (i > 0)
             ph_pipeline_receive(pipeline, &previous);
     }

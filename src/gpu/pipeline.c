@@ -56,7 +56,8 @@ static void finish_oldest(ph_pipeline *pipeline, ph_pipeline_queue *queue)
     ph_job_report(pipeline->job, activity);
 }
 
-ph_fence ph_pipeline_fence(const ph_pipeline *pipeline, ph_activity_kind queue)
+/* The end of all commands that the queue has been given so far. */
+static ph_fence end_of(const ph_pipeline *pipeline, ph_activity_kind queue)
 {
     return (ph_fence){queue, pipeline->queues[queue].submitted};
 }
@@ -75,18 +76,54 @@ static void await(ph_pipeline *pipeline, ph_fence fence)
     report_since(pipeline, PH_SYNCHRONISATION, start, 0);
 }
 
-static void submit(ph_pipeline *pipeline, ph_command *command, ph_fence after)
+static bool writes_any_of(const ph_buffer_uses *writer, const ph_buffer_uses *other)
+{
+    for (unsigned i = 0; i < writer->written_count; i++) {
+        for (unsigned j = 0; j < other->count; j++) {
+            if (writer->buffers[i].address == other->buffers[j].address)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Returns the event of the queue's last unfinished command that conflicts with `uses`, or null. */
+static void *last_conflict(const ph_pipeline_queue *queue, const ph_buffer_uses *uses)
+{
+    for (uint64_t i = queue->submitted; i > queue->finished; i--) {
+        const ph_pending_command *earlier = &queue->ring[(i - 1) % PH_MOST_PENDING];
+        if (writes_any_of(&earlier->uses, uses) || writes_any_of(uses, &earlier->uses))
+            return earlier->event;
+    }
+    return NULL;
+}
+
+static ph_buffer_uses uses_of(const ph_command *command)
+{
+    if (!ph_runs_kernels(command->queue))
+        return (ph_buffer_uses){{command->memory}, 1, command->queue == PH_UPLOAD};
+    const ph_kernel_signature *signature = &PH_KERNELS[command->kernel];
+    ph_buffer_uses uses = {.count = signature->buffer_count,
+                           .written_count = signature->written_count};
+    memcpy(uses.buffers, command->buffers, sizeof uses.buffers);
+    return uses;
+}
+
+static void submit(ph_pipeline *pipeline, ph_command *command)
 {
     ph_pipeline_queue *queue = &pipeline->queues[command->queue];
     if (queue->submitted - queue->finished == PH_MOST_PENDING)
         await(pipeline, (ph_fence){command->queue, queue->finished + PH_MOST_PENDING / 2});
-    const ph_pipeline_queue *other = &pipeline->queues[after.queue];
-    if (other->finished < after.count)
-        command->after = other->ring[(after.count - 1) % PH_MOST_PENDING].event;
     ph_pending_command *next = &queue->ring[queue->submitted % PH_MOST_PENDING];
+    next->uses = uses_of(command);
+    for (size_t i = 0; i < PH_QUEUE_COUNT; i++) {
+        void *event = i == command->queue ? NULL : last_conflict(&pipeline->queues[i], &next->uses);
+        if (event)
+            command->after[command->after_count++] = event;
+    }
     next->activity = (ph_activity){
         .kind = command->queue,
-        .kernel = command->queue == PH_KERNEL ? PH_KERNELS[command->kernel].name : NULL,
+        .kernel = ph_runs_kernels(command->queue) ? PH_KERNELS[command->kernel].name : NULL,
         .device = pipeline->device->index,
         .start = ph_monotonic_seconds(),
         .bytes = command->size};
@@ -109,9 +146,10 @@ static bool load(ph_pipeline *pipeline, unsigned program)
     return device->is_loaded[program];
 }
 
-static void launch_even_after_failure(ph_pipeline *pipeline, const ph_launch *launch)
+static void launch_even_after_failure(ph_pipeline *pipeline, ph_activity_kind queue,
+                                      const ph_launch *launch)
 {
-    ph_command command = {.queue = PH_KERNEL,
+    ph_command command = {.queue = queue,
                           .program =
                               ph_program_of(launch->kernel, pipeline->curve, pipeline->group),
                           .kernel = launch->kernel,
@@ -121,25 +159,25 @@ static void launch_even_after_failure(ph_pipeline *pipeline, const ph_launch *la
     for (size_t i = 0; i < PH_MOST_KERNEL_NUMBERS; i++)
         command.numbers[i] = (uint32_t)launch->numbers[i];
     if (command.groups > 0 && load(pipeline, command.program))
-        submit(pipeline, &command, ph_pipeline_fence(pipeline, PH_UPLOAD));
+        submit(pipeline, &command);
 }
 
 void ph_pipeline_launch(ph_pipeline *pipeline, const ph_launch *launch)
 {
     if (pipeline->status == PH_OK)
-        launch_even_after_failure(pipeline, launch);
+        launch_even_after_failure(pipeline, PH_KERNEL, launch);
 }
 
-static ph_launch launch_to_clear(ph_device_buffer buffer)
+void ph_pipeline_launch_sorting(ph_pipeline *pipeline, const ph_launch *launch)
+{
+    if (pipeline->status == PH_OK)
+        launch_even_after_failure(pipeline, PH_SORTING, launch);
+}
+
+ph_launch ph_launch_to_clear(ph_device_buffer buffer)
 {
     const uint64_t count = buffer.size / PH_DEVICE_ALIGNMENT;
     return (ph_launch){PH_CLEAR, count, {buffer}, {count}};
-}
-
-void ph_pipeline_clear(ph_pipeline *pipeline, ph_device_buffer buffer)
-{
-    const ph_launch launch = launch_to_clear(buffer);
-    ph_pipeline_launch(pipeline, &launch);
 }
 
 void ph_pipeline_attach(ph_pipeline *pipeline, ph_device_buffer buffer)
@@ -156,6 +194,21 @@ ph_device_buffer ph_pipeline_allocate(ph_pipeline *pipeline, size_t size)
             pipeline, ph_device_allocate(pipeline->device, &buffer, size, &pipeline->job->error)))
         ph_pipeline_attach(pipeline, buffer);
     return buffer;
+}
+
+ph_device_buffer ph_device_arena_take(ph_device_arena *arena, uint64_t count, size_t item_bytes)
+{
+    const size_t size = ph_round_up(ph_max(count * item_bytes, 1), PH_DEVICE_ALIGNMENT);
+    arena->bytes += size;
+    return arena->pipeline ? ph_pipeline_allocate(arena->pipeline, size) : (ph_device_buffer){0};
+}
+
+ph_buffer_pair ph_buffer_pair_create(ph_device_arena *arena, uint64_t count, size_t item_bytes)
+{
+    ph_buffer_pair pair = {0};
+    for (size_t i = 0; i < PH_LENGTH(pair.buffers); i++)
+        pair.buffers[i] = ph_device_arena_take(arena, count, item_bytes);
+    return pair;
 }
 
 void ph_pipeline_detach(ph_pipeline *pipeline, ph_device_buffer buffer)
@@ -189,26 +242,26 @@ static bool convert(ph_pipeline *pipeline, const ph_device_transfer *transfer, s
 
 static ph_fence copy(ph_pipeline *pipeline, ph_activity_kind queue,
                      const ph_device_transfer *transfer, size_t pinned, uint64_t first,
-                     size_t count, ph_fence after)
+                     size_t count)
 {
     ph_command command = {.queue = queue,
                           .pinned = pipeline->device->pinned[pinned].bytes,
                           .memory = transfer->memory.handle,
-                          .offset = first * transfer->item_bytes,
+                          .offset = (transfer->offset + first) * transfer->item_bytes,
                           .size = count * transfer->item_bytes};
     if (pipeline->status == PH_OK)
-        submit(pipeline, &command, after);
-    return pipeline->pinned_busy_until[pinned] = ph_pipeline_fence(pipeline, queue);
+        submit(pipeline, &command);
+    return pipeline->pinned_busy_until[pinned] = end_of(pipeline, queue);
 }
 
-void ph_pipeline_upload(ph_pipeline *pipeline, const ph_device_transfer *transfer, ph_fence after)
+void ph_pipeline_upload(ph_pipeline *pipeline, const ph_device_transfer *transfer)
 {
     const size_t most = pipeline->device->limits.pinned_bytes / transfer->item_bytes;
     for (uint64_t first = 0; first < transfer->count && pipeline->status == PH_OK; first += most) {
         const size_t count = ph_min(most, transfer->count - first);
         const size_t pinned = take_pinned(pipeline, count * transfer->item_bytes);
         if (convert(pipeline, transfer, pinned, first, count))
-            copy(pipeline, PH_UPLOAD, transfer, pinned, first, count, after);
+            copy(pipeline, PH_UPLOAD, transfer, pinned, first, count);
     }
 }
 
@@ -217,8 +270,7 @@ ph_download ph_pipeline_download(ph_pipeline *pipeline, const ph_device_transfer
     assert(transfer->count * transfer->item_bytes <= pipeline->device->limits.pinned_bytes);
     const size_t pinned = take_pinned(pipeline, transfer->count * transfer->item_bytes);
     return (ph_download){*transfer, pinned,
-                         copy(pipeline, PH_DOWNLOAD, transfer, pinned, 0, transfer->count,
-                              ph_pipeline_fence(pipeline, PH_KERNEL))};
+                         copy(pipeline, PH_DOWNLOAD, transfer, pinned, 0, transfer->count)};
 }
 
 void ph_pipeline_receive(ph_pipeline *pipeline, const ph_download *download)
@@ -230,7 +282,7 @@ void ph_pipeline_receive(ph_pipeline *pipeline, const ph_download *download)
 static void await_all(ph_pipeline *pipeline)
 {
     for (ph_activity_kind queue = 0; queue < (ph_activity_kind)PH_QUEUE_COUNT; queue++)
-        await(pipeline, ph_pipeline_fence(pipeline, queue));
+        await(pipeline, end_of(pipeline, queue));
 }
 
 /* Buffers may hold secrets, so they are cleared even after a failure. A failed submission may leave
@@ -242,8 +294,8 @@ ph_status ph_pipeline_end(ph_pipeline *pipeline)
     for (size_t i = 0; i < pipeline->buffer_count &&
                        device->is_loaded[ph_program_of(PH_CLEAR, pipeline->curve, PH_G1)];
          i++) {
-        const ph_launch launch = launch_to_clear(pipeline->buffers[i]);
-        launch_even_after_failure(pipeline, &launch);
+        const ph_launch launch = ph_launch_to_clear(pipeline->buffers[i]);
+        launch_even_after_failure(pipeline, PH_KERNEL, &launch);
     }
     await_all(pipeline);
     if (pipeline->status == PH_DEVICE_ERROR)

@@ -1,5 +1,7 @@
-/* Runs one operation's commands on a device, in three queues that overlap: uploads, kernels and
- * downloads. A kernel waits for every upload before it, and a download for every kernel before it.
+/* Runs one operation's commands on a device, in four queues that overlap: uploads, kernels, sorting
+ * and downloads. A command waits for each earlier one that uses one of its buffers, unless both
+ * only read it. So the result is the same as if the commands ran one by one, in the order of the
+ * calls.
  *
  * After a failure, later calls do nothing. So only the result of ph_pipeline_end needs checking. */
 #ifndef PH_GPU_PIPELINE_H
@@ -7,7 +9,7 @@
 
 #include "gpu/device.h"
 
-enum { PH_MOST_PENDING = 64, PH_MOST_PIPELINE_BUFFERS = 16 };
+enum { PH_MOST_PENDING = 64, PH_MOST_PIPELINE_BUFFERS = 32 };
 
 /* A point to wait for: the end of the first `count` commands of a queue. */
 typedef struct {
@@ -15,8 +17,16 @@ typedef struct {
     uint64_t count;
 } ph_fence;
 
+/* The device buffers that a command uses. It writes the first `written_count`. */
+typedef struct {
+    ph_device_handle buffers[PH_MOST_KERNEL_BUFFERS];
+    unsigned count;
+    unsigned written_count;
+} ph_buffer_uses;
+
 typedef struct {
     void *event;
+    ph_buffer_uses uses;
     ph_activity activity; /* Until the command ends, `start` is when it was submitted. */
 } ph_pending_command;
 
@@ -57,6 +67,28 @@ ph_device_buffer ph_pipeline_allocate(ph_pipeline *pipeline, size_t size);
 void ph_pipeline_detach(ph_pipeline *pipeline, ph_device_buffer buffer);
 void ph_pipeline_attach(ph_pipeline *pipeline, ph_device_buffer buffer);
 
+/* Allocates in a pipeline. With a null one it only adds up the sizes, so one function can both
+ * state an operation's memory and allocate it. */
+typedef struct {
+    ph_pipeline *pipeline;
+    uint64_t bytes;
+} ph_device_arena;
+
+ph_device_buffer ph_device_arena_take(ph_device_arena *arena, uint64_t count, size_t item_bytes);
+
+/* Two buffers that take turns, so that one can be filled while the other is read. */
+typedef struct {
+    ph_device_buffer buffers[2];
+    unsigned turn;
+} ph_buffer_pair;
+
+ph_buffer_pair ph_buffer_pair_create(ph_device_arena *arena, uint64_t count, size_t item_bytes);
+
+static inline ph_device_buffer ph_buffer_pair_next(ph_buffer_pair *pair)
+{
+    return pair->buffers[pair->turn ^= 1];
+}
+
 typedef struct {
     ph_kernel_id kernel;
     uint64_t threads; /* Rounded up to whole groups. */
@@ -65,10 +97,11 @@ typedef struct {
 } ph_launch;
 
 void ph_pipeline_launch(ph_pipeline *pipeline, const ph_launch *launch);
-void ph_pipeline_clear(ph_pipeline *pipeline, ph_device_buffer buffer);
+/* The same, in the queue for sorting. */
+void ph_pipeline_launch_sorting(ph_pipeline *pipeline, const ph_launch *launch);
 
-/* The end of all commands that the queue has been given so far. */
-ph_fence ph_pipeline_fence(const ph_pipeline *pipeline, ph_activity_kind queue);
+/* A launch that zeroes the buffer. */
+ph_launch ph_launch_to_clear(ph_device_buffer buffer);
 
 /* Fills a pinned buffer for an upload, or reads it after a download. `items` has room for `count`
  * items of the transfer, from number `first` on. */
@@ -81,11 +114,12 @@ typedef struct {
     size_t item_bytes;
     ph_transfer_callback *convert;
     const void *data;
+    uint64_t offset; /* The place of the first item in `memory`, counted in items. */
 } ph_device_transfer;
 
 /* Fills each pinned buffer while the previous ones are being copied, and returns without waiting
- * for the last copies. No copy starts before `after`. */
-void ph_pipeline_upload(ph_pipeline *pipeline, const ph_device_transfer *transfer, ph_fence after);
+ * for the last copies. */
+void ph_pipeline_upload(ph_pipeline *pipeline, const ph_device_transfer *transfer);
 
 /* A download that has started. It must fit one pinned buffer, which it holds until
  * ph_pipeline_receive. In between, at most PH_PINNED_COUNT - 1 other pinned buffers may be used. */

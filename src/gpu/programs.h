@@ -14,7 +14,10 @@ enum {
 typedef enum {
     PH_CLEAR,
     PH_SORT_DIGITS,
+    PH_SORT_PATTERNS,
     PH_SCAN_TILES,
+    PH_EXPAND_ROWS,
+    PH_PLACE_WIDE_ROWS,
     PH_TRANSFORM,
     PH_MULTIPLY,
     PH_COMBINE_ROWS,
@@ -23,14 +26,18 @@ typedef enum {
     PH_COLLECT,
     PH_FOLD_BUCKETS,
     PH_READ_SUMS,
+    PH_ENTER_POINTS,
+    PH_GATHER_POINTS,
     PH_KERNEL_COUNT,
 } ph_kernel_id;
 
 enum { PH_MOST_KERNEL_BUFFERS = 6, PH_MOST_KERNEL_NUMBERS = 8 };
 
-/* A kernel's arguments are buffers, and then 32-bit numbers. */
+/* A kernel's arguments are buffers, and then 32-bit numbers. The buffers that it may write come
+ * first, and it only reads the others. */
 typedef struct {
     const char *name;
+    unsigned written_count;
     unsigned buffer_count;
     unsigned number_count;
 } ph_kernel_signature;

@@ -30,4 +30,15 @@
 #define PH_ENTRY_SPAN 32
 #define PH_LEFTOVER_SPAN 8
 
+/* The shared pass takes a record of 32-bit words for every 32 wires: a mask of the wires that have
+ * points, the index in the chunk of the first of those points, and then each witness's bits. */
+#define PH_RECORD_WIRES 32
+#define PH_RECORD_MASK 0
+#define PH_RECORD_RANK 1
+#define PH_RECORD_BITS 2
+
+/* The 32-bit words in a ph_row_group, which has 64 rows, and in a ph_wide_row. */
+#define PH_ROW_GROUP_WORDS 12
+#define PH_WIDE_ROW_WORDS 26
+
 #endif

@@ -1,31 +1,43 @@
 #include "gpu/upload.h"
 
-enum { ITEMS_PER_TASK = 4096 };
+#include "kernel/cpu.h"
 
-/* Exactly one of the sources is set. */
+enum { BYTES_PER_TASK = 128 << 10 };
+
+/* At most one of the sources is set. With none, the items are zeros. */
 typedef struct {
     const ph_scalar_source *scalars;
     const ph_mont_source *mont;
     const ph_point_source *points;
+    const uint8_t *bytes;
     size_t item_bytes;
     uint64_t first;
     size_t count;
     uint8_t *out;
 } reading;
 
+static size_t items_per_task(const reading *r)
+{
+    return BYTES_PER_TASK / r->item_bytes;
+}
+
 static ph_status read_some(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)worker;
     const reading *r = context;
-    const uint64_t start = index * ITEMS_PER_TASK;
-    const size_t count = ph_min(ITEMS_PER_TASK, r->count - start);
+    const uint64_t start = index * items_per_task(r);
+    const size_t count = ph_min(items_per_task(r), r->count - start);
     void *out = r->out + start * r->item_bytes;
     if (r->points)
-        return r->points->read(r->points->data, out, r->first + start, count, error);
+        return ph_read_for_kernel(r->points, out, r->first + start, count, error);
     if (r->mont)
         r->mont->read(r->mont->data, out, r->first + start, count);
-    else
+    else if (r->scalars)
         ph_scalars_read(r->scalars, out, r->first + start, count);
+    else if (r->bytes)
+        memcpy(out, r->bytes + r->first + start, count);
+    else
+        memset(out, 0, count * r->item_bytes);
     return PH_OK;
 }
 
@@ -36,54 +48,63 @@ static ph_status read_in_parallel(const void *data, void *items, uint64_t first,
     r.first += first;
     r.count = count;
     r.out = items;
-    return ph_job_run(job, ph_divide_up(count, ITEMS_PER_TASK), read_some, &r);
+    return ph_job_run(job, ph_divide_up(count, items_per_task(&r)), read_some, &r);
+}
+
+static void upload(ph_pipeline *pipeline, ph_device_buffer memory, uint64_t count, reading r)
+{
+    ph_pipeline_upload(pipeline,
+                       &(ph_device_transfer){memory, count, r.item_bytes, read_in_parallel, &r, 0});
 }
 
 void ph_upload_mont(ph_pipeline *pipeline, ph_device_buffer memory, ph_mont_source values)
 {
-    const reading r = {.mont = &values, .item_bytes = sizeof(ph_mont_scalar)};
-    ph_pipeline_upload(
-        pipeline, &(ph_device_transfer){memory, values.count, r.item_bytes, read_in_parallel, &r},
-        PH_NO_FENCE);
+    upload(pipeline, memory, values.count,
+           (reading){.mont = &values, .item_bytes = sizeof(ph_mont_scalar)});
 }
 
-void ph_upload_scalars(ph_pipeline *pipeline, ph_device_buffer memory, ph_scalar_source scalars,
-                       ph_fence after)
+void ph_upload_scalars(ph_pipeline *pipeline, ph_device_buffer memory, ph_scalar_source scalars)
 {
-    const reading r = {.scalars = &scalars, .item_bytes = sizeof(ph_scalar)};
-    ph_pipeline_upload(
-        pipeline, &(ph_device_transfer){memory, scalars.count, r.item_bytes, read_in_parallel, &r},
-        after);
+    upload(pipeline, memory, scalars.count,
+           (reading){.scalars = &scalars, .item_bytes = sizeof(ph_scalar)});
 }
 
 void ph_upload_points(ph_pipeline *pipeline, ph_device_buffer memory, const ph_points *set,
-                      uint64_t first, uint64_t count, ph_fence after)
+                      uint64_t first, uint64_t count)
 {
-    const reading r = {.points = &set->source,
-                       .item_bytes = set->backend->curve->group[set->group]->point_bytes,
-                       .first = first};
-    ph_pipeline_upload(
-        pipeline, &(ph_device_transfer){memory, count, r.item_bytes, read_in_parallel, &r}, after);
+    const size_t point_bytes = set->backend->curve->group[set->group]->point_bytes;
+    const uint64_t elements = count * (set->group == PH_G1 ? 2 : 4);
+    upload(pipeline, memory, count,
+           (reading){.points = &set->source, .item_bytes = point_bytes, .first = first});
+    if (set->source.read_plain)
+        ph_pipeline_launch(pipeline, &(ph_launch){PH_ENTER_POINTS, elements, {memory}, {elements}});
+}
+
+void ph_upload_bytes(ph_pipeline *pipeline, ph_device_buffer memory, const void *bytes, size_t size)
+{
+    upload(pipeline, memory, size, (reading){.bytes = bytes, .item_bytes = 1});
 }
 
 typedef struct {
     const ph_row_source *source;
     size_t side;
+    uint64_t first;
 } one_side;
 
 static ph_status fill_side(const void *data, void *items, uint64_t first, size_t count, ph_job *job)
 {
     const one_side *wanted = data;
-    ph_rows rows = {.first = first, .count = count};
-    rows.side[wanted->side] = memset(items, 0, count * sizeof(ph_mont_scalar));
+    ph_rows rows = {.first = wanted->first + first, .count = count};
+    rows.side[wanted->side] = items;
+    PH_TRY(
+        read_in_parallel(&(reading){.item_bytes = sizeof(ph_mont_scalar)}, items, 0, count, job));
     return wanted->source->fill(wanted->source->data, &rows, job);
 }
 
-void ph_upload_rows(ph_pipeline *pipeline, ph_device_buffer memory, const ph_row_source *rows,
-                    size_t side, uint64_t count)
+void ph_upload_rows(ph_pipeline *pipeline, ph_device_buffer vector, const ph_row_source *rows,
+                    size_t side, uint64_t first, uint64_t count)
 {
     ph_pipeline_upload(pipeline,
-                       &(ph_device_transfer){memory, count, sizeof(ph_mont_scalar), fill_side,
-                                             &(one_side){rows, side}},
-                       PH_NO_FENCE);
+                       &(ph_device_transfer){vector, count, sizeof(ph_mont_scalar), fill_side,
+                                             &(one_side){rows, side, first}, first});
 }

@@ -12,15 +12,14 @@ typedef struct {
 } ph_mont_source;
 
 void ph_upload_mont(ph_pipeline *pipeline, ph_device_buffer memory, ph_mont_source values);
-void ph_upload_scalars(ph_pipeline *pipeline, ph_device_buffer memory, ph_scalar_source scalars,
-                       ph_fence after);
+void ph_upload_scalars(ph_pipeline *pipeline, ph_device_buffer memory, ph_scalar_source scalars);
+/* The points end up in Montgomery form. If the source has them plain, the device converts them. */
 void ph_upload_points(ph_pipeline *pipeline, ph_device_buffer memory, const ph_points *set,
-                      uint64_t first, uint64_t count, ph_fence after);
-/* Uploads a, b or c. The source must be able to seek. */
-void ph_upload_rows(ph_pipeline *pipeline, ph_device_buffer memory, const ph_row_source *rows,
-                    size_t side, uint64_t count);
-
-/* Waits for nothing. Use it for memory that no command has used yet. */
-#define PH_NO_FENCE ((ph_fence){PH_KERNEL, 0})
+                      uint64_t first, uint64_t count);
+void ph_upload_bytes(ph_pipeline *pipeline, ph_device_buffer memory, const void *bytes,
+                     size_t size);
+/* Uploads some rows of a, b or c to their places in the vector. The source must be able to seek. */
+void ph_upload_rows(ph_pipeline *pipeline, ph_device_buffer vector, const ph_row_source *rows,
+                    size_t side, uint64_t first, uint64_t count);
 
 #endif

@@ -90,12 +90,38 @@ typedef struct {
     uint64_t count;
 } ph_rows;
 
+enum { PH_GROUP_ROWS = 64 };
+
+/* Up to 64 rows, one in each bit. A side's value is low + 2 * high, with 3 standing for -1. */
+typedef struct {
+    struct {
+        uint64_t low;
+        uint64_t high;
+    } side[3];
+} ph_row_group;
+
+typedef struct {
+    uint64_t row;
+    ph_mont_scalar side[3];
+} ph_wide_row;
+
+/* The first `count` rows of a source, for a back end that expands them itself. Each wide row
+ * replaces what its group says. */
+typedef struct {
+    const ph_row_group *groups;
+    uint64_t count;
+    const ph_wide_row *wide;
+    size_t wide_count;
+    uint64_t end; /* The source's rows from this one on are zero. */
+} ph_compact_rows;
+
 /* Writes rows, on the job's threads. */
 typedef struct {
     ph_status (*fill)(const void *data, const ph_rows *rows, ph_job *job);
     const void *data;
-    bool has_c;    /* Otherwise c is a * b, and is never asked for. */
-    bool can_seek; /* Otherwise a few rows take nearly as long as all. */
+    bool has_c;              /* Otherwise c is a * b, and is never asked for. */
+    bool can_seek;           /* Otherwise a few rows take nearly as long as all. */
+    ph_compact_rows compact; /* Optional, for a source that has c and can seek. */
 } ph_row_source;
 
 /* `count` packed points. They are not checked: a bad one gives a wrong sum and nothing worse. */

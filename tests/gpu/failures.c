@@ -35,6 +35,14 @@ static void fail_after(fault kind, unsigned calls)
     rig.failing_call[kind] = rig.calls[kind] + calls + 1;
 }
 
+/* The next proof then has to allocate again. */
+static void reopen_key(subject *s, fixture *f)
+{
+    ph_proving_key_free(&f->key);
+    assert_int_equal(rig.held, 0);
+    f->key = rig_key(s, &f->c);
+}
+
 static void a_named_device_fails_with_the_cause_and_recovers(void **state)
 {
     subject *s = *state;
@@ -42,11 +50,13 @@ static void a_named_device_fails_with_the_cause_and_recovers(void **state)
     set_up(&f, s, 5, false);
     assert_ok(prove(s, &f));
     for (fault kind = FAULT_ALLOCATE; kind < FAULT_KINDS; kind++) {
+        reopen_key(s, &f);
         const unsigned before = rig.calls[kind];
         assert_ok(prove(s, &f));
         const unsigned calls = rig.calls[kind] - before;
         const unsigned places[] = {calls / 3, calls - 1};
         for (size_t i = 0; i < PH_LENGTH(places); i++) {
+            reopen_key(s, &f);
             fail_after(kind, places[i]);
             assert_int_equal(prove(s, &f), PH_DEVICE_ERROR);
             assert_mentions(s->job.error, "opencl:0 (");
@@ -65,6 +75,7 @@ static void auto_finishes_on_the_cpu_and_tries_the_device_again(void **state)
     fixture f;
     set_up(&f, s, LOG_WORTHWHILE, true);
     assert_equal_to_cpu(s, &f.c, &f.key);
+    reopen_key(s, &f);
     static const fault kinds[] = {FAULT_ALLOCATE, FAULT_OPEN, FAULT_SUBMIT};
     for (size_t i = 0; i < PH_LENGTH(kinds); i++) {
         fail_after(kinds[i], kinds[i] == FAULT_OPEN ? 0 : 6);
@@ -112,13 +123,12 @@ static void cancelling_leaves_the_device_usable(void **state)
     unsigned polls_left = 0;
     ph_status status = PH_CANCELLED;
     for (unsigned polls = 0; status == PH_CANCELLED; polls += 1 + polls / 2) {
-        ph_proving_key_free(&f.key);
-        assert_int_equal(rig.held, 0);
-        f.key = rig_key(s, &f.c);
+        reopen_key(s, &f);
         polls_left = polls;
         cancel_after(s, &polls_left);
         status = prove(s, &f);
         s->job.watcher.progress = NULL;
+        assert_in_range(rig_unwiped_bytes(), 0, chain_key_bytes(&f.c));
         assert_equal_to_cpu(s, &f.c, &f.key);
     }
     assert_ok(status);

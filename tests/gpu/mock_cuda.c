@@ -1,11 +1,12 @@
 /* A libcuda.so.1 with two devices, whose kernels run on the first OpenCL one. It aborts at any use
- * that cuda.h forbids, or that would lose the overlap.
+ * that cuda.h forbids, that would lose the overlap, or that lacks a wait between streams.
  *
  * A call fails while the folder $MOCK_CUDA_FAULTS holds a file of its name. A failure of cuInit
  * lasts until the library is unloaded. If that folder has a file `hold`, cuInit renames it to
  * `held`, and waits until that is removed. */
+#include "ordering.h"
+
 #include "base/clock.h"
-#include "gpu/driver.h"
 
 #include <cuda.h>
 #include <pthread.h>
@@ -29,6 +30,8 @@ struct CUctx_st {
     void *connection;
     int references;
     atomic_int objects; /* All that must be gone by the last release. */
+    unsigned stream_count;
+    order_clock host;
 };
 
 struct CUfunc_st {
@@ -42,11 +45,14 @@ struct CUmod_st {
 
 struct CUstream_st {
     CUcontext context;
+    unsigned number;
+    order_clock clock;
 };
 
 struct CUevent_st {
     CUcontext context;
     double recorded_at;
+    order_clock clock;
 };
 
 typedef struct {
@@ -54,6 +60,7 @@ typedef struct {
     ph_device_handle handle;
     uint8_t *pinned;
     size_t size;
+    order_history history;
 } region;
 
 static const ph_driver *const opencl = &ph_opencl_driver;
@@ -166,6 +173,8 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 {
     REQUIRE(!current && --contexts[dev].references == 0 && contexts[dev].objects == 0);
     opencl->close(contexts[dev].connection);
+    contexts[dev].stream_count = 0;
+    contexts[dev].host = (order_clock){0};
     return CUDA_SUCCESS;
 }
 
@@ -262,6 +271,12 @@ CUresult cuMemFreeHost(void *p)
     return destroy(p);
 }
 
+static void use(CUdeviceptr address, CUstream stream, bool is_writing)
+{
+    REQUIRE(order_use(&regions[address >> OFFSET_BITS].history, &stream->clock, stream->number,
+                      is_writing));
+}
+
 static CUresult run(const ph_command *command, CUstream stream)
 {
     void *event = NULL;
@@ -274,7 +289,13 @@ static CUresult run(const ph_command *command, CUstream stream)
 static CUresult copy(ph_activity_kind queue, CUdeviceptr address, uint8_t *host, size_t size,
                      CUstream stream)
 {
-    pinned_region(host, size);
+    /* The host fills or reads a pinned buffer between copies, so it must have waited for the last.
+     */
+    order_history *pinned = &regions[pinned_region(host, size)].history;
+    REQUIRE(order_covers(&current->host, &pinned->used));
+    order_start(&stream->clock, stream->number, &current->host);
+    order_use(pinned, &stream->clock, stream->number, true);
+    use(address, stream, queue == PH_UPLOAD);
     return run(&(ph_command){.queue = queue,
                              .pinned = host,
                              .memory = region_at(address, size).handle,
@@ -336,8 +357,12 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
     MAY_FAIL(CUDA_ERROR_LAUNCH_FAILED);
     REQUIRE(gridDimX > 0 && gridDimY * gridDimZ * blockDimY * blockDimZ == 1);
     REQUIRE(blockDimX == PH_GROUP_THREADS && sharedMemBytes == 0 && !extra);
-    for (unsigned i = 0; i < signature->buffer_count; i++)
-        command.buffers[i] = region_at(*(CUdeviceptr *)kernelParams[i], 0).handle;
+    order_start(&hStream->clock, hStream->number, &current->host);
+    for (unsigned i = 0; i < signature->buffer_count; i++) {
+        const CUdeviceptr address = *(CUdeviceptr *)kernelParams[i];
+        command.buffers[i] = region_at(address, 0).handle;
+        use(address, hStream, order_kernel_writes(f->program, f->kernel, i));
+    }
     for (unsigned i = 0; i < signature->number_count; i++)
         command.numbers[i] = *(uint32_t *)kernelParams[signature->buffer_count + i];
     return run(&command, hStream);
@@ -348,6 +373,8 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)
     REQUIRE(Flags == CU_STREAM_NON_BLOCKING);
     *phStream = create(sizeof **phStream);
     (*phStream)->context = current;
+    (*phStream)->number = current->stream_count++;
+    REQUIRE(current->stream_count <= ORDER_STREAMS);
     return CUDA_SUCCESS;
 }
 
@@ -359,12 +386,14 @@ CUresult cuStreamDestroy(CUstream hStream)
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     REQUIRE(hStream->context == current);
+    order_join(&current->host, &hStream->clock);
     return CUDA_SUCCESS;
 }
 
 CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)
 {
     REQUIRE(hStream->context == current && hEvent->recorded_at > 0 && Flags == 0);
+    order_join(&hStream->clock, &hEvent->clock);
     return CUDA_SUCCESS;
 }
 
@@ -385,12 +414,14 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 {
     REQUIRE(hEvent->context == hStream->context);
     hEvent->recorded_at = ph_monotonic_seconds();
+    hEvent->clock = hStream->clock;
     return CUDA_SUCCESS;
 }
 
 CUresult cuEventSynchronize(CUevent hEvent)
 {
     REQUIRE(hEvent->recorded_at > 0);
+    order_join(&hEvent->context->host, &hEvent->clock);
     return CUDA_SUCCESS;
 }
 

@@ -1,6 +1,8 @@
 /* Whole proofs on a device are the CPU's, before blinding. */
 #include "gpu/rig.h"
 
+#include "gpu/msm.h"
+
 #include <pthread.h>
 
 static chain make_chain(subject *s, unsigned log_size, ph_h_basis convention)
@@ -59,12 +61,54 @@ static uint64_t bytes_uploaded_for(subject *s, const chain *c, const ph_proving_
     return rig.uploaded;
 }
 
-static uint64_t key_bytes(const chain *c)
+static void a_repeated_proof_allocates_nothing_and_leaves_only_the_key_unwiped(void **state)
 {
-    uint64_t bytes = 0;
-    for (ph_key_part part = PH_PART_A; part < PH_PART_COUNT; part++)
-        bytes += part == PH_PART_B_IN_G1 ? 0 : c->arrays[part].count * c->arrays[part].point_bytes;
-    return bytes;
+    subject *s = *state;
+    rig_open(s, 0, false, 1);
+    chain c = make_chain(s, 6, PH_H_COEFFICIENTS);
+    ph_proving_key key = rig_key(s, &c);
+    assert_equal_to_cpu(s, &c, &key);
+    const unsigned allocations = rig.calls[FAULT_ALLOCATE];
+    chain_set_witness(&c, CHAIN_MOSTLY_BITS);
+    assert_equal_to_cpu(s, &c, &key);
+    assert_int_equal(rig.calls[FAULT_ALLOCATE], allocations);
+    assert_int_equal(rig_unwiped_bytes(), chain_key_bytes(&c));
+    ph_proving_key_free(&key);
+    chain_free(&c);
+    rig_close();
+}
+
+static void the_rig_finds_missing_waits(void **state)
+{
+    subject *s = *state;
+    rig_open(s, 0, false, 1);
+    chain c = make_chain(s, 5, PH_H_COSET_VALUES);
+    ph_proving_key key = rig_key(s, &c);
+    rig.ignores_waits = true;
+    assert_equal_to_cpu(s, &c, &key);
+    assert_true(atomic_exchange(&rig.unordered, 0) > 0);
+    ph_proving_key_free(&key);
+    chain_free(&c);
+    rig_close();
+}
+
+static void chunks_grow_with_the_budget(void **state)
+{
+    (void)state;
+    ph_device_info info = rig_device();
+    info.largest_buffer = UINT64_MAX;
+    for (unsigned log_budget = 20; log_budget < 30; log_budget += 3) {
+        ph_device device;
+        ph_device_init(&device, &info, 0, ph_power_of_two(log_budget));
+        assert_ok(ph_device_open(&device, &(ph_error){0}));
+        assert_int_equal(device.limits.chunk, ph_power_of_two(log_budget - 12));
+        for (uint64_t count = 1; count < UINT32_MAX; count *= 2)
+            assert_in_range(ph_device_msm_bytes(&device.limits,
+                                                ph_curves_portable[PH_BLS12_381].group[PH_G2],
+                                                count),
+                            1, device.limits.budget);
+        ph_device_destroy(&device);
+    }
 }
 
 static void keys_stay_until_they_are_the_least_recently_used(void **state)
@@ -80,7 +124,7 @@ static void keys_stay_until_they_are_the_least_recently_used(void **state)
         bytes_uploaded_for(s, &c, &keys[i]);
     }
     const uint64_t when_resident = bytes_uploaded_for(s, &c, &keys[KEYS - 1]);
-    assert_int_equal(bytes_uploaded_for(s, &c, &keys[0]), when_resident + key_bytes(&c));
+    assert_int_equal(bytes_uploaded_for(s, &c, &keys[0]), when_resident + chain_key_bytes(&c));
     assert_int_equal(bytes_uploaded_for(s, &c, &keys[KEYS - 1]), when_resident);
     assert_in_range(rig.peak, 1, SMALL_BUDGET);
     for (size_t i = 0; i < KEYS; i++)
@@ -147,6 +191,9 @@ int main(void)
     const struct CMUnitTest on_both[] = {cmocka_unit_test(any_witness_in_either_convention),
                                          cmocka_unit_test(a_small_budget_is_kept_by_chunking)};
     const struct CMUnitTest on_one[] = {
+        cmocka_unit_test(a_repeated_proof_allocates_nothing_and_leaves_only_the_key_unwiped),
+        cmocka_unit_test(the_rig_finds_missing_waits),
+        cmocka_unit_test(chunks_grow_with_the_budget),
         cmocka_unit_test(keys_stay_until_they_are_the_least_recently_used),
         cmocka_unit_test(proofs_share_out_the_devices)};
     if (!rig_can_run())

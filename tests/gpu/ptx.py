@@ -8,8 +8,8 @@ MASK = 2**32 - 1
 class Thread:
     """Thread 0 of block 0. Memory is a dictionary of 32-bit words, by byte address."""
 
-    def __init__(self, parameters, memory):
-        self.parameters, self.memory = parameters, memory
+    def __init__(self, parameters, memory, constants):
+        self.parameters, self.memory, self.constants = parameters, memory, constants
         self.registers = {"%tid.x": 0, "%ctaid.x": 0}
         self.carry = 0
 
@@ -50,6 +50,8 @@ class Thread:
         name, *flags = opcode.split(".")
         if flags[0] == "param":
             self.registers[operands[0]] = self.parameters[int(operands[1][:-1].split("_")[-1])]
+        elif flags[0] == "const":
+            self.registers[operands[0]] = int(self.constants[operands[1].strip("[]")]) & MASK
         elif name == "ld":
             for i, register in enumerate(operands[:-1]):
                 self.registers[register] = self.memory[self.address(operands[-1]) + 4 * i]
@@ -64,7 +66,8 @@ class Thread:
 def run(ptx, kernel, parameters, memory):
     """Addresses fit 32 bits, and the only branch is the one that ends a spare thread."""
     body = re.search(rf"\.entry {kernel}\(.*?\{{(.*?)\bret;", ptx, re.S)[1]
-    thread = Thread(parameters, memory)
+    constants = dict(re.findall(r"\.const .* (\w+) = (-?\d+);", ptx))
+    thread = Thread(parameters, memory, constants)
     for statement in re.sub(r"//.*|\$\w+:", "", body).split(";"):
         opcode, *operands = re.findall(r"[^\s,{}]+", statement) or ["."]
         if opcode.startswith("@"):

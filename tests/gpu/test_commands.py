@@ -11,7 +11,16 @@ from harness import PROVE, ProgramTest
 
 MOCK = os.environ.get("MOCK_CUDA")
 needs_cuda = unittest.skipUnless(MOCK, "the build has no CUDA, which needs nvcc")
-SPANS = {"conversion", "upload", "accumulate", "transform", "device wait", "download", "self-test"}
+SPANS = {
+    "conversion",
+    "upload",
+    "sort_digits",
+    "accumulate",
+    "transform",
+    "device wait",
+    "download",
+    "self-test",
+}
 
 
 def with_mock(faults):

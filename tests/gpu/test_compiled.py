@@ -14,13 +14,20 @@ from curves import BLS12_381, BN254
 NVCC = os.environ.get("PROOFHOUSE_NVCC")
 PROGRAMS = Path(os.environ["PROOFHOUSE_GPU_PROGRAMS"])
 CURVES = {"bn254": BN254, "bls12_381": BLS12_381}
-HOT = {"fr": {"transform", "sort_digits"}, "g1": {"accumulate", "collect", "fold_buckets"}}
+HOT = {
+    "fr": {"transform", "sort_digits", "sort_patterns"},
+    "g1": {"accumulate", "collect", "fold_buckets"},
+}
 
-# The program's own sum, difference and product, in a kernel with no loop.
+# The program's own sum, difference, product and square, in a kernel with no loop.
 PROBE = """
 KERNEL probe(fp *v)
 {
-    v[0] = fp_mul(fp_add(v[0], v[1]), fp_sub(v[0], v[1]));
+    const fp a = v[0];
+    v[0] = fp_mul(fp_add(a, v[1]), fp_sub(a, v[1]));
+#if GROUP > 0
+    v[1] = fp_sqr(a);
+#endif
 }
 """
 
@@ -64,5 +71,8 @@ class Compiled(unittest.TestCase):
                     both = a + (b << 32 * limbs)
                     memory = {4 * i: both >> 32 * i & ptx.MASK for i in range(2 * limbs)}
                     ptx.run(code, "probe", [0], memory)
-                    result = sum(memory[4 * i] << 32 * i for i in range(limbs))
-                    self.assertEqual(result, (a * a - b * b) * pow(2, -32 * limbs, p) % p)
+                    results = sum(memory[4 * i] << 32 * i for i in range(2 * limbs))
+                    square, product = divmod(results, 2 ** (32 * limbs))
+                    self.assertEqual(product, (a * a - b * b) * pow(2, -32 * limbs, p) % p)
+                    if kind == "g1":
+                        self.assertEqual(square, a * a * pow(2, -32 * limbs, p) % p)

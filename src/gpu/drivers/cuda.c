@@ -245,8 +245,8 @@ static ph_status launch(const cuda_connection *connection, const ph_command *com
     for (unsigned i = 0; i < signature->number_count; i++)
         arguments[signature->buffer_count + i] = (void *)&command->numbers[i];
     return CALL(cuLaunchKernel, connection->kernels[command->program][command->kernel],
-                command->groups, 1, 1, PH_GROUP_THREADS, 1, 1, 0, connection->streams[PH_KERNEL],
-                arguments, NULL);
+                command->groups, 1, 1, PH_GROUP_THREADS, 1, 1, 0,
+                connection->streams[command->queue], arguments, NULL);
 }
 
 static ph_status enqueue(const cuda_connection *connection, const ph_command *command,
@@ -257,8 +257,8 @@ static ph_status enqueue(const cuda_connection *connection, const ph_command *co
     for (size_t i = 0; i < EVENT_COUNT; i++)
         PH_TRY(CALL(cuEventCreate, &events[i], CU_EVENT_BLOCKING_SYNC));
     PH_TRY(CALL(cuEventRecord, events[SUBMITTED], connection->streams[CLOCK]));
-    if (command->after)
-        PH_TRY(CALL(cuStreamWaitEvent, stream, ((CUevent *)command->after)[ENDED], 0));
+    for (unsigned i = 0; i < command->after_count; i++)
+        PH_TRY(CALL(cuStreamWaitEvent, stream, ((CUevent *)command->after[i])[ENDED], 0));
     PH_TRY(CALL(cuEventRecord, events[STARTED], stream));
     if (command->queue == PH_UPLOAD)
         PH_TRY(CALL(cuMemcpyHtoDAsync, address, command->pinned, command->size, stream));

@@ -248,8 +248,8 @@ static ph_status enqueue(const opencl_connection *connection, const ph_command *
                          cl_event *event, ph_error *error)
 {
     cl_command_queue queue = connection->queues[command->queue];
-    const cl_uint waits = command->after != NULL;
-    const cl_event *after = waits ? (const cl_event *)&command->after : NULL;
+    const cl_uint waits = command->after_count;
+    const cl_event *after = waits ? (const cl_event *)command->after : NULL;
     if (command->queue == PH_UPLOAD)
         return CALL(clEnqueueWriteBuffer, queue, command->memory.object, CL_FALSE, command->offset,
                     command->size, command->pinned, waits, after, event);

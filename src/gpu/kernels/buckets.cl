@@ -82,7 +82,7 @@ KERNEL fold_buckets(IN_GLOBAL point *buckets, u32 window_count, u32 log_buckets,
 }
 
 /* Writes each window's buckets 0, 1, 2, 4 and so on, for the host to combine. */
-KERNEL read_sums(IN_GLOBAL const point *buckets, IN_GLOBAL affine *sums, u32 window_count,
+KERNEL read_sums(IN_GLOBAL affine *sums, IN_GLOBAL const point *buckets, u32 window_count,
                  u32 log_buckets)
 {
     const u32 window = GLOBAL_INDEX / (log_buckets + 1);

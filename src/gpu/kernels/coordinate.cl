@@ -9,7 +9,7 @@ FUNCTION fp fp_invert(fp a)
     for (u32 bit = 0; bit < 32 * LIMBS; bit++) {
         if (INVERTING_EXPONENT[bit / 32] >> bit % 32 & 1)
             power = fp_mul(power, a);
-        a = fp_mul(a, a);
+        a = fp_sqr(a);
     }
     return power;
 }
@@ -24,7 +24,7 @@ typedef fp coord;
 #define coord_add fp_add
 #define coord_sub fp_sub
 #define coord_mul fp_mul
-#define coord_sqr(a) fp_mul(a, a)
+#define coord_sqr fp_sqr
 #define coord_invert fp_invert
 
 #else

@@ -10,6 +10,7 @@ typedef unsigned int u32;
 #define FUNCTION static __device__ __forceinline__
 #define OUTLINED static __device__ __noinline__
 #define CONSTANT static __device__ const
+#define OPAQUE_CONSTANT __constant__
 #define SHARED __shared__
 #define IN_GLOBAL
 #define IN_SHARED
@@ -17,6 +18,7 @@ typedef unsigned int u32;
 #define LOCAL_INDEX threadIdx.x
 #define SYNCHRONISE() __syncthreads()
 #define ATOMIC_ADD atomicAdd
+#define COUNT_BITS __popc
 
 FUNCTION u32 reverse_word(u32 word)
 {
@@ -63,9 +65,10 @@ FUNCTION void chain_mad(u32 *low, u32 *high, u32 a, u32 b, bool is_first, u32 *c
 #else
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(PH_GROUP_THREADS, 1, 1))) void
-#define FUNCTION static inline __attribute__((always_inline))
+#define INLINED static inline __attribute__((always_inline))
 #define OUTLINED static __attribute__((noinline))
 #define CONSTANT static __constant
+#define OPAQUE_CONSTANT static __constant
 #define SHARED __local
 #define IN_GLOBAL __global
 #define IN_SHARED __local
@@ -73,31 +76,39 @@ FUNCTION void chain_mad(u32 *low, u32 *high, u32 a, u32 b, bool is_first, u32 *c
 #define LOCAL_INDEX ((u32)get_local_id(0))
 #define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE)
 #define ATOMIC_ADD atomic_add
+#define COUNT_BITS popcount
 
+/* Inlining a function that returns a struct leaves an intrinsic that Oclgrind 21.10 lacks. */
+#ifdef IS_SIMULATED
+#define FUNCTION OUTLINED
+#else
+#define FUNCTION INLINED
+#endif
+
+/* With only shifts, LLVM would turn this into an intrinsic that Oclgrind lacks. */
 FUNCTION u32 reverse_word(u32 word)
 {
     word = (word >> 1 & 0x55555555) | (word & 0x55555555) << 1;
     word = (word >> 2 & 0x33333333) | (word & 0x33333333) << 2;
     word = (word >> 4 & 0x0f0f0f0f) | (word & 0x0f0f0f0f) << 4;
-    word = (word >> 8 & 0x00ff00ff) | (word & 0x00ff00ff) << 8;
-    return word >> 16 | word << 16;
+    return rotate(word & 0x00ff00ffU, 24U) | rotate(word & 0xff00ff00U, 8U);
 }
 
-FUNCTION u32 chain_add(u32 a, u32 b, bool is_first, u32 *carry)
+INLINED u32 chain_add(u32 a, u32 b, bool is_first, u32 *carry)
 {
     const ulong sum = (ulong)a + b + (is_first ? 0 : *carry);
     *carry = (u32)(sum >> 32);
     return (u32)sum;
 }
 
-FUNCTION u32 chain_sub(u32 a, u32 b, bool is_first, u32 *borrow)
+INLINED u32 chain_sub(u32 a, u32 b, bool is_first, u32 *borrow)
 {
     const ulong difference = (ulong)a - b - (is_first ? 0 : *borrow);
     *borrow = (u32)(difference >> 63);
     return (u32)difference;
 }
 
-FUNCTION void chain_mad(u32 *low, u32 *high, u32 a, u32 b, bool is_first, u32 *carry)
+INLINED void chain_mad(u32 *low, u32 *high, u32 a, u32 b, bool is_first, u32 *carry)
 {
     const ulong sum = (ulong)a * b + *low + (is_first ? 0 : *carry);
     *low = (u32)sum;

@@ -6,6 +6,9 @@ typedef struct __attribute__((aligned(16))) {
 
 CONSTANT u32 MODULUS[LIMBS] = MODULUS_INIT;
 CONSTANT u32 MONTGOMERY_ONE[LIMBS] = ONE_INIT;
+/* In BLS12-381's scalar field this is -1. If nvcc can see that, it negates instead of multiplying,
+ * and then splits the wide multiply-adds of the reduction in two. */
+OPAQUE_CONSTANT u32 NEGATED_INVERSE = NEGATED_INVERSE_INIT;
 
 #define FOR_EACH_LIMB(i)                                                                           \
     UNROLL                                                                                         \
@@ -102,33 +105,51 @@ typedef struct {
     fp odd;
 } staggered;
 
-/* Adds a * factor, and first `pending` at the lowest limb. The sum stays below 2^33 * p, so nothing
- * carries out of `odd`. */
-FUNCTION staggered add_row(staggered t, fp a, u32 factor, bool has_pending, u32 pending)
+/* Adds `factor` times the limbs of `a` from number `from` up. With `has_pending`, `from` is zero,
+ * and `pending` is first added at the lowest limb. The sum must stay below 2^(32 * LIMBS + 32), so
+ * that nothing carries out of `odd`. */
+FUNCTION staggered add_row(staggered t, fp a, int from, u32 factor, bool has_pending, u32 pending)
 {
+    const int first_odd = from | 1;
+    const int first_even = (from + 1) & ~1;
     u32 carry = 0;
     if (has_pending)
         t.even.limb[0] = chain_add(t.even.limb[0], pending, true, &carry);
     UNROLL
-    for (int i = 0; i < LIMBS; i += 2)
-        chain_mad(&t.odd.limb[i], &t.odd.limb[i + 1], a.limb[i + 1], factor, i == 0 && !has_pending,
-                  &carry);
+    for (int i = 1; i < LIMBS; i += 2) {
+        if (i >= first_odd)
+            chain_mad(&t.odd.limb[i - 1], &t.odd.limb[i], a.limb[i], factor,
+                      i == first_odd && !has_pending, &carry);
+    }
     UNROLL
-    for (int i = 0; i < LIMBS; i += 2)
-        chain_mad(&t.even.limb[i], &t.even.limb[i + 1], a.limb[i], factor, i == 0, &carry);
-    t.odd.limb[LIMBS - 1] = chain_add(t.odd.limb[LIMBS - 1], 0, false, &carry);
+    for (int i = 0; i < LIMBS; i += 2) {
+        if (i >= first_even)
+            chain_mad(&t.even.limb[i], &t.even.limb[i + 1], a.limb[i], factor, i == first_even,
+                      &carry);
+    }
+    if (first_even < LIMBS)
+        t.odd.limb[LIMBS - 1] = chain_add(t.odd.limb[LIMBS - 1], 0, false, &carry);
     return t;
 }
 
 /* Montgomery's product, a limb of b at a time. Dropping the cleared limb swaps the two halves, and
- * leaves one limb over for the next row. */
-PRODUCT fp fp_mul(fp a, fp b)
+ * leaves one limb over for the next row. The sum stays below 2^32 * 2p.
+ *
+ * For a square, `a` is twice b. Each row then multiplies one limb by itself and by twice the limbs
+ * above it, so every product of two limbs is made once. The sum then stays below 2^32 * 3p. */
+FUNCTION fp multiply_and_reduce(fp a, fp b, bool is_square)
 {
     staggered t = {fp_small(0), fp_small(0)};
     u32 pending = 0;
     FOR_EACH_LIMB (row) {
-        t = add_row(t, a, b.limb[row], row > 0, pending);
-        t = add_row(t, fp_modulus(), t.even.limb[0] * NEGATED_INVERSE, false, 0);
+        if (is_square) {
+            a.limb[row] = b.limb[row];
+            if (row + 1 < LIMBS)
+                a.limb[(row + 1) % LIMBS] = b.limb[(row + 1) % LIMBS] << 1;
+        }
+        t = add_row(t, a, is_square ? row : 0, b.limb[row], !is_square && row > 0, pending);
+        const u32 lowest = t.even.limb[0] + (is_square ? pending : 0);
+        t = add_row(t, fp_modulus(), 0, lowest * NEGATED_INVERSE, is_square && row > 0, pending);
         const fp cleared = t.even;
         pending = cleared.limb[1];
         t.even = t.odd;
@@ -140,3 +161,16 @@ PRODUCT fp fp_mul(fp a, fp b)
         shifted.limb[i] = i == 0 ? pending : t.odd.limb[(i + LIMBS - 1) % LIMBS];
     return fp_add(t.even, shifted);
 }
+
+PRODUCT fp fp_mul(fp a, fp b)
+{
+    return multiply_and_reduce(a, b, false);
+}
+
+/* Only the base fields have room for 3p. */
+#if GROUP > 0
+PRODUCT fp fp_sqr(fp a)
+{
+    return multiply_and_reduce(limbs_add(a, a), a, true);
+}
+#endif

@@ -153,14 +153,18 @@ KERNEL combine_rows(IN_GLOBAL fp *a, IN_GLOBAL const fp *b, IN_GLOBAL const fp *
         a[i] = fp_mul(fp_sub(fp_mul(a[i], b[i]), c[i]), fp_small(1));
 }
 
-/* Puts an inverse transform in natural order, and divides out the powers of the shift. */
-KERNEL read_coefficients(IN_GLOBAL fp *coefficients, IN_GLOBAL const fp *reversed,
+/* Finds H, plain and in natural order, from two inverse transforms: that of ab on the coset, whose
+ * powers of the shift it divides out, and that of c on the domain. */
+KERNEL read_coefficients(IN_GLOBAL fp *coefficients, IN_GLOBAL const fp *ab, IN_GLOBAL const fp *c,
                          IN_GLOBAL const fp *tables, u32 log_size, u32 log_low)
 {
     const u32 i = GLOBAL_INDEX;
+    if (i >= 1U << log_size)
+        return;
     const powers scale = powers_in(tables, PH_POWERS_OF_INVERSE_SHIFT, log_size, log_low);
-    if (i < 1U << log_size)
-        coefficients[i] = times_power(reversed[reverse_bits(i, log_size)], scale, i);
+    const u32 place = reverse_bits(i, log_size);
+    const fp difference = fp_sub(times_power(ab[place], scale, i), fp_mul(c[place], scale.low[0]));
+    coefficients[i] = fp_mul(difference, fp_small(1));
 }
 
 /* Zeroes any buffer, 32 bytes to a thread. */

@@ -45,7 +45,7 @@ FUNCTION point add_over_same_denominators(point a, coord x, coord y)
     return a;
 }
 
-/* Takes ten products. */
+/* Takes eight products and two squarings. */
 FUNCTION point point_add_affine(point a, affine b)
 {
     if (coord_is_zero(b.x) && coord_is_zero(b.y))
@@ -57,7 +57,8 @@ FUNCTION point point_add_affine(point a, affine b)
     return add_over_same_denominators(a, coord_mul(b.x, a.zz), coord_mul(b.y, a.zzz));
 }
 
-/* Takes 14 products. `b` is read a coordinate at a time, which saves registers. */
+/* Takes 12 products and two squarings. `b` is read a coordinate at a time, which saves registers.
+ */
 FUNCTION point point_add(point a, IN_GLOBAL const point *b)
 {
     if (coord_is_zero(b->zz))
@@ -75,6 +76,10 @@ FUNCTION point point_add(point a, IN_GLOBAL const point *b)
 
 FUNCTION affine point_to_affine(point a)
 {
+    if (coord_is_zero(a.zz)) {
+        const affine infinity = {coord_zero(), coord_zero()};
+        return infinity;
+    }
     const coord inverse = coord_invert(coord_mul(a.zz, a.zzz));
     const affine r = {coord_mul(a.x, coord_mul(a.zzz, inverse)),
                       coord_mul(a.y, coord_mul(a.zz, inverse))};

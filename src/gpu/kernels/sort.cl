@@ -1,4 +1,12 @@
-/* Turns scalars into signed digits, and sorts those by bucket: count, scan, place. */
+/* Turns scalars into signed digits, or wires into patterns, and sorts those by bucket: count, scan,
+ * place. */
+
+/* `place` counts from the start of the bucket's tile. */
+FUNCTION void place_entry(IN_GLOBAL entry *entries, IN_GLOBAL const u32 *tile_starts, u32 place,
+                          entry found)
+{
+    entries[tile_starts[found.bucket / (PH_GROUP_THREADS * PH_SCAN_SPAN)] + place] = found;
+}
 
 /* Replaces a scalar above r/2 by its negative, and returns whether it did. */
 FUNCTION u32 fold_scalar(fp *scalar)
@@ -24,9 +32,9 @@ FUNCTION u32 take_low_bits(fp *scalar, u32 width)
 
 /* Advances the cursor of each digit's bucket. When placing, it also writes the entry there. A
  * witness can be mostly ones, so a group reserves places for all its ones in one step. */
-KERNEL sort_digits(IN_GLOBAL const fp *scalars, IN_GLOBAL u32 *cursors,
-                   IN_GLOBAL const u32 *tile_starts, IN_GLOBAL entry *entries, u32 first, u32 count,
-                   u32 window_count, u32 log_buckets, u32 is_placing)
+KERNEL sort_digits(IN_GLOBAL u32 *cursors, IN_GLOBAL entry *entries,
+                   IN_GLOBAL const u32 *tile_starts, IN_GLOBAL const fp *scalars, u32 is_placing,
+                   u32 window_count, u32 log_buckets, u32 first, u32 count)
 {
     SHARED u32 ones;
     SHARED u32 place_of_ones;
@@ -59,7 +67,37 @@ KERNEL sort_digits(IN_GLOBAL const fp *scalars, IN_GLOBAL u32 *cursors,
                              2 * index + (carry ^ is_folded)};
         const u32 place = is_one ? place_of_ones + rank : ATOMIC_ADD(&cursors[found.bucket], 1U);
         if (is_placing)
-            entries[tile_starts[found.bucket / (PH_GROUP_THREADS * PH_SCAN_SPAN)] + place] = found;
+            place_entry(entries, tile_starts, place, found);
+    }
+}
+
+/* The same for the shared pass, a wire to a thread. The bits that a team of witnesses gives a wire
+ * are its pattern. Neighbouring wires take different copies of the patterns' buckets, so that they
+ * seldom advance the same cursor. */
+KERNEL sort_patterns(IN_GLOBAL u32 *cursors, IN_GLOBAL entry *entries,
+                     IN_GLOBAL const u32 *tile_starts, IN_GLOBAL const u32 *records, u32 is_placing,
+                     u32 team_count, u32 log_buckets, u32 witness_count, u32 record_count)
+{
+    const u32 bit = GLOBAL_INDEX % PH_RECORD_WIRES;
+    if (GLOBAL_INDEX / PH_RECORD_WIRES >= record_count)
+        return;
+    IN_GLOBAL const u32 *record =
+        records + GLOBAL_INDEX / PH_RECORD_WIRES * (PH_RECORD_BITS + witness_count);
+    const u32 index =
+        record[PH_RECORD_RANK] + COUNT_BITS(record[PH_RECORD_MASK] & ((1U << bit) - 1));
+    const u32 team_size = (witness_count + team_count - 1) / team_count;
+    const u32 copy = GLOBAL_INDEX << team_size & ((1U << log_buckets) - 1);
+    for (u32 team = 0; team < team_count; team++) {
+        const u32 first = team * team_size;
+        u32 pattern = 0;
+        for (u32 k = first; k < min(first + team_size, witness_count); k++)
+            pattern |= (record[PH_RECORD_BITS + k] >> bit & 1) << (k - first);
+        if (pattern == 0)
+            continue;
+        const entry found = {team << log_buckets | copy | pattern, 2 * index};
+        const u32 place = ATOMIC_ADD(&cursors[found.bucket], 1U);
+        if (is_placing)
+            place_entry(entries, tile_starts, place, found);
     }
 }
 
