@@ -1,6 +1,8 @@
 /* Checks every driver that has a device against the CPU, and then times whole proofs on it.
  * Usage: gpu-check [BACKEND...]. Exit status: 0 all agree, 1 a failure, 2 no device. */
 #include "chain.h"
+#include "filecoin.h"
+#include "totals.h"
 
 #include "backend/select.h"
 #include "base/clock.h"
@@ -9,9 +11,11 @@
 
 #include <stdio.h>
 
-enum { TIMED_RUNS = 5, MOST_SUBJECTS = 8, SMALL_BUDGET = 1 << 20, MOST_TOTALS = 24 };
-/* No further case starts after this many seconds. */
+enum { TIMED_RUNS = 5, MOST_SUBJECTS = 8, SMALL_BUDGET = 1 << 20 };
+/* No further trial starts after this many seconds. */
 #define PATIENCE 150.0
+/* The seconds that the subjects then share for each kind of Filecoin proof. */
+#define FILECOIN_SECONDS 150.0
 
 typedef struct {
     ph_curve_id curve;
@@ -37,12 +41,8 @@ static const trial TRIALS[] = {
 };
 
 typedef struct {
-    const char *names[MOST_TOTALS];
-    double seconds[MOST_TOTALS];
-} totals;
-
-typedef struct {
     const char *subjects[MOST_SUBJECTS];
+    bool is_gpu[MOST_SUBJECTS];
     size_t subject_count;
     bool has_gpu;
     ph_backend_choice cpu;
@@ -51,16 +51,6 @@ typedef struct {
     ph_proof expected[CHAIN_WITNESS_KINDS];
     totals totals;
 } checker;
-
-static void add_activity(void *user, const ph_activity *activity)
-{
-    totals *t = user;
-    size_t i = 0;
-    while (i + 1 < MOST_TOTALS && t->names[i] && t->names[i] != ph_activity_name(activity))
-        i++;
-    t->names[i] = ph_activity_name(activity);
-    t->seconds[i] += activity->end - activity->start;
-}
 
 static ph_status compare(checker *c, const ph_proving_key *key, chain_witness kind)
 {
@@ -83,8 +73,7 @@ static ph_status time_proofs(checker *c, const ph_proving_key *key)
         PH_TRY(chain_prove(&proof, &c->chain, key, true, &c->job));
         printf(" %.1f", 1e3 * (ph_monotonic_seconds() - start));
     }
-    for (size_t i = 0; i < MOST_TOTALS && c->totals.names[i]; i++)
-        printf("\n    %-18s %9.2f", c->totals.names[i], 1e3 * c->totals.seconds[i] / TIMED_RUNS);
+    totals_print(&c->totals, TIMED_RUNS);
     return PH_OK;
 }
 
@@ -164,6 +153,7 @@ static void add_subject(checker *c, const char *name)
     const bool is_gpu = list.items[0].type != PH_NOT_A_GPU;
     printf("%s is %s%s\n", name, list.items[0].name,
            is_gpu ? "" : ", which is no GPU: its times are a CPU's");
+    c->is_gpu[c->subject_count] = is_gpu;
     c->subjects[c->subject_count++] = name;
     c->has_gpu |= is_gpu;
 }
@@ -177,7 +167,7 @@ int main(int argc, char **argv)
         add_subject(&c, argv[i]);
     for (size_t i = 0; argc < 2 && i < PH_DRIVER_COUNT; i++)
         add_subject(&c, PH_DRIVERS[i]->name);
-    c.job.watcher = (ph_watcher){.activity = add_activity, .user = &c.totals};
+    c.job.watcher = totals_watcher(&c.totals);
     if (c.subject_count == 0 || ph_backend_select(&c.cpu, "auto", &c.job.error) != PH_OK ||
         ph_pool_create(&c.job.pool, ph_usable_cores(), &c.job.error) != PH_OK) {
         printf("Nothing was checked. %s\n", c.job.error.message);
@@ -191,6 +181,10 @@ int main(int argc, char **argv)
         else
             skipped++;
     }
+    for (size_t i = 0; i < c.subject_count; i++)
+        failures += time_filecoin(&(filecoin_subject){c.subjects[i], c.is_gpu[i],
+                                                      c.cpu.on_curve[PH_BLS12_381], c.job.pool,
+                                                      FILECOIN_SECONDS / (double)c.subject_count});
     printf("%u failed, and %u were too large for the time or the device, in %.0f s.\n", failures,
            skipped, ph_monotonic_seconds() - start);
     ph_pool_destroy(c.job.pool);
