@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -88,8 +88,9 @@ class _Routine:
     def balanced(self, value: int) -> list[_Limb]:
         return [self.constants[limb] for limb in self.field.to_signed_limbs(value)]
 
-    def quotient(self, terms: list[tuple[_Limb, _Limb]]) -> _Limb:
-        """The integer nearest to a sum of products, within an error that leaves a tight result."""
+    def quotient(self, terms: list[tuple[_Limb, _Limb]], roundings: int) -> _Limb:
+        """The integer nearest to a sum of products, within an error that leaves a tight result.
+        The second of each pair was computed with so many roundings."""
         program, rounder = self.program, self.constants[_ROUNDER].value
         total: Value | None = None
         bound = error = 0.0
@@ -100,20 +101,28 @@ class _Routine:
                 else program.mul(limb.value, ratio.value)
             )
             bound += limb.bound * ratio.bound
-            # A factor's ratios are computed with up to four roundings.
-            is_factor = isinstance(ratio.value, Memory) and ratio.value.is_broadcast
-            error += (4 if is_factor else 1) * limb.bound * ratio.bound / _EXACT + math.ulp(
-                bound
-            ) / 2
+            error += roundings * limb.bound * ratio.bound / _EXACT + math.ulp(bound) / 2
         _require(bound < _EXACT / 4 and 0.51 + error < TIGHT_VALUE)
         assert total
         with program.together():
             return _Limb(program.sub(program.add(total, rounder), rounder), bound + TIGHT_VALUE)
 
+    def store(self, index: int, limb: Value) -> None:
+        aliases = [limbs[index] for limbs in self.operands]
+        self.program.store(Memory(f"rdi + {32 * index}"), limb, aliases)
+
+    def store_butterfly(self, index: int, limb: Value) -> None:
+        """Adds the result to the output, and leaves their difference in the first operand."""
+        program, low, high = self.program, Memory(f"rdi + {32 * index}"), self.operands[0][index]
+        with program.together():
+            kept = program.load(low)
+            program.store(low, program.add(kept, limb), [])
+            program.store(high, program.sub(kept, limb), [high])
+
     def finish(
         self, fill: Callable[[int], _Column], quotient: _Limb, overflow: _Limb | None
-    ) -> None:
-        """Stores the columns minus quotient * p. `overflow` is one more limb above them."""
+    ) -> Iterator[tuple[int, Value]]:
+        """Gives each limb of the columns minus quotient * p. `overflow` is a limb above them."""
         previous = None
         for index, limb in enumerate(self.balanced(-self.field.modulus)):
             column = fill(index)
@@ -123,8 +132,7 @@ class _Routine:
                 column.normalize()
             else:
                 column.join(overflow)
-            aliases = [limbs[index] for limbs in self.operands]
-            self.program.store(Memory(f"rdi + {32 * index}"), column.limb().value, aliases)
+            yield index, column.limb().value
             previous = column
 
 
@@ -250,7 +258,8 @@ def _reduce(
             column.add_product(limbs[i], routine.balanced(weight)[index])
         return column
 
-    routine.finish(fill, routine.quotient(ratios), limbs[count])
+    for index, limb in routine.finish(fill, routine.quotient(ratios, roundings=1), limbs[count]):
+        routine.store(index, limb)
 
 
 def _mul(routine: _Routine) -> _Terms:
@@ -290,15 +299,20 @@ def _product(
     raise _OutOfRangeError
 
 
-def _product_with_factor(field: Field, constants: _Constants) -> Program:
+def _product_with_factor(
+    field: Field, constants: _Constants, is_shared: bool = True, is_butterfly: bool = False
+) -> Program:
     """Multiplies by a constant w, given w * 2^(limb_bits * i) mod p for each limb i, and that
-    divided by p. The sum of limb i times entry i needs no folding."""
+    divided by p. The sum of limb i times entry i needs no folding. If the lanes share w, its
+    entries are doubles below p. Otherwise they are tight vectors."""
     routine, count = _Routine(field, constants), field.limbs
-    limbs = routine.operand(factor_budget(field))
-    routine.operands.clear()  # Every column reads every limb, so the output may not alias them.
+    weight = factor_budget(field) if is_shared else 1
+    # Every column reads every limb, and the output may take their place meanwhile.
+    limbs = [_Limb(routine.program.load(x.value), x.bound) for x in routine.operand(weight)]
 
     def entries(row: int, bound: float) -> list[tuple[_Limb, _Limb]]:
-        places = (Memory(f"rdx + {8 * (row * count + i)}", True) for i in range(count))
+        offsets = ((8 if is_shared else 32) * (row * count + i) for i in range(count))
+        places = (Memory(f"rdx + {offset}", is_broadcast=is_shared) for offset in offsets)
         return [(limb, _Limb(place, bound)) for limb, place in zip(limbs, places)]
 
     def fill(index: int) -> _Column:
@@ -307,7 +321,9 @@ def _product_with_factor(field: Field, constants: _Constants) -> Program:
             column.add_product(limb, entry)
         return column
 
-    routine.finish(fill, routine.quotient(entries(count, 1)), None)
+    quotient = routine.quotient(entries(count, 1 if is_shared else TIGHT_VALUE), roundings=4)
+    for index, limb in routine.finish(fill, quotient, None):
+        (routine.store_butterfly if is_butterfly else routine.store)(index, limb)
     return routine.program
 
 
@@ -319,7 +335,10 @@ def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
         "sqr": product(_sqr, adds=False),
         "mul_factor": _product_with_factor(field, constants),
     }
-    if not is_scalar_field:
+    if is_scalar_field:
+        programs["butterfly"] = _product_with_factor(field, constants, is_butterfly=True)
+        programs["mul_factors"] = _product_with_factor(field, constants, is_shared=False)
+    else:
         programs |= {
             "mul_add": product(_mul, adds=True),
             "sqr_add": product(_sqr, adds=True),

@@ -74,6 +74,7 @@ def _avx2_macros(field: Field) -> dict[str, object]:
         "FV_MODULUS_INIT": braces(_doubles([limb] * 4) for limb in field.to_signed_limbs(p)),
         "FV_ENTER_INIT": _avx2_factor(field, pow(field.radix, -1, p)),
         "FV_LEAVE_INIT": _avx2_factor(field, field.radix),
+        "FV_LIMB_RADIX_FACTOR_INIT": _avx2_factor(field, 1 << bits),
         "FV_LIMB_RADIX_INIT": montgomery(field, 1 << bits),
     }
 

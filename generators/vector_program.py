@@ -13,7 +13,7 @@ from typing import Union
 
 from assembly import Listing
 
-_LATENCY = {"fmadd": 4, "mul": 4, "add": 3, "sub": 3, "store": 1}
+_LATENCY = {"fmadd": 4, "mul": 4, "add": 3, "sub": 3, "load": 1, "store": 1}
 _CYCLES_PER_STEP = 0.275
 # The processor reorders a little by itself, so a step may be issued this many cycles early.
 _SLACK = 1
@@ -105,6 +105,10 @@ class Program:
 
     def sub(self, a: Value, b: Value) -> Step:
         return self._append(Step("sub", (a, b)))
+
+    def load(self, source: Value) -> Step:
+        """A copy that stays valid when the source is overwritten."""
+        return self._append(Step("load", (source,)))
 
     def wait_for(self, value: Value) -> None:
         """Keeps the current group after the one that computes `value`."""
@@ -243,6 +247,9 @@ class _Allocator:
             source = self._load(step.operands[0])
             self.instructions.append(("vmovapd", self._place(step.target), source))
             self._release_operands()
+        elif step.kind == "load":
+            self._load(step.operands[0])
+            self._registers[step] = self._registers.pop(step.operands[0])
         elif step.kind == "fmadd":
             self._registers[step] = self._fmadd(*step.operands)
         else:

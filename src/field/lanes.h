@@ -75,6 +75,11 @@ PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary);
  * fv_mul. The product keeps the radix of `a`, which may have any weight. */
 static inline void fv_factor_init(fv_factor *factor, const fp *constant);
 PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor);
+/* Gives low + high * factor and low - high * factor, which both weigh one more than `low`. */
+PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor);
+/* A constant for each lane, in place of many fv_mul by one vector. Both are tight. */
+static inline void fv_factors_init(fv_factors *factors, const fv *constants);
+PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors);
 
 #if !PH_USE_AVX2 /* The integer forms share these. Their fv_element is an fp below 2p. */
 
@@ -117,6 +122,24 @@ PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c)
     fv_sqr(&sum, a);
     fv_add(&sum, &sum, c);
     fv_reduce(r, &sum);
+}
+
+PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)
+{
+    fv product;
+    fv_mul_factor(&product, high, factor);
+    fv_sub(high, low, &product);
+    fv_add(low, low, &product);
+}
+
+static inline void fv_factors_init(fv_factors *factors, const fv *constants)
+{
+    *factors = *constants;
+}
+
+PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors)
+{
+    fv_mul(a, factors, a);
 }
 
 PH_INLINE void fv_gather_elements(fv *r, const fv_element *const sources[FV_LANES])

@@ -43,14 +43,20 @@ typedef struct {
     double over_p[FV_LIMBS];
 } fv_factor;
 
+typedef struct {
+    limbs limb[FV_LIMBS][FV_LIMBS];
+    limbs over_p[FV_LIMBS];
+} fv_factors;
+
 void FP_SYMBOL(avx2_mul)(fv *r, const fv *a, const fv *b);
 void FP_SYMBOL(avx2_sqr)(fv *r, const fv *a);
 void FP_SYMBOL(avx2_mul_add)(fv *r, const fv *a, const fv *b, const fv *c);
 void FP_SYMBOL(avx2_sqr_add)(fv *r, const fv *a, const fv *c);
 void FP_SYMBOL(avx2_mul_sum)(fv *r, const fv *a, const fv *b, const fv *c, const fv *d);
 void FP_SYMBOL(avx2_sqr_sum)(fv *r, const fv *a, const fv *b);
-/* Unlike the others, its output may not alias its input. */
+void FP_SYMBOL(avx2_butterfly)(fv *low, fv *high, const fv_factor *factor);
 void FP_SYMBOL(avx2_mul_factor)(fv *r, const fv *a, const fv_factor *factor);
+void FP_SYMBOL(avx2_mul_factors)(fv *r, const fv *a, const fv_factors *factors);
 
 /* Release builds know no weights, and compute none. */
 PH_INLINE unsigned fv_weight(const fv *a)
@@ -330,14 +336,16 @@ PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary)
 PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor)
 {
     assert(fv_weight(a) <= FV_FACTOR_BUDGET);
-    if (r == a) {
-        fv copy;
-        fv_copy(&copy, a);
-        FP_SYMBOL(avx2_mul_factor)(r, &copy, factor);
-    } else {
-        FP_SYMBOL(avx2_mul_factor)(r, a, factor);
-    }
+    FP_SYMBOL(avx2_mul_factor)(r, a, factor);
     fv_set_weight(r, 1);
+}
+
+PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)
+{
+    assert(fv_weight(high) <= FV_FACTOR_BUDGET);
+    FP_SYMBOL(avx2_butterfly)(low, high, factor);
+    fv_set_weight(low, fv_weight(low) + 1);
+    fv_set_weight(high, fv_weight(low));
 }
 
 PH_INLINE void fv_enter(fv *r, const fv *a)
@@ -357,6 +365,12 @@ PH_INLINE void fv_leave(fv *r, const fv *a)
     fv_mul_factor(r, a, &radix);
 }
 
+PH_INLINE limbs divide_by_p(const fv *a)
+{
+    return multiply_and_add(a->limb[FV_TOP - 1], splat(1 / FV_LIMB_RADIX), a->limb[FV_TOP]) *
+           FV_RECIPROCAL;
+}
+
 static inline void fv_factor_init(fv_factor *factor, const fp *constant)
 {
     static const fp limb_radix = FV_LIMB_RADIX_INIT;
@@ -371,10 +385,28 @@ static inline void fv_factor_init(fv_factor *factor, const fp *constant)
         fv_gather(&lanes, (const fp *[]){four, four + 1, four + 2, four + 3});
         for (size_t j = 0; j < FV_LIMBS; j++)
             _mm256_storeu_pd(&factor->limb[j][first], lanes.limb[j]);
-        const limbs top =
-            multiply_and_add(lanes.limb[FV_TOP - 1], splat(1 / FV_LIMB_RADIX), lanes.limb[FV_TOP]);
-        _mm256_storeu_pd(&factor->over_p[first], top * FV_RECIPROCAL);
+        _mm256_storeu_pd(&factor->over_p[first], divide_by_p(&lanes));
     }
+}
+
+static inline void fv_factors_init(fv_factors *factors, const fv *constants)
+{
+    static const fv_factor limb_radix = FV_LIMB_RADIX_FACTOR_INIT;
+    fv entry;
+    fv_copy(&entry, constants);
+    for (size_t i = 0; i < FV_LIMBS; i++) {
+        if (i > 0)
+            fv_mul_factor(&entry, &entry, &limb_radix);
+        for (size_t j = 0; j < FV_LIMBS; j++)
+            factors->limb[j][i] = entry.limb[j];
+        factors->over_p[i] = divide_by_p(&entry);
+    }
+}
+
+PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors)
+{
+    assert(fv_weight(a) == 1);
+    FP_SYMBOL(avx2_mul_factors)(a, a, factors);
 }
 
 #endif

@@ -38,6 +38,7 @@ typedef struct {
 #endif
 
 typedef fp fv_element;
+typedef fv fv_factors;
 
 /* limb[j][i] is limb j of the plain constant times 2^(FV_LIMB_BITS * (i + 2)), modulo p. */
 typedef struct {

@@ -9,6 +9,7 @@
 typedef fp fv;
 typedef fp fv_element;
 typedef fp fv_factor;
+typedef fp fv_factors;
 
 PH_INLINE void fv_gather(fv *r, const fp *const sources[FV_LANES])
 {

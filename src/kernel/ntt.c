@@ -10,7 +10,6 @@ typedef struct {
     const ph_ntt *ntt;
     ph_ntt_pass pass;
     pass_kind kind;
-    const ph_ntt_turn *turn;
 } pass_run;
 
 /* A single pass has one column, which would leave the other lanes and threads idle. */
@@ -44,6 +43,8 @@ static size_t lay_out(ph_ntt *ntt, void *twiddles[2], unsigned threads)
     for (int i = 0; i < 2; i++)
         twiddles[i] = ph_arena_take(&arena, ph_power_of_two(most_log_rows(ntt)) / 2,
                                     ntt->kernel->twiddle_bytes);
+    ntt->scales = ph_arena_take(&arena, ph_power_of_two(ntt->log_size / ntt->pass_count),
+                                ntt->kernel->twiddle_bytes);
     ntt->blocks = ph_arena_take(&arena, threads, block_bytes(ntt));
     return arena.used;
 }
@@ -61,7 +62,7 @@ static void fill_direction(const ph_ntt *ntt, ph_ntt_direction *direction,
 {
     const unsigned log_order = most_log_rows(ntt);
     fill_squares(&direction->root, ntt->field, root);
-    ntt->kernel->make_twiddles(twiddles,
+    ntt->kernel->make_twiddles(twiddles, &ntt->field->one,
                                &direction->root.to_the_2_to_the[ntt->log_size - log_order],
                                ph_power_of_two(log_order) / 2);
     direction->twiddles = twiddles;
@@ -145,7 +146,8 @@ static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_
     const uint64_t end = ph_min((index + 1) * share, column_count(&run->pass));
     for (uint64_t column = index * share; column < end; column += kernel->lanes) {
         if (run->kind == TURN)
-            kernel->turn(&run->pass, run->turn, column, block);
+            kernel->turn(&run->pass, &(ph_ntt_turn){&run->ntt->forward, run->ntt->scales}, column,
+                         block);
         else
             (run->kind == SPLIT ? kernel->split : kernel->merge)(&run->pass, column, block);
     }
@@ -153,11 +155,12 @@ static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_
 }
 
 static ph_status run_pass(const ph_ntt *ntt, ph_mont_scalar *values, unsigned index, pass_kind kind,
-                          const ph_ntt_direction *direction, const ph_ntt_turn *turn, ph_job *job)
+                          const ph_ntt_direction *direction, const ph_squares *shift, ph_job *job)
 {
-    pass_run run = {ntt, pass_at(ntt, index), kind, turn};
+    pass_run run = {ntt, pass_at(ntt, index), kind};
     run.pass.values = values;
     run.pass.direction = direction;
+    run.pass.shift = shift;
     assert(run.pass.log_rows <= direction->log_twiddle_order &&
            run.pass.log_rows <= PH_NTT_MOST_LOG_ROWS);
     assert(kind != TURN || run.pass.log_stride == 0);
@@ -173,17 +176,24 @@ ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_mont_scalar *values,
     return PH_OK;
 }
 
+/* Coefficient j needs the factor shift^j. Each forward pass applies the part of it that belongs to
+ * the digit of j which that pass transforms. */
 ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
                        ph_job *job)
 {
     const ph_mont_scalar size = ph_mont_from_u64(ntt->field, ph_power_of_two(ntt->log_size));
-    ph_ntt_turn turn = {.forward = &ntt->forward, .scale = ph_mont_inverse_var(ntt->field, &size)};
-    fill_squares(&turn.shift, ntt->field, shift);
+    const ph_mont_scalar scale = ph_mont_inverse_var(ntt->field, &size);
+    const unsigned log_rows = pass_at(ntt, 0).log_rows;
+    ph_squares squares;
+    fill_squares(&squares, ntt->field, shift);
+    ntt->kernel->make_twiddles(ntt->scales, &scale,
+                               &squares.to_the_2_to_the[ntt->log_size - log_rows],
+                               ph_power_of_two(log_rows));
     for (unsigned i = ntt->pass_count - 1; i > 0; i--)
         PH_TRY(run_pass(ntt, values, i, SPLIT, &ntt->inverse, NULL, job));
-    PH_TRY(run_pass(ntt, values, 0, TURN, &ntt->inverse, &turn, job));
+    PH_TRY(run_pass(ntt, values, 0, TURN, &ntt->inverse, NULL, job));
     for (unsigned i = 1; i < ntt->pass_count; i++)
-        PH_TRY(run_pass(ntt, values, i, MERGE, &ntt->forward, NULL, job));
+        PH_TRY(run_pass(ntt, values, i, MERGE, &ntt->forward, &squares, job));
     return PH_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     unsigned pass_count;
     ph_ntt_direction forward;
     ph_ntt_direction inverse;
+    void *scales; /* Of the turn in progress. */
     uint8_t *blocks;
     ph_buffer memory;
 } ph_ntt;

@@ -30,14 +30,14 @@ typedef struct {
     unsigned log_rows;
     unsigned log_stride;
     const ph_ntt_direction *direction;
+    const ph_squares *shift; /* Optional. It makes a merge evaluate on the coset of this shift. */
 } ph_ntt_pass;
 
-/* What happens between an inverse transform and a forward one: coefficient j is multiplied by
- * scale * shift^j. */
+/* What happens between an inverse transform and a forward one: row k of every matrix is multiplied
+ * by entry k of `scales`, which is from make_twiddles. */
 typedef struct {
     const ph_ntt_direction *forward;
-    ph_mont_scalar scale;
-    ph_squares shift;
+    const void *scales;
 } ph_ntt_turn;
 
 /* Vectors hold reduced elements. A pass function does the
@@ -46,7 +46,9 @@ typedef struct {
     size_t lanes;
     size_t row_bytes;
     size_t twiddle_bytes;
-    void (*make_twiddles)(void *twiddles, const ph_mont_scalar *root, size_t count);
+    /* Entry i is first * root^i. */
+    void (*make_twiddles)(void *twiddles, const ph_mont_scalar *first, const ph_mont_scalar *root,
+                          size_t count);
     /* Run from the widest stride to stride 1, takes natural order to bit-reversed. */
     void (*split)(const ph_ntt_pass *pass, uint64_t column, void *block);
     /* Run from stride 1 to the widest, takes bit-reversed order to natural. */
@@ -57,13 +59,12 @@ typedef struct {
     /* In the rest, `out` may occupy the memory of an input. */
     void (*multiply)(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
                      size_t count);
-    void (*subtract)(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
-                     size_t count);
     void (*subtract_to_plain)(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
                               size_t count);
-    /* out[i] = values[i] * first * ratio^i */
-    void (*scale_to_plain)(ph_scalar *out, const ph_mont_scalar *values, size_t count,
-                           const ph_scalar *first, const ph_mont_scalar *ratio);
+    /* out[i] = (a[i] * first * ratio^i - b[i]) * scale */
+    void (*scale_and_subtract)(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                               size_t count, const ph_mont_scalar *first,
+                               const ph_mont_scalar *ratio, const ph_mont_scalar *scale);
 } ph_ntt_kernel;
 
 #endif

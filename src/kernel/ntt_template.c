@@ -14,9 +14,10 @@ typedef struct {
     unsigned log_stride;
 } columns;
 
-static void make_twiddles(void *twiddles, const ph_mont_scalar *root, size_t count)
+static void make_twiddles(void *twiddles, const ph_mont_scalar *first, const ph_mont_scalar *root,
+                          size_t count)
 {
-    fp power = FP_ONE;
+    fp power = *(const fp *)first;
     for (size_t i = 0; i < count; i++) {
         fv_factor_init((fv_factor *)twiddles + i, &power);
         fp_mul(&power, &power, (const fp *)root);
@@ -95,10 +96,8 @@ static void join_halves(fv *rows, unsigned level, const ph_ntt_direction *direct
     fv turned;
     fv_reduce(&turned, &rows[half]);
     butterfly(&rows[0], &rows[half], &turned);
-    for (size_t i = 1; i < half; i++) {
-        fv_mul_factor(&turned, &rows[half + i], &twiddles[i << log_step]);
-        butterfly(&rows[i], &rows[half + i], &turned);
-    }
+    for (size_t i = 1; i < half; i++)
+        fv_butterfly(&rows[i], &rows[half + i], &twiddles[i << log_step]);
 }
 
 /* Takes tight rows in bit-reversed order to their transform in natural order, with a weight of
@@ -113,15 +112,27 @@ static void transform_block(fv *rows, unsigned log_rows, const ph_ntt_direction 
     }
 }
 
-/* Row k of a column c is multiplied by root^(c * k), for the root of the matrix's order. */
-static void find_column_roots(fv *roots, const ph_ntt_pass *pass, const columns *in)
+/* Row k of a column c is multiplied by (shift * root^c)^k, where both are raised to the number of
+ * matrices. `twiddles` starts as row 1's, and `ratio` takes it from each row to the next. */
+static void start_twiddles(fv *twiddles, fv_factors *ratio, const ph_ntt_pass *pass,
+                           const columns *in)
 {
     const unsigned log_matrices = pass->log_size - pass->log_rows - pass->log_stride;
+    const fp *step = (const fp *)&pass->direction->root.to_the_2_to_the[log_matrices];
     fp lanes[FV_LANES];
-    for (size_t lane = 0; lane < FV_LANES; lane++)
+    for (size_t lane = 0; lane < FV_LANES; lane++) {
+        if (lane > 0 && in->column[lane] == in->column[lane - 1] + 1) {
+            fp_mul(&lanes[lane], &lanes[lane - 1], step);
+            continue;
+        }
         lanes[lane] = power_from(&pass->direction->root, in->column[lane] << log_matrices);
-    fv_load(roots, lanes, FV_LANES);
-    fv_enter(roots, roots);
+        if (pass->shift)
+            fp_mul(&lanes[lane], &lanes[lane],
+                   (const fp *)&pass->shift->to_the_2_to_the[log_matrices]);
+    }
+    fv_load(twiddles, lanes, FV_LANES);
+    fv_enter(twiddles, twiddles);
+    fv_factors_init(ratio, twiddles);
 }
 
 static void load_reversed(fv *rows, const columns *from, unsigned log_rows)
@@ -148,15 +159,16 @@ static void split(const ph_ntt_pass *pass, uint64_t column, void *block)
     const columns place = find_columns(pass, column);
     load_reversed(rows, &place, pass->log_rows);
     transform_block(rows, pass->log_rows, pass->direction);
-    fv roots;
-    find_column_roots(&roots, pass, &place);
-    fv twiddles = roots;
+    fv twiddles;
+    fv_factors ratio;
+    if (pass->log_stride > 0)
+        start_twiddles(&twiddles, &ratio, pass, &place);
     for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
         prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
         const bool is_turned = k > 0 && pass->log_stride > 0;
         if (is_turned) {
             fv_mul(&rows[k], &rows[k], &twiddles);
-            fv_mul(&twiddles, &roots, &twiddles);
+            fv_mul_factors(&twiddles, &ratio);
         }
         store_row(&place, ph_reverse_bits(k, pass->log_rows), &rows[k], is_turned);
     }
@@ -166,50 +178,33 @@ static void merge(const ph_ntt_pass *pass, uint64_t column, void *block)
 {
     fv *rows = block;
     const columns place = find_columns(pass, column);
-    fv roots;
-    find_column_roots(&roots, pass, &place);
-    fv twiddles = roots;
-    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
+    fv twiddles;
+    fv_factors ratio;
+    start_twiddles(&twiddles, &ratio, pass, &place);
+    load_row(&rows[0], &place, 0);
+    for (size_t k = 1; k < ph_power_of_two(pass->log_rows); k++) {
         prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
         const size_t row = ph_reverse_bits(k, pass->log_rows);
         load_row(&rows[row], &place, row);
-        if (k > 0 && pass->log_stride > 0) {
-            fv_mul(&rows[row], &rows[row], &twiddles);
-            fv_mul(&twiddles, &roots, &twiddles);
-        }
+        fv_mul(&rows[row], &rows[row], &twiddles);
+        fv_mul_factors(&twiddles, &ratio);
     }
     transform_block(rows, pass->log_rows, pass->direction);
     store_in_order(&place, rows, pass->log_rows);
 }
 
-/* Row k of matrix m holds coefficient reverse(m) + k * 2^log_matrices. */
-static void scale_coefficients(fv *rows, const ph_ntt_pass *pass, const ph_ntt_turn *by,
-                               const columns *in)
+/* Scales the rows, and puts them in bit-reversed order. */
+static void scale_rows(fv *rows, unsigned log_rows, const fv_factor *scales)
 {
-    const unsigned log_matrices = pass->log_size - pass->log_rows;
-    fp lanes[FV_LANES];
-    for (size_t lane = 0; lane < FV_LANES; lane++) {
-        const uint64_t matrix = (uint64_t)(in->top[lane] - (fp *)pass->values) >> pass->log_rows;
-        lanes[lane] = power_from(&by->shift, ph_reverse_bits(matrix, log_matrices));
-        fp_mul(&lanes[lane], &lanes[lane], (const fp *)&by->scale);
-    }
-    fv scales;
-    fv_factor ratio;
-    fv_load(&scales, lanes, FV_LANES);
-    fv_enter(&scales, &scales);
-    fv_factor_init(&ratio, (const fp *)&by->shift.to_the_2_to_the[log_matrices]);
-    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
-        const size_t partner = ph_reverse_bits(k, pass->log_rows);
-        /* Rows before k are done, so swapping with one reverses the order as we go. */
-        if (partner < k) {
-            fv earlier;
-            fv_copy(&earlier, &rows[partner]);
-            fv_mul(&rows[partner], &rows[k], &scales);
-            fv_copy(&rows[k], &earlier);
-        } else {
-            fv_mul(&rows[k], &rows[k], &scales);
-        }
-        fv_mul_factor(&scales, &scales, &ratio);
+    for (size_t k = 0; k < ph_power_of_two(log_rows); k++) {
+        const size_t partner = ph_reverse_bits(k, log_rows);
+        if (partner < k)
+            continue;
+        fv scaled;
+        fv_mul_factor(&scaled, &rows[k], &scales[k]);
+        if (partner > k)
+            fv_mul_factor(&rows[k], &rows[partner], &scales[partner]);
+        fv_copy(&rows[partner], &scaled);
     }
 }
 
@@ -219,7 +214,7 @@ static void turn(const ph_ntt_pass *pass, const ph_ntt_turn *by, uint64_t column
     const columns place = find_columns(pass, column);
     load_reversed(rows, &place, pass->log_rows);
     transform_block(rows, pass->log_rows, pass->direction);
-    scale_coefficients(rows, pass, by, &place);
+    scale_rows(rows, pass->log_rows, by->scales);
     transform_block(rows, pass->log_rows, by->forward);
     store_in_order(&place, rows, pass->log_rows);
 }
@@ -238,24 +233,15 @@ static void multiply(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont
     }
 }
 
-PH_INLINE void load_difference(fv *difference, const ph_mont_scalar *a, const ph_mont_scalar *b,
-                               size_t count)
+/* Stores (a - b) * factor. `a` is tight, and is changed. */
+PH_INLINE void store_difference(ph_scalar *out, fv *a, const ph_mont_scalar *b, size_t count,
+                                const fv_factor *factor)
 {
-    fv subtrahend;
-    fv_load(difference, (const fp *)a, count);
-    fv_load(&subtrahend, (const fp *)b, count);
-    fv_sub(difference, difference, &subtrahend);
-}
-
-static void subtract(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
-                     size_t count)
-{
-    for (size_t i = 0; i < count; i += FV_LANES) {
-        fv result;
-        load_difference(&result, &a[i], &b[i], count - i);
-        fv_reduce(&result, &result);
-        fv_store((fp *)&out[i], &result, count - i);
-    }
+    fv other;
+    fv_load(&other, (const fp *)b, count);
+    fv_sub(a, a, &other);
+    fv_mul_factor(&other, a, factor);
+    fv_store((fp *)out, &other, count);
 }
 
 static void subtract_to_plain(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
@@ -264,15 +250,15 @@ static void subtract_to_plain(ph_scalar *out, const ph_mont_scalar *a, const ph_
     fv_factor to_plain;
     fv_factor_init(&to_plain, &(fp){{1}});
     for (size_t i = 0; i < count; i += FV_LANES) {
-        fv result;
-        load_difference(&result, &a[i], &b[i], count - i);
-        fv_mul_factor(&result, &result, &to_plain);
-        fv_store((fp *)&out[i], &result, count - i);
+        fv value;
+        fv_load(&value, (const fp *)&a[i], count - i);
+        store_difference(&out[i], &value, &b[i], count - i, &to_plain);
     }
 }
 
-static void scale_to_plain(ph_scalar *out, const ph_mont_scalar *values, size_t count,
-                           const ph_scalar *first, const ph_mont_scalar *ratio)
+static void scale_and_subtract(ph_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,
+                               size_t count, const ph_mont_scalar *first,
+                               const ph_mont_scalar *ratio, const ph_mont_scalar *scale)
 {
     fp lanes[FV_LANES];
     fp power = FP_ONE;
@@ -280,17 +266,20 @@ static void scale_to_plain(ph_scalar *out, const ph_mont_scalar *values, size_t 
         fp_mul(&lanes[lane], &power, (const fp *)first);
         fp_mul(&power, &power, (const fp *)ratio);
     }
-    fv scales;
+    fv powers;
     fv_factor step;
-    fv_load(&scales, lanes, FV_LANES);
-    fv_enter(&scales, &scales);
+    fv_factor to_plain;
+    fv_load(&powers, lanes, FV_LANES);
+    fv_enter(&powers, &powers);
     fv_factor_init(&step, &power);
+    fp_from_montgomery(&power, (const fp *)scale);
+    fv_factor_init(&to_plain, &power);
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv value;
-        fv_load(&value, (const fp *)&values[i], count - i);
-        fv_mul(&value, &value, &scales);
-        fv_store((fp *)&out[i], &value, count - i);
-        fv_mul_factor(&scales, &scales, &step);
+        fv_load(&value, (const fp *)&a[i], count - i);
+        fv_mul(&value, &value, &powers);
+        fv_mul_factor(&powers, &powers, &step);
+        store_difference(&out[i], &value, &b[i], count - i, &to_plain);
     }
 }
 
@@ -303,7 +292,6 @@ const ph_ntt_kernel PH_INSTANCE(ph_ntt_kernel) = {
     .merge = merge,
     .turn = turn,
     .multiply = multiply,
-    .subtract = subtract,
     .subtract_to_plain = subtract_to_plain,
-    .scale_to_plain = scale_to_plain,
+    .scale_and_subtract = scale_and_subtract,
 };

@@ -3,6 +3,7 @@
 #include "kernel/quotient.h"
 
 #include "kernel/ntt.h"
+#include "kernel/reversal.h"
 
 #include <assert.h>
 
@@ -38,37 +39,16 @@ static void multiply(const quotient *q, uint64_t first, size_t count)
     q->ntt.kernel->multiply(q->out + first, q->left + first, q->right + first, count);
 }
 
-static void subtract(const quotient *q, uint64_t first, size_t count)
-{
-    q->ntt.kernel->subtract(q->out + first, q->left + first, q->right + first, count);
-}
-
 static void subtract_into_h(const quotient *q, uint64_t first, size_t count)
 {
     q->ntt.kernel->subtract_to_plain(q->h + first, q->left + first, q->right + first, count);
 }
 
-/* Each pair is swapped by the span that holds its lower index. */
-static void undo_reversal(const quotient *q, uint64_t first, size_t count)
+static void unshift_into_h(const quotient *q, uint64_t first, size_t count)
 {
-    for (uint64_t i = first; i < first + count; i++) {
-        const uint64_t partner = ph_reverse_bits(i, q->ntt.log_size);
-        if (i < partner) {
-            const ph_mont_scalar value = q->out[i];
-            q->out[i] = q->out[partner];
-            q->out[partner] = value;
-        }
-    }
-}
-
-static void undo_shift_into_h(const quotient *q, uint64_t first, size_t count)
-{
-    ph_mont_scalar scale = ph_mont_pow(q->ntt.field, &q->scaling.ratio, first);
-    q->ntt.field->mont_mul(&scale, &scale, &q->scaling.first);
-    ph_scalar plain_scale;
-    q->ntt.field->from_montgomery(&plain_scale, &scale);
-    q->ntt.kernel->scale_to_plain(q->h + first, q->left + first, count, &plain_scale,
-                                  &q->scaling.ratio);
+    const ph_mont_scalar power = ph_mont_pow(q->ntt.field, &q->scaling.ratio, first);
+    q->ntt.kernel->scale_and_subtract(q->h + first, q->left + first, q->right + first, count,
+                                      &power, &q->scaling.ratio, &q->scaling.first);
 }
 
 static ph_status run_span(void *context, uint64_t index, unsigned worker, ph_error *error)
@@ -102,12 +82,17 @@ ph_scaling ph_final_scaling(const ph_scalar_field *field, const ph_qap *qap)
                         ph_mont_inverse_var(field, &qap->shift)};
 }
 
-static ph_status to_coefficients(quotient *q, ph_mont_scalar *values, ph_job *job)
+/* Write ab as low + X^n high. Then h is high, c is low + high, and ab on the coset interpolates to
+ * low + shift^n high. So c need not go to the coset: its coefficients are subtracted from those. */
+static ph_status to_coefficients(quotient *q, ph_mont_scalar *ab, ph_mont_scalar *c, ph_job *job)
 {
     q->scaling = ph_final_scaling(q->ntt.field, q->qap);
-    PH_TRY(q->transforms.invert(q->transforms.data, values, job));
-    PH_TRY(run_pass(q, undo_reversal, values, NULL, NULL, q->size, job));
-    return run_pass(q, undo_shift_into_h, NULL, values, NULL, q->size, job);
+    ph_mont_scalar *const vectors[] = {c, ab};
+    for (size_t i = 0; i < PH_LENGTH(vectors); i++) {
+        PH_TRY(q->transforms.invert(q->transforms.data, vectors[i], job));
+        PH_TRY(ph_reverse_order(vectors[i], q->ntt.log_size, job));
+    }
+    return run_pass(q, unshift_into_h, NULL, ab, c, q->size, job);
 }
 
 static uint64_t with_spare(uint64_t size)
@@ -149,9 +134,9 @@ static ph_status compute(quotient *q, ph_mont_scalar *a, ph_mont_scalar *b, ph_m
     assert(b == c || !q->rows->has_c);
     const ph_transforms *by = &q->transforms;
     const bool wants_coefficients = q->qap->h_basis == PH_H_COEFFICIENTS;
-    const uint64_t span_passes = (b == c ? 2U : 3U) + (wants_coefficients ? 2U : 0U);
-    ph_job_expect(job, (wants_coefficients ? 4 : 3) * ph_ntt_shift_steps(&q->ntt) +
-                           span_passes * ph_divide_up(q->size, SPAN));
+    ph_job_expect(job, 3 * ph_ntt_shift_steps(&q->ntt) +
+                           (wants_coefficients ? 2 * ph_reversal_steps(q->ntt.log_size) : 0) +
+                           (b == c ? 2U : 3U) * ph_divide_up(q->size, SPAN));
     if (b != c)
         PH_TRY(run_pass(q, multiply, c, a, b, q->size, job));
     PH_TRY(by->shift(by->data, b, job));
@@ -161,11 +146,10 @@ static ph_status compute(quotient *q, ph_mont_scalar *a, ph_mont_scalar *b, ph_m
         ph_job filling = ph_job_within(job);
         PH_TRY(ph_job_return(job, &filling, fill_c(q, c, &filling)));
     }
+    if (wants_coefficients)
+        return to_coefficients(q, a, c, job);
     PH_TRY(by->shift(by->data, c, job));
-    if (!wants_coefficients)
-        return run_pass(q, subtract_into_h, NULL, a, c, q->size, job);
-    PH_TRY(run_pass(q, subtract, a, a, c, q->size, job));
-    return to_coefficients(q, a, job);
+    return run_pass(q, subtract_into_h, NULL, a, c, q->size, job);
 }
 
 static ph_status shift_here(void *data, ph_mont_scalar *values, ph_job *job)

@@ -252,6 +252,22 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
         fv_factor_init(&factor, &constant);
         fv_mul_factor(&r, &r, &factor);
         check_scaled(&r, &a, mod_div(big_from_fp(constant), RADIX, P));
+        const fv constants = awkward_fv(TIGHT);
+        const fv b = awkward_fv(TIGHT);
+        fv_factors factors;
+        r = b;
+        fv_factors_init(&factors, &constants);
+        fv_mul_factors(&r, &factors);
+        check_product(&r, &b, &constants, NULL);
+        const fv addend = awkward_fv(MOST_WEIGHT - 1);
+        fv low = addend;
+        fv high = a;
+        fv_butterfly(&low, &high, &factor);
+        fv_mul_factor(&r, &a, &factor);
+        for (size_t lane = 0; lane < FV_LANES; lane++) {
+            assert_lane(&low, lane, big_add(lane_value(&addend, lane), lane_value(&r, lane)));
+            assert_lane(&high, lane, mod_sub(lane_value(&addend, lane), lane_value(&r, lane), P));
+        }
     }
 }
 

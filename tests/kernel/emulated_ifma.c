@@ -56,8 +56,10 @@ static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_mont_scalar *val
     const ph_qap qap = ph_qap_bellperson(s->curve, 2 * PH_NTT_MOST_LOG_ROWS);
     ph_ntt ntt;
     assert_ok(ph_ntt_create(&ntt, cpu, qap.log_size, &qap.root, &s->job));
-    ph_ntt_turn turn = {.forward = &ntt.forward, .scale = qap.shift, .shift = ntt.inverse.root};
-    ph_ntt_pass pass = {values, PH_NTT_MOST_LOG_ROWS + 3, PH_NTT_MOST_LOG_ROWS, 3, &ntt.inverse};
+    const ph_ntt_turn turn = {&ntt.forward, ntt.scales};
+    ntt.kernel->make_twiddles(ntt.scales, &qap.shift, &qap.root, 1 << PH_NTT_MOST_LOG_ROWS);
+    ph_ntt_pass pass = {values,       PH_NTT_MOST_LOG_ROWS + 3, PH_NTT_MOST_LOG_ROWS, 3,
+                        &ntt.inverse, &ntt.forward.root};
     for (uint64_t column = 0; column < 8; column += ntt.kernel->lanes) {
         ntt.kernel->split(&pass, column, ntt.blocks);
         ntt.kernel->merge(&pass, column, ntt.blocks);

@@ -1,5 +1,6 @@
 #include "kernel/ntt.h"
 #include "kernel/polynomial.h"
+#include "kernel/reversal.h"
 
 typedef struct {
     ph_qap qap;
@@ -65,6 +66,8 @@ static void check_transform(subject *s, transform *t)
     for (size_t k = 0; k < t->size; k++)
         in_order[k] = t->values[ph_reverse_bits(k, t->qap.log_size)];
     assert_big_equal(evaluate_values(s, in_order, &t->qap, s->curve->fr->one, point), expected);
+    assert_ok(ph_reverse_order(t->values, t->qap.log_size, &s->job));
+    assert_memory_equal(t->values, in_order, t->size * sizeof *in_order);
     test_free(in_order);
 }
 
