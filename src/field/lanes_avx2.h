@@ -279,7 +279,11 @@ PH_INLINE unsigned fv_suspect_zero(const fv *a)
 PH_INLINE void fv_mul(fv *r, const fv *a, const fv *b)
 {
     assert(fv_weight(a) * fv_weight(b) <= FV_BUDGET);
-    FP_SYMBOL(avx2_mul)(r, a, b);
+    static const fv zero;
+    if (FV_LIMBS > 6) /* One more routine this long would overflow the micro-op cache. */
+        FP_SYMBOL(avx2_mul_add)(r, a, b, &zero);
+    else
+        FP_SYMBOL(avx2_mul)(r, a, b);
     fv_set_weight(r, 1);
 }
 
