@@ -1,6 +1,7 @@
 #include "kernel/adder.h"
 
 #include "base/integer.h"
+#include "kernel/windows.h"
 
 #include <assert.h>
 
@@ -121,6 +122,88 @@ void ph_adder_finish(ph_adder *adder)
     while (adder->batch.count > 0)
         ph_adder_flush(adder);
     assert(adder->spill_count == 0);
+}
+
+/* Queues the points whose buckets are full and free, lists the rest, and returns how many those
+ * are. No processor could predict which is which, so each point is written to both, and counted in
+ * one. It works on copies of the adder's members, which every store would otherwise make it read
+ * again. Fetching each bucket now spares the kernel a burst of misses that it has no work to hide.
+ */
+static size_t queue_free(uint16_t *rest, ph_adder *adder, size_t first_bucket,
+                         const uint8_t *points, const int32_t *digits, size_t count)
+{
+    assert(count <= ph_adder_room(adder));
+    const size_t point_bytes = adder->kernel->point_bytes;
+    const ph_buckets buckets = adder->buckets;
+    size_t slot = adder->batch.count;
+    size_t rest_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t digit = digits[i];
+        if (digit == 0)
+            continue;
+        const size_t bucket = first_bucket + (uint32_t)__builtin_abs(digit) - 1;
+        const uint16_t state = buckets.states[bucket];
+        const bool is_free = state == PH_BUCKET_FULL;
+        uint8_t *sum = buckets.points + bucket * point_bytes;
+        for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
+            __builtin_prefetch(sum + offset, 0, 2);
+        buckets.states[bucket] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
+        adder->batch.sum[slot] = sum;
+        adder->batch.addend[slot] = points + i * point_bytes;
+        adder->batch.negate[slot] = digit < 0;
+        adder->batch_buckets[slot] = (uint32_t)bucket;
+        rest[rest_count] = (uint16_t)i;
+        slot += is_free;
+        rest_count += !is_free;
+    }
+    adder->batch.count = slot;
+    return rest_count;
+}
+
+void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
+                         const int32_t *digits, size_t count)
+{
+    const size_t point_bytes = adder->kernel->point_bytes;
+    uint16_t rest[PH_BATCH_CAPACITY];
+    while (count > 0) {
+        const size_t taken = ph_min(count, ph_adder_room(adder));
+        const size_t rest_count = queue_free(rest, adder, first_bucket, points, digits, taken);
+        for (size_t k = 0; k < rest_count; k++) {
+            const int32_t digit = digits[rest[k]];
+            ph_adder_place(adder, (uint32_t)first_bucket + (uint32_t)__builtin_abs(digit) - 1,
+                           points + rest[k] * point_bytes, digit < 0);
+        }
+        if (ph_adder_room(adder) == 0)
+            ph_adder_flush(adder);
+        points += taken * point_bytes;
+        digits += taken;
+        count -= taken;
+    }
+}
+
+void ph_adder_fold(ph_adder *adder, size_t table, size_t size, size_t half, size_t first,
+                   size_t count)
+{
+    for (size_t start = 0; start < size; start = 2 * ph_max(start, half)) {
+        for (size_t i = table + start + first; i < table + start + first + count; i++) {
+            if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
+                ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
+        }
+    }
+}
+
+void ph_adder_weigh(const ph_adder *adder, ph_point *sum, const ph_group *group, size_t table,
+                    unsigned width)
+{
+    assert(width <= PH_WIDEST_WINDOW);
+    ph_point parts[PH_WIDEST_WINDOW] = {0};
+    unsigned shifts[PH_WIDEST_WINDOW] = {0};
+    for (unsigned i = 0; i < width; i++) {
+        shifts[i] = i > 0 ? i - 1 : 0;
+        ph_adder_read(adder, &parts[i], table + ph_power_of_two(i) / 2, 1);
+    }
+    group->shifted_sum_var(sum, parts, shifts, width);
+    explicit_bzero(parts, sizeof parts);
 }
 
 void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count)

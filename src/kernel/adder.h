@@ -8,6 +8,7 @@
 #define PH_KERNEL_ADDER_H
 
 #include "base/memory.h"
+#include "curve/curve.h"
 #include "kernel/affine_kernel.h"
 
 #include <assert.h>
@@ -91,6 +92,24 @@ static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *po
     if (ph_adder_room(adder) == 0)
         ph_adder_flush(adder);
 }
+
+/* As ph_adder_add for `count` consecutive points, but quicker. A point's bucket is `first_bucket`
+ * plus its digit's magnitude minus one, its sign is the digit's, and a digit of zero skips it. */
+void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
+                         const int32_t *digits, size_t count);
+
+/* A part of one round of summing the `size` buckets from `table`. Rounds have a `half` from size /
+ * 2 down to 1, and the adder is finished after each. A round adds the upper half of the run at 0 to
+ * its lower half. The upper half stays behind as a run of its own, which later rounds fold in the
+ * same way. This call folds `count` buckets of each run, from its bucket `first`. In the end bucket
+ * 0 holds the sum of all, and bucket 2^j the sum of those whose index has bit j. */
+void ph_adder_fold(ph_adder *adder, size_t table, size_t size, size_t half, size_t first,
+                   size_t count);
+
+/* For 2^(width - 1) buckets that have been folded: gives the sum of (k + 1) times what bucket k
+ * held before. */
+void ph_adder_weigh(const ph_adder *adder, ph_point *sum, const ph_group *group, size_t table,
+                    unsigned width);
 
 /* After ph_adder_finish: gives `count` buckets as packed points. */
 void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count);

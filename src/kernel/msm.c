@@ -1,4 +1,4 @@
-/* A first pass measures the scalars, for the plan. Then, in each round, every slice of every window
+/* A first pass measures the scalars, for the plan. Then, in each round, every team of slices
  * adds one chunk of points to its buckets, while the next chunk is loaded by tasks that are small
  * enough to fill idle threads. The last round also sums the buckets, unless they are so many that
  * this would be a long task, which a job could not pause in. */
@@ -8,11 +8,13 @@
 
 /* The most buckets of one run that a task folds at a time. */
 enum { FOLDED_PER_TASK = 1 << 13 };
+/* The slices of a team take turns to add this many points, so that a batch has some from each. */
+enum { POINTS_PER_TURN = 128 };
 
 typedef struct {
     unsigned window;
     unsigned index; /* Among the window's slices. */
-    ph_buckets buckets;
+    size_t first_bucket;
 } slice;
 
 typedef struct {
@@ -89,18 +91,17 @@ static void lay_out_rounds(msm *m, ph_arena *arena, size_t slice_count, size_t b
 static void assign_slices(msm *m)
 {
     const ph_msm_plan *plan = &m->loader.plan;
-    ph_buckets next = m->buckets;
+    size_t next = 0;
     size_t count = 0;
     for (unsigned window = 0; window < plan->window_count; window++) {
         const size_t bucket_count = ph_window_buckets(plan->windows[window]);
         for (unsigned index = 0; index < plan->slices[window]; index++, count++) {
             m->slices[count] = (slice){window, index, next};
             m->slice_shifts[count] = plan->windows[window].position;
-            next.points += bucket_count * m->loader.kernel->point_bytes;
-            next.states += bucket_count;
+            next += bucket_count;
         }
     }
-    assert(count == plan->slice_count && next.states == m->buckets.states + plan->bucket_count);
+    assert(count == plan->slice_count && next == plan->bucket_count);
 }
 
 /* Finds the input that a block belongs to, and its first point there. */
@@ -137,62 +138,68 @@ static ph_status make_plan(msm *m, ph_job *job)
     return PH_OK;
 }
 
-/* Folds `count` buckets of each run, from its bucket `first`. */
-static void fold_runs(ph_adder *adder, ph_window window, size_t half, size_t first, size_t count)
+static ph_adder *start_adder(const msm *m, unsigned worker)
 {
-    for (size_t start = 0; start < ph_window_buckets(window); start = 2 * ph_max(start, half)) {
-        for (size_t i = start + first; i < start + first + count; i++) {
-            if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
-                ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
+    return ph_adder_start(memory_of(m, worker), m->loader.kernel, m->buckets);
+}
+
+static void fold_slice(const msm *m, ph_adder *adder, const slice *part, size_t half, size_t first,
+                       size_t count)
+{
+    const size_t size = ph_window_buckets(m->loader.plan.windows[part->window]);
+    if (half < size)
+        ph_adder_fold(adder, part->first_bucket, size, half, first, count);
+}
+
+/* Gives each slice the sum of (k + 1) * bucket[k]. Halves above `m->half` are folded already. */
+static void sum_buckets(const msm *m, ph_adder *adder, size_t team)
+{
+    const ph_msm_plan *plan = &m->loader.plan;
+    const size_t end = ph_team_start(plan, team + 1);
+    for (size_t half = m->half; half > 0; half /= 2) {
+        for (size_t i = ph_team_start(plan, team); i < end; i++)
+            fold_slice(m, adder, &m->slices[i], half, 0, half);
+        ph_adder_finish(adder);
+    }
+    for (size_t i = ph_team_start(plan, team); i < end; i++)
+        ph_adder_weigh(adder, &m->slice_sums[i], m->group, m->slices[i].first_bucket,
+                       plan->windows[m->slices[i].window].width);
+}
+
+static void add_chunk(const msm *m, size_t team, uint64_t chunk, unsigned worker)
+{
+    const ph_msm_plan *plan = &m->loader.plan;
+    const slice *parts = &m->slices[ph_team_start(plan, team)];
+    const size_t part_count = ph_team_start(plan, team + 1) - ph_team_start(plan, team);
+    const size_t step = part_count > 1 ? POINTS_PER_TURN : PH_MSM_BLOCK;
+    ph_adder *adder = start_adder(m, worker);
+    for (uint64_t i = 0; i < blocks_in_chunk(m, chunk); i++) {
+        for (size_t first = 0; first < PH_MSM_BLOCK; first += step) {
+            for (const slice *part = parts; part < parts + part_count; part++) {
+                if (i % plan->slices[part->window] == part->index)
+                    ph_msm_block_add(adder, part->first_bucket, block_at(m, chunk, i), plan,
+                                     part->window, first, first + step);
+            }
         }
     }
     ph_adder_finish(adder);
-}
-
-/* The sum of (k + 1) * bucket[k], in batched additions. Halves above `m->half` are folded already.
- *
- * Each round adds the upper half of the run at 0 to its lower half. The upper half stays behind as
- * a run of its own, which later rounds fold in the same way. In the end bucket 0 holds the sum of
- * all, and bucket 2^j the sum of those whose index has bit j. */
-static void sum_buckets(const msm *m, ph_point *sum, ph_adder *adder, ph_window window)
-{
-    for (size_t half = ph_min(m->half, ph_window_buckets(window) / 2); half > 0; half /= 2)
-        fold_runs(adder, window, half, 0, half);
-    ph_point parts[PH_WIDEST_WINDOW] = {0};
-    unsigned shifts[PH_WIDEST_WINDOW] = {0};
-    for (unsigned i = 0; i < window.width; i++) {
-        shifts[i] = i > 0 ? i - 1 : 0;
-        ph_adder_read(adder, &parts[i], ph_power_of_two(i) / 2, 1);
-    }
-    m->group->shifted_sum_var(sum, parts, shifts, window.width);
-    explicit_bzero(parts, sizeof parts);
-}
-
-static void add_chunk(const msm *m, size_t slice_index, uint64_t chunk, void *memory)
-{
-    const ph_msm_plan *plan = &m->loader.plan;
-    const slice *part = &m->slices[slice_index];
-    ph_adder *adder = ph_adder_start(memory, m->loader.kernel, part->buckets);
-    for (uint64_t i = part->index; i < blocks_in_chunk(m, chunk); i += plan->slices[part->window])
-        ph_msm_block_add(adder, block_at(m, chunk, i), plan, part->window);
-    ph_adder_finish(adder);
     if (chunk + 1 == chunk_count(m) && m->half <= FOLDED_PER_TASK)
-        sum_buckets(m, &m->slice_sums[slice_index], adder, plan->windows[part->window]);
+        sum_buckets(m, adder, team);
 }
 
-static size_t slices_in_round(const msm *m)
+static size_t teams_in_round(const msm *m)
 {
-    return m->round > 0 ? m->loader.plan.slice_count : 0;
+    return m->round > 0 ? m->loader.plan.team_count : 0;
 }
 
 static ph_status run_round_task(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     const msm *m = context;
-    if (index < slices_in_round(m)) {
-        add_chunk(m, index, m->round - 1, memory_of(m, worker));
+    if (index < teams_in_round(m)) {
+        add_chunk(m, index, m->round - 1, worker);
         return PH_OK;
     }
-    index -= slices_in_round(m);
+    index -= teams_in_round(m);
     uint64_t first = 0;
     const ph_msm_input *input = locate(m, m->round * blocks_per_chunk(m) + index, &first);
     return ph_msm_block_load(block_at(m, m->round, index), &m->loader, input, first,
@@ -204,22 +211,17 @@ static ph_status fold_piece(void *context, uint64_t index, unsigned worker, ph_e
     (void)error;
     const msm *m = context;
     const size_t pieces = m->half / FOLDED_PER_TASK;
-    const slice *part = &m->slices[index / pieces];
-    const ph_window window = m->loader.plan.windows[part->window];
-    if (m->half < ph_window_buckets(window))
-        fold_runs(ph_adder_start(memory_of(m, worker), m->loader.kernel, part->buckets), window,
-                  m->half, index % pieces * FOLDED_PER_TASK, FOLDED_PER_TASK);
+    ph_adder *adder = start_adder(m, worker);
+    fold_slice(m, adder, &m->slices[index / pieces], m->half, index % pieces * FOLDED_PER_TASK,
+               FOLDED_PER_TASK);
+    ph_adder_finish(adder);
     return PH_OK;
 }
 
-static ph_status sum_slice(void *context, uint64_t index, unsigned worker, ph_error *error)
+static ph_status sum_team(void *context, uint64_t team, unsigned worker, ph_error *error)
 {
     (void)error;
-    const msm *m = context;
-    const slice *part = &m->slices[index];
-    sum_buckets(m, &m->slice_sums[index],
-                ph_adder_start(memory_of(m, worker), m->loader.kernel, part->buckets),
-                m->loader.plan.windows[part->window]);
+    sum_buckets(context, start_adder(context, worker), team);
     return PH_OK;
 }
 
@@ -228,7 +230,7 @@ static ph_status sum_in_pieces(msm *m, ph_job *job)
     const size_t slices = m->loader.plan.slice_count;
     for (; m->half > FOLDED_PER_TASK; m->half /= 2)
         PH_TRY(ph_job_run(job, slices * (m->half / FOLDED_PER_TASK), fold_piece, m));
-    return ph_job_run(job, slices, sum_slice, m);
+    return ph_job_run(job, m->loader.plan.team_count, sum_team, m);
 }
 
 static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *job)
@@ -242,10 +244,10 @@ static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *jo
     for (unsigned window = 0; window < plan->window_count; window++)
         m->half = ph_max(m->half, ph_window_buckets(plan->windows[window]) / 2);
 
-    ph_job_expect(job, m->block_count + chunk_count(m) * plan->slice_count);
+    ph_job_expect(job, m->block_count + chunk_count(m) * plan->team_count);
     for (m->round = 0; m->round <= chunk_count(m); m->round++)
         PH_TRY(
-            ph_job_run(job, slices_in_round(m) + blocks_in_chunk(m, m->round), run_round_task, m));
+            ph_job_run(job, teams_in_round(m) + blocks_in_chunk(m, m->round), run_round_task, m));
     if (m->half > FOLDED_PER_TASK)
         PH_TRY(sum_in_pieces(m, job));
     m->group->shifted_sum_var(sum, m->slice_sums, m->slice_shifts, plan->slice_count);
@@ -293,7 +295,9 @@ size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const 
     };
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);
-    lay_out_rounds(&m, &arena, ph_msm_most_slices(threads),
-                   ph_msm_most_buckets(count, threads, job->is_lean));
+    lay_out_rounds(
+        &m, &arena, ph_msm_most_slices(threads),
+        ph_msm_most_buckets(count,
+                            (ph_msm_setting){threads, m.loader.kernel->point_bytes, job->is_lean}));
     return arena.used;
 }

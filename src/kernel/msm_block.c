@@ -24,7 +24,8 @@ void ph_msm_block_measure(ph_length_counts *counts, const ph_msm_input *input, u
 void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, unsigned threads)
 {
     const ph_msm_plan *plan = &loader->plan;
-    ph_msm_plan_choose(&loader->plan, counts, threads, loader->is_lean);
+    ph_msm_plan_choose(&loader->plan, counts,
+                       (ph_msm_setting){threads, loader->kernel->point_bytes, loader->is_lean});
     unsigned windows = 0;
     loader->windows_for_length[0] = 0;
     for (unsigned length = 1; length <= PH_LONGEST_FOLDED; length++) {
@@ -107,22 +108,17 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
     return PH_OK;
 }
 
-PH_INLINE void prefetch_into_second_level(const uint8_t *point, size_t point_bytes)
-{
-    for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
-        __builtin_prefetch(point + offset, 0, 2);
-}
-
 typedef uint32_t unsigned_quad __attribute__((vector_size(16), may_alias));
 typedef int32_t signed_quad __attribute__((vector_size(16), may_alias));
 
-/* ph_digit of at least `count` scalars, four at a time. */
-static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window window, size_t count)
+/* ph_digit of at least `count` scalars from `first`, four at a time. */
+static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window window, size_t first,
+                        size_t count)
 {
     const size_t plane = window.position / 32;
-    const unsigned_quad *low = (const unsigned_quad *)block->planes[plane];
+    const unsigned_quad *low = (const unsigned_quad *)&block->planes[plane][first];
     const unsigned_quad *high =
-        (const unsigned_quad *)block->planes[ph_min(plane + 1, PH_MSM_PLANES - 1)];
+        (const unsigned_quad *)&block->planes[ph_min(plane + 1, PH_MSM_PLANES - 1)][first];
     const unsigned shift = window.position % 32;
     const unsigned spare = 31 - window.width;
     for (size_t i = 0; 4 * i < count; i++) {
@@ -131,61 +127,17 @@ static void find_digits(int32_t *digits, const ph_msm_block *block, ph_window wi
     }
 }
 
-/* Queues the points whose buckets are full and free, lists the rest, and returns how many those
- * are. No processor could predict which is which, so each point is written to both, and counted in
- * one. It works on copies of the adder's members, which every store would otherwise make it read
- * again. Fetching each bucket now spares the kernel a burst of misses that it has no work to hide.
- */
-static size_t queue_free(uint16_t *rest, ph_adder *adder, const uint8_t *points,
-                         const int32_t *digits, size_t first, size_t end)
+void ph_msm_block_add(ph_adder *adder, size_t first_bucket, const ph_msm_block *block,
+                      const ph_msm_plan *plan, unsigned window, size_t first, size_t end)
 {
-    assert(end - first <= ph_adder_room(adder));
-    const size_t point_bytes = adder->kernel->point_bytes;
-    const ph_buckets buckets = adder->buckets;
-    size_t slot = adder->batch.count;
-    size_t rest_count = 0;
-    for (size_t i = first; i < end; i++) {
-        const int32_t digit = digits[i];
-        if (digit == 0)
-            continue;
-        const uint32_t bucket = (uint32_t)__builtin_abs(digit) - 1;
-        const uint16_t state = buckets.states[bucket];
-        const bool is_free = state == PH_BUCKET_FULL;
-        uint8_t *sum = buckets.points + bucket * point_bytes;
-        prefetch_into_second_level(sum, point_bytes);
-        buckets.states[bucket] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
-        adder->batch.sum[slot] = sum;
-        adder->batch.addend[slot] = points + i * point_bytes;
-        adder->batch.negate[slot] = digit < 0;
-        adder->batch_buckets[slot] = bucket;
-        rest[rest_count] = (uint16_t)i;
-        slot += is_free;
-        rest_count += !is_free;
-    }
-    adder->batch.count = slot;
-    return rest_count;
-}
-
-void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
-                      unsigned window)
-{
-    assert(window < plan->window_count && block->reach[window] <= PH_MSM_BLOCK);
-    const size_t point_bytes = adder->kernel->point_bytes;
-    const size_t count = block->reach[window];
+    assert(window < plan->window_count && block->reach[window] <= PH_MSM_BLOCK && first % 4 == 0);
+    if (first >= block->reach[window])
+        return;
+    const size_t count = ph_min(end, block->reach[window]) - first;
     _Alignas(signed_quad) int32_t digits[PH_MSM_BLOCK];
-    uint16_t rest[PH_MSM_BLOCK];
-    find_digits(digits, block, plan->windows[window], count);
+    find_digits(digits, block, plan->windows[window], first, count);
     assert(have_buckets(digits, count, plan->windows[window]));
-    for (size_t first = 0, end; first < count; first = end) {
-        end = ph_min(count, first + ph_adder_room(adder));
-        const size_t rest_count = queue_free(rest, adder, block->points, digits, first, end);
-        for (size_t k = 0; k < rest_count; k++) {
-            const size_t i = rest[k];
-            ph_adder_place(adder, (uint32_t)__builtin_abs(digits[i]) - 1,
-                           block->points + i * point_bytes, digits[i] < 0);
-        }
-        if (ph_adder_room(adder) == 0)
-            ph_adder_flush(adder);
-    }
+    ph_adder_add_digits(adder, first_bucket, block->points + first * adder->kernel->point_bytes,
+                        digits, count);
     explicit_bzero(digits, ph_round_up(count, 4) * sizeof *digits);
 }

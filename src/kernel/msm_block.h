@@ -58,8 +58,9 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
                             const ph_msm_input *input, uint64_t first, ph_msm_block *scratch,
                             ph_error *error);
 
-/* Adds each point to the bucket of its digit in one window. */
-void ph_msm_block_add(ph_adder *adder, const ph_msm_block *block, const ph_msm_plan *plan,
-                      unsigned window);
+/* Adds points `first` to `end`, as far as the window reaches, to the buckets of their digits in it.
+ * `first` is a multiple of 4, and the window's buckets start at the adder's `first_bucket`. */
+void ph_msm_block_add(ph_adder *adder, size_t first_bucket, const ph_msm_block *block,
+                      const ph_msm_plan *plan, unsigned window, size_t first, size_t end);
 
 #endif

@@ -8,18 +8,29 @@
 #define BUCKET_COST 1.6
 #define ROUND_COST 40.0
 
-enum { POINTS_PER_LEAN_BUCKET = 7, FEWEST_LEAN_BUCKETS = 1 << 16 };
+/* Buckets that miss a thread's share of the cache take memory bandwidth from all the threads. That
+ * cost nothing measurable on two cores. With this many, it is estimated to double the time. */
+#define THREADS_THAT_SATURATE_MEMORY 256.0
+enum { CACHE_BYTES_PER_THREAD = 4 << 20 };
+
+/* A batch seldom hits one of so many buckets twice. */
+enum { BUCKETS_PER_TEAM = 4096 };
+
+/* With these, the buckets of a proof's largest MSM fit in what its quotient has just given back. */
+enum { BUCKET_BYTES_PER_POINT = 14, LEAST_LEAN_BYTES = 6 << 20, LEAST_BYTES = 256 << 20 };
 
 typedef struct {
     uint64_t at_least[PH_LONGEST_FOLDED + 2]; /* How many scalars have this length or more. */
     unsigned longest;
     unsigned threads;
+    size_t cached_buckets;
 } workload;
 
-static workload summarise(const ph_length_counts *counts, unsigned threads)
+static workload summarise(const ph_length_counts *counts, ph_msm_setting setting)
 {
-    assert(threads >= 1);
-    workload work = {.threads = threads};
+    assert(setting.threads >= 1);
+    workload work = {.threads = setting.threads,
+                     .cached_buckets = CACHE_BYTES_PER_THREAD / setting.point_bytes};
     for (unsigned length = PH_LONGEST_FOLDED; length > 0; length--) {
         work.at_least[length] = work.at_least[length + 1] + counts->of_length[length];
         if (work.longest == 0 && work.at_least[length] > 0)
@@ -63,35 +74,80 @@ static void cut_to_one_wave(ph_msm_plan *plan, const workload *work)
     }
 }
 
-/* Fills in the plan's totals, and returns its cost for one thread. */
+/* Of one of a window's slices, without the rounds of its sum. */
+static double slice_cost(const ph_msm_plan *plan, const workload *work, unsigned window)
+{
+    const size_t buckets = ph_window_buckets(plan->windows[window]);
+    const double slowdown =
+        buckets > work->cached_buckets ? work->threads / THREADS_THAT_SATURATE_MEMORY : 0;
+    return (double)load_of(plan, work, window) / plan->slices[window] * (1 + slowdown) +
+           BUCKET_COST * (double)buckets;
+}
+
+/* Divides the slices into about so many teams of equal cost, and returns the highest cost. */
+static double form_teams(ph_msm_plan *plan, const workload *work, size_t wanted, double total)
+{
+    const double share = total / (double)wanted;
+    double before = 0; /* The cost of the finished teams. */
+    double own = 0;
+    double slowest = 0;
+    uint8_t end = 0;
+    plan->team_count = 1;
+    for (unsigned i = 0; i < plan->window_count; i++) {
+        const double cost = slice_cost(plan, work, i);
+        for (unsigned k = 0; k < plan->slices[i]; k++) {
+            if (own > 0 && before + own + cost / 2 > share * (double)plan->team_count) {
+                before += own;
+                own = 0;
+                plan->team_count++;
+            }
+            own += cost;
+            slowest = own > slowest ? own : slowest;
+            plan->team_ends[plan->team_count - 1] = ++end;
+        }
+    }
+    return slowest;
+}
+
+/* Fills in the plan's totals and teams, and returns its cost for one thread. */
 static double assess(ph_msm_plan *plan, const workload *work)
 {
     double total = 0;
     double slowest = 0;
     plan->slice_count = plan->bucket_count = 0;
     for (unsigned i = 0; i < plan->window_count; i++) {
-        const ph_window window = plan->windows[i];
-        const double cost = (double)load_of(plan, work, i) / plan->slices[i] +
-                            ROUND_COST * window.width +
-                            BUCKET_COST * (double)ph_window_buckets(window);
+        const double cost = slice_cost(plan, work, i);
         plan->slice_count += plan->slices[i];
-        plan->bucket_count += plan->slices[i] * ph_window_buckets(window);
+        plan->bucket_count += plan->slices[i] * ph_window_buckets(plan->windows[i]);
         total += cost * plan->slices[i];
         slowest = cost > slowest ? cost : slowest;
     }
-    /* Slices run in waves, and threads that have none in the last wave stand idle. */
-    const double waves = (double)ph_divide_up(plan->slice_count, work->threads);
-    const double in_waves = waves * total / (double)plan->slice_count;
-    return in_waves > slowest ? in_waves : slowest;
+    const size_t teams =
+        ph_round_up(ph_max(plan->bucket_count / BUCKETS_PER_TEAM, 1), work->threads);
+    plan->team_count = plan->slice_count;
+    if (2 * teams <= plan->slice_count && plan->slice_count <= PH_MOST_WINDOWS)
+        slowest = form_teams(plan, work, teams, total);
+    /* Teams run in waves, and threads that have none in the last wave stand idle. */
+    const double waves = (double)ph_divide_up(plan->team_count, work->threads);
+    const double in_waves = waves * total / (double)plan->team_count;
+    return (in_waves > slowest ? in_waves : slowest) +
+           waves * ROUND_COST * plan->windows[plan->window_count - 1].width;
 }
 
-/* Fills in a plan with this many windows, and returns its cost. */
-static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count)
+/* Fills in a plan with this many windows, and returns its cost. It gives up with infinity if even
+ * perfect sharing would cost more than `bound`. */
+static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count, double bound)
 {
     assert(window_count >= 1 && window_count <= PH_MOST_WINDOWS);
     plan->window_count = window_count;
-    for (unsigned i = 0; i < window_count; i++)
+    double unsliced = 0;
+    for (unsigned i = 0; i < window_count; i++) {
         plan->windows[i] = ph_window_at(i, window_count, work->longest);
+        plan->slices[i] = 1;
+        unsliced += slice_cost(plan, work, i);
+        if (unsliced > bound * work->threads)
+            return INFINITY;
+    }
     cut_by_share(plan, work);
     const double cost = assess(plan, work);
     if (window_count > work->threads)
@@ -105,23 +161,25 @@ static double draft(ph_msm_plan *plan, const workload *work, unsigned window_cou
     return one_wave_cost;
 }
 
+/* With many windows, one more or fewer changes little, so the candidates thin out. The last, with
+ * two-bit windows, always fits. */
 static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
 {
     *plan = (ph_msm_plan){0};
     if (work->longest == 0)
         return;
     const unsigned most_windows = (work->longest + 2) / 2;
-    unsigned best = most_windows;
-    double best_cost = draft(plan, work, best);
-    for (unsigned count = (unsigned)ph_divide_up(work->longest + 1, PH_WIDEST_WINDOW);
-         count < most_windows; count++) {
-        const double cost = draft(plan, work, count);
-        if (cost < best_cost && plan->bucket_count <= most_buckets) {
-            best = count;
+    double best_cost = INFINITY;
+    unsigned count = (unsigned)ph_divide_up(work->longest + 1, PH_WIDEST_WINDOW);
+    for (bool is_last = false; !is_last; count += 1 + count / 32 * 3) {
+        ph_msm_plan candidate;
+        is_last = count >= most_windows;
+        const double cost = draft(&candidate, work, is_last ? most_windows : count, best_cost);
+        if (cost < best_cost && (is_last || candidate.bucket_count <= most_buckets)) {
+            *plan = candidate;
             best_cost = cost;
         }
     }
-    draft(plan, work, best);
 }
 
 #ifndef NDEBUG
@@ -145,15 +203,14 @@ static bool is_consistent(const ph_msm_plan *plan, unsigned longest)
 }
 #endif
 
-void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads,
-                        bool is_lean)
+void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, ph_msm_setting setting)
 {
-    const workload work = summarise(counts, threads);
+    const workload work = summarise(counts, setting);
     const uint64_t count = work.at_least[0] + counts->of_length[0];
-    const size_t most_buckets = ph_msm_most_buckets(count, threads, is_lean);
+    const size_t most_buckets = ph_msm_most_buckets(count, setting);
     choose(plan, &work, most_buckets);
     assert(is_consistent(plan, work.longest));
-    assert(plan->slice_count <= ph_msm_most_slices(threads));
+    assert(plan->slice_count <= ph_msm_most_slices(setting.threads));
     assert(plan->bucket_count <= most_buckets);
 }
 
@@ -162,15 +219,15 @@ size_t ph_msm_most_slices(unsigned threads)
     return PH_MOST_WINDOWS + threads;
 }
 
-/* Room for the plan with two-bit windows, which is always on offer, and for twice what full-width
- * scalars would like. A lean job's buckets take no more than its quotient has just given back. */
-size_t ph_msm_most_buckets(uint64_t count, unsigned threads, bool is_lean)
+/* Room for the plan with two-bit windows, and for twice what full-width scalars would like. */
+size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting)
 {
     const ph_length_counts counts = {.of_length[PH_LONGEST_FOLDED] = count};
-    const workload work = summarise(&counts, threads);
+    const workload work = summarise(&counts, setting);
     ph_msm_plan plan;
     choose(&plan, &work, SIZE_MAX);
-    const size_t ample = 2 * (plan.bucket_count + ph_msm_most_slices(threads));
-    return is_lean ? ph_min(ample, ph_max(count / POINTS_PER_LEAN_BUCKET, FEWEST_LEAN_BUCKETS))
-                   : ample;
+    const uint64_t bytes =
+        ph_max(count * BUCKET_BYTES_PER_POINT, setting.is_lean ? LEAST_LEAN_BYTES : LEAST_BYTES);
+    return ph_min(2 * (plan.bucket_count + ph_msm_most_slices(setting.threads)),
+                  bytes / setting.point_bytes);
 }

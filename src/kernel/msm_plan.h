@@ -9,20 +9,36 @@ typedef struct {
     uint64_t of_length[PH_LONGEST_FOLDED + 1];
 } ph_length_counts;
 
-/* Each window is cut into slices, which have their own buckets and share out the points. */
+/* What a plan depends on, beside the scalars. */
+typedef struct {
+    unsigned threads;
+    size_t point_bytes; /* Of a bucket. */
+    bool is_lean;
+} ph_msm_setting;
+
+/* Each window is cut into slices, which have their own buckets and share out the points. A team is
+ * a run of slices that one thread works on. Small ones do better together: their points collide
+ * less, and their buckets are summed in the same batches. */
 typedef struct {
     unsigned window_count; /* Zero if every scalar is zero. */
     ph_window windows[PH_MOST_WINDOWS];
     unsigned slices[PH_MOST_WINDOWS];
     size_t slice_count;
     size_t bucket_count;
+    size_t team_count;
+    uint8_t team_ends[PH_MOST_WINDOWS]; /* Only if there are fewer teams than slices. */
 } ph_msm_plan;
 
+/* The first slice of a team, or for the team after the last, the count of slices. */
+static inline size_t ph_team_start(const ph_msm_plan *plan, size_t team)
+{
+    return team == 0 || plan->team_count == plan->slice_count ? team : plan->team_ends[team - 1];
+}
+
 /* The quickest plan by a model of its cost, within the two limits below. */
-void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, unsigned threads,
-                        bool is_lean);
+void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, ph_msm_setting setting);
 
 size_t ph_msm_most_slices(unsigned threads);
-size_t ph_msm_most_buckets(uint64_t count, unsigned threads, bool is_lean);
+size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting);
 
 #endif

@@ -233,18 +233,10 @@ static ph_status add_wires(void *context, uint64_t index, unsigned worker, ph_er
     return status;
 }
 
-/* Each round adds the upper half of the run at 0 to its lower half. The upper half stays behind as
- * a run of its own, which later rounds fold in the same way. In the end bucket 2^j holds the sum of
- * those whose index has bit j. */
 static void fold_table(ph_adder *adder, size_t table, size_t size)
 {
     for (size_t half = size / 2; half > 0; half /= 2) {
-        for (size_t start = 0; start < size; start = 2 * ph_max(start, half)) {
-            for (size_t i = table + start; i < table + start + half; i++) {
-                if (adder->buckets.states[i + half] != PH_BUCKET_EMPTY)
-                    ph_adder_add(adder, (uint32_t)i, ph_adder_bucket(adder, i + half), false);
-            }
-        }
+        ph_adder_fold(adder, table, size, half, 0, half);
         ph_adder_finish(adder);
     }
 }

@@ -7,7 +7,7 @@
 enum {
     PH_LONGEST_FOLDED = 254, /* Bits in (r - 1)/2, on the larger curve. */
     PH_MOST_WINDOWS = 128,
-    PH_WIDEST_WINDOW = 20,
+    PH_WIDEST_WINDOW = 22,
 };
 
 /* Its digits run from -2^(width - 1) to 2^(width - 1), so it needs 2^(width - 1) buckets. */

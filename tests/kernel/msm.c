@@ -198,7 +198,8 @@ static void wide_windows_are_summed_in_pieces(void **state)
 {
     enum { COUNT = 200000 };
     ph_msm_plan plan;
-    ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[32] = COUNT}, 1, false);
+    ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[32] = COUNT},
+                       (ph_msm_setting){1, 128, false});
     assert_int_equal(plan.window_count, 2);
     assert_int_equal(ph_max(plan.windows[0].width, plan.windows[1].width), 17);
     use_threads(*state, 1);

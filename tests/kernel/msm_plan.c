@@ -50,7 +50,8 @@ static void check_plan(const ph_length_counts *counts, uint64_t count, unsigned 
                        unsigned threads, bool is_lean)
 {
     ph_msm_plan plan;
-    ph_msm_plan_choose(&plan, counts, threads, is_lean);
+    const ph_msm_setting setting = {threads, 64U << random_below(3), is_lean};
+    ph_msm_plan_choose(&plan, counts, setting);
     assert_in_range(plan.window_count, longest > 0, longest > 0 ? longest / 2 + 1 : 0);
     size_t slices = 0;
     size_t buckets = 0;
@@ -65,7 +66,10 @@ static void check_plan(const ph_length_counts *counts, uint64_t count, unsigned 
     assert_int_equal(plan.slice_count, slices);
     assert_int_equal(plan.bucket_count, buckets);
     assert_in_range(slices, 0, ph_msm_most_slices(threads));
-    assert_in_range(buckets, 0, ph_msm_most_buckets(count, threads, is_lean));
+    assert_in_range(buckets, 0, ph_msm_most_buckets(count, setting));
+    for (size_t team = 0; team < plan.team_count; team++)
+        assert_true(ph_team_start(&plan, team) < ph_team_start(&plan, team + 1));
+    assert_int_equal(ph_team_start(&plan, plan.team_count), slices);
 }
 
 /* ph_msm_bytes lays its memory out for these limits. */
@@ -95,9 +99,19 @@ static void many_threads_get_one_full_wave(void **state)
     const ph_length_counts counts = {.of_length = {[252] = 1 << 22, [253] = 1 << 23}};
     for (size_t i = 0; i < PH_LENGTH(threads); i++) {
         ph_msm_plan plan;
-        ph_msm_plan_choose(&plan, &counts, threads[i], false);
+        ph_msm_plan_choose(&plan, &counts, (ph_msm_setting){threads[i], 128, false});
         assert_int_equal(plan.slice_count, threads[i]);
     }
+}
+
+static void small_windows_form_a_few_teams_for_each_thread(void **state)
+{
+    (void)state;
+    ph_msm_plan plan;
+    ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[253] = 4096},
+                       (ph_msm_setting){2, 96, false});
+    assert_in_range(plan.window_count, 20, 32);
+    assert_true(plan.team_count == 2 || plan.team_count == 4);
 }
 
 int main(void)
@@ -109,6 +123,7 @@ int main(void)
         cmocka_unit_test(digits_recompose_in_every_layout),
         cmocka_unit_test(plans_stay_within_their_limits),
         cmocka_unit_test(many_threads_get_one_full_wave),
+        cmocka_unit_test(small_windows_form_a_few_teams_for_each_thread),
     };
     return RUN_ON(ON_PORTABLE, on_each_curve) + RUN_ONCE(tests) != 0;
 }
