@@ -39,7 +39,7 @@ typedef struct {
 
 static uint64_t blocks_per_chunk(const msm *m)
 {
-    return 24 + 4 * (uint64_t)m->threads;
+    return 8 + 4 * (uint64_t)m->threads;
 }
 
 static uint64_t chunk_count(const msm *m)
