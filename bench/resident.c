@@ -1,5 +1,6 @@
 /* The in-process rate: proofs one after another through the library, with the key and the witness
- * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND] */
+ * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB]]
+ * With memory to precompute in, it first proves twice, and waits for that work to end. */
 #include <proofhouse/proofhouse.h>
 
 #include "base/input.h"
@@ -7,6 +8,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 static ph_status read_whole(ph_buffer *bytes, const char *path, ph_error *error)
 {
@@ -24,7 +27,6 @@ static proofhouse_status prove_repeatedly(const proofhouse_key *key, const ph_bu
                                           long count, proofhouse_error *error)
 {
     proofhouse_status status = PROOFHOUSE_OK;
-    const double start = ph_monotonic_seconds();
     for (long i = 0; i < count && status == PROOFHOUSE_OK; i++) {
         char *proof = NULL;
         char *signals = NULL;
@@ -34,23 +36,35 @@ static proofhouse_status prove_repeatedly(const proofhouse_key *key, const ph_bu
         proofhouse_free(proof);
         proofhouse_free(signals);
     }
-    if (status == PROOFHOUSE_OK)
-        printf("proofs a second: %.5f\n", (double)count / (ph_monotonic_seconds() - start));
     return status;
 }
 
-static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count, const char *backend)
+static void await_idleness(void)
+{
+    for (clock_t before = 0; clock() - before > CLOCKS_PER_SEC / 100; usleep(100000))
+        before = clock();
+}
+
+static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count,
+                   const proofhouse_options *options)
 {
     proofhouse_context *context = NULL;
     proofhouse_key *key = NULL;
     proofhouse_error error;
-    proofhouse_status status = proofhouse_context_create(&context, 0, backend, &error);
+    proofhouse_status status = proofhouse_context_create_with(&context, options, &error);
     if (status == PROOFHOUSE_OK)
         status = proofhouse_key_open(
             &key, context, proofhouse_bytes("the key", zkey->data, zkey->size), NULL, &error);
+    if (status == PROOFHOUSE_OK && options->precompute_memory > 0) {
+        status = prove_repeatedly(key, witness, 2, &error);
+        await_idleness();
+    }
+    const double start = ph_monotonic_seconds();
     if (status == PROOFHOUSE_OK)
         status = prove_repeatedly(key, witness, count, &error);
-    if (status != PROOFHOUSE_OK)
+    if (status == PROOFHOUSE_OK)
+        printf("proofs a second: %.5f\n", (double)count / (ph_monotonic_seconds() - start));
+    else
         fprintf(stderr, "resident: %s\n", error.message);
     proofhouse_key_close(key);
     proofhouse_context_destroy(context);
@@ -61,11 +75,15 @@ int main(int argc, char **argv)
 {
     ph_buffer zkey = {0};
     ph_buffer witness = {0};
-    ph_error error = {"usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND]"};
+    ph_error error = {"usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB]]"};
     int exit_status = EXIT_FAILURE;
-    if ((argc == 4 || argc == 5) && read_whole(&zkey, argv[1], &error) == PH_OK &&
+    const proofhouse_options options = {.size = sizeof options,
+                                        .backend = argc > 4 ? argv[4] : NULL,
+                                        .precompute_memory =
+                                            argc > 5 ? strtoull(argv[5], NULL, 10) << 20 : 0};
+    if (argc >= 4 && argc <= 6 && read_whole(&zkey, argv[1], &error) == PH_OK &&
         read_whole(&witness, argv[2], &error) == PH_OK)
-        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10), argv[4]);
+        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10), &options);
     else
         fprintf(stderr, "resident: %s\n", error.message);
     ph_buffer_free(&zkey);

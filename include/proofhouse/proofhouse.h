@@ -103,6 +103,10 @@ typedef struct {
     /* Optional. It is called from any thread, after each event ends. */
     void (*on_device_event)(void *user, const proofhouse_device_event *event);
     void *user;
+    /* The most bytes for multiples of the points of circom keys that are in memory. They make
+     * proofs quicker, and a background thread finds them after a key's second proof. Zero is none.
+     */
+    uint64_t precompute_memory;
 } proofhouse_options;
 
 /* `options` may be null. */

@@ -35,6 +35,7 @@ static ph_status start(proofhouse_context *context, const proofhouse_options *gi
                                        .budget = has_limit ? options->memory_limit : UINT64_MAX,
                                        .overhead = has_limit ? ph_own_bytes(threads) : 0,
                                        .keeps_keys = options->resident_keys,
+                                       .precompute_memory = options->precompute_memory,
                                        .lookahead = 1,
                                        .are_jobs_independent = true};
     return ph_engine_create(&context->engine, &engine, error);

@@ -91,7 +91,9 @@ static void prepare_points(test *t, const ph_backend *cpu)
             ph_point_add_var(group, &multiple, &multiple, &generator);
         }
         t->sets[id] = (ph_points){
-            cpu, id, {read_cycle, &t->cycles[id], id == PH_G1 ? SIZE - 1 : G2_POINTS, NULL}};
+            .backend = cpu,
+            .group = id,
+            .source = {read_cycle, &t->cycles[id], id == PH_G1 ? SIZE - 1 : G2_POINTS, NULL}};
     }
 }
 

@@ -57,10 +57,11 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     }
     key->proving_bytes = proving_bytes(&key->zkey, job->pool, false);
     key->lean_proving_bytes = proving_bytes(&key->zkey, job->pool, true);
-    *properties =
-        (ph_key_properties){.open_bytes = sizeof *key + key->zkey.key.verifying.inputs.size,
-                            .rows = key->zkey.shape.domain_size,
-                            .result_bytes = ph_result_bytes_for(key->zkey.shape.public_count)};
+    *properties = (ph_key_properties){
+        .open_bytes = sizeof *key + key->zkey.key.verifying.inputs.size,
+        .rows = key->zkey.shape.domain_size,
+        .result_bytes = ph_result_bytes_for(key->zkey.shape.public_count),
+        .point_sets = {key->zkey.key.a, key->zkey.key.b, key->zkey.key.c, key->zkey.key.h}};
     *out = key;
     return PH_OK;
 }

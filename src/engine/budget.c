@@ -21,6 +21,7 @@ static uint64_t evictable_bytes(const ph_engine *engine)
     uint64_t bytes = 0;
     for (const ph_key *key = engine->keys; key; key = key->next) {
         bytes += is_evictable(key) ? ph_key_footprint(key) : 0;
+        bytes += key->users == 0 ? key->copies_bytes : 0;
         bytes += ph_is_idle_key(key) ? key->info.properties.open_bytes : 0;
     }
     return bytes;
@@ -32,33 +33,52 @@ static bool can_grow_by(const ph_engine *engine, uint64_t bytes)
            engine->settings.budget;
 }
 
+void ph_free_later(ph_engine *engine, ph_buffer *bytes, uint64_t footprint)
+{
+    ph_evicted *evicted = bytes->data;
+    *evicted = (ph_evicted){*bytes, footprint, engine->evicted};
+    engine->evicted = evicted;
+    engine->evicted_bytes += footprint;
+    *bytes = (ph_buffer){0};
+}
+
 void ph_key_unload(ph_key *key)
 {
     ph_engine *engine = key->engine;
     assert(key->place == PH_BEING_LOADED || is_idle(key));
     if (key->place == PH_RESIDENT) {
         ph_input_use_copy(&key->file, NULL);
-        ph_evicted *evicted = key->bytes.data;
-        *evicted = (ph_evicted){key->bytes, ph_key_footprint(key), engine->evicted};
-        engine->evicted = evicted;
-        engine->evicted_bytes += evicted->footprint;
+        ph_drop_copies(key);
+        ph_free_later(engine, &key->bytes, ph_key_footprint(key));
         engine->totals.key_evictions++;
     }
     engine->reserved -= ph_key_footprint(key);
-    key->bytes = (ph_buffer){0};
     key->place = PH_ON_DISK;
     key->evicts_when_idle = false;
+}
+
+static bool has_idle_copies(const ph_key *key)
+{
+    return key->copies_bytes > 0 && key->users == 0;
+}
+
+static ph_key *least_recent(const ph_engine *engine, bool (*qualifies)(const ph_key *))
+{
+    ph_key *oldest = NULL;
+    for (ph_key *key = engine->keys; key; key = key->next) {
+        if (qualifies(key) && (!oldest || key->last_use < oldest->last_use))
+            oldest = key;
+    }
+    return oldest;
 }
 
 void ph_evict_for(ph_engine *engine, uint64_t bytes)
 {
     while (engine->reserved + ph_set_aside(engine) + bytes > engine->settings.budget) {
-        ph_key *oldest = NULL;
-        for (ph_key *key = engine->keys; key; key = key->next) {
-            if (is_evictable(key) && (!oldest || key->last_use < oldest->last_use))
-                oldest = key;
-        }
-        if (oldest)
+        ph_key *oldest;
+        if ((oldest = least_recent(engine, has_idle_copies)))
+            ph_drop_copies(oldest);
+        else if ((oldest = least_recent(engine, is_evictable)))
             ph_key_unload(oldest);
         else if (!ph_close_idle_key(engine))
             return;
@@ -92,15 +112,27 @@ static uint64_t room_for_proofs(const ph_engine *engine, uint64_t bytes, ph_dead
 
 static bool clear_room(ph_engine *engine, uint64_t bytes, uint64_t for_proofs)
 {
-    if (!can_grow_by(engine, bytes + for_proofs))
-        return false;
-    ph_evict_for(engine, bytes);
-    return true;
+    const uint64_t needed = bytes + for_proofs;
+    if (can_grow_by(engine, needed)) {
+        ph_evict_for(engine, bytes);
+        return true;
+    }
+    const ph_key *copied = engine->key_being_copied;
+    if (copied && can_grow_by(engine, needed - ph_min(needed, copied->copies_bytes))) {
+        engine->stops_copying = true;
+        pthread_cond_broadcast(&engine->changed);
+    }
+    return false;
+}
+
+uint64_t ph_room_for_proofs(const ph_engine *engine)
+{
+    return room_for_proofs(engine, 0, PH_NO_DEADLINE);
 }
 
 bool ph_clear_room(ph_engine *engine, uint64_t bytes)
 {
-    return clear_room(engine, bytes, room_for_proofs(engine, 0, PH_NO_DEADLINE));
+    return clear_room(engine, bytes, ph_room_for_proofs(engine));
 }
 
 bool ph_reserve_check(ph_engine *engine, uint64_t bytes, ph_deadline standby)

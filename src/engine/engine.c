@@ -126,6 +126,8 @@ void ph_engine_destroy(ph_engine *engine)
     ph_engine_unlock(engine);
     if (engine->has_supervisor)
         pthread_join(engine->supervisor, NULL);
+    if (engine->has_precomputer)
+        pthread_join(engine->precomputer, NULL);
     pthread_cond_destroy(&engine->changed);
     pthread_mutex_destroy(&engine->lock);
     ph_pool_destroy(engine->serial_pool);
@@ -318,6 +320,7 @@ ph_engine_state ph_engine_inspect(ph_engine *engine)
     state.devices = ph_device_count(engine);
     for (const ph_key *key = engine->keys; key; key = key->next) {
         state.resident_key_bytes += key->place == PH_RESIDENT ? key->info.file_bytes : 0;
+        state.precomputed_bytes += key->copies.size;
         state.busy_keys += !ph_is_idle_key(key);
     }
     for (const ph_engine_job *job = engine->jobs; job; job = job->next)

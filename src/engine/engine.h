@@ -55,13 +55,14 @@ typedef struct {
 typedef struct {
     ph_pool *pool;
     const ph_backend_choice *backends;
-    uint64_t budget;           /* Bytes, for the whole process. */
-    _Atomic uint64_t overhead; /* The part of the budget that the rest of the process uses. */
-    bool keeps_keys;           /* Whether a job makes its key resident, if the budget allows. */
-    unsigned lookahead;        /* Zero turns pipelining off. */
-    unsigned batch_size;       /* Tasks that share a key, and are proved side by side. 1 is off. */
-    double batch_wait;         /* Seconds for which a batch's first task waits for the rest. */
-    double companion_timeout;  /* For a scheme's `open_companion`. */
+    uint64_t budget;            /* Bytes, for the whole process. */
+    _Atomic uint64_t overhead;  /* The part of the budget that the rest of the process uses. */
+    bool keeps_keys;            /* Whether a job makes its key resident, if the budget allows. */
+    uint64_t precompute_memory; /* The most bytes for the copies of precompute.c. Zero is off. */
+    unsigned lookahead;         /* Zero turns pipelining off. */
+    unsigned batch_size;        /* Tasks that share a key, and are proved side by side. 1 is off. */
+    double batch_wait;          /* Seconds for which a batch's first task waits for the rest. */
+    double companion_timeout;   /* For a scheme's `open_companion`. */
     /* Gives each job a pipeline of its own, so that jobs wait for each other only for memory. */
     bool are_jobs_independent;
     /* Optional. Called from any thread, as each span or device activity ends. */
@@ -119,6 +120,7 @@ typedef struct {
     uint64_t reserved;  /* With the overhead and the keys. */
     uint64_t set_aside; /* Not reserved, but only jobs with a deadline may use it. */
     uint64_t resident_key_bytes;
+    uint64_t precomputed_bytes;       /* Of the copies that are finished. */
     size_t queued[PH_PRIORITY_COUNT]; /* These two count partitions. */
     size_t admitted;
     size_t busy_keys; /* Those that are open, and that the engine may not close now. */

@@ -30,6 +30,7 @@ void ph_remove_key(ph_key *key)
     while (*link != key)
         link = &(*link)->next;
     *link = key->next;
+    ph_drop_copies(key);
     if (key->place == PH_RESIDENT)
         ph_key_unload(key);
     engine->reserved -= key->info.properties.open_bytes;

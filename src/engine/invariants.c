@@ -26,7 +26,8 @@ static uint64_t check_keys(const ph_engine *engine)
         assert(key->place != PH_BEING_LOADED || key->users > 0);
         assert(!key->is_on_standby || key->info.scheme->deadline != PH_NO_DEADLINE);
         assert(!ph_is_pinned(key) || !key->evicts_when_idle);
-        reserved += key->info.properties.open_bytes;
+        assert((key->copies_bytes > 0) == (key->copies.data || engine->key_being_copied == key));
+        reserved += key->info.properties.open_bytes + key->copies_bytes;
         reserved += key->place == PH_ON_DISK ? 0 : ph_key_footprint(key);
     }
     return reserved;

@@ -148,6 +148,8 @@ void ph_key_release(ph_key *key)
         return;
     ph_engine *engine = key->engine;
     ph_engine_lock(engine);
+    if (key->references == 1)
+        ph_stop_copying(key);
     const bool is_last = --key->references == 0;
     const bool must_close = is_last && !key->is_closed;
     if (must_close)

@@ -86,7 +86,9 @@ static bool would_fit(const ph_engine_job *job, const ph_engine_task *ready)
     const ph_engine *engine = job->submission.key->engine;
     uint64_t bytes = ph_bytes_alone(job) + ph_busy_key_bytes(job->submission.key), other_proofs = 0;
     for (const ph_key *key = engine->keys; key; key = key->next)
-        bytes += !ph_is_pinned(key) && would_stay_loaded(key, job) ? ph_key_footprint(key) : 0;
+        bytes += !ph_is_pinned(key) && would_stay_loaded(key, job)
+                     ? ph_key_footprint(key) + key->copies.size
+                     : 0;
     for (const ph_engine_task *task = engine->tasks; task; task = task->next) {
         if (!ph_is_active(task) || task->is_chosen || task == ready)
             continue;

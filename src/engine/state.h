@@ -33,8 +33,11 @@ struct ph_key {
     uint64_t last_use;
     uint64_t mark; /* Lets a pass over the jobs count each key once. */
     ph_buffer bytes;
-    ph_key_digest digest; /* The most recent one, or empty. */
-    ph_error damage;      /* Empty unless a job has failed through this key's fault. */
+    ph_buffer copies;      /* Empty until they are finished. See precompute.c. */
+    uint64_t copies_bytes; /* Reserved for them. */
+    uint64_t proof_count;  /* Since it last lost its copies, or was found to need none. */
+    ph_key_digest digest;  /* The most recent one, or empty. */
+    ph_error damage;       /* Empty unless a job has failed through this key's fault. */
     atomic_bool has_proved;
     ph_key *next;
 };
@@ -124,9 +127,15 @@ struct ph_engine {
     pthread_cond_t changed;
     bool has_supervisor;
     pthread_t supervisor;
+    pthread_t precomputer;
+    bool has_precomputer;
+    bool stops_copying; /* The unfinished copies are in the way of other work. */
     bool is_closing;
-    ph_engine_job *jobs;   /* Oldest first. */
-    ph_engine_task *tasks; /* Newest first. The tasks of a batch are adjacent. */
+    const ph_key *key_being_copied;
+    uint64_t copies_bytes;       /* Of all keys. It is a part of `reserved`. */
+    uint64_t largest_task_bytes; /* Of those that have been proved. */
+    ph_engine_job *jobs;         /* Oldest first. */
+    ph_engine_task *tasks;       /* Newest first. The tasks of a batch are adjacent. */
     ph_key *keys;
     uint64_t reserved;
     uint64_t reserved_for_proving; /* These three are parts of `reserved`. */
@@ -177,7 +186,7 @@ static inline bool ph_is_closable(const ph_key *key)
 /* Whether it may do so now, because only the keyring has the key. */
 static inline bool ph_is_idle_key(const ph_key *key)
 {
-    return ph_is_closable(key) && key->is_cached && key->references == 1;
+    return ph_is_closable(key) && key->is_cached && key->references == 1 && key->users == 0;
 }
 
 static inline bool ph_has_work_left(const ph_engine_job *job)
@@ -309,6 +318,19 @@ void ph_release_task_memory(ph_engine_task *task);
 void ph_key_begin_use(ph_key *key);
 void ph_key_end_use(ph_key *key);
 void ph_key_unload(ph_key *key);
+/* Takes over memory that is no longer reserved, to free it once the lock is released. */
+void ph_free_later(ph_engine *engine, ph_buffer *bytes, uint64_t footprint);
+/* How much more the proofs of the admitted tasks may come to hold. */
+uint64_t ph_room_for_proofs(const ph_engine *engine);
+
+/* precompute.c */
+
+/* For a task whose proof has succeeded. */
+void ph_count_proof(const ph_engine_task *task);
+/* No proof may be using the key's copies. It may have none. */
+void ph_drop_copies(ph_key *key);
+/* For a key that is about to be closed: stops the making of its copies, and waits for that. */
+void ph_stop_copying(ph_key *key);
 
 /* admission.c */
 

@@ -299,6 +299,8 @@ static bool leave_pipeline(task_run *run, ph_status status)
     ph_engine_task *task = run->task;
     ph_engine_job *job = task->job;
     ph_engine_lock(task->engine);
+    if (status == PH_OK && task->holds_proving_memory)
+        ph_count_proof(task);
     ph_release_task_memory(task);
     task->state = PH_TASK_REPORTING;
     const bool has_given_up = status == PH_CANCELLED && task->is_giving_up && !job->is_stopping;

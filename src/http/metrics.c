@@ -242,6 +242,8 @@ static void print_engine(FILE *out, const ph_engine_state *engine)
                  "The part of the budget that the service, its keys and its jobs have reserved.");
     print_single(out, "proofhouse_resident_key_bytes", "gauge", engine->resident_key_bytes,
                  "Memory that holds keys.");
+    print_single(out, "proofhouse_precomputed_bytes", "gauge", engine->precomputed_bytes,
+                 "Memory that holds multiples of the keys' points.");
     print_single(out, "proofhouse_key_loads_total", "counter", engine->key_loads,
                  "Keys read into memory.");
     print_single(out, "proofhouse_key_evictions_total", "counter", engine->key_evictions,

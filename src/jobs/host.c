@@ -15,6 +15,7 @@ static ph_status start_engine(ph_host *host, ph_error *error)
         .budget = settings->memory_limit,
         .overhead = ph_resident_bytes() + settings->allowance,
         .keeps_keys = true,
+        .precompute_memory = settings->precompute_memory,
         .lookahead = settings->lookahead,
         .batch_size = settings->batch_size,
         .batch_wait = settings->batch_wait,

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t memory_limit;
     uint64_t allowance; /* What the process may grow by outside the engine, in bytes. */
     uint64_t device_memory;
+    uint64_t precompute_memory;
     bool skips_devices; /* Start no GPU, because this process leaves proving to others. */
     unsigned lookahead;
     unsigned batch_size;

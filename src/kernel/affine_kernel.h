@@ -20,7 +20,7 @@ typedef struct {
 } ph_kernel_point;
 
 /* sum[i] += addend[i], or -= where negate[i] is 1. No operand is infinity, and a sum appears
- * nowhere else in the batch. */
+ * nowhere else in the batch, except as its own addend. */
 typedef struct {
     void *sum[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
     const void *addend[PH_BATCH_CAPACITY + PH_BATCH_PADDING];

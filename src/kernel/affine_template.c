@@ -112,9 +112,14 @@ static __attribute__((noinline)) void replace_zero_divisors(pending *step, const
     cv rise;
     cv replacement;
     find_rise(&rise, &replacement, batch, first);
-    const unsigned equal_x = cv_zero_lanes(&step->divisor.value);
-    step->doubled = equal_x & cv_zero_lanes(&rise) & ~cv_zero_lanes(&replacement);
-    step->cancelled = equal_x & ~step->doubled;
+    if (memcmp(&batch->sum[first], &batch->addend[first], FV_LANES * sizeof(void *)) == 0 &&
+        negated_lanes(batch, first) == 0) {
+        step->doubled = FV_ALL_LANES;
+    } else {
+        const unsigned equal_x = cv_zero_lanes(&step->divisor.value);
+        step->doubled = equal_x & cv_zero_lanes(&rise) & ~cv_zero_lanes(&replacement);
+        step->cancelled = equal_x & ~step->doubled;
+    }
     cv_add(&replacement, &replacement, &replacement);
     cv_copy_lanes(&step->divisor.value, &replacement, step->doubled);
     fv_load(&replacement.part[0], &FP_ONE, 1);

@@ -12,11 +12,17 @@
 
 typedef struct ph_backend ph_backend;
 
-/* A back end may keep copies of the points until the set is closed. */
+typedef struct ph_copies ph_copies;
+
+/* A back end may keep the points until the set is closed. */
 typedef struct {
     const ph_backend *backend;
     ph_group_id group;
     ph_point_source source;
+    /* The CPU's MSMs keep these two, for copies.h. Dense scalars are mostly wide and distinct. */
+    atomic_uint msm_count;
+    atomic_bool has_dense_scalars;
+    const ph_copies *_Atomic copies; /* Optional. */
 } ph_points;
 
 /* Plain scalars, in host memory or else on a device. All zero when empty. */

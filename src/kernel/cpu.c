@@ -1,10 +1,12 @@
 #include "kernel/cpu.h"
 
 #include "kernel/fixed_base.h"
+#include "kernel/msm_copied.h"
 #include "kernel/msm_merged.h"
 #include "kernel/msm_periodic.h"
 #include "kernel/msm_shared.h"
 #include "kernel/quotient.h"
+#include "kernel/repeats.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -21,7 +23,7 @@ static ph_status points_open(const ph_backend *backend, ph_points **out, ph_grou
     *out = malloc(sizeof **out);
     if (!*out)
         return ph_fail_memory(&job->error);
-    **out = (ph_points){backend, group, source};
+    **out = (ph_points){.backend = backend, .group = group, .source = source};
     return PH_OK;
 }
 
@@ -61,16 +63,60 @@ static void vector_free(const ph_backend *backend, ph_vector *vector)
     ph_buffer_free(&vector->host);
 }
 
+/* Looks at a set's second MSM, its fourth, and so on, so that a single proof spends no time on it.
+ */
+static ph_status watch_density(ph_points *points, const ph_msm_input *input, ph_job *job)
+{
+    const unsigned count = ++points->msm_count;
+    if (count == 1 || (count & (count - 1)) != 0 || job->is_lean)
+        return PH_OK;
+    bool is_dense = false;
+    PH_TRY(ph_find_density(&is_dense, input, &points->backend->curve->fr->modulus, &job->error));
+    points->has_dense_scalars = is_dense;
+    return PH_OK;
+}
+
+/* Null unless the copies have a table for every thread, and stay within the MSM's stated memory. */
+static const ph_copies *usable_copies(const ph_cpu *cpu, const ph_points *points, const ph_job *job)
+{
+    const ph_copies *copies = points->copies;
+    return copies && copies->shape.table_count >= ph_job_threads(job) &&
+                   ph_msm_copied_bytes(cpu, points->group, copies->shape, job) <=
+                       ph_msm_bytes(cpu, points->group, points->source.count, job)
+               ? copies
+               : NULL;
+}
+
 static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part *parts,
                      size_t part_count, ph_job *job)
 {
     assert(part_count >= 1 && part_count <= PH_MOST_MSM_PARTS);
+    const ph_cpu *cpu = cpu_of(backend);
+    const ph_group_id group = parts[0].points->group;
     ph_msm_input inputs[PH_MOST_MSM_PARTS];
+    ph_copied_input copied[PH_MOST_MSM_PARTS];
+    size_t input_count = 0;
+    size_t copied_count = 0;
     for (size_t i = 0; i < part_count; i++) {
-        assert(parts[i].points->group == parts[0].points->group);
-        inputs[i] = (ph_msm_input){parts[i].points->source, ph_part_scalars(&parts[i])};
+        assert(parts[i].points->group == group);
+        const ph_msm_input input = {parts[i].points->source, ph_part_scalars(&parts[i])};
+        const ph_copies *copies = usable_copies(cpu, parts[i].points, job);
+        PH_TRY(watch_density((ph_points *)parts[i].points, &input, job));
+        if (copies)
+            copied[copied_count++] = (ph_copied_input){copies, input.scalars};
+        else
+            inputs[input_count++] = input;
     }
-    return ph_msm_periodic(cpu_of(backend), sum, parts[0].points->group, inputs, part_count, job);
+    if (copied_count == 0)
+        return ph_msm_periodic(cpu, sum, group, inputs, input_count, job);
+    ph_point rest = {{0}};
+    ph_status status = ph_msm_copied(cpu, sum, group, copied, copied_count, job);
+    if (status == PH_OK && input_count > 0)
+        status = ph_msm_periodic(cpu, &rest, group, inputs, input_count, job);
+    if (status == PH_OK)
+        ph_point_add_var(backend->curve->group[group], sum, sum, &rest);
+    explicit_bzero(&rest, sizeof rest);
+    return status;
 }
 
 static size_t msm_bytes(const ph_backend *backend, ph_group_id group, uint64_t count,

@@ -3,9 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
-/* Costs, in batched additions. A bucket takes two to sum and saves one on its first point. Every
- * bit of a window's width costs a round of summing, with its own inversion. */
-#define BUCKET_COST 1.6
+/* In batched additions. Every bit of a window's width costs a round of summing, with its own
+ * inversion. */
 #define ROUND_COST 40.0
 
 /* Buckets that miss a thread's share of the cache take memory bandwidth from all the threads. That
@@ -81,7 +80,7 @@ static double slice_cost(const ph_msm_plan *plan, const workload *work, unsigned
     const double slowdown =
         buckets > work->cached_buckets ? work->threads / THREADS_THAT_SATURATE_MEMORY : 0;
     return (double)load_of(plan, work, window) / plan->slices[window] * (1 + slowdown) +
-           BUCKET_COST * (double)buckets;
+           PH_BUCKET_COST * (double)buckets;
 }
 
 /* Divides the slices into about so many teams of equal cost, and returns the highest cost. */
@@ -163,11 +162,11 @@ static double draft(ph_msm_plan *plan, const workload *work, unsigned window_cou
 
 /* With many windows, one more or fewer changes little, so the candidates thin out. The last, with
  * two-bit windows, always fits. */
-static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
+static double choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
 {
     *plan = (ph_msm_plan){0};
     if (work->longest == 0)
-        return;
+        return 0;
     const unsigned most_windows = (work->longest + 2) / 2;
     double best_cost = INFINITY;
     unsigned count = (unsigned)ph_divide_up(work->longest + 1, PH_WIDEST_WINDOW);
@@ -180,6 +179,7 @@ static void choose(ph_msm_plan *plan, const workload *work, size_t most_buckets)
             best_cost = cost;
         }
     }
+    return best_cost;
 }
 
 #ifndef NDEBUG
@@ -219,13 +219,24 @@ size_t ph_msm_most_slices(unsigned threads)
     return PH_MOST_WINDOWS + threads;
 }
 
-/* Room for the plan with two-bit windows, and for twice what full-width scalars would like. */
-size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting)
+static double choose_for_dense(ph_msm_plan *plan, uint64_t count, ph_msm_setting setting)
 {
     const ph_length_counts counts = {.of_length[PH_LONGEST_FOLDED] = count};
     const workload work = summarise(&counts, setting);
+    return choose(plan, &work, SIZE_MAX);
+}
+
+double ph_msm_dense_cost(uint64_t count, ph_msm_setting setting)
+{
     ph_msm_plan plan;
-    choose(&plan, &work, SIZE_MAX);
+    return choose_for_dense(&plan, count, setting);
+}
+
+/* Room for the plan with two-bit windows, and for twice what full-width scalars would like. */
+size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting)
+{
+    ph_msm_plan plan;
+    choose_for_dense(&plan, count, setting);
     const uint64_t bytes =
         ph_max(count * BUCKET_BYTES_PER_POINT, setting.is_lean ? LEAST_LEAN_BYTES : LEAST_BYTES);
     return ph_min(2 * (plan.bucket_count + ph_msm_most_slices(setting.threads)),

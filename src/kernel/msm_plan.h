@@ -4,6 +4,9 @@
 
 #include "kernel/windows.h"
 
+/* In batched additions. A bucket takes two to sum, and saves one on its first point. */
+#define PH_BUCKET_COST 1.6
+
 /* How many scalars have each length in bits, once folded. */
 typedef struct {
     uint64_t of_length[PH_LONGEST_FOLDED + 1];
@@ -37,6 +40,9 @@ static inline size_t ph_team_start(const ph_msm_plan *plan, size_t team)
 
 /* The quickest plan by a model of its cost, within the two limits below. */
 void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, ph_msm_setting setting);
+
+/* That model's cost for so many full-width scalars, in one thread's additions. */
+double ph_msm_dense_cost(uint64_t count, ph_msm_setting setting);
 
 size_t ph_msm_most_slices(unsigned threads);
 size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting);

@@ -19,7 +19,8 @@ typedef struct {
     size_t seen_count;
     size_t most_values;
     size_t taken;
-    size_t hits; /* Those taken that had been seen before. */
+    size_t fresh; /* Those taken that are wide, and had not been seen before. */
+    size_t hits;  /* Those taken that had been seen before. */
 } sample;
 
 static uint64_t mix(uint64_t bits)
@@ -69,6 +70,7 @@ static void take(sample *s, const ph_scalar *scalar)
     const uint32_t fingerprint = (uint32_t)(hash >> 32);
     if (*seen != fingerprint) {
         *seen = fingerprint;
+        s->fresh++;
         return;
     }
     ph_scalar folded = *scalar;
@@ -125,20 +127,38 @@ size_t ph_repeats_bytes(uint64_t total)
     return lay_out(&(sample){.repeats = &(ph_repeats){0}}, NULL, total);
 }
 
-ph_status ph_repeats_find(ph_repeats *repeats, const ph_msm_input *inputs, size_t input_count,
-                          const ph_scalar *modulus, ph_error *error)
+static ph_status take_sample(sample *s, const ph_msm_input *inputs, size_t input_count,
+                             ph_error *error)
 {
-    *repeats = (ph_repeats){0};
+    *s->repeats = (ph_repeats){0};
     uint64_t total = 0;
     for (size_t i = 0; i < input_count; i++)
         total += inputs[i].scalars.count;
-    PH_TRY(ph_buffer_create(&repeats->memory, ph_repeats_bytes(total), 1, error));
-    sample s = {.repeats = repeats, .modulus = modulus};
-    lay_out(&s, repeats->memory.data, total);
+    PH_TRY(ph_buffer_create(&s->repeats->memory, ph_repeats_bytes(total), 1, error));
+    lay_out(s, s->repeats->memory.data, total);
     for (size_t i = 0; i < input_count; i++)
-        take_runs(&s, &inputs[i].scalars, ph_max(SHORTEST_STRETCH, ph_divide_up(total, MOST_RUNS)));
+        take_runs(s, &inputs[i].scalars, ph_max(SHORTEST_STRETCH, ph_divide_up(total, MOST_RUNS)));
+    return PH_OK;
+}
+
+ph_status ph_repeats_find(ph_repeats *repeats, const ph_msm_input *inputs, size_t input_count,
+                          const ph_scalar *modulus, ph_error *error)
+{
+    sample s = {.repeats = repeats, .modulus = modulus};
+    PH_TRY(take_sample(&s, inputs, input_count, error));
     if (s.hits * MOST_SAMPLES_PER_HIT < s.taken)
         ph_repeats_free(repeats);
+    return PH_OK;
+}
+
+ph_status ph_find_density(bool *is_dense, const ph_msm_input *input, const ph_scalar *modulus,
+                          ph_error *error)
+{
+    ph_repeats repeats;
+    sample s = {.repeats = &repeats, .modulus = modulus};
+    PH_TRY(take_sample(&s, input, 1, error));
+    ph_repeats_free(&repeats);
+    *is_dense = s.fresh > 0 && 2 * s.fresh >= s.taken;
     return PH_OK;
 }
 

@@ -16,6 +16,10 @@ ph_status ph_repeats_find(ph_repeats *repeats, const ph_msm_input *inputs, size_
                           const ph_scalar *modulus, ph_error *error);
 void ph_repeats_free(ph_repeats *repeats);
 
+/* Whether at least half of a sample is wide scalars that do not repeat. */
+ph_status ph_find_density(bool *is_dense, const ph_msm_input *input, const ph_scalar *modulus,
+                          ph_error *error);
+
 /* The index of a scalar in `values`, or -1. It takes a bounded time, whatever the scalars. */
 int ph_repeats_index(const ph_repeats *repeats, const ph_scalar *scalar);
 

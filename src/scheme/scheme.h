@@ -34,6 +34,8 @@ typedef struct {
     /* Only for a scheme with a deadline: the largest statement that the key is expected to get. The
      * engine sets memory aside for one of that size. */
     ph_statement_summary largest_statement;
+    /* Optional. The engine may attach precomputed copies to these, while the key is open. */
+    ph_points *point_sets[PH_MOST_POINT_SETS];
 } ph_key_properties;
 
 /* A key's `result_bytes`, for a proof with so many public inputs as decimal strings in JSON. */

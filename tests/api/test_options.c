@@ -30,7 +30,7 @@ static void context_options_may_come_from_a_newer_header(void **state)
     assert_int_equal(create_context(&newer, &threads), PROOFHOUSE_OK);
     assert_int_equal(create_context(NULL, &threads), PROOFHOUSE_OK);
 
-    const size_t impossible[] = {0, sizeof newer.known - 1, SIZE_MAX};
+    const size_t impossible[] = {0, offsetof(proofhouse_options, precompute_memory) - 1, SIZE_MAX};
     for (size_t i = 0; i < sizeof impossible / sizeof impossible[0]; i++)
         assert_int_equal(create_context(&impossible[i], &threads), PROOFHOUSE_BAD_ARGUMENT);
 }

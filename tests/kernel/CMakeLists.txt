@@ -1,7 +1,7 @@
 add_library(ph_kernel_oracles STATIC known_points.c polynomial.c)
 target_link_libraries(ph_kernel_oracles PUBLIC ph_test_support)
 
-foreach(name adder fixed_base msm msm_periodic msm_plan msm_shared ntt qap quotient repeats sources)
+foreach(name adder copies fixed_base msm msm_periodic msm_plan msm_shared ntt qap quotient repeats sources)
   ph_add_test(${name} ${name}.c LIBRARIES ph_kernel_oracles)
 endforeach()
 

@@ -3,7 +3,7 @@
 #include "kernel/msm_block.h"
 
 /* A chunk on one thread. Each further thread adds four blocks. */
-enum { CHUNK = 28 * PH_MSM_BLOCK, MANY_THREADS = 37 };
+enum { CHUNK = 12 * PH_MSM_BLOCK, MANY_THREADS = 37 };
 
 typedef big scalar_pattern(big r);
 

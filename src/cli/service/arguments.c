@@ -58,6 +58,8 @@ static ph_status set_option(ph_service_settings *settings, const ph_option *opti
         return ph_option_count(field, option->name, text, (unsigned)option->least,
                                (unsigned)option->most, error);
     case PH_BYTES_OPTION:
+        if (option->least == 0 && ph_parse_bytes(field, text))
+            return PH_OK;
         return ph_option_bytes(field, option->name, text, error);
     case PH_SECONDS_OPTION:
         return set_seconds(field, option, text, error);

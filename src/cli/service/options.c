@@ -7,7 +7,8 @@
 #define FLAG(field) PH_FLAG_OPTION, AT(field), 0, 0
 #define TEXT(field) PH_TEXT_OPTION, AT(field), 0, 0
 #define COUNT(field, least, most) PH_COUNT_OPTION, AT(field), least, most
-#define BYTES(field) PH_BYTES_OPTION, AT(field), 0, 0
+#define BYTES(field) PH_BYTES_OPTION, AT(field), 1, 0
+#define BYTES_OR_ZERO(field) PH_BYTES_OPTION, AT(field), 0, 0
 #define SECONDS(field, least) PH_SECONDS_OPTION, AT(field), least, TEN_YEARS
 #define DEFAULT_ADDRESS "127.0.0.1:8716"
 
@@ -35,6 +36,8 @@ const ph_option ph_service_options[] = {
     {"--max-body", "SIZE", PH_SERVE, BYTES(jobs.max_input), "1G", "the largest input"},
     {"--preload", "NAMES", BOTH, TEXT(host.preload), NULL,
      "keys to load at the start, with commas between them, or all"},
+    {"--precompute-memory", "SIZE", BOTH, BYTES_OR_ZERO(host.precompute_memory), "1G",
+     "spare memory that may speed up busy circom keys; 0 turns that off"},
     {"--lookahead", "N", BOTH, COUNT(host.lookahead, 0, 16), "1",
      "batches prepared during a proof; 0 turns pipelining off"},
     {"--batch-size", "N", BOTH, COUNT(host.batch_size, 1, 32), "1",
