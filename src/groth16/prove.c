@@ -144,8 +144,10 @@ static ph_status prove(ph_proof *proof, bool is_blinded, proving *p, ph_job *job
 {
     const ph_proving_key *key = p->key;
     const ph_backend *backend = key->verifying.backend;
+    const bool sums_wires = !p->given_sums;
     const ph_workload workload = {.rows = ph_qap_size(&key->qap),
-                                  .sets = {key->a, key->b, key->c, key->h},
+                                  .sets = {sums_wires ? key->a : NULL, sums_wires ? key->b : NULL,
+                                           sums_wires ? key->c : NULL, key->h},
                                   .run = find_unblinded,
                                   .check = is_blinded ? blind_and_verify : NULL,
                                   .context = p};
