@@ -73,6 +73,14 @@ static void cut_to_one_wave(ph_msm_plan *plan, const workload *work)
     }
 }
 
+/* Cuts the windows of the last wave, so that they leave fewer threads idle. */
+static void fill_last_wave(ph_msm_plan *plan, const workload *work)
+{
+    const unsigned rest = plan->window_count % work->threads;
+    for (unsigned i = 0; i < rest && plan->slice_count == plan->window_count; i++)
+        plan->slices[plan->window_count - 1 - i] = work->threads / rest;
+}
+
 /* Of one of a window's slices, without the rounds of its sum. */
 static double slice_cost(const ph_msm_plan *plan, const workload *work, unsigned window)
 {
@@ -108,29 +116,36 @@ static double form_teams(ph_msm_plan *plan, const workload *work, size_t wanted,
     return slowest;
 }
 
-/* Fills in the plan's totals and teams, and returns its cost for one thread. */
+/* Fills in the plan's totals and teams, and returns its cost for one thread. Teams run in waves,
+ * each of which lasts as long as its slowest. */
 static double assess(ph_msm_plan *plan, const workload *work)
 {
     double total = 0;
+    double in_waves = 0;
     double slowest = 0;
+    size_t wave_end = 0;
     plan->slice_count = plan->bucket_count = 0;
     for (unsigned i = 0; i < plan->window_count; i++) {
         const double cost = slice_cost(plan, work, i);
+        slowest = plan->slice_count < wave_end && cost > slowest ? cost : slowest;
         plan->slice_count += plan->slices[i];
+        for (; wave_end < plan->slice_count; wave_end += work->threads) {
+            in_waves += slowest;
+            slowest = cost;
+        }
         plan->bucket_count += plan->slices[i] * ph_window_buckets(plan->windows[i]);
         total += cost * plan->slices[i];
-        slowest = cost > slowest ? cost : slowest;
     }
+    in_waves += slowest;
     const size_t teams =
         ph_round_up(ph_max(plan->bucket_count / BUCKETS_PER_TEAM, 1), work->threads);
     plan->team_count = plan->slice_count;
-    if (2 * teams <= plan->slice_count && plan->slice_count <= PH_MOST_WINDOWS)
+    if (2 * teams <= plan->slice_count && plan->slice_count <= PH_MOST_WINDOWS) {
         slowest = form_teams(plan, work, teams, total);
-    /* Teams run in waves, and threads that have none in the last wave stand idle. */
+        in_waves = total / work->threads > slowest ? total / work->threads : slowest;
+    }
     const double waves = (double)ph_divide_up(plan->team_count, work->threads);
-    const double in_waves = waves * total / (double)plan->team_count;
-    return (in_waves > slowest ? in_waves : slowest) +
-           waves * ROUND_COST * plan->windows[plan->window_count - 1].width;
+    return in_waves + waves * ROUND_COST * plan->windows[plan->window_count - 1].width;
 }
 
 /* Fills in a plan with this many windows, and returns its cost. It gives up with infinity if even
@@ -149,15 +164,16 @@ static double draft(ph_msm_plan *plan, const workload *work, unsigned window_cou
     }
     cut_by_share(plan, work);
     const double cost = assess(plan, work);
+    ph_msm_plan full_waves = *plan;
     if (window_count > work->threads)
+        fill_last_wave(&full_waves, work);
+    else
+        cut_to_one_wave(&full_waves, work);
+    const double full_waves_cost = assess(&full_waves, work);
+    if (full_waves_cost >= cost)
         return cost;
-    ph_msm_plan one_wave = *plan;
-    cut_to_one_wave(&one_wave, work);
-    const double one_wave_cost = assess(&one_wave, work);
-    if (one_wave_cost >= cost)
-        return cost;
-    *plan = one_wave;
-    return one_wave_cost;
+    *plan = full_waves;
+    return full_waves_cost;
 }
 
 /* With many windows, one more or fewer changes little, so the candidates thin out. The last, with
