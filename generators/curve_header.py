@@ -1,6 +1,7 @@
 """The C header of one curve's constants."""
 
 from c_text import braces, header, montgomery
+from endomorphism import endomorphism_macros
 from parameters import Curve, Fp2
 from subgroups import assert_subgroup_tests_are_exact
 
@@ -37,12 +38,6 @@ def _seed_digits(seed: int) -> list[int]:
     return min(choices, key=lambda digits: sum(map(bool, digits)) + max(map(abs, digits)) // 2)
 
 
-def _cube_root_of_unity(curve: Curve) -> int:
-    """On a BLS12 curve, multiplying x by this multiplies a point of G1 by -z^2."""
-    z = curve.seed
-    return (z**5 - 3 * z**4 + 3 * z**3 - z + 1) ** 2 % curve.base.modulus
-
-
 def curve_header(curve: Curve) -> str:
     assert_subgroup_tests_are_exact(curve)
     field, p, xi = curve.base, curve.base.modulus, (curve.xi_real, 1)
@@ -52,7 +47,6 @@ def curve_header(curve: Curve) -> str:
     psi = (_power(xi, (k if curve.is_bn else -k) * (p - 1) // 6 % (p * p - 1), p) for k in (2, 3))
     seed_digits = _seed_digits(curve.seed)
     miller_digits = _signed_digits(6 * curve.seed + 2 if curve.is_bn else -curve.seed, 1)[1:]
-    only_bls = {"G1_CUBE_ROOT_INIT": montgomery(field, _cube_root_of_unity(curve))}
     return header(
         {
             "CURVE_IS_BN": int(curve.is_bn),
@@ -71,6 +65,6 @@ def curve_header(curve: Curve) -> str:
             "G2_3B_INIT": montgomery(field, *(3 * c for c in twist_b)),
             "G2_GENERATOR_INIT": braces(montgomery(field, *c) for c in curve.g2),
             "G2_PSI_INIT": braces(montgomery(field, *c) for c in psi),
-            **({} if curve.is_bn else only_bls),
+            **endomorphism_macros(curve),
         }
     )

@@ -20,7 +20,12 @@ typedef enum {
     PH_POINT_OUTSIDE_SUBGROUP,
 } ph_point_fault;
 
-enum { PH_MOST_COMBINED = 2 };
+enum { PH_MOST_COMBINED = 2, PH_HALF_BITS = 127 };
+
+typedef struct {
+    uint64_t magnitude[2]; /* It has at most PH_HALF_BITS. */
+    bool is_negative;
+} ph_half_scalar;
 
 /* Outputs may alias inputs. */
 typedef struct {
@@ -47,6 +52,10 @@ typedef struct {
     /* The sum of 2^shifts[i] * points[i], for shifts that never decrease. */
     void (*shifted_sum_var)(ph_point *sum, const ph_point *points, const unsigned *shifts,
                             size_t count);
+    /* For a scalar below 2^254 and a point in the subgroup, scalar * point is halves[0] * point +
+     * halves[1] * rotated. The packed points need not be in Montgomery form. */
+    void (*split_scalar)(ph_half_scalar halves[2], const ph_scalar *scalar);
+    void (*rotate)(void *rotated, const void *point);
 } ph_group;
 
 /* An element of Fp12 as 2 x 3 x 2 elements of the base field, with no gaps. */

@@ -1,5 +1,6 @@
 /* ph_group, for one group and instruction set. */
 #include "curve/curve.h"
+#include "curve/endomorphism.h"
 #include "curve/projective.h"
 #include "curve/short_sum.h"
 #include "curve/subgroup.h"
@@ -219,4 +220,6 @@ const ph_group PH_INSTANCE(ph_group) = {
     .combine = combine,
     .combine_var = combine_var,
     .shifted_sum_var = shifted_sum_var,
+    .split_scalar = split_scalar,
+    .rotate = rotate,
 };

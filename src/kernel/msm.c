@@ -18,8 +18,8 @@ typedef struct {
 } slice;
 
 typedef struct {
-    const ph_group *group;
     const ph_msm_input *inputs;
+    size_t input_count;
     ph_msm_loader loader;
     unsigned threads;
     uint64_t block_count;
@@ -108,11 +108,22 @@ static void assign_slices(msm *m)
 static const ph_msm_input *locate(const msm *m, uint64_t block, uint64_t *first)
 {
     assert(block < m->block_count);
+    const size_t span = ph_msm_block_span(&m->loader.plan);
     const ph_msm_input *input = m->inputs;
-    for (; block >= ph_msm_blocks_in(input); input++)
-        block -= ph_msm_blocks_in(input);
-    *first = block * PH_MSM_BLOCK;
+    for (; block >= ph_divide_up(input->scalars.count, span); input++)
+        block -= ph_divide_up(input->scalars.count, span);
+    *first = block * span;
     return input;
+}
+
+static void count_blocks(msm *m)
+{
+    m->block_count = 0;
+    for (size_t i = 0; i < m->input_count; i++) {
+        assert(m->inputs[i].scalars.count == m->inputs[i].points.count);
+        m->block_count +=
+            ph_divide_up(m->inputs[i].scalars.count, ph_msm_block_span(&m->loader.plan));
+    }
 }
 
 static ph_status measure_block(void *context, uint64_t block, unsigned worker, ph_error *error)
@@ -128,6 +139,7 @@ static ph_status measure_block(void *context, uint64_t block, unsigned worker, p
 
 static ph_status make_plan(msm *m, ph_job *job)
 {
+    count_blocks(m);
     PH_TRY(ph_job_run(job, m->block_count, measure_block, m));
     ph_length_counts *total = &m->worker_counts[0];
     for (unsigned worker = 1; worker < m->threads; worker++) {
@@ -135,6 +147,7 @@ static ph_status make_plan(msm *m, ph_job *job)
             total->of_length[i] += m->worker_counts[worker].of_length[i];
     }
     ph_msm_loader_plan(&m->loader, total, m->threads);
+    count_blocks(m);
     return PH_OK;
 }
 
@@ -162,7 +175,7 @@ static void sum_buckets(const msm *m, ph_adder *adder, size_t team)
         ph_adder_finish(adder);
     }
     for (size_t i = ph_team_start(plan, team); i < end; i++)
-        ph_adder_weigh(adder, &m->slice_sums[i], m->group, m->slices[i].first_bucket,
+        ph_adder_weigh(adder, &m->slice_sums[i], m->loader.group, m->slices[i].first_bucket,
                        plan->windows[m->slices[i].window].width);
 }
 
@@ -250,7 +263,7 @@ static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *jo
             ph_job_run(job, teams_in_round(m) + blocks_in_chunk(m, m->round), run_round_task, m));
     if (m->half > FOLDED_PER_TASK)
         PH_TRY(sum_in_pieces(m, job));
-    m->group->shifted_sum_var(sum, m->slice_sums, m->slice_shifts, plan->slice_count);
+    m->loader.group->shifted_sum_var(sum, m->slice_sums, m->slice_shifts, plan->slice_count);
     return PH_OK;
 }
 
@@ -259,17 +272,14 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
 {
     const ph_curve *curve = cpu->backend.curve;
     msm m = {
-        .group = curve->group[group],
         .inputs = inputs,
+        .input_count = input_count,
         .loader = {.kernel = cpu->affine[group],
+                   .group = curve->group[group],
                    .modulus = &curve->fr->modulus,
                    .is_lean = job->is_lean},
         .threads = ph_job_threads(job),
     };
-    for (size_t i = 0; i < input_count; i++) {
-        assert(inputs[i].scalars.count == inputs[i].points.count);
-        m.block_count += ph_msm_blocks_in(&inputs[i]);
-    }
 
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);
@@ -291,7 +301,7 @@ size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const 
     msm m = {
         .loader.kernel = cpu->affine[group],
         .threads = threads,
-        .block_count = count / PH_MSM_BLOCK + PH_MOST_MSM_PARTS,
+        .block_count = count / (job->is_lean ? PH_MSM_BLOCK : PH_MSM_BLOCK / 2) + PH_MOST_MSM_PARTS,
     };
     ph_arena arena = {0};
     lay_out_workers(&m, &arena);

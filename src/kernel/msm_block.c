@@ -61,16 +61,39 @@ static bool have_buckets(const int32_t *digits, size_t count, ph_window window)
 }
 #endif
 
+/* Folds the scalars. If the plan splits them, it appends each second half with its point. Returns
+ * how many there then are. */
+static size_t fold_and_split(ph_msm_block *raw, bool *is_negative, const ph_msm_loader *loader,
+                             size_t count)
+{
+    const size_t point_bytes = loader->kernel->packed_bytes;
+    size_t end = count;
+    for (size_t i = 0; i < count; i++) {
+        ph_scalar *scalar = &raw->scalars[i];
+        is_negative[i] = ph_fold_scalar(scalar, loader->modulus);
+        if (!loader->plan.splits || ph_scalar_bit_length_var(scalar) <= PH_HALF_BITS)
+            continue;
+        ph_half_scalar halves[2];
+        loader->group->split_scalar(halves, scalar);
+        loader->group->rotate(raw->points + end * point_bytes, raw->points + i * point_bytes);
+        *scalar = (ph_scalar){{halves[0].magnitude[0], halves[0].magnitude[1]}};
+        raw->scalars[end] = (ph_scalar){{halves[1].magnitude[0], halves[1].magnitude[1]}};
+        is_negative[end++] = is_negative[i] != halves[1].is_negative;
+        is_negative[i] ^= halves[0].is_negative;
+    }
+    return end;
+}
+
 /* A counting sort by the number of windows that each scalar needs. Returns how many it kept. */
 static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_block *raw,
                    size_t count)
 {
     const size_t point_bytes = loader->kernel->packed_bytes;
     uint8_t windows[PH_MSM_BLOCK];
-    bool is_folded[PH_MSM_BLOCK];
+    bool is_negative[PH_MSM_BLOCK];
+    count = fold_and_split(raw, is_negative, loader, count);
     uint16_t next_place[PH_MOST_WINDOWS + 1] = {0};
     for (size_t i = 0; i < count; i++) {
-        is_folded[i] = ph_fold_scalar(&raw->scalars[i], loader->modulus);
         const bool is_infinity = ph_is_zero(raw->points + i * point_bytes, point_bytes);
         const unsigned length = is_infinity ? 0 : ph_scalar_bit_length_var(&raw->scalars[i]);
         assert(length < planned_bits(&loader->plan) || length == 0);
@@ -88,7 +111,7 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
             continue;
         const size_t place = next_place[windows[i]]++;
         assert(place < block->reach[windows[i] - 1]);
-        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i], is_folded[i]));
+        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i], is_negative[i]));
         memcpy(block->points + place * point_bytes, raw->points + i * point_bytes, point_bytes);
     }
     return kept;
@@ -98,7 +121,8 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
                             const ph_msm_input *input, uint64_t first, ph_msm_block *scratch,
                             ph_error *error)
 {
-    size_t count = ph_msm_block_read_scalars(scratch, input, first);
+    size_t count = ph_min(ph_msm_block_span(&loader->plan), input->scalars.count - first);
+    ph_scalars_read(&input->scalars, scratch->scalars, first, count);
     if (ph_is_zero(scratch->scalars, count * sizeof(ph_scalar)))
         count = 0;
     else

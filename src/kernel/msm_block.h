@@ -37,11 +37,18 @@ static inline size_t ph_msm_block_bytes(const ph_affine_kernel *kernel)
 
 typedef struct {
     const ph_affine_kernel *kernel;
+    const ph_group *group;
     const ph_scalar *modulus;
     bool is_lean;
     ph_msm_plan plan;
     uint8_t windows_for_length[PH_LONGEST_FOLDED + 1];
 } ph_msm_loader;
+
+/* How many of an input's points one block takes. Splitting needs room for as many again. */
+static inline size_t ph_msm_block_span(const ph_msm_plan *plan)
+{
+    return plan->splits ? PH_MSM_BLOCK / 2 : PH_MSM_BLOCK;
+}
 
 /* Reads the scalars of the block at `first` as they are, and returns how many it has. */
 size_t ph_msm_block_read_scalars(ph_msm_block *raw, const ph_msm_input *input, uint64_t first);

@@ -6,6 +6,8 @@
 /* In batched additions. Every bit of a window's width costs a round of summing, with its own
  * inversion. */
 #define ROUND_COST 40.0
+/* Of splitting a scalar, and loading its second point. */
+#define SPLIT_COST 0.7
 
 /* Buckets that miss a thread's share of the cache take memory bandwidth from all the threads. That
  * cost nothing measurable on two cores. With this many, it is estimated to double the time. */
@@ -37,6 +39,16 @@ static workload summarise(const ph_length_counts *counts, ph_msm_setting setting
     }
     work.at_least[0] = work.at_least[1];
     return work;
+}
+
+static workload halve(const workload *work)
+{
+    workload halved = *work;
+    halved.longest = PH_HALF_BITS;
+    for (unsigned length = 0; length <= PH_LONGEST_FOLDED; length++)
+        halved.at_least[length] =
+            length > PH_HALF_BITS ? 0 : work->at_least[length] + work->at_least[PH_HALF_BITS + 1];
+    return halved;
 }
 
 static uint64_t load_of(const ph_msm_plan *plan, const workload *work, unsigned window)
@@ -224,8 +236,19 @@ void ph_msm_plan_choose(ph_msm_plan *plan, const ph_length_counts *counts, ph_ms
     const workload work = summarise(counts, setting);
     const uint64_t count = work.at_least[0] + counts->of_length[0];
     const size_t most_buckets = ph_msm_most_buckets(count, setting);
-    choose(plan, &work, most_buckets);
+    const double cost = choose(plan, &work, most_buckets);
     assert(is_consistent(plan, work.longest));
+    const uint64_t long_count = work.at_least[PH_HALF_BITS + 1];
+    if (long_count > 0 && !setting.is_lean) {
+        const workload halved = halve(&work);
+        const double splitting = SPLIT_COST * (double)long_count / setting.threads;
+        ph_msm_plan split;
+        if (choose(&split, &halved, most_buckets) + splitting < cost) {
+            assert(is_consistent(&split, PH_HALF_BITS));
+            *plan = split;
+            plan->splits = true;
+        }
+    }
     assert(plan->slice_count <= ph_msm_most_slices(setting.threads));
     assert(plan->bucket_count <= most_buckets);
 }

@@ -2,6 +2,7 @@
 #ifndef PH_KERNEL_MSM_PLAN_H
 #define PH_KERNEL_MSM_PLAN_H
 
+#include "curve/curve.h"
 #include "kernel/windows.h"
 
 /* In batched additions. A bucket takes two to sum, and saves one on its first point. */
@@ -23,6 +24,9 @@ typedef struct {
  * a run of slices that one thread works on. Small ones do better together: their points collide
  * less, and their buckets are summed in the same batches. */
 typedef struct {
+    /* Whether a scalar longer than PH_HALF_BITS becomes two halves, by the group's split_scalar.
+     * The additions are as many, but half as many windows have buckets to sum. */
+    bool splits;
     unsigned window_count; /* Zero if every scalar is zero. */
     ph_window windows[PH_MOST_WINDOWS];
     unsigned slices[PH_MOST_WINDOWS];

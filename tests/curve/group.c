@@ -58,6 +58,30 @@ static void every_kind_of_pair_adds_up(void **state)
     }
 }
 
+static void halves_of_a_scalar_give_the_same_multiple(void **state)
+{
+    const subject *s = *state;
+    const ph_point point = random_point(s);
+    ph_point points[2] = {point};
+    s->group->rotate(&points[1], &point);
+    for (int i = 0; i < 40; i++) {
+        const big scalar = (i % 2 ? big_awkward_below : big_uniform_below)(big_power_of_two(254));
+        const ph_scalar whole = big_to_scalar(scalar);
+        ph_half_scalar halves[2];
+        ph_scalar factors[2];
+        s->group->split_scalar(halves, &whole);
+        for (size_t k = 0; k < 2; k++) {
+            const big magnitude = big_from_words(halves[k].magnitude, 2);
+            assert_in_range(big_bit_length(magnitude), 0, PH_HALF_BITS);
+            factors[k] = big_to_scalar(halves[k].is_negative ? mod_neg(magnitude, s->reference.r)
+                                                             : magnitude);
+        }
+        ph_point sum;
+        s->group->combine(&sum, points, factors, 2);
+        assert_point_equal(sum, reference_multiply(&s->reference, point, scalar));
+    }
+}
+
 static void check_combination(const subject *s, const ph_point *points, const big *factors,
                               size_t count)
 {
@@ -282,6 +306,7 @@ int main(void)
         cmocka_unit_test(the_constants_are_the_published_ones),
         cmocka_unit_test(plain_coordinates_lose_the_radix),
         cmocka_unit_test(every_kind_of_pair_adds_up),
+        cmocka_unit_test(halves_of_a_scalar_give_the_same_multiple),
         cmocka_unit_test(combinations_match_the_reference),
         cmocka_unit_test(public_combinations_match_the_reference),
         cmocka_unit_test(shifted_sums_match_the_reference),

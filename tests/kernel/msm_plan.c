@@ -52,6 +52,8 @@ static void check_plan(const ph_length_counts *counts, uint64_t count, unsigned 
     ph_msm_plan plan;
     const ph_msm_setting setting = {threads, 64U << random_below(3), is_lean};
     ph_msm_plan_choose(&plan, counts, setting);
+    assert_true(!plan.splits || (longest > PH_HALF_BITS && !is_lean));
+    longest = plan.splits ? PH_HALF_BITS : longest;
     assert_in_range(plan.window_count, longest > 0, longest > 0 ? longest / 2 + 1 : 0);
     size_t slices = 0;
     size_t buckets = 0;
@@ -110,7 +112,8 @@ static void small_windows_form_a_few_teams_for_each_thread(void **state)
     ph_msm_plan plan;
     ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[253] = 4096},
                        (ph_msm_setting){2, 96, false});
-    assert_in_range(plan.window_count, 20, 32);
+    assert_true(plan.splits);
+    assert_in_range(plan.window_count, 10, 16);
     assert_true(plan.team_count == 2 || plan.team_count == 4);
 }
 
