@@ -46,9 +46,17 @@ CIRCUITS = {
     "workers": ("authV2",),
     "regression": ("semaphore-10", "authV2"),
     "regression-service": ("semaphore-10", "authV2"),
+    "speed-up": (*REAL_CIRCUITS, "dense-20"),
+    "speed-up-service": REAL_CIRCUITS,
     "verify": (*REAL_CIRCUITS, "dense-bn128-16", "dense-bls12381-16"),
 }
-AGAINST_AN_EARLIER_BUILD = ("regression", "regression-service", "verify")
+AGAINST_AN_EARLIER_BUILD = (
+    "regression",
+    "regression-service",
+    "speed-up",
+    "speed-up-service",
+    "verify",
+)
 SUMMARISED_BY_ASSAY = (
     "service",
     "deadline",
