@@ -165,6 +165,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
 static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count, double bound)
 {
     assert(window_count >= 1 && window_count <= PH_MOST_WINDOWS);
+    plan->splits = false;
     plan->window_count = window_count;
     double unsliced = 0;
     for (unsigned i = 0; i < window_count; i++) {
