@@ -9,7 +9,8 @@ target_link_libraries(witnesses PRIVATE ph_internals)
 
 add_executable(many-cores many_cores.c $<TARGET_OBJECTS:ph_commands>)
 target_link_libraries(many-cores PRIVATE ph_tools)
-target_link_options(many-cores PRIVATE LINKER:--wrap=ph_pool_run)
+target_link_options(many-cores PRIVATE
+                    LINKER:--wrap=ph_pool_run,--wrap=ph_output_write,--wrap=ph_output_sync)
 
 if(ifma IN_LIST PH_LANE_ISAS)
   ph_instantiate(products products.c FIELD fq ISAS avx2 ifma)

@@ -66,8 +66,8 @@ static ph_status prepare_msm(bench *b, ph_group_id group)
     const ph_scalar_source logarithms = ph_scalars_dense(b->scalars.data, distinct);
     b->point_bytes = backend->curve->group[group]->point_bytes;
     PH_TRY(ph_buffer_create(&b->points, b->size, b->point_bytes, &b->job.error));
-    PH_TRY(backend->ops->fixed_base(backend, &(ph_point_sink){keep_points, b}, group, &logarithms,
-                                    &b->job));
+    PH_TRY(backend->ops->fixed_base(backend, &(ph_point_sink){keep_points, b, NULL}, group,
+                                    &logarithms, &b->job));
     while (b->points_written < b->size)
         keep_points(b, b->points.data, distinct, &b->job.error);
     PH_TRY(draw_scalars(b));

@@ -72,8 +72,8 @@ ph_status chain_create(chain *c, const ph_backend *cpu, unsigned log_size, ph_h_
                  .steps = ph_power_of_two(log_size) - SPARE_ROWS};
     PH_TRY(ph_buffer_create(&c->witness, wire_count(c), sizeof(ph_scalar), &job->error));
     chain_set_witness(c, CHAIN_DENSE);
-    const ph_constraint_source constraints = {wire_count(c), 1, c->steps, visit, c};
-    const ph_key_sink sink = {keep_constants, start_part, {keep_points, c}, NULL};
+    const ph_constraint_source constraints = {wire_count(c), 1, c->steps, visit, c, {0}};
+    const ph_key_sink sink = {keep_constants, start_part, {keep_points, c, NULL}, NULL};
     const ph_status status = ph_groth16_setup(&sink, cpu, &c->qap, &constraints, job);
     if (status != PH_OK)
         chain_free(c);

@@ -90,8 +90,8 @@ static ph_status draw_input(ablation *a, size_t size)
     for (size_t i = 0; i < size; i++)
         scalars[i] = (ph_scalar){{draw_word(a)}};
     const ph_scalar_source logarithms = ph_scalars_dense(scalars, size);
-    PH_TRY(backend->ops->fixed_base(backend, &(ph_point_sink){keep_points, a}, PH_G1, &logarithms,
-                                    &a->job));
+    PH_TRY(backend->ops->fixed_base(backend, &(ph_point_sink){keep_points, a, NULL}, PH_G1,
+                                    &logarithms, &a->job));
     for (size_t i = 0; i < size; i++)
         scalars[i] = draw_wire(a, backend->curve->fr);
     return PH_OK;

@@ -53,6 +53,53 @@ ph_status ph_job_run(ph_job *job, uint64_t count, ph_task *task, void *context)
     return tasks.status == PH_OK ? ph_job_poll(job) : tasks.status;
 }
 
+enum { STEPS_PER_PART = 256 };
+
+typedef struct {
+    ph_job *job;
+    ph_part_task *task;
+    void *context;
+    atomic_bool is_cancelled;
+} parts;
+
+typedef struct {
+    parts *all;
+    unsigned worker;
+    uint64_t steps; /* Those that the whole job has been given. */
+} part_watcher;
+
+static bool watch_part(void *user, double fraction)
+{
+    part_watcher *w = user;
+    const uint64_t steps = (uint64_t)(fraction * (STEPS_PER_PART - 1));
+    if (steps > w->steps) {
+        atomic_fetch_add(&w->all->job->steps_done, steps - w->steps);
+        w->steps = steps;
+    }
+    if (w->worker == 0 && poll_watcher(w->all->job, &(ph_error){0}) != PH_OK)
+        atomic_store(&w->all->is_cancelled, true);
+    return !atomic_load(&w->all->is_cancelled);
+}
+
+static ph_status run_part(void *context, uint64_t index, unsigned worker, ph_error *error)
+{
+    parts *all = context;
+    part_watcher watcher = {.all = all, .worker = worker};
+    ph_job part = {.watcher = {.progress = watch_part, .user = &watcher},
+                   .is_lean = all->job->is_lean};
+    const ph_status status = all->task(all->context, index, worker, &part);
+    atomic_fetch_add(&all->job->steps_done, STEPS_PER_PART - 1 - watcher.steps);
+    if (status != PH_OK)
+        *error = part.error;
+    return status;
+}
+
+ph_status ph_job_run_parts(ph_job *job, uint64_t count, ph_part_task *task, void *context)
+{
+    ph_job_expect(job, count * STEPS_PER_PART);
+    return ph_job_run(job, count, run_part, &(parts){.job = job, .task = task, .context = context});
+}
+
 ph_status ph_job_poll(ph_job *job)
 {
     return poll_watcher(job, &job->error);

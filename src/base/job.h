@@ -41,6 +41,15 @@ typedef ph_status ph_task(void *context, uint64_t index, unsigned worker, ph_err
  * skipped, and the job gets the error of the lowest index that failed. */
 ph_status ph_job_run(ph_job *job, uint64_t count, ph_task *task, void *context);
 
+/* A task that is long, or calls code that wants a job. Its job is for polling and for the message,
+ * and runs no tasks. */
+typedef ph_status ph_part_task(void *context, uint64_t index, unsigned worker, ph_job *part);
+
+/* As ph_job_run, and sets the phase's steps. The parts' progress counts towards the job's. The part
+ * on the job's own thread polls the watcher, and if that cancels the job, every part is cancelled.
+ */
+ph_status ph_job_run_parts(ph_job *job, uint64_t count, ph_part_task *task, void *context);
+
 /* Reports progress, and returns PH_CANCELLED if the watcher asks for that. */
 ph_status ph_job_poll(ph_job *job);
 

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum { MOST_LINKS = 40, MOST_NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
+enum { WRITEBACK_BYTES = 2 << 20 };
 
 static const char *file_name(const char *path)
 {
@@ -149,10 +150,22 @@ ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, 
 
 ph_status ph_output_reserve(ph_output *output, uint64_t size, ph_error *error)
 {
+    output->writes_back = output->target != NULL;
     if (!output->target || fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) == 0)
         return PH_OK;
     const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
     return is_full ? fail(output, errno, error) : PH_OK;
+}
+
+/* This is only a hint: ph_output_sync reports any failure to write. */
+static void start_writeback(ph_output *output)
+{
+    const uint64_t end = output->written - output->written % WRITEBACK_BYTES;
+    if (!output->writes_back || end == output->written_back)
+        return;
+    sync_file_range(output->descriptor, (off_t)output->written_back,
+                    (off_t)(end - output->written_back), SYNC_FILE_RANGE_WRITE);
+    output->written_back = end;
 }
 
 ph_status ph_output_write(ph_output *output, const void *bytes, size_t size, ph_error *error)
@@ -164,6 +177,8 @@ ph_status ph_output_write(ph_output *output, const void *bytes, size_t size, ph_
         else if (!ph_should_retry(output->descriptor, POLLOUT))
             return fail(output, errno, error);
     }
+    output->written += size;
+    start_writeback(output);
     return PH_OK;
 }
 

@@ -20,12 +20,16 @@ typedef struct {
     int descriptor;
     bool has_descriptor;
     bool may_replace;
+    bool writes_back;
+    uint64_t written;
+    uint64_t written_back; /* Bytes that the system was told to start writing to the disk. */
 } ph_output;
 
 /* Borrows `path`. */
 ph_status ph_output_open(ph_output *output, const char *path, bool may_replace, ph_error *error);
 
-/* Claims disk space, so that a full disk shows before long work rather than after it. */
+/* Claims disk space, so that a full disk shows before long work rather than after it. From then
+ * on, bytes start towards the disk as they are written, which leaves little for ph_output_sync. */
 ph_status ph_output_reserve(ph_output *output, uint64_t size, ph_error *error);
 
 ph_status ph_output_write(ph_output *output, const void *bytes, size_t size, ph_error *error);

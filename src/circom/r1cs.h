@@ -24,8 +24,12 @@ ph_status ph_r1cs_open(ph_r1cs *r1cs, const ph_input *input, ph_error *error);
 /* Borrows `r1cs`. Visiting fails if it has custom gates, which are not rank-1 constraints. */
 ph_constraint_source ph_r1cs_constraints(const ph_r1cs *r1cs);
 
-/* The same in 256 KiB of memory, however large a constraint is. A larger one is given to the
- * visitor in several calls, each with the same row and the next terms of one side. */
-ph_constraint_source ph_r1cs_split_constraints(const ph_r1cs *r1cs);
+/* The checks and messages that every reader of the constraints shares. */
+ph_status ph_r1cs_check_gates(const ph_r1cs *r1cs, ph_error *error);
+ph_status ph_r1cs_check_terms(const ph_r1cs *r1cs, uint64_t row, const ph_terms sides[3],
+                              ph_error *error);
+/* For a section that ends inside `row`, and for one that goes on after the last row. */
+ph_status ph_r1cs_fail_short(const ph_r1cs *r1cs, uint64_t row, ph_error *error);
+ph_status ph_r1cs_fail_long(const ph_r1cs *r1cs, ph_error *error);
 
 #endif

@@ -1,16 +1,20 @@
 #include "circom/zkey_setup.h"
 
 #include "base/limit.h"
+#include "base/ordered.h"
 #include "base/writer.h"
+#include "circom/r1cs_pieces.h"
 #include "circom/zkey_layout.h"
 
-/* For reading the circuit and for gathering writes. */
-enum { BUFFER_BYTES = 4 << 20 };
+/* The first is for gathering writes. */
+enum { WRITER_BYTES = 256 << 10, PIECE_RECORD_BYTES = PH_R1CS_PIECE_TERMS * PH_ZKEY_RECORD_BYTES };
 
 typedef struct {
     ph_writer out;
     const ph_backend *backend;
     const ph_curve *curve;
+    const ph_r1cs *r1cs;
+    ph_r1cs_pieces pieces;
     ph_constraint_source constraints;
     ph_zkey_shape shape;
     size_t point_bytes; /* Of the part being written. */
@@ -77,40 +81,77 @@ static ph_status write_constants(void *data, const ph_key_constants *constants, 
     return PH_OK;
 }
 
-static ph_status put_record(writer *w, uint32_t matrix, uint64_t row, uint32_t wire,
-                            ph_scalar coefficient, ph_error *error)
+/* Coefficients on their way into the file's records. */
+typedef struct {
+    const ph_scalar_field *field;
+    ph_mont_scalar factor; /* The file holds each coefficient times R^2. */
+    uint8_t *next;
+} encoder;
+
+static encoder start_encoder(const writer *w, void *records)
 {
-    const uint32_t place[] = {matrix, (uint32_t)row, wire};
-    for (int i = 0; i < 2; i++) { /* The file holds the coefficient times R^2. */
-        ph_mont_scalar converted;
-        w->curve->fr->to_montgomery(&converted, &coefficient);
-        coefficient = ph_mont_times_radix(&converted);
+    encoder e = {.field = w->curve->fr, .factor = w->curve->fr->one, .next = records};
+    for (int i = 0; i < 2; i++) {
+        const ph_scalar plain = ph_mont_times_radix(&e.factor);
+        e.field->to_montgomery(&e.factor, &plain);
     }
-    PH_TRY(ph_write(&w->out, place, sizeof place, error));
-    return ph_write(&w->out, &coefficient, sizeof coefficient, error);
+    return e;
 }
 
-static ph_status write_constraint(void *context, uint64_t row, const ph_terms sides[3],
-                                  ph_error *error)
+static void encode_record(encoder *e, uint32_t matrix, uint64_t row, uint32_t wire,
+                          ph_scalar coefficient)
 {
+    const uint32_t place[] = {matrix, (uint32_t)row, wire};
+    e->field->mixed_mul(&coefficient, &coefficient, &e->factor);
+    memcpy(e->next, place, sizeof place);
+    memcpy(e->next + sizeof place, &coefficient, sizeof coefficient);
+    e->next += PH_ZKEY_RECORD_BYTES;
+}
+
+static ph_status encode_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
+{
+    (void)error;
     for (uint32_t matrix = 0; matrix < 2; matrix++) {
         for (size_t i = 0; i < sides[matrix].count; i++)
-            PH_TRY(put_record(context, matrix, row, ph_term_wire(&sides[matrix], i),
-                              ph_term_coefficient(&sides[matrix], i), error));
+            encode_record(context, matrix, row, ph_term_wire(&sides[matrix], i),
+                          ph_term_coefficient(&sides[matrix], i));
     }
     return PH_OK;
+}
+
+static ph_status encode_piece(void *context, void *records, size_t *size, uint64_t index,
+                              unsigned worker, ph_error *error)
+{
+    (void)worker;
+    const writer *w = context;
+    encoder e = start_encoder(w, records);
+    PH_TRY(ph_r1cs_visit_piece(&w->pieces, index, encode_row, &e, error));
+    *size = (size_t)(e.next - (uint8_t *)records);
+    return PH_OK;
+}
+
+static ph_status write_records(void *context, const void *records, size_t size, ph_error *error)
+{
+    writer *w = context;
+    return ph_write(&w->out, records, size, error);
 }
 
 static ph_status write_coefficients(writer *w, ph_job *job)
 {
     const ph_constraint_source *source = &w->constraints;
+    const ph_ordered_work pieces = {w->pieces.count, PIECE_RECORD_BYTES, encode_piece,
+                                    write_records, w};
     ph_job_phase(job, "coefficients");
+    ph_job_expect(job, pieces.count);
     PH_TRY(start_section(w, PH_ZKEY_COEFFICIENTS, &job->error));
     PH_TRY(ph_write_u32(&w->out, w->shape.coefficient_count, &job->error));
-    PH_TRY(source->visit(source->data, write_constraint, w, job));
-    for (uint32_t wire = 0; wire <= source->public_count; wire++)
-        PH_TRY(
-            put_record(w, 0, source->constraint_count + wire, wire, (ph_scalar){{1}}, &job->error));
+    PH_TRY(ph_run_ordered(&pieces, job));
+    uint8_t record[PH_ZKEY_RECORD_BYTES];
+    encoder e = start_encoder(w, record);
+    for (uint32_t wire = 0; wire <= source->public_count; wire++, e.next = record) {
+        encode_record(&e, 0, source->constraint_count + wire, wire, (ph_scalar){{1}});
+        PH_TRY(ph_write(&w->out, record, sizeof record, &job->error));
+    }
     return PH_OK;
 }
 
@@ -129,24 +170,19 @@ static ph_status write_points(void *data, const void *points, size_t count, ph_e
     return ph_write(&w->out, points, count * w->point_bytes, error);
 }
 
-static ph_status count_terms(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
+static ph_status measure(writer *w, ph_job *job)
 {
-    (void)row, (void)error;
-    *(uint64_t *)context += sides[0].count + sides[1].count;
-    return PH_OK;
-}
-
-/* Reads the whole circuit, so that any fault in it shows before the long work. */
-static ph_status measure(writer *w, const char *name, ph_job *job)
-{
+    const char *name = w->r1cs->constraints.input->name;
     const ph_constraint_source *source = &w->constraints;
     const unsigned log_size = ph_constraints_log_domain(source);
     if (log_size > ph_zkey_most_log_domain(w->curve->id))
         return ph_fail(&job->error, PH_BAD_INPUT,
                        "%s needs a domain of 2^%u rows, and a %s key can have at most 2^%u", name,
                        log_size, w->curve->name, ph_zkey_most_log_domain(w->curve->id));
-    uint64_t terms = source->public_count + 1;
-    PH_TRY(source->visit(source->data, count_terms, &terms, job));
+    PH_TRY(ph_r1cs_pieces_find(&w->pieces, w->r1cs, job));
+    w->constraints.pieces = ph_r1cs_as_pieces(&w->pieces);
+    const uint64_t terms =
+        source->public_count + 1 + w->pieces.term_counts[0] + w->pieces.term_counts[1];
     if (terms > UINT32_MAX)
         return ph_fail(&job->error, PH_BAD_INPUT,
                        "%s has %s terms in A and B, and a key can have at most %s", name,
@@ -162,7 +198,8 @@ static ph_status write_key(writer *w, ph_job *job)
     /* With no ceremony to tie the key to, the hash and the count of contributions are zero. */
     static const uint8_t no_contributions[PH_ZKEY_CIRCUIT_HASH_BYTES + sizeof(uint32_t)];
     const ph_qap qap = ph_qap_circom(w->curve, ph_constraints_log_domain(&w->constraints));
-    const ph_key_sink sink = {write_constants, start_part, {write_points, w}, NULL};
+    const ph_key_sink sink = {write_constants, start_part, {write_points, w, NULL}, NULL};
+    PH_TRY(ph_output_reserve(w->out.output, file_size(w), &job->error));
     PH_TRY(ph_groth16_setup(&sink, w->backend, &qap, &w->constraints, job));
     PH_TRY(start_section(w, PH_ZKEY_CONTRIBUTIONS, &job->error));
     return ph_write(&w->out, no_contributions, sizeof no_contributions, &job->error);
@@ -171,7 +208,9 @@ static ph_status write_key(writer *w, ph_job *job)
 static uint64_t setup_bytes(const void *data, const ph_job *job)
 {
     const writer *w = data;
-    return BUFFER_BYTES + ph_groth16_setup_bytes(w->backend, &w->constraints, job);
+    const uint64_t records = ph_ordered_bytes(UINT64_MAX, PIECE_RECORD_BYTES, job);
+    return WRITER_BYTES + ph_r1cs_pieces_bytes(w->r1cs, job) + ph_buffer_footprint(records) +
+           ph_groth16_setup_bytes(w->backend, &w->constraints, job);
 }
 
 ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend_choice *backends,
@@ -181,9 +220,12 @@ ph_status ph_zkey_setup(ph_output *output, const ph_r1cs *r1cs, const ph_backend
     writer w = {.out.output = output,
                 .backend = backend,
                 .curve = backend->curve,
-                .constraints = ph_r1cs_split_constraints(r1cs)};
+                .r1cs = r1cs,
+                .constraints = ph_r1cs_constraints(r1cs)};
     PH_TRY(ph_fit_memory(job, setup_bytes, &w));
-    PH_TRY(measure(&w, r1cs->constraints.input->name, job));
-    PH_TRY(ph_output_reserve(output, file_size(&w), &job->error));
-    return ph_writer_end(&w.out, write_key(&w, job), &job->error);
+    ph_status status = measure(&w, job);
+    if (status == PH_OK)
+        status = ph_writer_end(&w.out, write_key(&w, job), &job->error);
+    ph_r1cs_pieces_free(&w.pieces);
+    return status;
 }

@@ -58,6 +58,8 @@ typedef struct {
     ph_constraint_visitor *visitor;
     void *visitor_context;
     uint64_t *density[2];
+    uint64_t first_row; /* The visitor sees only the rows from this one, up to `end_row`. */
+    uint64_t end_row;
 
     /* Evaluating. */
     ph_assignment *assignment;
@@ -81,6 +83,12 @@ void ph_builder_note(ph_builder *builder, ph_status status);
 static inline bool ph_has_values(const ph_builder *builder)
 {
     return builder->mode == PH_EVALUATING;
+}
+
+/* Whether the visitor is to see any of the next `count` rows. */
+static inline bool ph_visits_next_rows(const ph_builder *builder, uint64_t count)
+{
+    return builder->used.rows + count > builder->first_row && builder->used.rows < builder->end_row;
 }
 
 static inline uint64_t ph_next_wire(const ph_builder *builder)

@@ -33,6 +33,12 @@ ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job);
  * private wires. Borrows the circuit. */
 ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit);
 
+/* The same rows, in a piece for each of the job's threads. Borrows the circuit. */
+ph_constraint_pieces ph_circuit_pieces(const ph_circuit *circuit, const ph_job *job);
+
+/* Enough memory to visit all those pieces at once, for any of Filecoin's circuits. */
+uint64_t ph_circuit_visit_bytes(const ph_job *job);
+
 /* Finds the witness and every row's a, b and c. Returns PH_INVALID if a row does not hold. */
 ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job);
 

@@ -6,6 +6,14 @@
 
 static const ph_scalar PLAIN_ONE = {{1}};
 
+/* Terms in A, B and C belong to the next row. The packed sides gather theirs for a later one.
+ * Terms after the last row are kept too, so that the circuit is refused for them. */
+static bool needs_terms(const ph_builder *builder, const ph_combination *side)
+{
+    return side >= &builder->sides[PH_PACKED_LEFT] || ph_visits_next_rows(builder, 1) ||
+           builder->used.rows == builder->size.rows;
+}
+
 /* The wire has been allocated, as an input or as a private wire. */
 static void record_term(ph_builder *builder, ph_combination *side, uint32_t wire,
                         const ph_scalar *coefficient, bool is_negative)
@@ -13,6 +21,8 @@ static void record_term(ph_builder *builder, ph_combination *side, uint32_t wire
     assert(builder->mode != PH_RECORDING || wire < builder->used.inputs ||
            (wire >= builder->size.inputs && wire < ph_next_wire(builder)));
     assert(ph_scalar_is_reduced_var(builder->field, coefficient));
+    if (!needs_terms(builder, side))
+        return;
     const size_t offset = side->term_count * PH_TERM_BYTES;
     if (offset + PH_TERM_BYTES > side->terms.size)
         ph_builder_note(
@@ -121,6 +131,8 @@ void ph_add_known(ph_builder *builder, ph_side side, const ph_known_terms *terms
 {
     if (builder->mode != PH_RECORDING)
         add_wide(builder, &builder->sides[side], terms->sum, false);
+    else if (!needs_terms(builder, &builder->sides[side]))
+        return;
     for (size_t i = 0; i < terms->count && builder->mode == PH_RECORDING; i++)
         record_term(builder, &builder->sides[side], terms->wires[i], &terms->coefficients[i],
                     false);
@@ -184,7 +196,8 @@ void ph_enforce_sides(ph_builder *builder, ph_side a, ph_side c)
                                       &builder->sides[c]};
     const bool is_wide = !is_small(sides[0]) || !is_small(sides[1]) || !is_small(sides[2]);
     ph_builder_need(builder, (ph_circuit_size){.rows = 1});
-    if (builder->mode == PH_RECORDING) {
+    const bool is_visited = builder->mode == PH_RECORDING && ph_visits_next_rows(builder, 1);
+    if (is_visited) {
         visit_row(builder, sides);
     } else if (builder->mode == PH_EVALUATING) {
         const bool holds = (is_wide ? evaluate_wide_row : evaluate_small_row)(builder, sides);
@@ -194,10 +207,11 @@ void ph_enforce_sides(ph_builder *builder, ph_side a, ph_side c)
     }
     builder->used.wide_rows += is_wide;
     if (++builder->used.rows % PH_ROWS_PER_STEP == 0 && builder->mode == PH_RECORDING)
-        ph_builder_note(builder, ph_job_advance(builder->job, 1));
+        ph_builder_note(builder, ph_job_advance(builder->job, is_visited));
     for (size_t i = 0; i < 3; i++) {
         sides[i]->small = 0;
         sides[i]->is_wide = false;
         sides[i]->term_count = 0;
     }
+    assert(builder->sides[PH_A].term_count == 0 && builder->sides[PH_C].term_count == 0);
 }

@@ -71,19 +71,19 @@ static ph_status visit_copy(const recording *r, uint64_t first_row, uint64_t row
     return ph_job_advance(job, 1);
 }
 
-ph_status ph_repeated_visit(const void *data, ph_constraint_visitor *visitor, void *context,
-                            ph_job *job)
+ph_status ph_repeated_visit(const ph_circuit *circuit, uint64_t first, uint64_t end,
+                            ph_constraint_visitor *visitor, void *context, ph_job *job)
 {
-    const ph_circuit *circuit = data;
     const ph_circuit one = one_copy_of(circuit);
     const ph_circuit_size *size = &circuit->size;
     recording r = {0};
     ph_job recorder = ph_job_within(job);
     ph_status status = ph_job_return(job, &recorder, record_terms(&r, &one, &recorder));
-    ph_job_expect(job, size->copies);
-    for (uint64_t copy = 0; copy < size->copies && status == PH_OK; copy++) {
-        if (copy == 0)
-            move_wires(&r, one.size.inputs, 0, size->inputs - one.size.inputs);
+    ph_job_expect(job, end - first);
+    for (uint64_t copy = first; copy < end && status == PH_OK; copy++) {
+        if (copy == first)
+            move_wires(&r, one.size.inputs, first * (one.size.inputs - 1),
+                       size->inputs - one.size.inputs + first * one.size.private_wires);
         else
             move_wires(&r, size->inputs, one.size.inputs - 1, one.size.private_wires);
         status = visit_copy(&r, copy * one.size.rows, one.size.rows, visitor, context, job);

@@ -5,9 +5,9 @@
 
 #include "circuit/circuit.h"
 
-/* The `visit` of its ph_constraint_source. `data` is the circuit. */
-ph_status ph_repeated_visit(const void *data, ph_constraint_visitor *visitor, void *context,
-                            ph_job *job);
+/* Visits the rows of the copies from `first` up to `end`. */
+ph_status ph_repeated_visit(const ph_circuit *circuit, uint64_t first, uint64_t end,
+                            ph_constraint_visitor *visitor, void *context, ph_job *job);
 
 /* Marks the wires of A and of B in two masks, which start as zeros and have a spare word. */
 ph_status ph_repeated_mark_wires(uint64_t *const masks[2], const ph_circuit *circuit, ph_job *job);

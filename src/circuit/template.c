@@ -58,7 +58,7 @@ static ph_status record(ph_template *t, const ph_builder *builder)
 {
     t->circuit = (ph_circuit){.field = builder->field, .build = build_alone, .data = t};
     PH_TRY(ph_circuit_count(&t->circuit, builder->job));
-    if (builder->mode == PH_RECORDING)
+    if (builder->density[PH_A])
         PH_TRY(ph_circuit_mark_wires(&t->density, &t->circuit, builder->job));
     return ph_buffer_create(&t->slots, t->tape.slot_count, sizeof(uint32_t), &builder->job->error);
 }
@@ -142,7 +142,7 @@ static void replay(ph_builder *builder, const ph_template *t, ph_word *outputs,
         ph_tape_play(builder, &t->tape, slots);
         assert(!ph_has_values(builder) || ph_next_wire(builder) == first_wire + own_wires(t));
     } else {
-        if (builder->mode == PH_RECORDING)
+        if (builder->mode == PH_RECORDING && builder->density[PH_A])
             mark_own_wires(builder, t);
         builder->used.private_wires += own_wires(t);
         builder->used.rows += size->rows;
@@ -152,24 +152,31 @@ static void replay(ph_builder *builder, const ph_template *t, ph_word *outputs,
         outputs[i] = place_output(t, &t->outputs[i], inputs, first_wire);
 }
 
-static bool may_replay(const ph_builder *builder, const ph_block *block, const ph_word *inputs)
+static bool wants_template(const ph_builder *builder, const ph_block *block, const ph_word *inputs)
 {
-    if (builder->mode == PH_RECORDING)
-        return builder->may_replay && builder->density[PH_A] &&
-               are_marked(builder, inputs, block->input_count);
-    return builder->may_replay;
+    if (builder->mode != PH_RECORDING || !builder->may_replay)
+        return builder->may_replay;
+    return builder->density[PH_A] ? are_marked(builder, inputs, block->input_count)
+                                  : !ph_visits_next_rows(builder, 1);
+}
+
+/* A template has no terms, so it cannot stand in for rows that the visitor needs. */
+static bool may_replay(const ph_builder *builder, const ph_template *t)
+{
+    return !t->tape.is_unplayable && (builder->mode != PH_RECORDING || builder->density[PH_A] ||
+                                      !ph_visits_next_rows(builder, t->circuit.size.rows));
 }
 
 void ph_run_block(ph_builder *builder, const ph_block *block, ph_word *outputs,
                   const ph_word *inputs)
 {
     ph_packed_flush(builder);
-    const ph_template *t = builder->status == PH_OK && may_replay(builder, block, inputs)
+    const ph_template *t = builder->status == PH_OK && wants_template(builder, block, inputs)
                                ? find_template(builder, block, inputs)
                                : NULL;
     if (builder->status != PH_OK) {
         memset(outputs, 0, block->output_count * sizeof *outputs);
-    } else if (t && !t->tape.is_unplayable) {
+    } else if (t && may_replay(builder, t)) {
         replay(builder, t, outputs, inputs);
     } else {
         block->build(builder, outputs, inputs);

@@ -1,5 +1,6 @@
 /* Blocks that repeat. Each is recorded once for each shape of its inputs, and then replayed at an
- * offset: to count it, to evaluate it, or to mark its wires in a key's density. */
+ * offset: to count it, to evaluate it, to mark its wires in a key's density, or to pass over rows
+ * that a visitor does not want. */
 #ifndef PH_CIRCUIT_TEMPLATE_H
 #define PH_CIRCUIT_TEMPLATE_H
 

@@ -12,6 +12,19 @@ unsigned ph_constraints_log_domain(const ph_constraint_source *source)
     return ph_bit_length(ph_max(source->constraint_count + source->public_count, 1));
 }
 
+uint64_t ph_constraints_piece_count(const ph_constraint_source *source)
+{
+    return source->pieces.visit ? source->pieces.count : 1;
+}
+
+ph_status ph_constraints_visit_piece(const ph_constraint_source *source, uint64_t index,
+                                     ph_constraint_visitor *visitor, void *context, ph_job *job)
+{
+    const ph_constraint_pieces *pieces = &source->pieces;
+    return pieces->visit ? pieces->visit(pieces, index, visitor, context, job)
+                         : source->visit(source->data, visitor, context, job);
+}
+
 static ph_status check_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
 {
     checker *check = context;

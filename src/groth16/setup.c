@@ -1,11 +1,10 @@
 #include "groth16/setup.h"
 
-#include "groth16/basis.h"
+#include "groth16/evaluation.h"
 #include "groth16/random.h"
 
 enum { TAU, ALPHA, BETA, GAMMA, DELTA, SECRET_COUNT };
 enum { A, B, C, SIDES };
-enum { ROW_BLOCK = 256 };
 
 /* Nearly all of this is secret. */
 typedef struct {
@@ -19,10 +18,6 @@ typedef struct {
     ph_mont_scalar delta_inverse;
     ph_basis row_basis;
     ph_basis h_basis;
-    ph_scalar row_weights[ROW_BLOCK];
-    ph_mont_scalar weight; /* Of the current row. */
-    ph_mont_scalar side_weight;
-    ph_scalar plain_weight;
     ph_buffer at_tau[SIDES]; /* Each wire's polynomial in A, B and C, at tau. Plain. */
 } setup;
 
@@ -45,41 +40,15 @@ static ph_point secret_point(const setup *s, ph_group_id id, size_t which)
     return point;
 }
 
-/* Sets s->weight to the Lagrange polynomial of `row`, at tau. Rows come in order. */
-static void find_weight(setup *s, uint64_t row)
-{
-    const ph_scalar_source weights = ph_basis_scalars(&s->row_basis);
-    if (row % ROW_BLOCK == 0)
-        ph_scalars_read(&weights, s->row_weights, row, ph_min(ROW_BLOCK, weights.count - row));
-    s->field->to_montgomery(&s->weight, &s->row_weights[row % ROW_BLOCK]);
-}
-
 /* In a lean job, C's vector takes all three sides, as they are mixed in the key. */
-static ph_scalar *target_of(const setup *s, size_t side, ph_mont_scalar *weight)
+static ph_side_target target_of(const setup *s, size_t side)
 {
     if (s->at_tau[side].data || !s->at_tau[C].data)
-        return s->at_tau[side].data;
-    s->field->mont_mul(weight, weight, &s->secret[side == A ? BETA : ALPHA]);
-    return s->at_tau[C].data;
+        return (ph_side_target){s->at_tau[side].data, NULL};
+    return (ph_side_target){s->at_tau[C].data, &s->secret[side == A ? BETA : ALPHA]};
 }
 
-static ph_status add_constraint(void *context, uint64_t row, const ph_terms sides[3],
-                                ph_error *error)
-{
-    (void)error;
-    setup *s = context;
-    find_weight(s, row);
-    for (size_t side = 0; side < SIDES; side++) {
-        s->side_weight = s->weight;
-        ph_scalar *sums = target_of(s, side, &s->side_weight);
-        if (sums)
-            s->field->spread(sums, &sides[side], &s->side_weight);
-    }
-    return PH_OK;
-}
-
-/* Makes sure of one vector, and unless the job is lean, of the others with it. Each public wire
- * gets a row of its own in A, which makes their polynomials independent. */
+/* Makes sure of one vector, and unless the job is lean, of the others with it. */
 static ph_status evaluate_wires(setup *s, size_t wanted, ph_job *job)
 {
     const ph_constraint_source *source = s->constraints;
@@ -93,15 +62,8 @@ static ph_status evaluate_wires(setup *s, size_t wanted, ph_job *job)
             PH_TRY(ph_buffer_create(&s->at_tau[side], source->wire_count, sizeof(ph_scalar),
                                     &job->error));
     }
-    PH_TRY(source->visit(source->data, add_constraint, s, job));
-    for (uint64_t wire = 0; wire <= source->public_count; wire++) {
-        find_weight(s, source->constraint_count + wire);
-        ph_scalar *sums = target_of(s, A, &s->weight);
-        s->field->from_montgomery(&s->plain_weight, &s->weight);
-        if (sums)
-            s->field->add(&sums[wire], &sums[wire], &s->plain_weight);
-    }
-    return PH_OK;
+    const ph_side_target targets[SIDES] = {target_of(s, A), target_of(s, B), target_of(s, C)};
+    return ph_evaluate_wires(targets, source, &s->row_basis, job);
 }
 
 /* (beta a + alpha b + c), over gamma for the constant and public wires and over delta otherwise. */
@@ -194,5 +156,6 @@ uint64_t ph_groth16_setup_bytes(const ph_backend *backend, const ph_constraint_s
     const uint64_t multiplying = ph_max(backend->ops->fixed_base_bytes(backend, PH_G1, in_g1, job),
                                         backend->ops->fixed_base_bytes(backend, PH_G2, wires, job));
     return (job->is_lean ? 1 : SIDES) * ph_buffer_footprint(wires * sizeof(ph_scalar)) +
-           ph_buffer_footprint(multiplying);
+           ph_max(ph_buffers_footprint(multiplying, 2),
+                  ph_buffer_footprint(ph_evaluation_bytes(job)));
 }

@@ -39,8 +39,8 @@ typedef struct {
 } ph_key_sink;
 
 /* The secrets come from the system's generator, and are wiped. It holds 96 bytes a wire. A lean job
- * holds 32, and reads the constraints up to four times. The source may split a constraint over
- * several visits. */
+ * holds 32, and reads the constraints up to four times. It reads the source's pieces in parallel.
+ */
 ph_status ph_groth16_setup(const ph_key_sink *sink, const ph_backend *backend, const ph_qap *qap,
                            const ph_constraint_source *constraints, ph_job *job);
 

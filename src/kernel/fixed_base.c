@@ -2,10 +2,11 @@
  * bucket, which takes one table entry a window. */
 #include "kernel/fixed_base.h"
 
+#include "base/ordered.h"
 #include "kernel/adder.h"
 #include "kernel/windows.h"
 
-enum { BLOCK = PH_BATCH_CAPACITY, BLOCKS_PER_THREAD = 16 };
+enum { BLOCK = PH_BATCH_CAPACITY };
 enum { FEWEST_WINDOWS = 16, FEWEST_LEAN_WINDOWS = 19 };
 
 typedef struct {
@@ -16,11 +17,10 @@ typedef struct {
     unsigned threads;
     unsigned window_count;
     size_t table_stride; /* Entries a window. */
-    uint64_t chunk_start;
+    const ph_point_sink *sink;
 
     ph_buckets table;
-    uint8_t *results; /* One chunk, packed. */
-    ph_buckets sums;  /* A block for each worker. */
+    ph_buckets sums; /* A block for each worker. */
     uint8_t *adders;
     ph_scalar *worker_scalars;
 } multiplier;
@@ -56,12 +56,6 @@ static multiplier describe(const ph_cpu *cpu, ph_group_id group, ph_scalar_sourc
     };
 }
 
-static size_t chunk_size(const multiplier *m)
-{
-    return ph_min(m->scalars.count - m->chunk_start,
-                  (size_t)BLOCK * BLOCKS_PER_THREAD * m->threads);
-}
-
 static ph_buckets take_buckets(const multiplier *m, ph_arena *arena, size_t count)
 {
     uint8_t *points = ph_arena_take(arena, count, m->kernel->point_bytes);
@@ -72,7 +66,6 @@ static size_t lay_out(multiplier *m, void *memory)
 {
     ph_arena arena = {.base = memory};
     m->table = take_buckets(m, &arena, m->window_count * m->table_stride);
-    m->results = ph_arena_take(&arena, chunk_size(m), m->kernel->packed_bytes);
     m->sums = take_buckets(m, &arena, (size_t)m->threads * BLOCK);
     m->adders = ph_arena_take(&arena, m->threads, ph_adder_bytes(m->kernel));
     m->worker_scalars = ph_arena_take(&arena, m->threads, BLOCK * sizeof(ph_scalar));
@@ -120,13 +113,14 @@ static void add_window(const multiplier *m, ph_adder *adder, unsigned index,
     }
 }
 
-static ph_status multiply_block(void *context, uint64_t index, unsigned worker, ph_error *error)
+static ph_status multiply_block(void *context, void *points, size_t *kept, uint64_t index,
+                                unsigned worker, ph_error *error)
 {
     (void)error;
     const multiplier *m = context;
-    const size_t count = ph_min(BLOCK, chunk_size(m) - index * BLOCK);
+    const size_t count = ph_min(BLOCK, m->scalars.count - index * BLOCK);
     ph_scalar *scalars = m->worker_scalars + (size_t)worker * BLOCK;
-    ph_scalars_read(&m->scalars, scalars, m->chunk_start + index * BLOCK, count);
+    ph_scalars_read(&m->scalars, scalars, index * BLOCK, count);
     for (size_t i = 0; i < count; i++) {
         const bool is_folded = ph_fold_scalar(&scalars[i], m->modulus);
         scalars[i] = ph_prepare_digits(&scalars[i], is_folded);
@@ -136,29 +130,41 @@ static ph_status multiply_block(void *context, uint64_t index, unsigned worker, 
     for (unsigned window = 0; window < m->window_count; window++)
         add_window(m, adder, window, scalars, count);
     ph_adder_finish(adder);
-    ph_adder_read(adder, m->results + index * BLOCK * m->kernel->packed_bytes, 0, count);
+    ph_adder_read(adder, points, 0, count);
+    *kept = m->sink->encode ? m->sink->encode(m->sink->data, points, index * BLOCK, count) : count;
     return PH_OK;
 }
 
-static ph_status multiply_all(multiplier *m, const ph_point_sink *sink, ph_job *job)
+static ph_status write_block(void *context, const void *points, size_t count, ph_error *error)
 {
-    ph_job_expect(job, m->window_count + ph_divide_up(m->scalars.count, BLOCK));
+    const multiplier *m = context;
+    return m->sink->write(m->sink->data, points, count, error);
+}
+
+static ph_ordered_work blocks_of(multiplier *m)
+{
+    return (ph_ordered_work){ph_divide_up(m->scalars.count, BLOCK),
+                             ph_min(m->scalars.count, BLOCK) * m->kernel->packed_bytes,
+                             multiply_block, write_block, m};
+}
+
+static ph_status multiply_all(multiplier *m, ph_job *job)
+{
+    const ph_ordered_work blocks = blocks_of(m);
+    ph_job_expect(job, m->window_count + blocks.count);
     PH_TRY(ph_job_run(job, m->window_count, fill_window, m));
-    for (; chunk_size(m) > 0; m->chunk_start += chunk_size(m)) {
-        PH_TRY(ph_job_run(job, ph_divide_up(chunk_size(m), BLOCK), multiply_block, m));
-        PH_TRY(sink->write(sink->data, m->results, chunk_size(m), &job->error));
-    }
-    return PH_OK;
+    return ph_run_ordered(&blocks, job);
 }
 
 ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_id group,
                         const ph_scalar_source *scalars, ph_job *job)
 {
     multiplier m = describe(cpu, group, *scalars, job);
+    m.sink = sink;
     ph_buffer memory;
     PH_TRY(ph_buffer_create(&memory, lay_out(&m, NULL), 1, &job->error));
     lay_out(&m, memory.data);
-    const ph_status status = multiply_all(&m, sink, job);
+    const ph_status status = multiply_all(&m, job);
     ph_buffer_free(&memory);
     return status;
 }
@@ -166,5 +172,6 @@ ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_i
 size_t ph_fixed_base_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job)
 {
     multiplier m = describe(cpu, group, (ph_scalar_source){.count = count}, job);
-    return lay_out(&m, NULL);
+    const ph_ordered_work blocks = blocks_of(&m);
+    return lay_out(&m, NULL) + ph_ordered_bytes(blocks.count, blocks.block_bytes, job);
 }

@@ -4,7 +4,7 @@
 
 #include "kernel/cpu.h"
 
-/* Calls the sink on the job's own thread. Time depends on the scalars. */
+/* Writes to the sink while later points are being found. Time depends on the scalars. */
 ph_status ph_fixed_base(const ph_cpu *cpu, const ph_point_sink *sink, ph_group_id group,
                         const ph_scalar_source *scalars, ph_job *job);
 

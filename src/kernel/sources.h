@@ -137,8 +137,12 @@ typedef struct {
 
 /* Takes packed points, in order. */
 typedef struct {
+    /* Runs on any of the job's threads, one call at a time. */
     ph_status (*write)(void *data, const void *points, size_t count, ph_error *error);
     void *data;
+    /* Optional. Runs on many threads at once, before `write`. It rewrites the points from number
+     * `first` in place, and returns how many it has kept. */
+    size_t (*encode)(const void *data, void *points, uint64_t first, size_t count);
 } ph_point_sink;
 
 #endif

@@ -101,6 +101,44 @@ static void progress_is_of_the_phase_and_stops_at_one(void **state)
     ph_pool_destroy(t.job.pool);
 }
 
+static ph_status advance_twice(void *context, uint64_t index, unsigned worker, ph_job *part)
+{
+    ph_job_expect(part, 2);
+    PH_TRY(ph_job_advance(part, 1));
+    PH_TRY(work(context, index, worker, &part->error));
+    return ph_job_advance(part, 1);
+}
+
+static void parts_report_progress_and_failure_to_their_job(void **state)
+{
+    (void)state;
+    trial t;
+    start(&t, 1);
+    assert_true(ph_job_run_parts(&t.job, 4, advance_twice, &t) == PH_OK && t.fraction == 1);
+    t.first_failure = 1;
+    assert_int_equal(ph_job_run_parts(&t.job, 4, advance_twice, &t), PH_BAD_INPUT);
+    assert_string_equal(t.job.error.message, "task 1");
+    assert_true(t.fraction > 0.37 && t.fraction < 0.38);
+    ph_pool_destroy(t.job.pool);
+}
+
+static ph_status poll_until_cancelled(void *context, uint64_t index, unsigned worker, ph_job *part)
+{
+    (void)context, (void)index, (void)worker;
+    for (;;)
+        PH_TRY(ph_job_poll(part));
+}
+
+static void cancelling_reaches_the_parts_on_other_threads(void **state)
+{
+    (void)state;
+    trial t;
+    start(&t, 4);
+    t.polls_left = 1000000;
+    assert_int_equal(ph_job_run_parts(&t.job, 4, poll_until_cancelled, NULL), PH_CANCELLED);
+    ph_pool_destroy(t.job.pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +146,8 @@ int main(void)
         cmocka_unit_test(cancelling_stops_between_tasks_and_spares_the_next_run),
         cmocka_unit_test(a_run_polls_even_if_the_caller_gets_no_task),
         cmocka_unit_test(progress_is_of_the_phase_and_stops_at_one),
+        cmocka_unit_test(parts_report_progress_and_failure_to_their_job),
+        cmocka_unit_test(cancelling_reaches_the_parts_on_other_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

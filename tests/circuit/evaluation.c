@@ -46,3 +46,26 @@ ph_digest digest_of_values(const ph_assignment *assignment)
     sodium_bin2hex(digest.hex, sizeof digest.hex, bytes, sizeof bytes);
     return digest;
 }
+
+static ph_status visit_each_piece(const void *data, ph_constraint_visitor *visitor, void *context,
+                                  ph_job *job)
+{
+    const ph_constraint_pieces *pieces = data;
+    for (uint64_t i = 0; i < pieces->count; i++)
+        PH_TRY(pieces->visit(pieces, i, visitor, context, job));
+    return PH_OK;
+}
+
+void assert_pieces_give_the_rows(subject *s, const ph_circuit *circuit, unsigned threads)
+{
+    use_threads(s, threads);
+    const ph_constraint_pieces pieces = ph_circuit_pieces(circuit, &s->job);
+    assert_int_equal(pieces.count, threads);
+    ph_constraint_source source = ph_circuit_constraints(circuit);
+    ph_digest digests[2];
+    assert_ok(ph_constraints_digest(&digests[0], &source, &s->job));
+    source.visit = visit_each_piece;
+    source.data = &pieces;
+    assert_ok(ph_constraints_digest(&digests[1], &source, &s->job));
+    assert_string_equal(digests[0].hex, digests[1].hex);
+}

@@ -104,6 +104,8 @@ static void its_rows_and_density_are_those_of_the_gadgets(void **state)
         assert_ok(ph_circuit_mark_wires(&densities[i], &circuits[i], &s->job));
     }
     assert_string_equal(digests[0].hex, digests[1].hex);
+    for (size_t i = 0; i < 2; i++)
+        assert_pieces_give_the_rows(s, &circuits[i], 4);
     for (size_t side = PH_A; side <= PH_B; side++)
         assert_memory_equal(densities[0].masks[side].data, densities[1].masks[side].data,
                             densities[1].masks[side].size);

@@ -104,6 +104,7 @@ static unsigned compare_with_gadgets(subject *s, recipe r)
     assert_memory_equal(&plain.size, &replayed.size, sizeof plain.size);
     assert_same_density(s, &plain, &replayed);
     const unsigned in_density = plain_runs;
+    assert_pieces_give_the_rows(s, &replayed, 2 + (unsigned)r.seed);
 
     ph_assignment found;
     plain_runs = 0;

@@ -73,6 +73,18 @@ def one_huge_constraint(curve):
     return circuit
 
 
+def rows_across_pieces(curve):
+    """Setup reads 64 KiB at a time, so its pieces end in every part of a row, empty ones too."""
+    generator = random.Random(1)
+    circuit = circuits.chain(curve)
+    for _ in range(3000):
+        wires = range(len(circuit.values))
+        a, b = ([(generator.choice(wires), 3) for _ in range(generator.randrange(9))] for _ in "ab")
+        circuit.multiply(a, b)
+    circuit.constraints[1500:1500] = [([], [], [])] * 12000
+    return circuit
+
+
 def many_public_signals(curve):
     return Circuit(curve, public=[SECRET * i % curve.r for i in range(130)])
 
@@ -87,6 +99,7 @@ ODD_CIRCUITS = (
     repeated_wires,
     all_zero,
     one_huge_constraint,
+    rows_across_pieces,
     many_public_signals,
 )
 

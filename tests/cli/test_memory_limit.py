@@ -57,7 +57,7 @@ class MemoryLimit(ProgramTest):
     def test_skewed_circuits_keep_it(self):
         long_sides = circuits.chain(BN254, 255)
         terms = [(wire, wire + 2) for wire in range(250)]
-        # Row 256 is where setup computes its next block of weights.
+        # Setup reads each of these rows in several pieces.
         for a, b in ((terms * 28, terms), (terms * 1200, terms * 30), (terms, terms * 30)):
             long_sides.multiply(a, b)
         long_sides.constrain(terms * 20, [(0, 1)], terms * 20)

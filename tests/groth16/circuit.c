@@ -73,7 +73,7 @@ static ph_status visit(const void *data, ph_constraint_visitor *visitor, void *c
 
 ph_constraint_source circuit_constraints(void)
 {
-    return (ph_constraint_source){WIRE_COUNT, PUBLIC_COUNT, CONSTRAINT_COUNT, visit, NULL};
+    return (ph_constraint_source){WIRE_COUNT, PUBLIC_COUNT, CONSTRAINT_COUNT, visit, NULL, {0}};
 }
 
 typedef struct {

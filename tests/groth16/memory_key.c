@@ -39,7 +39,7 @@ void memory_key_set_up(memory_key *key, subject *s, ph_qap qap)
     memset(key, 0, sizeof *key);
     key->qap = qap;
     writer w = {key, s->curve, NULL};
-    const ph_key_sink sink = {take_constants, start_part, {take_points, &w}, NULL};
+    const ph_key_sink sink = {take_constants, start_part, {take_points, &w, NULL}, NULL};
     const ph_constraint_source constraints = circuit_constraints();
     assert_ok(ph_groth16_setup(&sink, s->backend, &qap, &constraints, &s->job));
 }

@@ -75,7 +75,7 @@ static void msm_and_fixed_base(void **state)
             assert_allocated_about(ops->msm_bytes(s->backend, s->group_id, SIZE, &s->job));
         }
         allocated = 0;
-        assert_ok(ops->fixed_base(s->backend, &(ph_point_sink){discard, NULL}, s->group_id,
+        assert_ok(ops->fixed_base(s->backend, &(ph_point_sink){discard, NULL, NULL}, s->group_id,
                                   &nothing, &s->job));
         assert_allocated_about(ops->fixed_base_bytes(s->backend, s->group_id, SIZE, &s->job));
     }

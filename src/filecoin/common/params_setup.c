@@ -4,9 +4,6 @@
 #include "filecoin/common/params_layout.h"
 #include "filecoin/common/points.h"
 
-/* The second is for the builder's templates, and for the points on their way out. */
-enum { POINTS_PER_WRITE = 4096, OTHER_BYTES = 20 << 20 };
-
 typedef struct {
     const ph_backend *backend;
     ph_output *params;
@@ -15,8 +12,6 @@ typedef struct {
     const ph_circuit *circuit;
     ph_circuit_density density;
     ph_key_part part;
-    uint64_t seen; /* Points of this part so far, kept or not. */
-    ph_buffer kept;
 } writer;
 
 static ph_status put(writer *w, const void *bytes, size_t size, ph_error *error)
@@ -43,7 +38,6 @@ static ph_status start_part(void *data, ph_key_part part, ph_job *job)
 {
     writer *w = data;
     w->part = part;
-    w->seen = 0;
     const uint32_t count =
         __builtin_bswap32((uint32_t)ph_params_count(part, w->circuit, &w->density));
     return put(w, &count, sizeof count, &job->error);
@@ -56,27 +50,24 @@ static bool is_kept(const writer *w, uint64_t index)
     return ph_words_bit(w->density.of[w->part == PH_PART_A ? PH_A : PH_B].mask, index);
 }
 
-static ph_status write_some(writer *w, const void *points, size_t count, ph_error *error)
+static size_t encode_points(const void *data, void *points, uint64_t first, size_t count)
 {
+    const writer *w = data;
     const size_t point_bytes = ph_params_point_bytes(w->part);
-    PH_TRY(ph_buffer_reserve(&w->kept, count * point_bytes, error));
+    uint8_t *bytes = points;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (is_kept(w, w->seen++))
-            memcpy((uint8_t *)w->kept.data + kept++ * point_bytes,
-                   (const uint8_t *)points + i * point_bytes, point_bytes);
+        if (is_kept(w, first + i))
+            memmove(bytes + kept++ * point_bytes, bytes + i * point_bytes, point_bytes);
     }
-    ph_points_encode(w->kept.data, kept, w->curve->group[ph_key_part_group(w->part)]);
-    return put(w, w->kept.data, kept * point_bytes, error);
+    ph_points_encode(points, kept, w->curve->group[ph_key_part_group(w->part)]);
+    return kept;
 }
 
 static ph_status write_points(void *data, const void *points, size_t count, ph_error *error)
 {
     writer *w = data;
-    for (size_t first = 0; first < count; first += POINTS_PER_WRITE)
-        PH_TRY(write_some(w, (const uint8_t *)points + first * ph_params_point_bytes(w->part),
-                          ph_min(POINTS_PER_WRITE, count - first), error));
-    return PH_OK;
+    return put(w, points, count * ph_params_point_bytes(w->part), error);
 }
 
 /* The density takes two masks and their ranks, at a bit a wire each. */
@@ -84,7 +75,7 @@ static uint64_t setup_bytes(const void *data, const ph_job *job)
 {
     const writer *w = data;
     const ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
-    return OTHER_BYTES + 4 * ph_buffer_footprint(constraints.wire_count / 8) +
+    return ph_circuit_visit_bytes(job) + 4 * ph_buffer_footprint(constraints.wire_count / 8) +
            ph_groth16_setup_bytes(w->backend, &constraints, job);
 }
 
@@ -99,8 +90,10 @@ static ph_status write_key(writer *w, ph_job *job)
                 ph_params_count(part, w->circuit, &w->density) * ph_params_point_bytes(part);
     PH_TRY(ph_output_reserve(w->params, size, &job->error));
     const ph_qap qap = ph_qap_bellperson(w->curve, ph_params_log_domain(w->circuit));
-    const ph_key_sink sink = {write_constants, start_part, {write_points, w}, PH_PARAMS_ORDER};
-    const ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
+    const ph_key_sink sink = {
+        write_constants, start_part, {write_points, w, encode_points}, PH_PARAMS_ORDER};
+    ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
+    constraints.pieces = ph_circuit_pieces(w->circuit, job);
     return ph_groth16_setup(&sink, w->backend, &qap, &constraints, job);
 }
 
@@ -115,6 +108,5 @@ ph_status ph_params_setup(ph_output *params, ph_output *vk, const ph_circuit *ci
                 .part = PH_PART_INPUTS};
     const ph_status status = write_key(&w, job);
     ph_circuit_density_free(&w.density);
-    ph_buffer_free(&w.kept);
     return status;
 }
