@@ -20,15 +20,19 @@ typedef struct run {
 typedef struct {
     ph_pool *pool;
     pthread_t thread;
+    bool is_started;
 } helper;
 
 struct ph_pool {
     pthread_mutex_t lock;
     pthread_cond_t run_added;
-    pthread_cond_t helper_left;
-    run *runs; /* Oldest first. */
+    pthread_cond_t helper_done; /* With a run, or with starting another. */
+    run *runs;                  /* Oldest first. */
     bool is_stopping;
     unsigned helper_count;
+    unsigned claimed;  /* Helpers that some thread has begun to start. */
+    unsigned starting; /* Those of them whose start has not returned yet. */
+    int start_error;   /* An errno value. */
     helper helpers[];
 };
 
@@ -54,11 +58,33 @@ static run *find_unfinished(const ph_pool *pool)
     return work;
 }
 
+static void *help(void *argument);
+
+/* Starting a thread takes tens of microseconds, so each new thread helps to start the rest. The
+ * lock is held on entry and on return. */
+static void start_helpers(ph_pool *pool)
+{
+    while (pool->start_error == 0 && pool->claimed < pool->helper_count) {
+        helper *next = &pool->helpers[pool->claimed++];
+        next->pool = pool;
+        pool->starting++;
+        pthread_mutex_unlock(&pool->lock);
+        const int code = ph_start_thread(&next->thread, help, next);
+        pthread_mutex_lock(&pool->lock);
+        next->is_started = code == 0;
+        if (code != 0)
+            pool->start_error = code;
+        if (--pool->starting == 0)
+            pthread_cond_broadcast(&pool->helper_done);
+    }
+}
+
 static void *help(void *argument)
 {
     const helper *self = argument;
     ph_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);
+    start_helpers(pool);
     while (!pool->is_stopping) {
         run *work = find_unfinished(pool);
         if (!work) {
@@ -70,23 +96,10 @@ static void *help(void *argument)
         work_on(work, (unsigned)(self - pool->helpers) + 1);
         pthread_mutex_lock(&pool->lock);
         if (--work->helpers == 0)
-            pthread_cond_broadcast(&pool->helper_left);
+            pthread_cond_broadcast(&pool->helper_done);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
-}
-
-/* Returns an errno value. */
-static int start_helpers(ph_pool *pool, unsigned count)
-{
-    int code = 0;
-    while (code == 0 && pool->helper_count < count) {
-        helper *next = &pool->helpers[pool->helper_count];
-        next->pool = pool;
-        code = ph_start_thread(&next->thread, help, next);
-        pool->helper_count += code == 0;
-    }
-    return code;
 }
 
 ph_status ph_pool_create(ph_pool **out, unsigned threads, ph_error *error)
@@ -100,8 +113,14 @@ ph_status ph_pool_create(ph_pool **out, unsigned threads, ph_error *error)
         return ph_fail_memory(error);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->run_added, NULL);
-    pthread_cond_init(&pool->helper_left, NULL);
-    const int code = start_helpers(pool, threads - 1);
+    pthread_cond_init(&pool->helper_done, NULL);
+    pool->helper_count = threads - 1;
+    pthread_mutex_lock(&pool->lock);
+    start_helpers(pool);
+    while (pool->starting > 0)
+        pthread_cond_wait(&pool->helper_done, &pool->lock);
+    const int code = pool->start_error;
+    pthread_mutex_unlock(&pool->lock);
     if (code != 0) {
         ph_pool_destroy(pool);
         ph_error_set_system(error, code, "start", "that many threads");
@@ -143,7 +162,7 @@ void ph_pool_run(ph_pool *pool, uint64_t count, ph_pool_task *task, void *contex
     pthread_mutex_lock(&pool->lock);
     *link_to(pool, &work) = work.next;
     while (work.helpers > 0)
-        pthread_cond_wait(&pool->helper_left, &pool->lock);
+        pthread_cond_wait(&pool->helper_done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -162,9 +181,11 @@ void ph_pool_destroy(ph_pool *pool)
     pool->is_stopping = true;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_broadcast(&pool->run_added);
-    for (unsigned i = 0; i < pool->helper_count; i++)
-        pthread_join(pool->helpers[i].thread, NULL);
-    pthread_cond_destroy(&pool->helper_left);
+    for (unsigned i = 0; i < pool->helper_count; i++) {
+        if (pool->helpers[i].is_started)
+            pthread_join(pool->helpers[i].thread, NULL);
+    }
+    pthread_cond_destroy(&pool->helper_done);
     pthread_cond_destroy(&pool->run_added);
     pthread_mutex_destroy(&pool->lock);
     free(pool);

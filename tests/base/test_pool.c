@@ -2,6 +2,7 @@
 #include "base/pool.h"
 #include "check.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -108,12 +109,39 @@ static void thread_counts_out_of_range_are_refused(void **state)
     }
 }
 
+static atomic_int starts_left = INT32_MAX;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+int __real_ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+int __wrap_ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+
+int __wrap_ph_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    return starts_left-- == 0 ? EAGAIN : __real_ph_start_thread(thread, run, argument);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void any_thread_that_cannot_start_fails_the_pool(void **state)
+{
+    (void)state;
+    enum { MANY = 40 };
+    for (int started = 0; started < MANY - 1; started++) {
+        ph_pool *pool = NULL;
+        ph_error error;
+        starts_left = started;
+        assert_int_equal(ph_pool_create(&pool, MANY, &error), PH_NO_MEMORY);
+        assert_null(pool);
+        assert_non_null(strstr(error.message, "start that many threads"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(callers_share_a_pool_and_each_task_runs_once),
         cmocka_unit_test(all_threads_work_at_once_and_only_the_caller_takes_signals),
         cmocka_unit_test(thread_counts_out_of_range_are_refused),
+        cmocka_unit_test(any_thread_that_cannot_start_fails_the_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
