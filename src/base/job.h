@@ -4,6 +4,7 @@
 
 #include "base/activity.h"
 #include "base/pool.h"
+#include "base/scratch.h"
 #include "base/status.h"
 
 #include <stdatomic.h>
@@ -28,6 +29,7 @@ typedef struct {
     const atomic_bool *is_paused;
     uint64_t memory_limit; /* For the whole process, or zero. See limit.h. */
     bool is_lean;          /* Operations give up a little speed for less memory. */
+    ph_scratch scratch;    /* The working memory of its MSMs. */
     ph_error error;
     const char *phase;
     uint64_t steps_expected;

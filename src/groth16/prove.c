@@ -87,16 +87,29 @@ static ph_status sum_over_wires(ph_point *sum, const ph_backend *backend, const 
     return backend->ops->msm(backend, sum, &part, 1, job);
 }
 
-/* Leaves out the private wires, which find_c has taken. */
-static ph_status sum_scalar_wires(const ph_backend *backend, proving *p, ph_job *job)
+static ph_status run_scalar_msms(const ph_backend *backend, proving *p, ph_job *job)
 {
     const ph_proving_key *key = p->key;
+    PH_TRY(find_c(backend, p, true, job));
     ph_job_phase(job, "msm A");
     PH_TRY(sum_over_wires(&p->own_sums.a, backend, key->a,
                           (ph_masked_values){p->witness, key->a_density}, job));
     ph_job_phase(job, "msm B");
     return sum_over_wires(&p->own_sums.b, backend, key->b,
                           (ph_masked_values){p->witness, key->b_density}, job);
+}
+
+/* The three MSMs work in the same memory, which the first of them maps. */
+static ph_status sum_scalar_wires(const ph_backend *backend, proving *p, ph_job *job)
+{
+    const ph_proving_key *key = p->key;
+    const uint64_t c_count = key->c->source.count + key->h->source.count;
+    job->scratch.kept_bytes =
+        ph_max(backend->ops->msm_bytes(backend, PH_G1, c_count, job),
+               backend->ops->msm_bytes(backend, PH_G2, key->b->source.count, job));
+    const ph_status status = run_scalar_msms(backend, p, job);
+    ph_scratch_free(&job->scratch);
+    return status;
 }
 
 /* Null unless the witness is compact, and summing it so stays within the proof's stated memory. */
@@ -116,12 +129,11 @@ static ph_status find_unblinded(const ph_backend *backend, void *context, ph_job
     const ph_wire_sums *sums = p->given_sums;
     p->given_sums = NULL; /* A second run is to rule out a device, which may have found them. */
     const ph_bit_values *bits = sums ? NULL : compact_witness(p, job);
-    PH_TRY(find_c(backend, p, !sums && !bits, job));
-    if (!sums) {
+    PH_TRY(sums || bits ? find_c(backend, p, false, job) : sum_scalar_wires(backend, p, job));
+    if (bits)
+        PH_TRY(sum_compact_wires(backend, &(summing){&p->own_sums, key, bits, 1}, job));
+    if (!sums)
         sums = &p->own_sums;
-        PH_TRY(bits ? sum_compact_wires(backend, &(summing){&p->own_sums, key, bits, 1}, job)
-                    : sum_scalar_wires(backend, p, job));
-    }
     const ph_group *const *groups = backend->curve->group;
     ph_point_add_var(groups[PH_G1], &p->secret.a, &sums->a, &key->verifying.alpha);
     ph_point_add_var(groups[PH_G2], &p->secret.b, &sums->b, &key->verifying.beta);

@@ -109,6 +109,7 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
     }
     if (copied_count == 0)
         return ph_msm_periodic(cpu, sum, group, inputs, input_count, job);
+    ph_scratch_free(&job->scratch); /* The copies' MSM has memory of its own. */
     ph_point rest = {{0}};
     ph_status status = ph_msm_copied(cpu, sum, group, copied, copied_count, job);
     if (status == PH_OK && input_count > 0)

@@ -70,22 +70,29 @@ static void *memory_of(const msm *m, unsigned worker)
     return m->worker_memory + worker * worker_bytes(m);
 }
 
-static void lay_out_workers(msm *m, ph_arena *arena)
-{
-    m->worker_memory = ph_arena_take(arena, m->threads, worker_bytes(m));
-    m->worker_counts = ph_arena_take(arena, m->threads, sizeof *m->worker_counts);
-}
-
-static void lay_out_rounds(msm *m, ph_arena *arena, size_t slice_count, size_t bucket_count)
+static size_t lay_out(msm *m, void *memory, size_t slice_count, size_t bucket_count)
 {
     const ph_affine_kernel *kernel = m->loader.kernel;
     const uint64_t blocks = ph_min(2 * blocks_per_chunk(m), m->block_count);
-    m->blocks = ph_arena_take(arena, blocks, ph_msm_block_bytes(kernel));
-    m->slices = ph_arena_take(arena, slice_count, sizeof *m->slices);
-    m->slice_sums = ph_arena_take(arena, slice_count, sizeof *m->slice_sums);
-    m->slice_shifts = ph_arena_take(arena, slice_count, sizeof *m->slice_shifts);
-    m->buckets.states = ph_arena_take(arena, bucket_count, sizeof *m->buckets.states);
-    m->buckets.points = ph_arena_take(arena, bucket_count, kernel->point_bytes);
+    ph_arena arena = {.base = memory};
+    m->worker_counts = ph_arena_take(&arena, m->threads, sizeof *m->worker_counts);
+    m->worker_memory = ph_arena_take(&arena, m->threads, worker_bytes(m));
+    m->blocks = ph_arena_take(&arena, slice_count > 0 ? blocks : 0, ph_msm_block_bytes(kernel));
+    m->slices = ph_arena_take(&arena, slice_count, sizeof *m->slices);
+    m->slice_sums = ph_arena_take(&arena, slice_count, sizeof *m->slice_sums);
+    m->slice_shifts = ph_arena_take(&arena, slice_count, sizeof *m->slice_shifts);
+    m->buckets.states = ph_arena_take(&arena, bucket_count, sizeof *m->buckets.states);
+    m->buckets.points = ph_arena_take(&arena, bucket_count, kernel->point_bytes);
+    return arena.used;
+}
+
+/* With no slices, this gives only the workers their memory. What they held before is lost. */
+static ph_status take_memory(msm *m, size_t slice_count, size_t bucket_count, ph_job *job)
+{
+    PH_TRY(
+        ph_scratch_take(&job->scratch, lay_out(m, NULL, slice_count, bucket_count), &job->error));
+    lay_out(m, job->scratch.buffer.data, slice_count, bucket_count);
+    return PH_OK;
 }
 
 static void assign_slices(msm *m)
@@ -140,6 +147,8 @@ static ph_status measure_block(void *context, uint64_t block, unsigned worker, p
 static ph_status make_plan(msm *m, ph_job *job)
 {
     count_blocks(m);
+    PH_TRY(take_memory(m, 0, 0, job));
+    memset(m->worker_counts, 0, m->threads * sizeof *m->worker_counts);
     PH_TRY(ph_job_run(job, m->block_count, measure_block, m));
     ph_length_counts *total = &m->worker_counts[0];
     for (unsigned worker = 1; worker < m->threads; worker++) {
@@ -185,6 +194,9 @@ static void add_chunk(const msm *m, size_t team, uint64_t chunk, unsigned worker
     const slice *parts = &m->slices[ph_team_start(plan, team)];
     const size_t part_count = ph_team_start(plan, team + 1) - ph_team_start(plan, team);
     const size_t step = part_count > 1 ? POINTS_PER_TURN : PH_MSM_BLOCK;
+    for (const slice *part = parts; chunk == 0 && part < parts + part_count; part++)
+        memset(&m->buckets.states[part->first_bucket], PH_BUCKET_EMPTY,
+               ph_window_buckets(plan->windows[part->window]) * sizeof *m->buckets.states);
     ph_adder *adder = start_adder(m, worker);
     for (uint64_t i = 0; i < blocks_in_chunk(m, chunk); i++) {
         for (size_t first = 0; first < PH_MSM_BLOCK; first += step) {
@@ -246,13 +258,14 @@ static ph_status sum_in_pieces(msm *m, ph_job *job)
     return ph_job_run(job, m->loader.plan.team_count, sum_team, m);
 }
 
-static ph_status run_rounds(msm *m, ph_point *sum, ph_buffer *memory, ph_job *job)
+static ph_status run_rounds(msm *m, ph_point *sum, ph_job *job)
 {
     const ph_msm_plan *plan = &m->loader.plan;
-    ph_arena arena = {0};
-    lay_out_rounds(m, &arena, plan->slice_count, plan->bucket_count);
-    PH_TRY(ph_buffer_create(memory, arena.used, 1, &job->error));
-    lay_out_rounds(m, &(ph_arena){.base = memory->data}, plan->slice_count, plan->bucket_count);
+    if (plan->slice_count == 0) { /* Every scalar is zero. */
+        *sum = (ph_point){{0}};
+        return PH_OK;
+    }
+    PH_TRY(take_memory(m, plan->slice_count, plan->bucket_count, job));
     assign_slices(m);
     for (unsigned window = 0; window < plan->window_count; window++)
         m->half = ph_max(m->half, ph_window_buckets(plan->windows[window]) / 2);
@@ -281,17 +294,10 @@ ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_m
         .threads = ph_job_threads(job),
     };
 
-    ph_arena arena = {0};
-    lay_out_workers(&m, &arena);
-    ph_buffer workers;
-    ph_buffer rounds = {0};
-    PH_TRY(ph_buffer_create(&workers, arena.used, 1, &job->error));
-    lay_out_workers(&m, &(ph_arena){.base = workers.data});
     ph_status status = make_plan(&m, job);
     if (status == PH_OK)
-        status = run_rounds(&m, sum, &rounds, job);
-    ph_buffer_free(&rounds);
-    ph_buffer_free(&workers);
+        status = run_rounds(&m, sum, job);
+    ph_scratch_release(&job->scratch);
     return status;
 }
 
@@ -303,11 +309,6 @@ size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const 
         .threads = threads,
         .block_count = count / (job->is_lean ? PH_MSM_BLOCK : PH_MSM_BLOCK / 2) + PH_MOST_MSM_PARTS,
     };
-    ph_arena arena = {0};
-    lay_out_workers(&m, &arena);
-    lay_out_rounds(
-        &m, &arena, ph_msm_most_slices(threads),
-        ph_msm_most_buckets(count,
-                            (ph_msm_setting){threads, m.loader.kernel->point_bytes, job->is_lean}));
-    return arena.used;
+    const ph_msm_setting setting = {threads, m.loader.kernel->point_bytes, job->is_lean};
+    return lay_out(&m, NULL, ph_msm_most_slices(threads), ph_msm_most_buckets(count, setting));
 }

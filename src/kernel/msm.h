@@ -6,7 +6,8 @@
 #include "kernel/msm_block.h"
 
 /* Sets `sum` to the sum of scalars[i] * points[i] over all inputs. Points may be infinity or
- * repeat. One outside the subgroup may give a wrong sum. Time depends on the scalars. */
+ * repeat. One outside the subgroup may give a wrong sum. Time depends on the scalars. It works in
+ * the job's scratch memory. */
 ph_status ph_msm(const ph_cpu *cpu, ph_point *sum, ph_group_id group, const ph_msm_input *inputs,
                  size_t input_count, ph_job *job);
 

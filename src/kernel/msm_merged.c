@@ -8,15 +8,19 @@
 #include <assert.h>
 
 enum { SUMS_PER_TASK = 128 };
+/* A task ends with a dozen nearly empty batches, so it takes several blocks if that leaves every
+ * thread enough tasks. */
+enum { MOST_BLOCKS_PER_TASK = 4, TASKS_PER_THREAD = 8 };
 
 typedef struct {
     const ph_affine_kernel *kernel;
     unsigned threads;
+    size_t blocks_per_task;
     ph_repeats repeats;
     const ph_msm_input *input; /* The one being gathered. */
     ph_buffer sums;            /* A packed point for each repeated scalar. */
 
-    /* One of each for every worker. */
+    /* For every worker: an adder, the blocks of a task, and a set of buckets. */
     uint8_t *adders;
     uint8_t *blocks;
     ph_buckets buckets;
@@ -27,12 +31,22 @@ typedef struct {
     ph_scalar_source all;
 } unmerged;
 
+static merging describe(const ph_cpu *cpu, ph_group_id group, uint64_t count, const ph_job *job)
+{
+    const unsigned threads = ph_job_threads(job);
+    const uint64_t blocks = count / PH_MSM_BLOCK / TASKS_PER_THREAD / threads;
+    return (merging){.kernel = cpu->affine[group],
+                     .threads = threads,
+                     .blocks_per_task = ph_max(1, ph_min(blocks, MOST_BLOCKS_PER_TASK))};
+}
+
 static size_t lay_out_workers(merging *m, void *memory)
 {
     ph_arena arena = {.base = memory};
     const size_t bucket_count = m->threads * m->repeats.count;
     m->adders = ph_arena_take(&arena, m->threads, ph_adder_bytes(m->kernel));
-    m->blocks = ph_arena_take(&arena, m->threads, ph_msm_block_bytes(m->kernel));
+    m->blocks =
+        ph_arena_take(&arena, m->threads * m->blocks_per_task, ph_msm_block_bytes(m->kernel));
     m->buckets.states = ph_arena_take(&arena, bucket_count, sizeof *m->buckets.states);
     m->buckets.points = ph_arena_take(&arena, bucket_count, m->kernel->point_bytes);
     return arena.used;
@@ -76,11 +90,10 @@ static size_t keep_repeats(const merging *m, ph_msm_block *block, size_t count)
     return kept;
 }
 
-static ph_status gather_block(void *context, uint64_t index, unsigned worker, ph_error *error)
+static ph_status gather_block(const merging *m, ph_adder *adder, ph_msm_block *block,
+                              uint64_t index, ph_error *error)
 {
-    const merging *m = context;
     const ph_msm_input *input = m->input;
-    ph_msm_block *block = (ph_msm_block *)(m->blocks + worker * ph_msm_block_bytes(m->kernel));
     const uint64_t first = index * PH_MSM_BLOCK;
     const size_t count = ph_msm_block_read_scalars(block, input, first);
     if (!has_repeats(m, block, count))
@@ -88,12 +101,26 @@ static ph_status gather_block(void *context, uint64_t index, unsigned worker, ph
     PH_TRY(ph_read_for_kernel(&input->points, block->points, first, count, error));
     const size_t kept = keep_repeats(m, block, count);
     ph_enter_points(m->kernel, block->points, &input->points, block->points, kept);
-    ph_adder *adder = start_adder(m, worker, buckets_of(m, worker));
     for (size_t i = 0; i < kept; i++)
         ph_adder_add(adder, (uint32_t)block->scalars[i].word[0],
                      block->points + i * m->kernel->point_bytes, false);
-    ph_adder_finish(adder);
     return PH_OK;
+}
+
+static ph_status gather_blocks(void *context, uint64_t task, unsigned worker, ph_error *error)
+{
+    const merging *m = context;
+    const size_t block_bytes = ph_msm_block_bytes(m->kernel);
+    uint8_t *blocks = m->blocks + worker * m->blocks_per_task * block_bytes;
+    const uint64_t first = task * m->blocks_per_task;
+    const size_t count = ph_min(m->blocks_per_task, ph_msm_blocks_in(m->input) - first);
+    ph_adder *adder = start_adder(m, worker, buckets_of(m, worker));
+    ph_status status = PH_OK;
+    for (size_t i = 0; i < count && status == PH_OK; i++)
+        status =
+            gather_block(m, adder, (ph_msm_block *)(blocks + i * block_bytes), first + i, error);
+    ph_adder_finish(adder);
+    return status;
 }
 
 static ph_status join_sums(void *context, uint64_t index, unsigned worker, ph_error *error)
@@ -117,15 +144,17 @@ static ph_status join_sums(void *context, uint64_t index, unsigned worker, ph_er
     return PH_OK;
 }
 
-static ph_status find_sums(merging *m, ph_buffer *workers, const ph_msm_input *inputs,
-                           size_t input_count, ph_job *job)
+static ph_status find_sums(merging *m, const ph_msm_input *inputs, size_t input_count, ph_job *job)
 {
     PH_TRY(ph_buffer_create(&m->sums, m->repeats.count, m->kernel->packed_bytes, &job->error));
-    PH_TRY(ph_buffer_create(workers, lay_out_workers(m, NULL), 1, &job->error));
-    lay_out_workers(m, workers->data);
+    PH_TRY(ph_scratch_take(&job->scratch, lay_out_workers(m, NULL), &job->error));
+    lay_out_workers(m, job->scratch.buffer.data);
+    memset(m->buckets.states, PH_BUCKET_EMPTY,
+           m->threads * m->repeats.count * sizeof *m->buckets.states);
     for (size_t i = 0; i < input_count; i++) {
         m->input = &inputs[i];
-        PH_TRY(ph_job_run(job, ph_msm_blocks_in(m->input), gather_block, m));
+        PH_TRY(ph_job_run(job, ph_divide_up(ph_msm_blocks_in(m->input), m->blocks_per_task),
+                          gather_blocks, m));
     }
     return ph_job_run(job, ph_divide_up(m->repeats.count, SUMS_PER_TASK), join_sums, m);
 }
@@ -153,9 +182,8 @@ static void read_unmerged(const void *data, ph_scalar *out, uint64_t first, size
 static ph_status merge_and_sum(merging *m, const ph_cpu *cpu, ph_point *sum, ph_group_id group,
                                const ph_msm_input *inputs, size_t input_count, ph_job *job)
 {
-    ph_buffer workers = {0};
-    const ph_status status = find_sums(m, &workers, inputs, input_count, job);
-    ph_buffer_free(&workers);
+    const ph_status status = find_sums(m, inputs, input_count, job);
+    ph_scratch_release(&job->scratch);
     PH_TRY(status);
 
     unmerged rests[PH_MOST_MSM_PARTS];
@@ -175,7 +203,10 @@ ph_status ph_msm_merged(const ph_cpu *cpu, ph_point *sum, ph_group_id group,
                         const ph_msm_input *inputs, size_t input_count, ph_job *job)
 {
     assert(input_count <= PH_MOST_MSM_PARTS);
-    merging m = {.kernel = cpu->affine[group], .threads = ph_job_threads(job)};
+    uint64_t count = 0;
+    for (size_t i = 0; i < input_count; i++)
+        count += inputs[i].scalars.count;
+    merging m = describe(cpu, group, count, job);
     const ph_scalar *modulus = &cpu->backend.curve->fr->modulus;
     ph_status status = job->is_lean
                            ? PH_OK
@@ -193,9 +224,8 @@ size_t ph_msm_merged_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count,
     const size_t unmerged_bytes = ph_msm_bytes(cpu, group, count, job);
     if (job->is_lean)
         return unmerged_bytes;
-    merging m = {.kernel = cpu->affine[group],
-                 .threads = ph_job_threads(job),
-                 .repeats.count = ph_repeats_most(count)};
+    merging m = describe(cpu, group, count, job);
+    m.repeats.count = ph_repeats_most(count);
     /* The sums are one more input, which may end in one more partial block. */
     const size_t merged_bytes =
         ph_msm_bytes(cpu, group, count + m.repeats.count + PH_MSM_BLOCK, job);

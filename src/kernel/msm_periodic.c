@@ -120,6 +120,7 @@ static ph_status fold(folding *f, ph_msm_input *input, ph_job *job)
     if (f->kept_runs == 0)
         return PH_OK;
     const uint64_t kept = f->kept_runs * f->tail.length, tasks = f->kept_runs * columns(f);
+    ph_scratch_free(&job->scratch); /* The stated memory has no room for both. */
     ph_buffer memory;
     PH_TRY(ph_buffer_create(&f->sums, kept, f->kernel->packed_bytes, &job->error));
     PH_TRY(ph_buffer_create(&memory, lay_out(f, NULL, threads), 1, &job->error));
