@@ -54,12 +54,9 @@ ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job)
     return PH_OK;
 }
 
-/* `first` and `end` count copies in a repeated circuit, and rows in any other. */
-static ph_status visit_range(const ph_circuit *circuit, uint64_t first, uint64_t end,
-                             ph_constraint_visitor *visitor, void *context, ph_job *job)
+ph_status ph_circuit_visit_rows(const ph_circuit *circuit, uint64_t first, uint64_t end,
+                                ph_constraint_visitor *visitor, void *context, ph_job *job)
 {
-    if (circuit->size.copies)
-        return ph_repeated_visit(circuit, first, end, visitor, context, job);
     ph_job_expect(job, (end - first) / PH_ROWS_PER_STEP);
     ph_builder builder = {.mode = PH_RECORDING,
                           .visitor = visitor,
@@ -69,14 +66,12 @@ static ph_status visit_range(const ph_circuit *circuit, uint64_t first, uint64_t
     return run(&builder, circuit, job);
 }
 
-static uint64_t range_length(const ph_circuit *circuit)
-{
-    return circuit->size.copies ? circuit->size.copies : circuit->size.rows;
-}
-
 static ph_status visit(const void *data, ph_constraint_visitor *visitor, void *context, ph_job *job)
 {
-    return visit_range(data, 0, range_length(data), visitor, context, job);
+    const ph_circuit *circuit = data;
+    return circuit->size.copies
+               ? ph_repeated_visit(circuit, visitor, context, job)
+               : ph_circuit_visit_rows(circuit, 0, circuit->size.rows, visitor, context, job);
 }
 
 ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit)
@@ -87,27 +82,6 @@ ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit)
                                   .constraint_count = size->rows,
                                   .visit = visit,
                                   .data = circuit};
-}
-
-static ph_status visit_piece(const ph_constraint_pieces *pieces, uint64_t index,
-                             ph_constraint_visitor *visitor, void *context, ph_job *job)
-{
-    const uint64_t length = range_length(pieces->data);
-    return visit_range(pieces->data, length * index / pieces->count,
-                       length * (index + 1) / pieces->count, visitor, context, job);
-}
-
-/* Every piece runs the whole builder, so more pieces than threads would only add work. */
-ph_constraint_pieces ph_circuit_pieces(const ph_circuit *circuit, const ph_job *job)
-{
-    const uint64_t count = ph_min(ph_job_threads(job), range_length(circuit));
-    return (ph_constraint_pieces){ph_max(count, 1), visit_piece, circuit};
-}
-
-/* A visit holds the builder's templates, or the terms of one copy. */
-uint64_t ph_circuit_visit_bytes(const ph_job *job)
-{
-    return (uint64_t)ph_job_threads(job) * (8 << 20);
 }
 
 static ph_status evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job)

@@ -33,11 +33,10 @@ ph_status ph_circuit_count(ph_circuit *circuit, ph_job *job);
  * private wires. Borrows the circuit. */
 ph_constraint_source ph_circuit_constraints(const ph_circuit *circuit);
 
-/* The same rows, in a piece for each of the job's threads. Borrows the circuit. */
-ph_constraint_pieces ph_circuit_pieces(const ph_circuit *circuit, const ph_job *job);
-
-/* Enough memory to visit all those pieces at once, for any of Filecoin's circuits. */
-uint64_t ph_circuit_visit_bytes(const ph_job *job);
+/* Visits the rows from `first` up to `end`, of a circuit that is not repeated. It passes over the
+ * other rows about as fast as a count does. Threads may do this at once, each with its own job. */
+ph_status ph_circuit_visit_rows(const ph_circuit *circuit, uint64_t first, uint64_t end,
+                                ph_constraint_visitor *visitor, void *context, ph_job *job);
 
 /* Finds the witness and every row's a, b and c. Returns PH_INVALID if a row does not hold. */
 ph_status ph_circuit_evaluate(ph_assignment *assignment, const ph_circuit *circuit, ph_job *job);

@@ -8,17 +8,11 @@ static ph_circuit one_copy_of(const ph_circuit *circuit)
     return one;
 }
 
-/* One copy's terms, side after side. While the buffers are empty, terms are only counted. */
-typedef struct {
-    ph_buffer terms;
-    ph_buffer lengths;
-    uint64_t term_count;
-} recording;
-
+/* While the buffers are empty, terms are only counted. */
 static ph_status record_row(void *context, uint64_t row, const ph_terms sides[3], ph_error *error)
 {
     (void)error;
-    recording *r = context;
+    ph_recorded_copy *r = context;
     for (size_t side = 0; side < 3; side++) {
         const ph_terms *terms = &sides[side];
         assert(terms->stride == PH_TERM_BYTES);
@@ -32,7 +26,7 @@ static ph_status record_row(void *context, uint64_t row, const ph_terms sides[3]
     return PH_OK;
 }
 
-static ph_status record_terms(recording *r, const ph_circuit *one, ph_job *job)
+static ph_status record_terms(ph_recorded_copy *r, const ph_circuit *one, ph_job *job)
 {
     const ph_constraint_source source = ph_circuit_constraints(one);
     PH_TRY(source.visit(source.data, record_row, r, job));
@@ -42,54 +36,78 @@ static ph_status record_terms(recording *r, const ph_circuit *one, ph_job *job)
     return source.visit(source.data, record_row, r, job);
 }
 
-/* Adds one offset to the public wires, and another to those from `first_private` up. */
-static void move_wires(recording *r, uint64_t first_private, uint64_t public_offset,
-                       uint64_t private_offset)
-{
-    for (uint64_t i = 0; i < r->term_count; i++) {
-        uint8_t *record = (uint8_t *)r->terms.data + i * PH_TERM_BYTES;
-        uint32_t wire = ph_load_u32(record);
-        if (wire != PH_WIRE_ONE)
-            wire += (uint32_t)(wire < first_private ? public_offset : private_offset);
-        memcpy(record, &wire, sizeof wire);
-    }
-}
-
-static ph_status visit_copy(const recording *r, uint64_t first_row, uint64_t rows,
-                            ph_constraint_visitor *visitor, void *context, ph_job *job)
-{
-    const uint8_t *records = r->terms.data;
-    const uint32_t *length = r->lengths.data;
-    for (uint64_t row = first_row; row < first_row + rows; row++) {
-        ph_terms sides[3];
-        for (size_t side = 0; side < 3; side++, length++) {
-            sides[side] = (ph_terms){records, PH_TERM_BYTES, *length};
-            records += (size_t)*length * PH_TERM_BYTES;
-        }
-        PH_TRY(visitor(context, row, sides, &job->error));
-    }
-    return ph_job_advance(job, 1);
-}
-
-ph_status ph_repeated_visit(const ph_circuit *circuit, uint64_t first, uint64_t end,
-                            ph_constraint_visitor *visitor, void *context, ph_job *job)
+ph_status ph_repeated_record(ph_recorded_copy *recorded, const ph_circuit *circuit, ph_job *job)
 {
     const ph_circuit one = one_copy_of(circuit);
-    const ph_circuit_size *size = &circuit->size;
-    recording r = {0};
+    *recorded = (ph_recorded_copy){0};
     ph_job recorder = ph_job_within(job);
-    ph_status status = ph_job_return(job, &recorder, record_terms(&r, &one, &recorder));
-    ph_job_expect(job, end - first);
-    for (uint64_t copy = first; copy < end && status == PH_OK; copy++) {
-        if (copy == first)
-            move_wires(&r, one.size.inputs, first * (one.size.inputs - 1),
-                       size->inputs - one.size.inputs + first * one.size.private_wires);
-        else
-            move_wires(&r, size->inputs, one.size.inputs - 1, one.size.private_wires);
-        status = visit_copy(&r, copy * one.size.rows, one.size.rows, visitor, context, job);
+    const ph_status status = ph_job_return(job, &recorder, record_terms(recorded, &one, &recorder));
+    if (status != PH_OK)
+        ph_recorded_copy_free(recorded);
+    return status;
+}
+
+void ph_recorded_copy_free(ph_recorded_copy *recorded)
+{
+    ph_buffer_free(&recorded->terms);
+    ph_buffer_free(&recorded->lengths);
+    recorded->term_count = 0;
+}
+
+/* Copies terms, and gives each wire its number in the whole circuit. */
+static void place_terms(uint8_t *placed, const uint8_t *records, size_t count,
+                        const ph_circuit_size *size, const ph_circuit_size *one, uint64_t copy)
+{
+    const uint64_t public_offset = copy * (one->inputs - 1);
+    const uint64_t private_offset = size->inputs - one->inputs + copy * one->private_wires;
+    for (size_t at = 0; at < count * PH_TERM_BYTES; at += PH_TERM_BYTES) {
+        uint32_t wire = ph_load_u32(records + at);
+        if (wire != PH_WIRE_ONE)
+            wire += (uint32_t)(wire < one->inputs ? public_offset : private_offset);
+        memcpy(placed + at, records + at, PH_TERM_BYTES);
+        memcpy(placed + at, &wire, sizeof wire);
     }
-    ph_buffer_free(&r.terms);
-    ph_buffer_free(&r.lengths);
+}
+
+ph_status ph_repeated_visit_copy(const ph_recorded_copy *recorded, const ph_circuit *circuit,
+                                 uint64_t copy, ph_constraint_visitor *visitor, void *context,
+                                 ph_error *error)
+{
+    const ph_circuit_size one = ph_size_of_one_copy(&circuit->size);
+    const uint8_t *records = recorded->terms.data;
+    const uint32_t *lengths = recorded->lengths.data;
+    ph_buffer placed = {0};
+    ph_status status = PH_OK;
+    for (uint64_t row = 0; row < one.rows && status == PH_OK; row++, lengths += 3) {
+        const size_t count = (size_t)lengths[0] + lengths[1] + lengths[2];
+        status = ph_buffer_reserve(&placed, count * PH_TERM_BYTES, error);
+        if (status != PH_OK)
+            break;
+        place_terms(placed.data, records, count, &circuit->size, &one, copy);
+        records += count * PH_TERM_BYTES;
+        ph_terms sides[3];
+        for (size_t side = 0, first = 0; side < 3; first += lengths[side++])
+            sides[side] = (ph_terms){(uint8_t *)placed.data + first * PH_TERM_BYTES, PH_TERM_BYTES,
+                                     lengths[side]};
+        status = visitor(context, copy * one.rows + row, sides, error);
+    }
+    ph_buffer_free(&placed);
+    return status;
+}
+
+ph_status ph_repeated_visit(const ph_circuit *circuit, ph_constraint_visitor *visitor,
+                            void *context, ph_job *job)
+{
+    ph_recorded_copy recorded;
+    PH_TRY(ph_repeated_record(&recorded, circuit, job));
+    ph_job_expect(job, circuit->size.copies);
+    ph_status status = PH_OK;
+    for (uint64_t copy = 0; copy < circuit->size.copies && status == PH_OK; copy++) {
+        status = ph_repeated_visit_copy(&recorded, circuit, copy, visitor, context, &job->error);
+        if (status == PH_OK)
+            status = ph_job_advance(job, 1);
+    }
+    ph_recorded_copy_free(&recorded);
     return status;
 }
 

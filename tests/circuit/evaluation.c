@@ -1,5 +1,7 @@
 #include "circuit/evaluation.h"
 
+#include "circuit/pieces.h"
+
 #include <blake2.h>
 #include <sodium.h>
 
@@ -59,8 +61,10 @@ static ph_status visit_each_piece(const void *data, ph_constraint_visitor *visit
 void assert_pieces_give_the_rows(subject *s, const ph_circuit *circuit, unsigned threads)
 {
     use_threads(s, threads);
-    const ph_constraint_pieces pieces = ph_circuit_pieces(circuit, &s->job);
-    assert_int_equal(pieces.count, threads);
+    ph_circuit_pieces own;
+    assert_ok(ph_circuit_pieces_create(&own, circuit, &s->job));
+    const ph_constraint_pieces pieces = ph_circuit_as_pieces(&own, &s->job);
+    assert_true(pieces.count >= threads);
     ph_constraint_source source = ph_circuit_constraints(circuit);
     ph_digest digests[2];
     assert_ok(ph_constraints_digest(&digests[0], &source, &s->job));
@@ -68,4 +72,5 @@ void assert_pieces_give_the_rows(subject *s, const ph_circuit *circuit, unsigned
     source.data = &pieces;
     assert_ok(ph_constraints_digest(&digests[1], &source, &s->job));
     assert_string_equal(digests[0].hex, digests[1].hex);
+    ph_circuit_pieces_free(&own);
 }

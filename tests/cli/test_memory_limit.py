@@ -76,6 +76,10 @@ class MemoryLimit(ProgramTest):
         least = self.least_for("filecoin", "setup", "32GiB", ".", "--threads", "2")
         self.assertIn(least, range(4000, 4300))
 
+    def test_filecoin_setup_keeps_it_on_many_threads(self):
+        setup = ("filecoin", "setup", "--kind", "window")
+        self.assert_keeps_its_least(*setup, "2KiB", ".", "--threads", "24")
+
     def test_a_size_must_be_one(self):
         for size in ("0", "-1", "8Q", "1e9", "G"):
             self.refuses((*PROVE, f"--memory-limit={size}"), "--memory-limit takes a size", size)

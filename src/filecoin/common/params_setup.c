@@ -1,6 +1,7 @@
 #include "filecoin/common/params_setup.h"
 
 #include "base/limit.h"
+#include "circuit/pieces.h"
 #include "filecoin/common/params_layout.h"
 #include "filecoin/common/points.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     ph_output *vk;
     const ph_curve *curve;
     const ph_circuit *circuit;
+    ph_circuit_pieces pieces;
     ph_circuit_density density;
     ph_key_part part;
 } writer;
@@ -75,12 +77,15 @@ static uint64_t setup_bytes(const void *data, const ph_job *job)
 {
     const writer *w = data;
     const ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
-    return ph_circuit_visit_bytes(job) + 4 * ph_buffer_footprint(constraints.wire_count / 8) +
+    return ph_circuit_visit_bytes(w->circuit, job) +
+           4 * ph_buffer_footprint(constraints.wire_count / 8) +
            ph_groth16_setup_bytes(w->backend, &constraints, job);
 }
 
 static ph_status write_key(writer *w, ph_job *job)
 {
+    /* This comes first, so that the limit counts what it holds. */
+    PH_TRY(ph_circuit_pieces_create(&w->pieces, w->circuit, job));
     PH_TRY(ph_fit_memory(job, setup_bytes, w));
     ph_job_phase(job, "density");
     PH_TRY(ph_circuit_mark_wires(&w->density, w->circuit, job));
@@ -93,7 +98,7 @@ static ph_status write_key(writer *w, ph_job *job)
     const ph_key_sink sink = {
         write_constants, start_part, {write_points, w, encode_points}, PH_PARAMS_ORDER};
     ph_constraint_source constraints = ph_circuit_constraints(w->circuit);
-    constraints.pieces = ph_circuit_pieces(w->circuit, job);
+    constraints.pieces = ph_circuit_as_pieces(&w->pieces, job);
     return ph_groth16_setup(&sink, w->backend, &qap, &constraints, job);
 }
 
@@ -107,6 +112,7 @@ ph_status ph_params_setup(ph_output *params, ph_output *vk, const ph_circuit *ci
                 .circuit = circuit,
                 .part = PH_PART_INPUTS};
     const ph_status status = write_key(&w, job);
+    ph_circuit_pieces_free(&w.pieces);
     ph_circuit_density_free(&w.density);
     return status;
 }
