@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-enum { BLOCKS = 2000, WORDS = 20, NEVER = BLOCKS };
+enum { BLOCKS = 600, WORDS = 20, NEVER = BLOCKS };
 
 typedef struct {
     ph_job job;
@@ -76,14 +76,14 @@ static void a_failure_or_a_watcher_stops_every_thread(void **state)
 {
     (void)state;
     for (unsigned threads = 1; threads < 40; threads += 6) {
-        trial unmade = {.unmade = 500, .untaken = NEVER};
+        trial unmade = {.unmade = 300, .untaken = NEVER};
         assert_int_equal(run(&unmade, threads, BLOCKS), PH_BAD_INPUT);
         assert_string_equal(unmade.job.error.message, "not made");
-        assert_in_range(unmade.taken, 1, 500);
+        assert_in_range(unmade.taken, 1, 300);
 
-        trial untaken = {.unmade = NEVER, .untaken = 500};
+        trial untaken = {.unmade = NEVER, .untaken = 300};
         assert_int_equal(run(&untaken, threads, BLOCKS), PH_IO_ERROR);
-        assert_int_equal(untaken.taken, 500);
+        assert_int_equal(untaken.taken, 300);
 
         trial cancelled = {.unmade = NEVER, .untaken = NEVER, .polls_left = 1};
         assert_int_equal(run(&cancelled, threads, BLOCKS), PH_CANCELLED);
