@@ -44,6 +44,7 @@ static uint64_t blocks_per_chunk(const msm *m)
 
 static uint64_t chunk_count(const msm *m)
 {
+    assert(blocks_per_chunk(m) > 0);
     return ph_divide_up(m->block_count, blocks_per_chunk(m));
 }
 
