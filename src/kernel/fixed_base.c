@@ -7,7 +7,7 @@
 #include "kernel/windows.h"
 
 enum { BLOCK = PH_BATCH_CAPACITY };
-enum { FEWEST_WINDOWS = 16, FEWEST_LEAN_WINDOWS = 19 };
+enum { FEWEST_WINDOWS = 16, LEAN_TABLE_BYTES = 15 << 20 };
 
 typedef struct {
     const ph_group *group;
@@ -31,9 +31,11 @@ static size_t table_stride(unsigned window_count)
 }
 
 /* A table entry costs one addition, and so does each window of each scalar. */
-static unsigned choose_window_count(uint64_t count, bool is_lean)
+static unsigned choose_window_count(uint64_t count, size_t point_bytes, bool is_lean)
 {
-    unsigned best = is_lean ? FEWEST_LEAN_WINDOWS : FEWEST_WINDOWS;
+    unsigned best = FEWEST_WINDOWS;
+    while (is_lean && best * table_stride(best) * point_bytes > LEAN_TABLE_BYTES)
+        best++;
     for (unsigned windows = best; windows <= PH_MOST_WINDOWS / 2; windows++) {
         if (windows * (count + table_stride(windows)) < best * (count + table_stride(best)))
             best = windows;
@@ -44,7 +46,8 @@ static unsigned choose_window_count(uint64_t count, bool is_lean)
 static multiplier describe(const ph_cpu *cpu, ph_group_id group, ph_scalar_source scalars,
                            const ph_job *job)
 {
-    const unsigned window_count = choose_window_count(scalars.count, job->is_lean);
+    const unsigned window_count =
+        choose_window_count(scalars.count, cpu->affine[group]->point_bytes, job->is_lean);
     return (multiplier){
         .group = cpu->backend.curve->group[group],
         .kernel = cpu->affine[group],

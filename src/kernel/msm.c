@@ -39,7 +39,7 @@ typedef struct {
 
 static uint64_t blocks_per_chunk(const msm *m)
 {
-    return 8 + 4 * (uint64_t)m->threads;
+    return (8 + 4 * (uint64_t)m->threads) / (m->loader.is_lean ? 2 : 1);
 }
 
 static uint64_t chunk_count(const msm *m)
@@ -306,7 +306,7 @@ size_t ph_msm_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count, const 
 {
     const unsigned threads = ph_job_threads(job);
     msm m = {
-        .loader.kernel = cpu->affine[group],
+        .loader = {.kernel = cpu->affine[group], .is_lean = job->is_lean},
         .threads = threads,
         .block_count = count / (job->is_lean ? PH_MSM_BLOCK : PH_MSM_BLOCK / 2) + PH_MOST_MSM_PARTS,
     };

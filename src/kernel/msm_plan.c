@@ -272,13 +272,14 @@ double ph_msm_dense_cost(uint64_t count, ph_msm_setting setting)
     return choose_for_dense(&plan, count, setting);
 }
 
-/* Room for the plan with two-bit windows, and for twice what full-width scalars would like. */
+/* Room for the plan with two-bit windows, and for more than full-width scalars would like. */
 size_t ph_msm_most_buckets(uint64_t count, ph_msm_setting setting)
 {
     ph_msm_plan plan;
     choose_for_dense(&plan, count, setting);
     const uint64_t bytes =
         ph_max(count * BUCKET_BYTES_PER_POINT, setting.is_lean ? LEAST_LEAN_BYTES : LEAST_BYTES);
-    return ph_min(2 * (plan.bucket_count + ph_msm_most_slices(setting.threads)),
+    const size_t spare = plan.bucket_count / (setting.is_lean ? 4 : 1);
+    return ph_min(plan.bucket_count + spare + 2 * ph_msm_most_slices(setting.threads),
                   bytes / setting.point_bytes);
 }
