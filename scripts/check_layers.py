@@ -46,7 +46,7 @@ TEMPLATE_HEADERS = """
     field/fp.h field/fp2.h field/fp2_dot.h field/ifma.h field/roots.h
     field/lanes.h field/lanes_avx2.h field/lanes_ifma.h field/lanes_limbs.h field/lanes_single.h
     curve/affine.h curve/jacobian.h curve/lines.h curve/projective.h curve/short_sum.h
-    curve/cyclotomic.h curve/subgroup.h curve/tower.h
+    curve/cyclotomic.h curve/endomorphism.h curve/subgroup.h curve/tower.h
     kernel/coord_lanes.h
 """
 

@@ -52,8 +52,6 @@ typedef struct {
     /* The sum of coefficient * values[wire], divided by R^2. A .zkey stores its coefficients
      * multiplied by R^2, so that this gives the true sum. */
     void (*dot_var)(ph_mont_scalar *sum, const ph_terms *terms, const ph_scalar *values);
-    /* Adds coefficient * weight to sums[wire], for each term. The coefficients are plain. */
-    void (*spread)(ph_scalar *sums, const ph_terms *terms, const ph_mont_scalar *weight);
 } ph_scalar_field;
 
 static inline uint32_t ph_term_wire(const ph_terms *terms, size_t index)

@@ -59,16 +59,6 @@ static void dot_var(ph_mont_scalar *sum, const ph_terms *terms, const ph_scalar 
     *sum = total;
 }
 
-static void spread(ph_scalar *sums, const ph_terms *terms, const ph_mont_scalar *weight)
-{
-    for (size_t i = 0; i < terms->count; i++) {
-        ph_scalar *sum = &sums[ph_term_wire(terms, i)];
-        ph_scalar term = ph_term_coefficient(terms, i);
-        mixed_mul(&term, &term, weight);
-        add(sum, sum, &term);
-    }
-}
-
 const ph_scalar_field PH_INSTANCE(ph_scalar_field) = {
     .modulus = FP_MODULUS_INIT,
     .one = FP_ONE_INIT,
@@ -84,5 +74,4 @@ const ph_scalar_field PH_INSTANCE(ph_scalar_field) = {
     .invert_many_var = invert_many_var,
     .pow = power,
     .dot_var = dot_var,
-    .spread = spread,
 };

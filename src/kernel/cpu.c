@@ -68,7 +68,7 @@ static void vector_free(const ph_backend *backend, ph_vector *vector)
 static ph_status watch_density(ph_points *points, const ph_msm_input *input, ph_job *job)
 {
     const unsigned count = ++points->msm_count;
-    if (count == 1 || (count & (count - 1)) != 0 || job->is_lean)
+    if (count == 1 || (count & (count - 1)) != 0 || job->is_lean || input->scalars.tail.length > 0)
         return PH_OK;
     bool is_dense = false;
     PH_TRY(ph_find_density(&is_dense, input, &points->backend->curve->fr->modulus, &job->error));

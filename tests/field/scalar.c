@@ -8,31 +8,23 @@ static void linear_combinations_match_gmp(void **state)
     const subject *s = *state;
     const big r = s->reference.r;
     const big scale = mod_div(BIG(1), mod_mul(big_power_of_two(256), big_power_of_two(256), r), r);
-    const big weight = big_uniform_below(r);
-    const ph_mont_scalar packed_weight = big_to_mont(weight, r);
     ph_scalar values[WIRES] = {0};
     for (size_t wire = 1; wire < WIRES; wire++)
         values[wire] = big_to_scalar(big_awkward_below(r));
 
     uint8_t records[MOST_TERMS][STRIDE] = {0};
     big dot = BIG(0);
-    big spread[WIRES] = {0};
     for (size_t count = 0; count < MOST_TERMS; count++) {
         const ph_terms terms = {(const uint8_t *)records, STRIDE, count};
         ph_mont_scalar sum;
-        ph_scalar sums[WIRES] = {0};
         s->curve->fr->dot_var(&sum, &terms, values);
-        s->curve->fr->spread(sums, &terms, &packed_weight);
         assert_big_equal(big_from_mont(sum, r), mod_mul(dot, scale, r));
-        for (size_t wire = 0; wire < WIRES; wire++)
-            assert_big_equal(big_from_scalar(sums[wire]), mod_reduce(spread[wire], r));
 
         const uint32_t wire = (uint32_t)(count * 3 % WIRES);
         const big coefficient = big_awkward_below(r);
         memcpy(records[count], &wire, sizeof wire);
         big_to_words(records[count] + sizeof wire, PH_SCALAR_WORDS, coefficient);
         dot = big_add(dot, mod_mul(coefficient, big_from_scalar(values[wire]), r));
-        spread[wire] = big_add(spread[wire], mod_mul(coefficient, weight, r));
     }
 }
 
