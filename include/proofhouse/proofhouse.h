@@ -2,7 +2,7 @@
  *
  * Any function may be called from any thread, and threads may share contexts, keys and generators,
  * so long as nothing is destroyed while in use. The library never prints, exits or aborts on bad
- * input.
+ * input. A calling thread must have the default floating-point rounding mode.
  *
  * A fallible function returns a status and, unless `error` is null, a message that names the file
  * and the cause. On failure its outputs are null. No message contains a value of a witness. */

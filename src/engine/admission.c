@@ -183,6 +183,10 @@ static bool reserve_witness(ph_engine *engine, ph_engine_job *job, unsigned proo
     key->users++;
     const bool fits = ph_reserve_witness(job, proofs);
     key->users--;
+    if (!fits && key->users == 0 && key->copies.data) {
+        ph_drop_copies(key);
+        return reserve_witness(engine, job, proofs);
+    }
     if (fits || !is_idle(engine))
         return fits;
     if (key->place == PH_RESIDENT)

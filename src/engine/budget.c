@@ -110,6 +110,13 @@ static uint64_t room_for_proofs(const ph_engine *engine, uint64_t bytes, ph_dead
     return most - held;
 }
 
+/* While copies are being made, their key cannot be evicted either. */
+static uint64_t held_by_copying(const ph_key *key)
+{
+    const bool is_last_use = key->users == 1 && key->place == PH_RESIDENT;
+    return key->copies_bytes + (is_last_use ? ph_key_footprint(key) : 0);
+}
+
 static bool clear_room(ph_engine *engine, uint64_t bytes, uint64_t for_proofs)
 {
     const uint64_t needed = bytes + for_proofs;
@@ -118,7 +125,7 @@ static bool clear_room(ph_engine *engine, uint64_t bytes, uint64_t for_proofs)
         return true;
     }
     const ph_key *copied = engine->key_being_copied;
-    if (copied && can_grow_by(engine, needed - ph_min(needed, copied->copies_bytes))) {
+    if (copied && can_grow_by(engine, needed - ph_min(needed, held_by_copying(copied)))) {
         engine->stops_copying = true;
         pthread_cond_broadcast(&engine->changed);
     }

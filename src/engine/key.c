@@ -229,7 +229,13 @@ ph_status ph_key_preload(ph_key *key, ph_error *error)
     key->evicts_when_idle = false;
     begin_borrowing(key);
     ph_try_standby(key);
-    if (ph_reserve_key(key, 0)) {
+    bool is_reserved;
+    while (!(is_reserved = ph_reserve_key(key, 0)) && engine->key_being_copied &&
+           engine->stops_copying)
+        ph_engine_wait(engine, INFINITY);
+    while (!is_reserved && key->place == PH_BEING_LOADED) /* A job began that during the wait. */
+        ph_engine_wait(engine, INFINITY);
+    if (is_reserved) {
         ph_await_unmapping(engine, PH_NO_DEADLINE);
         ph_engine_unlock(engine);
         status = ph_key_load(key, &job);

@@ -1,5 +1,5 @@
 /* Gives keys that are used often the copies of kernel/copies.h. One thread makes them, for one key
- * at a time. They take only spare memory, and are the first thing to be evicted. */
+ * at a time. They take only spare memory, and an idle key's are evicted before any key is. */
 #include "engine/state.h"
 #include "kernel/copies.h"
 

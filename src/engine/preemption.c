@@ -74,7 +74,7 @@ static bool may_give_up_for(const ph_engine_task *task, const ph_engine_job *job
 /* Whether the key could not be evicted even once the chosen tasks have left. */
 static bool would_stay_loaded(const ph_key *key, const ph_engine_job *job)
 {
-    size_t users = key->users;
+    size_t users = key->users - (key->engine->key_being_copied == key);
     for (const ph_engine_task *task = key->engine->tasks; task; task = task->next)
         users -= task->is_chosen && task->job->submission.key == key;
     return key->place != PH_ON_DISK && (users > 0 || key == job->submission.key);

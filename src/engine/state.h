@@ -18,8 +18,7 @@ struct ph_key {
     ph_input file;
     bool is_loadable; /* False if `file` is bytes in memory already. */
     size_t references;
-    size_t
-        users; /* The admitted tasks, preloads and digests that read it. They prevent eviction. */
+    size_t users; /* The admitted tasks and the borrowers that read it. They prevent eviction. */
     enum { PH_ON_DISK, PH_BEING_LOADED, PH_RESIDENT } place;
     bool evicts_when_idle;
     bool is_from_keyring; /* It never changes. */
@@ -144,7 +143,7 @@ struct ph_engine {
     ph_evicted *evicted;
     ph_key *closed;         /* Idle keys whose files and headers are yet to be freed. */
     uint64_t evicted_bytes; /* Of those two lists. No longer reserved, but not yet freed. */
-    size_t borrowers;       /* Checks, preloads and digests, which hold memory but are not tasks. */
+    size_t borrowers;       /* Checks, preloads, digests and copying, which are not tasks. */
     bool lacks_memory;      /* The first job in the queue is waiting for memory. */
     double next_deadline;   /* Of a batch that is filling, or infinity. */
     uint64_t counter;       /* Numbers the tickets, the batches and the uses of keys. */
@@ -305,7 +304,8 @@ bool ph_reserve_witness(const ph_engine_job *job, unsigned proofs);
 bool ph_reserve_key(ph_key *key, uint64_t proving_bytes);
 /* Evicts and answers as those do, but reserves nothing. */
 bool ph_clear_room(ph_engine *engine, uint64_t bytes);
-/* Evicts idle keys, and then closes them, until so many bytes are free or no idle key is left. */
+/* Drops idle keys' copies, then evicts those keys, and then closes them, until so many bytes are
+ * free or no idle key is left. */
 void ph_evict_for(ph_engine *engine, uint64_t bytes);
 /* The budget that one of the job's tasks needs with no other task, with only the pinned keys in
  * memory, and with every other closable key closed. */

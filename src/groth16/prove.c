@@ -104,9 +104,9 @@ static ph_status sum_scalar_wires(const ph_backend *backend, proving *p, ph_job 
 {
     const ph_proving_key *key = p->key;
     const uint64_t c_count = key->c->source.count + key->h->source.count;
-    job->scratch.kept_bytes =
-        ph_max(backend->ops->msm_bytes(backend, PH_G1, c_count, job),
-               backend->ops->msm_bytes(backend, PH_G2, key->b->source.count, job));
+    const ph_backend *host = key->verifying.backend; /* A device's has no such operation. */
+    job->scratch.kept_bytes = ph_max(host->ops->msm_bytes(host, PH_G1, c_count, job),
+                                     host->ops->msm_bytes(host, PH_G2, key->b->source.count, job));
     const ph_status status = run_scalar_msms(backend, p, job);
     ph_scratch_free(&job->scratch);
     return status;

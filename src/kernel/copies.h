@@ -28,7 +28,7 @@ typedef struct {
     uint64_t bytes;                      /* Zero if no copies are worth making. */
 } ph_copies_plan;
 
-/* Chooses among the sets whose last MSM had dense scalars. Any of `sets` may be null. */
+/* Chooses among the sets whose last sampled MSM had dense scalars. Any of `sets` may be null. */
 ph_copies_plan ph_copies_choose(ph_points *const sets[PH_MOST_POINT_SETS], unsigned threads,
                                 uint64_t most_bytes);
 

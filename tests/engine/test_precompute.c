@@ -127,6 +127,25 @@ static void they_give_way_before_the_key_does(void **state)
     close_bench(&b);
 }
 
+static void unfinished_ones_do_not_keep_another_key_out(void **state)
+{
+    (void)state;
+    bench b;
+    open_bench(&b, BUDGET);
+    ph_key *other = NULL;
+    assert_int_equal(link("key.zkey", "other.zkey"), 0);
+    assert_int_equal(ph_keyring_find(b.ring, &other, "other", &(ph_error){""}), PH_OK);
+    prove(&b, 2);
+    await_copies(&b, false);
+    ph_engine_lock(b.engine);
+    b.engine->settings.budget = b.engine->reserved;
+    ph_engine_unlock(b.engine);
+    assert_int_equal(ph_key_preload(other, &(ph_error){""}), PH_OK);
+    assert_true(ph_key_is_resident(other) && ph_key_is_resident(b.key));
+    ph_key_release(other);
+    close_bench(&b);
+}
+
 static void a_key_can_prove_and_be_closed_while_they_are_made(void **state)
 {
     (void)state;
@@ -146,6 +165,7 @@ int main(void)
         cmocka_unit_test(copies_follow_the_second_proof_and_go_with_the_key),
         cmocka_unit_test(they_are_off_unless_they_have_memory),
         cmocka_unit_test(they_give_way_before_the_key_does),
+        cmocka_unit_test(unfinished_ones_do_not_keep_another_key_out),
         cmocka_unit_test(a_key_can_prove_and_be_closed_while_they_are_made),
     };
     return cmocka_run_group_tests(tests, sample_create_large, sample_destroy);

@@ -101,7 +101,8 @@ static void make_points(summing *in, subject *s)
             s->group->to_plain(point, point);
     }
     assert_ok(ph_density_create(&in->density, in->mask, from.wires, &s->job.error));
-    in->set = (ph_points){s->backend, s->group_id, {.data = in, .count = count}};
+    in->set = (ph_points){
+        .backend = s->backend, .group = s->group_id, .source = {.data = in, .count = count}};
     *(from.is_plain ? &in->set.source.read_plain : &in->set.source.read) = read_points;
 }
 
