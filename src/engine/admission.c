@@ -172,6 +172,14 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
     engine->totals.batches++;
 }
 
+static bool reserve_beside_key(const ph_engine_job *job, unsigned proofs)
+{
+    job->submission.key->users++;
+    const bool fits = ph_reserve_witness(job, proofs);
+    job->submission.key->users--;
+    return fits;
+}
+
 /* The last resorts, when waiting would free no memory, are to evict the job's own key, and to prove
  * in low-memory mode. If that is not enough, keys have been opened since the job was accepted. A
  * job that has begun then goes on, as a task that was admitted before they were opened does. So
@@ -180,12 +188,10 @@ static void finish_batch(ph_engine *engine, ph_key *key, unsigned members)
 static bool reserve_witness(ph_engine *engine, ph_engine_job *job, unsigned proofs)
 {
     ph_key *key = job->submission.key;
-    key->users++;
-    const bool fits = ph_reserve_witness(job, proofs);
-    key->users--;
+    bool fits = reserve_beside_key(job, proofs);
     if (!fits && key->users == 0 && key->copies.data) {
         ph_drop_copies(key);
-        return reserve_witness(engine, job, proofs);
+        fits = reserve_beside_key(job, proofs);
     }
     if (fits || !is_idle(engine))
         return fits;

@@ -202,6 +202,8 @@ PH_INLINE void store_y(const sloped *line, const pending *step, void *const *sum
  * the result of the one just before it, and the processor can overlap the two. */
 static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
 {
+    if (count == 0)
+        __builtin_unreachable();
     sloped lines[2];
     fv remaining;
     fv_invert(&remaining, &steps[count - 1].product);

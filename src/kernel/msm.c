@@ -39,7 +39,7 @@ typedef struct {
 
 static uint64_t blocks_per_chunk(const msm *m)
 {
-    return (8 + 4 * (uint64_t)m->threads) / (m->loader.is_lean ? 2 : 1);
+    return (2 + (uint64_t)m->threads) * (m->loader.is_lean ? 2 : 4);
 }
 
 static uint64_t chunk_count(const msm *m)
@@ -194,6 +194,7 @@ static void add_chunk(const msm *m, size_t team, uint64_t chunk, unsigned worker
     const ph_msm_plan *plan = &m->loader.plan;
     const slice *parts = &m->slices[ph_team_start(plan, team)];
     const size_t part_count = ph_team_start(plan, team + 1) - ph_team_start(plan, team);
+    const bool sums = chunk + 1 == chunk_count(m) && m->half <= FOLDED_PER_TASK;
     const size_t step = part_count > 1 ? POINTS_PER_TURN : PH_MSM_BLOCK;
     for (const slice *part = parts; chunk == 0 && part < parts + part_count; part++)
         memset(&m->buckets.states[part->first_bucket], PH_BUCKET_EMPTY,
@@ -209,7 +210,7 @@ static void add_chunk(const msm *m, size_t team, uint64_t chunk, unsigned worker
         }
     }
     ph_adder_finish(adder);
-    if (chunk + 1 == chunk_count(m) && m->half <= FOLDED_PER_TASK)
+    if (sums)
         sum_buckets(m, adder, team);
 }
 

@@ -88,8 +88,10 @@ static void cut_to_one_wave(ph_msm_plan *plan, const workload *work)
 /* Cuts the windows of the last wave, so that they leave fewer threads idle. */
 static void fill_last_wave(ph_msm_plan *plan, const workload *work)
 {
+    if (work->threads < 2 || plan->slice_count > plan->window_count)
+        return;
     const unsigned rest = plan->window_count % work->threads;
-    for (unsigned i = 0; i < rest && plan->slice_count == plan->window_count; i++)
+    for (unsigned i = 0; i < rest; i++)
         plan->slices[plan->window_count - 1 - i] = work->threads / rest;
 }
 
@@ -136,6 +138,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
     double in_waves = 0;
     double slowest = 0;
     size_t wave_end = 0;
+    unsigned width = 0;
     plan->slice_count = plan->bucket_count = 0;
     for (unsigned i = 0; i < plan->window_count; i++) {
         const double cost = slice_cost(plan, work, i);
@@ -147,6 +150,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
         }
         plan->bucket_count += plan->slices[i] * ph_window_buckets(plan->windows[i]);
         total += cost * plan->slices[i];
+        width = plan->windows[i].width;
     }
     in_waves += slowest;
     const size_t teams =
@@ -157,7 +161,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
         in_waves = total / work->threads > slowest ? total / work->threads : slowest;
     }
     const double waves = (double)ph_divide_up(plan->team_count, work->threads);
-    return in_waves + waves * ROUND_COST * plan->windows[plan->window_count - 1].width;
+    return in_waves + waves * ROUND_COST * width;
 }
 
 /* Fills in a plan with this many windows, and returns its cost. It gives up with infinity if even
@@ -165,8 +169,7 @@ static double assess(ph_msm_plan *plan, const workload *work)
 static double draft(ph_msm_plan *plan, const workload *work, unsigned window_count, double bound)
 {
     assert(window_count >= 1 && window_count <= PH_MOST_WINDOWS);
-    plan->splits = false;
-    plan->window_count = window_count;
+    *plan = (ph_msm_plan){.window_count = window_count};
     double unsliced = 0;
     for (unsigned i = 0; i < window_count; i++) {
         plan->windows[i] = ph_window_at(i, window_count, work->longest);
