@@ -2,7 +2,10 @@
 
 #include "base/integer.h"
 
-static uint64_t counter;
+#include <stdatomic.h>
+
+/* A test's circuit may draw values, and setup visits a circuit on several threads at once. */
+static _Atomic uint64_t counter;
 
 void random_restart(void)
 {
@@ -12,8 +15,9 @@ void random_restart(void)
 /* SplitMix64. */
 uint64_t random_word(void)
 {
-    counter += 0x9e3779b97f4a7c15;
-    uint64_t word = (counter ^ counter >> 30) * 0xbf58476d1ce4e5b9;
+    const uint64_t step = 0x9e3779b97f4a7c15;
+    uint64_t word = atomic_fetch_add_explicit(&counter, step, memory_order_relaxed) + step;
+    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
     word = (word ^ word >> 27) * 0x94d049bb133111eb;
     return word ^ word >> 31;
 }
