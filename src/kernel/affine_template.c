@@ -29,7 +29,7 @@ typedef struct {
     cv run; /* x1 - x3 */
 } sloped;
 
-/* It goes backwards, so that the larger form can take the place of the smaller. */
+/* Converts the last point first, so that the larger kernel form can overwrite the packed one. */
 static void enter(void *points, const void *packed, size_t count, bool is_plain)
 {
     const size_t total = count * AFFINE_PARTS;
@@ -151,7 +151,8 @@ static void find_divisor(pending *step, const ph_batch *batch, size_t first)
     cv_update_norm(&step->divisor);
 }
 
-/* The rise becomes 3 x1^2, and the divisor again stands for x1 - x2, which is zero. */
+/* In lanes that double a point, the slope is 3 x1^2 / 2y. Their divisor is then reset to zero,
+ * because store_x reads it as x1 - x2. */
 static __attribute__((noinline)) void divide_with_tangents(cv *slope, pending *step,
                                                            const fv *inverse_norm)
 {

@@ -63,8 +63,8 @@ static void vector_free(const ph_backend *backend, ph_vector *vector)
     ph_buffer_free(&vector->host);
 }
 
-/* Looks at a set's second MSM, its fourth, and so on, so that a single proof spends no time on it.
- */
+/* Records whether the set's scalars are dense. It samples only the set's second MSM, its fourth,
+ * and so on, so a process that makes one proof spends no time on this. */
 static ph_status watch_density(ph_points *points, const ph_msm_input *input, ph_job *job)
 {
     const unsigned count = ++points->msm_count;
@@ -109,7 +109,6 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
     }
     if (copied_count == 0)
         return ph_msm_periodic(cpu, sum, group, inputs, input_count, job);
-    ph_scratch_free(&job->scratch); /* The copies' MSM has memory of its own. */
     ph_point rest = {{0}};
     ph_status status = ph_msm_copied(cpu, sum, group, copied, copied_count, job);
     if (status == PH_OK && input_count > 0)

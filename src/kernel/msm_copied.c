@@ -142,11 +142,12 @@ ph_status ph_msm_copied(const ph_cpu *cpu, ph_point *sum, ph_group_id group,
                         const ph_copied_input *inputs, size_t input_count, ph_job *job)
 {
     msm m = describe(cpu, group, inputs->copies->shape);
-    ph_buffer memory;
-    PH_TRY(ph_buffer_create(&memory, lay_out(&m, NULL, ph_job_threads(job)), 1, &job->error));
-    lay_out(&m, memory.data, ph_job_threads(job));
+    PH_TRY(ph_scratch_take(&job->scratch, lay_out(&m, NULL, ph_job_threads(job)), &job->error));
+    lay_out(&m, job->scratch.buffer.data, ph_job_threads(job));
+    memset(m.buckets.states, PH_BUCKET_EMPTY,
+           m.shape.table_count * m.table_size * sizeof *m.buckets.states);
     const ph_status status = add_and_sum(&m, sum, inputs, input_count, job);
-    ph_buffer_free(&memory);
+    ph_scratch_release(&job->scratch);
     return status;
 }
 
