@@ -48,14 +48,14 @@ static bool may_take(ph_worker *worker, const ph_queue *queue)
 }
 
 /* With the lock held. Queues of one rank take turns. A queue that the worker has refused is checked
- * even if it has no room, so that the fronts learn of a recovery. */
+ * even if it has no room, so that the fronts learn of a recovery. A busy worker leaves new work to
+ * idle ones for a moment, and takes nothing of a lower rank meanwhile. */
 static ph_queue *choose_queue(ph_worker *worker, const unsigned *skips)
 {
     const double now = ph_monotonic_seconds();
-    const double head_start = worker->tasks ? HEAD_START_FOR_IDLE_WORKERS : 0;
     ph_queue *best = NULL;
     for (ph_queue *queue = worker->queues; queue; queue = queue->next) {
-        if (!queue->has_work || now < queue->retry_at || now < queue->has_work_since + head_start)
+        if (!queue->has_work || now < queue->retry_at)
             continue;
         const bool is_better =
             !best || rank(queue, skips) > rank(best, skips) ||
@@ -63,7 +63,18 @@ static ph_queue *choose_queue(ph_worker *worker, const unsigned *skips)
         if (is_better && (queue->standing != PH_ABLE || may_take(worker, queue)))
             best = queue;
     }
-    return best;
+    const double head_start = worker->tasks ? HEAD_START_FOR_IDLE_WORKERS : 0;
+    return best && now >= best->has_work_since + head_start ? best : NULL;
+}
+
+/* With the lock held. Only a priority that has work waiting counts as passed over. */
+static void count_skips(unsigned *skips, const ph_worker *worker, ph_priority taken)
+{
+    bool is_waiting[PH_PRIORITY_COUNT] = {0};
+    for (const ph_queue *queue = worker->queues; queue; queue = queue->next)
+        is_waiting[queue->item.priority] |= queue->has_work;
+    for (unsigned lower = 0; lower < taken; lower++)
+        skips[lower] = is_waiting[lower] ? skips[lower] + 1 : 0;
 }
 
 /* The queue is taken to be empty unless the delivery, or an announcement meanwhile, says not. */
@@ -85,9 +96,8 @@ static void pull(ph_worker *worker, ph_queue *queue, unsigned *skips)
         natsMsg_Destroy(message);
         return;
     }
-    for (unsigned lower = 0; lower < priority; lower++)
-        skips[lower]++;
     ph_threads_lock(&worker->threads);
+    count_skips(skips, worker, priority);
     queue->has_work |= about->NumPending > 0;
     queue->retry_at = 0;
     ph_threads_unlock(&worker->threads);

@@ -38,12 +38,13 @@ class QueueTest(FarmTest):
         self.assert_streams_empty()
         self.submit(30, "low", held=True)
         self.await_holder(30)
-        for number, priority in enumerate(("low", "normal", "high", "urgent"), 31):
+        # The lowest comes last, so the others have been announced by the time that it is queued.
+        for number, priority in enumerate(("normal", "high", "urgent", "low"), 31):
             self.submit(number, priority)
         self.await_queue(5)
         self.release(30)
         until(lambda: len(self.runs()) == 20, "all have started")
-        self.assertEqual([run[0] for run in self.runs()[-4:]], [34, 33, 32, 31])
+        self.assertEqual([run[0] for run in self.runs()[-4:]], [33, 32, 31, 34])
 
     def test_a_busy_worker_leaves_work_to_idle_ones_and_a_full_one_takes_none(self):
         self.start_farm()
