@@ -161,7 +161,7 @@ def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
         programs |= {
             "mul_add": product(_mul, adds=True),
             "sqr_add": product(_sqr, adds=True),
-            "mul_sum": product(_mul_sum, adds=False),
+            "mul_sum_add": product(_mul_sum, adds=True),
             "sqr_sum": product(_sqr_sum, adds=False),
         }
     label = f".L{field.name}_limbs"

@@ -19,7 +19,7 @@ from vector_program import Memory, Program, Value
 TIGHT_VALUE = 2  # The bound on a tight vector, in multiples of p.
 _EXACT = 2.0**53  # Integers up to this are doubles.
 _ROUNDER = 1.5 * 2.0**52  # Adding it rounds to an integer.
-_ARGUMENTS = ["rsi", "rdx", "rcx", "r8"]
+_ARGUMENTS = ["rsi", "rdx", "rcx", "r8", "r9"]
 
 
 class OutOfRangeError(Exception):

@@ -69,6 +69,9 @@ PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c);
  * and `b` is tight. */
 PH_INLINE void fv_complex_mul(fv *r_real, fv *r_imaginary, const fv *a_real, const fv *a_imaginary,
                               const fv *b_real, const fv *b_imaginary);
+/* The same plus `c`, which has weight 1, on real and imaginary parts side by side. The result is
+ * tight, and may alias only `c`. */
+PH_INLINE void fv_complex_mul_add(fv r[2], const fv a[2], const fv b[2], const fv c[2]);
 PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary);
 
 /* Scalar fields only: a constant prepared so that multiplying all lanes by it is cheaper than
@@ -122,6 +125,17 @@ PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c)
     fv_sqr(&sum, a);
     fv_add(&sum, &sum, c);
     fv_reduce(r, &sum);
+}
+
+PH_INLINE void fv_complex_mul_add(fv r[2], const fv a[2], const fv b[2], const fv c[2])
+{
+    fv sum[2];
+    fv_complex_mul(&sum[0], &sum[1], &a[0], &a[1], &b[0], &b[1]);
+    PH_UNROLL
+    for (size_t i = 0; i < 2; i++) {
+        fv_add(&sum[i], &sum[i], &c[i]);
+        fv_reduce(&r[i], &sum[i]);
+    }
 }
 
 PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)

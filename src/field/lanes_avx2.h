@@ -52,7 +52,8 @@ void FP_SYMBOL(avx2_mul)(fv *r, const fv *a, const fv *b);
 void FP_SYMBOL(avx2_sqr)(fv *r, const fv *a);
 void FP_SYMBOL(avx2_mul_add)(fv *r, const fv *a, const fv *b, const fv *c);
 void FP_SYMBOL(avx2_sqr_add)(fv *r, const fv *a, const fv *c);
-void FP_SYMBOL(avx2_mul_sum)(fv *r, const fv *a, const fv *b, const fv *c, const fv *d);
+void FP_SYMBOL(avx2_mul_sum_add)(fv *r, const fv *a, const fv *b, const fv *c, const fv *d,
+                                 const fv *e);
 void FP_SYMBOL(avx2_sqr_sum)(fv *r, const fv *a, const fv *b);
 void FP_SYMBOL(avx2_butterfly)(fv *low, fv *high, const fv_factor *factor);
 void FP_SYMBOL(avx2_mul_factor)(fv *r, const fv *a, const fv_factor *factor);
@@ -308,15 +309,29 @@ PH_INLINE void fv_sqr_add(fv *r, const fv *a, const fv *c)
     fv_set_weight(r, 1);
 }
 
+PH_INLINE void fv_complex_mul_add(fv r[2], const fv a[2], const fv b[2], const fv c[2])
+{
+    assert(fv_weight(&a[0]) <= 2 && fv_weight(&a[1]) <= 2);
+    assert(fv_weight(&b[0]) == 1 && fv_weight(&b[1]) == 1);
+    assert(fv_weight(&c[0]) <= 1 && fv_weight(&c[1]) <= 1 && r != a && r != b);
+    fv negated;
+    fv_neg(&negated, &b[1]);
+    FP_SYMBOL(avx2_mul_sum_add)(&r[1], &a[0], &b[1], &a[1], &b[0], &c[1]);
+    FP_SYMBOL(avx2_mul_sum_add)(&r[0], &a[0], &b[0], &a[1], &negated, &c[0]);
+    fv_set_weight(&r[0], 1);
+    fv_set_weight(&r[1], 1);
+}
+
 PH_INLINE void fv_complex_mul(fv *r_real, fv *r_imaginary, const fv *a_real, const fv *a_imaginary,
                               const fv *b_real, const fv *b_imaginary)
 {
     assert(fv_weight(a_real) <= 2 && fv_weight(a_imaginary) <= 2);
     assert(fv_weight(b_real) == 1 && fv_weight(b_imaginary) == 1);
+    static const fv zero;
     fv real;
     fv_neg(&real, b_imaginary);
-    FP_SYMBOL(avx2_mul_sum)(&real, a_real, b_real, a_imaginary, &real);
-    FP_SYMBOL(avx2_mul_sum)(r_imaginary, a_real, b_imaginary, a_imaginary, b_real);
+    FP_SYMBOL(avx2_mul_sum_add)(&real, a_real, b_real, a_imaginary, &real, &zero);
+    FP_SYMBOL(avx2_mul_sum_add)(r_imaginary, a_real, b_imaginary, a_imaginary, b_real, &zero);
     fv_copy(r_real, &real);
     fv_set_weight(r_real, 1);
     fv_set_weight(r_imaginary, 1);

@@ -131,10 +131,7 @@ PH_INLINE void cv_divide(cv *r, const cv *a, const cv_divisor *divisor, const fv
 
 PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 {
-    cv sum;
-    fv_complex_mul(&sum.part[0], &sum.part[1], &a->part[0], &a->part[1], &b->part[0], &b->part[1]);
-    cv_add(&sum, &sum, c);
-    cv_reduce(r, &sum);
+    fv_complex_mul_add(r->part, a->part, b->part, c->part);
 }
 
 PH_INLINE void cv_sqr_add(cv *r, const cv *b, const cv *c)

@@ -221,6 +221,9 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
         fv norm = a_imaginary;
         fv_complex_mul(&real, &imaginary, &a_real, &a_imaginary, &real, &imaginary);
         fv_complex_norm(&norm, &a_real, &norm);
+        const fv c[2] = {awkward_fv(TIGHT), awkward_fv(TIGHT)};
+        fv sum[2] = {c[0], c[1]};
+        fv_complex_mul_add(sum, (fv[]){a_real, a_imaginary}, (fv[]){b_real, b_imaginary}, sum);
         for (size_t lane = 0; lane < FV_LANES; lane++) {
             const big2 a = {lane_value(&a_real, lane), lane_value(&a_imaginary, lane)};
             const big2 b = {lane_value(&b_real, lane), lane_value(&b_imaginary, lane)};
@@ -228,6 +231,10 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
             const big2 by_conjugate = big2_mul(a, (big2){a.real, mod_neg(a.imaginary, P)}, P);
             assert_tight_lane(&real, lane, mod_mul(product.real, scale, P));
             assert_tight_lane(&imaginary, lane, mod_mul(product.imaginary, scale, P));
+            assert_tight_lane(&sum[0], lane,
+                              big_add(lane_value(&real, lane), lane_value(&c[0], lane)));
+            assert_tight_lane(&sum[1], lane,
+                              big_add(lane_value(&imaginary, lane), lane_value(&c[1], lane)));
             assert_tight_lane(&norm, lane, mod_mul(by_conjugate.real, scale, P));
         }
         const fv addend = awkward_fv(MOST_WEIGHT);
