@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+enum { WORD_BITS = 64 };
+
 static ph_adder *lay_out(ph_arena *arena, const ph_affine_kernel *kernel)
 {
     ph_adder *adder = ph_arena_take(arena, 1, sizeof *adder);
@@ -124,20 +126,20 @@ void ph_adder_finish(ph_adder *adder)
     assert(adder->spill_count == 0);
 }
 
-/* Queues the points whose buckets are full and free, lists the rest, and returns how many those
- * are. No processor could predict which is which, so each point is written to both, and counted in
- * one. It works on copies of the adder's members, which every store would otherwise make it read
- * again. Fetching each bucket now spares the kernel a burst of misses that it has no work to hide.
- */
-static size_t queue_free(uint16_t *rest, ph_adder *adder, size_t first_bucket,
-                         const uint8_t *points, const int32_t *digits, size_t count)
+/* Queues up to 64 points, and returns a bit for each new entry whose bucket was not full and free.
+ * No processor could predict which those are, so there is no branch on it. No address depends on it
+ * either, which would make each load wait for the one before. It works on copies of the adder's
+ * members, which every store would otherwise make it read again. Fetching each bucket now spares
+ * the kernel a burst of misses that it has no work to hide. */
+static uint64_t queue_all(ph_adder *adder, size_t first_bucket, const uint8_t *points,
+                          const int32_t *digits, size_t count)
 {
-    assert(count <= ph_adder_room(adder));
+    assert(count <= ph_min(ph_adder_room(adder), WORD_BITS));
     const size_t point_bytes = adder->kernel->point_bytes;
     const ph_buckets buckets = adder->buckets;
     size_t slot = adder->batch.count;
-    size_t rest_count = 0;
-    for (size_t i = 0; i < count; i++) {
+    uint64_t refused = 0;
+    for (size_t i = 0; i < count; i++, points += point_bytes) {
         const int32_t digit = digits[i];
         if (digit == 0)
             continue;
@@ -149,33 +151,40 @@ static size_t queue_free(uint16_t *rest, ph_adder *adder, size_t first_bucket,
             __builtin_prefetch(sum + offset, 0, 2);
         buckets.states[bucket] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
         adder->batch.sum[slot] = sum;
-        adder->batch.addend[slot] = points + i * point_bytes;
+        adder->batch.addend[slot] = points;
         adder->batch.negate[slot] = digit < 0;
-        adder->batch_buckets[slot] = (uint32_t)bucket;
-        rest[rest_count] = (uint16_t)i;
-        slot += is_free;
-        rest_count += !is_free;
+        adder->batch_buckets[slot++] = (uint32_t)bucket;
+        refused = refused << 1 | !is_free;
     }
     adder->batch.count = slot;
-    return rest_count;
+    return refused;
+}
+
+/* Takes an entry out of the batch, whose last entry fills the gap, and places it the slow way. */
+static void place_again(ph_adder *adder, size_t slot)
+{
+    ph_batch *batch = &adder->batch;
+    const ph_spill entry = {batch->addend[slot], adder->batch_buckets[slot], batch->negate[slot]};
+    const size_t last = --batch->count;
+    batch->sum[slot] = batch->sum[last];
+    batch->addend[slot] = batch->addend[last];
+    batch->negate[slot] = batch->negate[last];
+    adder->batch_buckets[slot] = adder->batch_buckets[last];
+    ph_adder_place(adder, entry.bucket, entry.point, entry.negate);
 }
 
 void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
                          const int32_t *digits, size_t count)
 {
-    const size_t point_bytes = adder->kernel->point_bytes;
-    uint16_t rest[PH_BATCH_CAPACITY];
     while (count > 0) {
-        const size_t taken = ph_min(count, ph_adder_room(adder));
-        const size_t rest_count = queue_free(rest, adder, first_bucket, points, digits, taken);
-        for (size_t k = 0; k < rest_count; k++) {
-            const int32_t digit = digits[rest[k]];
-            ph_adder_place(adder, (uint32_t)first_bucket + (uint32_t)__builtin_abs(digit) - 1,
-                           points + rest[k] * point_bytes, digit < 0);
-        }
+        const size_t taken = ph_min(ph_min(count, WORD_BITS), ph_adder_room(adder));
+        uint64_t refused = queue_all(adder, first_bucket, points, digits, taken);
+        /* The lowest bit is the last entry's, so each entry that moves has its bucket. */
+        for (const size_t end = adder->batch.count; refused != 0; refused &= refused - 1)
+            place_again(adder, end - 1 - (size_t)__builtin_ctzll(refused));
         if (ph_adder_room(adder) == 0)
             ph_adder_flush(adder);
-        points += taken * point_bytes;
+        points += taken * adder->kernel->point_bytes;
         digits += taken;
         count -= taken;
     }

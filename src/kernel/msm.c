@@ -37,9 +37,14 @@ typedef struct {
     ph_buckets buckets;
 } msm;
 
+/* A round fetches a window's buckets from memory once, however many points it adds to them. So a
+ * large MSM, which has many buckets, takes longer chunks. */
 static uint64_t blocks_per_chunk(const msm *m)
 {
-    return (2 + (uint64_t)m->threads) * (m->loader.is_lean ? 2 : 4);
+    enum { FEWEST_ROUNDS = 16, LONG_CHUNK = 64 };
+    const uint64_t for_threads = (2 + (uint64_t)m->threads) * (m->loader.is_lean ? 2 : 4);
+    const uint64_t for_buckets = ph_min(m->block_count / FEWEST_ROUNDS, LONG_CHUNK);
+    return m->loader.is_lean ? for_threads : ph_max(for_threads, for_buckets);
 }
 
 static uint64_t chunk_count(const msm *m)

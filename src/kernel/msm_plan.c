@@ -8,6 +8,8 @@
 #define ROUND_COST 40.0
 /* Of splitting a scalar, and loading its second point. */
 #define SPLIT_COST 0.7
+/* Of a bucket in a table that is too large for the cache. */
+#define UNCACHED_BUCKET_COST 2.6
 
 /* Buckets that miss a thread's share of the cache take memory bandwidth from all the threads. That
  * cost nothing measurable on two cores. With this many, it is estimated to double the time. */
@@ -99,10 +101,10 @@ static void fill_last_wave(ph_msm_plan *plan, const workload *work)
 static double slice_cost(const ph_msm_plan *plan, const workload *work, unsigned window)
 {
     const size_t buckets = ph_window_buckets(plan->windows[window]);
-    const double slowdown =
-        buckets > work->cached_buckets ? work->threads / THREADS_THAT_SATURATE_MEMORY : 0;
+    const bool is_cached = buckets <= work->cached_buckets;
+    const double slowdown = is_cached ? 0 : work->threads / THREADS_THAT_SATURATE_MEMORY;
     return (double)load_of(plan, work, window) / plan->slices[window] * (1 + slowdown) +
-           PH_BUCKET_COST * (double)buckets;
+           (is_cached ? PH_BUCKET_COST : UNCACHED_BUCKET_COST) * (double)buckets;
 }
 
 /* Divides the slices into about so many teams of equal cost, and returns the highest cost. */
