@@ -13,7 +13,8 @@ typedef struct {
     size_t kept_bytes;
 } ph_scratch;
 
-/* Makes the buffer at least `size` bytes. Its contents are undefined. */
+/* Makes the buffer at least `size` bytes. It is zeroed if there was none, and otherwise its
+ * contents are undefined. */
 ph_status ph_scratch_take(ph_scratch *scratch, size_t size, ph_error *error);
 
 /* Ends an operation, and frees the memory unless it is to be kept. */

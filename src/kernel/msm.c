@@ -23,8 +23,9 @@ typedef struct {
     ph_msm_loader loader;
     unsigned threads;
     uint64_t block_count;
-    uint64_t round; /* Loads this chunk, and adds the one before. */
-    size_t half;    /* The size of the halves that are folded next, in the widest window. */
+    uint64_t stride; /* The first pass measures one block in so many. */
+    uint64_t round;  /* Loads this chunk, and adds the one before. */
+    size_t half;     /* The size of the halves that are folded next, in the widest window. */
 
     /* For each worker, an adder or a block to load through. */
     uint8_t *worker_memory;
@@ -139,29 +140,48 @@ static void count_blocks(msm *m)
     }
 }
 
-static ph_status measure_block(void *context, uint64_t block, unsigned worker, ph_error *error)
+static ph_status measure_block(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)error;
     const msm *m = context;
     uint64_t first = 0;
-    const ph_msm_input *input = locate(m, block, &first);
+    const ph_msm_input *input = locate(m, index * m->stride + index % m->stride, &first);
     ph_msm_block_measure(&m->worker_counts[worker], input, first, m->loader.modulus,
                          memory_of(m, worker));
     return PH_OK;
 }
 
+/* Leaves its estimate of the whole input's counts in the first worker's. It is exact if the stride
+ * is 1, and otherwise counts no more scalars than there are. */
+static ph_status measure(msm *m, uint64_t stride, ph_job *job)
+{
+    m->stride = stride;
+    memset(m->worker_counts, 0, m->threads * sizeof *m->worker_counts);
+    PH_TRY(ph_job_run(job, stride > 1 ? (m->block_count - m->input_count) / stride : m->block_count,
+                      measure_block, m));
+    ph_length_counts *total = &m->worker_counts[0];
+    for (size_t i = 0; i < PH_LENGTH(total->of_length); i++) {
+        for (unsigned worker = 1; worker < m->threads; worker++)
+            total->of_length[i] += m->worker_counts[worker].of_length[i];
+        total->of_length[i] *= stride;
+    }
+    return PH_OK;
+}
+
+/* The windows must cover the longest scalar. A sample will do if it has one of the greatest length
+ * that any can have. */
 static ph_status make_plan(msm *m, ph_job *job)
 {
+    enum { SAMPLE_STRIDE = 16, FEWEST_SAMPLES = 16 };
     count_blocks(m);
     PH_TRY(take_memory(m, 0, 0, job));
-    memset(m->worker_counts, 0, m->threads * sizeof *m->worker_counts);
-    PH_TRY(ph_job_run(job, m->block_count, measure_block, m));
-    ph_length_counts *total = &m->worker_counts[0];
-    for (unsigned worker = 1; worker < m->threads; worker++) {
-        for (size_t i = 0; i < PH_LENGTH(total->of_length); i++)
-            total->of_length[i] += m->worker_counts[worker].of_length[i];
-    }
-    ph_msm_loader_plan(&m->loader, total, m->threads);
+    const bool samples = m->block_count / SAMPLE_STRIDE >= FEWEST_SAMPLES;
+    if (samples)
+        PH_TRY(measure(m, SAMPLE_STRIDE, job));
+    const unsigned greatest = ph_scalar_bit_length_var(m->loader.modulus) - 1;
+    if (!samples || m->worker_counts->of_length[greatest] == 0)
+        PH_TRY(measure(m, 1, job));
+    ph_msm_loader_plan(&m->loader, m->worker_counts, m->threads);
     count_blocks(m);
     return PH_OK;
 }

@@ -175,10 +175,14 @@ static ph_status fill_and_compute(quotient *q, const ph_cpu *cpu, ph_buffer *h, 
     const bool has_c = q->rows->has_c;
     ph_job_phase(job, "rows");
     PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_mont_scalar), &job->error));
-    PH_TRY(ph_buffer_create(others, room_for_b_and_c(q->size, has_c, job), sizeof(ph_mont_scalar),
-                            &job->error));
+    const uint64_t room = room_for_b_and_c(q->size, has_c, job);
+    /* The MSMs that follow can reuse these pages, if they are well within what those may take. */
+    const bool lends = q->transforms.data == q && !job->scratch.buffer.data &&
+                       2 * room * sizeof(ph_mont_scalar) <= job->scratch.kept_bytes;
+    PH_TRY(lends ? ph_scratch_take(&job->scratch, job->scratch.kept_bytes, &job->error)
+                 : ph_buffer_create(others, room, sizeof(ph_mont_scalar), &job->error));
     q->h = h->data;
-    ph_mont_scalar *b = others->data;
+    ph_mont_scalar *b = lends ? job->scratch.buffer.data : others->data;
     PH_TRY(q->rows->fill(q->rows->data, &(ph_rows){{h->data, b}, 0, q->size}, job));
     ph_job_phase(job, "quotient");
     PH_TRY(ph_ntt_create(&q->ntt, cpu, q->qap->log_size, &q->qap->root, job));

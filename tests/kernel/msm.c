@@ -67,6 +67,12 @@ static big a_few_wide_values(big r)
     return big_shift_down(r, 1 + random_below(5));
 }
 
+/* Of these, a sample of the blocks sees some of full length. */
+static big a_few_full_among_zeros(big r)
+{
+    return random_below(200) ? BIG(0) : big_uniform_below(r);
+}
+
 /* More of them than one task joins, among others that are short or come once. */
 static big many_wide_values(big r)
 {
@@ -204,6 +210,15 @@ static void wide_windows_are_summed_in_pieces(void **state)
     assert_int_equal(ph_max(plan.windows[0].width, plan.windows[1].width), 17);
     use_threads(*state, 1);
     check(*state, COUNT, of_32_bits, often_infinity);
+}
+
+/* The second input is in the last block, which is never sampled. */
+static void a_sample_never_hides_the_longest_scalar(void **state)
+{
+    enum { SAMPLED = 257 * PH_MSM_BLOCK };
+    check(*state, SAMPLED, a_few_full_among_zeros, varied_points);
+    const recipe parts[] = {{SAMPLED, bits, often_infinity}, {5, big_uniform_below, varied_points}};
+    check_parts(*state, parts, PH_LENGTH(parts));
 }
 
 static void two_parts_share_one_sum(void **state)
@@ -362,6 +377,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_bytes_pass_for_points),
         cmocka_unit_test(every_poll_can_cancel),
     };
-    const struct CMUnitTest large[] = {cmocka_unit_test(wide_windows_are_summed_in_pieces)};
+    const struct CMUnitTest large[] = {
+        cmocka_unit_test(wide_windows_are_summed_in_pieces),
+        cmocka_unit_test(a_sample_never_hides_the_longest_scalar),
+    };
     return RUN_ON(ON_EVERY_BACKEND | ON_BOTH_GROUPS, tests) + RUN_ON(ON_FASTEST, large) != 0;
 }
