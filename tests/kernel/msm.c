@@ -202,7 +202,7 @@ static void sizes_around_a_chunk(void **state)
 /* The two windows differ in width, so the narrower starts to fold a round later. */
 static void wide_windows_are_summed_in_pieces(void **state)
 {
-    enum { COUNT = 200000 };
+    enum { COUNT = 250000 };
     ph_msm_plan plan;
     ph_msm_plan_choose(&plan, &(ph_length_counts){.of_length[32] = COUNT},
                        (ph_msm_setting){1, 128, false});
