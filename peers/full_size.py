@@ -22,6 +22,7 @@ from tools import proofhouse
 MINER = 1000
 SEAL_PROOFS = {"2KiB": 5, "8MiB": 6, "512MiB": 7, "32GiB": 8, "64GiB": 9}  # Of version 1.1.
 SHORT_PARTITION = 100  # Sectors.
+PATIENCE = 24 * 3600  # Seconds. On a small machine, a sector outlasts the 30 minutes of Curio.
 
 
 def make_requests(folder: Path, kind: str, size: str) -> dict[str, Path]:
@@ -64,9 +65,9 @@ def prove(folder: Path, request: Path, proof: Path, memory_limit: str) -> str:
     options = ("--keys", "parameters", "--grpc", address, "--trace", trace)
     with (
         service(folder, *options, "--memory-limit", memory_limit) as running,
-        closing(curio.Client(address, patience=24 * 3600)) as client,
+        closing(curio.Client(address, PATIENCE)) as client,
     ):
-        outcome = client.call("Prove", request)
+        outcome = client.call("Prove", request, timeout=f"{PATIENCE}s")
         proof.write_bytes(outcome.proof)
         used = f"{core_seconds(running.pid):.0f} core-seconds, {peak_gib(running.pid):.1f} GiB"
     phases = ", ".join(f"{name} {total:.1f}" for name, total in phase_seconds(trace).items())
