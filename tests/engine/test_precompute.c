@@ -127,6 +127,22 @@ static void they_give_way_before_the_key_does(void **state)
     close_bench(&b);
 }
 
+static void a_job_of_their_own_key_takes_their_room(void **state)
+{
+    (void)state;
+    bench b;
+    open_bench(&b, BUDGET);
+    prove(&b, 2);
+    const uint64_t bytes = await_copies(&b, true);
+    ph_engine_lock(b.engine);
+    b.engine->settings.budget = b.engine->reserved + b.engine->largest_task_bytes - bytes / 2;
+    ph_engine_unlock(b.engine);
+    prove(&b, 1);
+    assert_int_equal(ph_engine_inspect(b.engine).precomputed_bytes, 0);
+    assert_int_equal(b.engine->totals.key_evictions, 0);
+    close_bench(&b);
+}
+
 static void unfinished_ones_do_not_keep_another_key_out(void **state)
 {
     (void)state;
@@ -165,6 +181,7 @@ int main(void)
         cmocka_unit_test(copies_follow_the_second_proof_and_go_with_the_key),
         cmocka_unit_test(they_are_off_unless_they_have_memory),
         cmocka_unit_test(they_give_way_before_the_key_does),
+        cmocka_unit_test(a_job_of_their_own_key_takes_their_room),
         cmocka_unit_test(unfinished_ones_do_not_keep_another_key_out),
         cmocka_unit_test(a_key_can_prove_and_be_closed_while_they_are_made),
     };
