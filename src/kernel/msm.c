@@ -44,8 +44,10 @@ static uint64_t blocks_per_chunk(const msm *m)
 {
     enum { FEWEST_ROUNDS = 16, LONG_CHUNK = 64 };
     const uint64_t for_threads = (2 + (uint64_t)m->threads) * (m->loader.is_lean ? 2 : 4);
+    if (m->loader.is_lean || m->block_count < FEWEST_ROUNDS)
+        return for_threads;
     const uint64_t for_buckets = ph_min(m->block_count / FEWEST_ROUNDS, LONG_CHUNK);
-    return m->loader.is_lean ? for_threads : ph_max(for_threads, for_buckets);
+    return ph_max(for_threads, for_buckets);
 }
 
 static uint64_t chunk_count(const msm *m)
