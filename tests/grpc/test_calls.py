@@ -197,6 +197,7 @@ class Repeats(ClientTest):
         self.hold(1, 2)
         call = self.begin("porep", 1)
         self.await_step(1, 2)
+        until(lambda: "<td>2 of 3<" in self.http("GET", "/"), "the first two are stored")
         self.service.kill()
         self.assertEqual(self.client.finish(call).code, "Unavailable")
         self.serve(*state)

@@ -147,8 +147,14 @@ class OnAFarm(Sector, test_toy.FarmTest):
         self.broker.delete("work", subject)
         for k in range(PARTITIONS):
             self.broker.request(f"{subject[:-1]}{k}", item | {"partitions": 1})
+            self.hold(f"prove-{k}")
         self.serve()
         self.add_worker()
+        # Real proofs take longer than storing one. Instant ones could be queued again meanwhile.
+        for k in range(PARTITIONS):
+            self.await_step(f"prove-{k}")
+            self.await_stored(k)
+            self.release(f"prove-{k}")
         self.assert_sealed(identity)
         self.assertCountEqual(self.work(), proofs(0, PARTITIONS))
         self.assert_streams_empty()
