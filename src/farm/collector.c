@@ -77,11 +77,12 @@ static void judge_wrong_proof(ph_farm_front *front, ph_front_task *task, ph_note
 }
 
 /* A wrong or unreadable report counts as a fault. The task is queued again after a delay, by when
- * its worker has acknowledged the old work item. */
+ * its worker has acknowledged the old work item. A report that names no worker cannot send the task
+ * to a different one, so it uses a try as a proven worker's fault does. */
 static void reject(ph_farm_front *front, const ph_address *address, const char *id,
                    ph_status status, const ph_error *error)
 {
-    ph_note note = {.kind = PH_NOTE_FAULT, .cause = *error};
+    ph_note note = {.kind = PH_NOTE_FAULT, .is_proven = !*id, .cause = *error};
     const double now = ph_monotonic_seconds();
     ph_copy_token(note.worker, id);
     ph_threads_lock(&front->threads);

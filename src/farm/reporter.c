@@ -17,6 +17,7 @@ static ph_status spill(char **text, const char *name, const ph_worker_task *task
     const ph_broker *broker = &task->worker->broker;
     ph_report report = {.outcome = PH_REPORT_SPILLED};
     ph_copy_token(report.fingerprint, task->item.fingerprint);
+    ph_copy_token(report.worker, task->worker->id);
     const ph_input source = {.bytes = (const uint8_t *)*text, .size = strlen(*text)};
     PH_TRY(ph_payload_describe(&report.spill, name, &source, error));
     PH_TRY(ph_payload_send((ph_payload_transfer){broker, &task->address, &task->is_abandoned},

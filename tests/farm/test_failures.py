@@ -235,6 +235,19 @@ class DamageTest(FarmTest):
         self.assert_proved(1)
         self.assert_streams_empty()
 
+    def test_results_that_name_no_worker_are_not_retried_for_ever(self):
+        self.start_farm("--tries=2")
+        self.start_workers(1, "--lookahead=0")
+        self.submit(1, held=True)
+        self.await_holder(1)
+        self.submit(2)
+        [subject] = (each for each in self.await_queue(2) if self.ids[2] in each)
+        for _ in range(2):
+            self.broker.request(re.sub(r"work\.[^.]+", "result", subject), b"\xff")
+        self.assert_failed(2, "gave up after 2 tries: the worker's result is malformed")
+        self.release(1)
+        self.assert_proved(1)
+
     def test_an_input_that_the_broker_can_never_hold_fails_its_job(self):
         self.start_farm(*SHORT_ACK_WAIT, "--tries=1", jetstream="max_file_store: 20KB", length=2000)
         self.submit(1, witness=self.witness(1))
