@@ -77,8 +77,8 @@ static void judge_wrong_proof(ph_farm_front *front, ph_front_task *task, ph_note
 }
 
 /* A wrong or unreadable report counts as a fault. The task is queued again after a delay, by when
- * its worker has acknowledged the old work item. A report that names no worker cannot send the task
- * to a different one, so it uses a try as a proven worker's fault does. */
+ * its worker has acknowledged the old work item. If the report names no worker, we cannot tell
+ * which worker to avoid, so the fault always counts towards --tries. */
 static void reject(ph_farm_front *front, const ph_address *address, const char *id,
                    ph_status status, const ph_error *error)
 {

@@ -179,7 +179,7 @@ void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *po
     while (count > 0) {
         const size_t taken = ph_min(ph_min(count, WORD_BITS), ph_adder_room(adder));
         uint64_t refused = queue_all(adder, first_bucket, points, digits, taken);
-        /* The lowest bit is the last entry's, so each entry that moves has its bucket. */
+        /* Going from the last entry down, a gap is only ever filled by an accepted entry. */
         for (const size_t end = adder->batch.count; refused != 0; refused &= refused - 1)
             place_again(adder, end - 1 - (size_t)__builtin_ctzll(refused));
         if (ph_adder_room(adder) == 0)

@@ -153,8 +153,8 @@ static ph_status measure_block(void *context, uint64_t index, unsigned worker, p
     return PH_OK;
 }
 
-/* Leaves its estimate of the whole input's counts in the first worker's. It is exact if the stride
- * is 1, and otherwise counts no more scalars than there are. */
+/* Counts the scalars by length into `worker_counts[0]`. With a stride above 1 it scales up a
+ * sample, and the total is then at most the true number of scalars. */
 static ph_status measure(msm *m, uint64_t stride, ph_job *job)
 {
     m->stride = stride;

@@ -176,7 +176,8 @@ static ph_status fill_and_compute(quotient *q, const ph_cpu *cpu, ph_buffer *h, 
     ph_job_phase(job, "rows");
     PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_mont_scalar), &job->error));
     const uint64_t room = room_for_b_and_c(q->size, has_c, job);
-    /* The MSMs that follow can reuse these pages, if they are well within what those may take. */
+    /* Put b and c in the MSMs' scratch buffer, so that its pages are faulted in only once. That
+     * needs transforms on the CPU, a buffer that is still zero, and at most half of it. */
     const bool lends = q->transforms.data == q && !job->scratch.buffer.data &&
                        2 * room * sizeof(ph_mont_scalar) <= job->scratch.kept_bytes;
     PH_TRY(lends ? ph_scratch_take(&job->scratch, job->scratch.kept_bytes, &job->error)

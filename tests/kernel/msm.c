@@ -67,7 +67,7 @@ static big a_few_wide_values(big r)
     return big_shift_down(r, 1 + random_below(5));
 }
 
-/* Of these, a sample of the blocks sees some of full length. */
+/* Full-length scalars are frequent enough that a sample of the blocks finds some. */
 static big a_few_full_among_zeros(big r)
 {
     return random_below(200) ? BIG(0) : big_uniform_below(r);
