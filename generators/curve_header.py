@@ -1,8 +1,8 @@
 """The C header of one curve's constants."""
 
-from c_text import braces, header, montgomery
+from c_text import braces, header, montgomery, plain
 from endomorphism import endomorphism_macros
-from parameters import Curve, Fp2
+from parameters import Curve, Fp2, split
 from subgroups import assert_subgroup_tests_are_exact
 
 
@@ -65,6 +65,10 @@ def curve_header(curve: Curve) -> str:
             "G2_3B_INIT": montgomery(field, *(3 * c for c in twist_b)),
             "G2_GENERATOR_INIT": braces(montgomery(field, *c) for c in curve.g2),
             "G2_PSI_INIT": braces(montgomery(field, *c) for c in psi),
+            **{
+                f"G{k}_COFACTOR_INIT": braces(plain(curve.scalar, h) for h in split(whole, 256, 2))
+                for k, whole in enumerate(curve.cofactors, 1)
+            },
             **endomorphism_macros(curve),
         }
     )

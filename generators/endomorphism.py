@@ -1,6 +1,6 @@
 """Multiplying x by a cube root of unity multiplies a point by one modulo r: its eigenvalue."""
 
-from c_text import braces, montgomery, numbers
+from c_text import braces, montgomery, numbers, plain
 from parameters import Curve, split
 
 HALF_BITS = 127  # As PH_HALF_BITS.
@@ -43,6 +43,7 @@ def endomorphism_macros(curve: Curve) -> dict[str, object]:
         rows.append(braces([numbers(split(ratio, 64, 3)), parts]))
     return {
         "CURVE_SPLIT_BASIS_INIT": braces(rows),
+        "CURVE_EIGENVALUE_INIT": plain(curve.scalar, eigenvalue % r),
         "G1_CUBE_ROOT_INIT": montgomery(curve.base, root),
         "G2_CUBE_ROOT_INIT": montgomery(curve.base, root**2),
     }

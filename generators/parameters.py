@@ -62,6 +62,15 @@ class Curve:
     g1: tuple[int, int]
     g2: tuple[Fp2, Fp2]
 
+    @property
+    def cofactors(self) -> tuple[int, int]:
+        """The orders of the curve and of its twist, divided by r."""
+        z = self.seed
+        if self.is_bn:
+            return 1, 2 * self.base.modulus - self.scalar.modulus
+        of_twist = z**8 - 4 * z**7 + 5 * z**6 - 4 * z**4 + 6 * z**3 - 4 * z**2 - 4 * z + 13
+        return (z - 1) ** 2 // 3, of_twist // 9
+
 
 def split(value: int, bits: int, count: int) -> list[int]:
     """The digits of `value` in base 2^bits, lowest first."""

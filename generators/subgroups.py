@@ -26,10 +26,10 @@ def _assert_exact(
 
 def assert_subgroup_tests_are_exact(curve: Curve) -> None:
     z, p, r = curve.seed, curve.base.modulus, curve.scalar.modulus
+    cofactor, twist_cofactor = curve.cofactors
     if curve.is_bn:
         for polynomial in ([z + 1, z, z, -2 * z], [6 * z + 2, 1, -1, 1]):
-            _assert_exact(polynomial, p + 1 - r, p, p, r, 2 * p - r)
+            _assert_exact(polynomial, p + 1 - r, p, p, r, twist_cofactor)
         return
-    _assert_exact([z * z, 1], -1, 1, -z * z, r, (z - 1) ** 2 // 3)
-    twist_cofactor = (z**8 - 4 * z**7 + 5 * z**6 - 4 * z**4 + 6 * z**3 - 4 * z**2 - 4 * z + 13) // 9
+    _assert_exact([z * z, 1], -1, 1, -z * z, r, cofactor)
     _assert_exact([-z, 1], z + 1, p, p, r, twist_cofactor)

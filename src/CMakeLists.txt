@@ -7,15 +7,16 @@ ph_instantiate(objects field/scalar_template.c FIELD fr ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects curve/group_template.c FIELD fq GROUPS 1 2 ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects curve/pairing_template.c FIELD fq GROUPS 2 ISAS ${PH_SCALAR_ISAS})
 ph_instantiate(objects kernel/affine_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LANE_ISAS})
+ph_instantiate(objects kernel/jacobian_template.c FIELD fq GROUPS 1 2 ISAS ${PH_LANE_ISAS})
 ph_instantiate(objects kernel/ntt_template.c FIELD fr ISAS ${PH_LANE_ISAS})
 ph_instantiate(objects circuit/poseidon_template.c FIELD fr CURVES bls12_381 ISAS ${PH_LANE_ISAS})
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c
      scheme/*.c circom/*.c circom/*/*.c filecoin/*.c filecoin/*/*.c engine/*.c api/*.c)
-# Only the command's development tools use these, so libproofhouse does not need libb2.
-file(GLOB tools CONFIGURE_DEPENDS circuit/digest.c filecoin/common/params_setup.c
-     filecoin/porep/phase1_write.c filecoin/*/sample*.c)
+# Only the command uses these, for ceremonies and development, so libproofhouse does not need libb2.
+file(GLOB tools CONFIGURE_DEPENDS circom/ceremony/*.c circom/solidity.c circuit/digest.c
+     filecoin/common/params_setup.c filecoin/porep/phase1_write.c filecoin/*/sample*.c)
 list(REMOVE_ITEM sources ${tools})
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
 # As in the templates, vectorised copies of freshly stored words would stall on store forwarding.

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -100,6 +101,12 @@ void ph_buffer_free(ph_buffer *buffer)
         free(buffer->data);
     }
     *buffer = (ph_buffer){0};
+}
+
+void ph_wipe_stack(void)
+{
+    enum { DEPTH = 32 << 10 };
+    sodium_stackzero(DEPTH);
 }
 
 void *ph_arena_take(ph_arena *arena, size_t count, size_t item_size)

@@ -29,6 +29,9 @@ uint64_t ph_buffers_footprint(uint64_t size, unsigned count);
 /* Wipes or unmaps the memory, so a buffer may hold secrets. Accepts an empty buffer. */
 void ph_buffer_free(ph_buffer *buffer);
 
+/* Clears what finished calls left on this thread's stack. */
+void ph_wipe_stack(void);
+
 /* Cuts one allocation into arrays. With a null base it only adds up their sizes, so one function
  * can both state an operation's memory and lay it out. */
 typedef struct {

@@ -42,6 +42,8 @@ typedef struct {
     void (*to_plain)(ph_point *plain, const ph_point *point);
     /* Sets y to either value that goes with x, or returns false if none does. */
     bool (*solve_for_y_var)(ph_point *point);
+    /* Takes any point of the curve into the subgroup. */
+    void (*multiply_by_cofactor_var)(ph_point *point);
     void (*negate)(ph_point *negated, const ph_point *point);
     /* The sum of scalars[i] * points[i], for up to PH_MOST_COMBINED plain scalars, in time that
      * depends on neither the scalars nor the points. */
@@ -56,6 +58,7 @@ typedef struct {
      * halves[1] * rotated. The packed points need not be in Montgomery form. */
     void (*split_scalar)(ph_half_scalar halves[2], const ph_scalar *scalar);
     void (*rotate)(void *rotated, const void *point);
+    ph_scalar eigenvalue; /* In the subgroup, `rotate` multiplies by this. */
 } ph_group;
 
 /* An element of Fp12 as 2 x 3 x 2 elements of the base field, with no gaps. */

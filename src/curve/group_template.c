@@ -121,6 +121,16 @@ static void shifted_sum_var(ph_point *sum, const ph_point *points, const unsigne
     store_jacobian_var(sum, &total);
 }
 
+/* The largest cofactor takes two scalars. */
+static void multiply_by_cofactor_var(ph_point *point)
+{
+    static const ph_scalar parts[2] = GROUP_CONSTANT(COFACTOR);
+    ph_point shifted = {{0}};
+    if (!ph_scalar_is_zero(&parts[1]))
+        shifted_sum_var(&shifted, point, &(unsigned){64 * PH_SCALAR_WORDS}, 1);
+    combine_var(point, (const affine[]){load(point), load(&shifted)}, parts, 2);
+}
+
 /* x^3 + b */
 static coord square_of_y(const coord *x)
 {
@@ -216,10 +226,12 @@ const ph_group PH_INSTANCE(ph_group) = {
     .from_plain = from_plain,
     .to_plain = to_plain,
     .solve_for_y_var = solve_for_y_var,
+    .multiply_by_cofactor_var = multiply_by_cofactor_var,
     .negate = negate,
     .combine = combine,
     .combine_var = combine_var,
     .shifted_sum_var = shifted_sum_var,
     .split_scalar = split_scalar,
     .rotate = rotate,
+    .eigenvalue = CURVE_EIGENVALUE_INIT,
 };

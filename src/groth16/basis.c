@@ -1,7 +1,5 @@
 #include "groth16/basis.h"
 
-#include "groth16/random.h"
-
 enum { INVERSION_BATCH = 256 };
 
 /* L_i(x) = (x^n - 1)/n * root^i/(x - root^i) */

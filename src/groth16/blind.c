@@ -1,6 +1,6 @@
 #include "groth16/blind.h"
 
-#include "groth16/declassify.h"
+#include "base/declassify.h"
 #include "groth16/random.h"
 
 typedef struct {

@@ -1,10 +1,8 @@
 #include "groth16/random.h"
 
-#include "groth16/declassify.h"
+#include "base/declassify.h"
 
 #include <sodium.h>
-
-enum { STACK_DEPTH = 32 << 10 };
 
 /* The answer is public: a rejected draw tells nothing about the one that replaces it. */
 static bool is_in_range(const ph_scalar_field *field, const ph_scalar *value)
@@ -31,9 +29,4 @@ ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t
         } while (!is_in_range(field, &out[i]));
     }
     return PH_OK;
-}
-
-void ph_wipe_stack(void)
-{
-    sodium_stackzero(STACK_DEPTH);
 }

@@ -9,7 +9,4 @@
 ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t count,
                             ph_error *error);
 
-/* Clears what finished calls left on this thread's stack. */
-void ph_wipe_stack(void);
-
 #endif

@@ -76,21 +76,13 @@ void ph_verifying_key_free(ph_verifying_key *key)
     *key = (ph_verifying_key){0};
 }
 
-static ph_status read_input_points(const void *data, void *out, uint64_t first, size_t count,
-                                   ph_error *error)
-{
-    (void)error;
-    const ph_verifying_key *key = data;
-    const size_t point_bytes = key->backend->curve->group[PH_G1]->point_bytes;
-    memcpy(out, input_point(key, first + 1), count * point_bytes);
-    return PH_OK;
-}
-
 static ph_status sum_on_backend(ph_point *sum, const ph_verifying_key *key,
                                 ph_scalar_source public_values, ph_job *job)
 {
     const ph_backend *backend = key->backend;
-    const ph_point_source source = {read_input_points, key, key->public_count, NULL};
+    const ph_packed_points packed = {input_point(key, 1),
+                                     backend->curve->group[PH_G1]->point_bytes};
+    const ph_point_source source = ph_points_in_memory(&packed, key->public_count);
     ph_points *points = NULL;
     PH_TRY(backend->ops->points_open(backend, &points, PH_G1, source, job));
     const ph_status status = backend->ops->msm(

@@ -190,6 +190,22 @@ void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *po
     }
 }
 
+/* The curves have odd order, so no double is infinity, and no bucket changes its state. */
+void ph_adder_double(ph_adder *adder, size_t first, size_t count)
+{
+    ph_batch *batch = &adder->batch;
+    assert(batch->count == 0);
+    for (size_t i = first; i < first + count; i++) {
+        batch->addend[batch->count] = batch->sum[batch->count] = ph_adder_bucket(adder, i);
+        batch->negate[batch->count] = false;
+        batch->count += adder->buckets.states[i] == PH_BUCKET_FULL;
+        if (batch->count == PH_BATCH_CAPACITY || (batch->count > 0 && i + 1 == first + count)) {
+            adder->kernel->add(batch, adder->scratch);
+            batch->count = 0;
+        }
+    }
+}
+
 void ph_adder_fold(ph_adder *adder, size_t table, size_t size, size_t half, size_t first,
                    size_t count)
 {

@@ -98,6 +98,9 @@ static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *po
 void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
                          const int32_t *digits, size_t count);
 
+/* After ph_adder_finish: doubles `count` buckets, which hold points of the curve. */
+void ph_adder_double(ph_adder *adder, size_t first, size_t count);
+
 /* A part of one round of summing the `size` buckets from `table`. Rounds have a `half` from size /
  * 2 down to 1, and the adder is finished after each. A round adds the upper half of the run at 0 to
  * its lower half. The upper half stays behind as a run of its own, which later rounds fold in the

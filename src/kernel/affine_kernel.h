@@ -39,6 +39,8 @@ typedef struct {
     void (*leave)(void *packed, const void *points, size_t count);
     /* The point is in the kernel's form, and is not infinity. */
     void (*copy)(void *target, const void *source, bool negate);
+    /* The group's `rotate`, on arrays in the kernel's form that do not overlap. */
+    void (*rotate)(void *rotated, const void *points, size_t count);
     /* Runs a batch of at least one addition. Returns whether any sum became infinity. */
     bool (*add)(ph_batch *batch, void *scratch);
 } ph_affine_kernel;

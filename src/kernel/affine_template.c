@@ -87,6 +87,24 @@ static void copy(void *target, const void *source, bool negate)
     }
 }
 
+static void rotate(void *rotated, const void *points, size_t count)
+{
+    static const fp cube_root = GROUP_CONSTANT(CUBE_ROOT);
+    fv factor;
+    fv_splat(&factor, &cube_root);
+    memcpy(rotated, points, count * sizeof(lane_point));
+    for (size_t i = 0; i < count; i += FV_LANES) {
+        void *targets[FV_LANES];
+        PH_UNROLL
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            targets[lane] = (lane_point *)rotated + ph_min(i + lane, count - 1);
+        cv x;
+        cv_gather(&x, (const void *const *)targets, X_AXIS);
+        cv_scale(&x, &x, &factor);
+        cv_scatter(targets, X_AXIS, &x);
+    }
+}
+
 PH_INLINE unsigned negated_lanes(const ph_batch *batch, size_t first)
 {
     unsigned lanes = 0;
@@ -269,5 +287,6 @@ const ph_affine_kernel PH_INSTANCE(ph_affine_kernel) = {
     .enter_plain = enter_plain,
     .leave = leave,
     .copy = copy,
+    .rotate = rotate,
     .add = add,
 };

@@ -59,6 +59,25 @@ PH_INLINE void cv_reduce(cv *r, const cv *a)
         fv_reduce(&r->part[i], &a->part[i]);
 }
 
+PH_INLINE void cv_copy(cv *r, const cv *a)
+{
+    FOR_EACH_PART (i)
+        fv_copy(&r->part[i], &a->part[i]);
+}
+
+static inline void cv_splat(cv *r, const coord *constant)
+{
+    FOR_EACH_PART (i)
+        fv_splat(&r->part[i], (const fp *)constant + i);
+}
+
+/* Both are tight. */
+PH_INLINE void cv_scale(cv *r, const cv *a, const fv *factor)
+{
+    FOR_EACH_PART (i)
+        fv_mul(&r->part[i], &a->part[i], factor);
+}
+
 PH_INLINE void cv_neg(cv *r, const cv *a)
 {
     FOR_EACH_PART (i)
@@ -97,6 +116,16 @@ PH_INLINE void cv_negate_lanes(cv *a, unsigned lanes)
  * field, so the shared inversion and its running products are too, even in G2. */
 #if PH_GROUP == 1
 
+PH_INLINE void cv_mul(cv *r, const cv *a, const cv *b)
+{
+    fv_mul(r->part, a->part, b->part);
+}
+
+PH_INLINE void cv_sqr(cv *r, const cv *b)
+{
+    fv_sqr(r->part, b->part);
+}
+
 PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 {
     fv_mul_add(r->part, a->part, b->part, c->part);
@@ -129,6 +158,33 @@ PH_INLINE void cv_divide(cv *r, const cv *a, const cv_divisor *divisor, const fv
 
 #else
 
+PH_INLINE void cv_mul(cv *r, const cv *a, const cv *b)
+{
+    fv_complex_mul(&r->part[0], &r->part[1], &a->part[0], &a->part[1], &b->part[0], &b->part[1]);
+}
+
+/* A square is (real + imaginary)(real - imaginary) + 2 real * imaginary i. */
+typedef struct {
+    fv sum;
+    fv difference;
+    fv twice_real;
+} square_factors;
+
+PH_INLINE void find_square_factors(square_factors *factors, const cv *b)
+{
+    fv_add(&factors->sum, &b->part[0], &b->part[1]);
+    fv_sub(&factors->difference, &b->part[0], &b->part[1]);
+    fv_add(&factors->twice_real, &b->part[0], &b->part[0]);
+}
+
+PH_INLINE void cv_sqr(cv *r, const cv *b)
+{
+    square_factors factors;
+    find_square_factors(&factors, b);
+    fv_mul(&r->part[1], &factors.twice_real, &b->part[1]);
+    fv_mul(&r->part[0], &factors.sum, &factors.difference);
+}
+
 PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 {
     fv_complex_mul_add(r->part, a->part, b->part, c->part);
@@ -136,14 +192,10 @@ PH_INLINE void cv_mul_add(cv *r, const cv *a, const cv *b, const cv *c)
 
 PH_INLINE void cv_sqr_add(cv *r, const cv *b, const cv *c)
 {
-    fv sum;
-    fv difference;
-    fv twice_real;
-    fv_add(&sum, &b->part[0], &b->part[1]);
-    fv_sub(&difference, &b->part[0], &b->part[1]);
-    fv_add(&twice_real, &b->part[0], &b->part[0]);
-    fv_mul_add(&r->part[1], &twice_real, &b->part[1], &c->part[1]);
-    fv_mul_add(&r->part[0], &sum, &difference, &c->part[0]);
+    square_factors factors;
+    find_square_factors(&factors, b);
+    fv_mul_add(&r->part[1], &factors.twice_real, &b->part[1], &c->part[1]);
+    fv_mul_add(&r->part[0], &factors.sum, &factors.difference, &c->part[0]);
 }
 
 typedef struct {
@@ -165,8 +217,7 @@ PH_INLINE void cv_update_norm(cv_divisor *divisor)
 PH_INLINE void cv_divide(cv *r, const cv *a, const cv_divisor *divisor, const fv *inverse_norm)
 {
     cv scaled;
-    FOR_EACH_PART (i)
-        fv_mul(&scaled.part[i], &divisor->value.part[i], inverse_norm);
+    cv_scale(&scaled, &divisor->value, inverse_norm);
     fv_complex_mul(&r->part[1], &r->part[0], &a->part[1], &a->part[0], &scaled.part[0],
                    &scaled.part[1]);
 }

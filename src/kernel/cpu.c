@@ -168,11 +168,15 @@ static const ph_backend_ops OPS = {
 #define DECLARE_KERNELS(curve, isa)                                                                \
     extern const ph_ntt_kernel ph_ntt_kernel_##curve##_##isa;                                      \
     extern const ph_affine_kernel ph_affine_kernel_##curve##_g1_##isa,                             \
-        ph_affine_kernel_##curve##_g2_##isa
+        ph_affine_kernel_##curve##_g2_##isa;                                                       \
+    extern const ph_jacobian_kernel ph_jacobian_kernel_##curve##_g1_##isa,                         \
+        ph_jacobian_kernel_##curve##_g2_##isa
 
 #define KERNELS(curve, isa)                                                                        \
     .ntt = &ph_ntt_kernel_##curve##_##isa, .affine[PH_G1] = &ph_affine_kernel_##curve##_g1_##isa,  \
-    .affine[PH_G2] = &ph_affine_kernel_##curve##_g2_##isa
+    .affine[PH_G2] = &ph_affine_kernel_##curve##_g2_##isa,                                         \
+    .jacobian[PH_G1] = &ph_jacobian_kernel_##curve##_g1_##isa,                                     \
+    .jacobian[PH_G2] = &ph_jacobian_kernel_##curve##_g2_##isa
 
 #define DEFINE_CPU(isa, id, curves)                                                                \
     DECLARE_KERNELS(bn254, isa);                                                                   \
@@ -188,3 +192,16 @@ DEFINE_CPU(adx, PH_ISA_ADX, ph_curves_adx);
 DEFINE_CPU(avx2, PH_ISA_AVX2, ph_curves_adx);
 DEFINE_CPU(ifma, PH_ISA_IFMA, ph_curves_adx);
 #endif
+
+const ph_cpu *ph_cpu_beside(const ph_backend *backend)
+{
+    static const ph_cpu *const by_isa[] = {
+        [PH_ISA_PORTABLE] = ph_cpu_portable,
+#ifdef __x86_64__
+        [PH_ISA_ADX] = ph_cpu_adx,
+        [PH_ISA_AVX2] = ph_cpu_avx2,
+        [PH_ISA_IFMA] = ph_cpu_ifma,
+#endif
+    };
+    return &by_isa[backend->isa][backend->curve->id];
+}

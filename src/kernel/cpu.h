@@ -4,13 +4,18 @@
 
 #include "kernel/affine_kernel.h"
 #include "kernel/backend.h"
+#include "kernel/jacobian_kernel.h"
 #include "kernel/ntt_kernel.h"
 
 typedef struct {
     ph_backend backend;
     const ph_ntt_kernel *ntt;
     const ph_affine_kernel *affine[PH_GROUP_COUNT];
+    const ph_jacobian_kernel *jacobian[PH_GROUP_COUNT];
 } ph_cpu;
+
+/* The CPU back end with the same curve and instruction set as any back end. */
+const ph_cpu *ph_cpu_beside(const ph_backend *backend);
 
 /* Reads packed points in the form that ph_enter_points takes for that source. */
 static inline ph_status ph_read_for_kernel(const ph_point_source *source, void *out, uint64_t first,

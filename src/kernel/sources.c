@@ -132,3 +132,17 @@ ph_scalar_source ph_scalars_masked(const ph_masked_values *values)
     }
     return source;
 }
+
+static ph_status read_packed(const void *data, void *out, uint64_t first, size_t count,
+                             ph_error *error)
+{
+    (void)error;
+    const ph_packed_points *points = data;
+    memcpy(out, points->bytes + first * points->point_bytes, count * points->point_bytes);
+    return PH_OK;
+}
+
+ph_point_source ph_points_in_memory(const ph_packed_points *points, uint64_t count)
+{
+    return (ph_point_source){.read = read_packed, .data = points, .count = count};
+}

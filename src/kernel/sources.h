@@ -135,6 +135,14 @@ typedef struct {
                             ph_error *error);
 } ph_point_source;
 
+/* Borrows packed points in memory. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t point_bytes;
+} ph_packed_points;
+
+ph_point_source ph_points_in_memory(const ph_packed_points *points, uint64_t count);
+
 /* Takes packed points, in order. */
 typedef struct {
     /* Runs on any of the job's threads, one call at a time. */

@@ -1,7 +1,8 @@
 add_library(ph_kernel_oracles STATIC known_points.c polynomial.c)
 target_link_libraries(ph_kernel_oracles PUBLIC ph_test_support)
 
-foreach(name adder copies fixed_base msm msm_periodic msm_plan msm_shared ntt qap quotient repeats sources)
+foreach(name adder copies fixed_base msm msm_periodic msm_plan msm_shared multi_pairing ntt
+             point_check qap quotient repeats scale sources sparse)
   ph_add_test(${name} ${name}.c LIBRARIES ph_kernel_oracles)
 endforeach()
 
@@ -11,6 +12,7 @@ target_link_options(test_stated_memory PRIVATE LINKER:--wrap=ph_buffer_create,--
 if(PH_EMULATED_ISAS)
   set(kernels ${PROJECT_SOURCE_DIR}/src/kernel)
   ph_instantiate(emulated ${kernels}/affine_template.c FIELD fq GROUPS 1 2 ISAS emulated)
+  ph_instantiate(emulated ${kernels}/jacobian_template.c FIELD fq GROUPS 1 2 ISAS emulated)
   ph_instantiate(emulated ${kernels}/ntt_template.c FIELD fr ISAS emulated)
   ph_add_test(emulated_ifma emulated_ifma.c ${emulated} LIBRARIES ph_kernel_oracles)
 endif()

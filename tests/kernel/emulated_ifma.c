@@ -8,13 +8,17 @@
 #define DECLARE(curve)                                                                             \
     extern const ph_ntt_kernel ph_ntt_kernel_##curve##_emulated;                                   \
     extern const ph_affine_kernel ph_affine_kernel_##curve##_g1_emulated,                          \
-        ph_affine_kernel_##curve##_g2_emulated
+        ph_affine_kernel_##curve##_g2_emulated;                                                    \
+    extern const ph_jacobian_kernel ph_jacobian_kernel_##curve##_g1_emulated,                      \
+        ph_jacobian_kernel_##curve##_g2_emulated
+#define IN_BOTH_GROUPS(kind, curve)                                                                \
+    {                                                                                              \
+        &ph_##kind##_kernel_##curve##_g1_emulated, &ph_##kind##_kernel_##curve##_g2_emulated       \
+    }
 #define CPU(curve, id)                                                                             \
     {                                                                                              \
         ph_cpu_portable[id].backend, &ph_ntt_kernel_##curve##_emulated,                            \
-        {                                                                                          \
-            &ph_affine_kernel_##curve##_g1_emulated, &ph_affine_kernel_##curve##_g2_emulated       \
-        }                                                                                          \
+            IN_BOTH_GROUPS(affine, curve), IN_BOTH_GROUPS(jacobian, curve)                         \
     }
 
 DECLARE(bn254);
@@ -48,6 +52,37 @@ static void an_msm_with_equal_and_opposite_points_matches_gmp(void **state)
     const ph_msm_input input = {{read_known, s, POINTS, NULL}, ph_scalars_dense(scalars, POINTS)};
     assert_ok(ph_msm(s->cpu, &sum, s->group_id, &input, 1, &s->job));
     assert_point_equal(sum, reference_multiple(&s->reference, logarithm));
+}
+
+static void scaling_rotating_and_subgroup_checks_are_the_portable_ones(void **state)
+{
+    enum { COUNT = 7 };
+    const subject *s = *state;
+    const ph_cpu *cpus[2] = {s->cpu, &ph_cpu_portable[s->curve->id]};
+    ph_odd_halves scalar;
+    random_bytes(&scalar, sizeof scalar);
+    const ph_point torsion = reference_torsion(&s->reference);
+    ph_point points[2][COUNT];
+    for (size_t k = 0; k < 2; k++) {
+        const ph_jacobian_kernel *kernel = cpus[k]->jacobian[s->group_id];
+        const ph_affine_kernel *affine = cpus[k]->affine[s->group_id];
+        void *addresses[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            addresses[i] = memcpy(&points[k][i], &known_points(s)[2 + i].point, sizeof(ph_point));
+        ph_buffer scratch;
+        assert_ok(ph_buffer_create(&scratch, kernel->scratch_bytes, 1, &(ph_error){0}));
+        kernel->scale(addresses, COUNT, &scalar, scratch.data);
+        ph_kernel_point entered[2];
+        affine->enter(&entered[0], &points[k][0], 1);
+        affine->rotate(&entered[1], &entered[0], 1);
+        affine->leave(&points[k][0], &entered[1], 1);
+        points[k][5] = reference_add(&s->reference, points[k][5], torsion);
+        assert_int_equal(
+            kernel->find_outside_subgroup((const void *const *)addresses, COUNT, scratch.data),
+            ph_point_is_infinity_var(s->group, &torsion) ? COUNT : 5);
+        ph_buffer_free(&scratch);
+    }
+    assert_memory_equal(points[0], points[1], sizeof points[0]);
 }
 
 /* Runs the first columns of each kind of pass, at the most rows, where the bounds are tightest. */
@@ -100,6 +135,7 @@ int main(void)
     const ph_cpu cpus[] = {CPU(bn254, PH_BN254), CPU(bls12_381, PH_BLS12_381)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_msm_with_equal_and_opposite_points_matches_gmp),
+        cmocka_unit_test(scaling_rotating_and_subgroup_checks_are_the_portable_ones),
         cmocka_unit_test(the_tallest_block_is_the_portable_one),
         cmocka_unit_test(the_self_test_passes_and_can_fail),
     };

@@ -1,4 +1,4 @@
-#include "groth16/declassify.h"
+#include "base/declassify.h"
 
 void ph_declassify(void *bytes, size_t size)
 {

@@ -1,6 +1,6 @@
 /* Marks the places where a value that was derived from secrets becomes public. */
-#ifndef PH_GROTH16_DECLASSIFY_H
-#define PH_GROTH16_DECLASSIFY_H
+#ifndef PH_BASE_DECLASSIFY_H
+#define PH_BASE_DECLASSIFY_H
 
 #include <stddef.h>
 
