@@ -15,7 +15,7 @@ static const struct {
     {SIGNATURE("zkey"), {PH_FILE_ZKEY, "a proving key (.zkey)"}},
     {SIGNATURE("wtns"), {PH_FILE_WTNS, "a witness (.wtns)"}},
     {SIGNATURE("r1cs"), {PH_FILE_R1CS, "a circuit (.r1cs)"}},
-    {SIGNATURE("ptau"), {PH_FILE_FOREIGN, "a powers-of-tau file (.ptau)"}},
+    {SIGNATURE("ptau"), {PH_FILE_PTAU, "a powers-of-tau file (.ptau)"}},
     {SIGNATURE("\0asm"), {PH_FILE_WASM, "a witness generator (.wasm)"}},
     {SIGNATURE("pragma circom"), {PH_FILE_FOREIGN, "circom source code"}},
     {SIGNATURE("\x1f\x8b"), {PH_FILE_FOREIGN, "compressed with gzip"}},

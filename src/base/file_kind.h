@@ -8,10 +8,12 @@ typedef enum {
     PH_FILE_ZKEY,
     PH_FILE_WTNS,
     PH_FILE_R1CS,
+    PH_FILE_PTAU,
     PH_FILE_WASM,
     PH_FILE_JSON,           /* The last kind that circom's commands read. */
     PH_FILE_BINCODE_PHASE1, /* Filecoin's output of seal commit phase 1, which we read only as JSON.
                              */
+    PH_FILE_SOLIDITY,       /* We write it, but do not recognise it. */
     PH_FILE_FOREIGN,        /* Recognised, but nothing that we read. */
     PH_FILE_UNKNOWN,
 } ph_file_kind;

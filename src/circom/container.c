@@ -14,6 +14,11 @@ static ph_label name_section(const ph_container_format *format, uint32_t id)
     return label;
 }
 
+static const char *advice(const ph_container_format *format)
+{
+    return format->if_truncated ? format->if_truncated : "";
+}
+
 /* Reads the section header at `*offset`, and moves past the section. */
 static ph_status index_section(ph_container *container, uint64_t *offset, ph_error *error)
 {
@@ -25,9 +30,9 @@ static ph_status index_section(ph_container *container, uint64_t *offset, ph_err
                                 ph_load_u64(header + sizeof id)};
     if (section.size > input->size - section.offset)
         return ph_fail(error, PH_BAD_INPUT,
-                       "%s is truncated: %s should have %s bytes, but only %s remain", input->name,
-                       section.name.text, PH_COUNT(section.size),
-                       PH_COUNT(input->size - section.offset));
+                       "%s is truncated: %s should have %s bytes, but only %s remain%s",
+                       input->name, section.name.text, PH_COUNT(section.size),
+                       PH_COUNT(input->size - section.offset), advice(container->format));
     *offset = section.offset + section.size;
     if (id >= PH_SECTION_LIMIT)
         return PH_OK;
@@ -56,8 +61,8 @@ ph_status ph_container_open(ph_container *container, const ph_input *input,
     for (uint32_t i = 0; i < count; i++) {
         if (input->size - offset < PH_SECTION_HEADER_BYTES)
             return ph_fail(error, PH_BAD_INPUT,
-                           "%s is truncated: it ends after %u of its %u sections", input->name, i,
-                           count);
+                           "%s is truncated: it ends after %u of its %u sections%s", input->name, i,
+                           count, advice(format));
         PH_TRY(index_section(container, &offset, error));
     }
     return PH_OK;
@@ -119,4 +124,54 @@ ph_status ph_section_take_prime(ph_section *section, ph_curve_id *curve, ph_fiel
                    "%s uses an unsupported prime. The curves are BN254 and BLS12-381 (circom's "
                    "--prime bn128 and --prime bls12381).",
                    section->input->name);
+}
+
+ph_status ph_container_find_points(const ph_container *container, ph_point_section *points,
+                                   uint32_t id, ph_curve_id curve, ph_group_id group,
+                                   uint64_t count, ph_error *error)
+{
+    points->group = group;
+    points->point_bytes = ph_curves_portable[curve].group[group]->point_bytes;
+    PH_TRY(ph_container_find(container, &points->section, id, error));
+    return ph_section_expect(&points->section, count, points->point_bytes, error);
+}
+
+ph_point_section ph_point_section_slice(ph_point_section points, uint64_t first, uint64_t count)
+{
+    assert((first + count) * points.point_bytes <= points.section.size);
+    points.section.offset += first * points.point_bytes;
+    points.section.size = count * points.point_bytes;
+    return points;
+}
+
+static ph_status read_points(const void *data, void *out, uint64_t first, size_t count,
+                             ph_error *error)
+{
+    const ph_point_section *points = data;
+    return ph_input_read(points->section.input, out,
+                         points->section.offset + first * points->point_bytes,
+                         count * points->point_bytes, error);
+}
+
+ph_point_source ph_point_section_source(const ph_point_section *points)
+{
+    return (ph_point_source){
+        .read = read_points, .data = points, .count = points->section.size / points->point_bytes};
+}
+
+ph_status ph_point_section_read(const ph_point_section *points, ph_point *out, uint64_t index,
+                                ph_error *error)
+{
+    *out = (ph_point){{0}};
+    return read_points(points, out, index, 1, error);
+}
+
+ph_status ph_point_section_check(const ph_point_section *points, const ph_cpu *cpu,
+                                 ph_point_demand demand, ph_job *job)
+{
+    const ph_point_source source = ph_point_section_source(points);
+    const ph_status status = ph_check_points(cpu, points->group, &source, demand, job);
+    if (status == PH_INVALID)
+        ph_error_prefix(&job->error, "%s ", points->section.name.text);
+    return status;
 }

@@ -1,6 +1,8 @@
 #include "circom/describe.h"
 
 #include "circom/json_read.h"
+#include "circom/key_trust.h"
+#include "circom/ptau.h"
 #include "circom/r1cs.h"
 #include "circom/witness/module.h"
 #include "circom/wtns.h"
@@ -39,11 +41,34 @@ static void show_fingerprint(FILE *out, const ph_verifying_key *key)
     fprintf(out, "fingerprint: %s\n", sodium_bin2hex(text, sizeof text, hash, sizeof hash));
 }
 
-/* snarkjs's setup leaves both at the generator until someone contributes. */
-static void warn_if_forgeable(FILE *out, const ph_verifying_key *key)
+static void show_warning(FILE *out, const char *warning)
 {
-    if (memcmp(&key->gamma, &key->delta, sizeof key->gamma) == 0)
-        fputs("warning: gamma equals delta, so anyone can forge proofs under this key\n", out);
+    if (warning)
+        fprintf(out, "warning: %s\n", warning);
+}
+
+static void show_contribution(FILE *out, size_t index, const char *hash_name,
+                              const ph_ceremony_hash *hash, const ph_origin *origin)
+{
+    const size_t number = index + 1;
+    fprintf(out, "contribution %zu %s: %s\n", number, hash_name,
+            ph_to_hex(hash->bytes, sizeof *hash).text);
+    if (origin->name[0])
+        fprintf(out, "contribution %zu name: %s\n", number, ph_printable_name(origin).text);
+    if (origin->is_beacon)
+        fprintf(out, "contribution %zu beacon: %s, hashed 2^%u times\n", number,
+                ph_to_hex(origin->beacon, origin->beacon_size).text, origin->exponent);
+}
+
+static void show_key_history(FILE *out, const ph_key_history *history, const ph_curve *curve)
+{
+    const ph_ceremony_hash *circuit = &history->circuit_hash;
+    if (!ph_is_zero(circuit, sizeof *circuit))
+        fprintf(out, "circuit hash: %s\n", ph_to_hex(circuit->bytes, sizeof *circuit).text);
+    for (size_t i = 0; i < history->count; i++) {
+        const ph_ceremony_hash hash = ph_contribution_hash(&history->records[i], curve);
+        show_contribution(out, i, "hash", &hash, &history->records[i].origin);
+    }
 }
 
 static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backend_choice *backends,
@@ -51,15 +76,39 @@ static ph_status describe_zkey(FILE *out, const ph_input *input, const ph_backen
 {
     ph_zkey zkey;
     PH_TRY(ph_zkey_open(&zkey, input, backends, job));
-    show_format(out, "Groth16 proving key (zkey)", zkey.shape.curve);
-    show_count(out, "wires", zkey.shape.wire_count);
-    show_count(out, "public signals", zkey.shape.public_count);
-    show_count(out, "domain size", zkey.shape.domain_size);
-    show_count(out, "coefficients", zkey.shape.coefficient_count);
-    show_count(out, "contributions", zkey.contribution_count);
+    show_format(out, "Groth16 proving key (zkey)", zkey.file.shape.curve);
+    show_count(out, "wires", zkey.file.shape.wire_count);
+    show_count(out, "public signals", zkey.file.shape.public_count);
+    show_count(out, "domain size", zkey.file.shape.domain_size);
+    show_count(out, "coefficients", zkey.file.shape.coefficient_count);
+    ph_key_history history;
+    const ph_status status = ph_key_history_read(&history, &zkey.file, &job->error);
+    show_count(out, "contributions", history.count);
     show_fingerprint(out, &zkey.key.verifying);
-    warn_if_forgeable(out, &zkey.key.verifying);
+    if (status == PH_OK)
+        show_key_history(out, &history, zkey.key.verifying.backend->curve);
+    show_warning(out, ph_judge_key(&zkey.file, status == PH_OK ? &history : NULL).warning);
+    ph_key_history_free(&history);
     ph_zkey_close(&zkey);
+    return status == PH_BAD_INPUT ? PH_OK : status; /* Such a key still proves. */
+}
+
+static ph_status describe_ptau(FILE *out, const ph_input *input, ph_error *error)
+{
+    ph_ptau ptau;
+    PH_TRY(ph_ptau_open(&ptau, input, error));
+    show_format(out, "powers of tau (ptau)", ptau.curve);
+    show_count(out, "power", ptau.power);
+    show_count(out, "largest domain size", ph_power_of_two(ptau.power));
+    show_count(out, "ceremony power", ptau.ceremony_power);
+    fprintf(out, "prepared for phase 2: %s\n", ptau.is_prepared ? "yes" : "no");
+    show_count(out, "contributions", ptau.history.count);
+    for (size_t i = 0; i < ptau.history.count; i++) {
+        const ph_ptau_record *record = &ptau.history.records[i];
+        show_contribution(out, i, "next challenge", &record->next_challenge, &record->origin);
+    }
+    show_warning(out, ph_ptau_warning(&ptau));
+    ph_ptau_close(&ptau);
     return PH_OK;
 }
 
@@ -111,7 +160,8 @@ static ph_status describe_key(FILE *out, const ph_snarkjs_json *document,
     show_format(out, "Groth16 verification key (JSON)", key.backend->curve->id);
     show_count(out, "public signals", key.public_count);
     show_fingerprint(out, &key);
-    warn_if_forgeable(out, &key);
+    show_warning(out,
+                 ph_verifying_key_warning(key.backend->curve, &key.alpha, &key.gamma, &key.delta));
     ph_verifying_key_free(&key);
     return PH_OK;
 }
@@ -176,14 +226,17 @@ ph_status ph_circom_describe(FILE *out, const ph_input *input, const ph_backend_
         return describe_wtns(out, input, &job->error);
     case PH_FILE_R1CS:
         return describe_r1cs(out, input, &job->error);
+    case PH_FILE_PTAU:
+        return describe_ptau(out, input, &job->error);
     case PH_FILE_WASM:
         return describe_module(out, input, &job->error);
     case PH_FILE_JSON:
         return describe_json(out, input, backends, job);
     default:
-        return ph_fail(&job->error, PH_BAD_INPUT,
-                       "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs, .wasm, snarkjs's JSON, and "
-                       "Filecoin's keys and JSON.",
-                       input->name, identity.description);
+        return ph_fail(
+            &job->error, PH_BAD_INPUT,
+            "%s is %s. Proofhouse reads .zkey, .wtns, .r1cs, .ptau, .wasm, snarkjs's JSON, "
+            "and Filecoin's keys and JSON.",
+            input->name, identity.description);
     }
 }

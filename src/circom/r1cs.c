@@ -12,6 +12,7 @@ static const ph_container_format FORMAT = {
      [LABELS] = "labels",
      [CUSTOM_GATES] = "custom gates",
      [CUSTOM_GATE_USES] = "custom gate uses"},
+    NULL,
 };
 
 static ph_status read_header(ph_r1cs *r1cs, ph_section *header, ph_error *error)

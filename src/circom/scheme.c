@@ -38,9 +38,9 @@ static bool recognize_key(const ph_input *file)
 static uint64_t proving_bytes(const ph_zkey *zkey, ph_pool *pool, bool is_lean)
 {
     const ph_job job = {.pool = pool, .is_lean = is_lean};
-    return ph_groth16_proving_bytes(&zkey->key, zkey->shape.wire_count, false, &job) +
+    return ph_groth16_proving_bytes(&zkey->key, zkey->file.shape.wire_count, false, &job) +
            (uint64_t)ph_job_threads(&job) * BYTES_PER_THREAD +
-           (uint64_t)zkey->shape.public_count * BYTES_PER_SIGNAL;
+           (uint64_t)zkey->file.shape.public_count * BYTES_PER_SIGNAL;
 }
 
 static ph_status open_key(void **out, ph_key_properties *properties, const ph_input *file,
@@ -59,8 +59,8 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
     key->lean_proving_bytes = proving_bytes(&key->zkey, job->pool, true);
     *properties = (ph_key_properties){
         .open_bytes = sizeof *key + key->zkey.key.verifying.inputs.size,
-        .rows = key->zkey.shape.domain_size,
-        .result_bytes = ph_result_bytes_for(key->zkey.shape.public_count),
+        .rows = key->zkey.file.shape.domain_size,
+        .result_bytes = ph_result_bytes_for(key->zkey.file.shape.public_count),
         .point_sets = {key->zkey.key.a, key->zkey.key.b, key->zkey.key.c, key->zkey.key.h}};
     *out = key;
     return PH_OK;
@@ -68,13 +68,13 @@ static ph_status open_key(void **out, ph_key_properties *properties, const ph_in
 
 static ph_wtns_shape witness_shape(const circom_key *key)
 {
-    return (ph_wtns_shape){key->zkey.input->name, key->zkey.shape.curve,
-                           key->zkey.shape.wire_count};
+    return (ph_wtns_shape){key->zkey.file.input->name, key->zkey.file.shape.curve,
+                           key->zkey.file.shape.wire_count};
 }
 
 static uint64_t witness_bytes(const circom_key *key)
 {
-    return ph_buffer_footprint(key->zkey.shape.wire_count * sizeof(ph_scalar));
+    return ph_buffer_footprint(key->zkey.file.shape.wire_count * sizeof(ph_scalar));
 }
 
 static ph_status open_companion(uint64_t *bytes, void *opened, const ph_input *file,
@@ -210,12 +210,12 @@ static ph_status explain_failure(const ph_zkey *zkey, const circom_witness *witn
                        "the module and the key do not belong together: was the key made before the "
                        "circuit's last change? Otherwise the key is damaged, or the module was "
                        "compiled without its checks and the input is wrong.",
-                       witness->module_name, witness->name, zkey->input->name);
+                       witness->module_name, witness->name, zkey->file.input->name);
     return ph_fail(&job->error, PH_INVALID,
                    "%s does not satisfy the circuit of %s, or else that key is damaged, so there "
                    "is no proof. `proofhouse check CIRCUIT.r1cs WITNESS.wtns` names the failing "
                    "constraint; if it finds none, the key is damaged or for another circuit.",
-                   witness->name, zkey->input->name);
+                   witness->name, zkey->file.input->name);
 }
 
 static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_witness *witness,
@@ -224,10 +224,10 @@ static ph_status find_proof(ph_proof *proof, const ph_zkey *zkey, const circom_w
     const ph_zkey_assignment assignment = {zkey, witness->values.data};
     const ph_row_source rows = ph_zkey_rows(&assignment);
     ph_status status = ph_groth16_prove(
-        proof, &zkey->key, ph_scalars_dense(witness->values.data, zkey->shape.wire_count), &rows,
-        job);
+        proof, &zkey->key, ph_scalars_dense(witness->values.data, zkey->file.shape.wire_count),
+        &rows, job);
     if (status == PH_UNSAFE_KEY)
-        ph_error_prefix(&job->error, "%s is unsafe: ", zkey->input->name);
+        ph_error_prefix(&job->error, "%s is unsafe: ", zkey->file.input->name);
     if (status == PH_INVALID)
         status = explain_failure(zkey, witness, job);
     /* The witness was checked as it was read, so whatever is malformed now is in the key. */
@@ -258,7 +258,7 @@ static ph_status prove(ph_result_sink sink, const void *key, const void *synthes
 static ph_status read_own_public(ph_scalar *values, const circom_key *key,
                                  const ph_statement *statement, ph_error *error)
 {
-    const size_t count = key->zkey.shape.public_count;
+    const size_t count = key->zkey.file.shape.public_count;
     const ph_status status =
         statement->kind == SIGNALS_KIND
             ? ph_read_public_signals(values, count, &key->companion, witness_shape(key), statement,

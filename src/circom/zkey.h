@@ -3,22 +3,12 @@
 #define PH_CIRCOM_ZKEY_H
 
 #include "backend/select.h"
-#include "circom/container.h"
-#include "circom/zkey_layout.h"
+#include "circom/zkey_file.h"
 #include "groth16/prove.h"
-
-typedef struct {
-    ph_section section;
-    size_t point_bytes;
-} ph_zkey_array;
 
 /* All zero when closed. It points into itself, so it cannot be moved. */
 typedef struct {
-    const ph_input *input;
-    ph_zkey_shape shape;
-    uint32_t contribution_count;
-    ph_section coefficients;
-    ph_zkey_array arrays[PH_PART_COUNT];
+    ph_zkey_file file;
     ph_proving_key key;
 } ph_zkey;
 

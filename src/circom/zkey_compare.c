@@ -16,7 +16,7 @@ typedef struct {
 
 #define refuse(c, error, ...)                                                                      \
     (ph_error_set((error), __VA_ARGS__),                                                           \
-     ph_error_prefix((error), "%s was not made from %s: ", (c)->zkey->input->name,                 \
+     ph_error_prefix((error), "%s was not made from %s: ", (c)->zkey->file.input->name,            \
                      (c)->r1cs->constraints.input->name),                                          \
      PH_INVALID)
 
@@ -31,7 +31,7 @@ static ph_status compare_count(const comparison *c, const char *name, uint64_t i
 static ph_status compare_shapes(const comparison *c, const ph_constraint_source *source,
                                 ph_error *error)
 {
-    const ph_zkey_shape *shape = &c->zkey->shape;
+    const ph_zkey_shape *shape = &c->zkey->file.shape;
     if (shape->curve != c->r1cs->curve)
         return refuse(c, error, "the key is for the curve %s, and the circuit for %s",
                       ph_curves_portable[shape->curve].name,
@@ -96,7 +96,7 @@ ph_status ph_zkey_compare(const ph_zkey *zkey, const ph_r1cs *r1cs, ph_job *job)
     const ph_constraint_source source = ph_r1cs_constraints(r1cs);
     comparison c = {zkey, r1cs, .field = zkey->key.verifying.backend->curve->fr};
     PH_TRY(compare_shapes(&c, &source, &job->error));
-    const uint64_t size = zkey->shape.domain_size;
+    const uint64_t size = zkey->file.shape.domain_size;
     ph_buffer memory;
     PH_TRY(ph_buffer_create(&memory, 2 * size + source.wire_count, sizeof(ph_scalar), &job->error));
     ph_mont_scalar *sides = memory.data;

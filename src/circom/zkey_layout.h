@@ -15,6 +15,9 @@ enum {
 
 enum { PH_ZKEY_VERSION = 1, PH_ZKEY_GROTH16 = 1, PH_ZKEY_CIRCUIT_HASH_BYTES = 64 };
 
+/* The last section starts with the circuit's hash and the number of contributions. */
+enum { PH_ZKEY_EMPTY_HISTORY_BYTES = PH_ZKEY_CIRCUIT_HASH_BYTES + sizeof(uint32_t) };
+
 /* A coefficient's record: the matrix (0 for A, 1 for B), the row, and a term whose coefficient is
  * multiplied by R^2. There is no matrix C. */
 enum { PH_ZKEY_TERM_OFFSET = 8, PH_ZKEY_RECORD_BYTES = PH_ZKEY_TERM_OFFSET + PH_TERM_BYTES };
@@ -31,11 +34,20 @@ typedef struct {
 static const struct {
     size_t offset; /* In ph_key_constants. */
     ph_group_id group;
+    const char *name;
 } PH_ZKEY_CONSTANTS[] = {
-    {offsetof(ph_key_constants, alpha_g1), PH_G1}, {offsetof(ph_key_constants, beta_g1), PH_G1},
-    {offsetof(ph_key_constants, beta_g2), PH_G2},  {offsetof(ph_key_constants, gamma_g2), PH_G2},
-    {offsetof(ph_key_constants, delta_g1), PH_G1}, {offsetof(ph_key_constants, delta_g2), PH_G2},
+    {offsetof(ph_key_constants, alpha_g1), PH_G1, "alpha"},
+    {offsetof(ph_key_constants, beta_g1), PH_G1, "beta in G1"},
+    {offsetof(ph_key_constants, beta_g2), PH_G2, "beta in G2"},
+    {offsetof(ph_key_constants, gamma_g2), PH_G2, "gamma"},
+    {offsetof(ph_key_constants, delta_g1), PH_G1, "delta in G1"},
+    {offsetof(ph_key_constants, delta_g2), PH_G2, "delta in G2"},
 };
+
+static inline const ph_point *ph_zkey_constant(const ph_key_constants *constants, size_t index)
+{
+    return (const ph_point *)((const uint8_t *)constants + PH_ZKEY_CONSTANTS[index].offset);
+}
 
 /* The domain's size is a 32-bit field. */
 static inline unsigned ph_zkey_most_log_domain(ph_curve_id curve)

@@ -37,9 +37,9 @@ static const char *find_fault(const evaluation *e, const uint8_t *record)
     const ph_scalar coefficient = ph_term_coefficient(&term, 0);
     if (matrix_of(record) > 1)
         return "matrix";
-    if (row_of(record) >= e->zkey->shape.domain_size)
+    if (row_of(record) >= e->zkey->file.shape.domain_size)
         return "row";
-    if (ph_term_wire(&term, 0) >= e->zkey->shape.wire_count)
+    if (ph_term_wire(&term, 0) >= e->zkey->file.shape.wire_count)
         return "wire";
     return ph_scalar_is_reduced_var(e->field, &coefficient) ? NULL : "value";
 }
@@ -88,9 +88,9 @@ static void add_records(evaluation *e, const uint8_t *records, size_t count)
 static ph_status evaluate_block(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     evaluation *e = context;
-    const ph_section *section = &e->zkey->coefficients;
+    const ph_section *section = &e->zkey->file.coefficients;
     const uint64_t first = index * RECORDS_PER_TASK;
-    const size_t count = ph_min(RECORDS_PER_TASK, e->zkey->shape.coefficient_count - first);
+    const size_t count = ph_min(RECORDS_PER_TASK, e->zkey->file.shape.coefficient_count - first);
     uint8_t *records = e->worker_records + (size_t)worker * RECORDS_PER_TASK * PH_ZKEY_RECORD_BYTES;
     PH_TRY(ph_input_read(section->input, records, section->offset + first * PH_ZKEY_RECORD_BYTES,
                          count * PH_ZKEY_RECORD_BYTES, error));
@@ -118,7 +118,7 @@ static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
                     .worker_records = records.data};
     for (size_t i = 0; i < LOCK_COUNT; i++)
         pthread_mutex_init(&e.locks[i], NULL);
-    const uint64_t tasks = ph_divide_up(zkey->shape.coefficient_count, RECORDS_PER_TASK);
+    const uint64_t tasks = ph_divide_up(zkey->file.shape.coefficient_count, RECORDS_PER_TASK);
     ph_job_expect(job, tasks);
     const ph_status status = ph_job_run(job, tasks, evaluate_block, &e);
     for (size_t i = 0; i < LOCK_COUNT; i++)

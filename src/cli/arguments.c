@@ -22,7 +22,7 @@ typedef struct {
 static const ph_option_syntax COMMON_OPTIONS[] = {
     {"threads", 0, 1, THREADS},   {"backend", 0, 1, BACKEND}, {"trace", 0, 1, TRACE},
     {"timings", 0, 0, TIMINGS},   {"help", 'h', 0, HELP},     {"version", 0, 0, VERSION},
-    {"verbose", 'v', 0, VERBOSE}, /* It does nothing. Scripts give it to snarkjs. */
+    {"verbose", 'v', 0, VERBOSE},
 };
 
 static ph_status set_option(cli_arguments *arguments, const ph_argument *option, ph_error *error)
@@ -37,6 +37,7 @@ static ph_status set_option(cli_arguments *arguments, const ph_argument *option,
     else if (option->id == TRACE)
         arguments->trace = value;
     arguments->timings |= option->id == TIMINGS;
+    arguments->verbose |= option->id == VERBOSE;
     arguments->help |= option->id == HELP;
     arguments->version |= option->id == VERSION;
     return PH_OK;
@@ -63,9 +64,11 @@ static void add_file(cli_arguments *arguments, const char *word)
 {
     const size_t index = arguments->file_count++;
     const char *standard = index < first_output(arguments->command) ? "/dev/stdin" : "/dev/stdout";
+    const bool is_file =
+        index >= arguments->command->word_count &&
+        index < first_output(arguments->command) + arguments->command->output_count;
     if (index < CLI_MOST_FILES)
-        arguments->files[index] =
-            index < arguments->command->word_count ? word : or_standard(word, standard);
+        arguments->files[index] = is_file ? or_standard(word, standard) : word;
 }
 
 static ph_status parse_command(cli_arguments *arguments, const word_list *words, ph_error *error)
@@ -114,10 +117,11 @@ static ph_status check_collisions(const cli_arguments *arguments, ph_error *erro
 static ph_status check_use(const cli_arguments *arguments, ph_error *error)
 {
     const cli_command *command = arguments->command;
-    const size_t most = first_output(command) + command->output_count;
+    const size_t most = first_output(command) + command->output_count + command->last_word_count;
     if (arguments->file_count > most || arguments->file_count < most - command->optional_count)
         return ph_fail(error, PH_BAD_ARGUMENT, "wrong number of %s. Usage: proofhouse %s %s",
-                       command->word_count ? "arguments" : "files", command->name, command->files);
+                       command->word_count + command->last_word_count ? "arguments" : "files",
+                       command->name, command->files);
     for (cli_option id = 0; id < CLI_OPTION_COUNT; id++) {
         if (arguments->options[id] && !command->takes[id])
             return ph_fail(error, PH_BAD_ARGUMENT, "%s has no option %s", command->name,
@@ -139,17 +143,33 @@ static void add_word(cli_arguments *arguments, word_list *words, const char *wor
         words->items[words->count++] = word;
 }
 
+/* snarkjs takes one dash or two before either form of an option. getopt would read -name=x as the
+ * name "ame=x", so such a word is rewritten in place as -n=x. */
+static char *respell(char *word)
+{
+    if (strcmp(word, "-verbose") == 0 || strcmp(word, "--v") == 0)
+        return "--verbose";
+    static const char *const spellings[] = {"-name=", "--n=", "-entropy=", "--e="};
+    for (size_t i = 0; i < PH_LENGTH(spellings); i++) {
+        const size_t length = strlen(spellings[i]);
+        if (strncmp(word, spellings[i], length) == 0) {
+            word[length - 2] = word[strspn(word, "-")];
+            word[length - 3] = '-';
+            return word + length - 3;
+        }
+    }
+    return word;
+}
+
 static ph_status read_words(cli_arguments *arguments, word_list *words, char **argv,
                             ph_error *error)
 {
-    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++) {
-        if (strcmp(*word, "-verbose") == 0) /* snarkjs takes one dash for two. */
-            *word = "--verbose";
-    }
+    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++)
+        *word = respell(*word);
     ph_argument_parser parser;
     ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
     for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
-        ph_arguments_add(&parser, (ph_option_syntax){cli_options[id].name, 0,
+        ph_arguments_add(&parser, (ph_option_syntax){cli_options[id].name, cli_options[id].letter,
                                                      cli_options[id].value != NULL, id});
     for (size_t i = 0; i < PH_LENGTH(COMMON_OPTIONS); i++)
         ph_arguments_add(&parser, COMMON_OPTIONS[i]);

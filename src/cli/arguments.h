@@ -17,6 +17,7 @@ typedef struct {
     uint64_t device_memory;
     const char *trace;
     bool timings;
+    bool verbose;
     bool help;
     bool version;
 } cli_arguments;

@@ -25,6 +25,8 @@ typedef enum {
     CLI_LOG,
     CLI_TIMEOUT,
     CLI_JSON,
+    CLI_NAME,
+    CLI_ENTROPY,
     CLI_MEMORY_LIMIT,
     CLI_DEVICE_MEMORY,
     CLI_OPTION_COUNT
@@ -34,16 +36,18 @@ typedef struct {
     const char *name;
     const char *value; /* What help calls it, or null if the option takes none. */
     const char *help;
+    char letter; /* Only snarkjs's options have a short form. */
 } cli_option_help;
 
 extern const cli_option_help cli_options[CLI_OPTION_COUNT];
 
 typedef struct cli_command cli_command;
 typedef struct cli_filecoin cli_filecoin;
+typedef struct cli_ceremony cli_ceremony;
 
 typedef struct {
     const cli_command *command;
-    const char *const *files;   /* Plain words, then the inputs, then the outputs. */
+    const char *const *files;   /* Plain words, the inputs, the outputs, and more words. */
     const char *const *options; /* Null for each that was not given. */
     proofhouse_context *context;
     cli_observer *observer;
@@ -63,19 +67,25 @@ struct cli_command {
     size_t word_count;
     size_t input_count;
     size_t output_count;
-    size_t optional_count; /* How many of the last files may be left out, and are then null. */
+    size_t last_word_count; /* Plain words after the outputs. */
+    size_t optional_count;  /* How many of the last files may be left out, and are then null. */
     bool takes[CLI_OPTION_COUNT];
     /* Optional. The threads to start when --threads is not given, or zero for every core. */
     unsigned (*default_threads)(const char *const *files);
     proofhouse_status (*run)(cli_run *run);
     /* For a command whose `run` is cli_run_filecoin. */
     ph_status (*run_filecoin)(cli_filecoin *filecoin);
+    /* For a command whose `run` is cli_run_ceremony. */
+    ph_status (*run_ceremony)(cli_ceremony *ceremony);
 };
 
 extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check,
     cli_devices;
 extern const cli_command cli_groth16_fullprove, cli_groth16_prove, cli_groth16_verify,
     cli_wtns_calculate, cli_wtns_check, cli_wtns_export_json, cli_r1cs_info, cli_zkey_export_vk;
+extern const cli_command cli_groth16_setup, cli_zkey_contribute, cli_zkey_beacon, cli_zkey_verify,
+    cli_zkey_verify_init, cli_zkey_verify_contributions, cli_powersoftau_verify,
+    cli_export_contract, cli_export_calldata;
 extern const cli_command cli_filecoin_prove, cli_filecoin_verify, cli_filecoin_setup,
     cli_filecoin_shape, cli_filecoin_sample, cli_filecoin_synth, cli_filecoin_check_params;
 
@@ -84,7 +94,7 @@ extern const cli_command *const cli_commands[];
 
 static inline bool cli_is_from_snarkjs(const cli_command *command)
 {
-    return command->default_files[0] != NULL;
+    return command->aliases[0] != NULL;
 }
 
 /* Whether the command's name has several words, of which this is the first. */
@@ -111,7 +121,8 @@ proofhouse_status cli_finish_outputs(cli_run *run, proofhouse_status status, ph_
 
 proofhouse_status cli_open_key(cli_run *run, proofhouse_key **key, const char *path);
 
-/* These print clear of any progress bar: a result on standard output, or a warning. */
+/* These print clear of any progress bar: a result on standard output, or a warning, if that is
+ * not null. */
 void cli_print(cli_run *run, const char *text);
 void cli_warn(cli_run *run, const char *text);
 

@@ -11,6 +11,7 @@ static const char OPTIONS[] =
     "  --backend NAME        " PH_BACKEND_NAMES " (default: auto)\n"
     "  --timings             print each phase's time, and the peak memory, on standard error\n"
     "  --trace FILE          write the phases as Chrome trace events, which Perfetto opens\n"
+    "  -v, --verbose         where a ceremony's progress is logged, log every phase\n"
     "  -h, --help            show help\n"
     "  --version             show the version\n"
     "\n"

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A count is a number. A fingerprint stays text, even if it has no letter. */
+/* A count is a number. A fingerprint or a name stays text, even if it has no letter. */
 static json_t *parse_value(const char *name, const char *text)
 {
     const size_t digits = strspn(text, "0123456789");
-    const bool is_count =
-        digits > 0 && digits < 19 && !text[digits] && !strstr(name, "fingerprint");
+    const bool is_count = digits > 0 && digits < 19 && !text[digits] &&
+                          !strstr(name, "fingerprint") && !strstr(name, "name");
     return is_count ? json_integer(strtoll(text, NULL, 10)) : ph_json_text(text);
 }
 
@@ -52,7 +52,8 @@ static proofhouse_status info(cli_run *run)
 const cli_command cli_info = {
     .name = "info",
     .files = "FILE",
-    .summary = "Describe a key, witness, circuit, module, proof, public signals or Filecoin input.",
+    .summary =
+        "Describe a key, witness, circuit, .ptau, module, proof, public signals or Filecoin input.",
     .details =
         "The format is told from the content. A witness's values are never shown. A proving\n"
         "key and its verification key have the same fingerprint.",

@@ -34,9 +34,18 @@ static unsigned chosen_threads(const cli_arguments *arguments)
     return arguments->command->default_threads(arguments->files);
 }
 
+/* A ceremony's steps can take hours, and often run where there is no terminal. */
+static cli_progress_log progress_log(const cli_arguments *arguments)
+{
+    if (!arguments->command->run_ceremony)
+        return CLI_LOG_NOTHING;
+    return arguments->verbose ? CLI_LOG_EVERY_PHASE : CLI_LOG_SLOW_PHASES;
+}
+
 static int run_observed(const cli_arguments *arguments, cli_observer *observer)
 {
-    const proofhouse_monitor monitor = cli_observer_start(observer, arguments->command->name);
+    const proofhouse_monitor monitor =
+        cli_observer_start(observer, arguments->command->name, progress_log(arguments));
     cli_run run = {.command = arguments->command,
                    .files = arguments->files,
                    .options = arguments->options,

@@ -6,7 +6,15 @@
 
 /* The commands of snarkjs 0.7.6 that we lack, with their short forms. */
 static const char *const LACKING[] = {
-    "powersoftau",
+    "powersoftau new",
+    "powersoftau contribute",
+    "powersoftau export",
+    "powersoftau challenge",
+    "powersoftau import",
+    "powersoftau beacon",
+    "powersoftau prepare",
+    "powersoftau convert",
+    "powersoftau truncate",
     "ptn",
     "ptc",
     "ptec",
@@ -16,7 +24,6 @@ static const char *const LACKING[] = {
     "pt2",
     "ptcv",
     "ptt",
-    "ptv",
     "ptej",
     "r1cs print",
     "rp",
@@ -25,32 +32,14 @@ static const char *const LACKING[] = {
     "rej",
     "wtns debug",
     "wd",
-    "zkey contribute",
-    "zkc",
     "zkey export bellman",
     "zkeb",
     "zkey bellman contribute",
     "zkbc",
     "zkey import bellman",
     "zkib",
-    "zkey beacon",
-    "zkb",
-    "zkey verify",
-    "zkv",
-    "zkvr",
-    "zkvi",
     "zkey export json",
     "zkej",
-    "zkey export solidityverifier",
-    "zkesv",
-    "generateverifier",
-    "zkey export soliditycalldata",
-    "zkesc",
-    "generatecall",
-    "groth16 setup",
-    "g16s",
-    "zkn",
-    "zkey new",
     "plonk",
     "pks",
     "pkp",
@@ -113,12 +102,8 @@ ph_status cli_refuse_if_lacking(const char *const *words, size_t count, ph_error
             return ph_fail(
                 error, PH_BAD_ARGUMENT,
                 "`%s` is a snarkjs command that proofhouse does not have, so run it with "
-                "snarkjs.%s",
-                LACKING[i],
-                strcmp(LACKING[i], "groth16 setup") == 0
-                    ? " For development, `proofhouse setup CIRCUIT.r1cs KEY.zkey` makes a "
-                      "key with no .ptau."
-                    : "");
+                "snarkjs.",
+                LACKING[i]);
     }
     return PH_OK;
 }

@@ -11,6 +11,7 @@
 /* In seconds. Short work shows no bar at all. */
 #define FIRST_DRAW 0.5
 #define DRAW_INTERVAL 0.1
+#define LOG_INTERVAL 10.0
 
 /* The phases that are in a stage, or are not arithmetic. */
 static const struct {
@@ -54,9 +55,27 @@ static assay_span begin_phase(const char *name)
     return assay_span_begin(name, ASSAY_ARITHMETIC);
 }
 
+static bool log_progress(void *user, double fraction)
+{
+    cli_observer *observer = user;
+    const ph_timeline *timeline = &observer->timeline;
+    const double now = ph_timeline_now(timeline);
+    if (now >= observer->next_draw && timeline->count > 0) {
+        fprintf(stderr, "proofhouse: %s, %.0f%%, at %.1f s\n",
+                timeline->spans[timeline->count - 1].name, 100 * fraction, now);
+        observer->next_draw = now + LOG_INTERVAL;
+    }
+    return true;
+}
+
 static void on_phase(void *user, const char *name, bool is_starting)
 {
-    cli_observer_phase(user, is_starting ? name : NULL);
+    cli_observer *observer = user;
+    cli_observer_phase(observer, is_starting ? name : NULL);
+    if (is_starting && observer->log == CLI_LOG_EVERY_PHASE) {
+        observer->next_draw = 0;
+        log_progress(observer, 0);
+    }
 }
 
 static bool on_progress(void *user, double fraction)
@@ -79,18 +98,22 @@ static bool on_progress(void *user, double fraction)
     return true;
 }
 
-proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command)
+proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command,
+                                      cli_progress_log log)
 {
+    const bool can_draw = ph_can_draw_progress();
     /* With the program's name, it is no namesake of a phase, as "verify" would be. */
     char whole[64];
     snprintf(whole, sizeof whole, "proofhouse %s", command);
     *observer = (cli_observer){.whole = assay_span_begin(whole, ASSAY_UNSPECIFIED),
                                .activities.lock = PTHREAD_MUTEX_INITIALIZER,
-                               .next_draw = FIRST_DRAW};
+                               .log = can_draw ? CLI_LOG_NOTHING : log,
+                               .next_draw = can_draw ? FIRST_DRAW : LOG_INTERVAL};
     ph_timeline_start(&observer->timeline);
-    return (proofhouse_monitor){.phase = on_phase,
-                                .progress = ph_can_draw_progress() ? on_progress : NULL,
-                                .user = observer};
+    proofhouse_monitor monitor = {.phase = on_phase, .user = observer};
+    if (can_draw || log != CLI_LOG_NOTHING)
+        monitor.progress = can_draw ? on_progress : log_progress;
+    return monitor;
 }
 
 void cli_observer_phase(cli_observer *observer, const char *name)

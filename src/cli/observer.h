@@ -9,18 +9,23 @@
 #include "base/timeline.h"
 #include "cli/activities.h"
 
+/* The lines that stand in for the progress bar, where standard error is not a terminal. */
+typedef enum { CLI_LOG_NOTHING, CLI_LOG_SLOW_PHASES, CLI_LOG_EVERY_PHASE } cli_progress_log;
+
 typedef struct {
     ph_timeline timeline;
     cli_activities activities;
     assay_span whole;
     assay_span phase;
+    cli_progress_log log;
     bool is_showing;
     double next_draw;
     proofhouse_job *job; /* If not null, the bar also counts its partitions. */
 } cli_observer;
 
 /* Starts the clock, and returns a monitor that feeds the observer. */
-proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command);
+proofhouse_monitor cli_observer_start(cli_observer *observer, const char *command,
+                                      cli_progress_log log);
 
 /* For a context's on_device_event. `user` is the observer. */
 void cli_observer_device_event(void *user, const proofhouse_device_event *event);

@@ -6,6 +6,11 @@
 
 #include <sys/stat.h>
 
+static const char *const REPLACEMENTS[] = {
+    [PH_FILE_ZKEY] = "a key",          [PH_FILE_WTNS] = "a witness",  [PH_FILE_JSON] = "JSON",
+    [PH_FILE_SOLIDITY] = "a contract", [PH_FILE_UNKNOWN] = "a proof",
+};
+
 ph_status ph_check_replaceable(const char *path, ph_file_kind kind, ph_error *error)
 {
     struct stat about;
@@ -25,8 +30,5 @@ ph_status ph_check_replaceable(const char *path, ph_file_kind kind, ph_error *er
     return ph_fail(
         error, PH_FILE_EXISTS,
         "%s is %s, and would be replaced by %s. Check the arguments, or remove it first.", path,
-        found.description,
-        kind == PH_FILE_JSON   ? "JSON"
-        : kind == PH_FILE_WTNS ? "a witness"
-                               : "a proof");
+        found.description, REPLACEMENTS[kind]);
 }

@@ -5,8 +5,8 @@
 #include "base/file_kind.h"
 
 /* Fails if `path` is a known file of another kind than the one that would replace it, which is
- * JSON, a witness, or PH_FILE_UNKNOWN for a binary proof. A file that cannot be read may be
- * replaced. */
+ * JSON, a witness, a key, a contract, or PH_FILE_UNKNOWN for a binary proof. A file that cannot be
+ * read may be replaced. */
 ph_status ph_check_replaceable(const char *path, ph_file_kind kind, ph_error *error);
 
 #endif

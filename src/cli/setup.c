@@ -1,3 +1,4 @@
+#include "circom/key_trust.h"
 #include "cli/command.h"
 
 static proofhouse_status set_up(cli_run *run)
@@ -7,8 +8,7 @@ static proofhouse_status set_up(cli_run *run)
         proofhouse_setup(run->context, proofhouse_file(run->files[0]), path,
                          run->options[CLI_FORCE], run->monitor, &run->error);
     if (status == PROOFHOUSE_OK)
-        cli_warn(run, "this key is for development only. Its secrets were drawn on one\n"
-                      "machine, and whoever controls that machine could forge proofs.");
+        cli_warn(run, PH_SINGLE_PARTY_WARNING);
     if (status == PROOFHOUSE_FILE_EXISTS) {
         ph_error cause;
         ph_error_set(&cause, "%s already exists. Pass --force to replace it.", path);
@@ -21,8 +21,9 @@ const cli_command cli_setup = {
     .name = "setup",
     .files = "CIRCUIT.r1cs KEY.zkey",
     .summary = "Make a proving key, for development only.",
-    .details = "One party draws its secrets, and could forge proofs. A key for production comes\n"
-               "from a multi-party ceremony. snarkjs and rapidsnark can prove with this one too.",
+    .details =
+        "One party draws its secrets, and could forge proofs. A key for production comes\n"
+        "from `groth16 setup` and a ceremony. snarkjs and rapidsnark can prove with this one.",
     .example = "circuit.r1cs circuit.zkey",
     .input_count = 1,
     .output_count = 1,

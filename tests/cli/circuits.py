@@ -58,3 +58,28 @@ def chain(curve, length=4):
     for _ in range(length):
         x = circuit.multiply([(x, 1), (1, -1)], [(x, generator.randrange(curve.r)), (2, 1)])
     return circuit
+
+
+def mixed(curve, length, empty=0):
+    """Has the coefficients and the repeats that real circuits have, and wires that no term uses.
+
+    Constraints with no term follow, which fill a large domain at little cost.
+    """
+    generator = random.Random(length)
+    circuit = Circuit(curve, public=[3, 4, 5])
+    wide = [generator.randrange(curve.r) for _ in range(5)]
+
+    def coefficient():
+        choices = (1, -1, 1 << generator.randrange(254), generator.randrange(curve.r), *wide)
+        return generator.choice(choices)
+
+    def side():
+        wires = generator.sample(range(len(circuit.values)), generator.randrange(1, 5))
+        return [(wire, coefficient()) for wire in wires]
+
+    for i in range(length):
+        a = side()
+        circuit.multiply(a, [(wire, -c) for wire, c in a] if i % 3 == 0 else side())
+    circuit.private(0)
+    circuit.constraints += [([], [], [])] * empty
+    return circuit

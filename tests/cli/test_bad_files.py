@@ -46,7 +46,6 @@ class MixUps(ProgramTest):
             b"": "empty",
             b"zk": "unknown format",
             bytes(1000): "unknown format",
-            b"ptau" + bytes(40): "powers-of-tau",
             b"\0asm\1\0\0\0": ".wasm",
             b"version https://git-lfs.github.com/spec/v1\n": "Git LFS pointer",
             gzip.compress(self.read("key.zkey")): "gzip",

@@ -4,6 +4,7 @@ import os
 import re
 import unittest
 
+import ceremony
 import circuits
 from curves import BN254
 from harness import COULD_NOT_RUN, EXPORT_VK, PROVE, SETUP, ProgramTest, snapshot
@@ -53,6 +54,22 @@ class MemoryLimit(ProgramTest):
             self.assertLess(self.assert_keeps_its_least(*command), ample - vector_mib / 4)
         self.succeeds(*EXPORT_VK)
         self.assert_verifies()
+
+    def test_a_ceremony_keeps_it_and_gives_the_same_key(self):
+        circuit = circuits.mixed(BN254, 300)
+        circuit.values += [0] * 2**17
+        circuit.constrain(*[[(wire, wire) for wire in range(0, 2**17, 97)]] * 3)
+        self.use_circuit(circuit)
+        self.write("powers.ptau", ceremony.powers(BN254, 9))
+        ample = self.peak_of(*ceremony.SETUP)
+        key = self.read("0.zkey")
+        for threads in ("7", "1"):
+            peak = self.assert_keeps_its_least(*ceremony.SETUP, "--threads", threads)
+            self.assertTrue(self.read("0.zkey") == key)
+        self.assertLess(peak, ample / 2)
+        steps = (ceremony.CONTRIBUTE, ceremony.BEACON, ceremony.VERIFY, ceremony.VERIFY_INIT)
+        for command in (*steps, ceremony.VERIFY_ALONE, ceremony.VERIFY_PTAU):
+            self.assert_keeps_its_least(*command, "--threads", "3")
 
     def test_skewed_circuits_keep_it(self):
         long_sides = circuits.chain(BN254, 255)

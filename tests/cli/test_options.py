@@ -112,7 +112,10 @@ class Options(ProgramTest):
 
     def test_the_examples_in_the_help_run(self):
         overview = self.succeeds("--help").stdout
-        examples = re.findall(r"^  proofhouse (?!filecoin|groth16|wtns)(.+)$", overview, re.M)
+        # test_snarkjs_names.py runs those of snarkjs's commands.
+        examples = re.findall(
+            r"^  proofhouse (?!filecoin|groth16|wtns|zkey|powers)(.+)$", overview, re.M
+        )
         self.assertEqual(len(examples), len(COMMANDS))
         order = [name for name, *_ in COMMANDS]
         for words in sorted(map(str.split, examples), key=lambda words: order.index(words[0])):

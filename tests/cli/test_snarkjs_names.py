@@ -3,7 +3,9 @@
 import json
 import re
 
+from ceremony import powers
 from circuits import SECRET
+from curves import BN254
 from harness import INVALID
 from modules import ModuleTest, factors
 
@@ -75,12 +77,12 @@ class Names(ModuleTest):
 
     def test_a_lacking_command_says_so_and_repeats_no_argument(self):
         options = (f"--name={SECRET}", f"-e={SECRET}", "-v", hex(SECRET))
-        for name in ("zkey contribute", "ZKC", "powersoftau new", "plonk prove", "wtns debug"):
+        for name in ("zkey import bellman", "ZKIB", "powersoftau new", "plonk prove", "wtns debug"):
             for words in (name.split(), [*name.split(), "a.zkey", *options]):
                 with self.subTest(words):
                     self.refuses(words, "is a snarkjs command that proofhouse does not have")
-        self.refuses(("groth16", "setup"), "`proofhouse setup CIRCUIT.r1cs KEY.zkey`")
-        self.refuses(("g16p", options[0]), "there is no option --name.")
+        self.refuses(("g16p", options[0]), "groth16 prove has no option --name")
+        self.refuses(("g16p", f"--nome={SECRET}"), "there is no option --nome.")
         self.refuses(("groth16", "other"), 'no command "groth16 other"', "groth16 --help")
 
     def test_help_gives_short_forms_and_default_files(self):
@@ -97,7 +99,8 @@ class Names(ModuleTest):
         (self.folder / "circuit_js").mkdir()
         self.write("circuit_js/circuit.wasm", factors("wasm"))
         self.write("circuit.zkey", self.read("key.zkey"))
-        for family in ("wtns", "groth16", "r1cs", "zkey"):
+        self.write("powers.ptau", powers(BN254, 6))
+        for family in ("wtns", "groth16", "r1cs", "zkey", "powersoftau"):
             examples = re.findall(r"^  proofhouse (.+)$", self.succeeds(family, "-h").stdout, re.M)
             self.assertTrue(examples)
             for example in examples:

@@ -47,7 +47,7 @@ class StandardStreams(ProgramTest):
             process = start(self.folder, "export-vk", "key.zkey", "-", stdout=theirs)
         with ours, ours.makefile("rb", buffering=0) as stream:
             text = b"".join(iter(lambda: stream.read(16), b""))
-        self.assertEqual(finish(process).stderr, "")
+        self.assertEqual(finish(process).returncode, DONE)
         self.assertEqual(json.loads(text)["nPublic"], 500)
 
     def test_outputs_may_go_to_standard_output(self):

@@ -1,7 +1,8 @@
 /* Runs under Valgrind, with secrets marked undefined. It then counts an error for each branch or
  * address that depends on one. */
+#include "base/declassify.h"
+#include "circom/ceremony/contribute.h"
 #include "groth16/blind.h"
-#include "groth16/declassify.h"
 #include "support/testing.h"
 
 #include <sodium.h>
@@ -10,11 +11,17 @@
 #define MAKE_SECRET(object) (void)VALGRIND_MAKE_MEM_UNDEFINED(&(object), sizeof(object))
 
 static bool are_draws_secret;
+static size_t declassified_bytes; /* Those that depended on a secret. */
 
 /* The linker sends the product's calls of ph_declassify here. */
 void declassify(void *bytes, size_t size) __asm__("__wrap_ph_declassify");
 void declassify(void *bytes, size_t size)
 {
+    for (size_t i = 0; i < size; i++) {
+        uint8_t undefined_bits = 0;
+        (void)VALGRIND_GET_VBITS((uint8_t *)bytes + i, &undefined_bits, 1);
+        declassified_bytes += undefined_bits != 0;
+    }
     (void)VALGRIND_MAKE_MEM_DEFINED(bytes, size);
 }
 
@@ -76,12 +83,57 @@ static void check_arithmetic(const ph_curve *curve)
     }
 }
 
-static void check_curves(const ph_curve curves[PH_CURVE_COUNT])
+/* Contributes to a key whose points are all generators. Valgrind also counts an error if a byte
+ * that is still secret reaches the output. */
+static void check_contribution(const ph_cpu *cpu)
+{
+    enum { DOMAIN = 8 };
+    const ph_curve *curve = cpu->backend.curve;
+    const ph_point g1 = ph_generator(curve->group[PH_G1]);
+    const ph_point g2 = ph_generator(curve->group[PH_G2]);
+    const size_t size = curve->group[PH_G1]->point_bytes;
+    uint8_t bytes[(DOMAIN + 2) * sizeof(ph_point)];
+    for (size_t i = 0; i < DOMAIN; i++)
+        memcpy(bytes + i * size, &g1, size);
+    memcpy(bytes + DOMAIN * size, &g2, sizeof g2);
+
+    ph_job job = {0};
+    ph_input input;
+    assert_ok(ph_pool_create(&job.pool, 1, &job.error));
+    assert_ok(ph_input_borrow(&input, "key", bytes, sizeof bytes, &job.error));
+    ph_zkey_file key = {&input,
+                        {curve->id, .wire_count = 1, .domain_size = DOMAIN},
+                        {g1, g1, g2, g2, g1, g2},
+                        .history = {&input, .size = PH_ZKEY_EMPTY_HISTORY_BYTES}};
+    for (ph_key_part part = 0; part < PH_PART_COUNT; part++) {
+        const ph_group_id group = ph_key_part_group(part);
+        const size_t point_bytes = curve->group[group]->point_bytes;
+        const ph_section section = {&input, .offset = group == PH_G2 ? DOMAIN * size : 0,
+                                    .size = ph_zkey_part_count(&key.shape, part) * point_bytes};
+        key.parts[part] = (ph_point_section){section, group, point_bytes};
+    }
+    ph_output output;
+    ph_receipt receipt;
+    are_draws_secret = true;
+    declassified_bytes = 0;
+    assert_ok(ph_output_open(&output, "/dev/null", true, &job.error));
+    assert_ok(ph_contribute(&output, &receipt,
+                            &(ph_contribution){&key, .history = &(ph_key_history){.count = 0}}, cpu,
+                            &job));
+    /* The record and the deltas alone are fewer bytes, so Valgrind followed the secret into H. */
+    assert_true(declassified_bytes >= (DOMAIN + 4) * size);
+    ph_output_close(&output);
+    ph_input_close(&input);
+    ph_pool_destroy(job.pool);
+}
+
+static void check_curves(const ph_cpu cpus[PH_CURVE_COUNT])
 {
     const unsigned leaks_before = VALGRIND_COUNT_ERRORS;
-    for (const ph_curve *curve = curves; curve < curves + PH_CURVE_COUNT; curve++) {
-        check_arithmetic(curve);
-        check_blinding(curve);
+    for (const ph_cpu *cpu = cpus; cpu < cpus + PH_CURVE_COUNT; cpu++) {
+        check_arithmetic(cpu->backend.curve);
+        check_blinding(cpu->backend.curve);
+        check_contribution(cpu);
     }
     assert_int_equal(VALGRIND_COUNT_ERRORS, leaks_before);
 }
@@ -89,7 +141,7 @@ static void check_curves(const ph_curve curves[PH_CURVE_COUNT])
 static void portable_code_leaks_nothing(void **state)
 {
     (void)state;
-    check_curves(ph_curves_portable);
+    check_curves(ph_cpu_portable);
 }
 
 /* Valgrind hides ADX from CPUID, but runs it wherever it has BMI2. */
@@ -98,11 +150,26 @@ static void adx_code_leaks_nothing(void **state)
     (void)state;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("bmi2")) {
-        check_curves(ph_curves_adx);
+        check_curves(ph_cpu_adx);
         return;
     }
 #endif
     print_message("This needs an x86-64 processor with BMI2.\n");
+    skip();
+}
+
+/* Valgrind cannot run AVX-512, so the IFMA lanes go unchecked. */
+static void avx2_code_leaks_nothing(void **state)
+{
+    (void)state;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("bmi2") && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma")) {
+        check_curves(ph_cpu_avx2);
+        return;
+    }
+#endif
+    print_message("This needs an x86-64 processor with BMI2, AVX2 and FMA.\n");
     skip();
 }
 
@@ -124,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(portable_code_leaks_nothing),
         cmocka_unit_test(adx_code_leaks_nothing),
+        cmocka_unit_test(avx2_code_leaks_nothing),
         cmocka_unit_test(a_variable_time_function_is_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,6 +42,8 @@ file(GLOB command_line CONFIGURE_DEPENDS ${src}/cli/*.c)
 list(FILTER command_line EXCLUDE REGEX "/main\\.c$")
 
 ph_add_fuzzer(zkey 200)
+ph_add_fuzzer(history 20000)
+ph_add_fuzzer(ptau 100)
 ph_add_fuzzer(wtns 600)
 ph_add_fuzzer(r1cs 2000)
 ph_add_fuzzer(vk 2000)

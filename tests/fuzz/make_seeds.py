@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ceremony import BEACON, CONTRIBUTE, ceremony_files, powers
+from container import Container
 from curves import CURVES
 from harness import CHECK, EXPORT_VK, PROVE, SETUP, VERIFY, sample_files
 
@@ -131,7 +133,12 @@ def seeds():
     yield from filecoin_seeds()
     yield from post_seeds()
     yield from snap_seeds()
+    yield "arguments", "contribute", "\n".join(("proofhouse", *CONTRIBUTE, "-name=a")).encode()
+    yield "arguments", "beacon", "\n".join(("proofhouse", *BEACON)).encode()
     for curve in CURVES:
+        final = Container.parse(ceremony_files(curve)["final.zkey"])
+        yield "history", curve.circom_name, final.sections[10]
+        yield "ptau", curve.circom_name, powers(curve, 3, "beacon")
         for target, name in SAMPLE_FILES.items():
             data = sample_files(curve)[name]
             yield target, curve.circom_name, data

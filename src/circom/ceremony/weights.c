@@ -1,0 +1,35 @@
+#include "circom/ceremony/weights.h"
+
+#include <sodium.h>
+
+enum { WEIGHT_BYTES = 16, PER_BLOCK = 4, PER_CALL = 256 };
+
+ph_status ph_weights_draw(ph_weights *weights, ph_error *error)
+{
+    if (sodium_init() < 0)
+        return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
+    crypto_stream_chacha20_keygen(weights->key);
+    return PH_OK;
+}
+
+static void read_weights(const void *data, ph_scalar *out, uint64_t first, size_t count)
+{
+    static const uint8_t nonce[crypto_stream_chacha20_NONCEBYTES];
+    const ph_weights *weights = data;
+    for (const uint64_t end = first + count; first < end;) {
+        const uint64_t start = first - first % PER_BLOCK;
+        const size_t length = ph_min(PER_CALL, end - start);
+        uint8_t stream[PER_CALL * WEIGHT_BYTES] = {0};
+        crypto_stream_chacha20_xor_ic(stream, stream, length * WEIGHT_BYTES, nonce,
+                                      start / PER_BLOCK, weights->key);
+        for (; first < start + length; first++) {
+            const uint8_t *bytes = stream + (first - start) * WEIGHT_BYTES;
+            *out++ = (ph_scalar){{ph_load_u64(bytes), ph_load_u64(bytes + sizeof(uint64_t))}};
+        }
+    }
+}
+
+ph_scalar_source ph_weights_source(const ph_weights *weights, uint64_t count)
+{
+    return (ph_scalar_source){.read = read_weights, .data = weights, .count = count};
+}
