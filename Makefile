@@ -15,7 +15,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-ser
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.
-ADD_NO_THREADING := ^(circuit_|filecoin_po|cli_(filecoin|bad_files|commands|outputs|streams|verify))
+ADD_NO_THREADING := ^(circuit_|filecoin_po|cli_(filecoin|ptau|key_verification|solidity|bad_files|commands|outputs|streams|verify))
 SANITIZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DPROOFHOUSE_TESTS=ON \
 	-DPROOFHOUSE_CUDA=OFF
 
@@ -43,7 +43,7 @@ demo: all
 test: with-tests
 	$(call run_tests,$(RELEASE))
 
-test-peers: all
+test-peers: with-tests
 	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go \
 		libbenchmark-dev python3-venv
 	$(call unittest,tests/peers)
@@ -71,7 +71,7 @@ test-long: with-tests
 
 lint:
 	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \
-		python3-venv
+		python3-venv $(NODE_PACKAGES)
 	@scripts/lint $(BUILD)/lint
 
 bench: with-tests

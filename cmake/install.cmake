@@ -17,7 +17,7 @@ install(FILES man/libproofhouse.3 DESTINATION ${CMAKE_INSTALL_MANDIR}/man3)
 install(FILES LICENSE README.md SECURITY.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN "factors.*" PATTERN embed.c
-        PATTERN sector.c)
+        PATTERN sector.c PATTERN call-contract.mjs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/proofhouse)
 install(EXPORT proofhouse NAMESPACE proofhouse:: FILE proofhouse-targets.cmake

@@ -14,7 +14,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from fixtures import PUBLISHED, compiled, published
+from fixtures import PUBLISHED, compiled, constraints_of, published
 from oracle import caches, oracle_program
 from tables import print_heading, print_row
 from tools import BIN, JS, PEERS, earlier_build, node_program, proofhouse, rapidsnark, run
@@ -28,6 +28,8 @@ CIRCUITS = {
     "boundary": tuple(f"dense-{bits}" for bits in range(17, 21)),
     "snarkjs": REAL_CIRCUITS,
     **dict.fromkeys(FROM_INPUT, REAL_CIRCUITS),
+    "ceremony-snarkjs": ("ceremony",),
+    "ceremony-snarkrs": ("ceremony",),
     "gnark": tuple(f"dense-{curve}-{bits}" for curve in ("bn128", "bls12381") for bits in (16, 20)),
     "gnark-crypto": (),
     "sharing": ("dense-20",),
@@ -108,6 +110,7 @@ def provide(peer: str) -> str | None:
         link(folder, WORK / "earlier")
         return None
     parts = ["rapidsnark"] if peer in ("service", "boundary") else peer.split("-")
+    parts = [part for part in parts if part != "ceremony"]
     return next(filter(None, map(provide_circom_tool, parts)), None)
 
 
@@ -166,8 +169,20 @@ def prepare(name: str) -> None:
         request = json.loads(path.read_text())
         del request["vanilla_proofs"][WINDOW_SECTORS:]
         path.write_text(json.dumps(request))
+    elif name == "ceremony":
+        prepare_ceremony()
     else:
         prepare_circom(name)
+
+
+def prepare_ceremony() -> None:
+    """The chain of Poseidon hashes, with a .ptau, its initial key, and one contribution to that."""
+    folder = WORK / "ceremony"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(constraints_of("poseidon_chain"), folder)
+    run(BIN / "make-ptau", "bn128", 16, folder / "powers.ptau")
+    run(BIN / "proofhouse", "g16s", "circuit.r1cs", "powers.ptau", "0.zkey", cwd=folder)
+    run(BIN / "proofhouse", "zkc", "0.zkey", "1.zkey", cwd=folder)
 
 
 def prepare_circom(circuit: str) -> None:

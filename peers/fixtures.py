@@ -159,6 +159,16 @@ def compiled(name: str, curve: str) -> Path:
     return _cached(f"{name}-{curve}", [source, inputs], make)
 
 
+def constraints_of(name: str) -> Path:
+    """The .r1cs alone, on BN254."""
+    source = JS / f"circuits/{name}.circom"
+
+    def make(folder: Path) -> None:
+        _compile(folder, source.read_text(), "--O2", "--r1cs")
+
+    return _cached(f"{name}-constraints", [source], make) / "circuit.r1cs"
+
+
 def native_generator(name: str) -> Path:
     """A folder with circom's C++ witness generator, `circuit`, and its circuit.dat, on BN254."""
     source = JS / f"circuits/{name}.circom"
@@ -170,7 +180,9 @@ def native_generator(name: str) -> Path:
     return _cached(f"{name}-generator", [source], make) / "circuit_cpp"
 
 
-def _powers_of_tau(curve: str) -> Path:
+def powers_of_tau(curve: str) -> Path:
+    """A prepared .ptau of power 7 from snarkjs, with one contribution."""
+
     def make(folder: Path) -> None:
         snarkjs("powersoftau", "new", curve, 7, folder / "0.ptau")
         snarkjs("powersoftau", "contribute", folder / "0.ptau", folder / "1.ptau", "-e=test")
@@ -184,7 +196,7 @@ def snarkjs_keys(name: str, curve: str) -> Path:
     circuit = compiled(name, curve) / "circuit.r1cs"
 
     def make(folder: Path) -> None:
-        powers = _powers_of_tau(curve)
+        powers = powers_of_tau(curve)
         snarkjs("groth16", "setup", circuit, powers, folder / "fresh.zkey")
         snarkjs("zkey", "contribute", folder / "fresh.zkey", folder / "contributed.zkey", "-e=test")
         snarkjs("plonk", "setup", circuit, powers, folder / "plonk.zkey")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 PEERS = Path(__file__).resolve().parent
 JS = PEERS / "js"
+EVM = PEERS / "evm"
 BIN = Path(os.environ.get("PROOFHOUSE_BIN", PEERS.parent / "build/release/bin"))
 CURVES = ("bn128", "bls12381")
 
@@ -27,16 +28,21 @@ def proofhouse(*arguments: object, check: bool = True) -> tuple[int, str]:
     return run(BIN / "proofhouse", *arguments, check=check)
 
 
-def node_program(name: str) -> Path:
-    """The path of snarkjs or circom2, installed on first use and after the lock file changes."""
-    installed = JS / "node_modules/.package-lock.json"
+def node_modules(package: Path) -> Path:
+    """A package's dependencies, installed on first use and after its lock file changes."""
+    installed = package / "node_modules/.package-lock.json"
     if (
         not installed.exists()
-        or installed.stat().st_mtime < (JS / "package-lock.json").stat().st_mtime
+        or installed.stat().st_mtime < (package / "package-lock.json").stat().st_mtime
     ):
-        print("Installing snarkjs and circom with npm", flush=True)
-        run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=JS)
-    return JS / "node_modules/.bin" / name
+        print(f"Installing the packages of {package} with npm", flush=True)
+        run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=package)
+    return package / "node_modules"
+
+
+def node_program(name: str) -> Path:
+    """The path of snarkjs or circom2."""
+    return node_modules(JS) / ".bin" / name
 
 
 def snarkjs(*arguments: object, check: bool = True) -> tuple[int, str]:
