@@ -38,6 +38,15 @@ def _seed_digits(seed: int) -> list[int]:
     return min(choices, key=lambda digits: sum(map(bool, digits)) + max(map(abs, digits)) // 2)
 
 
+def _cofactor_macros(group: str, curve: Curve, cofactor: int) -> dict[str, object]:
+    halves = (plain(curve.scalar, half) for half in split(cofactor, 256, 2))
+    divisors = (d for d in range(2, cofactor + 1) if cofactor % d == 0)
+    return {
+        f"{group}_COFACTOR_INIT": braces(halves),
+        f"{group}_LEAST_COFACTOR_PRIME_INIT": next(divisors, 0),
+    }
+
+
 def curve_header(curve: Curve) -> str:
     assert_subgroup_tests_are_exact(curve)
     field, p, xi = curve.base, curve.base.modulus, (curve.xi_real, 1)
@@ -65,10 +74,8 @@ def curve_header(curve: Curve) -> str:
             "G2_3B_INIT": montgomery(field, *(3 * c for c in twist_b)),
             "G2_GENERATOR_INIT": braces(montgomery(field, *c) for c in curve.g2),
             "G2_PSI_INIT": braces(montgomery(field, *c) for c in psi),
-            **{
-                f"G{k}_COFACTOR_INIT": braces(plain(curve.scalar, h) for h in split(whole, 256, 2))
-                for k, whole in enumerate(curve.cofactors, 1)
-            },
+            **_cofactor_macros("G1", curve, curve.cofactors[0]),
+            **_cofactor_macros("G2", curve, curve.cofactors[1]),
             **endomorphism_macros(curve),
         }
     )

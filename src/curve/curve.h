@@ -32,6 +32,7 @@ typedef struct {
     size_t point_bytes;
     const uint64_t *modulus; /* Of the base field. */
     const void *generator;
+    uint32_t least_cofactor_prime; /* Zero if the cofactor is one. */
     /* Accept any bytes. The first skips the costly subgroup check. */
     ph_point_fault (*check_curve_var)(const void *point);
     ph_point_fault (*check_var)(const void *point);

@@ -220,6 +220,7 @@ const ph_group PH_INSTANCE(ph_group) = {
     .point_bytes = sizeof(affine),
     .modulus = FP_MODULUS.word,
     .generator = &GENERATOR,
+    .least_cofactor_prime = GROUP_CONSTANT(LEAST_COFACTOR_PRIME),
     .check_curve_var = check_curve_var,
     .check_var = check_var,
     .is_on_curve = is_on_curve,

@@ -1,6 +1,7 @@
 #include "groth16/random.h"
 
 #include "base/declassify.h"
+#include "base/entropy.h"
 
 #include <sodium.h>
 
@@ -19,12 +20,10 @@ static bool is_in_range(const ph_scalar_field *field, const ph_scalar *value)
 ph_status ph_random_scalars(const ph_scalar_field *field, ph_scalar *out, size_t count,
                             ph_error *error)
 {
-    if (sodium_init() < 0)
-        return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
     const int spare_bits = __builtin_clzll(field->modulus.word[PH_SCALAR_WORDS - 1]);
     for (size_t i = 0; i < count; i++) {
         do {
-            randombytes_buf(&out[i], sizeof out[i]);
+            PH_TRY(ph_random_bytes(&out[i], sizeof out[i], error));
             out[i].word[PH_SCALAR_WORDS - 1] &= UINT64_MAX >> spare_bits;
         } while (!is_in_range(field, &out[i]));
     }

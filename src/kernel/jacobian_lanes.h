@@ -1,4 +1,5 @@
-/* FV_LANES points of the template's group, as (X : Y : Z) with x = X/Z^2 and y = Y/Z^3.
+/* FV_LANES points of the template's group, as (X : Y : Z) with x = X/Z^2 and 2y = Y/Z^3. Keeping
+ * y doubled removes most of the small factors from the formulas.
  *
  * Nothing here branches on a value. Adding equal or opposite points gives Z = 0, and Z then stays
  * zero through every later step. Coordinates are tight.
@@ -13,7 +14,7 @@
 
 enum { MOST_ODD_MULTIPLES = 8 };
 
-/* Its y may also be a negated vector. */
+/* Its y is doubled too, and may be a negated vector. */
 typedef struct {
     cv x;
     cv y;
@@ -42,6 +43,8 @@ static inline void lanes_load(affine_lanes *r, const void *const *points, size_t
         fv_gather(part, sources);
         fv_enter(part, part);
     }
+    cv_add(&r->y, &r->y, &r->y);
+    cv_reduce(&r->y, &r->y);
 }
 
 static inline void lanes_from_affine(jacobian_lanes *r, const affine_lanes *a)
@@ -61,35 +64,39 @@ PH_OUT_OF_LINE void lanes_rescale(affine_lanes *r, const affine_lanes *a, const 
     cv_mul(&r->y, &a->y, &power);
 }
 
-/* Three products and four squares, in an order that lets neighbours overlap. */
+/* Doubles a tight vector, for a square or as the factor of a weight of 2. Only G2 needs it tight.
+ */
+PH_INLINE void twice_as_factor(cv *r, const cv *a)
+{
+    cv_add(r, a, a);
+    if (PH_GROUP == 2)
+        cv_reduce(r, r);
+}
+
+/* Three products and four squares. None multiplies the result of the one before it, so that the
+ * processor can overlap them. */
 PH_OUT_OF_LINE void lanes_double(jacobian_lanes *p)
 {
     cv *const x = &p->xy.x;
     cv *const y = &p->xy.y;
     cv slope;   /* 3X^2 */
-    cv moved_x; /* 4XY^2 */
-    cv moved_y; /* 8Y^4 */
+    cv moved_x; /* XY^2 */
+    cv square;
     cv sum;
-    cv_sqr(&moved_y, y);
     cv_sqr(&slope, x);
-    cv_add(&moved_y, &moved_y, &moved_y);
-    cv_reduce(&moved_y, &moved_y);
-    cv_add(&sum, x, x);
-    cv_mul(&moved_x, &sum, &moved_y);
+    cv_sqr(&square, y);
+    cv_mul(&p->z, y, &p->z);
     cv_add(&sum, &slope, &slope);
     cv_add(&slope, &sum, &slope);
     cv_reduce(&slope, &slope);
-    cv_sqr(&moved_y, &moved_y);
+    cv_mul(&moved_x, x, &square);
     cv_neg(&sum, &moved_x);
     cv_add(&sum, &sum, &sum);
     cv_sqr_add(x, &slope, &sum);
-
-    cv_add(&moved_y, &moved_y, &moved_y);
-    cv_reduce(&moved_y, &moved_y);
-    cv_add(&sum, y, y);
-    cv_mul(&p->z, &sum, &p->z);
-    cv_neg(y, &moved_y);
+    cv_sqr(y, &square);
     cv_sub(&sum, &moved_x, x);
+    twice_as_factor(&slope, &slope);
+    cv_neg(y, y);
     cv_mul_add(y, &sum, &slope, y);
 }
 
@@ -106,7 +113,8 @@ PH_INLINE void lanes_chord(cv *run, cv *rise, const jacobian_lanes *p, const aff
     cv_mul_add(rise, &q->y, &cube, rise);
 }
 
-/* Eight products and three squares. `run` becomes the factor by which Z has grown. */
+/* Eight products and three squares. `run` becomes the factor by which Z has grown, which is not
+ * tight. */
 PH_OUT_OF_LINE void lanes_add_affine(jacobian_lanes *p, const affine_lanes *q, cv *run)
 {
     cv *const x = &p->xy.x;
@@ -115,18 +123,22 @@ PH_OUT_OF_LINE void lanes_add_affine(jacobian_lanes *p, const affine_lanes *q, c
     cv cube;
     cv moved_x;
     cv sum;
-    lanes_chord(run, &rise, p, q);
+    cv half_run;
+    lanes_chord(&half_run, &rise, p, q);
+    twice_as_factor(run, &half_run);
     cv_sqr(&cube, run);
-    cv_mul(&p->z, &p->z, run);
+    cv_mul(&p->z, run, &p->z);
     cv_mul(&moved_x, x, &cube);
-    cv_mul(&cube, &cube, run);
+    cv_mul(&cube, &half_run, &cube);
     cv_neg(&sum, &moved_x);
     cv_add(&sum, &sum, &sum);
-    cv_mul(y, y, &cube);
     cv_sub(&sum, &sum, &cube);
     cv_sqr_add(x, &rise, &sum);
-    cv_neg(y, y);
+    cv_add(y, y, y);
+    cv_mul(y, y, &cube);
     cv_sub(&sum, &moved_x, x);
+    twice_as_factor(&rise, &rise);
+    cv_neg(y, y);
     cv_mul_add(y, &sum, &rise, y);
 }
 
@@ -149,6 +161,7 @@ static inline void lanes_odd_multiples(odd_multiples *table, const affine_lanes 
     lanes_from_affine(&sum, &table->entries[0]);
     for (size_t i = 1; i < count; i++) {
         lanes_add_affine(&sum, &twice.xy, &table->z_ratios[i]);
+        cv_reduce(&table->z_ratios[i], &table->z_ratios[i]);
         table->entries[i] = sum.xy;
     }
     cv_mul(&table->z, &sum.z, &twice.z);

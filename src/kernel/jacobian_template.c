@@ -22,26 +22,34 @@ typedef struct {
 
 static const fp CUBE_ROOT = GROUP_CONSTANT(CUBE_ROOT);
 
-/* The multiple for one window of one half, whose bits v stand for the digit 2v - 15. This reads
- * every entry, so that the cache shows nothing of the digit. */
+/* Entries are `stride` bytes apart. This reads all, so that the cache shows nothing of the index.
+ */
+static void select_entry(cv *chosen, const cv *first, size_t stride, uint64_t index)
+{
+    FOR_EACH_PART (k) {
+        fv part;
+        fv_copy(&part, &first->part[k]);
+        for (uint64_t i = 1; i < MOST_ODD_MULTIPLES; i++) {
+            const cv *entry = (const cv *)((const uint8_t *)first + i * stride);
+            fv_copy_lanes(&part, &entry->part[k], ph_mask(((i ^ index) - 1) >> 63) & FV_ALL_LANES);
+        }
+        fv_copy(&chosen->part[k], &part);
+    }
+}
+
+/* The multiple for one window of one half, whose bits v stand for the digit 2v - 15. */
 static void look_up(affine_lanes *chosen, const workspace *space, const ph_odd_halves *scalar,
                     size_t half, size_t window)
 {
     const uint64_t bits = ph_words_bits(scalar->half[half], 2, window * WINDOW_BITS, WINDOW_BITS);
     const uint64_t is_negative = ~ph_mask(bits >> (WINDOW_BITS - 1));
     const uint64_t index = (bits ^ is_negative) % MOST_ODD_MULTIPLES;
-    for (uint64_t i = 0; i < MOST_ODD_MULTIPLES; i++) {
-        const affine_lanes *entry = &space->table.entries[i];
-        const cv *x = half == 0 ? &entry->x : &space->rotated_x[i];
-        const unsigned lanes = ph_mask(((i ^ index) - 1) >> 63) & FV_ALL_LANES;
-        if (i == 0) {
-            cv_copy(&chosen->x, x);
-            cv_copy(&chosen->y, &entry->y);
-        } else {
-            cv_copy_lanes(&chosen->x, x, lanes);
-            cv_copy_lanes(&chosen->y, &entry->y, lanes);
-        }
-    }
+    const odd_multiples *table = &space->table;
+    if (half == 0)
+        select_entry(&chosen->x, &table->entries[0].x, sizeof *table->entries, index);
+    else
+        select_entry(&chosen->x, space->rotated_x, sizeof *space->rotated_x, index);
+    select_entry(&chosen->y, &table->entries[0].y, sizeof *table->entries, index);
     cv_negate_lanes(&chosen->y, is_negative & FV_ALL_LANES);
 }
 
@@ -117,6 +125,10 @@ static void scale(void *const *points, size_t count, const ph_odd_halves *scalar
         fv_mul(&norms, cv_norm(&product->z), &norms);
     }
     invert_secret(&norms);
+    fv half;
+    fv_add(&half, &one.part[0], &one.part[0]);
+    fv_reduce(&half, &half);
+    fv_invert(&half, &half);
     for (size_t i = vectors; i-- > 0;) {
         pending *product = &space->products[i];
         fv inverse_norm;
@@ -125,6 +137,7 @@ static void scale(void *const *points, size_t count, const ph_odd_halves *scalar
         fv_mul(&norms, cv_norm(&product->z), &norms);
         cv_divide(&inverse, &one, &product->z, &inverse_norm);
         lanes_rescale(&product->xy, &product->xy, &inverse);
+        cv_scale(&product->xy.y, &product->xy.y, &half);
         store(points + i * FV_LANES, count - i * FV_LANES, &product->xy);
     }
 }

@@ -1,6 +1,7 @@
 #include "kernel/point_check.h"
 
 #include "base/text.h"
+#include "kernel/subgroup_sums.h"
 
 enum { BLOCK = 128 };
 
@@ -54,13 +55,13 @@ static ph_status check_block(void *context, uint64_t index, unsigned worker, ph_
     return refuse(first + offset / size, PH_POINT_OUTSIDE_SUBGROUP, error);
 }
 
-ph_status ph_check_points(const ph_cpu *cpu, ph_group_id group, const ph_point_source *points,
-                          ph_point_demand demand, ph_job *job)
+static ph_status check_each(const ph_cpu *cpu, ph_group_id group, const ph_point_source *points,
+                            ph_point_demand demand, ph_job *job)
 {
     checker c = {cpu->backend.curve->group[group], cpu->jacobian[group], .points = points};
     if (demand == PH_IN_SUBGROUP)
-        PH_TRY(
-            ph_buffer_create(&c.scratch, ph_check_points_bytes(cpu, group, job), 1, &job->error));
+        PH_TRY(ph_buffer_create(&c.scratch, ph_job_threads(job), c.kernel->scratch_bytes,
+                                &job->error));
     const uint64_t blocks = ph_divide_up(points->count, BLOCK);
     ph_job_expect(job, blocks);
     const ph_status status = ph_job_run(job, blocks, check_block, &c);
@@ -68,7 +69,20 @@ ph_status ph_check_points(const ph_cpu *cpu, ph_group_id group, const ph_point_s
     return status;
 }
 
+ph_status ph_check_points(const ph_cpu *cpu, ph_group_id group, const ph_point_source *points,
+                          ph_point_demand demand, ph_job *job)
+{
+    if (demand == PH_IN_SUBGROUP && ph_can_test_together(cpu, group, points->count)) {
+        bool are_all_inside = false;
+        PH_TRY(ph_test_subgroup_together(&are_all_inside, cpu, group, points, job));
+        if (are_all_inside)
+            return PH_OK;
+    }
+    return check_each(cpu, group, points, demand, job);
+}
+
 size_t ph_check_points_bytes(const ph_cpu *cpu, ph_group_id group, const ph_job *job)
 {
-    return ph_job_threads(job) * cpu->jacobian[group]->scratch_bytes;
+    return ph_max(ph_job_threads(job) * cpu->jacobian[group]->scratch_bytes,
+                  ph_test_together_bytes(cpu, group, job));
 }

@@ -1,6 +1,7 @@
 #include "circom/ceremony/draws.h"
 
 #include "base/declassify.h"
+#include "base/entropy.h"
 
 enum { LOG_HASHES_PER_POLL = 16 };
 
@@ -14,11 +15,9 @@ static void start(ph_draws *draws, const uint8_t *seed)
 
 ph_status ph_draws_from_system(ph_draws *draws, const void *entropy, size_t size, ph_error *error)
 {
-    if (sodium_init() < 0)
-        return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
     uint8_t random[crypto_generichash_KEYBYTES_MAX];
     uint8_t seed[sizeof draws->key];
-    randombytes_buf(random, sizeof random);
+    PH_TRY(ph_random_bytes(random, sizeof random, error));
     crypto_generichash(seed, sizeof seed, entropy, size, random, sizeof random);
     start(draws, seed);
     explicit_bzero(random, sizeof random);

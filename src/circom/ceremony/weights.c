@@ -1,15 +1,14 @@
 #include "circom/ceremony/weights.h"
 
+#include "base/entropy.h"
+
 #include <sodium.h>
 
 enum { WEIGHT_BYTES = 16, PER_BLOCK = 4, PER_CALL = 256 };
 
 ph_status ph_weights_draw(ph_weights *weights, ph_error *error)
 {
-    if (sodium_init() < 0)
-        return ph_fail(error, PH_IO_ERROR, "the system's random generator is not available");
-    crypto_stream_chacha20_keygen(weights->key);
-    return PH_OK;
+    return ph_random_bytes(weights->key, sizeof weights->key, error);
 }
 
 static void read_weights(const void *data, ph_scalar *out, uint64_t first, size_t count)
