@@ -7,6 +7,7 @@
 #include "cli/service_exec.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The options that every command takes. Their numbers follow those of cli_option. */
 enum { THREADS = CLI_OPTION_COUNT, BACKEND, TRACE, TIMINGS, HELP, VERSION, VERBOSE };
@@ -78,6 +79,7 @@ static ph_status parse_command(cli_arguments *arguments, const word_list *words,
     if (arguments->command) {
         for (size_t i = used; i < words->count; i++)
             add_file(arguments, words->items[i]);
+        arguments->given_count = arguments->file_count;
         while (arguments->file_count < CLI_MOST_FILES &&
                arguments->command->default_files[arguments->file_count])
             add_file(arguments, arguments->command->default_files[arguments->file_count]);
@@ -126,6 +128,13 @@ static ph_status check_use(const cli_arguments *arguments, ph_error *error)
         if (arguments->options[id] && !command->takes[id])
             return ph_fail(error, PH_BAD_ARGUMENT, "%s has no option %s", command->name,
                            cli_options[id].name);
+    }
+    for (size_t i = arguments->given_count; i < first_output(command); i++) {
+        if (command->default_files[i] && access(command->default_files[i], F_OK) != 0)
+            return ph_fail(error, PH_BAD_ARGUMENT,
+                           "cannot open %s, which is the default for a file that was left out. "
+                           "Usage: proofhouse %s %s",
+                           command->default_files[i], command->name, command->files);
     }
     return check_collisions(arguments, error);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *options[CLI_OPTION_COUNT];
     const char *files[CLI_MOST_FILES];
     size_t file_count;
+    size_t given_count; /* The files after these are defaults. */
     unsigned threads;
     const char *backend;
     uint64_t memory_limit; /* Zero if it was not given, like the next. */

@@ -5,7 +5,8 @@
 #include "cli/ceremony.h"
 
 #include <strings.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 enum { LONGEST_NAME = 64 };
 
@@ -59,22 +60,29 @@ static ph_status apply(cli_ceremony *ceremony, ph_contribution *contribution)
     return PH_OK;
 }
 
+static ph_status read_entropy(cli_ceremony *ceremony, ph_contribution *contribution)
+{
+    ph_input *typed = &ceremony->call.inputs[1];
+    ph_error *error = &ceremony->call.job.error;
+    if (isatty(STDIN_FILENO))
+        fputs("Type some random text. End it with Enter, and then Ctrl-D.\n", stderr);
+    PH_TRY(ph_input_open(typed, "/dev/stdin", error));
+    if (typed->size == 0)
+        return ph_fail(error, PH_BAD_ARGUMENT, "--entropy is -, but standard input gave nothing");
+    PH_TRY(ph_buffer_create(&ceremony->entropy, typed->size, 1, error));
+    contribution->entropy = ceremony->entropy.data;
+    contribution->entropy_size = typed->size;
+    return ph_input_read(typed, ceremony->entropy.data, 0, typed->size, error);
+}
+
 static ph_status contribute(cli_ceremony *ceremony)
 {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* A core dump would hold the secret. */
+    prctl(PR_SET_DUMPABLE, 0); /* A core dump or a debugger would see the secret. */
     const char *entropy = ceremony->run->options[CLI_ENTROPY];
     ph_contribution contribution = {.entropy = entropy,
                                     .entropy_size = entropy ? strlen(entropy) : 0};
-    if (entropy && strcmp(entropy, "-") == 0) {
-        ph_input *typed = &ceremony->call.inputs[1];
-        ph_buffer *bytes = &ceremony->entropy;
-        ph_error *error = &ceremony->call.job.error;
-        PH_TRY(ph_input_open(typed, "/dev/stdin", error));
-        PH_TRY(ph_buffer_create(bytes, typed->size, 1, error));
-        PH_TRY(ph_input_read(typed, bytes->data, 0, typed->size, error));
-        contribution.entropy = bytes->data;
-        contribution.entropy_size = typed->size;
-    }
+    if (entropy && strcmp(entropy, "-") == 0)
+        PH_TRY(read_entropy(ceremony, &contribution));
     PH_TRY(apply(ceremony, &contribution));
     if (!entropy)
         fputs("proofhouse: with no --entropy, the secret came from the system's generator alone.\n",

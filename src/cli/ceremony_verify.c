@@ -41,8 +41,18 @@ static ph_status report_key(cli_ceremony *ceremony, ph_status status, const char
 static ph_status verify_from_circuit(cli_ceremony *ceremony)
 {
     ph_job *job = &ceremony->call.job;
+    const ph_input *circuit = &ceremony->call.inputs[0];
+    ph_file_identity first;
+    ph_file_identity last;
+    PH_TRY(ph_identify_file(&first, circuit, &job->error));
+    PH_TRY(ph_identify_file(&last, &ceremony->call.inputs[2], &job->error));
+    if (first.kind == PH_FILE_ZKEY && last.kind == PH_FILE_ZKEY)
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is a key, where a circuit was expected. `proofhouse zkey verify init` "
+                       "starts from an initial key.",
+                       circuit->name);
     ph_r1cs r1cs;
-    PH_TRY(ph_r1cs_open(&r1cs, &ceremony->call.inputs[0], &job->error));
+    PH_TRY(ph_r1cs_open(&r1cs, circuit, &job->error));
     PH_TRY(cli_ceremony_read_ptau(ceremony, 1));
     PH_TRY(cli_ceremony_read_key(ceremony, &ceremony->keys[0], 2));
     const ph_status status = ph_verify_key_from_circuit(

@@ -94,6 +94,7 @@ class Ceremony(CeremonyTest):
             self.assertEqual("system's generator alone" in result.stderr, not options)
             seen.add(self.read_container("1.zkey").sections[H])
         self.assertEqual(len(seen), 4)
+        self.refuses(("zkc", "-", "1.zkey", "-e=-"), "gave nothing", feed=self.read("0.zkey"))
 
     def test_entropy_is_never_printed(self):
         for command in (CONTRIBUTE[:4], CONTRIBUTE[:3], BEACON):
@@ -154,6 +155,14 @@ class Ceremony(CeremonyTest):
             result = self.succeeds(*replacing(SETUP, "0.zkey", "-"), stdout=out)
         self.assertEqual(self.read("piped.zkey"), self.read("0.zkey"))
         self.assertIn("Circuit hash", result.stderr)
+
+    def test_a_default_file_that_is_missing_is_explained(self):
+        self.refuses(("zkv", "final.zkey"), "powersoftau.ptau", "left out", "Usage:")
+
+    def test_setup_warns_before_it_replaces_contributions(self):
+        self.assertEqual(self.succeeds(*SETUP).stderr, "")
+        result = self.succeeds(*replacing(SETUP, "0.zkey", "final.zkey"))
+        self.assertIn("final.zkey has 2 contributions, and will be replaced", result.stderr)
 
     def test_no_input_is_replaced(self):
         self.refuses(replacing(CONTRIBUTE, "1.zkey", "0.zkey"), "0.zkey")

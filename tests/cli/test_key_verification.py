@@ -140,7 +140,8 @@ class KeyVerification(CeremonyTest):
         other = self.points.changed(self.read_container("powers.ptau"), 4, 0, self.points.negated)
         with self.case("powers.ptau", other):
             self.refuses(VERIFY, "alpha", "another .ptau", status=INVALID)
-            self.refuses(VERIFY_INIT, "0.zkey was not made from powers.ptau", status=INVALID)
+            self.refuses(VERIFY_INIT, "0.zkey was not made from powers.ptau")
+        self.refuses(replacing(VERIFY, "circuit.r1cs", "0.zkey"), "`proofhouse zkey verify init`")
         self.refuses(replacing(VERIFY_INIT, "0.zkey", "1.zkey"), "1.zkey has contributions")
         self.refuses(replacing(VERIFY, "final.zkey", "key.zkey"), "no ceremony", status=INVALID)
 
@@ -175,6 +176,10 @@ class Warnings(CeremonyTest):
         result = self.succeeds(*replacing(BEACON, "1.zkey", "0.zkey"))
         self.assertIn("no secret contribution", result.stderr)
         self.assert_forgeable("no secret contribution")
+        self.write(
+            "final.zkey", self.read_container("final.zkey").patched(CONTRIBUTIONS, 0, bytes(64))
+        )
+        self.refuses(self.EXPORT, "no secret contribution", "--force")
 
     def test_nor_does_one_in_the_ptau(self):
         self.write("powers.ptau", powers(BN254, 4, "beacon"))

@@ -123,7 +123,8 @@ static ph_status write_key(contributor *c, ph_job *job)
     return write_history(c, record, record_size, job);
 }
 
-/* A beacon adds no trust to the earlier records, and a secret contribution needs none of theirs. */
+/* Gives the warning for the new key. That depends on whether any record is of a secret
+ * contribution, so a new secret one can stand for them all, and a new beacon can be left out. */
 static const char *judge_new_key(const contributor *c)
 {
     ph_zkey_file key = *c->given->key;

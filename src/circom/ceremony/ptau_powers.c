@@ -1,3 +1,4 @@
+/* x is the random number, and f(y) the polynomial 1 + xy + (xy)^2 + ..., as in the header. */
 #include "circom/ceremony/ptau_powers.h"
 
 #include "circom/ceremony/ratios.h"

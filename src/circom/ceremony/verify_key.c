@@ -74,7 +74,7 @@ static ph_status check_initial(const ph_ceremony_key *initial, const ph_ptau *pt
     ph_key_constants expected;
     PH_TRY(ph_initial_constants(&expected, ptau, error));
     if (memcmp(&expected, &initial->file.constants, sizeof expected) != 0)
-        return ph_fail(error, PH_INVALID, "%s was not made from %s", name, ptau->input->name);
+        return ph_fail(error, PH_BAD_INPUT, "%s was not made from %s", name, ptau->input->name);
     return PH_OK;
 }
 
@@ -92,8 +92,8 @@ static ph_status compare_stored_coefficients(ph_key_comparison *c, ph_section ex
     return PH_OK;
 }
 
-/* H is compared with the .ptau's, as in snarkjs. The other parts that must be equal to the key's
- * have been checked with it. */
+/* H is compared with the .ptau's, as in snarkjs. Of the initial key's other parts, only C needs a
+ * subgroup check, since the rest must equal the key's own points, which have passed one. */
 static ph_status compare_stored_parts(ph_key_comparison *c, const ph_zkey_file *initial,
                                       const ph_ptau *ptau, ph_job *job)
 {
