@@ -5,13 +5,14 @@ candidate: proofhouse {step}
 command-name: [snarkjs, proofhouse]
 ignore-output: true
 warmup: 0   # The files were just written, so they are cached.
-runs: 3
+runs: 1     # snarkjs takes minutes.
 
 cases:
   - name: groth16 setup
     parameters: {step: [groth16 setup ceremony/circuit.r1cs ceremony/powers.ptau new.zkey]}
     check: cmp new.zkey ceremony/0.zkey && rm new.zkey
   - name: zkey contribute
+    runs: 4
     parameters: {step: [zkey contribute ceremony/0.zkey new.zkey -e=dice]}
     check: proofhouse zkey verify init ceremony/0.zkey ceremony/powers.ptau new.zkey && rm new.zkey
   - name: zkey verify
