@@ -111,7 +111,7 @@ static ph_status derive_h(const ph_initial_key *key, ph_point_hasher *hasher, ph
     return key->taker.take(key->taker.data, PH_PART_H, 0, &points, job);
 }
 
-static ph_status derive_run(const ph_initial_key *key, ph_sparse *sums, const ph_wire_range *range,
+static ph_status derive_run(const ph_initial_key *key, ph_sparse *sums, const ph_point_run *range,
                             ph_point_hasher *hasher, ph_job *job)
 {
     PH_TRY(ph_sum_wires(sums, range, job));
@@ -135,8 +135,8 @@ static ph_status derive_wires(const ph_initial_key *key, ph_key_part part, ph_po
     ph_circuit_hash_count(hasher, count);
     for (uint64_t run = 0; run < runs; run++) {
         const uint64_t first = run * count / runs;
-        const ph_wire_range range = {&key->circuit, key->ptau, part, (uint32_t)first,
-                                     (uint32_t)((run + 1) * count / runs - first)};
+        const ph_point_run range = {&key->circuit, key->ptau, part, (uint32_t)first,
+                                    (uint32_t)((run + 1) * count / runs - first)};
         ph_sparse sums;
         PH_TRY(ph_sparse_create(&sums, key->cpu, group, range.count, job));
         const ph_status status = derive_run(key, &sums, &range, hasher, job);

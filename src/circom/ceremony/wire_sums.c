@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     ph_sparse *sums;
-    const ph_wire_range *range;
+    const ph_point_run *range;
     uint32_t first_wire;
     unsigned worker;
     row_cache caches[3];
@@ -88,7 +88,7 @@ static ph_status gather_pieces(void *context, uint64_t task, unsigned worker, ph
     return end > pieces->count ? gather_public_rows(g, error) : PH_OK;
 }
 
-ph_status ph_sum_wires(ph_sparse *sums, const ph_wire_range *range, ph_job *job)
+ph_status ph_sum_wires(ph_sparse *sums, const ph_point_run *range, ph_job *job)
 {
     const uint32_t skipped = range->part == PH_PART_C ? range->circuit->shape.public_count + 1 : 0;
     ph_buffer memory;

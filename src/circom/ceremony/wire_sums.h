@@ -15,10 +15,10 @@ typedef struct {
     ph_key_part part; /* Any but H. */
     uint32_t first;   /* Among the part's points. */
     uint32_t count;
-} ph_wire_range;
+} ph_point_run;
 
 /* Completes the range's points in `sums`, which are new. It reads all the constraints. */
-ph_status ph_sum_wires(ph_sparse *sums, const ph_wire_range *range, ph_job *job);
+ph_status ph_sum_wires(ph_sparse *sums, const ph_point_run *range, ph_job *job);
 
 /* The job's steps in that, and its memory beside the sums. */
 uint64_t ph_sum_wires_steps(const ph_zkey_circuit *circuit, const ph_job *job);
