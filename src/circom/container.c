@@ -28,6 +28,13 @@ static ph_status index_section(ph_container *container, uint64_t *offset, ph_err
     const uint32_t id = ph_load_u32(header);
     const ph_section section = {input, name_section(container->format, id), *offset + sizeof header,
                                 ph_load_u64(header + sizeof id)};
+    const bool is_known = id < PH_SECTION_LIMIT && container->format->section_names[id];
+    if (section.size > input->size - section.offset && !is_known)
+        return ph_fail(
+            error, PH_BAD_INPUT,
+            "%s has a damaged section table: at byte %s is an unknown section that would "
+            "run past the end of the file",
+            input->name, PH_COUNT(*offset));
     if (section.size > input->size - section.offset)
         return ph_fail(error, PH_BAD_INPUT,
                        "%s is truncated: %s should have %s bytes, but only %s remain%s",
@@ -59,6 +66,8 @@ ph_status ph_container_open(ph_container *container, const ph_input *input,
                        input->name, PH_COUNT(count));
     uint64_t offset = sizeof header;
     for (uint32_t i = 0; i < count; i++) {
+        if (offset == input->size && format->enough_sections > 0 && i >= format->enough_sections)
+            break;
         if (input->size - offset < PH_SECTION_HEADER_BYTES)
             return ph_fail(error, PH_BAD_INPUT,
                            "%s is truncated: it ends after %u of its %u sections%s", input->name, i,

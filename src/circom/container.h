@@ -15,6 +15,8 @@ typedef struct {
     uint32_t newest_version;
     const char *section_names[PH_SECTION_LIMIT];
     const char *if_truncated; /* Optional advice, which starts with a full stop. */
+    /* If this is not zero, a file may end after so many sections, although it states more. */
+    uint32_t enough_sections;
 } ph_container_format;
 
 /* The bytes of a section that are still to be read. */

@@ -190,6 +190,10 @@ static ph_status describe_document(FILE *out, const ph_snarkjs_json *document,
                                    const ph_backend_choice *backends, ph_job *job)
 {
     PH_TRY(ph_snarkjs_expect(document, document->kind, &job->error));
+    const char *other = ph_snarkjs_other_convention(document);
+    if (other && document->kind == PH_SNARKJS_OTHER)
+        return ph_fail(&job->error, PH_BAD_INPUT, "%s is %s, which proofhouse does not read",
+                       document->name, other);
     switch (document->kind) {
     case PH_SNARKJS_KEY:
         return describe_key(out, document, backends, job);

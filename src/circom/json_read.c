@@ -11,12 +11,26 @@ static const char *const DESCRIPTIONS[] = {
     [PH_SNARKJS_OTHER] = "some other JSON",
 };
 
-static const char *const SMALL_FIELDS[] = {"protocol",  "curve",      "nPublic",    "vk_alpha_1",
-                                           "vk_beta_2", "vk_gamma_2", "vk_delta_2", "pi_a",
-                                           "pi_b",      "pi_c"};
+/* JSON of other tools, told by two members of its root. Each text completes "the file is ...". */
+static const struct {
+    const char *members[2];
+    const char *description;
+} OTHER_CONVENTIONS[] = {
+    {{"Ar", "Krs"}, "a proof in gnark's JSON"},
+    {{"G1", "G2"}, "a verification key in gnark's JSON"},
+    {{"proof", "inputs"}, "a proof in ZoKrates's JSON"},
+    {{"alpha", "gamma_abc"}, "a verification key in ZoKrates's JSON"},
+    {{"proof", "publicSignals"}, "a proof and its public signals in one object"},
+    {{"proof", "pub_signals"}, "a proof and its public signals in one object"},
+    {{"polsA", "hExps"}, "a proving key of snarkjs before 0.3"},
+};
+
+static const char *const SMALL_FIELDS[] = {"protocol",  "curve",     "nPublic",    "vk_alpha_1",
+                                           "vk_alfa_1", "vk_beta_2", "vk_gamma_2", "vk_delta_2",
+                                           "pi_a",      "pi_b",      "pi_c"};
 static const ph_json_layout LAYOUT = {SMALL_FIELDS, PH_LENGTH(SMALL_FIELDS), "IC"};
 
-/* `name` must be in the layout. */
+/* A member that the layout does not name is found too, but its value is JSON's null. */
 static const json_t *find_field(const ph_snarkjs_json *document, const char *name)
 {
     return json_object_get(document->outline.root, name);
@@ -27,6 +41,29 @@ static ph_status visit_list(const ph_snarkjs_json *document, ph_json_item_visito
 {
     return ph_json_scan_list(&document->text, &LAYOUT, document->outline.list_length, visit, user,
                              error);
+}
+
+const char *ph_snarkjs_other_convention(const ph_snarkjs_json *document)
+{
+    for (size_t i = 0; i < PH_LENGTH(OTHER_CONVENTIONS); i++) {
+        const char *const *members = OTHER_CONVENTIONS[i].members;
+        if (find_field(document, members[0]) && find_field(document, members[1]))
+            return OTHER_CONVENTIONS[i].description;
+    }
+    return NULL;
+}
+
+/* rapidsnark 0.0.7 writes its whole buffer, which is zero after the text. */
+static ph_status drop_padding(ph_text_input *text, ph_error *error)
+{
+    for (size_t left = 0; left == 0 && text->size > 0;) {
+        uint8_t tail[4096];
+        left = ph_min(text->size, sizeof tail);
+        PH_TRY(ph_text_read(text, tail, text->size - left, left, error));
+        for (; left > 0 && tail[left - 1] == 0; left--)
+            text->size--;
+    }
+    return PH_OK;
 }
 
 /* rapidsnark writes null for no public signals. */
@@ -50,8 +87,9 @@ ph_status ph_snarkjs_open(ph_snarkjs_json *document, const ph_input *input, ph_e
         PH_TRY(ph_expect_file(input, PH_FILE_JSON, "JSON", error));
     PH_TRY(ph_check_json_size(input, error));
     PH_TRY(ph_text_open(&document->text, input, error));
-    const ph_status status =
-        ph_json_scan_outline(&document->outline, &document->text, &LAYOUT, error);
+    ph_status status = identity.kind == PH_FILE_JSON ? drop_padding(&document->text, error) : PH_OK;
+    if (status == PH_OK)
+        status = ph_json_scan_outline(&document->outline, &document->text, &LAYOUT, error);
     document->name = input->name;
     document->kind = find_kind(document->outline.root);
     if (status != PH_OK)
@@ -95,6 +133,10 @@ ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kin
                        quotable(protocol));
     if (document->kind == kind)
         return PH_OK;
+    const char *other = ph_snarkjs_other_convention(document);
+    if (other)
+        return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s in snarkjs's JSON was expected",
+                       document->name, other, DESCRIPTIONS[kind]);
     return ph_fail(
         error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", document->name,
         DESCRIPTIONS[document->kind], DESCRIPTIONS[kind],
@@ -124,13 +166,33 @@ typedef struct {
     ph_point *point;
 } point_field;
 
+/* Solidity and bellman put the imaginary part of each coordinate of G2 first. */
+static ph_status refuse_if_swapped(const ph_point *point, const ph_curve *curve, ph_error *error)
+{
+    const ph_group *g2 = curve->group[PH_G2];
+    const size_t words = curve->base_words;
+    if (g2->check_curve_var(point) == PH_POINT_VALID)
+        return PH_OK;
+    ph_point swapped = {{0}};
+    for (size_t part = 0; part < 4; part++)
+        memcpy(swapped.word + (part ^ 1) * words, point->word + part * words,
+               words * sizeof(uint64_t));
+    return g2->check_curve_var(&swapped) != PH_POINT_VALID
+               ? PH_OK
+               : ph_fail(error, PH_INVALID,
+                         "is not on the curve, because the halves of its coordinates are in "
+                         "Solidity's order. snarkjs's JSON has each real part first.");
+}
+
 static ph_status read_points(const ph_snarkjs_json *document, const ph_curve *curve,
                              const point_field *fields, size_t count, ph_error *error)
 {
     for (size_t i = 0; i < count; i++) {
         const json_t *value = find_field(document, fields[i].field);
-        const ph_status status =
+        ph_status status =
             ph_json_read_point(fields[i].point, curve, fields[i].group, value, error);
+        if (status == PH_OK && fields[i].group == PH_G2)
+            status = refuse_if_swapped(fields[i].point, curve, error);
         if (status != PH_OK) {
             ph_error_prefix(error, "in %s, %s ", document->name, fields[i].field);
             return status;
@@ -183,7 +245,9 @@ static ph_status read_key_points(ph_verifying_key *key, const ph_snarkjs_json *d
 {
     const ph_curve *curve = key->backend->curve;
     const size_t point_bytes = curve->group[PH_G1]->point_bytes;
-    const point_field fields[] = {{"vk_alpha_1", PH_G1, &key->alpha},
+    /* Before 0.3, snarkjs spelled it with an f. */
+    const bool is_early = !find_field(document, "vk_alpha_1") && find_field(document, "vk_alfa_1");
+    const point_field fields[] = {{is_early ? "vk_alfa_1" : "vk_alpha_1", PH_G1, &key->alpha},
                                   {"vk_beta_2", PH_G2, &key->beta},
                                   {"vk_gamma_2", PH_G2, &key->gamma},
                                   {"vk_delta_2", PH_G2, &key->delta}};

@@ -39,6 +39,9 @@ ph_status ph_snarkjs_read_proof(ph_proof *proof, const ph_snarkjs_json *document
 ph_status ph_snarkjs_read_public(ph_scalar *values, const ph_snarkjs_json *document,
                                  const ph_curve *curve, ph_error *error);
 
+/* Completes "the file is ..." for JSON that another tool is known to write, or gives null. */
+const char *ph_snarkjs_other_convention(const ph_snarkjs_json *document);
+
 /* Fails unless the document is of this kind, and for Groth16. */
 ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kind, ph_error *error);
 

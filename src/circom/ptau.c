@@ -3,13 +3,13 @@
 enum { HEADER = 1, FIRST_POWERS = 2, BETA_G2 = 6, CONTRIBUTIONS = 7, FIRST_LAGRANGE = 12 };
 
 static const ph_container_format FORMAT = {
-    PH_FILE_PTAU,
-    "a powers-of-tau file (.ptau)",
-    1,
-    {NULL, "header", "tauG1", "tauG2", "alphaTauG1", "betaTauG1", "betaG2",
-     "contributions", [FIRST_LAGRANGE] = "Lagrange tauG1", "Lagrange tauG2", "Lagrange alphaTauG1",
-     "Lagrange betaTauG1"},
-    ". Download or copy it again.",
+    .kind = PH_FILE_PTAU,
+    .role = "a powers-of-tau file (.ptau)",
+    .newest_version = 1,
+    .section_names = {NULL, "header", "tauG1", "tauG2", "alphaTauG1", "betaTauG1", "betaG2",
+                      "contributions", [FIRST_LAGRANGE] = "Lagrange tauG1", "Lagrange tauG2",
+                      "Lagrange alphaTauG1", "Lagrange betaTauG1"},
+    .if_truncated = ". Download or copy it again.",
 };
 
 static ph_status read_header(ph_ptau *ptau, const ph_container *container, ph_error *error)

@@ -4,15 +4,15 @@ enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATES = 4, CUSTOM_GATE_US
 enum { READ_SIZE = 256 << 10, ROWS_PER_POLL = 4096, SMALLEST_CONSTRAINT = 3 * sizeof(uint32_t) };
 
 static const ph_container_format FORMAT = {
-    PH_FILE_R1CS,
-    "a circuit (.r1cs)",
-    1,
-    {[HEADER] = "header",
-     [CONSTRAINTS] = "constraints",
-     [LABELS] = "labels",
-     [CUSTOM_GATES] = "custom gates",
-     [CUSTOM_GATE_USES] = "custom gate uses"},
-    NULL,
+    .kind = PH_FILE_R1CS,
+    .role = "a circuit (.r1cs)",
+    .newest_version = 1,
+    .section_names = {[HEADER] = "header",
+                      [CONSTRAINTS] = "constraints",
+                      [LABELS] = "labels",
+                      [CUSTOM_GATES] = "custom gates",
+                      [CUSTOM_GATE_USES] = "custom gate uses"},
+    .enough_sections = 3, /* Some versions of circom write three, and state five. */
 };
 
 static ph_status read_header(ph_r1cs *r1cs, ph_section *header, ph_error *error)

@@ -3,7 +3,11 @@
 enum { HEADER = 1, VALUES = 2, VALUES_PER_TASK = 8192 };
 
 static const ph_container_format FORMAT = {
-    PH_FILE_WTNS, "a witness (.wtns)", 2, {[HEADER] = "header", [VALUES] = "values"}, NULL};
+    .kind = PH_FILE_WTNS,
+    .role = "a witness (.wtns)",
+    .newest_version = 2,
+    .section_names = {[HEADER] = "header", [VALUES] = "values"},
+};
 
 ph_status ph_wtns_open(ph_wtns *wtns, const ph_input *input, ph_error *error)
 {

@@ -3,12 +3,11 @@
 enum { PLONK = 2, FFLONK = 10 };
 
 static const ph_container_format FORMAT = {
-    PH_FILE_ZKEY,
-    "a proving key (.zkey)",
-    PH_ZKEY_VERSION,
-    {NULL, "protocol", "header", "IC points", "coefficients", "A points", "B1 points", "B2 points",
-     "C points", "H points", "contributions"},
-    NULL,
+    .kind = PH_FILE_ZKEY,
+    .role = "a proving key (.zkey)",
+    .newest_version = PH_ZKEY_VERSION,
+    .section_names = {NULL, "protocol", "header", "IC points", "coefficients", "A points",
+                      "B1 points", "B2 points", "C points", "H points", "contributions"},
 };
 
 static ph_status check_protocol(const ph_container *container, ph_error *error)
