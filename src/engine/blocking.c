@@ -5,9 +5,35 @@
 
 #include <stdlib.h>
 
+void ph_report_wait(ph_engine *engine, ph_engine_job *job, bool *has_waited)
+{
+    const ph_watcher *watcher = &job->submission.watcher;
+    ph_engine_unlock(engine);
+    if (!*has_waited && watcher->phase)
+        watcher->phase(watcher->user, "wait", true);
+    *has_waited = true;
+    const bool goes_on = !watcher->progress || watcher->progress(watcher->user, 0);
+    ph_engine_lock(engine);
+    if (!goes_on) {
+        ph_cancel_job(job);
+        ph_reschedule(engine);
+    }
+}
+
+void ph_end_wait(ph_engine *engine, const ph_engine_job *job, bool has_waited)
+{
+    const ph_watcher *watcher = &job->submission.watcher;
+    if (!has_waited || !watcher->phase)
+        return;
+    ph_engine_unlock(engine);
+    watcher->phase(watcher->user, "wait", false);
+    ph_engine_lock(engine);
+}
+
 /* Returns null if the job stopped while its task was still in the queue. */
 static ph_engine_task *await_admission(ph_engine *engine, ph_engine_job *job)
 {
+    bool has_waited = false;
     ph_engine_lock(engine);
     while (ph_queued_tasks(job) > 0) {
         if (*job->caller_cancels) {
@@ -17,8 +43,11 @@ static ph_engine_task *await_admission(ph_engine *engine, ph_engine_job *job)
             ph_reschedule(engine); /* There may be no supervisor to end the wait for a batch. */
         } else {
             ph_engine_wait(engine, ph_monotonic_seconds() + PH_CANCEL_POLL_SECONDS);
+            if (ph_queued_tasks(job) > 0)
+                ph_report_wait(engine, job, &has_waited);
         }
     }
+    ph_end_wait(engine, job, has_waited);
     ph_engine_task *task = engine->tasks;
     while (task && task->job != job)
         task = task->next;

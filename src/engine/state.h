@@ -387,4 +387,9 @@ void ph_requeue_task(const ph_engine_task *task);
 /* invariants.c: asserts that the state is consistent. It does nothing under NDEBUG. */
 void ph_check_invariants(const ph_engine *engine);
 
+/* For a job that runs on its caller's thread. These show a wait to the job's watcher as a phase, in
+ * which it may cancel the job. They are called with the lock held, and release it meanwhile. */
+void ph_report_wait(ph_engine *engine, ph_engine_job *job, bool *has_waited);
+void ph_end_wait(ph_engine *engine, const ph_engine_job *job, bool has_waited);
+
 #endif

@@ -67,8 +67,13 @@ static void await_turn(task_run *run)
     ph_engine_task *task = run->task;
     task->state = PH_TASK_READY;
     ph_grant_turns(task->engine);
-    while (!is_stopping(run) && task->state == PH_TASK_READY)
+    bool has_waited = false;
+    while (!is_stopping(run) && task->state == PH_TASK_READY) {
         await_change(task);
+        if (task->job->caller_cancels && task->state == PH_TASK_READY)
+            ph_report_wait(task->engine, task->job, &has_waited);
+    }
+    ph_end_wait(task->engine, task->job, has_waited);
     ph_await_unmapping(task->engine, ph_standby_of(task->job));
 }
 

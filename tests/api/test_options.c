@@ -1,4 +1,5 @@
 /* The options of contexts and jobs: their sizes, the memory limit and resident keys. */
+#include "base/limit.h"
 #include "sample.h"
 
 #include <stdlib.h>
@@ -107,6 +108,51 @@ static void a_limit_that_is_too_low_names_one_that_is_enough(void **state)
     close_copy(&ample);
 }
 
+typedef struct {
+    const sample *shared;
+    unsigned *depth;
+    bool is_waiting;
+    bool is_proving;
+} nested_proof;
+
+static void note_wait(void *user, const char *name, bool is_starting)
+{
+    nested_proof *proof = user;
+    proof->is_waiting = is_starting && strcmp(name, "wait") == 0;
+    proof->is_proving = is_starting && strcmp(name, "quotient") == 0;
+}
+
+/* Each proof starts another and holds its memory meanwhile, until one must wait for room. That one
+ * cancels itself, and the others follow. */
+static bool prove_inside(void *user, double fraction)
+{
+    (void)fraction;
+    nested_proof *outer = user;
+    if (!outer->is_proving)
+        return !outer->is_waiting;
+    outer->is_proving = false;
+    assert_true(++*outer->depth < 200);
+    nested_proof inner = {.shared = outer->shared, .depth = outer->depth};
+    const proofhouse_monitor monitor = {
+        .phase = note_wait, .progress = prove_inside, .user = &inner};
+    assert_int_equal(prove_and_verify(inner.shared, inner.shared->key, WITNESS, SAMPLE_X, &monitor),
+                     PROOFHOUSE_CANCELLED);
+    assert_false(inner.is_waiting);
+    return false;
+}
+
+static void a_monitor_cancels_a_wait_for_memory(void **state)
+{
+    const uint64_t limit = ph_own_bytes(3) + (32 << 20);
+    sample tight =
+        reopen(*state, (proofhouse_options){.threads = 1, .memory_limit = limit}, "key.zkey");
+    unsigned depth = 0;
+    prove_inside(&(nested_proof){.shared = &tight, .depth = &depth, .is_proving = true}, 0);
+    assert_true(depth > 1);
+    assert_int_equal(prove_and_verify(&tight, tight.key, WITNESS, SAMPLE_X, NULL), PROOFHOUSE_OK);
+    close_copy(&tight);
+}
+
 static void only_a_resident_key_outlives_its_file(void **state)
 {
     size_t size = 0;
@@ -129,6 +175,7 @@ int main(void)
         cmocka_unit_test(context_options_may_come_from_a_newer_header),
         cmocka_unit_test(job_options_may_come_from_a_newer_header),
         cmocka_unit_test(a_limit_that_is_too_low_names_one_that_is_enough),
+        cmocka_unit_test(a_monitor_cancels_a_wait_for_memory),
         cmocka_unit_test(only_a_resident_key_outlives_its_file),
     };
     return cmocka_run_group_tests(tests, sample_create_small, sample_destroy);
