@@ -18,7 +18,7 @@ static struct in6_addr map_ipv4(struct in_addr ipv4)
 static struct in6_addr keep_bits(struct in6_addr address, unsigned bits)
 {
     for (unsigned i = bits; i < IPV6_BITS; i++)
-        address.s6_addr[i / 8] &= (uint8_t) ~(0x80U >> i % 8);
+        address.s6_addr[i / 8] &= (uint8_t)~(0x80U >> i % 8);
     return address;
 }
 

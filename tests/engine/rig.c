@@ -294,12 +294,20 @@ static uint64_t picking_bytes(uint64_t input_bytes)
 }
 
 #define SCHEME(...)                                                                                \
-    {                                                                                              \
-        .has_costly_combine = true, .open_key = open_key, .close_key = close_key, .parse = parse,  \
-        .pick_key = pick_key, .picking_bytes = picking_bytes, .plan = plan, .estimate = estimate,  \
-        .check = check, .synthesize = synthesize, .free_witness = free_witness, .prove = prove,    \
-        .combine = combine, __VA_ARGS__                                                            \
-    }
+    {.has_costly_combine = true,                                                                   \
+     .open_key = open_key,                                                                         \
+     .close_key = close_key,                                                                       \
+     .parse = parse,                                                                               \
+     .pick_key = pick_key,                                                                         \
+     .picking_bytes = picking_bytes,                                                               \
+     .plan = plan,                                                                                 \
+     .estimate = estimate,                                                                         \
+     .check = check,                                                                               \
+     .synthesize = synthesize,                                                                     \
+     .free_witness = free_witness,                                                                 \
+     .prove = prove,                                                                               \
+     .combine = combine,                                                                           \
+     __VA_ARGS__}
 
 static const ph_scheme *scheme_of(unsigned key)
 {

@@ -12,14 +12,10 @@
     extern const ph_jacobian_kernel ph_jacobian_kernel_##curve##_g1_emulated,                      \
         ph_jacobian_kernel_##curve##_g2_emulated
 #define IN_BOTH_GROUPS(kind, curve)                                                                \
-    {                                                                                              \
-        &ph_##kind##_kernel_##curve##_g1_emulated, &ph_##kind##_kernel_##curve##_g2_emulated       \
-    }
+    {&ph_##kind##_kernel_##curve##_g1_emulated, &ph_##kind##_kernel_##curve##_g2_emulated}
 #define CPU(curve, id)                                                                             \
-    {                                                                                              \
-        ph_cpu_portable[id].backend, &ph_ntt_kernel_##curve##_emulated,                            \
-            IN_BOTH_GROUPS(affine, curve), IN_BOTH_GROUPS(jacobian, curve)                         \
-    }
+    {ph_cpu_portable[id].backend, &ph_ntt_kernel_##curve##_emulated,                               \
+     IN_BOTH_GROUPS(affine, curve), IN_BOTH_GROUPS(jacobian, curve)}
 
 DECLARE(bn254);
 DECLARE(bls12_381);

@@ -231,13 +231,24 @@ static ph_status combine(ph_result *result, const void *key, const ph_statement 
 }
 
 #define TOY_SCHEME(...)                                                                            \
-    {                                                                                              \
-        .family = "toys", .key_extension = ".toy", .has_binary_proof = true,                       \
-        .has_costly_combine = true, .open_key = open_key, .close_key = free, .parse = parse,       \
-        .free_parsed = free, .pick_key = pick_key, .picking_bytes = picking_bytes, .plan = plan,   \
-        .estimate = estimate, .check = check, .synthesize = synthesize, .free_witness = free,      \
-        .prove = prove, .combine = combine, __VA_ARGS__                                            \
-    }
+    {.family = "toys",                                                                             \
+     .key_extension = ".toy",                                                                      \
+     .has_binary_proof = true,                                                                     \
+     .has_costly_combine = true,                                                                   \
+     .open_key = open_key,                                                                         \
+     .close_key = free,                                                                            \
+     .parse = parse,                                                                               \
+     .free_parsed = free,                                                                          \
+     .pick_key = pick_key,                                                                         \
+     .picking_bytes = picking_bytes,                                                               \
+     .plan = plan,                                                                                 \
+     .estimate = estimate,                                                                         \
+     .check = check,                                                                               \
+     .synthesize = synthesize,                                                                     \
+     .free_witness = free,                                                                         \
+     .prove = prove,                                                                               \
+     .combine = combine,                                                                           \
+     __VA_ARGS__}
 
 static const ph_scheme SCHEMES[] = {
     TOY_SCHEME(.name = "toy", .recognize_key = recognize_key),

@@ -178,7 +178,7 @@ static ph_status pair_groups(matcher *m, const json_t *olds, json_t *news)
     for (size_t i = 0; i < json_array_size(olds); i++) {
         const as_batch *old = member(&m->sides[AS_BASELINE], olds, i);
         const as_batch *new = take_partner(m, news, has_siblings ? old->label : NULL);
-        if (!new &&news && old->harness)
+        if (!new && news && old->harness)
             return ask_for_pool(m, old, AS_BASELINE);
         PH_TRY(new ? add_pair(m, (as_pair){{old, new}, has_siblings, 0, false})
                    : add_unmatched(m, old, AS_BASELINE, has_siblings));

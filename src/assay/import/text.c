@@ -155,7 +155,7 @@ static bool find(const char *text, const char *pattern, as_slice *found)
     static struct {
         const char *text;
         as_pattern *compiled;
-    } * known;
+    } *known;
     static size_t count;
     size_t i = 0;
     while (i < count && known[i].text != pattern)

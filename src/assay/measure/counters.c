@@ -10,19 +10,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define HARDWARE(name)                                                                             \
-    {                                                                                              \
-        .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name                                 \
-    }
-#define SOFTWARE(name)                                                                             \
-    {                                                                                              \
-        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##name                                 \
-    }
+#define HARDWARE(name) {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name}
+#define SOFTWARE(name) {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##name}
 #define LOADS(cache, result)                                                                       \
-    {                                                                                              \
-        .type = PERF_TYPE_HW_CACHE,                                                                \
-        .config = PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16          \
-    }
+    {.type = PERF_TYPE_HW_CACHE,                                                                   \
+     .config = PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16}
 
 /* A generic event names its PMU in the high half of `config`. Headers before Linux 5.13 lack this
  * constant, which later ones call PERF_PMU_TYPE_SHIFT. */

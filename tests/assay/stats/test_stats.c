@@ -8,9 +8,7 @@
 #include <cmocka.h>
 
 #define SERIES(...)                                                                                \
-    {                                                                                              \
-        (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)            \
-    }
+    {(const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)}
 
 static void the_sequence_factor_matches_its_vectors(void **state)
 {
