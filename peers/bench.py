@@ -16,6 +16,7 @@ from typing import Any
 
 from fixtures import PUBLISHED, compiled, constraints_of, published
 from oracle import caches, oracle_program
+from packages import provide_packages
 from tables import print_heading, print_row
 from tools import BIN, JS, PEERS, earlier_build, node_program, proofhouse, rapidsnark, run
 
@@ -32,6 +33,8 @@ CIRCUITS = {
     "ceremony-snarkrs": ("ceremony",),
     "gnark": tuple(f"dense-{curve}-{bits}" for curve in ("bn128", "bls12381") for bits in (16, 20)),
     "gnark-crypto": (),
+    "bindings": ("semaphore-10",),
+    "semaphore": ("semaphore-10",),
     "sharing": ("dense-20",),
     "shared-pass": ("snap-8MiB",),
     "growth": tuple(f"dense-{bits}" for bits in range(12, 25, 2)),
@@ -103,6 +106,8 @@ def provide(peer: str) -> str | None:
         return "its circuits need Node and npm"
     if peer in ("pipeline", "workers"):
         return None
+    if peer in ("bindings", "semaphore"):
+        return provide_packages(peer, WORK)
     if peer in AGAINST_AN_EARLIER_BUILD:
         folder = earlier_build()
         if not folder:

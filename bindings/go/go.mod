@@ -1,0 +1,3 @@
+module proofhouse
+
+go 1.21

@@ -1,0 +1,264 @@
+/* The Node-API addon. native.cts declares its three functions, and checks their arguments.
+ *
+ * Each call has a thread of its own. On libuv's four threads, a few long proofs would hold up all
+ * of the program's file and DNS work. */
+#define NAPI_VERSION 8
+#include <node_api.h>
+
+#include "operations.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    node_operation *operation;
+    node_request request;
+    node_reply reply;
+    proofhouse_status status;
+    const atomic_int *is_cancelled; /* JavaScript sets it, in a SharedArrayBuffer. */
+    atomic_bool is_abandoned;       /* The call's worker thread or process is ending. */
+    napi_ref borrowed;              /* The JavaScript request, which keeps its arrays alive. */
+    napi_deferred deferred;
+    napi_threadsafe_function on_end;
+    pthread_t thread;
+    bool has_thread;
+} call;
+
+/* A JavaScript value that holds one reference to a handle, until it is closed or collected. */
+typedef struct {
+    node_handle *handle;
+} holder;
+
+static void collect_holder(napi_env env, void *data, void *hint)
+{
+    (void)env;
+    (void)hint;
+    node_release(((holder *)data)->handle);
+    free(data);
+}
+
+static napi_value hold(napi_env env, node_handle *handle)
+{
+    holder *made = malloc(sizeof *made);
+    napi_value value = NULL;
+    if (!made || napi_create_external(env, made, collect_holder, NULL, &value) != napi_ok) {
+        free(made);
+        return NULL;
+    }
+    made->handle = node_retain(handle);
+    return value;
+}
+
+static holder *holder_of(napi_env env, napi_value value)
+{
+    void *data = NULL;
+    napi_get_value_external(env, value, &data);
+    return data;
+}
+
+static napi_value only_argument(napi_env env, napi_callback_info info)
+{
+    size_t count = 1;
+    napi_value value = NULL;
+    napi_get_cb_info(env, info, &count, &value, NULL, NULL);
+    return value;
+}
+
+/* These read an object's member. One that is missing gives null or zero. */
+static napi_value member(napi_env env, napi_value object, const char *name)
+{
+    napi_value value = NULL;
+    napi_get_named_property(env, object, name, &value);
+    return value;
+}
+
+static double number_member(napi_env env, napi_value object, const char *name)
+{
+    double number = 0;
+    napi_get_value_double(env, member(env, object, name), &number);
+    return number;
+}
+
+static const void *array_member(size_t *length, napi_env env, napi_value object, const char *name)
+{
+    void *data = NULL;
+    const napi_status status =
+        napi_get_typedarray_info(env, member(env, object, name), NULL, length, &data, NULL, NULL);
+    return status != napi_ok ? NULL : data ? data : "";
+}
+
+static node_handle *handle_member(napi_env env, napi_value object, const char *name)
+{
+    const holder *found = holder_of(env, member(env, object, name));
+    return found ? node_retain(found->handle) : NULL;
+}
+
+static bool goes_on(void *user, double fraction)
+{
+    (void)fraction;
+    const call *c = user;
+    return !c->is_abandoned && !*c->is_cancelled;
+}
+
+static void read_request(call *c, napi_env env, napi_value given)
+{
+    c->operation = node_find_operation(array_member(NULL, env, given, "operation"));
+    c->is_cancelled = array_member(NULL, env, given, "cancelled");
+    c->request = (node_request){
+        .context = handle_member(env, given, "context"),
+        .key = handle_member(env, given, "key"),
+        .generator = handle_member(env, given, "generator"),
+        .context_options = {.size = sizeof(proofhouse_options),
+                            .backend = array_member(NULL, env, given, "backend"),
+                            .threads = (unsigned)number_member(env, given, "threads"),
+                            .resident_keys = number_member(env, given, "residentKeys") != 0,
+                            .memory_limit = (uint64_t)number_member(env, given, "memoryLimit"),
+                            .precompute_memory =
+                                (uint64_t)number_member(env, given, "precomputeMemory")},
+        .generator_options = {.size = sizeof(proofhouse_generator_options),
+                              .cache_folder = array_member(NULL, env, given, "cacheFolder"),
+                              .records_tape = number_member(env, given, "recordsTape") != 0,
+                              .timeout = number_member(env, given, "timeout")},
+        .monitor = {.progress = goes_on, .user = c}};
+    napi_value inputs = member(env, given, "inputs");
+    uint32_t count = 0;
+    napi_get_array_length(env, inputs, &count);
+    for (uint32_t i = 0; i < count && i < NODE_MOST_INPUTS; i++) {
+        proofhouse_input *input = &c->request.inputs[i];
+        napi_value item = NULL;
+        napi_get_element(env, inputs, i, &item);
+        input->name = array_member(NULL, env, item, "name");
+        input->bytes = array_member(&input->size, env, item, "bytes");
+    }
+}
+
+static void *work(void *data)
+{
+    call *c = data;
+    c->status = c->operation(&c->reply, &c->request);
+    /* If Node is already closing the function, it must not be released. */
+    if (napi_call_threadsafe_function(c->on_end, c, napi_tsfn_nonblocking) == napi_ok)
+        napi_release_threadsafe_function(c->on_end, napi_tsfn_release);
+    return NULL;
+}
+
+static void collect_witness(napi_env env, void *data, void *hint)
+{
+    (void)env;
+    (void)hint;
+    proofhouse_free(data);
+}
+
+static void set_text(napi_env env, napi_value object, const char *name, const char *text)
+{
+    napi_value value = NULL;
+    if (text && napi_create_string_utf8(env, text, NAPI_AUTO_LENGTH, &value) == napi_ok)
+        napi_set_named_property(env, object, name, value);
+}
+
+/* `env` is null if the call was abandoned, and then `data` is already freed. */
+static void settle(napi_env env, napi_value unused, void *context, void *data)
+{
+    (void)unused;
+    (void)context;
+    if (!env)
+        return;
+    call *c = data;
+    node_reply *reply = &c->reply;
+    napi_value result = NULL, status = NULL, witness = NULL;
+    napi_create_object(env, &result);
+    napi_create_int32(env, (int32_t)c->status, &status);
+    napi_set_named_property(env, result, "status", status);
+    set_text(env, result, "message", reply->error.message);
+    set_text(env, result, "first", reply->texts[0]);
+    set_text(env, result, "second", reply->texts[1]);
+    if (reply->opened->context || reply->opened->key || reply->opened->generator)
+        napi_set_named_property(env, result, "opened", hold(env, reply->opened));
+    if (reply->witness) {
+        /* Node owns the bytes from here, even if it cannot make a buffer of them. */
+        napi_create_external_buffer(env, reply->witness_size, reply->witness, collect_witness, NULL,
+                                    &witness);
+        reply->witness = NULL;
+        napi_set_named_property(env, result, "witness", witness);
+    }
+    napi_resolve_deferred(env, c->deferred, result);
+}
+
+/* Node calls this after settle, or without it when the worker thread that made the call ends. */
+static void finish(napi_env env, void *data, void *hint)
+{
+    (void)hint;
+    call *c = data;
+    c->is_abandoned = true;
+    if (c->has_thread)
+        pthread_join(c->thread, NULL);
+    for (size_t i = 0; i < NODE_MOST_TEXTS; i++)
+        proofhouse_free(c->reply.texts[i]);
+    proofhouse_free(c->reply.witness);
+    node_release(c->reply.opened);
+    node_release(c->request.generator);
+    node_release(c->request.key);
+    node_release(c->request.context);
+    napi_delete_reference(env, c->borrowed);
+    free(c);
+}
+
+static napi_value refuse(napi_env env, const char *message)
+{
+    napi_throw_error(env, NULL, message);
+    return NULL;
+}
+
+static napi_value run(napi_env env, napi_callback_info info)
+{
+    napi_value given = only_argument(env, info), name = NULL, promise = NULL;
+    call *c = calloc(1, sizeof *c);
+    if (!c)
+        return refuse(env, "out of memory");
+    read_request(c, env, given);
+    c->reply.opened = node_retain(calloc(1, sizeof(node_handle)));
+    if (!c->reply.opened || napi_create_reference(env, given, 1, &c->borrowed) != napi_ok ||
+        napi_create_promise(env, &c->deferred, &promise) != napi_ok ||
+        napi_create_string_utf8(env, "proofhouse", NAPI_AUTO_LENGTH, &name) != napi_ok ||
+        napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, c, finish, NULL, settle,
+                                        &c->on_end) != napi_ok) {
+        finish(env, c, NULL);
+        return refuse(env, "out of memory");
+    }
+    c->reply.opened->parent = node_retain(c->request.context);
+    c->has_thread = pthread_create(&c->thread, NULL, work, c) == 0;
+    if (!c->has_thread) {
+        c->status = PROOFHOUSE_NO_MEMORY;
+        c->reply.error = (proofhouse_error){"cannot start a thread"};
+        settle(env, NULL, NULL, c);
+        napi_release_threadsafe_function(c->on_end, napi_tsfn_release);
+    }
+    return promise;
+}
+
+static napi_value share(napi_env env, napi_callback_info info)
+{
+    node_handle *handle = holder_of(env, only_argument(env, info))->handle;
+    return handle ? hold(env, handle) : NULL;
+}
+
+static napi_value close_holder(napi_env env, napi_callback_info info)
+{
+    holder *given = holder_of(env, only_argument(env, info));
+    node_release(given->handle);
+    given->handle = NULL;
+    return NULL;
+}
+
+NAPI_MODULE_INIT()
+{
+    const napi_property_descriptor functions[] = {
+        {.utf8name = "run", .method = run},
+        {.utf8name = "share", .method = share},
+        {.utf8name = "close", .method = close_holder},
+    };
+    napi_define_properties(env, exports, sizeof functions / sizeof *functions, functions);
+    return exports;
+}

@@ -1,0 +1,115 @@
+/** One call of the package: its turn in a queue, its cancellation, and the handles that it holds. */
+import { availableParallelism } from "node:os";
+import { errorOf, ProofhouseError } from "./error.cjs";
+import { addon, cText, type Handle, type Operation, type Reply, type Request } from "./native.cjs";
+
+interface Waiter {
+  signal: AbortSignal | undefined;
+  start: () => void;
+  fail: (reason: unknown) => void;
+}
+
+/** Bounds the threads, open files and memory of a program that starts many calls at once. */
+export class Queue {
+  readonly #waiting = new Set<Waiter>();
+  #room: number;
+
+  constructor(room: number) {
+    this.#room = room;
+  }
+
+  async enter(signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    if (this.#room > 0) this.#room--;
+    else await new Promise<void>((start, fail) => this.#waiting.add({ signal, start, fail }));
+  }
+
+  leave(): void {
+    const [next] = this.#waiting;
+    if (next && this.#waiting.delete(next)) next.start();
+    else this.#room++;
+  }
+
+  abort(signal: AbortSignal): void {
+    for (const waiter of this.#waiting) {
+      if (waiter.signal === signal && this.#waiting.delete(waiter)) waiter.fail(signal.reason);
+    }
+  }
+}
+
+/** A proof uses every core, and any other call uses about one. */
+export const queues = {
+  proofs: new Queue(4),
+  witnesses: new Queue(availableParallelism()),
+  others: new Queue(availableParallelism()),
+};
+
+const NEVER_CANCELLED = new Int32Array(new SharedArrayBuffer(4));
+const flags = new WeakMap<AbortSignal, Int32Array>();
+
+/** All the calls under a signal share one listener, since Node warns of more than ten. */
+function flagOf(signal: AbortSignal): Int32Array {
+  const known = flags.get(signal);
+  if (known) return known;
+  const flag = new Int32Array(new SharedArrayBuffer(4));
+  flags.set(signal, flag);
+  signal.addEventListener("abort", () => {
+    Atomics.store(flag, 0, 1);
+    for (const queue of Object.values(queues)) queue.abort(signal);
+  });
+  return flag;
+}
+
+export class Call {
+  readonly #held: Handle[] = [];
+  readonly #signal: AbortSignal | undefined;
+  readonly #cancelled: Int32Array;
+
+  constructor(signal?: AbortSignal) {
+    this.#signal = signal;
+    this.#cancelled = signal ? flagOf(signal) : NEVER_CANCELLED;
+  }
+
+  /**
+   * `prepare` runs at once, so that later changes to the arguments do not reach the call. The work
+   * that it returns runs in its turn.
+   */
+  static async make<T>(
+    queue: Queue,
+    signal: AbortSignal | undefined,
+    prepare: (call: Call) => () => Promise<T>,
+  ): Promise<T> {
+    const call = new Call(signal);
+    try {
+      const work = prepare(call);
+      await queue.enter(signal);
+      return await work().finally(() => {
+        queue.leave();
+      });
+    } finally {
+      for (const handle of call.#held) addon.close(handle);
+    }
+  }
+
+  /** Takes over a handle, and closes it when the call ends. */
+  own(handle: Handle): Handle {
+    this.#held.push(handle);
+    return handle;
+  }
+
+  /** Keeps another owner's object open until the call ends. */
+  share(handle: Handle, name: string): Handle {
+    const shared = addon.share(handle);
+    if (!shared) throw new ProofhouseError("BAD_ARGUMENT", `${name} is closed`);
+    return this.own(shared);
+  }
+
+  async run(operation: Operation, request: Request): Promise<Reply> {
+    this.#signal?.throwIfAborted();
+    const cancelled = this.#cancelled;
+    const reply = await addon.run({ ...request, operation: cText(operation), cancelled });
+    if (reply.status === 0) return reply;
+    this.#signal?.throwIfAborted();
+    throw errorOf(reply.status, reply.message);
+  }
+}

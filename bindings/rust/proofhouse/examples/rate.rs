@@ -1,0 +1,22 @@
+//! Usage: rate KEY.zkey WITNESS.wtns COUNT. It does what bench/resident.c does.
+
+use proofhouse::{Context, Input, Key};
+use std::{env, error::Error, fs, time::Instant};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = env::args().collect();
+    let [_, zkey, wtns, count] = &arguments[..] else {
+        return Err("usage: rate KEY.zkey WITNESS.wtns COUNT".into());
+    };
+    let key = Key::open(&Context::new()?, Input::bytes(&fs::read(zkey)?), None)?;
+    let (witness, count): (_, u32) = (fs::read(wtns)?, count.parse()?);
+    let start = Instant::now();
+    for _ in 0..count {
+        key.prove(Input::bytes(&witness), None)?;
+    }
+    println!(
+        "proofs a second: {}",
+        f64::from(count) / start.elapsed().as_secs_f64()
+    );
+    Ok(())
+}

@@ -1,0 +1,20 @@
+# What each binding adds to a proof whose key is open, against the same loop in C.
+version: 1
+baseline: resident semaphore-10/key.zkey semaphore-10/witness.wtns 50
+candidate: '{program} semaphore-10/key.zkey semaphore-10/witness.wtns 50'
+command-name: [C, binding]
+extract: {rate: 'proofs a second: ([\d.]+)'}
+metric: rate
+higher-is-better: rate
+claim: no-regression
+tolerance: 3%
+allow-slowdown: 1h   # Wall time and memory include the language's runtime, which is not compared.
+allow-growth: 1G
+warmup: 0
+runs: 20
+
+cases:
+  - {name: Node, parameters: {program: [node bindings/rate.mjs]}}
+  - {name: Python, parameters: {program: [bindings/bin/python bindings/rate.py]}}
+  - {name: Go, parameters: {program: [bindings/go]}}
+  - {name: Rust, parameters: {program: [bindings/release/examples/rate]}}
