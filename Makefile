@@ -7,11 +7,11 @@ JOBS ?= $(shell nproc)
 RELEASE := $(BUILD)/release
 NEED := scripts/need-packages
 BUILD_PACKAGES := gcc:cc libc6-dev cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev libyaml-dev libpcre2-dev \
-	libcurl4-openssl-dev libmicrohttpd-dev libsqlite3-dev libnats-dev libnghttp2-dev libnanopb-dev \
-	libgnutls28-dev libcsv-dev opencl-c-headers
-TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev nats-server:nats-server \
-	pocl-opencl-icd ocl-icd-libopencl1 oclgrind:oclgrind golang-go:go python3-h2
+	python3:python3 libjansson-dev libsodium-dev libyajl-dev libb2-dev +libyaml-dev +libpcre2-dev \
+	+libcurl4-openssl-dev +libmicrohttpd-dev +libsqlite3-dev +libnats-dev +libnghttp2-dev \
+	+libnanopb-dev +libgnutls28-dev +libcsv-dev +opencl-c-headers
+TEST_PACKAGES := $(BUILD_PACKAGES) libcmocka-dev libgmp-dev +nats-server:nats-server \
+	pocl-opencl-icd ocl-icd-libopencl1 +oclgrind:oclgrind golang-go:go python3-h2
 NODE_PACKAGES := nodejs:node npm:npm
 ASAN_AND_UBSAN := address,undefined
 # These tests start no parallel work that the others do not.
@@ -25,8 +25,8 @@ compile = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) $(CMAKE_FLAGS) &&
 run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 unittest = PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" PYTHONPATH=peers python3 -B -m unittest discover -v -s $(1)
 
-.PHONY: all with-tests demo test test-peers test-sanitizers test-emulated test-long lint bench bench-assay \
-	bench-examples gpu-bundle install package clean
+.PHONY: all with-tests demo test test-peers test-bindings test-sanitizers test-emulated test-long lint \
+	bindings bench bench-assay bench-examples gpu-bundle install package clean
 .NOTPARALLEL:
 
 all:
@@ -34,7 +34,8 @@ all:
 	@$(call compile,$(RELEASE))
 
 with-tests:
-	@$(NEED) $(TEST_PACKAGES) valgrind:valgrind g++:c++ dpkg-dev file:file git:git python3-scipy
+	@$(NEED) $(TEST_PACKAGES) valgrind:valgrind g++:c++ dpkg-dev file:file git:git python3-scipy \
+		lintian:lintian zsh:zsh
 	@$(call compile,$(RELEASE),-DPROOFHOUSE_TESTS=ON)
 
 demo: all
@@ -47,6 +48,9 @@ test-peers: with-tests
 	@$(NEED) $(NODE_PACKAGES) g++:c++ libgmp-dev nlohmann-json3-dev golang-go:go \
 		libbenchmark-dev python3-venv
 	$(call unittest,tests/peers)
+
+test-bindings: with-tests bindings
+	$(call unittest,tests/bindings)
 
 test-sanitizers:
 	@$(NEED) $(TEST_PACKAGES) clang:clang libclang-rt-dev
@@ -70,9 +74,15 @@ test-long: with-tests
 	$(call unittest,tests/long)
 
 lint:
-	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-14 clang-format-14 shellcheck:shellcheck \
+	@$(NEED) $(TEST_PACKAGES) clang:clang clang-tidy-19 clang-format-19 shellcheck:shellcheck \
 		python3-venv $(NODE_PACKAGES)
 	@scripts/lint $(BUILD)/lint
+
+bindings: all
+	@$(NEED) $(NODE_PACKAGES) python3-venv
+	@npm ci --prefix bindings/node --ignore-scripts --no-audit --no-fund --silent
+	@cmake --build $(RELEASE) --target bindings
+	@scripts/pack-bindings $(RELEASE)/lib $(BUILD)/bindings
 
 bench: with-tests
 	PROOFHOUSE_BIN="$(abspath $(RELEASE))/bin" python3 -B peers/bench.py $(BENCH_FLAGS)

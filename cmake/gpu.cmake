@@ -7,11 +7,6 @@ file(GLOB kernels CONFIGURE_DEPENDS ${gpu}/kernels/*.cl)
 set(stems bn254_fr bn254_g1 bn254_g2 bls12_381_fr bls12_381_g1 bls12_381_g2)
 list(TRANSFORM stems PREPEND ${PH_GPU_FOLDER}/)
 
-# The Makefile hides CMake's notices, and these are no warnings.
-function(ph_say text)
-  execute_process(COMMAND ${CMAKE_COMMAND} -E echo "${text}")
-endfunction()
-
 macro(ph_add_driver driver suffix headers)
   list(TRANSFORM stems APPEND .${suffix} OUTPUT_VARIABLE programs)
   add_custom_command(OUTPUT ${programs} ${PH_GPU_FOLDER}/${driver}_programs.c

@@ -1,11 +1,3 @@
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(pcre REQUIRED IMPORTED_TARGET libpcre2-8)
-pkg_check_modules(assay_yajl REQUIRED IMPORTED_TARGET yajl>=2)
-# libcsv has no pkg-config file.
-find_library(csv_library csv REQUIRED)
-# Only its headers: load/libcurl.h says why.
-pkg_check_modules(curl REQUIRED libcurl>=7.55)
-
 # It shares only src/base with the prover, whose copy is the one that the linter sees.
 file(GLOB base CONFIGURE_DEPENDS ../base/*.c)
 add_library(assay_base OBJECT ${base})
@@ -20,7 +12,7 @@ target_include_directories(assay_internals PUBLIC ..)
 target_include_directories(assay_internals SYSTEM PUBLIC ${curl_INCLUDE_DIRS})
 target_compile_definitions(assay_internals PUBLIC PH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_internals PUBLIC Threads::Threads PkgConfig::jansson PkgConfig::sodium
-                      PkgConfig::yaml PkgConfig::pcre PkgConfig::assay_yajl ${csv_library} m
+                      PkgConfig::yaml PkgConfig::pcre PkgConfig::yajl ${PH_CSV_LIBRARY} m
                       ${CMAKE_DL_LIBS})
 
 add_executable(assay cli/main.c)
@@ -29,3 +21,5 @@ target_link_libraries(assay PRIVATE assay_internals)
 install(TARGETS assay)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/assay TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/man/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_SOURCE_DIR}/completions/proofhouse.bash RENAME assay
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

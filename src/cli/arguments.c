@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The options that every command takes. Their numbers follow those of cli_option. */
-enum { THREADS = CLI_OPTION_COUNT, BACKEND, TRACE, TIMINGS, HELP, VERSION, VERBOSE };
+/* The numbers of the common options follow those of cli_option. */
+enum { COMMON = CLI_OPTION_COUNT };
 
 /* A command's name has up to three words. */
 enum { MOST_WORDS = 3 + CLI_MOST_FILES + 1 };
@@ -20,27 +20,21 @@ typedef struct {
     size_t count;
 } word_list;
 
-static const ph_option_syntax COMMON_OPTIONS[] = {
-    {"threads", 0, 1, THREADS},   {"backend", 0, 1, BACKEND}, {"trace", 0, 1, TRACE},
-    {"timings", 0, 0, TIMINGS},   {"help", 'h', 0, HELP},     {"version", 0, 0, VERSION},
-    {"verbose", 'v', 0, VERBOSE},
-};
-
 static ph_status set_option(cli_arguments *arguments, const ph_argument *option, ph_error *error)
 {
     const char *value = option->values[0];
-    if (option->id == THREADS)
+    if (option->id == COMMON + CLI_THREADS)
         return ph_option_count(&arguments->threads, option->name, value, 1, PH_MOST_THREADS, error);
     if (option->id < CLI_OPTION_COUNT)
         arguments->options[option->id] = value ? value : option->word;
-    else if (option->id == BACKEND)
+    else if (option->id == COMMON + CLI_BACKEND)
         arguments->backend = value;
-    else if (option->id == TRACE)
+    else if (option->id == COMMON + CLI_TRACE)
         arguments->trace = value;
-    arguments->timings |= option->id == TIMINGS;
-    arguments->verbose |= option->id == VERBOSE;
-    arguments->help |= option->id == HELP;
-    arguments->version |= option->id == VERSION;
+    arguments->timings |= option->id == COMMON + CLI_TIMINGS;
+    arguments->verbose |= option->id == COMMON + CLI_VERBOSE;
+    arguments->help |= option->id == COMMON + CLI_HELP;
+    arguments->version |= option->id == COMMON + CLI_VERSION;
     return PH_OK;
 }
 
@@ -177,11 +171,12 @@ static ph_status read_words(cli_arguments *arguments, word_list *words, char **a
         *word = respell(*word);
     ph_argument_parser parser;
     ph_arguments_start(&parser, argv, PH_CHECKED_VALUES);
-    for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
-        ph_arguments_add(&parser, (ph_option_syntax){cli_options[id].name, cli_options[id].letter,
-                                                     cli_options[id].value != NULL, id});
-    for (size_t i = 0; i < PH_LENGTH(COMMON_OPTIONS); i++)
-        ph_arguments_add(&parser, COMMON_OPTIONS[i]);
+    for (size_t id = 0; id < COMMON + CLI_COMMON_OPTION_COUNT; id++) {
+        const cli_option_help *option =
+            id < COMMON ? &cli_options[id] : &cli_common_options[id - COMMON];
+        ph_arguments_add(
+            &parser, (ph_option_syntax){option->name, option->letter, option->value != NULL, id});
+    }
     ph_argument next;
     do {
         PH_TRY(ph_arguments_next(&next, &parser, error));

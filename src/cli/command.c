@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "api/call.h"
+#include "backend/select.h"
 #include "cli/overwrite.h"
 
 #include <stdio.h>
@@ -86,6 +87,20 @@ const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_DEVICE_MEMORY] = {.name = "--device-memory",
                            .value = "SIZE",
                            .help = "for each GPU (default: 85% of what is free)"},
+};
+
+const cli_option_help cli_common_options[CLI_COMMON_OPTION_COUNT] = {
+    [CLI_THREADS] = {"--threads", "N",
+                     "threads to use (default: the cores that affinity and the cgroup allow)", 0},
+    [CLI_BACKEND] = {"--backend", "NAME", PH_BACKEND_NAMES " (default: auto)", 0},
+    [CLI_TIMINGS] = {"--timings", NULL,
+                     "print each phase's time, and the peak memory, on standard error", 0},
+    [CLI_TRACE] = {"--trace", "FILE",
+                   "write the phases as Chrome trace events, which Perfetto opens", 0},
+    [CLI_VERBOSE] = {"--verbose", NULL, "where a ceremony's progress is logged, log every phase",
+                     'v'},
+    [CLI_HELP] = {"--help", NULL, "show help", 'h'},
+    [CLI_VERSION] = {"--version", NULL, "show the version, and which optional parts were built", 0},
 };
 
 bool cli_is_in_family(const cli_command *command, const char *family)

@@ -32,14 +32,27 @@ typedef enum {
     CLI_OPTION_COUNT
 } cli_option;
 
+/* The options that every command takes. */
+typedef enum {
+    CLI_THREADS,
+    CLI_BACKEND,
+    CLI_TIMINGS,
+    CLI_TRACE,
+    CLI_VERBOSE,
+    CLI_HELP,
+    CLI_VERSION,
+    CLI_COMMON_OPTION_COUNT
+} cli_common_option;
+
 typedef struct {
     const char *name;
     const char *value; /* What help calls it, or null if the option takes none. */
     const char *help;
-    char letter; /* Only snarkjs's options have a short form. */
+    char letter; /* Zero if it has no short form. */
 } cli_option_help;
 
 extern const cli_option_help cli_options[CLI_OPTION_COUNT];
+extern const cli_option_help cli_common_options[CLI_COMMON_OPTION_COUNT];
 
 typedef struct cli_command cli_command;
 typedef struct cli_filecoin cli_filecoin;

@@ -1,19 +1,11 @@
 #include "cli/help.h"
 
-#include "backend/select.h"
+#include "base/integer.h"
 #include "cli/service_exec.h"
 
 #include <string.h>
 
-static const char OPTIONS[] =
-    "  --threads N           threads to use (default: the cores that affinity and the cgroup "
-    "allow)\n"
-    "  --backend NAME        " PH_BACKEND_NAMES " (default: auto)\n"
-    "  --timings             print each phase's time, and the peak memory, on standard error\n"
-    "  --trace FILE          write the phases as Chrome trace events, which Perfetto opens\n"
-    "  -v, --verbose         where a ceremony's progress is logged, log every phase\n"
-    "  -h, --help            show help\n"
-    "  --version             show the version\n"
+static const char FOOTER[] =
     "\n"
     "A file named - is standard input or output.\n"
     "Exit status: 0 done or valid, 1 invalid proof or unsatisfied witness, 2 could not run.\n";
@@ -94,6 +86,16 @@ static void print_own_options(FILE *out, const cli_arguments *arguments)
     }
 }
 
+static void print_common_options(FILE *out)
+{
+    for (cli_common_option id = 0; id < CLI_COMMON_OPTION_COUNT; id++) {
+        const cli_option_help *option = &cli_common_options[id];
+        int width = option->letter ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "  ");
+        width += fprintf(out, "%s ", option->name);
+        fprintf(out, "%-*s%s\n", 24 - width, option->value ? option->value : "", option->help);
+    }
+}
+
 void cli_print_help(FILE *out, const cli_arguments *arguments)
 {
     const cli_command *command = arguments->command;
@@ -110,5 +112,6 @@ void cli_print_help(FILE *out, const cli_arguments *arguments)
     }
     fputs("\nOptions:\n", out);
     print_own_options(out, arguments);
-    fputs(OPTIONS, out);
+    print_common_options(out);
+    fputs(FOOTER, out);
 }

@@ -1,8 +1,11 @@
+#include "base/completion.h"
 #include "base/cores.h"
 #include "base/streams.h"
 #include "cli/arguments.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/service_exec.h"
+#include "cli/version.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -92,7 +95,7 @@ static int run_traced(const cli_arguments *arguments, ph_output *trace)
 static int dispatch(const cli_arguments *arguments)
 {
     if (arguments->version) {
-        printf("proofhouse %s\n", proofhouse_version());
+        cli_print_version(stdout);
         return EXIT_DONE;
     }
     if (arguments->help || !arguments->command) {
@@ -114,6 +117,10 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    if (ph_asks_for_completions(argv)) {
+        cli_print_completions(argv);
+        return EXIT_DONE;
+    }
     cli_arguments arguments;
     ph_error error;
     if (cli_parse_arguments(&arguments, argv, &error) != PH_OK)

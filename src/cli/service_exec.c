@@ -38,7 +38,7 @@ void cli_become_service(char **argv, ph_error *error)
     if (errno == ENOENT)
         ph_error_set(error,
                      "serve, worker and submit need %s, which is missing. Build it with "
-                     "-DPROOFHOUSE_SERVICE=ON, and keep it beside proofhouse.",
+                     "-DPROOFHOUSE_SERVICE=ON and its libraries, and keep it beside proofhouse.",
                      path);
     else
         ph_error_set_system(error, errno, "run", path);

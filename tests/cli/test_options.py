@@ -97,7 +97,9 @@ class Options(ProgramTest):
         self.assertEqual((result.stdout, result.stderr), ("satisfied\n", ""))
 
     def test_version(self):
-        self.assertRegex(self.succeeds("--version").stdout, r"\Aproofhouse \d+\.\d+\.\d+\n\Z")
+        self.assertRegex(
+            self.succeeds("--version").stdout, r"\Aproofhouse \d+\.\d+\.\d+\nBuilt with"
+        )
 
     def test_help_covers_every_command_and_option(self):
         overview = self.succeeds("--help").stdout

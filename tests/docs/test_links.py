@@ -42,6 +42,7 @@ class Links(unittest.TestCase):
     def test_every_link_resolves(self):
         # The other folders may hold build outputs and downloaded packages.
         pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("tests/**/*.md")]
+        pages += ROOT.glob("bindings/*/README.md")
         self.assertIn(ROOT / "README.md", pages)
         for page in pages:
             with self.subTest(page=str(page.relative_to(ROOT))):

@@ -9,10 +9,16 @@ import shutil
 import socket
 import subprocess
 import time
+import unittest
 
 SERVER = shutil.which("nats-server", path=os.environ["PATH"] + ":/usr/sbin")
 STREAMS = ("work", "payloads", "results")
 PATIENCE = 120  # Seconds before a test gives up. None passes by being fast.
+
+needs_a_farm = unittest.skipUnless(
+    SERVER and os.environ.get("PROOFHOUSE_LACKS_FARM") != "1",
+    "the farm was not built, or nats-server is not installed",
+)
 
 
 def until(condition, what):

@@ -13,6 +13,7 @@ endif()
 
 set(root ${PROJECT_SOURCE_DIR})
 set(environment PROOFHOUSE_BIN=$<TARGET_FILE_DIR:proofhouse>
+                PROOFHOUSE_LACKS_FARM=$<NOT:$<BOOL:${PROOFHOUSE_FARM}>>
                 PYTHONPATH=${root}/tests/farm:${root}/peers:${root}/tests/cli)
 foreach(topic calls config listening)
   add_test(NAME grpc_${topic} COMMAND Python3::Interpreter -B -m unittest --verbose test_${topic}

@@ -9,7 +9,7 @@ import time
 import unittest
 
 import curio
-from broker import PATIENCE, SERVER, Broker, until
+from broker import PATIENCE, Broker, needs_a_farm, until
 from daemon_case import KEY_NAMES, DaemonTest
 from small_disk import SmallDisk
 from tools import BIN, PEERS, proofhouse
@@ -456,7 +456,7 @@ class Watching(ClientTest):
         until(lambda: self.key_states()["snap-2k"]["tier"] == "COLD", "the key is evicted")
 
 
-@unittest.skipUnless(SERVER, "nats-server is not installed")
+@needs_a_farm
 class Farm(ClientTest):
     def test_a_front_gives_each_kind_to_its_workers_and_passes_on_a_cancellation(self):
         broker = Broker(self.folder)

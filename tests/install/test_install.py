@@ -9,6 +9,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from test_links import broken_links
+
 BUILD = Path(os.environ["PROOFHOUSE_BUILD"])
 HAS_SERVICE = (BUILD / "bin/proofhouse-service").exists()
 HAS_ASSAY = (BUILD / "bin/assay").exists()
@@ -63,6 +65,13 @@ class Installed(unittest.TestCase):
         self.shell(f"cmake --install {shlex.quote(str(BUILD))} --prefix first && mv first moved")
         self.prove_the_example(self.folder / "moved")
 
+    def assert_docs_are_whole(self, prefix):
+        docs = prefix / "share/doc/proofhouse"
+        self.assertEqual([link for page in docs.rglob("*.md") for link in broken_links(page)], [])
+        text = "".join(page.read_text() for page in docs.rglob("*.md"))
+        self.assertIn("(`experiments` in the source)", text)
+        self.assertNotIn("(`examples/", text)
+
     def assert_proves(self, program):
         self.assertIn('"pi_a"', self.shell(f"{program} factors.zkey factors.wtns"))
 
@@ -73,6 +82,8 @@ class Installed(unittest.TestCase):
             self.shell(f"{compiler} embed.c {flags} -o embed")
             self.assert_proves("LD_LIBRARY_PATH=moved/lib ./embed")
         self.shell(f"cc -std=c99 sector.c {flags} -o sector")
+        self.shell("cc embed.c $(pkg-config --cflags --libs proofhouse-static) -o embed")
+        self.assert_proves("./embed")
         self.shell("rm moved/lib/libproofhouse.so*")
         self.shell("cc embed.c $(pkg-config --static --cflags --libs proofhouse) -o embed")
         self.assert_proves("./embed")
@@ -95,6 +106,7 @@ class Installed(unittest.TestCase):
 
     def test_the_manual_has_every_command_and_option(self):
         self.install()
+        self.assert_docs_are_whole(self.folder / "moved")
         manual = (self.folder / "moved/share/man/man1/proofhouse.1").read_text().replace("\\-", "-")
         overview = self.shell("proofhouse --help")
         names = re.findall(r"--[a-z]+", overview)
@@ -128,6 +140,10 @@ class Installed(unittest.TestCase):
             self.assertIn(library, depends)
         self.shell("dpkg-deb --extract packages/proofhouse_*.deb root")
         self.prove_the_example(self.folder / "root/usr")
+        self.assertLessEqual(depends.count("libcurl4"), 1)
+        self.assert_docs_are_whole(self.folder / "root/usr")
+        if shutil.which("lintian"):
+            self.assertEqual(self.shell("lintian --allow-root packages/proofhouse_*.deb"), "")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """Toy schemes with deadlines, through the service and a farm. Key a has none."""
 
 import re
-import unittest
 
-from broker import SERVER, Broker, until
+from broker import Broker, needs_a_farm, until
 from test_toy import ToyTest
 
 PLACES_PER_DEADLINE = 128
@@ -95,7 +94,7 @@ class InOneProcess(DeadlineTest):
         self.assertEqual(self.metric("tasks_given_up_total"), 2)
 
 
-@unittest.skipUnless(SERVER, "nats-server is not installed")
+@needs_a_farm
 class OnAFarm(DeadlineTest):
     def test_a_full_worker_takes_each_deadline_and_loses_no_work(self):
         broker = Broker(self.folder)

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from broker import PATIENCE, SERVER, Broker, Process, until
+from broker import PATIENCE, Broker, Process, needs_a_farm, until
 
 PARTITIONS, TASK_SIZE = 126, 5
 TASKS = [(f"prove-{k}", min(TASK_SIZE, PARTITIONS - k)) for k in range(0, PARTITIONS, TASK_SIZE)]
@@ -178,7 +178,7 @@ class InOneProcess(ToyTest):
                 self.assert_failed(self.submit(), code, fault)
 
 
-@unittest.skipUnless(SERVER, "nats-server is not installed")
+@needs_a_farm
 class FarmTest(ToyTest):
     def start_farm(self, *options, workers=2):
         self.broker = Broker(self.folder)

@@ -1,5 +1,7 @@
 #include "assay/cli/help.h"
 
+#include "base/completion.h"
+
 enum { NAME_WIDTH = 30 };
 
 static const char EXIT_STATUSES[] =
@@ -31,31 +33,62 @@ static void print_option(FILE *out, char letter, const char *name, const char *v
             NAME_WIDTH - (width >= NAME_WIDTH ? 0 : width), "", help);
 }
 
-void as_print_command_help(FILE *out, const as_command *command)
+static void offer_option(FILE *out, char letter, const char *name, const char *value,
+                         const char *help)
+{
+    (void)out;
+    (void)letter;
+    (void)value;
+    ph_offer_option(name, help);
+}
+
+typedef void option_printer(FILE *out, char letter, const char *name, const char *value,
+                            const char *help);
+
+static void print_options(FILE *out, const as_command *command, option_printer *print)
 {
     static const char *const exports[AS_EXPORT_COUNT] = {
         "the record, with every raw sample", "a row for each metric of each case",
         "a report for a pull request", "a self-contained page with plots"};
+    for (const as_option *option = AS_OPTIONS; option->name; option++) {
+        if (option->places & command->places)
+            print(out, option->letter, option->name, option->value, option->help);
+    }
+    if (command->places & AS_WHEN_RUNNING) {
+        print(out, 'L', "parameter-list", "NAME A,B", "a case for each value of {NAME}");
+        print(out, 'P', "parameter-scan", "NAME MIN MAX", "the same, for a range");
+        print(out, 'D', "parameter-step-size", "STEP", "that range's step (default: 1)");
+        print(out, 0, "sweep", "NAME A,B",
+              "grow {NAME} through these values to the baseline's boundary");
+        print(out, 0, "resume", NULL, "go on with the same command after it was stopped");
+    }
+    print(out, 'v', "verbose", NULL, "print every case in full, with its method and conditions");
+    for (size_t i = 0; i < AS_EXPORT_COUNT; i++)
+        print(out, 0, AS_EXPORT_FLAGS[i], "FILE", exports[i]);
+}
+
+void as_print_command_help(FILE *out, const as_command *command)
+{
     fprintf(out, "Usage: assay %s %s\n\n%s\n\nExample:\n  assay %s %s\n", command->name,
             command->operands, command->summary, command->name, command->example);
     if (!command->places)
         return;
     fputs("\nOptions:\n", out);
-    for (const as_option *option = AS_OPTIONS; option->name; option++) {
-        if (option->places & command->places)
-            print_option(out, option->letter, option->name, option->value, option->help);
-    }
-    if (command->places & AS_WHEN_RUNNING) {
-        print_option(out, 'L', "parameter-list", "NAME A,B", "a case for each value of {NAME}");
-        print_option(out, 'P', "parameter-scan", "NAME MIN MAX", "the same, for a range");
-        print_option(out, 'D', "parameter-step-size", "STEP", "that range's step (default: 1)");
-        print_option(out, 0, "sweep", "NAME A,B",
-                     "grow {NAME} through these values to the baseline's boundary");
-        print_option(out, 0, "resume", NULL, "go on with the same command after it was stopped");
-    }
-    print_option(out, 'v', "verbose", NULL,
-                 "print every case in full, with its method and conditions");
-    for (size_t i = 0; i < AS_EXPORT_COUNT; i++)
-        print_option(out, 0, AS_EXPORT_FLAGS[i], "FILE", exports[i]);
+    print_options(out, command, print_option);
     fputs(EXIT_STATUSES, out);
+}
+
+void as_print_completions(const as_command *const *commands, const char *name)
+{
+    for (const as_command *const *command = commands; *command; command++) {
+        if (!name)
+            ph_offer_word((*command)->name, (*command)->summary);
+        else if (strcmp(name, (*command)->name) == 0 && (*command)->places)
+            print_options(stdout, *command, offer_option);
+    }
+    ph_offer_option("help", "show help");
+    if (name)
+        ph_offer_files();
+    else
+        ph_offer_option("version", "show the version");
 }

@@ -9,4 +9,7 @@
 void as_print_overview(FILE *out, const as_command *const *commands);
 void as_print_command_help(FILE *out, const as_command *command);
 
+/* Prints what may follow a command's name, or null, as base/completion.h describes. */
+void as_print_completions(const as_command *const *commands, const char *name);
+
 #endif

@@ -1,6 +1,7 @@
 #include "assay/cli/help.h"
 #include "assay/judge/verdict.h"
 #include "assay/support/alloc.h"
+#include "base/completion.h"
 #include "base/streams.h"
 
 #include <signal.h>
@@ -97,6 +98,10 @@ int main(int argc, char **argv)
     if (argc < 2) {
         as_print_overview(stderr, COMMANDS);
         return AS_COULD_NOT_RUN;
+    }
+    if (ph_asks_for_completions(argv)) {
+        as_print_completions(COMMANDS, argv[2]);
+        return 0;
     }
     const int exit_status = dispatch(argv + 1);
     ph_error error;

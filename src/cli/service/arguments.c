@@ -1,6 +1,7 @@
 #include "cli/service/arguments.h"
 
 #include "base/arguments.h"
+#include "base/completion.h"
 #include "base/integer.h"
 #include "base/quantity.h"
 
@@ -76,6 +77,15 @@ static ph_status refuse_option(const ph_service_command *command, const char *wo
                    (int)strcspn(word, "="), word, command ? " " : "", command ? command->name : "");
 }
 
+static const ph_service_command *find_command(const char *name)
+{
+    for (size_t i = 0; i < PH_LENGTH(COMMANDS); i++) {
+        if (strcmp(name, COMMANDS[i].name) == 0)
+            return &COMMANDS[i];
+    }
+    return NULL;
+}
+
 static ph_status read_operand(command_line *line, const char *word, ph_error *error)
 {
     ph_service_arguments *arguments = line->arguments;
@@ -85,10 +95,7 @@ static ph_status read_operand(command_line *line, const char *word, ph_error *er
         line->operand_count++;
         return PH_OK;
     }
-    for (size_t i = 0; i < PH_LENGTH(COMMANDS); i++) {
-        if (strcmp(word, COMMANDS[i].name) == 0)
-            arguments->command = &COMMANDS[i];
-    }
+    arguments->command = find_command(word);
     if (strcmp(word, "help") == 0)
         arguments->help = true;
     else if (!arguments->command)
@@ -229,4 +236,15 @@ void ph_print_service_help(FILE *out, const ph_service_command *command)
           out);
     if (command->role != PH_SUBMIT)
         fputs("A SIZE is in bytes, or ends in K, M, G or T, which are powers of 1,024.\n", out);
+}
+
+void ph_print_service_completions(const char *name)
+{
+    const ph_service_command *command = name ? find_command(name) : NULL;
+    for (const ph_option *option = ph_service_options; command && option->name; option++) {
+        if (option->roles & command->role)
+            ph_offer_option(option->name, option->help);
+    }
+    ph_offer_option("help", "show help");
+    ph_offer_files();
 }

@@ -31,4 +31,7 @@ bool ph_asks_for_json_log(char **argv);
 
 void ph_print_service_help(FILE *out, const ph_service_command *command);
 
+/* Prints a command's options, as base/completion.h describes. `name` may be null. */
+void ph_print_service_completions(const char *name);
+
 #endif

@@ -1,6 +1,5 @@
 /* proofhouse-service, which `proofhouse` becomes for serve, worker and submit. */
-#include <proofhouse/proofhouse.h>
-
+#include "base/completion.h"
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/signals.h"
@@ -9,6 +8,7 @@
 #include "cli/service/cuzk_config.h"
 #include "cli/service/serve.h"
 #include "cli/service/submit.h"
+#include "cli/version.h"
 
 #include <signal.h>
 #include <sodium.h>
@@ -54,10 +54,14 @@ static ph_status serve_with_cuzk_config(char **argv, const char *path, ph_error 
 
 static ph_status run(char **argv, ph_error *error)
 {
+    if (ph_asks_for_completions(argv)) {
+        ph_print_service_completions(argv[2]);
+        return PH_OK;
+    }
     ph_service_arguments arguments;
     PH_TRY(ph_parse_service_arguments(&arguments, argv, error));
     if (arguments.version)
-        printf("proofhouse %s\n", proofhouse_version());
+        cli_print_version(stdout);
     else if (arguments.help)
         ph_print_service_help(stdout, arguments.command);
     else if (arguments.settings.cuzk_config)

@@ -1,0 +1,21 @@
+# Runs at installation. In the installed pages under `docs`, a link to a file that is only in the
+# source tree becomes its text, followed by that file's path in the source.
+
+get_filename_component(docs "${docs}" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}")
+get_filename_component(docs "$ENV{DESTDIR}${docs}" ABSOLUTE)
+file(GLOB_RECURSE pages "${docs}/*.md")
+foreach(page IN LISTS pages)
+  get_filename_component(folder "${page}" DIRECTORY)
+  file(READ "${page}" text)
+  string(REGEX MATCHALL "\\[[^][;]+\\]\\([A-Za-z0-9_./-]+(#[^) ]*)?\\)" links "${text}")
+  foreach(link IN LISTS links)
+    string(REGEX MATCH "^\\[(.+)\\]\\(([^#)]+)" ignored "${link}")
+    set(label "${CMAKE_MATCH_1}")
+    get_filename_component(target "${CMAKE_MATCH_2}" ABSOLUTE BASE_DIR "${folder}")
+    if(NOT EXISTS "${target}")
+      file(RELATIVE_PATH path "${docs}" "${target}")
+      string(REPLACE "${link}" "${label} (`${path}` in the source)" text "${text}")
+      file(WRITE "${page}" "${text}")
+    endif()
+  endforeach()
+endforeach()
