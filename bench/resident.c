@@ -1,5 +1,6 @@
 /* The in-process rate: proofs one after another through the library, with the key and the witness
- * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB]]
+ * in memory. Usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB [WARM_UP]]]
+ * WARM_UP is a number of proofs that come first, and are not timed.
  * With memory to precompute in, it first proves twice, and waits for that work to end. */
 #include <proofhouse/proofhouse.h>
 
@@ -45,7 +46,7 @@ static void await_idleness(void)
         before = clock();
 }
 
-static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count,
+static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count, long warm_up,
                    const proofhouse_options *options)
 {
     proofhouse_context *context = NULL;
@@ -59,6 +60,8 @@ static int measure(const ph_buffer *zkey, const ph_buffer *witness, long count,
         status = prove_repeatedly(key, witness, 2, &error);
         await_idleness();
     }
+    if (status == PROOFHOUSE_OK)
+        status = prove_repeatedly(key, witness, warm_up, &error);
     const double start = ph_monotonic_seconds();
     if (status == PROOFHOUSE_OK)
         status = prove_repeatedly(key, witness, count, &error);
@@ -75,15 +78,17 @@ int main(int argc, char **argv)
 {
     ph_buffer zkey = {0};
     ph_buffer witness = {0};
-    ph_error error = {"usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB]]"};
+    ph_error error = {
+        "usage: resident KEY.zkey WITNESS.wtns COUNT [BACKEND [PRECOMPUTE_MIB [WARM_UP]]]"};
     int exit_status = EXIT_FAILURE;
     const proofhouse_options options = {.size = sizeof options,
                                         .backend = argc > 4 ? argv[4] : NULL,
                                         .precompute_memory =
                                             argc > 5 ? strtoull(argv[5], NULL, 10) << 20 : 0};
-    if (argc >= 4 && argc <= 6 && read_whole(&zkey, argv[1], &error) == PH_OK &&
+    if (argc >= 4 && argc <= 7 && read_whole(&zkey, argv[1], &error) == PH_OK &&
         read_whole(&witness, argv[2], &error) == PH_OK)
-        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10), &options);
+        exit_status = measure(&zkey, &witness, strtol(argv[3], NULL, 10),
+                              argc > 6 ? strtol(argv[6], NULL, 10) : 0, &options);
     else
         fprintf(stderr, "resident: %s\n", error.message);
     ph_buffer_free(&zkey);

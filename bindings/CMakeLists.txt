@@ -11,7 +11,7 @@ function(ph_add_binding name folder)
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
 endfunction()
 
-ph_add_binding(proofhouse_node node/src addon.c handle.c operations.c)
+ph_add_binding(proofhouse_node node/src addon.c handle.c operations.c threads.c)
 target_include_directories(proofhouse_node SYSTEM PRIVATE node/node_modules/node-api-headers/include)
 
 # Only Python calls the library's functions, so the linker would otherwise leave them out.

@@ -1,18 +1,21 @@
-/* The Node-API addon. native.cts declares its three functions, and checks their arguments.
- *
- * Each call has a thread of its own. On libuv's four threads, a few long proofs would hold up all
- * of the program's file and DNS work. */
+/* The Node-API addon. native.cts declares its three functions, and checks their arguments. */
 #define NAPI_VERSION 8
 #include <node_api.h>
 
 #include "operations.h"
+#include "threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/queue.h>
 
+/* What belongs to one JavaScript thread. */
 typedef struct {
+    napi_threadsafe_function on_end; /* It keeps the event loop alive only while there are calls. */
+    LIST_HEAD(, call) calls;
+} instance;
+
+typedef struct call {
     node_operation *operation;
     node_request request;
     node_reply reply;
@@ -21,9 +24,9 @@ typedef struct {
     atomic_bool is_abandoned;       /* The call's worker thread or process is ending. */
     napi_ref borrowed;              /* The JavaScript request, which keeps its arrays alive. */
     napi_deferred deferred;
-    napi_threadsafe_function on_end;
-    pthread_t thread;
-    bool has_thread;
+    instance *owner;
+    node_task task;
+    LIST_ENTRY(call) link;
 } call;
 
 /* A JavaScript value that holds one reference to a handle, until it is closed or collected. */
@@ -134,14 +137,26 @@ static void read_request(call *c, napi_env env, napi_value given)
     }
 }
 
-static void *work(void *data)
+static void work(void *data)
 {
     call *c = data;
     c->status = c->operation(&c->reply, &c->request);
-    /* If Node is already closing the function, it must not be released. */
-    if (napi_call_threadsafe_function(c->on_end, c, napi_tsfn_nonblocking) == napi_ok)
-        napi_release_threadsafe_function(c->on_end, napi_tsfn_release);
-    return NULL;
+    napi_call_threadsafe_function(c->owner->on_end, c, napi_tsfn_nonblocking);
+}
+
+static void finish(napi_env env, call *c)
+{
+    node_task_await(&c->task);
+    LIST_REMOVE(c, link);
+    for (size_t i = 0; i < NODE_MOST_TEXTS; i++)
+        proofhouse_free(c->reply.texts[i]);
+    proofhouse_free(c->reply.witness);
+    node_release(c->reply.opened);
+    node_release(c->request.generator);
+    node_release(c->request.key);
+    node_release(c->request.context);
+    napi_delete_reference(env, c->borrowed);
+    free(c);
 }
 
 static void collect_witness(napi_env env, void *data, void *hint)
@@ -184,25 +199,24 @@ static void settle(napi_env env, napi_value unused, void *context, void *data)
         napi_set_named_property(env, result, "witness", witness);
     }
     napi_resolve_deferred(env, c->deferred, result);
+    const instance *owner = c->owner;
+    finish(env, c);
+    if (LIST_EMPTY(&owner->calls))
+        napi_unref_threadsafe_function(env, owner->on_end);
 }
 
-/* Node calls this after settle, or without it when the worker thread that made the call ends. */
-static void finish(napi_env env, void *data, void *hint)
+/* Node calls this when the JavaScript thread ends, perhaps during calls. */
+static void close_instance(napi_env env, void *data, void *hint)
 {
     (void)hint;
-    call *c = data;
-    c->is_abandoned = true;
-    if (c->has_thread)
-        pthread_join(c->thread, NULL);
-    for (size_t i = 0; i < NODE_MOST_TEXTS; i++)
-        proofhouse_free(c->reply.texts[i]);
-    proofhouse_free(c->reply.witness);
-    node_release(c->reply.opened);
-    node_release(c->request.generator);
-    node_release(c->request.key);
-    node_release(c->request.context);
-    napi_delete_reference(env, c->borrowed);
-    free(c);
+    instance *owner = data;
+    for (call *c = LIST_FIRST(&owner->calls); c; c = LIST_NEXT(c, link))
+        c->is_abandoned = true;
+    for (call *c = LIST_FIRST(&owner->calls), *next = NULL; c; c = next) {
+        next = LIST_NEXT(c, link);
+        finish(env, c);
+    }
+    free(owner);
 }
 
 static napi_value refuse(napi_env env, const char *message)
@@ -213,27 +227,27 @@ static napi_value refuse(napi_env env, const char *message)
 
 static napi_value run(napi_env env, napi_callback_info info)
 {
-    napi_value given = only_argument(env, info), name = NULL, promise = NULL;
-    call *c = calloc(1, sizeof *c);
+    napi_value given = only_argument(env, info), promise = NULL;
+    void *owner = NULL;
+    call *c = napi_get_instance_data(env, &owner) == napi_ok ? calloc(1, sizeof *c) : NULL;
     if (!c)
         return refuse(env, "out of memory");
+    c->owner = owner;
+    LIST_INSERT_HEAD(&c->owner->calls, c, link);
     read_request(c, env, given);
     c->reply.opened = node_retain(calloc(1, sizeof(node_handle)));
     if (!c->reply.opened || napi_create_reference(env, given, 1, &c->borrowed) != napi_ok ||
-        napi_create_promise(env, &c->deferred, &promise) != napi_ok ||
-        napi_create_string_utf8(env, "proofhouse", NAPI_AUTO_LENGTH, &name) != napi_ok ||
-        napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, c, finish, NULL, settle,
-                                        &c->on_end) != napi_ok) {
-        finish(env, c, NULL);
+        napi_create_promise(env, &c->deferred, &promise) != napi_ok) {
+        finish(env, c);
         return refuse(env, "out of memory");
     }
     c->reply.opened->parent = node_retain(c->request.context);
-    c->has_thread = pthread_create(&c->thread, NULL, work, c) == 0;
-    if (!c->has_thread) {
+    c->task = (node_task){.run = work, .data = c};
+    napi_ref_threadsafe_function(env, c->owner->on_end);
+    if (!node_task_start(&c->task)) {
         c->status = PROOFHOUSE_NO_MEMORY;
         c->reply.error = (proofhouse_error){"cannot start a thread"};
         settle(env, NULL, NULL, c);
-        napi_release_threadsafe_function(c->on_end, napi_tsfn_release);
     }
     return promise;
 }
@@ -254,6 +268,16 @@ static napi_value close_holder(napi_env env, napi_callback_info info)
 
 NAPI_MODULE_INIT()
 {
+    instance *owner = calloc(1, sizeof *owner);
+    napi_value name = NULL;
+    if (!owner || napi_create_string_utf8(env, "proofhouse", NAPI_AUTO_LENGTH, &name) != napi_ok ||
+        napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, owner, close_instance, NULL,
+                                        settle, &owner->on_end) != napi_ok) {
+        free(owner);
+        return refuse(env, "out of memory");
+    }
+    napi_unref_threadsafe_function(env, owner->on_end);
+    napi_set_instance_data(env, owner, NULL, NULL);
     const napi_property_descriptor functions[] = {
         {.utf8name = "run", .method = run},
         {.utf8name = "share", .method = share},

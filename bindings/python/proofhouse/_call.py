@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-import queue
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,6 +15,17 @@ from ._errors import ProofhouseError, Status
 T = TypeVar("T")
 
 _GOES_ON = ctypes.cast(_native.library.proofhouse_python_goes_on, ctypes.c_void_p)
+_raise = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 3)(("PyErr_Restore", ctypes.pythonapi))
+
+
+class _Watch(ctypes.Structure):
+    """The struct of cancel.c."""
+
+    _fields_ = (
+        ("is_cancelled", ctypes.POINTER(ctypes.c_bool)),
+        ("next_check", ctypes.c_double),
+        ("exception", ctypes.c_void_p * 3),
+    )
 
 
 class Cancellation:
@@ -28,44 +40,17 @@ class Cancellation:
 
 
 def run(work: Callable[[_native.Monitor], T], cancel: Cancellation | None) -> T:
-    """`work` must itself hold all that the library borrows, and free what the library returns.
-
-    After a second Ctrl-C it goes on to its end without the caller.
-    """
-    interrupt = Cancellation()
-    cancel = cancel or interrupt
-    if cancel._flag:
+    """Gives `work` a monitor, and raises whatever a signal's handler raised meanwhile."""
+    if cancel and cancel._flag:
         raise ProofhouseError(Status.CANCELLED, "cancelled")
-
-    def watched() -> T:
-        flags = (ctypes.c_void_p * 2)(*(ctypes.addressof(c._flag) for c in (interrupt, cancel)))
-        return work(_native.Monitor(progress=_GOES_ON, user=ctypes.addressof(flags)))
-
-    if threading.current_thread() is not threading.main_thread():
-        return watched()
-
-    # Python handles signals only in the main thread, and not while that is inside a C function.
-    results: list[T] = []
-    errors: list[BaseException] = []
-    ended: queue.SimpleQueue[None] = queue.SimpleQueue()
-
-    def report() -> None:
-        try:
-            results.append(watched())
-        except BaseException as error:
-            errors.append(error)
-        ended.put(None)
-
-    thread = threading.Thread(target=report, name="proofhouse")
+    # Python handles signals only in the main thread. A short call needs no check at all.
+    is_main = threading.current_thread() is threading.main_thread()
+    watch = _Watch(
+        ctypes.pointer(cancel._flag) if cancel else None,
+        time.monotonic() + 0.05 if is_main else math.inf,
+    )
     try:
-        thread.start()
-        ended.get()
-    except BaseException:
-        interrupt.cancel()
-        if thread.is_alive():
-            thread.join()
-        errors.clear()
-        raise
-    if errors:
-        raise errors.pop()
-    return results[0]
+        return work(_native.Monitor(progress=_GOES_ON, user=ctypes.addressof(watch)))
+    finally:
+        if watch.exception[0]:
+            _raise(*watch.exception)

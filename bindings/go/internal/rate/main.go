@@ -1,4 +1,4 @@
-// Usage: rate KEY.zkey WITNESS.wtns COUNT. It does what bench/resident.c does.
+// Usage: rate KEY.zkey WITNESS.wtns COUNT. It times the second of two rounds.
 package main
 
 import (
@@ -28,8 +28,11 @@ func main() {
 	engine := must(proofhouse.NewEngine(proofhouse.Options{}))
 	key := must(engine.OpenKey(ctx, proofhouse.Bytes(must(os.ReadFile(os.Args[1])))))
 	witness, count := proofhouse.Bytes(must(os.ReadFile(os.Args[2]))), must(strconv.Atoi(os.Args[3]))
-	start := time.Now()
-	for i := 0; i < count; i++ {
+	var start time.Time
+	for i := 0; i < 2*count; i++ {
+		if i == count {
+			start = time.Now()
+		}
 		must(key.Prove(ctx, witness))
 	}
 	fmt.Println("proofs a second:", float64(count)/time.Since(start).Seconds())

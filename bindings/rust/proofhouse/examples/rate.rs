@@ -1,4 +1,4 @@
-//! Usage: rate KEY.zkey WITNESS.wtns COUNT. It does what bench/resident.c does.
+//! Usage: rate KEY.zkey WITNESS.wtns COUNT. It times the second of two rounds.
 
 use proofhouse::{Context, Input, Key};
 use std::{env, error::Error, fs, time::Instant};
@@ -10,8 +10,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let key = Key::open(&Context::new()?, Input::bytes(&fs::read(zkey)?), None)?;
     let (witness, count): (_, u32) = (fs::read(wtns)?, count.parse()?);
-    let start = Instant::now();
-    for _ in 0..count {
+    let mut start = Instant::now();
+    for i in 0..2 * count {
+        if i == count {
+            start = Instant::now();
+        }
         key.prove(Input::bytes(&witness), None)?;
     }
     println!(
