@@ -190,6 +190,7 @@ static inline void assay_append_(int file, assay_text_ *events)
     char tail[4] = {0};
     struct rlimit limit;
     const off_t size = lseek(file, 0, SEEK_END);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the lock orders the writes. */
     const int goes_on = size >= 4 && lseek(file, -4, SEEK_END) >= 0 && read(file, tail, 4) == 4 &&
                         memcmp(tail, "}\n]\n", 4) == 0;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size >= 0 &&

@@ -96,7 +96,8 @@ static __attribute__((noinline)) _Noreturn void execute_generator(child *c)
  * life to ours. */
 static __attribute__((noinline)) pid_t start(child *c)
 {
-    const pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,bugprone-unsafe-functions)
+    const pid_t pid = vfork();
     if (pid == 0)
         execute_generator(c); // NOLINT(clang-analyzer-unix.Vfork): it takes no lock.
     if (pid < 0)

@@ -53,7 +53,7 @@ static buffer read_file(const char *path)
     CHECK(file && fseek(file, 0, SEEK_END) == 0);
     buffer content = {NULL, (size_t)ftell(file)};
     content.bytes = (unsigned char *)malloc(content.size);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     CHECK(content.bytes && fread(content.bytes, 1, content.size, file) == content.size);
     fclose(file);
     return content;

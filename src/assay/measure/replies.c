@@ -137,15 +137,20 @@ static ph_status copy_next_reply(const as_replies *replies, size_t size, const c
     return is_copied ? PH_OK : ph_fail_system(error, code, "write", path);
 }
 
+static ph_status rewind_spool(const as_replies *replies, ph_error *error)
+{
+    if (!replies->spool || fseek(replies->spool, 0, SEEK_SET) != 0 || ferror(replies->spool))
+        return ph_fail(error, PH_IO_ERROR, "cannot keep the replies for --check in %s",
+                       replies->spool_path);
+    return PH_OK;
+}
+
 static ph_status check_new_replies(as_replies *replies, const char *path, ph_error *complaint,
                                    ph_error *error)
 {
-    if (!replies->spool || fflush(replies->spool) != 0 || ferror(replies->spool))
-        return ph_fail(error, PH_IO_ERROR, "cannot keep the replies for --check in %s",
-                       replies->spool_path);
+    PH_TRY(rewind_spool(replies, error));
     const as_hook hook = {"--check", replies->plan->check, replies->arm, path,
                           replies->plan->timeout};
-    rewind(replies->spool);
     for (; replies->checked < json_object_size(replies->indices); replies->checked++) {
         distinct_reply *reply = &replies->distinct[replies->checked];
         PH_TRY(copy_next_reply(replies, reply->size, path, error));
@@ -156,8 +161,7 @@ static ph_status check_new_replies(as_replies *replies, const char *path, ph_err
         else
             PH_TRY(status);
     }
-    rewind(replies->spool);
-    return PH_OK;
+    return rewind_spool(replies, error);
 }
 
 ph_status as_check_replies(as_replies *replies, as_schedule *schedule, ph_error *complaint,

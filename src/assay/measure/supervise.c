@@ -68,7 +68,8 @@ static __attribute__((noinline)) _Noreturn void become_command(run *r)
 /* vfork, because copying even a small process costs as much as a short command. */
 static __attribute__((noinline)) void fork_command(run *r)
 {
-    const pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,bugprone-unsafe-functions)
+    const pid_t pid = vfork();
     if (pid == 0)
         become_command(r); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls.
     if (pid < 0)

@@ -59,7 +59,8 @@ ph_status as_journal_continue(as_journal *journal, const as_record *record, ph_e
 {
     off_t whole = 0;
     off_t read = 0;
-    rewind(journal->file);
+    if (fseek(journal->file, 0, SEEK_SET) != 0)
+        return ph_fail_system(error, errno, "read", journal->path);
     for (int byte; (byte = getc(journal->file)) != EOF;) {
         read++;
         whole = byte == '\n' ? read : whole;

@@ -33,8 +33,8 @@ bool as_hash_file(as_digest *digest, const char *path)
     crypto_hash_sha256_state state;
     crypto_hash_sha256_init(&state);
     char block[1 << 16];
-    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
-        absorb(block, size, &state);
+    while (!feof(file) && !ferror(file))
+        absorb(block, fread(block, 1, sizeof block, file), &state);
     const bool is_whole = !ferror(file);
     fclose(file);
     *digest = finish(&state);
