@@ -19,7 +19,20 @@ const (
 	ErrDevice      Status = C.PROOFHOUSE_DEVICE_ERROR
 )
 
+var statusNames = map[Status]string{
+	ErrInvalid:     "invalid proof or unsatisfied witness",
+	ErrBadInput:    "bad input",
+	ErrBadArgument: "bad argument",
+	ErrIO:          "input or output error",
+	ErrNoMemory:    "not enough memory",
+	ErrUnsafeKey:   "unsafe key",
+	ErrDevice:      "GPU error",
+}
+
 func (s Status) Error() string {
+	if name, isKnown := statusNames[s]; isKnown {
+		return name
+	}
 	return fmt.Sprintf("proofhouse status %d", int(s))
 }
 

@@ -144,7 +144,8 @@ func (e *Engine) OpenFilecoinKey(ctx context.Context, parameters, input Input) (
 	return e.newKey(key, copied), c.err
 }
 
-// ProveFilecoin is like [Engine.ProveFilecoin], with parameters that are already open.
+// ProveFilecoin is like [Engine.ProveFilecoin], with parameters that are already open. An input of
+// another type than the key's counts as an [InputFault], so keep one key for each type.
 func (k *Key) ProveFilecoin(ctx context.Context, input Input, options FilecoinOptions) ([]byte, error) {
 	c := begin(ctx)
 	defer c.end()

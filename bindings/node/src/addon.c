@@ -32,17 +32,25 @@ typedef struct call {
 /* A JavaScript value that holds one reference to a handle, until it is closed or collected. */
 typedef struct {
     node_handle *handle;
+    int64_t reported_bytes; /* The garbage collector counts these as the value's size. */
 } holder;
+
+static void empty_holder(napi_env env, holder *given)
+{
+    int64_t total = 0;
+    napi_adjust_external_memory(env, -given->reported_bytes, &total);
+    node_release(given->handle);
+    *given = (holder){0};
+}
 
 static void collect_holder(napi_env env, void *data, void *hint)
 {
-    (void)env;
     (void)hint;
-    node_release(((holder *)data)->handle);
+    empty_holder(env, data);
     free(data);
 }
 
-static napi_value hold(napi_env env, node_handle *handle)
+static napi_value hold(napi_env env, node_handle *handle, size_t bytes)
 {
     holder *made = malloc(sizeof *made);
     napi_value value = NULL;
@@ -50,7 +58,9 @@ static napi_value hold(napi_env env, node_handle *handle)
         free(made);
         return NULL;
     }
-    made->handle = node_retain(handle);
+    int64_t total = 0;
+    *made = (holder){node_retain(handle), (int64_t)bytes};
+    napi_adjust_external_memory(env, made->reported_bytes, &total);
     return value;
 }
 
@@ -69,35 +79,6 @@ static napi_value only_argument(napi_env env, napi_callback_info info)
     return value;
 }
 
-/* These read an object's member. One that is missing gives null or zero. */
-static napi_value member(napi_env env, napi_value object, const char *name)
-{
-    napi_value value = NULL;
-    napi_get_named_property(env, object, name, &value);
-    return value;
-}
-
-static double number_member(napi_env env, napi_value object, const char *name)
-{
-    double number = 0;
-    napi_get_value_double(env, member(env, object, name), &number);
-    return number;
-}
-
-static const void *array_member(size_t *length, napi_env env, napi_value object, const char *name)
-{
-    void *data = NULL;
-    const napi_status status =
-        napi_get_typedarray_info(env, member(env, object, name), NULL, length, &data, NULL, NULL);
-    return status != napi_ok ? NULL : data ? data : "";
-}
-
-static node_handle *handle_member(napi_env env, napi_value object, const char *name)
-{
-    const holder *found = holder_of(env, member(env, object, name));
-    return found ? node_retain(found->handle) : NULL;
-}
-
 static bool goes_on(void *user, double fraction)
 {
     (void)fraction;
@@ -105,36 +86,73 @@ static bool goes_on(void *user, double fraction)
     return !c->is_abandoned && !*c->is_cancelled;
 }
 
-static void read_request(call *c, napi_env env, napi_value given)
+/* Any read can fail, because Node refuses them all once a worker thread is told to end. */
+typedef struct {
+    napi_env env;
+    bool has_failed;
+} reader;
+
+/* These read an object's member. One that is missing gives null or zero. */
+static napi_value member(reader *r, napi_value object, const char *name)
 {
-    c->operation = node_find_operation(array_member(NULL, env, given, "operation"));
-    c->is_cancelled = array_member(NULL, env, given, "cancelled");
+    napi_value value = NULL;
+    r->has_failed |= napi_get_named_property(r->env, object, name, &value) != napi_ok;
+    return value;
+}
+
+static double number_member(reader *r, napi_value object, const char *name)
+{
+    double number = 0;
+    napi_get_value_double(r->env, member(r, object, name), &number);
+    return number;
+}
+
+static const void *array_member(size_t *length, reader *r, napi_value object, const char *name)
+{
+    void *data = NULL;
+    const napi_status status =
+        napi_get_typedarray_info(r->env, member(r, object, name), NULL, length, &data, NULL, NULL);
+    return status != napi_ok ? NULL : data ? data : "";
+}
+
+static node_handle *handle_member(reader *r, napi_value object, const char *name)
+{
+    const holder *found = holder_of(r->env, member(r, object, name));
+    return found ? node_retain(found->handle) : NULL;
+}
+
+static bool read_request(call *c, reader *r, napi_value given)
+{
+    const char *operation = array_member(NULL, r, given, "operation");
+    c->operation = operation ? node_find_operation(operation) : NULL;
+    c->is_cancelled = array_member(NULL, r, given, "cancelled");
     c->request = (node_request){
-        .context = handle_member(env, given, "context"),
-        .key = handle_member(env, given, "key"),
-        .generator = handle_member(env, given, "generator"),
+        .context = handle_member(r, given, "context"),
+        .key = handle_member(r, given, "key"),
+        .generator = handle_member(r, given, "generator"),
         .context_options = {.size = sizeof(proofhouse_options),
-                            .backend = array_member(NULL, env, given, "backend"),
-                            .threads = (unsigned)number_member(env, given, "threads"),
-                            .resident_keys = number_member(env, given, "residentKeys") != 0,
-                            .memory_limit = (uint64_t)number_member(env, given, "memoryLimit"),
+                            .backend = array_member(NULL, r, given, "backend"),
+                            .threads = (unsigned)number_member(r, given, "threads"),
+                            .resident_keys = number_member(r, given, "residentKeys") != 0,
+                            .memory_limit = (uint64_t)number_member(r, given, "memoryLimit"),
                             .precompute_memory =
-                                (uint64_t)number_member(env, given, "precomputeMemory")},
+                                (uint64_t)number_member(r, given, "precomputeMemory")},
         .generator_options = {.size = sizeof(proofhouse_generator_options),
-                              .cache_folder = array_member(NULL, env, given, "cacheFolder"),
-                              .records_tape = number_member(env, given, "recordsTape") != 0,
-                              .timeout = number_member(env, given, "timeout")},
+                              .cache_folder = array_member(NULL, r, given, "cacheFolder"),
+                              .records_tape = number_member(r, given, "recordsTape") != 0,
+                              .timeout = number_member(r, given, "timeout")},
         .monitor = {.progress = goes_on, .user = c}};
-    napi_value inputs = member(env, given, "inputs");
+    napi_value inputs = member(r, given, "inputs");
     uint32_t count = 0;
-    napi_get_array_length(env, inputs, &count);
+    r->has_failed |= napi_get_array_length(r->env, inputs, &count) != napi_ok;
     for (uint32_t i = 0; i < count && i < NODE_MOST_INPUTS; i++) {
         proofhouse_input *input = &c->request.inputs[i];
         napi_value item = NULL;
-        napi_get_element(env, inputs, i, &item);
-        input->name = array_member(NULL, env, item, "name");
-        input->bytes = array_member(&input->size, env, item, "bytes");
+        r->has_failed |= napi_get_element(r->env, inputs, i, &item) != napi_ok;
+        input->name = array_member(NULL, r, item, "name");
+        input->bytes = array_member(&input->size, r, item, "bytes");
     }
+    return !r->has_failed && c->operation;
 }
 
 static void work(void *data)
@@ -190,7 +208,8 @@ static void settle(napi_env env, napi_value unused, void *context, void *data)
     set_text(env, result, "first", reply->texts[0]);
     set_text(env, result, "second", reply->texts[1]);
     if (reply->opened->context || reply->opened->key || reply->opened->generator)
-        napi_set_named_property(env, result, "opened", hold(env, reply->opened));
+        napi_set_named_property(env, result, "opened",
+                                hold(env, reply->opened, c->request.inputs[0].size));
     if (reply->witness) {
         /* Node owns the bytes from here, even if it cannot make a buffer of them. */
         napi_create_external_buffer(env, reply->witness_size, reply->witness, collect_witness, NULL,
@@ -234,12 +253,12 @@ static napi_value run(napi_env env, napi_callback_info info)
         return refuse(env, "out of memory");
     c->owner = owner;
     LIST_INSERT_HEAD(&c->owner->calls, c, link);
-    read_request(c, env, given);
     c->reply.opened = node_retain(calloc(1, sizeof(node_handle)));
-    if (!c->reply.opened || napi_create_reference(env, given, 1, &c->borrowed) != napi_ok ||
+    if (!read_request(c, &(reader){.env = env}, given) || !c->reply.opened ||
+        napi_create_reference(env, given, 1, &c->borrowed) != napi_ok ||
         napi_create_promise(env, &c->deferred, &promise) != napi_ok) {
         finish(env, c);
-        return refuse(env, "out of memory");
+        return refuse(env, "cannot start the call");
     }
     c->reply.opened->parent = node_retain(c->request.context);
     c->task = (node_task){.run = work, .data = c};
@@ -254,15 +273,15 @@ static napi_value run(napi_env env, napi_callback_info info)
 
 static napi_value share(napi_env env, napi_callback_info info)
 {
-    node_handle *handle = holder_of(env, only_argument(env, info))->handle;
-    return handle ? hold(env, handle) : NULL;
+    const holder *given = holder_of(env, only_argument(env, info));
+    return given && given->handle ? hold(env, given->handle, 0) : NULL;
 }
 
 static napi_value close_holder(napi_env env, napi_callback_info info)
 {
     holder *given = holder_of(env, only_argument(env, info));
-    node_release(given->handle);
-    given->handle = NULL;
+    if (given)
+        empty_holder(env, given);
     return NULL;
 }
 

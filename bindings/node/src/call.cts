@@ -45,29 +45,42 @@ export const queues = {
 };
 
 const NEVER_CANCELLED = new Int32Array(new SharedArrayBuffer(4));
-const flags = new WeakMap<AbortSignal, Int32Array>();
+const watches = new WeakMap<AbortSignal, Watch>();
 
-/** All the calls under a signal share one listener, since Node warns of more than ten. */
-function flagOf(signal: AbortSignal): Int32Array {
-  const known = flags.get(signal);
-  if (known) return known;
-  const flag = new Int32Array(new SharedArrayBuffer(4));
-  flags.set(signal, flag);
-  signal.addEventListener("abort", () => {
-    Atomics.store(flag, 0, 1);
-    for (const queue of Object.values(queues)) queue.abort(signal);
-  });
-  return flag;
+/**
+ * All the calls under a signal share one listener, since Node warns of more than ten. The last call
+ * removes it, since Node never collects a signal from `AbortSignal.any` that has one.
+ */
+class Watch {
+  readonly flag = new Int32Array(new SharedArrayBuffer(4));
+  #calls = 0;
+
+  private constructor(readonly signal: AbortSignal) {}
+
+  static join(signal: AbortSignal): Watch {
+    const watch = watches.get(signal) ?? new Watch(signal);
+    if (watch.#calls === 0) signal.addEventListener("abort", watch);
+    watch.#calls++;
+    watches.set(signal, watch);
+    return watch;
+  }
+
+  leave(): void {
+    if (--this.#calls === 0) this.signal.removeEventListener("abort", this);
+  }
+
+  handleEvent(): void {
+    Atomics.store(this.flag, 0, 1);
+    for (const queue of Object.values(queues)) queue.abort(this.signal);
+  }
 }
 
 export class Call {
   readonly #held: Handle[] = [];
-  readonly #signal: AbortSignal | undefined;
-  readonly #cancelled: Int32Array;
+  readonly #watch: Watch | undefined;
 
   constructor(signal?: AbortSignal) {
-    this.#signal = signal;
-    this.#cancelled = signal ? flagOf(signal) : NEVER_CANCELLED;
+    this.#watch = signal ? Watch.join(signal) : undefined;
   }
 
   /**
@@ -88,6 +101,7 @@ export class Call {
       });
     } finally {
       for (const handle of call.#held) addon.close(handle);
+      call.#watch?.leave();
     }
   }
 
@@ -105,11 +119,12 @@ export class Call {
   }
 
   async run(operation: Operation, request: Request): Promise<Reply> {
-    this.#signal?.throwIfAborted();
-    const cancelled = this.#cancelled;
-    const reply = await addon.run({ ...request, operation: cText(operation), cancelled });
+    this.#watch?.signal.throwIfAborted();
+    const cancelled = this.#watch?.flag ?? NEVER_CANCELLED;
+    const started = { inputs: [], ...request, operation: cText(operation), cancelled };
+    const reply = await addon.run(started);
     if (reply.status === 0) return reply;
-    this.#signal?.throwIfAborted();
+    this.#watch?.signal.throwIfAborted();
     throw errorOf(reply.status, reply.message);
   }
 }

@@ -5,7 +5,8 @@ import { cText, type Input } from "./native.cjs";
 
 /** snarkjs's file in memory. */
 export interface MemoryFile {
-  type: "mem";
+  /** It is "mem". */
+  type: string;
   data?: Uint8Array;
 }
 
@@ -23,21 +24,20 @@ export function isMemoryFile(file: unknown): file is MemoryFile {
 }
 
 /** @internal */
-export function pathOf(file: unknown, name: string): string {
+export function pathOf(file: unknown, name: string, otherForm = ""): string {
   if (typeof file === "string") return file;
   if (file instanceof URL) return fileURLToPath(file);
   const { type, fileName } = (file ?? {}) as { type?: unknown; fileName?: unknown };
   if (type === "file" && typeof fileName === "string") return fileName;
-  throw new TypeError(`${name} must be a path or a Uint8Array`);
+  throw new TypeError(`${name} must be a path${otherForm}`);
 }
 
 /** @internal */
 export function fileInput(file: unknown, name: string): Input {
   const data = isMemoryFile(file) ? file.data : file;
   const bytes = types.isAnyArrayBuffer(data) ? new Uint8Array(data) : data;
-  return types.isUint8Array(bytes)
-    ? { name: cText(name), bytes }
-    : { name: cText(pathOf(file, name)) };
+  if (types.isUint8Array(bytes)) return { name: cText(name), bytes };
+  return { name: cText(pathOf(file, name, " or a Uint8Array")) };
 }
 
 /** JSON has no bigint, and would round the digits of a number above 2^53. */
@@ -48,7 +48,12 @@ function exactValue(this: Record<string, unknown>, key: string, value: unknown):
   if (typeof given === "number" && Number.isInteger(given) && !Number.isSafeInteger(given)) {
     return BigInt(given).toString();
   }
-  return types.isTypedArray(given) ? [...given] : value;
+  if (types.isTypedArray(given)) return [...given];
+  if (typeof given === "object" && value !== given) {
+    // bn.js's toJSON gives hexadecimal with no prefix, which would be read as another number.
+    throw new TypeError("a value is an object with a toJSON, such as a BN. Give a bigint instead.");
+  }
+  return value;
 }
 
 /** @internal */

@@ -46,8 +46,14 @@ export interface Reply {
   witness: Uint8Array;
 }
 
+interface Started {
+  operation: Uint8Array;
+  cancelled: Int32Array;
+  inputs: Input[];
+}
+
 interface Addon {
-  run(request: Request & { operation: Uint8Array; cancelled: Int32Array }): Promise<Reply>;
+  run(request: Request & Started): Promise<Reply>;
   /** Gives another reference, or undefined if this one is closed. */
   share(handle: Handle): Handle | undefined;
   close(handle: Handle): void;

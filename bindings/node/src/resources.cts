@@ -159,5 +159,5 @@ export function generatorFor(
 
 /** @internal A logger gives the defaults. */
 export function optionsOf(given: GeneratorOptions | Logger | null | undefined): GeneratorOptions {
-  return given && !("info" in given) ? given : {};
+  return given && typeof given === "object" && !("info" in given) ? given : {};
 }

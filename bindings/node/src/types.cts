@@ -1,6 +1,7 @@
 /** The documents that snarkjs takes and gives, under the names of its type definitions. */
 
 export type NumericString = string;
+export type ZKArtifact = string | Uint8Array;
 export type SignalValueType =
   | NumericString
   | number

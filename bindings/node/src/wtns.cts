@@ -7,6 +7,8 @@ import { generatorFor, optionsOf } from "./resources.cjs";
 import type { GeneratorOptions, WitnessGenerator } from "./resources.cjs";
 import type { CircuitSignals } from "./types.cjs";
 
+const MEMORY = ' or { type: "mem" }';
+
 /**
  * Resolves to the bytes of a .wtns. It also writes them to `output`, if that is given. A new file
  * can be read only by its owner.
@@ -18,7 +20,7 @@ export async function calculate(
   options?: GeneratorOptions,
 ): Promise<Uint8Array> {
   const chosen = optionsOf(options);
-  const path = output && !isMemoryFile(output) ? pathOf(output, "the output") : undefined;
+  const path = output && !isMemoryFile(output) ? pathOf(output, "the output", MEMORY) : undefined;
   const { witness } = await Call.make(queues.witnesses, chosen.signal, (call) => {
     const inputs = [jsonInput(input, "the input")];
     const generator = generatorFor(call, wasm, chosen);

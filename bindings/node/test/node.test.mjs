@@ -1,7 +1,7 @@
 // What is particular to Node. Each file of tests must exit by itself, or the runner never ends.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
+import { getEventListeners, once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
@@ -86,6 +86,8 @@ test("options reach the library", async () => {
 test("a wrong argument rejects, and shows no secret", async () => {
   const refusal = (error) => error instanceof TypeError && !error.message.includes("12345");
   await assert.rejects(groth16.fullProve('{"a": 12345}', "factors.wasm", "factors.zkey"), refusal);
+  const likeBn = { toJSON: () => "12345" };
+  await assert.rejects(wtns.calculate({ a: likeBn, b: 2 }, "factors.wasm"), refusal);
   await assert.rejects(groth16.prove(undefined, "factors.wtns"), refusal);
   await assert.rejects(groth16.prove("factors.zkey\0", "factors.wtns"), refusal);
 });
@@ -102,7 +104,9 @@ test("timers and files go on during calls, and a signal cancels running and queu
   for (const { reason } of await Promise.allSettled([...calls, start()])) {
     assert.equal(reason, controller.signal.reason);
   }
-  assert.ok(await wtns.calculate(SMALL, "factors.wasm"));
+  const { signal } = new AbortController();
+  assert.ok(await wtns.calculate(SMALL, "factors.wasm", null, { signal }));
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
 });
 
 test("many calls at once leave no file open", async () => {
@@ -121,4 +125,16 @@ test("a worker or a process can end during a call", async () => {
   await once(worker, "message");
   await worker.terminate();
   execFileSync(process.execPath, ["-e", `${start} setTimeout(() => process.exit(0), 100);`]);
+});
+
+test("a worker can end while it is starting a call", async () => {
+  const addon = JSON.stringify(require.resolve("proofhouse").replace("index", "native"));
+  // The getter stops the thread in the middle of the addon's reading, until it is terminated.
+  const script = `require(${addon}).addon.run({ get operation() {
+    require("worker_threads").parentPort.postMessage(0);
+    for (;;);
+  } });`;
+  const worker = new Worker(script, { eval: true });
+  await once(worker, "message");
+  assert.equal(await worker.terminate(), 1);
 });

@@ -41,6 +41,8 @@ class Cancellation:
 
 def run(work: Callable[[_native.Monitor], T], cancel: Cancellation | None) -> T:
     """Gives `work` a monitor, and raises whatever a signal's handler raised meanwhile."""
+    if cancel is not None and not isinstance(cancel, Cancellation):
+        raise TypeError(f"cancel must be a Cancellation, not {type(cancel).__name__}")
     if cancel and cancel._flag:
         raise ProofhouseError(Status.CANCELLED, "cancelled")
     # Python handles signals only in the main thread. A short call needs no check at all.

@@ -121,8 +121,10 @@ def verify(
     return True
 
 
-def export_verification_key(zkey: File | Key, *, context: Context | None = None) -> dict[str, Any]:
+def export_verification_key(
+    zkey: File | Key, *, context: Context | None = None, cancel: Cancellation | None = None
+) -> dict[str, Any]:
     """Returns what snarkjs's verification_key.json holds."""
-    key = key_for(zkey, context, None)
+    key = key_for(zkey, context, cancel)
     document: dict[str, Any] = _documents(1, library.proofhouse_export_vk, key.pointer)[0]
     return document

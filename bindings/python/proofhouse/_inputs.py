@@ -33,12 +33,14 @@ def file_input(file: File, name: str) -> _native.Input:
 
 
 def _plain(value: Any) -> Any:
-    """What json cannot write by itself, such as NumPy's arrays and integers."""
+    """Gives what json can write, with each large integer as text, which every reader takes."""
+    if isinstance(value, int):
+        return value if abs(value) < 1 << 53 else str(value)
+    if isinstance(value, (list, tuple)):
+        return [_plain(item) for item in value]
     if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"a signal must be an int, a str or a list, not {type(value).__name__}")
+        return {name: _plain(item) for name, item in value.items()}
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value  # As for NumPy's values.
 
 
 def json_input(document: Document, name: str) -> _native.Input:
@@ -47,4 +49,4 @@ def json_input(document: Document, name: str) -> _native.Input:
         raise TypeError(f"{name} is JSON in a str, which would be a path. Parse or encode it.")
     if isinstance(document, (str, os.PathLike, bytes, bytearray, memoryview)):
         return file_input(document, name)
-    return file_input(json.dumps(document, default=_plain).encode(), name)
+    return file_input(json.dumps(_plain(document)).encode(), name)

@@ -1,6 +1,7 @@
 """What is particular to Python."""
 
 import array
+import json
 import multiprocessing
 import os
 import pickle
@@ -20,6 +21,7 @@ from proofhouse import (
     calculate_witness,
     full_prove,
     prove,
+    verify,
 )
 
 os.chdir(os.environ["PROOFHOUSE_VECTORS"])
@@ -51,6 +53,12 @@ class Python(unittest.TestCase):
         self.assertEqual(results, [[str(2 * a)] for a in range(2, 20)])
         self.assert_fails(Status.BAD_ARGUMENT, "the Key is closed", prove, key, "factors.wtns")
 
+    def test_a_proof_may_hold_integers(self):
+        proof = json.loads(Path("proof.json").read_bytes())
+        proof["pi_a"] = tuple(map(int, proof["pi_a"]))
+        self.assertIs(verify("vk.json", [2621429689], proof), True)
+        self.assertIs(verify("vk.json", [1 << 200], proof), False)
+
     def test_closing_releases_the_file(self):
         before = open_files()
         with Key("factors.zkey") as key:
@@ -73,6 +81,7 @@ class Python(unittest.TestCase):
             calculate_witness('{"a": 12345}', "factors.wasm")
         self.assertNotIn("12345", str(caught.exception))
         self.assertRaises(TypeError, prove, None, "factors.wtns")
+        self.assertRaises(TypeError, Key, "factors.zkey", cancel=threading.Event())
         self.assertRaises(ValueError, prove, "factors.zkey\0", "factors.wtns")
 
     def test_another_thread_runs_during_a_call_and_cancels_it(self):

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <time.h>
 
 static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t caught_interrupts;
