@@ -26,7 +26,9 @@ class Parts(unittest.TestCase):
         """Puts a module ahead of the system's. Returns the notices, and the parts to be built."""
         for old in self.folder.glob("*.pc"):
             old.unlink()
-        (self.folder / f"{module}.pc").write_text(f"Name: {module}\nDescription: \n{text}\n")
+        (self.folder / f"{module}.pc").write_text(
+            f"Name: {module}\nDescription: \nLibs: -lm\n{text}\n"
+        )
         options = ("-DPROOFHOUSE_CUDA=OFF", "-DPROOFHOUSE_OPENCL=OFF", "--log-level=WARNING")
         result = subprocess.run(
             ["cmake", "-S", ROOT, "-B", self.folder / "build", "-G", "Ninja", *options],
