@@ -22,4 +22,5 @@ def install_semaphore(folder: Path, replacement: Path | None) -> None:
         package["overrides"] = {"snarkjs": "$snarkjs"}
     (folder / "package.json").write_text(json.dumps(package))
     shutil.copy(PEERS / "js/signal.mjs", folder)
-    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+    npm = ("npx", "--yes", "npm@10")  # Debian's npm 9 cannot override a package with a file.
+    run(*npm, "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
