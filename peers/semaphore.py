@@ -23,4 +23,4 @@ def install_semaphore(folder: Path, replacement: Path | None) -> None:
     (folder / "package.json").write_text(json.dumps(package))
     shutil.copy(PEERS / "js/signal.mjs", folder)
     npm = ("npx", "--yes", "npm@10")  # Debian's npm 9 cannot override a package with a file.
-    run(*npm, "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+    run(*npm, "install", "--prefix", folder, "--ignore-scripts", "--no-audit", cwd=folder.parent)
