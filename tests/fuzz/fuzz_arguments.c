@@ -16,7 +16,8 @@ static void require_sound(const cli_arguments *arguments)
         return;
     for (cli_option id = 0; id < CLI_OPTION_COUNT; id++)
         REQUIRE(command->takes[id] || !arguments->options[id]);
-    const size_t most = command->word_count + command->input_count + command->output_count;
+    const size_t most = command->word_count + command->input_count + command->output_count +
+                        command->last_word_count;
     const size_t count = arguments->file_count;
     REQUIRE(count <= most && count + command->optional_count >= most);
     for (size_t i = 0; i < CLI_MOST_FILES; i++)
