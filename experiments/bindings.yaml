@@ -12,10 +12,10 @@ tolerance: 3%
 allow-slowdown: 1h   # Wall time and memory include the language's runtime, which is not compared.
 allow-growth: 1G
 warmup: 0
-runs: 90
+runs: 130
 
 cases:
-  - {name: Node, parameters: {program: [node bindings/rate.mjs]}, runs: 200}
+  - {name: Node, parameters: {program: [node bindings/rate.mjs]}, runs: 300}
   - {name: Python, parameters: {program: [bindings/bin/python bindings/rate.py]}}
   - {name: Go, parameters: {program: [bindings/go]}}
-  - {name: Rust, parameters: {program: [bindings/release/examples/rate]}}
+  - {name: Rust, parameters: {program: [bindings/release/examples/rate]}, runs: 220}

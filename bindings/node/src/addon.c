@@ -121,27 +121,36 @@ static node_handle *handle_member(reader *r, napi_value object, const char *name
     return found ? node_retain(found->handle) : NULL;
 }
 
+static void read_options(node_request *request, reader *r, napi_value given)
+{
+    request->context_options = (proofhouse_options){
+        .size = sizeof(proofhouse_options),
+        .backend = array_member(NULL, r, given, "backend"),
+        .threads = (unsigned)number_member(r, given, "threads"),
+        .resident_keys = number_member(r, given, "residentKeys") != 0,
+        .memory_limit = (uint64_t)number_member(r, given, "memoryLimit"),
+        .precompute_memory = (uint64_t)number_member(r, given, "precomputeMemory")};
+    request->generator_options =
+        (proofhouse_generator_options){.size = sizeof(proofhouse_generator_options),
+                                       .cache_folder = array_member(NULL, r, given, "cacheFolder"),
+                                       .records_tape = number_member(r, given, "recordsTape") != 0,
+                                       .timeout = number_member(r, given, "timeout")};
+}
+
 static bool read_request(call *c, reader *r, napi_value given)
 {
     const char *operation = array_member(NULL, r, given, "operation");
     c->operation = operation ? node_find_operation(operation) : NULL;
     c->is_cancelled = array_member(NULL, r, given, "cancelled");
-    c->request = (node_request){
-        .context = handle_member(r, given, "context"),
-        .key = handle_member(r, given, "key"),
-        .generator = handle_member(r, given, "generator"),
-        .context_options = {.size = sizeof(proofhouse_options),
-                            .backend = array_member(NULL, r, given, "backend"),
-                            .threads = (unsigned)number_member(r, given, "threads"),
-                            .resident_keys = number_member(r, given, "residentKeys") != 0,
-                            .memory_limit = (uint64_t)number_member(r, given, "memoryLimit"),
-                            .precompute_memory =
-                                (uint64_t)number_member(r, given, "precomputeMemory")},
-        .generator_options = {.size = sizeof(proofhouse_generator_options),
-                              .cache_folder = array_member(NULL, r, given, "cacheFolder"),
-                              .records_tape = number_member(r, given, "recordsTape") != 0,
-                              .timeout = number_member(r, given, "timeout")},
-        .monitor = {.progress = goes_on, .user = c}};
+    c->request = (node_request){.context = handle_member(r, given, "context"),
+                                .key = handle_member(r, given, "key"),
+                                .generator = handle_member(r, given, "generator"),
+                                .monitor = {.progress = goes_on, .user = c}};
+    napi_value options = member(r, given, "options");
+    napi_valuetype type = napi_undefined;
+    napi_typeof(r->env, options, &type);
+    if (type == napi_object)
+        read_options(&c->request, r, options);
     napi_value inputs = member(r, given, "inputs");
     uint32_t count = 0;
     r->has_failed |= napi_get_array_length(r->env, inputs, &count) != napi_ok;

@@ -1,7 +1,7 @@
 /** One call of the package: its turn in a queue, its cancellation, and the handles that it holds. */
 import { availableParallelism } from "node:os";
 import { errorOf, ProofhouseError } from "./error.cjs";
-import { addon, cText, type Handle, type Operation, type Reply, type Request } from "./native.cjs";
+import { addon, cName, type Handle, type Operation, type Reply, type Request } from "./native.cjs";
 
 interface Waiter {
   signal: AbortSignal | undefined;
@@ -18,10 +18,14 @@ export class Queue {
     this.#room = room;
   }
 
-  async enter(signal: AbortSignal | undefined): Promise<void> {
+  /** Gives a promise only if the call must wait. */
+  enter(signal: AbortSignal | undefined): Promise<void> | undefined {
     signal?.throwIfAborted();
-    if (this.#room > 0) this.#room--;
-    else await new Promise<void>((start, fail) => this.#waiting.add({ signal, start, fail }));
+    if (this.#room === 0) {
+      return new Promise((start, fail) => this.#waiting.add({ signal, start, fail }));
+    }
+    this.#room--;
+    return undefined;
   }
 
   leave(): void {
@@ -96,9 +100,11 @@ export class Call {
     try {
       const work = prepare(call);
       await queue.enter(signal);
-      return await work().finally(() => {
+      try {
+        return await work();
+      } finally {
         queue.leave();
-      });
+      }
     } finally {
       for (const handle of call.#held) addon.close(handle);
       call.#watch?.leave();
@@ -118,10 +124,12 @@ export class Call {
     return this.own(shared);
   }
 
-  async run(operation: Operation, request: Request): Promise<Reply> {
+  async run(name: Operation, request: Request): Promise<Reply> {
     this.#watch?.signal.throwIfAborted();
     const cancelled = this.#watch?.flag ?? NEVER_CANCELLED;
-    const started = { inputs: [], ...request, operation: cText(operation), cancelled };
+    const { context, key, generator, inputs = [], options } = request;
+    const operation = cName(name);
+    const started = { operation, cancelled, context, key, generator, inputs, options };
     const reply = await addon.run(started);
     if (reply.status === 0) return reply;
     this.#watch?.signal.throwIfAborted();

@@ -1,7 +1,7 @@
 /** Turns the files and documents that snarkjs takes into the library's inputs. */
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
-import { cText, type Input } from "./native.cjs";
+import { cName, cText, type Input } from "./native.cjs";
 
 /** snarkjs's file in memory. */
 export interface MemoryFile {
@@ -36,7 +36,7 @@ export function pathOf(file: unknown, name: string, otherForm = ""): string {
 export function fileInput(file: unknown, name: string): Input {
   const data = isMemoryFile(file) ? file.data : file;
   const bytes = types.isAnyArrayBuffer(data) ? new Uint8Array(data) : data;
-  if (types.isUint8Array(bytes)) return { name: cText(name), bytes };
+  if (types.isUint8Array(bytes)) return { name: cName(name), bytes };
   return { name: cText(pathOf(file, name, " or a Uint8Array")) };
 }
 

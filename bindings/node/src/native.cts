@@ -21,11 +21,8 @@ export type Operation =
   | "verify"
   | "exportKey";
 
-export interface Request {
-  context?: Handle;
-  key?: Handle;
-  generator?: Handle;
-  inputs?: Input[];
+/** Those of a context, and those of a generator. */
+interface Options {
   backend?: Uint8Array;
   threads?: number;
   residentKeys?: number;
@@ -34,6 +31,14 @@ export interface Request {
   cacheFolder?: Uint8Array;
   recordsTape?: number;
   timeout?: number;
+}
+
+export interface Request {
+  context?: Handle;
+  key?: Handle;
+  generator?: Handle;
+  inputs?: Input[];
+  options?: Options;
 }
 
 /** Each operation sets only the results that it has. */
@@ -46,14 +51,14 @@ export interface Reply {
   witness: Uint8Array;
 }
 
-interface Started {
+interface Started extends Request {
   operation: Uint8Array;
   cancelled: Int32Array;
   inputs: Input[];
 }
 
 interface Addon {
-  run(request: Request & Started): Promise<Reply>;
+  run(request: Started): Promise<Reply>;
   /** Gives another reference, or undefined if this one is closed. */
   share(handle: Handle): Handle | undefined;
   close(handle: Handle): void;
@@ -65,4 +70,13 @@ export const addon = require("./proofhouse.node") as Addon;
 export function cText(text: string): Uint8Array {
   if (text.includes("\0")) throw new TypeError("a path or a name must not hold a zero byte");
   return Buffer.from(`${text}\0`);
+}
+
+const names = new Map<string, Uint8Array>();
+
+/** For the package's own few names, which every call would otherwise encode again. */
+export function cName(name: string): Uint8Array {
+  let text = names.get(name);
+  if (!text) names.set(name, (text = cText(name)));
+  return text;
 }

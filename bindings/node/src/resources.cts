@@ -54,14 +54,14 @@ class Resource {
 }
 
 async function openContext(call: Call, options: ContextOptions): Promise<Handle> {
-  const reply = await call.run("openContext", {
+  const checked = {
     backend: cText(options.backend ?? "auto"),
     threads: count(options.threads, "threads", 2 ** 32 - 1),
     residentKeys: Number(options.residentKeys ?? false),
     memoryLimit: count(options.memoryLimit, "memoryLimit"),
     precomputeMemory: count(options.precomputeMemory, "precomputeMemory"),
-  });
-  return reply.opened;
+  };
+  return (await call.run("openContext", { options: checked })).opened;
 }
 
 /** A thread pool, a back end and a memory limit. */
@@ -108,15 +108,16 @@ function generatorOpener(
 ): Pending {
   const { symbols, cacheFolder, timeout = 0 } = options;
   if (typeof timeout !== "number") throw new TypeError("timeout must be a number of seconds");
-  const request = {
-    inputs: [fileInput(wasm, "the module"), ...(symbols ? [fileInput(symbols, "the .sym")] : [])],
+  const inputs = [fileInput(wasm, "the module")];
+  if (symbols) inputs.push(fileInput(symbols, "the .sym"));
+  const checked = {
     cacheFolder: cacheFolder === undefined ? undefined : cText(pathOf(cacheFolder, "cacheFolder")),
     recordsTape: Number(recordsTape),
     timeout,
   };
   const context = contextFor(call, options);
   return async () =>
-    (await call.run("openGenerator", { ...request, context: await context() })).opened;
+    (await call.run("openGenerator", { context: await context(), inputs, options: checked })).opened;
 }
 
 /** A .zkey, open for many proofs. Bytes are copied. */
