@@ -4,7 +4,7 @@
 #include "cli/names.h"
 #include "cli/service_exec.h"
 
-/* What is left of a name after the words, or null unless they are a proper start of it. */
+/* If a command's name starts with the words and has more, gives the rest of it. Otherwise null. */
 static const char *rest_of(const char *name, const char *const *words)
 {
     for (; *words; words++) {

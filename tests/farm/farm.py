@@ -13,7 +13,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from broker import PATIENCE, SERVER, Broker, Process, until
+from broker import PATIENCE, Broker, Process, needs_a_farm, until
 from circuits import SECRET, Circuit
 from container import Container
 from curves import BN254
@@ -84,7 +84,7 @@ def is_running(pid):
         return False
 
 
-@unittest.skipUnless(SERVER, "nats-server is not installed")
+@needs_a_farm
 class FarmTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()

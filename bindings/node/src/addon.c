@@ -1,4 +1,5 @@
-/* The Node-API addon. native.cts declares its three functions, and checks their arguments. */
+/* The Node-API addon. native.cts declares its three functions. It trusts their arguments, which
+ * the TypeScript code has checked. */
 #define NAPI_VERSION 8
 #include <node_api.h>
 

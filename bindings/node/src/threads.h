@@ -16,7 +16,7 @@ typedef struct node_task {
 /* Returns false if there is no thread for it. */
 bool node_task_start(node_task *task);
 
-/* Waits until the task's thread has let go of it. It may never have been started. */
+/* Waits until the task has ended, so that it can be freed. Returns at once if it never started. */
 void node_task_await(node_task *task);
 
 #endif

@@ -19,7 +19,7 @@ _raise = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 3)(("PyErr_Restore", ctype
 
 
 class _Watch(ctypes.Structure):
-    """The struct of cancel.c."""
+    """It has the same layout as `watch` in cancel.c."""
 
     _fields_ = (
         ("is_cancelled", ctypes.POINTER(ctypes.c_bool)),

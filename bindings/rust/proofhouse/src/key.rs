@@ -2,6 +2,7 @@ use crate::call::{call, take_text};
 use crate::input::Named;
 use crate::{Cancel, Context, Generator, Input, Result};
 use proofhouse_sys as sys;
+use std::ffi::c_char;
 use std::ptr;
 
 /// A proof that has been verified.
@@ -11,6 +12,27 @@ pub struct Proof {
     pub proof: String,
     /// The text of snarkjs's public.json.
     pub public: String,
+}
+
+/// # Safety
+/// If `function` succeeds, it has set both texts to results that the library returned.
+unsafe fn take_proof(
+    cancel: Cancel,
+    function: impl FnOnce(
+        &mut *mut c_char,
+        &mut *mut c_char,
+        &sys::proofhouse_monitor,
+        &mut sys::proofhouse_error,
+    ) -> sys::proofhouse_status,
+) -> Result<Proof> {
+    let (mut proof, mut public) = (ptr::null_mut(), ptr::null_mut());
+    call(cancel, |monitor, error| {
+        function(&mut proof, &mut public, monitor, error)
+    })?;
+    Ok(Proof {
+        proof: take_text(proof),
+        public: take_text(public),
+    })
 }
 
 /// A .zkey, open for many proofs.
@@ -51,22 +73,10 @@ impl Key {
     /// Proves a .wtns.
     pub fn prove(&self, wtns: Input, cancel: Cancel) -> Result<Proof> {
         let wtns = wtns.named(c"the witness")?;
-        let (mut proof, mut public) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: The key and the witness outlive the call, and a success sets both texts.
         unsafe {
-            call(cancel, |monitor, error| {
-                sys::proofhouse_prove(
-                    &mut proof,
-                    &mut public,
-                    self.raw,
-                    wtns.raw(),
-                    monitor,
-                    error,
-                )
-            })?;
-            Ok(Proof {
-                proof: take_text(proof),
-                public: take_text(public),
+            take_proof(cancel, |proof, public, monitor, error| {
+                sys::proofhouse_prove(proof, public, self.raw, wtns.raw(), monitor, error)
             })
         }
     }
@@ -74,23 +84,18 @@ impl Key {
     /// Computes the witness of some input JSON, and proves it.
     pub fn full_prove(&self, generator: &Generator, input: Input, cancel: Cancel) -> Result<Proof> {
         let input = input.named(c"the input")?;
-        let (mut proof, mut public) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: All three arguments outlive the call, and a success sets both texts.
         unsafe {
-            call(cancel, |monitor, error| {
+            take_proof(cancel, |proof, public, monitor, error| {
                 sys::proofhouse_fullprove(
-                    &mut proof,
-                    &mut public,
+                    proof,
+                    public,
                     self.raw,
                     generator.raw,
                     input.raw(),
                     monitor,
                     error,
                 )
-            })?;
-            Ok(Proof {
-                proof: take_text(proof),
-                public: take_text(public),
             })
         }
     }
