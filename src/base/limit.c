@@ -8,22 +8,40 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, UNTOUCHED_CODE = 3 * MIB, STACK_PER_THREAD = 128 << 10 };
+enum { MIB = 1 << 20, OWN_CODE = 11 * MIB / 2, UNTOUCHED_CODE = MIB, STACK_PER_THREAD = 128 << 10 };
 
-uint64_t ph_resident_bytes(void)
+typedef struct {
+    uint64_t all, of_files;
+} resident_bytes;
+
+/* The kernel lists three counts of pages: mapped, resident, and resident from files. */
+static resident_bytes read_resident_bytes(void)
 {
     char line[128] = "";
     FILE *file = fopen("/proc/self/statm", "re");
     if (!file)
-        return 0;
-    const char *second = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+        return (resident_bytes){0};
+    char *rest = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
     fclose(file);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+    if (!rest)
+        return (resident_bytes){0};
+    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t all = strtoull(rest, &rest, 10) * page;
+    return (resident_bytes){all, strtoull(rest, NULL, 10) * page};
 }
 
+uint64_t ph_resident_bytes(void)
+{
+    return read_resident_bytes().all;
+}
+
+/* How much code the kernel has mapped in varies from one start to the next. So our own programs
+ * count a fixed amount for it, and a limit that one run calls enough is enough for the next. */
 uint64_t ph_own_bytes(unsigned threads)
 {
-    return ph_resident_bytes() + UNTOUCHED_CODE + (uint64_t)threads * STACK_PER_THREAD;
+    const resident_bytes held = read_resident_bytes();
+    const uint64_t code = ph_max(OWN_CODE, held.of_files + UNTOUCHED_CODE);
+    return held.all - held.of_files + code + (uint64_t)threads * STACK_PER_THREAD;
 }
 
 ph_status ph_fit_memory(ph_job *job, ph_memory_need *need, const void *data)

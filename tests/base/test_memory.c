@@ -1,6 +1,11 @@
 #include "base/integer.h"
+#include "base/limit.h"
 #include "base/memory.h"
 #include "check.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* On both sides of the smallest mapping, and of a huge page. */
 static const size_t SIZES[] = {8, 4096, (512 << 10) - 8, 512 << 10, 2 << 20, (2 << 20) + 8};
@@ -72,6 +77,24 @@ static void an_arena_measures_what_it_would_lay_out(void **state)
     assert_int_equal(real.used, measuring.used);
 }
 
+static void a_small_programs_own_memory_ignores_how_much_of_its_files_is_mapped_in(void **state)
+{
+    (void)state;
+#ifdef PH_SANITIZED
+    print_message("skipped: a sanitizer's libraries make this a large program\n");
+    skip();
+#endif
+    enum { SIZE = 1 << 20 };
+    FILE *file = tmpfile();
+    assert_int_equal(ftruncate(fileno(file), SIZE), 0);
+    const uint64_t before = ph_own_bytes(1);
+    void *bytes = mmap(NULL, SIZE, PROT_READ, MAP_SHARED | MAP_POPULATE, fileno(file), 0);
+    assert_ptr_not_equal(bytes, MAP_FAILED);
+    assert_in_range(ph_own_bytes(1), before - SIZE / 2, before + SIZE / 2);
+    munmap(bytes, SIZE);
+    fclose(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +103,7 @@ int main(void)
         cmocka_unit_test(growing_keeps_the_contents),
         cmocka_unit_test(a_size_that_overflows_is_refused),
         cmocka_unit_test(an_arena_measures_what_it_would_lay_out),
+        cmocka_unit_test(a_small_programs_own_memory_ignores_how_much_of_its_files_is_mapped_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
