@@ -14,8 +14,9 @@ file(GLOB sources CONFIGURE_DEPENDS
      base/*.c field/*.c curve/*.c kernel/*.c gpu/*.c backend/*.c groth16/*.c circuit/*.c
      scheme/*.c circom/*.c circom/*/*.c filecoin/*.c filecoin/*/*.c engine/*.c api/*.c)
 # Only the command uses these, for ceremonies and development, so libproofhouse does not need libb2.
-file(GLOB tools CONFIGURE_DEPENDS circom/ceremony/*.c circom/solidity.c circuit/digest.c
-     filecoin/common/params_setup.c filecoin/porep/phase1_write.c filecoin/*/sample*.c)
+file(GLOB tools CONFIGURE_DEPENDS circom/ceremony/*.c circom/import/*.c circom/solidity.c
+     circuit/digest.c filecoin/common/params_setup.c filecoin/porep/phase1_write.c
+     filecoin/*/sample*.c)
 list(REMOVE_ITEM sources ${tools})
 list(FILTER sources EXCLUDE REGEX "_template\\.c$")
 # As in the templates, vectorised copies of freshly stored words would stall on store forwarding.

@@ -25,12 +25,18 @@ static const struct {
 };
 
 /* Looks past a byte-order mark, blanks and the zero bytes of UTF-16. */
-static bool starts_like_json(const uint8_t *bytes, size_t size)
+static size_t first_character(const uint8_t *bytes, size_t size)
 {
     static const char skipped[] = " \t\r\n";
     size_t i = ph_byte_order_mark_size(bytes, size);
     while (i < size && memchr(skipped, bytes[i], sizeof skipped))
         i++;
+    return i;
+}
+
+static bool starts_like_json(const uint8_t *bytes, size_t size)
+{
+    const size_t i = first_character(bytes, size);
     if (i == size) /* Blank lines may have filled the whole sample. */
         return size == SAMPLE_BYTES && memchr(bytes, '\n', size);
     const bool is_null = size - i >= 4 && memcmp(bytes + i, "null", 4) == 0;
@@ -75,6 +81,16 @@ ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph
     return PH_OK;
 }
 
+ph_status ph_is_json_list(bool *is_list, const ph_input *input, ph_error *error)
+{
+    uint8_t start[SAMPLE_BYTES];
+    const size_t size = ph_min(input->size, sizeof start);
+    PH_TRY(ph_input_read(input, start, 0, size, error));
+    const size_t i = first_character(start, size);
+    *is_list = i < size && start[i] == '[';
+    return PH_OK;
+}
+
 ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *role,
                          ph_error *error)
 {
@@ -85,6 +101,9 @@ ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *r
     const char *advice = "";
     if (kind == PH_FILE_WTNS && found.kind == PH_FILE_JSON)
         advice = ". `proofhouse wtns calculate` makes one from a circuit's input.";
+    else if (kind == PH_FILE_ZKEY && found.kind == PH_FILE_JSON)
+        advice = ". Are the arguments in the right order? If it is a key of snarkjs before 0.3, "
+                 "`proofhouse zkey import json` converts it.";
     else if (kind == PH_FILE_JSON && found.kind == PH_FILE_ZKEY)
         advice = ". Are the arguments in the right order? If a verification key is wanted, "
                  "`proofhouse export-vk` makes it.";

@@ -25,6 +25,9 @@ typedef struct {
 
 ph_status ph_identify_file(ph_file_identity *identity, const ph_input *input, ph_error *error);
 
+/* Looks only at the first character. */
+ph_status ph_is_json_list(bool *is_list, const ph_input *input, ph_error *error);
+
 /* Fails unless the input is of this kind. `role` completes "where ... was expected". */
 ph_status ph_expect_file(const ph_input *input, ph_file_kind kind, const char *role,
                          ph_error *error);

@@ -201,6 +201,11 @@ static ph_status describe_document(FILE *out, const ph_snarkjs_json *document,
         return describe_proof(out, document, &job->error);
     case PH_SNARKJS_PUBLIC:
         return describe_public(out, document, &job->error);
+    case PH_SNARKJS_PROVING_KEY:
+        return ph_fail(&job->error, PH_BAD_INPUT,
+                       "%s is a proving key of snarkjs before 0.3. `proofhouse zkey import json` "
+                       "converts it.",
+                       document->name);
     default:
         return ph_fail(&job->error, PH_BAD_INPUT,
                        "%s is JSON, but not a verification key, a proof or public signals",

@@ -8,6 +8,7 @@ static const char *const DESCRIPTIONS[] = {
     [PH_SNARKJS_KEY] = "a verification key",
     [PH_SNARKJS_PROOF] = "a proof",
     [PH_SNARKJS_PUBLIC] = "a list of public signals",
+    [PH_SNARKJS_PROVING_KEY] = "a proving key of snarkjs before 0.3",
     [PH_SNARKJS_OTHER] = "some other JSON",
 };
 
@@ -22,13 +23,12 @@ static const struct {
     {{"alpha", "gamma_abc"}, "a verification key in ZoKrates's JSON"},
     {{"proof", "publicSignals"}, "a proof and its public signals in one object"},
     {{"proof", "pub_signals"}, "a proof and its public signals in one object"},
-    {{"polsA", "hExps"}, "a proving key of snarkjs before 0.3"},
 };
 
 static const char *const SMALL_FIELDS[] = {"protocol",  "curve",     "nPublic",    "vk_alpha_1",
                                            "vk_alfa_1", "vk_beta_2", "vk_gamma_2", "vk_delta_2",
                                            "pi_a",      "pi_b",      "pi_c"};
-static const ph_json_layout LAYOUT = {SMALL_FIELDS, PH_LENGTH(SMALL_FIELDS), "IC"};
+static const ph_json_layout LAYOUT = {SMALL_FIELDS, PH_LENGTH(SMALL_FIELDS), .list = "IC"};
 
 /* A member that the layout does not name is found too, but its value is JSON's null. */
 static const json_t *find_field(const ph_snarkjs_json *document, const char *name)
@@ -71,6 +71,8 @@ static ph_snarkjs_kind find_kind(const json_t *root)
 {
     if (json_is_array(root) || json_is_null(root))
         return PH_SNARKJS_PUBLIC;
+    if (json_object_get(root, "polsA") && json_object_get(root, "hExps"))
+        return PH_SNARKJS_PROVING_KEY;
     if (json_object_get(root, "IC") || json_object_get(root, "vk_alpha_1"))
         return PH_SNARKJS_KEY;
     if (json_object_get(root, "pi_a") || json_object_get(root, "pi_b"))
@@ -137,10 +139,10 @@ ph_status ph_snarkjs_expect(const ph_snarkjs_json *document, ph_snarkjs_kind kin
     if (other)
         return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s in snarkjs's JSON was expected",
                        document->name, other, DESCRIPTIONS[kind]);
-    return ph_fail(
-        error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", document->name,
-        DESCRIPTIONS[document->kind], DESCRIPTIONS[kind],
-        document->kind == PH_SNARKJS_OTHER ? "" : ". The order is key, public signals, proof.");
+    const bool is_misplaced = document->kind <= PH_SNARKJS_PUBLIC && kind <= PH_SNARKJS_PUBLIC;
+    return ph_fail(error, PH_BAD_INPUT, "%s is %s, where %s was expected%s", document->name,
+                   DESCRIPTIONS[document->kind], DESCRIPTIONS[kind],
+                   is_misplaced ? ". The order is key, public signals, proof." : "");
 }
 
 ph_status ph_snarkjs_curve(ph_curve_id *curve, const ph_snarkjs_json *document, ph_curve_id unnamed,

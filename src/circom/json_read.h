@@ -10,6 +10,7 @@ typedef enum {
     PH_SNARKJS_KEY,
     PH_SNARKJS_PROOF,
     PH_SNARKJS_PUBLIC,
+    PH_SNARKJS_PROVING_KEY, /* From before 0.3. */
     PH_SNARKJS_OTHER,
 } ph_snarkjs_kind;
 

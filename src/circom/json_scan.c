@@ -12,7 +12,7 @@
 enum { DEEPEST = 2048, MOST_MEMBERS = 1000, LONGEST_TOKEN = 1 << 20 };
 enum { CHUNK_BYTES = 16 << 10, KEPT_ITEMS = 4, KEPT_NESTING = 2 };
 
-typedef enum { ROOT_OBJECT, LONG_LIST, KEPT_ARRAY } level_kind;
+typedef enum { ROOT_OBJECT, LONG_LIST, KEPT_ARRAY, SPLIT_OBJECT } level_kind;
 
 /* A container whose contents are being looked at. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     ph_error *error;
 
     ph_json_outline outline;
-    json_t *key;  /* Of the root's current member. */
+    json_t *key;  /* Of the current member of the root, or of a split object. */
     json_t *item; /* Of the long list, until it is complete. */
     level levels[2 + KEPT_NESTING];
     size_t level_count;
@@ -83,6 +83,8 @@ static bool begin_value(scanner *s)
     s->token_count++;
     if (!parent || s->depth > s->level_count)
         return s->depth == 0;
+    if (parent->kind == SPLIT_OBJECT)
+        return true;
     if (parent->kind == KEPT_ARRAY)
         return json_array_size(parent->container) < KEPT_ITEMS;
     if (parent->kind == ROOT_OBJECT)
@@ -111,11 +113,15 @@ static int attach(scanner *s, json_t *value)
 /* Visits the item of the long list, if the value that has just ended completes one. */
 static int end_value(scanner *s)
 {
-    if (!s->item || s->depth > s->level_count || innermost(s)->kind != LONG_LIST)
+    if (!s->item || s->depth > s->level_count || innermost(s)->kind == KEPT_ARRAY)
         return 1;
     const ph_status status = s->visit(s->user, s->outline.list_length - 1, s->item, s->error);
-    json_decref(s->item);
-    s->item = NULL;
+    if (innermost(s)->kind == SPLIT_OBJECT) {
+        json_object_clear(s->item);
+    } else {
+        json_decref(s->item);
+        s->item = NULL;
+    }
     return go_on(s, status);
 }
 
@@ -165,7 +171,7 @@ static int on_key(void *user, const uint8_t *text, size_t length)
 {
     scanner *s = user;
     s->token_count++;
-    if (s->depth > 1)
+    if (s->depth > s->level_count)
         return 1;
     if (!check_string(s, text, length))
         return 0;
@@ -173,6 +179,8 @@ static int on_key(void *user, const uint8_t *text, size_t length)
     s->key = json_stringn_nocheck((const char *)text, length);
     if (!s->key)
         return run_out_of_memory(s);
+    if (innermost(s)->kind == SPLIT_OBJECT)
+        return 1;
     if (json_object_get(s->outline.root, json_string_value(s->key)))
         return refuse(s, ph_json_fault_text(json_error_duplicate_key));
     if (json_object_size(s->outline.root) == MOST_MEMBERS)
@@ -189,6 +197,8 @@ static void enter(scanner *s, json_t *container)
         s->levels[s->level_count++] = (level){is_array ? LONG_LIST : ROOT_OBJECT, container, 0};
     else if (is_array && parent->kind == ROOT_OBJECT && is_list_member(s))
         s->levels[s->level_count++] = (level){LONG_LIST, container, 0};
+    else if (!is_array && parent->kind == LONG_LIST && s->layout->splits_objects)
+        s->levels[s->level_count++] = (level){SPLIT_OBJECT, container, KEPT_NESTING};
     else if (is_array && parent->nesting < KEPT_NESTING)
         s->levels[s->level_count++] = (level){KEPT_ARRAY, container, parent->nesting + 1};
 }

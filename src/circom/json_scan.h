@@ -16,6 +16,9 @@ typedef struct {
     const char *const *kept; /* The members whose values are wanted. */
     unsigned kept_count;
     const char *list; /* The member that is the long list, if the root is an object. */
+    /* If this is set, an item that is an object is not emptied. It is visited once for each of its
+     * members, holding only that one, and then once more with none. */
+    bool splits_objects;
 } ph_json_layout;
 
 typedef struct {

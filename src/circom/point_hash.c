@@ -47,7 +47,8 @@ ph_ceremony_hash ph_hash_so_far(const ph_point_hasher *hasher)
 }
 
 typedef struct {
-    ph_point_hasher *hasher;
+    ph_encoded_taker *take;
+    void *context;
     const ph_group *group;
     const ph_point_source *points;
 } stream;
@@ -65,20 +66,33 @@ static ph_status encode_block(void *context, void *block, size_t *size, uint64_t
     return PH_OK;
 }
 
-static ph_status hash_block(void *context, const void *block, size_t size, ph_error *error)
+static ph_status take_block(void *context, const void *block, size_t size, ph_error *error)
+{
+    const stream *s = context;
+    return s->take(s->context, block, size, error);
+}
+
+ph_status ph_encode_points(ph_encoded_taker *take, void *context, const ph_group *group,
+                           const ph_point_source *points, ph_job *job)
+{
+    const ph_ordered_work blocks = {ph_divide_up(points->count, BLOCK), BLOCK * group->point_bytes,
+                                    encode_block, take_block,
+                                    &(stream){take, context, group, points}};
+    ph_job_expect(job, blocks.count);
+    return ph_run_ordered(&blocks, job);
+}
+
+static ph_status hash_block(void *hasher, const void *block, size_t size, ph_error *error)
 {
     (void)error;
-    ph_hash_bytes(((const stream *)context)->hasher, block, size);
+    ph_hash_bytes(hasher, block, size);
     return PH_OK;
 }
 
 ph_status ph_hash_points(ph_point_hasher *hasher, const ph_group *group,
                          const ph_point_source *points, ph_job *job)
 {
-    const ph_ordered_work blocks = {ph_divide_up(points->count, BLOCK), BLOCK * group->point_bytes,
-                                    encode_block, hash_block, &(stream){hasher, group, points}};
-    ph_job_expect(job, blocks.count);
-    return ph_run_ordered(&blocks, job);
+    return ph_encode_points(hash_block, hasher, group, points, job);
 }
 
 size_t ph_hash_points_bytes(const ph_job *job)

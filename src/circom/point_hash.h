@@ -21,7 +21,12 @@ void ph_hash_point(ph_point_hasher *hasher, const ph_group *group, const ph_poin
 /* The hash of everything so far. The hasher can go on. */
 ph_ceremony_hash ph_hash_so_far(const ph_point_hasher *hasher);
 
-/* Encodes the points on all of the job's threads. */
+/* Takes the next `size` bytes of encoded points. */
+typedef ph_status ph_encoded_taker(void *context, const void *bytes, size_t size, ph_error *error);
+
+/* Both encode the points on all of the job's threads. */
+ph_status ph_encode_points(ph_encoded_taker *take, void *context, const ph_group *group,
+                           const ph_point_source *points, ph_job *job);
 ph_status ph_hash_points(ph_point_hasher *hasher, const ph_group *group,
                          const ph_point_source *points, ph_job *job);
 size_t ph_hash_points_bytes(const ph_job *job);

@@ -34,16 +34,13 @@ static ph_status find_series(ph_ptau *ptau, const ph_container *container, ph_se
     const uint64_t largest = ph_power_of_two(ptau->power + (series == PH_TAU_G1));
     PH_TRY(ph_container_find_points(container, &ptau->powers[series], FIRST_POWERS + series,
                                     ptau->curve, group, largest - (series == PH_TAU_G1), error));
-    const uint64_t size = container->sections[FIRST_LAGRANGE + series].size;
-    if (series == PH_TAU_G1 && size == ptau->powers[series].section.size)
-        return ph_fail(error, PH_BAD_INPUT,
-                       "%s was prepared by an early snarkjs, which left out the points for H. "
-                       "`snarkjs powersoftau convert OLD.ptau NEW.ptau` adds them.",
-                       ptau->input->name);
-    return ptau->is_prepared ? ph_container_find_points(container, &ptau->lagrange[series],
-                                                        FIRST_LAGRANGE + series, ptau->curve, group,
-                                                        2 * largest - 1, error)
-                             : PH_OK;
+    if (!ptau->is_prepared)
+        return PH_OK;
+    /* Early versions of snarkjs 0.3 left out the domain of twice the size. */
+    const bool is_short = series == PH_TAU_G1 && container->sections[FIRST_LAGRANGE].size ==
+                                                     ptau->powers[series].section.size;
+    return ph_container_find_points(container, &ptau->lagrange[series], FIRST_LAGRANGE + series,
+                                    ptau->curve, group, (is_short ? 1 : 2) * largest - 1, error);
 }
 
 static ph_status read_record(ph_ptau_record *r, ph_section *section, size_t g1_bytes, size_t index,
@@ -138,6 +135,12 @@ ph_status ph_ptau_require(const ph_ptau *ptau, const char *user, ph_curve_id cur
                        "%s is not prepared for phase 2. Use the ceremony's final file, or make one "
                        "with `snarkjs powersoftau prepare phase2 OLD.ptau NEW.ptau`.",
                        name);
+    if (log_size + 1 >= ph_ptau_basis_count(ptau, PH_TAU_G1))
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s was prepared by an early snarkjs, which left out the H points for the "
+                       "2^%u rows that %s needs. `snarkjs powersoftau convert OLD.ptau NEW.ptau` "
+                       "adds them.",
+                       name, log_size, user);
     return PH_OK;
 }
 

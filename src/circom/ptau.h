@@ -59,7 +59,15 @@ ph_status ph_ptau_read(const ph_ptau *ptau, const ph_point_section *points, void
 /* Null if the file records a secret contribution. */
 const char *ph_ptau_warning(const ph_ptau *ptau);
 
-/* A series in the Lagrange basis of a domain. PH_TAU_G1 also has twice the largest domain. */
+/* For how many domains, of sizes 1, 2, 4 and so on, the file has a series in the Lagrange basis.
+ * That of PH_TAU_G1 usually goes on to twice the largest domain, which H needs. */
+static inline unsigned ph_ptau_basis_count(const ph_ptau *ptau, ph_series series)
+{
+    return ptau->is_prepared ? ph_bit_length(ph_point_section_source(&ptau->lagrange[series]).count)
+                             : 0;
+}
+
+/* A series in the Lagrange basis of a domain. */
 static inline ph_point_section ph_ptau_basis(const ph_ptau *ptau, ph_series series, uint64_t size)
 {
     return ph_point_section_slice(ptau->lagrange[series], size - 1, size);

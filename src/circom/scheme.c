@@ -118,7 +118,7 @@ static ph_status parse(ph_statement *statement, ph_error *error)
     if (statement->generator)
         return PH_OK;
     if (!statement->key_stem)
-        return ph_expect_file(input, PH_FILE_WTNS, "a witness (.wtns)", error);
+        return ph_wtns_expect(input, error);
     ph_file_identity found;
     PH_TRY(ph_identify_file(&found, input, error));
     if (found.kind == PH_FILE_WTNS)

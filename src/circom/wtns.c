@@ -1,5 +1,7 @@
 #include "circom/wtns.h"
 
+#include "circom/json_read.h"
+
 enum { HEADER = 1, VALUES = 2, VALUES_PER_TASK = 8192 };
 
 static const ph_container_format FORMAT = {
@@ -75,6 +77,17 @@ static ph_status read_values(void *context, uint64_t index, unsigned worker, ph_
     return read_range(&r->values[first], &r->wtns, first, VALUES_PER_TASK, error);
 }
 
+static ph_status check_count(const char *name, uint64_t count, ph_wtns_shape shape, ph_error *error)
+{
+    return count == shape.wire_count
+               ? PH_OK
+               : ph_fail(error, PH_BAD_INPUT,
+                         "%s has %s value%s, but %s expects %s. Were both built from the same "
+                         "circuit?",
+                         name, PH_COUNT(count), PH_PLURAL(count), shape.name,
+                         PH_COUNT(shape.wire_count));
+}
+
 static ph_status check_shape(const ph_wtns *wtns, ph_wtns_shape shape, ph_error *error)
 {
     const char *name = wtns->values.input->name;
@@ -84,16 +97,11 @@ static ph_status check_shape(const ph_wtns *wtns, ph_wtns_shape shape, ph_error 
                        "--prime?",
                        name, ph_curves_portable[wtns->curve].name, shape.name,
                        ph_curves_portable[shape.curve].name);
-    if (wtns->count != shape.wire_count)
-        return ph_fail(
-            error, PH_BAD_INPUT,
-            "%s has %s value%s, but %s expects %s. Were both built from the same circuit?", name,
-            PH_COUNT(wtns->count), PH_PLURAL(wtns->count), shape.name, PH_COUNT(shape.wire_count));
-    return PH_OK;
+    return check_count(name, wtns->count, shape, error);
 }
 
-static ph_status read_witness(ph_buffer *values, const ph_input *input, ph_wtns_shape shape,
-                              ph_job *job)
+static ph_status read_binary(ph_buffer *values, const ph_input *input, ph_wtns_shape shape,
+                             ph_job *job)
 {
     reader r;
     PH_TRY(ph_wtns_open(&r.wtns, input, &job->error));
@@ -102,12 +110,44 @@ static ph_status read_witness(ph_buffer *values, const ph_input *input, ph_wtns_
     r.values = values->data;
     const uint64_t tasks = ph_divide_up(r.wtns.count, VALUES_PER_TASK);
     ph_job_expect(job, tasks);
-    PH_TRY(ph_job_run(job, tasks, read_values, &r));
-    if (r.wtns.count == 0 || !ph_scalar_equal(&r.values[0], &(ph_scalar){{1}}))
+    return ph_job_run(job, tasks, read_values, &r);
+}
+
+static ph_status read_list(ph_buffer *values, const ph_input *input, ph_wtns_shape shape,
+                           ph_error *error)
+{
+    ph_snarkjs_json list;
+    PH_TRY(ph_snarkjs_open(&list, input, error));
+    ph_status status = check_count(input->name, list.outline.list_length, shape, error);
+    if (status == PH_OK)
+        status = ph_buffer_create(values, shape.wire_count, sizeof(ph_scalar), error);
+    if (status == PH_OK)
+        status =
+            ph_snarkjs_read_public(values->data, &list, &ph_curves_portable[shape.curve], error);
+    ph_snarkjs_close(&list);
+    /* As in a .wtns, a value outside the field makes the file malformed. */
+    return status == PH_INVALID ? PH_BAD_INPUT : status;
+}
+
+static ph_status read_witness(ph_buffer *values, const ph_input *input, ph_wtns_shape shape,
+                              ph_job *job)
+{
+    bool is_list = false;
+    PH_TRY(ph_is_json_list(&is_list, input, &job->error));
+    PH_TRY(is_list ? read_list(values, input, shape, &job->error)
+                   : read_binary(values, input, shape, job));
+    if (shape.wire_count == 0 || !ph_scalar_equal(values->data, &(ph_scalar){{1}}))
         return ph_fail(&job->error, PH_INVALID,
                        "%s does not satisfy the circuit: wire 0 must be the constant 1",
                        input->name);
     return PH_OK;
+}
+
+ph_status ph_wtns_expect(const ph_input *input, ph_error *error)
+{
+    bool is_list = false;
+    PH_TRY(ph_is_json_list(&is_list, input, error));
+    return is_list ? PH_OK : ph_expect_file(input, FORMAT.kind, FORMAT.role, error);
 }
 
 ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job)

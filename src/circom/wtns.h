@@ -27,7 +27,11 @@ typedef struct {
     uint64_t wire_count;
 } ph_wtns_shape;
 
-/* Reads a witness of that shape as plain, reduced scalars. */
+/* Fails unless the file starts like one that ph_wtns_read takes. */
+ph_status ph_wtns_expect(const ph_input *input, ph_error *error);
+
+/* Reads a witness of that shape as plain, reduced scalars. Only this reader also takes a JSON list
+ * of the values, as from `wtns export json` and from snarkjs before 0.3. */
 ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job);
 
 /* Finds what ph_wtns_read would call malformed, in constant memory. */

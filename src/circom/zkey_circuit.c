@@ -46,17 +46,10 @@ uint64_t ph_zkey_circuit_bytes(const ph_r1cs *r1cs, const ph_job *job)
            ph_buffer_footprint(ph_ordered_bytes(UINT64_MAX, PIECE_RECORD_BYTES, job));
 }
 
-/* Coefficients on their way into the file's records. */
-typedef struct {
-    const ph_scalar_field *field;
-    ph_mont_scalar factor; /* The file holds each coefficient times R^2. */
-    uint8_t *next;
-} encoder;
-
-static encoder start_encoder(const ph_zkey_circuit *circuit, void *records)
+ph_zkey_encoder ph_zkey_start_encoder(ph_curve_id curve, void *records)
 {
-    const ph_scalar_field *field = ph_curves_portable[circuit->shape.curve].fr;
-    encoder e = {.field = field, .factor = field->one, .next = records};
+    const ph_scalar_field *field = ph_curves_portable[curve].fr;
+    ph_zkey_encoder e = {.field = field, .factor = field->one, .next = records};
     for (int i = 0; i < 2; i++) {
         const ph_scalar plain = ph_mont_times_radix(&e.factor);
         e.field->to_montgomery(&e.factor, &plain);
@@ -64,8 +57,8 @@ static encoder start_encoder(const ph_zkey_circuit *circuit, void *records)
     return e;
 }
 
-static void encode_record(encoder *e, uint32_t matrix, uint64_t row, uint32_t wire,
-                          ph_scalar coefficient)
+void ph_zkey_encode(ph_zkey_encoder *e, uint32_t matrix, uint64_t row, uint32_t wire,
+                    ph_scalar coefficient)
 {
     const uint32_t place[] = {matrix, (uint32_t)row, wire};
     e->field->mixed_mul(&coefficient, &coefficient, &e->factor);
@@ -79,8 +72,8 @@ static ph_status encode_row(void *context, uint64_t row, const ph_terms sides[3]
     (void)error;
     for (uint32_t matrix = 0; matrix < 2; matrix++) {
         for (size_t i = 0; i < sides[matrix].count; i++)
-            encode_record(context, matrix, row, ph_term_wire(&sides[matrix], i),
-                          ph_term_coefficient(&sides[matrix], i));
+            ph_zkey_encode(context, matrix, row, ph_term_wire(&sides[matrix], i),
+                           ph_term_coefficient(&sides[matrix], i));
     }
     return PH_OK;
 }
@@ -96,7 +89,7 @@ static ph_status encode_piece(void *context, void *records, size_t *size, uint64
 {
     (void)worker;
     const stream *s = context;
-    encoder e = start_encoder(s->circuit, records);
+    ph_zkey_encoder e = ph_zkey_start_encoder(s->circuit->shape.curve, records);
     PH_TRY(ph_r1cs_visit_piece(&s->circuit->pieces, index, encode_row, &e, error));
     *size = (size_t)(e.next - (uint8_t *)records);
     return PH_OK;
@@ -118,9 +111,9 @@ ph_status ph_zkey_coefficients(const ph_zkey_circuit *circuit, ph_byte_taker *ta
     PH_TRY(ph_run_ordered(&pieces, job));
     const uint64_t first_row = circuit->pieces.r1cs->constraint_count;
     uint8_t record[PH_ZKEY_RECORD_BYTES];
-    encoder e = start_encoder(circuit, record);
+    ph_zkey_encoder e = ph_zkey_start_encoder(circuit->shape.curve, record);
     for (uint32_t wire = 0; wire <= circuit->shape.public_count; wire++, e.next = record) {
-        encode_record(&e, 0, first_row + wire, wire, (ph_scalar){{1}});
+        ph_zkey_encode(&e, 0, first_row + wire, wire, (ph_scalar){{1}});
         PH_TRY(take(context, record, sizeof record, &job->error));
     }
     return PH_OK;

@@ -18,6 +18,17 @@ ph_status ph_zkey_circuit_open(ph_zkey_circuit *circuit, const ph_r1cs *r1cs, ph
 void ph_zkey_circuit_close(ph_zkey_circuit *circuit);
 uint64_t ph_zkey_circuit_bytes(const ph_r1cs *r1cs, const ph_job *job);
 
+/* Turns plain coefficients into the file's records. */
+typedef struct {
+    const ph_scalar_field *field;
+    ph_mont_scalar factor; /* The file holds each coefficient times R^2. */
+    uint8_t *next;
+} ph_zkey_encoder;
+
+ph_zkey_encoder ph_zkey_start_encoder(ph_curve_id curve, void *records);
+void ph_zkey_encode(ph_zkey_encoder *e, uint32_t matrix, uint64_t row, uint32_t wire,
+                    ph_scalar coefficient);
+
 /* Runs on any of the job's threads, one call at a time. */
 typedef ph_status ph_byte_taker(void *context, const void *bytes, size_t size, ph_error *error);
 

@@ -93,7 +93,7 @@ struct cli_command {
 };
 
 extern const cli_command cli_prove, cli_verify, cli_setup, cli_export_vk, cli_info, cli_check,
-    cli_devices;
+    cli_devices, cli_zkey_import_json;
 extern const cli_command cli_groth16_fullprove, cli_groth16_prove, cli_groth16_verify,
     cli_wtns_calculate, cli_wtns_check, cli_wtns_export_json, cli_r1cs_info, cli_zkey_export_vk;
 extern const cli_command cli_groth16_setup, cli_zkey_contribute, cli_zkey_beacon, cli_zkey_verify,

@@ -129,8 +129,6 @@ class KeyVerification(CeremonyTest):
             self.succeeds(*CONTRIBUTE)
             self.succeeds(*BEACON)
         self.assert_fails(self.read("final.zkey"), "its circuit hash is not")
-        command = ("zkey", "verify", "circuit.r1cs", "powers.ptau", "final.zkey")
-        self.refuses(command, "snarkjs before 0.7", status=INVALID)
 
     def test_another_circuit_or_another_ptau(self):
         with self.case("circuit.r1cs", circuits.chain(BN254, 5).r1cs()):

@@ -45,7 +45,6 @@ class OtherTools(ProgramTest):
             ("proof.json", {"scheme": "g16", "proof": {}, "inputs": []}, "ZoKrates"),
             ("vk.json", {"scheme": "g16", "alpha": [], "gamma_abc": []}, "ZoKrates"),
             ("proof.json", {"proof": proof, "publicSignals": []}, "in one object"),
-            ("vk.json", {"protocol": "groth", "polsA": [], "hExps": []}, "a proving key of"),
         ):
             with self.case(name, document, description=description):
                 self.refuses(VERIFY, name, description)

@@ -3,7 +3,7 @@
 import json
 
 from ceremony import SETUP, VERIFY, VERIFY_INIT, VERIFY_PTAU, CeremonyTest, powers
-from container import u32
+from container import Container, u32
 from curves import BLS12_381, BN254
 from harness import INVALID
 
@@ -31,7 +31,8 @@ class Ptau(CeremonyTest):
 
     def test_an_unusable_file_gets_its_cause_and_the_way_out(self):
         ptau = self.read_container("powers.ptau")
-        early = ptau.with_section(12, ptau.sections[12][: 31 * 64])
+        exact = Container.parse(powers(BN254, 3))
+        early = exact.with_section(12, exact.sections[12][: 15 * 64])
         for content, *fragments in (
             (powers(BN254, 2), "too small", "needs 2^3", "power 3 or more"),
             (ptau.keeping(range(1, 8)), "not prepared", "snarkjs powersoftau prepare phase2"),

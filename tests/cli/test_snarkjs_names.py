@@ -7,6 +7,7 @@ from ceremony import powers
 from circuits import SECRET
 from curves import BN254
 from harness import INVALID
+from json_key import json_key
 from modules import ModuleTest, factors
 
 PUBLIC = [str(40009 * 65521)]
@@ -100,6 +101,8 @@ class Names(ModuleTest):
         self.write("circuit_js/circuit.wasm", factors("wasm"))
         self.write("circuit.zkey", self.read("key.zkey"))
         self.write("powers.ptau", powers(BN254, 6))
+        self.write("old_key.json", json_key(self.read_container("key.zkey")))
+        self.write("old_vk.json", self.read("vk.json"))
         for family in ("wtns", "groth16", "r1cs", "zkey", "powersoftau"):
             examples = re.findall(r"^  proofhouse (.+)$", self.succeeds(family, "-h").stdout, re.M)
             self.assertTrue(examples)

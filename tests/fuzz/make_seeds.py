@@ -12,8 +12,9 @@ from pathlib import Path
 
 from ceremony import BEACON, CONTRIBUTE, ceremony_files, powers
 from container import Container
-from curves import CURVES
+from curves import BN254, CURVES
 from harness import CHECK, EXPORT_VK, PROVE, SETUP, VERIFY, sample_files
+from json_key import json_key
 
 import filecoin
 
@@ -135,6 +136,9 @@ def seeds():
     yield from snap_seeds()
     yield "arguments", "contribute", "\n".join(("proofhouse", *CONTRIBUTE, "-name=a")).encode()
     yield "arguments", "beacon", "\n".join(("proofhouse", *BEACON)).encode()
+    early = json_key(Container.parse(sample_files(BN254)["key.zkey"]))
+    yield "json_key", "sample", json.dumps(early).encode()
+    yield "wtns", "list", json.dumps(["1"] * early["nVars"]).encode()
     for curve in CURVES:
         final = Container.parse(ceremony_files(curve)["final.zkey"])
         yield "history", curve.circom_name, final.sections[10]

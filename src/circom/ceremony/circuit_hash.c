@@ -3,21 +3,54 @@
 #include "circom/ceremony/stray_point.h"
 #include "kernel/adder.h"
 
-enum { FIRST_SIZE_WITH_EXTRA_POINT = 1 << 15 };
+enum { FIRST_SIZE_WITH_EXTRA_POINT = 1 << 15, EARLY_INFINITY_FLAG = 0x40 };
 
-void ph_circuit_hash_start(ph_point_hasher *hasher, const ph_key_constants *constants,
-                           const ph_curve *curve)
+typedef struct {
+    ph_circuit_hasher *hasher;
+    size_t point_bytes;
+} run;
+
+static ph_status hash_encoded(void *context, const void *bytes, size_t size, ph_error *error)
 {
-    ph_hash_start(hasher);
-    for (size_t i = 0; i < PH_LENGTH(PH_ZKEY_CONSTANTS); i++)
-        ph_hash_point(hasher, curve->group[PH_ZKEY_CONSTANTS[i].group],
-                      ph_zkey_constant(constants, i));
+    static const uint8_t flagged[sizeof(ph_point)] = {EARLY_INFINITY_FLAG};
+    (void)error;
+    const run *r = context;
+    ph_hash_bytes(&r->hasher->current, bytes, size);
+    for (size_t offset = 0; r->hasher->wants_early && offset < size; offset += r->point_bytes) {
+        const uint8_t *point = (const uint8_t *)bytes + offset;
+        ph_hash_bytes(&r->hasher->early, ph_is_zero(point, r->point_bytes) ? flagged : point,
+                      r->point_bytes);
+    }
+    return PH_OK;
 }
 
-void ph_circuit_hash_count(ph_point_hasher *hasher, uint64_t count)
+static void hash_point(ph_circuit_hasher *hasher, const ph_group *group, ph_point point)
+{
+    ph_encode_for_hash(group, &point);
+    (void)hash_encoded(&(run){hasher, group->point_bytes}, &point, group->point_bytes, NULL);
+}
+
+void ph_circuit_hash_start(ph_circuit_hasher *hasher, const ph_key_constants *constants,
+                           const ph_curve *curve)
+{
+    ph_hash_start(&hasher->current);
+    ph_hash_start(&hasher->early);
+    for (size_t i = 0; i < PH_LENGTH(PH_ZKEY_CONSTANTS); i++)
+        hash_point(hasher, curve->group[PH_ZKEY_CONSTANTS[i].group],
+                   *ph_zkey_constant(constants, i));
+}
+
+void ph_circuit_hash_count(ph_circuit_hasher *hasher, uint64_t count)
 {
     const uint32_t big_endian = __builtin_bswap32((uint32_t)count);
-    ph_hash_bytes(hasher, &big_endian, sizeof big_endian);
+    ph_hash_bytes(&hasher->current, &big_endian, sizeof big_endian);
+    ph_hash_bytes(&hasher->early, &big_endian, sizeof big_endian);
+}
+
+ph_status ph_circuit_hash_points(ph_circuit_hasher *hasher, const ph_group *group,
+                                 const ph_point_source *points, ph_job *job)
+{
+    return ph_encode_points(hash_encoded, &(run){hasher, group->point_bytes}, group, points, job);
 }
 
 typedef struct {
@@ -63,7 +96,7 @@ static ph_status subtract(const differences *d, const workspace *space, void *ou
     return PH_OK;
 }
 
-/* Only ph_hash_points calls this, a batch at a time. */
+/* Only ph_encode_points calls this, a batch at a time. */
 static ph_status read_differences(const void *data, void *out, uint64_t first, size_t count,
                                   ph_error *error)
 {
@@ -78,20 +111,19 @@ static ph_status read_differences(const void *data, void *out, uint64_t first, s
     return status;
 }
 
-static ph_status hash_stray_point(ph_point_hasher *hasher, const ph_ptau *ptau,
+static ph_status hash_stray_point(ph_circuit_hasher *hasher, const ph_ptau *ptau,
                                   uint64_t domain_size, const ph_curve *curve, ph_error *error)
 {
     ph_point higher;
     ph_point lower;
     PH_TRY(ph_point_section_read(&ptau->powers[PH_TAU_G1], &higher, 2 * domain_size - 1, error));
     PH_TRY(ph_point_section_read(&ptau->powers[PH_TAU_G1], &lower, domain_size - 1, error));
-    const ph_point difference = ph_subtract_from_stray(curve, &higher, &lower);
-    ph_hash_point(hasher, curve->group[PH_G1], &difference);
+    hash_point(hasher, curve->group[PH_G1], ph_subtract_from_stray(curve, &higher, &lower));
     return PH_OK;
 }
 
 /* The count says n - 1, but in a large domain snarkjs rounds the points up to whole chunks. */
-ph_status ph_circuit_hash_h(ph_point_hasher *hasher, const ph_ptau *ptau, uint64_t domain_size,
+ph_status ph_circuit_hash_h(ph_circuit_hasher *hasher, const ph_ptau *ptau, uint64_t domain_size,
                             const ph_cpu *cpu, ph_job *job)
 {
     const ph_curve *curve = cpu->backend.curve;
@@ -101,7 +133,7 @@ ph_status ph_circuit_hash_h(ph_point_hasher *hasher, const ph_ptau *ptau, uint64
                                     &(differences){ptau, cpu->affine[PH_G1], domain_size},
                                     domain_size - 1 + has_extra - is_stray, NULL};
     ph_circuit_hash_count(hasher, domain_size - 1);
-    PH_TRY(ph_hash_points(hasher, curve->group[PH_G1], &source, job));
+    PH_TRY(ph_circuit_hash_points(hasher, curve->group[PH_G1], &source, job));
     return is_stray ? hash_stray_point(hasher, ptau, domain_size, curve, &job->error) : PH_OK;
 }
 

@@ -103,7 +103,7 @@ void ph_initial_key_close(ph_initial_key *key)
     ph_zkey_circuit_close(&key->circuit);
 }
 
-static ph_status derive_h(const ph_initial_key *key, ph_point_hasher *hasher, ph_job *job)
+static ph_status derive_h(const ph_initial_key *key, ph_circuit_hasher *hasher, ph_job *job)
 {
     const ph_initial_h h = {key->ptau, key->circuit.shape.domain_size};
     const ph_point_source points = ph_initial_h_points(&h);
@@ -112,20 +112,20 @@ static ph_status derive_h(const ph_initial_key *key, ph_point_hasher *hasher, ph
 }
 
 static ph_status derive_run(const ph_initial_key *key, ph_sparse *sums, const ph_point_run *range,
-                            ph_point_hasher *hasher, ph_job *job)
+                            ph_circuit_hasher *hasher, ph_job *job)
 {
     PH_TRY(ph_sum_wires(sums, range, job));
     const ph_packed_points packed = {sums->sums, sums->group->point_bytes};
     const ph_point_source points = ph_points_in_memory(&packed, range->count);
     ph_job step = ph_job_within(job);
-    ph_status status = ph_hash_points(hasher, sums->group, &points, &step);
+    ph_status status = ph_circuit_hash_points(hasher, sums->group, &points, &step);
     if (status == PH_OK)
         status = key->taker.take(key->taker.data, range->part, range->first, &points, &step);
     return ph_job_return(job, &step, status);
 }
 
-static ph_status derive_wires(const ph_initial_key *key, ph_key_part part, ph_point_hasher *hasher,
-                              ph_job *job)
+static ph_status derive_wires(const ph_initial_key *key, ph_key_part part,
+                              ph_circuit_hasher *hasher, ph_job *job)
 {
     const ph_group_id group = ph_key_part_group(part);
     const uint64_t count = ph_zkey_part_count(&key->circuit.shape, part);
@@ -147,15 +147,17 @@ static ph_status derive_wires(const ph_initial_key *key, ph_key_part part, ph_po
 }
 
 ph_status ph_initial_key_derive(const ph_initial_key *key, ph_ceremony_hash *circuit_hash,
-                                ph_job *job)
+                                ph_ceremony_hash *early_hash, ph_job *job)
 {
-    ph_point_hasher hasher;
+    ph_circuit_hasher hasher = {.wants_early = early_hash != NULL};
     ph_circuit_hash_start(&hasher, &key->constants, key->cpu->backend.curve);
     for (size_t i = 0; i < PH_LENGTH(PARTS); i++) {
         ph_job_phase(job, PARTS[i].phase);
         PH_TRY(PARTS[i].part == PH_PART_H ? derive_h(key, &hasher, job)
                                           : derive_wires(key, PARTS[i].part, &hasher, job));
     }
-    *circuit_hash = ph_hash_so_far(&hasher);
+    *circuit_hash = ph_hash_so_far(&hasher.current);
+    if (early_hash)
+        *early_hash = ph_hash_so_far(&hasher.early);
     return PH_OK;
 }

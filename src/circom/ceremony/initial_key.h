@@ -29,9 +29,10 @@ ph_status ph_initial_key_open(ph_initial_key *key, const ph_r1cs *r1cs, const ph
                               const ph_cpu *cpu, ph_part_taker taker, ph_job *job);
 void ph_initial_key_close(ph_initial_key *key);
 
-/* Gives the taker every part, in the order that snarkjs writes them, and finds the circuit hash. */
+/* Gives the taker every part, in the order that snarkjs writes them, and finds the circuit hash.
+ * `early_hash` may be null, or else gets the hash that snarkjs found before 0.7. */
 ph_status ph_initial_key_derive(const ph_initial_key *key, ph_ceremony_hash *circuit_hash,
-                                ph_job *job);
+                                ph_ceremony_hash *early_hash, ph_job *job);
 
 /* The constants and H depend only on the .ptau. */
 ph_status ph_initial_constants(ph_key_constants *constants, const ph_ptau *ptau, ph_error *error);

@@ -163,7 +163,7 @@ ph_status ph_check_powers(const ph_ptau *ptau, ph_series series, const ph_cpu *c
     ph_job_phase(job, phases[series]);
     PH_TRY(sum_powers(&c, job));
     PH_TRY(check_ratio(&c, job));
-    for (unsigned log_size = 0; ptau->is_prepared && log_size < c.domain_count; log_size++)
+    for (unsigned log_size = 0; log_size < ph_ptau_basis_count(ptau, series); log_size++)
         PH_TRY(check_basis(&c, log_size, job));
     return PH_OK;
 }

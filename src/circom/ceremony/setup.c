@@ -51,7 +51,7 @@ static ph_status write_key(ph_zkey_writer *w, ph_ceremony_hash *circuit_hash,
     PH_TRY(ph_zkey_write_header(w, &key->constants, error));
     PH_TRY(ph_zkey_start_section(w, PH_ZKEY_COEFFICIENTS, error));
     PH_TRY(ph_zkey_coefficients(&key->circuit, ph_zkey_write_bytes, w, job));
-    PH_TRY(ph_initial_key_derive(key, circuit_hash, job));
+    PH_TRY(ph_initial_key_derive(key, circuit_hash, NULL, job));
     PH_TRY(ph_zkey_start_section(w, PH_ZKEY_CONTRIBUTIONS, error));
     PH_TRY(ph_write(&w->out, circuit_hash, sizeof *circuit_hash, error));
     return ph_write_u32(&w->out, 0, error);

@@ -25,15 +25,14 @@ static ph_status refuse_single_party(const ph_ceremony_key *key, ph_error *error
                    "and `proofhouse groth16 setup` starts a ceremony.");
 }
 
-static ph_status compare_hash(const verifier *v, const ph_ceremony_hash *expected,
-                              const char *advice, ph_error *error)
+static ph_status compare_hash(const verifier *v, const ph_ceremony_hash *expected, ph_error *error)
 {
     if (ph_hashes_equal(expected, &v->key->history.circuit_hash))
         return PH_OK;
     return ph_fail(error, PH_INVALID,
                    "its circuit hash is not that of %s. Is this the very .ptau that the ceremony "
-                   "started from?%s",
-                   v->comparison.origin, advice);
+                   "started from?",
+                   v->comparison.origin);
 }
 
 static ph_status verify_from_derived(verifier *v, const ph_initial_key *initial, ph_job *job)
@@ -42,12 +41,11 @@ static ph_status verify_from_derived(verifier *v, const ph_initial_key *initial,
     PH_TRY(ph_compare_header(c, &initial->circuit.shape, &initial->constants, &job->error));
     PH_TRY(ph_zkey_coefficients(&initial->circuit, ph_compare_coefficients, c, job));
     PH_TRY(ph_check_key_history(&v->key->file, &v->key->history, c->cpu, job));
-    ph_ceremony_hash circuit_hash;
-    PH_TRY(ph_initial_key_derive(initial, &circuit_hash, job));
-    return compare_hash(v, &circuit_hash,
-                        " Every other check passed. snarkjs before 0.7 computed this hash in "
-                        "another way, so check a key from it with `zkey verify init`.",
-                        &job->error);
+    ph_ceremony_hash circuit_hash, early_hash;
+    PH_TRY(ph_initial_key_derive(initial, &circuit_hash, &early_hash, job));
+    return ph_hashes_equal(&early_hash, &v->key->history.circuit_hash)
+               ? PH_OK
+               : compare_hash(v, &circuit_hash, &job->error);
 }
 
 ph_status ph_verify_key_from_circuit(const ph_ceremony_key *key, const ph_r1cs *r1cs,
@@ -128,7 +126,7 @@ ph_status ph_verify_key_from_initial(const ph_ceremony_key *key, const ph_ceremo
     PH_TRY(ph_key_comparison_start(c, &key->file, file->input->name, ptau->input->name, cpu,
                                    &job->error));
     PH_TRY(ph_compare_header(c, &file->shape, &file->constants, &job->error));
-    PH_TRY(compare_hash(&v, &initial->history.circuit_hash, "", &job->error));
+    PH_TRY(compare_hash(&v, &initial->history.circuit_hash, &job->error));
     PH_TRY(ph_fit_memory(job, needed_bytes, &v));
     PH_TRY(compare_stored_coefficients(c, file->coefficients, job));
     PH_TRY(ph_check_key_history(&key->file, &key->history, cpu, job));
