@@ -169,4 +169,8 @@ def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
     for name, program in programs.items():
         with out.function(f"ph_{field.name}_avx2_{name}"):
             out.emit("lea", "rax", f"[rip + {label}]")
-            program.emit(out, most_open=field.limbs // 2 + 1)
+            # These settings were the quickest on Zen 3.
+            if name in ("mul_factor", "butterfly", "mul_factors"):
+                program.emit(out, most_open=5, cycles_per_step=0.35)
+            else:
+                program.emit(out, most_open=field.limbs // 2 + 1, cycles_per_step=0.275)

@@ -14,7 +14,6 @@ from typing import Union
 from assembly import Listing
 
 _LATENCY = {"fmadd": 4, "mul": 4, "add": 3, "sub": 3, "load": 1, "store": 1}
-_CYCLES_PER_STEP = 0.275
 # The processor reorders a little by itself, so a step may be issued this many cycles early.
 _SLACK = 1
 _VECTOR_BYTES = 32
@@ -119,7 +118,7 @@ class Program:
         """The target may be the same memory as any of `aliases`, so it waits for their readers."""
         self._aliases[self._append(Step("store", (value,), target))] = aliases
 
-    def _schedule(self, most_open: int) -> list[Step]:
+    def _schedule(self, most_open: int, cycles_per_step: float) -> list[Step]:
         """Takes the first group that need not wait, or else the one that waits least."""
         steps = [step for group in self._groups for step in group.steps]
         for store, aliases in self._aliases.items():
@@ -135,15 +134,15 @@ class Program:
             }
             chosen = min(timings, key=lambda group: max(timings[group][0], _SLACK))
             wait, ends = timings[chosen]
-            now += max(wait - _SLACK, 0) + _CYCLES_PER_STEP * len(chosen.steps)
+            now += max(wait - _SLACK, 0) + cycles_per_step * len(chosen.steps)
             ready |= ends
             open_sums += chosen.opens
             remaining.remove(chosen)
         return list(ready)
 
-    def emit(self, out: Listing, most_open: int) -> None:
+    def emit(self, out: Listing, most_open: int, cycles_per_step: float) -> None:
         """Writes the program, with at most so many sums in progress at once. It changes r11."""
-        allocator = _Allocator(self._schedule(most_open))
+        allocator = _Allocator(self._schedule(most_open, cycles_per_step))
         with out.stack_space((allocator.spill_count + 1) * _VECTOR_BYTES):
             out.emit("lea", "r11", f"[rsp + {_VECTOR_BYTES - 1}]")
             out.emit("and", "r11", -_VECTOR_BYTES)

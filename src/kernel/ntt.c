@@ -2,14 +2,20 @@
 
 #include <assert.h>
 
-enum { LOG_TASK_SIZE = 12, LOG_LARGEST_SINGLE_PASS = 3 };
+enum { LOG_TASK_SIZE = 12, LOG_LARGEST_SINGLE_PASS = 3, SIDES = 3 };
 
-typedef enum { SPLIT, MERGE, TURN } pass_kind;
+typedef void pass_function(const ph_ntt_pass *pass, uint64_t column, void *block);
 
+/* Passes over some vectors. */
 typedef struct {
     const ph_ntt *ntt;
+    ph_mont_scalar *vectors[SIDES];
+    size_t vector_count;
+    uint8_t *blocks; /* For each worker, a block for each vector. */
+
+    /* The pass in progress. */
     ph_ntt_pass pass;
-    pass_kind kind;
+    pass_function *function; /* Null for the turn. */
 } pass_run;
 
 /* A single pass has one column, which would leave the other lanes and threads idle. */
@@ -135,66 +141,109 @@ static uint64_t task_count(const ph_ntt *ntt, const ph_ntt_pass *pass)
     return ph_divide_up(column_count(pass), columns_per_task(ntt, pass));
 }
 
+static bool takes_all_vectors(const pass_run *run)
+{
+    const ph_ntt_kernel *kernel = run->ntt->kernel;
+    return run->function == kernel->split_product || run->function == kernel->merge_difference;
+}
+
 static ph_status run_columns(void *context, uint64_t index, unsigned worker, ph_error *error)
 {
     (void)error;
     const pass_run *run = context;
-    const ph_ntt_kernel *kernel = run->ntt->kernel;
-    void *block = run->ntt->blocks + worker * block_bytes(run->ntt);
-    assert((uint8_t *)block < (uint8_t *)run->ntt->memory.data + run->ntt->memory.size);
-    const uint64_t share = columns_per_task(run->ntt, &run->pass);
-    const uint64_t end = ph_min((index + 1) * share, column_count(&run->pass));
-    for (uint64_t column = index * share; column < end; column += kernel->lanes) {
-        if (run->kind == TURN)
-            kernel->turn(&run->pass, &(ph_ntt_turn){&run->ntt->forward, run->ntt->scales}, column,
-                         block);
+    const ph_ntt *ntt = run->ntt;
+    void *block = run->blocks + worker * run->vector_count * block_bytes(ntt);
+    ph_ntt_pass pass = run->pass;
+    pass.vectors[0] = run->vectors[index / task_count(ntt, &pass)];
+    const uint64_t share = columns_per_task(ntt, &pass);
+    const uint64_t first = index % task_count(ntt, &pass) * share;
+    const uint64_t end = ph_min(first + share, column_count(&pass));
+    for (uint64_t column = first; column < end; column += ntt->kernel->lanes) {
+        if (run->function)
+            run->function(&pass, column, block);
         else
-            (run->kind == SPLIT ? kernel->split : kernel->merge)(&run->pass, column, block);
+            ntt->kernel->turn(&pass, &(ph_ntt_turn){&ntt->forward, ntt->scales}, column, block);
     }
     return PH_OK;
 }
 
-static ph_status run_pass(const ph_ntt *ntt, ph_mont_scalar *values, unsigned index, pass_kind kind,
+static ph_status run_pass(pass_run *run, unsigned index, pass_function *function,
                           const ph_ntt_direction *direction, const ph_squares *shift, ph_job *job)
 {
-    pass_run run = {ntt, pass_at(ntt, index), kind};
-    run.pass.values = values;
-    run.pass.direction = direction;
-    run.pass.shift = shift;
-    assert(run.pass.log_rows <= direction->log_twiddle_order &&
-           run.pass.log_rows <= PH_NTT_MOST_LOG_ROWS);
-    assert(kind != TURN || run.pass.log_stride == 0);
-    assert(ph_mont_are_reduced_var(ntt->field, values, ph_power_of_two(ntt->log_size)));
-    return ph_job_run(job, task_count(ntt, &run.pass), run_columns, &run);
+    const ph_ntt *ntt = run->ntt;
+    run->function = function;
+    run->pass = pass_at(ntt, index);
+    memcpy(run->pass.vectors, run->vectors, sizeof run->vectors);
+    run->pass.direction = direction;
+    run->pass.shift = shift;
+    assert(run->pass.log_rows <= direction->log_twiddle_order &&
+           run->pass.log_rows <= PH_NTT_MOST_LOG_ROWS);
+    assert(function || run->pass.log_stride == 0);
+    assert(ph_mont_are_reduced_var(ntt->field, run->vectors[0], ph_power_of_two(ntt->log_size)));
+    const uint64_t rounds = takes_all_vectors(run) ? 1 : run->vector_count;
+    return ph_job_run(job, rounds * task_count(ntt, &run->pass), run_columns, run);
 }
 
 ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_mont_scalar *values,
                              const ph_ntt_direction *direction, ph_job *job)
 {
+    pass_run run = {ntt, {values}, 1, .blocks = ntt->blocks};
     for (unsigned i = ntt->pass_count; i-- > 0;)
-        PH_TRY(run_pass(ntt, values, i, SPLIT, direction, NULL, job));
+        PH_TRY(run_pass(&run, i, ntt->kernel->split, direction, NULL, job));
     return PH_OK;
 }
 
 /* Coefficient j needs the factor shift^j. Each forward pass applies the part of it that belongs to
- * the digit of j which that pass transforms. */
-ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
-                       ph_job *job)
+ * the digit of j which that pass transforms. The widest passes are `first` and `last`. */
+static ph_status move_to_coset(pass_run *run, const ph_mont_scalar *shift, pass_function *first,
+                               pass_function *last, ph_job *job)
 {
+    const ph_ntt *ntt = run->ntt;
     const ph_mont_scalar size = ph_mont_from_u64(ntt->field, ph_power_of_two(ntt->log_size));
     const ph_mont_scalar scale = ph_mont_inverse_var(ntt->field, &size);
     const unsigned log_rows = pass_at(ntt, 0).log_rows;
+    const unsigned widest = ntt->pass_count - 1;
     ph_squares squares;
     fill_squares(&squares, ntt->field, shift);
     ntt->kernel->make_twiddles(ntt->scales, &scale,
                                &squares.to_the_2_to_the[ntt->log_size - log_rows],
                                ph_power_of_two(log_rows));
-    for (unsigned i = ntt->pass_count - 1; i > 0; i--)
-        PH_TRY(run_pass(ntt, values, i, SPLIT, &ntt->inverse, NULL, job));
-    PH_TRY(run_pass(ntt, values, 0, TURN, &ntt->inverse, NULL, job));
-    for (unsigned i = 1; i < ntt->pass_count; i++)
-        PH_TRY(run_pass(ntt, values, i, MERGE, &ntt->forward, &squares, job));
+    for (unsigned i = widest; i > 0; i--)
+        PH_TRY(run_pass(run, i, i < widest ? ntt->kernel->split : first, &ntt->inverse, NULL, job));
+    PH_TRY(run_pass(run, 0, NULL, &ntt->inverse, NULL, job));
+    for (unsigned i = 1; i <= widest; i++)
+        PH_TRY(
+            run_pass(run, i, i < widest ? ntt->kernel->merge : last, &ntt->forward, &squares, job));
     return PH_OK;
+}
+
+ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
+                       ph_job *job)
+{
+    pass_run run = {ntt, {values}, 1, .blocks = ntt->blocks};
+    return move_to_coset(&run, shift, ntt->kernel->split, ntt->kernel->merge, job);
+}
+
+ph_status ph_ntt_coset_difference(const ph_ntt *ntt, ph_mont_scalar *a, ph_mont_scalar *b,
+                                  ph_mont_scalar *spare, const ph_mont_scalar *shift, ph_job *job)
+{
+    assert(ntt->pass_count > 1);
+    ph_buffer blocks;
+    PH_TRY(ph_buffer_create(&blocks, ph_job_threads(job), SIDES * block_bytes(ntt), &job->error));
+    const ph_ntt_pass widest = pass_at(ntt, ntt->pass_count - 1);
+    ph_job_expect(job, SIDES * ph_ntt_shift_steps(ntt) -
+                           (uint64_t)2 * (SIDES - 1) * task_count(ntt, &widest));
+    pass_run run = {ntt, {a, b, spare}, SIDES, .blocks = blocks.data};
+    const ph_status status =
+        move_to_coset(&run, shift, ntt->kernel->split_product, ntt->kernel->merge_difference, job);
+    ph_buffer_free(&blocks);
+    return status;
+}
+
+size_t ph_ntt_coset_difference_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads)
+{
+    const ph_ntt ntt = describe(cpu, log_size);
+    return ph_buffer_footprint((size_t)threads * SIDES * block_bytes(&ntt));
 }
 
 uint64_t ph_ntt_shift_steps(const ph_ntt *ntt)

@@ -35,6 +35,14 @@ ph_status ph_ntt_to_reversed(const ph_ntt *ntt, ph_mont_scalar *values,
 ph_status ph_ntt_shift(const ph_ntt *ntt, ph_mont_scalar *values, const ph_mont_scalar *shift,
                        ph_job *job);
 
+/* With c = a * b on the domain, replaces `a` by the plain values of ab - c on the coset of `shift`.
+ * It is quicker than three shifts, since it forms the products inside their outer passes, and so
+ * needs a transform of more than one pass. `b` and `spare` are overwritten. It calls
+ * ph_job_expect. */
+ph_status ph_ntt_coset_difference(const ph_ntt *ntt, ph_mont_scalar *a, ph_mont_scalar *b,
+                                  ph_mont_scalar *spare, const ph_mont_scalar *shift, ph_job *job);
+size_t ph_ntt_coset_difference_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads);
+
 /* The job steps that one ph_ntt_shift takes. */
 uint64_t ph_ntt_shift_steps(const ph_ntt *ntt);
 

@@ -25,7 +25,7 @@ typedef struct {
 } ph_ntt_direction;
 
 typedef struct {
-    ph_mont_scalar *values;
+    ph_mont_scalar *vectors[3]; /* Most passes use only the first. */
     unsigned log_size;
     unsigned log_rows;
     unsigned log_stride;
@@ -55,6 +55,12 @@ typedef struct {
     void (*merge)(const ph_ntt_pass *pass, uint64_t column, void *block);
     /* At stride 1: the last split, the turn and the first merge, without leaving the block. */
     void (*turn)(const ph_ntt_pass *pass, const ph_ntt_turn *turn, uint64_t column, void *block);
+    /* The widest split and the widest merge of three vectors a, b and c, in three blocks side by
+     * side. The first takes c to be a * b. The second stores only a * b - c, as plain values over
+     * a.
+     */
+    void (*split_product)(const ph_ntt_pass *pass, uint64_t column, void *blocks);
+    void (*merge_difference)(const ph_ntt_pass *pass, uint64_t column, void *blocks);
 
     /* In the rest, `out` may occupy the memory of an input. */
     void (*multiply)(ph_mont_scalar *out, const ph_mont_scalar *a, const ph_mont_scalar *b,

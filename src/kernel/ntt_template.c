@@ -6,6 +6,7 @@
 #include "kernel/ntt_kernel.h"
 
 enum { ROWS_AHEAD = 8 };
+enum { A, B, C, SIDES };
 
 /* Where one block's lanes are in the vector. */
 typedef struct {
@@ -32,7 +33,7 @@ static fp power_from(const ph_squares *squares, uint64_t exponent)
     return power;
 }
 
-static columns find_columns(const ph_ntt_pass *pass, uint64_t first)
+static columns find_columns(const ph_ntt_pass *pass, size_t vector, uint64_t first)
 {
     const uint64_t last = ph_power_of_two(pass->log_size - pass->log_rows) - 1;
     columns found = {.log_stride = pass->log_stride};
@@ -40,8 +41,8 @@ static columns find_columns(const ph_ntt_pass *pass, uint64_t first)
         const uint64_t column = ph_min(first + lane, last);
         const uint64_t matrix = column >> pass->log_stride;
         found.column[lane] = column - (matrix << pass->log_stride);
-        found.top[lane] = (fp *)pass->values + (matrix << (pass->log_rows + pass->log_stride)) +
-                          found.column[lane];
+        found.top[lane] = (fp *)pass->vectors[vector] +
+                          (matrix << (pass->log_rows + pass->log_stride)) + found.column[lane];
     }
     return found;
 }
@@ -153,44 +154,115 @@ static void store_in_order(const columns *to, const fv *rows, unsigned log_rows)
     }
 }
 
-static void split(const ph_ntt_pass *pass, uint64_t column, void *block)
+/* Transforms the blocks of `count` vectors and stores them. They share one run of twiddles. */
+PH_INLINE void finish_split(const ph_ntt_pass *pass, const columns *places, fv *blocks,
+                            size_t count)
 {
-    fv *rows = block;
-    const columns place = find_columns(pass, column);
-    load_reversed(rows, &place, pass->log_rows);
-    transform_block(rows, pass->log_rows, pass->direction);
+    const unsigned log_rows = pass->log_rows;
+    for (size_t i = 0; i < count; i++)
+        transform_block(&blocks[i << log_rows], log_rows, pass->direction);
     fv twiddles;
     fv_factors ratio;
     if (pass->log_stride > 0)
-        start_twiddles(&twiddles, &ratio, pass, &place);
-    for (size_t k = 0; k < ph_power_of_two(pass->log_rows); k++) {
-        prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
+        start_twiddles(&twiddles, &ratio, pass, places);
+    for (size_t k = 0; k < ph_power_of_two(log_rows); k++) {
         const bool is_turned = k > 0 && pass->log_stride > 0;
-        if (is_turned) {
-            fv_mul(&rows[k], &rows[k], &twiddles);
-            fv_mul_factors(&twiddles, &ratio);
+        for (size_t i = 0; i < count; i++) {
+            fv *row = &blocks[(i << log_rows) + k];
+            prefetch_row(&places[i], ph_reverse_bits(k + ROWS_AHEAD, log_rows));
+            if (is_turned)
+                fv_mul(row, row, &twiddles);
+            store_row(&places[i], ph_reverse_bits(k, log_rows), row, is_turned);
         }
-        store_row(&place, ph_reverse_bits(k, pass->log_rows), &rows[k], is_turned);
+        if (is_turned)
+            fv_mul_factors(&twiddles, &ratio);
     }
+}
+
+static void split(const ph_ntt_pass *pass, uint64_t column, void *block)
+{
+    const columns place = find_columns(pass, 0, column);
+    load_reversed(block, &place, pass->log_rows);
+    finish_split(pass, &place, block, 1);
+}
+
+/* c is left with the scale of a product in the lanes, which merge_difference expects. */
+static void split_product(const ph_ntt_pass *pass, uint64_t column, void *blocks)
+{
+    const size_t count = ph_power_of_two(pass->log_rows);
+    const columns places[SIDES] = {find_columns(pass, A, column), find_columns(pass, B, column),
+                                   find_columns(pass, C, column)};
+    fv *a = blocks, *b = a + count, *c = b + count;
+    load_reversed(a, &places[A], pass->log_rows);
+    load_reversed(b, &places[B], pass->log_rows);
+    for (size_t k = 0; k < count; k++)
+        fv_mul(&c[k], &a[k], &b[k]);
+    finish_split(pass, places, blocks, SIDES);
+}
+
+/* Loads the blocks of `count` vectors and transforms them. They share one run of twiddles. */
+PH_INLINE void start_merge(const ph_ntt_pass *pass, const columns *places, fv *blocks, size_t count)
+{
+    const unsigned log_rows = pass->log_rows;
+    fv twiddles;
+    fv_factors ratio;
+    start_twiddles(&twiddles, &ratio, pass, places);
+    for (size_t k = 0; k < ph_power_of_two(log_rows); k++) {
+        const size_t index = ph_reverse_bits(k, log_rows);
+        for (size_t i = 0; i < count; i++) {
+            fv *row = &blocks[(i << log_rows) + index];
+            prefetch_row(&places[i], ph_reverse_bits(k + ROWS_AHEAD, log_rows));
+            load_row(row, &places[i], index);
+            if (k > 0)
+                fv_mul(row, row, &twiddles);
+        }
+        if (k > 0)
+            fv_mul_factors(&twiddles, &ratio);
+    }
+    for (size_t i = 0; i < count; i++)
+        transform_block(&blocks[i << log_rows], log_rows, pass->direction);
 }
 
 static void merge(const ph_ntt_pass *pass, uint64_t column, void *block)
 {
-    fv *rows = block;
-    const columns place = find_columns(pass, column);
-    fv twiddles;
-    fv_factors ratio;
-    start_twiddles(&twiddles, &ratio, pass, &place);
-    load_row(&rows[0], &place, 0);
-    for (size_t k = 1; k < ph_power_of_two(pass->log_rows); k++) {
-        prefetch_row(&place, ph_reverse_bits(k + ROWS_AHEAD, pass->log_rows));
-        const size_t row = ph_reverse_bits(k, pass->log_rows);
-        load_row(&rows[row], &place, row);
-        fv_mul(&rows[row], &rows[row], &twiddles);
-        fv_mul_factors(&twiddles, &ratio);
+    const columns place = find_columns(pass, 0, column);
+    start_merge(pass, &place, block, 1);
+    store_in_order(&place, block, pass->log_rows);
+}
+
+/* A product in the lanes is the plain one times R^2 over the lane radix. This gives the factor that
+ * undoes that, negated. */
+static void find_negated_unscaling(fv_factor *factor)
+{
+    fv radix_ratio;
+    fp constant;
+    fv_load(&radix_ratio, &(fp){{1}}, 1);
+    fv_enter(&radix_ratio, &radix_ratio);
+    fv_store(&constant, &radix_ratio, 1);
+    fp_neg(&constant, &constant);
+    fv_factor_init(factor, &constant);
+}
+
+static void merge_difference(const ph_ntt_pass *pass, uint64_t column, void *blocks)
+{
+    const size_t count = ph_power_of_two(pass->log_rows);
+    const columns places[SIDES] = {find_columns(pass, A, column), find_columns(pass, B, column),
+                                   find_columns(pass, C, column)};
+    fv *a = blocks, *b = a + count, *c = b + count;
+    fv_factor unscaling;
+    find_negated_unscaling(&unscaling);
+    start_merge(pass, places, blocks, SIDES);
+    for (size_t k = 0; k < count; k++) {
+        fv_reduce(&a[k], &a[k]);
+        fv_reduce(&b[k], &b[k]);
+        fv_mul(&a[k], &a[k], &b[k]);
     }
-    transform_block(rows, pass->log_rows, pass->direction);
-    store_in_order(&place, rows, pass->log_rows);
+    for (size_t k = 0; k < count; k++) {
+        prefetch_row(&places[A], (k + ROWS_AHEAD) & (count - 1));
+        fv_sub(&c[k], &c[k], &a[k]);
+        fv_mul_factor(&c[k], &c[k], &unscaling);
+        store_row(&places[A], k, &c[k], true);
+    }
 }
 
 /* Scales the rows, and puts them in bit-reversed order. */
@@ -211,7 +283,7 @@ static void scale_rows(fv *rows, unsigned log_rows, const fv_factor *scales)
 static void turn(const ph_ntt_pass *pass, const ph_ntt_turn *by, uint64_t column, void *block)
 {
     fv *rows = block;
-    const columns place = find_columns(pass, column);
+    const columns place = find_columns(pass, 0, column);
     load_reversed(rows, &place, pass->log_rows);
     transform_block(rows, pass->log_rows, pass->direction);
     scale_rows(rows, pass->log_rows, by->scales);
@@ -291,6 +363,8 @@ const ph_ntt_kernel PH_INSTANCE(ph_ntt_kernel) = {
     .split = split,
     .merge = merge,
     .turn = turn,
+    .split_product = split_product,
+    .merge_difference = merge_difference,
     .multiply = multiply,
     .subtract_to_plain = subtract_to_plain,
     .scale_and_subtract = scale_and_subtract,

@@ -134,6 +134,8 @@ static ph_status compute(quotient *q, ph_mont_scalar *a, ph_mont_scalar *b, ph_m
     assert(b == c || !q->rows->has_c);
     const ph_transforms *by = &q->transforms;
     const bool wants_coefficients = q->qap->h_basis == PH_H_COEFFICIENTS;
+    if (b != c && by->data == q && !wants_coefficients && q->ntt.pass_count > 1)
+        return ph_ntt_coset_difference(&q->ntt, a, b, c, &q->qap->shift, job);
     ph_job_expect(job, 3 * ph_ntt_shift_steps(&q->ntt) +
                            (wants_coefficients ? 2 * ph_reversal_steps(q->ntt.log_size) : 0) +
                            (b == c ? 2U : 3U) * ph_divide_up(q->size, SPAN));
@@ -207,6 +209,10 @@ ph_status ph_quotient(const ph_cpu *cpu, ph_buffer *h, const ph_row_source *rows
 size_t ph_quotient_bytes(const ph_cpu *cpu, const ph_qap *qap, bool has_c, const ph_job *job)
 {
     const uint64_t size = ph_qap_size(qap);
+    const unsigned threads = ph_job_threads(job);
     return (size + room_for_b_and_c(size, has_c, job)) * sizeof(ph_mont_scalar) +
-           ph_ntt_bytes(cpu, qap->log_size, ph_job_threads(job));
+           ph_ntt_bytes(cpu, qap->log_size, threads) +
+           (shares_a_vector(has_c, job)
+                ? 0
+                : ph_ntt_coset_difference_bytes(cpu, qap->log_size, threads));
 }

@@ -81,6 +81,8 @@ static void scaling_rotating_and_subgroup_checks_are_the_portable_ones(void **st
     assert_memory_equal(points[0], points[1], sizeof points[0]);
 }
 
+enum { BLOCK_VALUES = 8 << PH_NTT_MOST_LOG_ROWS };
+
 /* Runs the first columns of each kind of pass, at the most rows, where the bounds are tightest. */
 static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_mont_scalar *values)
 {
@@ -89,12 +91,22 @@ static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_mont_scalar *val
     assert_ok(ph_ntt_create(&ntt, cpu, qap.log_size, &qap.root, &s->job));
     const ph_ntt_turn turn = {&ntt.forward, ntt.scales};
     ntt.kernel->make_twiddles(ntt.scales, &qap.shift, &qap.root, 1 << PH_NTT_MOST_LOG_ROWS);
-    ph_ntt_pass pass = {values,       PH_NTT_MOST_LOG_ROWS + 3, PH_NTT_MOST_LOG_ROWS, 3,
-                        &ntt.inverse, &ntt.forward.root};
+    ph_ntt_pass pass = {{values, values + BLOCK_VALUES, values + (size_t)2 * BLOCK_VALUES},
+                        PH_NTT_MOST_LOG_ROWS + 3,
+                        PH_NTT_MOST_LOG_ROWS,
+                        3,
+                        &ntt.inverse,
+                        &ntt.forward.root};
+    ph_buffer blocks;
+    assert_ok(ph_buffer_create(&blocks, ph_ntt_coset_difference_bytes(cpu, qap.log_size, 1), 1,
+                               &s->job.error));
     for (uint64_t column = 0; column < 8; column += ntt.kernel->lanes) {
         ntt.kernel->split(&pass, column, ntt.blocks);
         ntt.kernel->merge(&pass, column, ntt.blocks);
+        ntt.kernel->split_product(&pass, column, blocks.data);
+        ntt.kernel->merge_difference(&pass, column, blocks.data);
     }
+    ph_buffer_free(&blocks);
     pass.log_stride = 0;
     for (uint64_t column = 0; column < 8; column += ntt.kernel->lanes)
         ntt.kernel->turn(&pass, &turn, column, ntt.blocks);
@@ -103,14 +115,15 @@ static void run_tallest_block(subject *s, const ph_cpu *cpu, ph_mont_scalar *val
 
 static void the_tallest_block_is_the_portable_one(void **state)
 {
-    enum { COUNT = 8 << PH_NTT_MOST_LOG_ROWS };
+    enum { COUNT = 3 * BLOCK_VALUES };
     static ph_mont_scalar values[2][COUNT];
     subject *s = *state;
     fill_vector(s, values[0], COUNT);
     memcpy(values[1], values[0], sizeof values[0]);
     run_tallest_block(s, s->cpu, values[0]);
     run_tallest_block(s, &ph_cpu_portable[s->curve->id], values[1]);
-    assert_memory_equal(values[0], values[1], sizeof values[0]);
+    /* The third vector is left with a scale that depends on the back end. */
+    assert_memory_equal(values[0], values[1], (size_t)2 * BLOCK_VALUES * sizeof(ph_mont_scalar));
 }
 
 static void the_self_test_passes_and_can_fail(void **state)
