@@ -42,21 +42,29 @@ static workspace *lay_out(const ph_copies_plan *plan, ph_arena *arena)
     return space;
 }
 
-/* The time that the plan saves, in one thread's additions. A point's size stands for its cost. */
-static double saving(const ph_copies_plan *plan, const double usual[PH_MOST_POINT_SETS],
+typedef struct {
+    double cost;
+    size_t most_buckets;
+} ordinary_msm;
+
+/* The time that the plan saves, in one thread's additions. A point's size stands for its cost.
+ * Copies are used only where their buckets fit in the memory that an ordinary MSM states. */
+static double saving(const ph_copies_plan *plan, const ordinary_msm usual[PH_MOST_POINT_SETS],
                      unsigned threads)
 {
-    const ph_copies_shape shape = plan->shape;
-    const double buckets = (double)ph_power_of_two(shape.width - 1);
+    const size_t buckets = ph_copies_buckets(plan->shape);
+    const uint64_t windows = ph_divide_up(SCALAR_BITS, plan->shape.width);
     double saved = 0;
     for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
         if (!plan->sets[i])
             continue;
-        const double table =
-            (double)(plan->sets[i]->source.count * shape.copy_count) + PH_BUCKET_COST * buckets;
-        const double cost = table * shape.table_count / threads;
-        saved +=
-            (usual[i] * (1 - LEAST_SAVING) - cost) * (double)kernel_of(plan->sets[i])->point_bytes;
+        if (threads * buckets > usual[i].most_buckets)
+            return 0;
+        /* Each thread fills its own buckets, and then sums its share of all of them. */
+        const double cost = (double)(plan->sets[i]->source.count * windows + buckets) / threads +
+                            (PH_BUCKET_COST - 1) * (double)buckets;
+        saved += (usual[i].cost * (1 - LEAST_SAVING) - cost) *
+                 (double)kernel_of(plan->sets[i])->point_bytes;
     }
     return saved;
 }
@@ -65,20 +73,21 @@ ph_copies_plan ph_copies_choose(ph_points *const sets[PH_MOST_POINT_SETS], unsig
                                 uint64_t most_bytes)
 {
     ph_copies_plan plan = {0};
-    double usual[PH_MOST_POINT_SETS] = {0};
+    ordinary_msm usual[PH_MOST_POINT_SETS] = {0};
     for (size_t i = 0; i < PH_MOST_POINT_SETS; i++) {
         if (!sets[i] || !sets[i]->has_dense_scalars)
             continue;
         plan.sets[i] = sets[i];
+        const uint64_t count = sets[i]->source.count;
+        const ph_msm_setting setting = {threads, kernel_of(sets[i])->point_bytes, false};
         usual[i] =
-            ph_msm_dense_cost(sets[i]->source.count,
-                              (ph_msm_setting){threads, kernel_of(sets[i])->point_bytes, false});
+            (ordinary_msm){ph_msm_dense_cost(count, setting), ph_msm_most_buckets(count, setting)};
     }
     ph_copies_plan best = {0};
     double most_saved = 0;
     for (unsigned width = NARROWEST; width <= PH_WIDEST_WINDOW; width++) {
         const unsigned windows = (unsigned)ph_divide_up(SCALAR_BITS, width);
-        for (unsigned tables = threads; tables < windows; tables += threads) {
+        for (unsigned tables = 1; tables < windows; tables++) {
             ph_arena arena = {0};
             plan.shape = (ph_copies_shape){width, tables, (unsigned)ph_divide_up(windows, tables)};
             lay_out(&plan, &arena);

@@ -2,8 +2,7 @@
  *
  * Copy k of a point is that point times 2^(k * width * table_count). With them, every
  * table_count-th window can use the same buckets. There are then few buckets to sum, so windows can
- * be wider, and there are fewer of them. Each table is one thread's work, so the gain shrinks as
- * threads are added. */
+ * be wider, and there are fewer of them. */
 #ifndef PH_KERNEL_COPIES_H
 #define PH_KERNEL_COPIES_H
 
@@ -14,6 +13,12 @@ typedef struct {
     unsigned table_count;
     unsigned copy_count;
 } ph_copies_shape;
+
+/* The number of buckets that each thread needs. */
+static inline size_t ph_copies_buckets(ph_copies_shape shape)
+{
+    return (size_t)shape.table_count << (shape.width - 1);
+}
 
 /* One set's. */
 struct ph_copies {

@@ -76,13 +76,12 @@ static ph_status watch_density(ph_points *points, const ph_msm_input *input, ph_
     return PH_OK;
 }
 
-/* Null unless the copies have a table for every thread, and stay within the MSM's stated memory. */
+/* Null unless the set has copies, and they keep the MSM within its stated memory. */
 static const ph_copies *usable_copies(const ph_cpu *cpu, const ph_points *points, const ph_job *job)
 {
     const ph_copies *copies = points->copies;
-    return copies && copies->shape.table_count >= ph_job_threads(job) &&
-                   ph_msm_copied_bytes(cpu, points->group, copies->shape, job) <=
-                       ph_msm_bytes(cpu, points->group, points->source.count, job)
+    return copies && ph_msm_copied_bytes(cpu, points->group, copies->shape, job) <=
+                         ph_msm_bytes(cpu, points->group, points->source.count, job)
                ? copies
                : NULL;
 }

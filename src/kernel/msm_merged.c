@@ -7,18 +7,21 @@
 
 #include <assert.h>
 
-enum { SUMS_PER_TASK = 128 };
+enum { SUMS_PER_TASK = 128, MARKS_PER_BLOCK = PH_MSM_BLOCK / 64 };
 /* A task ends with a dozen nearly empty batches, so it takes several blocks if that leaves every
  * thread enough tasks. */
 enum { MOST_BLOCKS_PER_TASK = 4, TASKS_PER_THREAD = 8 };
 
 typedef struct {
     const ph_affine_kernel *kernel;
+    uint64_t count; /* Of scalars. */
     unsigned threads;
     size_t blocks_per_task;
     ph_repeats repeats;
     const ph_msm_input *input; /* The one being gathered. */
+    uint64_t *input_marks;     /* Its part of `marks`. */
     ph_buffer sums;            /* A packed point for each repeated scalar. */
+    ph_buffer marks;           /* A bit for each scalar, which is set if it repeats. */
 
     /* For every worker: an adder, the blocks of a task, and a set of buckets. */
     uint8_t *adders;
@@ -27,7 +30,7 @@ typedef struct {
 } merging;
 
 typedef struct {
-    const ph_repeats *repeats;
+    const uint64_t *marks;
     ph_scalar_source all;
 } unmerged;
 
@@ -36,6 +39,7 @@ static merging describe(const ph_cpu *cpu, ph_group_id group, uint64_t count, co
     const unsigned threads = ph_job_threads(job);
     const uint64_t blocks = count / PH_MSM_BLOCK / TASKS_PER_THREAD / threads;
     return (merging){.kernel = cpu->affine[group],
+                     .count = count,
                      .threads = threads,
                      .blocks_per_task = ph_max(1, ph_min(blocks, MOST_BLOCKS_PER_TASK))};
 }
@@ -64,27 +68,34 @@ static ph_adder *start_adder(const merging *m, unsigned worker, ph_buckets bucke
     return ph_adder_start(m->adders + worker * ph_adder_bytes(m->kernel), m->kernel, buckets);
 }
 
-static bool has_repeats(const merging *m, const ph_msm_block *block, size_t count)
+static bool is_marked(const uint64_t *marks, uint64_t index)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (ph_repeats_index(&m->repeats, &block->scalars[i]) >= 0)
-            return true;
-    }
-    return false;
+    return marks[index / 64] >> index % 64 & 1;
 }
 
-/* Moves the finite points of repeated scalars to the front, and returns how many they are. Each
- * one's scalar gives way to the index of its bucket. */
-static size_t keep_repeats(const merging *m, ph_msm_block *block, size_t count)
+/* Marks the scalars that repeat, and replaces each of them by the index of its bucket. */
+static bool mark_repeats(const merging *m, uint64_t *marks, ph_msm_block *block, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int index = ph_repeats_index(&m->repeats, &block->scalars[i]);
+        marks[i / 64] |= (uint64_t)(index >= 0) << i % 64;
+        block->scalars[i].word[0] = (uint64_t)index;
+    }
+    return !ph_is_zero(marks, MARKS_PER_BLOCK * sizeof *marks);
+}
+
+/* Moves the finite points that are marked to the front, and returns how many they are. */
+static size_t keep_marked(const merging *m, const uint64_t *marks, ph_msm_block *block,
+                          size_t count)
 {
     const size_t point_bytes = m->kernel->packed_bytes;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const int index = ph_repeats_index(&m->repeats, &block->scalars[i]);
         const uint8_t *point = block->points + i * point_bytes;
-        if (index >= 0 && !ph_is_zero(point, point_bytes)) {
-            memmove(block->points + kept * point_bytes, point, point_bytes);
-            block->scalars[kept++].word[0] = (uint64_t)index;
+        if (is_marked(marks, i) && !ph_is_zero(point, point_bytes)) {
+            if (kept < i)
+                memcpy(block->points + kept * point_bytes, point, point_bytes);
+            block->scalars[kept++].word[0] = block->scalars[i].word[0];
         }
     }
     return kept;
@@ -95,11 +106,12 @@ static ph_status gather_block(const merging *m, ph_adder *adder, ph_msm_block *b
 {
     const ph_msm_input *input = m->input;
     const uint64_t first = index * PH_MSM_BLOCK;
+    uint64_t *marks = &m->input_marks[index * MARKS_PER_BLOCK];
     const size_t count = ph_msm_block_read_scalars(block, input, first);
-    if (!has_repeats(m, block, count))
+    if (!mark_repeats(m, marks, block, count))
         return PH_OK;
     PH_TRY(ph_read_for_kernel(&input->points, block->points, first, count, error));
-    const size_t kept = keep_repeats(m, block, count);
+    const size_t kept = keep_marked(m, marks, block, count);
     ph_enter_points(m->kernel, block->points, &input->points, block->points, kept);
     for (size_t i = 0; i < kept; i++)
         ph_adder_add(adder, (uint32_t)block->scalars[i].word[0],
@@ -144,8 +156,22 @@ static ph_status join_sums(void *context, uint64_t index, unsigned worker, ph_er
     return PH_OK;
 }
 
+static size_t marks_bytes(uint64_t count)
+{
+    return (count / PH_MSM_BLOCK + PH_MOST_MSM_PARTS) * MARKS_PER_BLOCK * sizeof(uint64_t);
+}
+
+static uint64_t *marks_of(const merging *m, const ph_msm_input *inputs, size_t index)
+{
+    uint64_t *marks = m->marks.data;
+    for (size_t i = 0; i < index; i++)
+        marks += ph_msm_blocks_in(&inputs[i]) * MARKS_PER_BLOCK;
+    return marks;
+}
+
 static ph_status find_sums(merging *m, const ph_msm_input *inputs, size_t input_count, ph_job *job)
 {
+    PH_TRY(ph_buffer_create(&m->marks, marks_bytes(m->count), 1, &job->error));
     PH_TRY(ph_buffer_create(&m->sums, m->repeats.count, m->kernel->packed_bytes, &job->error));
     PH_TRY(ph_scratch_take(&job->scratch, lay_out_workers(m, NULL), &job->error));
     lay_out_workers(m, job->scratch.buffer.data);
@@ -153,6 +179,7 @@ static ph_status find_sums(merging *m, const ph_msm_input *inputs, size_t input_
            m->threads * m->repeats.count * sizeof *m->buckets.states);
     for (size_t i = 0; i < input_count; i++) {
         m->input = &inputs[i];
+        m->input_marks = marks_of(m, inputs, i);
         PH_TRY(ph_job_run(job, ph_divide_up(ph_msm_blocks_in(m->input), m->blocks_per_task),
                           gather_blocks, m));
     }
@@ -174,7 +201,7 @@ static void read_unmerged(const void *data, ph_scalar *out, uint64_t first, size
     const unmerged *scalars = data;
     ph_scalars_read(&scalars->all, out, first, count);
     for (size_t i = 0; i < count; i++) {
-        if (ph_repeats_index(scalars->repeats, &out[i]) >= 0)
+        if (is_marked(scalars->marks, first + i))
             out[i] = (ph_scalar){{0}};
     }
 }
@@ -189,7 +216,7 @@ static ph_status merge_and_sum(merging *m, const ph_cpu *cpu, ph_point *sum, ph_
     unmerged rests[PH_MOST_MSM_PARTS];
     ph_msm_input merged[PH_MOST_MSM_PARTS + 1];
     for (size_t i = 0; i < input_count; i++) {
-        rests[i] = (unmerged){&m->repeats, inputs[i].scalars};
+        rests[i] = (unmerged){marks_of(m, inputs, i), inputs[i].scalars};
         merged[i] = (ph_msm_input){
             inputs[i].points,
             {.read = read_unmerged, .data = &rests[i], .count = inputs[i].scalars.count}};
@@ -215,6 +242,7 @@ ph_status ph_msm_merged(const ph_cpu *cpu, ph_point *sum, ph_group_id group,
         status = m.repeats.count > 0 ? merge_and_sum(&m, cpu, sum, group, inputs, input_count, job)
                                      : ph_msm(cpu, sum, group, inputs, input_count, job);
     ph_buffer_free(&m.sums);
+    ph_buffer_free(&m.marks);
     ph_repeats_free(&m.repeats);
     return status;
 }
@@ -229,7 +257,7 @@ size_t ph_msm_merged_bytes(const ph_cpu *cpu, ph_group_id group, uint64_t count,
     /* The sums are one more input, which may end in one more partial block. */
     const size_t merged_bytes =
         ph_msm_bytes(cpu, group, count + m.repeats.count + PH_MSM_BLOCK, job);
-    return ph_buffer_footprint(ph_repeats_bytes(count)) +
+    return ph_buffer_footprint(ph_repeats_bytes(count)) + ph_buffer_footprint(marks_bytes(count)) +
            ph_buffer_footprint(m.repeats.count * m.kernel->packed_bytes) +
            ph_max(lay_out_workers(&m, NULL), ph_max(unmerged_bytes, merged_bytes));
 }

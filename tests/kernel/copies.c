@@ -102,7 +102,16 @@ static void less_memory_gives_fewer_copies_and_then_none(void **state)
     assert_in_range(modest.shape.copy_count, 2, ample.shape.copy_count / 2);
     assert_in_range(modest.bytes, 1, ample.bytes / 2);
     assert_int_equal(ph_copies_choose(sets, 1, 1 << 20).bytes, 0);
-    assert_int_equal(ph_copies_choose(sets, 96, UINT64_MAX).bytes, 0);
+}
+
+static void more_threads_get_smaller_tables(void **state)
+{
+    const subject *s = *state;
+    ph_points set = {.backend = s->backend, .source.count = 1 << 16, .has_dense_scalars = true};
+    ph_points *const sets[PH_MOST_POINT_SETS] = {&set};
+    const ph_copies_plan few = ph_copies_choose(sets, 2, UINT64_MAX);
+    const ph_copies_plan many = ph_copies_choose(sets, 16, UINT64_MAX);
+    assert_in_range(ph_copies_buckets(many.shape), 1, ph_copies_buckets(few.shape) / 2);
 }
 
 /* The third input has no copies. */
@@ -133,14 +142,14 @@ static void sums_are_the_same_and_read_no_points(void **state)
 }
 
 /* Copy 0 alone serves any shape with a table for every window, so this needs no doubling. */
-static void wide_tables_and_several_chunks(void **state)
+static void tables_of_any_width_are_joined_on_any_number_of_threads(void **state)
 {
     subject *s = *state;
     input in;
-    open_input(&in, s, 17000, varied_points);
+    open_input(&in, s, 3000, varied_points);
     const ph_affine_kernel *kernel = s->cpu->affine[s->group_id];
-    ph_copies copies = {
-        {16, 16, 1}, test_malloc(in.count), test_malloc(in.count * kernel->point_bytes)};
+    ph_copies copies = {.is_finite = test_malloc(in.count),
+                        .points = test_malloc(in.count * kernel->point_bytes)};
     assert_ok(read_points(&in, copies.points, 0, in.count, NULL));
     big logarithm = BIG(0);
     const big r = s->reference.r;
@@ -153,10 +162,18 @@ static void wide_tables_and_several_chunks(void **state)
             mod_add(logarithm, mod_mul(scalar, known_points(s)[in.entries[i]].logarithm, r), r);
     }
     kernel->enter(copies.points, copies.points, in.count);
-    ph_point sum;
     const ph_copied_input copied = {&copies, ph_scalars_dense(in.scalars, in.count)};
-    assert_ok(ph_msm_copied(s->cpu, &sum, s->group_id, &copied, 1, &s->job));
-    assert_point_equal(sum, reference_multiple(&s->reference, logarithm));
+    const struct {
+        ph_copies_shape shape;
+        unsigned threads;
+    } cases[] = {{{16, 16, 1}, 2}, {{11, 24, 1}, 1}, {{8, 32, 1}, 3}, {{8, 32, 1}, 70}};
+    for (size_t i = 0; i < PH_LENGTH(cases); i++) {
+        ph_point sum;
+        copies.shape = cases[i].shape;
+        use_threads(s, cases[i].threads);
+        assert_ok(ph_msm_copied(s->cpu, &sum, s->group_id, &copied, 1, &s->job));
+        assert_point_equal(sum, reference_multiple(&s->reference, logarithm));
+    }
     test_free(copies.is_finite);
     test_free(copies.points);
     close_input(&in);
@@ -168,7 +185,8 @@ int main(void)
     const struct CMUnitTest once[] = {
         cmocka_unit_test(only_sets_with_dense_scalars_are_chosen),
         cmocka_unit_test(less_memory_gives_fewer_copies_and_then_none),
-        cmocka_unit_test(wide_tables_and_several_chunks),
+        cmocka_unit_test(more_threads_get_smaller_tables),
+        cmocka_unit_test(tables_of_any_width_are_joined_on_any_number_of_threads),
     };
     return RUN_ON(ON_EVERY_BACKEND | ON_BOTH_GROUPS, sums) + RUN_ON(ON_FASTEST, once) != 0;
 }
