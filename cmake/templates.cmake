@@ -21,7 +21,8 @@ set(PH_IFMA_HEADER_ifma field/ifma.h)
 set(PH_IFMA_HEADER_emulated ${PROJECT_SOURCE_DIR}/tests/support/ifma_emulated.h)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/generators/*.py)
+file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/generators/*.py
+     ${PROJECT_SOURCE_DIR}/generators/orders/*.txt)
 set(generated ${PH_GENERATED}/x86_64.S ${PH_GENERATED}/divsteps.h ${PH_GENERATED}/poseidon.h
     ${PH_GENERATED}/sha256.h)
 foreach(curve IN LISTS PH_CURVES)

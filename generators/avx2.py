@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from assembly import Listing
 from exact_sums import TIGHT_VALUE, Column, Constants, Limb, OutOfRangeError, Routine
 from parameters import Field
-from vector_program import Memory, Program
+from vector_program import Memory, Program, emit_steps, is_valid_order
 
 ADDEND_WEIGHT = 4
 
@@ -146,8 +147,7 @@ def _product_with_factor(
     return routine.program
 
 
-def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
-    constants = Constants()
+def routines(field: Field, constants: Constants, is_scalar_field: bool) -> dict[str, Program]:
     product = partial(_product, field, constants)
     programs = {
         "mul": product(_mul, adds=False),
@@ -164,13 +164,30 @@ def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
             "mul_sum_add": product(_mul_sum, adds=True),
             "sqr_sum": product(_sqr_sum, adds=False),
         }
+    return programs
+
+
+def order_path(field: Field, name: str) -> Path:
+    """Where tune_order.py keeps its result. Fields with as many limbs have the same steps."""
+    return Path(__file__).parent / "orders" / f"{name}_{field.limbs}.txt"
+
+
+def choose_order(field: Field, name: str, program: Program) -> list[int]:
+    path = order_path(field, name)
+    if not path.exists():
+        return program.schedule(most_open=field.limbs // 2 + 1)
+    order = [int(index) for index in path.read_text().split()]
+    if not is_valid_order(program.steps(), order):
+        raise ValueError(f"{path} no longer fits its routine. Delete it, and run tune_order.py.")
+    return order
+
+
+def emit_avx2(out: Listing, field: Field, is_scalar_field: bool) -> None:
+    constants = Constants()
+    programs = routines(field, constants, is_scalar_field)
     label = f".L{field.name}_limbs"
     out.constants(label, constants.words())
     for name, program in programs.items():
         with out.function(f"ph_{field.name}_avx2_{name}"):
             out.emit("lea", "rax", f"[rip + {label}]")
-            # These settings were the quickest on Zen 3.
-            if name in ("mul_factor", "butterfly", "mul_factors"):
-                program.emit(out, most_open=5, cycles_per_step=0.35)
-            else:
-                program.emit(out, most_open=field.limbs // 2 + 1, cycles_per_step=0.275)
+            emit_steps(out, program.steps(), choose_order(field, name, program))

@@ -14,6 +14,7 @@ from typing import Union
 from assembly import Listing
 
 _LATENCY = {"fmadd": 4, "mul": 4, "add": 3, "sub": 3, "load": 1, "store": 1}
+_CYCLES_PER_STEP = 0.275
 # The processor reorders a little by itself, so a step may be issued this many cycles early.
 _SLACK = 1
 _VECTOR_BYTES = 32
@@ -118,11 +119,17 @@ class Program:
         """The target may be the same memory as any of `aliases`, so it waits for their readers."""
         self._aliases[self._append(Step("store", (value,), target))] = aliases
 
-    def _schedule(self, most_open: int, cycles_per_step: float) -> list[Step]:
-        """Takes the first group that need not wait, or else the one that waits least."""
+    def steps(self) -> list[Step]:
+        """Every step, in the order in which it was written. An order is a list of indices into this."""
         steps = [step for group in self._groups for step in group.steps]
         for store, aliases in self._aliases.items():
             store.follows = [step for step in steps if set(aliases) & set(step.operands)]
+        return steps
+
+    def schedule(self, most_open: int) -> list[int]:
+        """An order with at most so many sums in progress at once. It takes the first group that
+        need not wait, or else the one that waits least."""
+        indices = {step: index for index, step in enumerate(self.steps())}
         ready: dict[Step, float] = {}
         now, open_sums = 0.0, 0
         remaining = list(self._groups)
@@ -134,20 +141,29 @@ class Program:
             }
             chosen = min(timings, key=lambda group: max(timings[group][0], _SLACK))
             wait, ends = timings[chosen]
-            now += max(wait - _SLACK, 0) + cycles_per_step * len(chosen.steps)
+            now += max(wait - _SLACK, 0) + _CYCLES_PER_STEP * len(chosen.steps)
             ready |= ends
             open_sums += chosen.opens
             remaining.remove(chosen)
-        return list(ready)
+        return [indices[step] for step in ready]
 
-    def emit(self, out: Listing, most_open: int, cycles_per_step: float) -> None:
-        """Writes the program, with at most so many sums in progress at once. It changes r11."""
-        allocator = _Allocator(self._schedule(most_open, cycles_per_step))
-        with out.stack_space((allocator.spill_count + 1) * _VECTOR_BYTES):
-            out.emit("lea", "r11", f"[rsp + {_VECTOR_BYTES - 1}]")
-            out.emit("and", "r11", -_VECTOR_BYTES)
-            for instruction in allocator.instructions:
-                out.emit(*instruction)
+
+def is_valid_order(steps: list[Step], order: list[int]) -> bool:
+    """Whether it has each step once, after those that it needs. All such orders give one result."""
+    if sorted(order) != list(range(len(steps))):
+        return False
+    places = {steps[index]: place for place, index in enumerate(order)}
+    return all(places[other] < places[step] for step in steps for other in step.earlier_steps())
+
+
+def emit_steps(out: Listing, steps: list[Step], order: list[int]) -> None:
+    """The instructions change r11."""
+    allocator = _Allocator([steps[index] for index in order])
+    with out.stack_space((allocator.spill_count + 1) * _VECTOR_BYTES):
+        out.emit("lea", "r11", f"[rsp + {_VECTOR_BYTES - 1}]")
+        out.emit("and", "r11", -_VECTOR_BYTES)
+        for instruction in allocator.instructions:
+            out.emit(*instruction)
 
 
 class _Allocator:
