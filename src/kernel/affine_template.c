@@ -25,7 +25,7 @@ typedef struct {
 /* A vector of additions whose slopes are known. */
 typedef struct {
     cv slope;
-    cv y1;
+    cv minus_y1;
     cv run; /* x1 - x3 */
 } sloped;
 
@@ -114,13 +114,16 @@ PH_INLINE unsigned negated_lanes(const ph_batch *batch, size_t first)
     return lanes;
 }
 
-/* `rise` becomes y1 - y2. */
-PH_INLINE void find_rise(cv *rise, cv *y1, const ph_batch *batch, size_t first)
+/* `rise` becomes y1 - y2. Its operands are local, so that they stay in registers. */
+PH_INLINE void find_rise(cv *rise, cv *minus_y1, const ph_batch *batch, size_t first)
 {
-    cv_gather(y1, (const void *const *)&batch->sum[first], Y_AXIS);
-    cv_gather(rise, &batch->addend[first], Y_AXIS);
-    cv_negate_lanes(rise, ~negated_lanes(batch, first) & FV_ALL_LANES);
-    cv_add(rise, rise, y1);
+    cv y1;
+    cv y2;
+    cv_gather(&y1, (const void *const *)&batch->sum[first], Y_AXIS);
+    cv_gather(&y2, &batch->addend[first], Y_AXIS);
+    cv_negate_lanes(&y2, negated_lanes(batch, first));
+    cv_sub(rise, &y1, &y2);
+    cv_neg(minus_y1, &y1);
 }
 
 /* Where x1 = x2, the divisor becomes the tangent's 2y, or for a sum to be discarded, just 1. */
@@ -130,6 +133,7 @@ static __attribute__((noinline)) void replace_zero_divisors(pending *step, const
     cv rise;
     cv replacement;
     find_rise(&rise, &replacement, batch, first);
+    cv_neg(&replacement, &replacement);
     if (memcmp(&batch->sum[first], &batch->addend[first], FV_LANES * sizeof(void *)) == 0 &&
         negated_lanes(batch, first) == 0) {
         step->doubled = FV_ALL_LANES;
@@ -210,8 +214,7 @@ PH_INLINE void store_x(sloped *line, const pending *step, void *const *sums)
 PH_INLINE void store_y(const sloped *line, const pending *step, void *const *sums)
 {
     cv y3;
-    cv_neg(&y3, &line->y1);
-    cv_mul_add(&y3, &line->run, &line->slope, &y3);
+    cv_mul_add(&y3, &line->run, &line->slope, &line->minus_y1);
     cv_scatter(sums, Y_AXIS, &y3);
     for (unsigned lanes = step->cancelled; lanes != 0; lanes &= lanes - 1)
         memset(sums[__builtin_ctz(lanes)], 0, sizeof(lane_point));
@@ -235,7 +238,7 @@ static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
             fv_mul(&inverse_norm, &steps[i - 1].product, &remaining);
         else
             inverse_norm = remaining;
-        find_rise(&line->slope, &line->y1, batch, i * FV_LANES);
+        find_rise(&line->slope, &line->minus_y1, batch, i * FV_LANES);
         if (i + 1 < count)
             store_x(before, &steps[i + 1], sums_before);
         if (i > 0)
