@@ -1,4 +1,5 @@
 /* Pausing, standby memory and giving up. No outcome here depends on how fast anything runs. */
+#include "engine/state.h"
 #include "rig.h"
 
 #include <pthread.h>
@@ -335,6 +336,41 @@ static void a_seal_gives_up_no_more_than_it_must(void **state)
     }
 }
 
+/* The rig's keys have no points, so the test plays the thread that makes a key's copies. */
+static void a_key_that_is_being_copied_gives_way_before_a_seal(void **state)
+{
+    (void)state;
+    open_with(.keeps_keys = true, .budget = 2 * ONE_JOB + KEY_BYTES);
+    ph_engine *engine = rig_engine();
+    ph_key *key = rig_key(1);
+    assert_int_equal(ph_key_preload(key, &(ph_error){""}), PH_OK);
+    submit('a');
+    rig_await("1a");
+    ph_engine_lock(engine);
+    engine->key_being_copied = key;
+    engine->borrowers++;
+    key->users++;
+    engine->copies_bytes = key->copies_bytes = KEY_BYTES;
+    engine->reserved += KEY_BYTES;
+    ph_engine_unlock(engine);
+
+    submit('m', .key = MINUTES_KEY);
+    ph_engine_lock(engine);
+    const bool was_asked_to_stop = engine->stops_copying;
+    ph_drop_copies(key);
+    engine->key_being_copied = NULL;
+    engine->borrowers--;
+    ph_key_end_use(key);
+    ph_reschedule(engine);
+    ph_engine_unlock(engine);
+    assert_true(was_asked_to_stop);
+    finish('m', 2);
+    finish('a', 2);
+    assert_int_equal(tasks_given_up(), 0);
+    assert_false(ph_key_is_resident(key));
+    rig_close();
+}
+
 static void a_second_deadline_waits_for_the_first_and_costs_the_seal_nothing(void **state)
 {
     (void)state;
@@ -509,6 +545,7 @@ int main(void)
         cmocka_unit_test(a_seal_that_gave_up_goes_on_although_another_key_has_been_opened),
         cmocka_unit_test(standby_memory_does_not_wait_for_a_key_to_be_unmapped),
         cmocka_unit_test(a_seal_gives_up_no_more_than_it_must),
+        cmocka_unit_test(a_key_that_is_being_copied_gives_way_before_a_seal),
         cmocka_unit_test(a_second_deadline_waits_for_the_first_and_costs_the_seal_nothing),
         cmocka_unit_test(recurring_deadlines_leave_a_seal_its_partitions_and_its_place),
         cmocka_unit_test(a_later_seal_does_not_pass_one_that_is_synthesising_again),
