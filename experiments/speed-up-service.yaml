@@ -17,5 +17,4 @@ allow-slowdown: 1h   # Wall time includes starting and warming up, which the rat
 allow-growth: 1G
 
 cases:
-  - {parameters: {circuit: [semaphore-10], jobs: [48]}}
-  - {parameters: {circuit: [sha256, authV2], jobs: [16]}}
+  - {parameters: {circuit: [semaphore-10, sha256, authV2], jobs: [48]}}

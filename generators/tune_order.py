@@ -6,6 +6,7 @@ An order cannot change what a routine computes. The build only reads the saved o
 
 from __future__ import annotations
 
+import _ctypes
 import argparse
 import ctypes
 import math
@@ -17,7 +18,6 @@ import textwrap
 import time
 from pathlib import Path
 
-import _ctypes
 from assembly import Listing
 from avx2 import choose_order, order_path, routines
 from exact_sums import Constants
@@ -27,8 +27,8 @@ from vector_program import Step, emit_steps
 CANDIDATES = 12
 FIRST_ROUNDS = 15
 CONFIRMING_ROUNDS = 100
-# A round is quiet if the first order, before and after it, is within this factor of its least time so
-# far. That least time drifts up, so that the search goes on if the processor's clock slows.
+# A round is quiet if the first order, before and after it, is within this factor of its least time
+# so far. That least time drifts up, so that the search goes on if the processor's clock slows.
 QUIET = 1.06
 DRIFT = 1.0003
 
@@ -59,7 +59,8 @@ class Search:
         order = order[::direction]
         first = random.randrange(len(order))
         end = first + random.choice((3, 6, 12, 24, 48))
-        moved, passed = [order[first]], []
+        moved = [order[first]]
+        passed: list[int] = []
         for index in order[first + 1 : end]:
             (passed if self._related[index].isdisjoint(moved) else moved).append(index)
         return (order[:first] + passed + moved + order[end:])[::direction]

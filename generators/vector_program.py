@@ -120,7 +120,7 @@ class Program:
         self._aliases[self._append(Step("store", (value,), target))] = aliases
 
     def steps(self) -> list[Step]:
-        """Every step, in the order in which it was written. An order is a list of indices into this."""
+        """Every step, as it was written. An order is a list of indices into this list."""
         steps = [step for group in self._groups for step in group.steps]
         for store, aliases in self._aliases.items():
             store.follows = [step for step in steps if set(aliases) & set(step.operands)]
