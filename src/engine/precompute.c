@@ -8,6 +8,9 @@
 /* Copies cost as much as 10 to 20 proofs. Idle time is free, so there they need only a sign that
  * the key will be used again. A busy engine makes them once they are a small part of its work. */
 enum { PROOFS_WHEN_IDLE = 2, PROOFS_WHEN_BUSY = 64 };
+/* After so many proofs under other keys, a key's copies yield to a key that lacks room for its own.
+ */
+enum { PROOFS_UNTIL_STALE = 64 };
 
 typedef struct {
     ph_key *key;
@@ -37,14 +40,29 @@ static uint64_t spare_bytes(const ph_engine *engine)
                   engine->settings.precompute_memory - engine->copies_bytes);
 }
 
+static void drop_stale_copies(ph_engine *engine)
+{
+    for (ph_key *key = engine->keys; key; key = key->next) {
+        if (key->copies_bytes > 0 && key->users == 0 &&
+            engine->proof_count - key->last_proof >= PROOFS_UNTIL_STALE)
+            ph_drop_copies(key);
+    }
+}
+
+static ph_copies_plan plan_within(const ph_key *key, uint64_t bytes)
+{
+    return ph_copies_choose(key->info.properties.point_sets,
+                            ph_pool_threads(key->engine->settings.pool), bytes);
+}
+
 static copying choose(ph_engine *engine)
 {
     for (ph_key *key = engine->keys; key && !engine->lacks_memory; key = key->next) {
         if (key->copies_bytes > 0 || !is_due(key))
             continue;
-        const ph_copies_plan plan =
-            ph_copies_choose(key->info.properties.point_sets,
-                             ph_pool_threads(engine->settings.pool), spare_bytes(engine));
+        if (plan_within(key, UINT64_MAX).bytes > spare_bytes(engine))
+            drop_stale_copies(engine);
+        const ph_copies_plan plan = plan_within(key, spare_bytes(engine));
         if (plan.bytes > 0)
             return (copying){key, plan};
         key->proof_count = 0;
@@ -124,6 +142,7 @@ void ph_count_proof(const ph_engine_task *task)
                                         task->job->memory.witness + ph_proving_bytes_of(task->job));
     if (engine->settings.precompute_memory == 0 || !key->info.properties.point_sets[0])
         return;
+    key->last_proof = ++engine->proof_count;
     /* If the thread cannot start, proofs only stay as quick as they were. */
     if (++key->proof_count >= PROOFS_WHEN_IDLE && !engine->has_precomputer && !engine->is_closing)
         engine->has_precomputer = ph_start_thread(&engine->precomputer, precompute, engine) == 0;

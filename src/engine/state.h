@@ -35,6 +35,7 @@ struct ph_key {
     ph_buffer copies;      /* Empty until they are finished. See precompute.c. */
     uint64_t copies_bytes; /* Reserved for them. */
     uint64_t proof_count;  /* Since it last lost its copies, or was found to need none. */
+    uint64_t last_proof;   /* The engine's `proof_count` just after it. */
     ph_key_digest digest;  /* The most recent one, or empty. */
     ph_error damage;       /* Empty unless a job has failed through this key's fault. */
     atomic_bool has_proved;
@@ -131,6 +132,7 @@ struct ph_engine {
     bool stops_copying; /* The unfinished copies are in the way of other work. */
     bool is_closing;
     const ph_key *key_being_copied;
+    uint64_t proof_count;        /* Under the keys that may have copies. */
     uint64_t copies_bytes;       /* Of all keys. It is a part of `reserved`. */
     uint64_t largest_task_bytes; /* Of those that have been proved. */
     ph_engine_job *jobs;         /* Oldest first. */

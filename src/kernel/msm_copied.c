@@ -101,15 +101,16 @@ static ph_status add_block(void *context, uint64_t index, unsigned worker, ph_er
         own->scalars[i] = ph_prepare_digits(&scalar, is_folded);
     }
     const ph_copies_shape shape = m->shape;
-    for (unsigned k = 0; k * shape.width <= PH_LONGEST_FOLDED; k++) {
-        const unsigned position = k * shape.width;
+    const size_t table_size = ph_copies_buckets(shape) / shape.table_count;
+    for (unsigned k = 0, position = 0; position <= PH_LONGEST_FOLDED;
+         k++, position += shape.width) {
         const ph_window window = {position,
                                   (unsigned)ph_min(shape.width, PH_LONGEST_FOLDED + 1 - position)};
         for (size_t i = 0; i < count; i++)
             own->digits[i] = ph_digit(&own->scalars[i], window);
         const size_t table = worker * shape.table_count + k % shape.table_count;
         const uint64_t place = k / shape.table_count * input->scalars.count + first;
-        ph_adder_add_digits(m->adders[worker], table << (shape.width - 1),
+        ph_adder_add_digits(m->adders[worker], table * table_size,
                             input->copies->points + place * m->kernel->point_bytes, own->digits,
                             count);
     }

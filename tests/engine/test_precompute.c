@@ -162,6 +162,28 @@ static void unfinished_ones_do_not_keep_another_key_out(void **state)
     close_bench(&b);
 }
 
+static void a_key_that_is_no_longer_used_yields_them_to_a_busy_one(void **state)
+{
+    (void)state;
+    bench b;
+    open_bench(&b, BUDGET);
+    prove(&b, 2);
+    const uint64_t bytes = await_copies(&b, true);
+    ph_engine_lock(b.engine);
+    b.engine->settings.precompute_memory = bytes;
+    b.engine->proof_count += 64;
+    ph_engine_unlock(b.engine);
+    ph_key *stale = b.key;
+    assert_int_equal(link("key.zkey", "busy.zkey"), 0);
+    assert_int_equal(ph_keyring_find(b.ring, &b.key, "busy", &(ph_error){""}), PH_OK);
+    prove(&b, 2);
+    await_copies(&b, true);
+    assert_int_equal(stale->copies_bytes, 0);
+    assert_true(ph_key_is_resident(stale));
+    ph_key_release(stale);
+    close_bench(&b);
+}
+
 static void a_key_can_prove_and_be_closed_while_they_are_made(void **state)
 {
     (void)state;
@@ -183,6 +205,7 @@ int main(void)
         cmocka_unit_test(they_give_way_before_the_key_does),
         cmocka_unit_test(a_job_of_their_own_key_takes_their_room),
         cmocka_unit_test(unfinished_ones_do_not_keep_another_key_out),
+        cmocka_unit_test(a_key_that_is_no_longer_used_yields_them_to_a_busy_one),
         cmocka_unit_test(a_key_can_prove_and_be_closed_while_they_are_made),
     };
     return cmocka_run_group_tests(tests, sample_create_large, sample_destroy);
