@@ -7,8 +7,7 @@ const char *ph_verifying_key_warning(const ph_curve *curve, const ph_point *alph
     const ph_group *g1 = curve->group[PH_G1];
     if (memcmp(alpha, g1->generator, g1->point_bytes) == 0)
         return "this key's .ptau had no contribution, so anyone can forge proofs under it. Make "
-               "the "
-               "key again, from a published .ptau.";
+               "the key again, from a published .ptau.";
     if (memcmp(gamma, delta, sizeof *gamma) == 0)
         return "gamma equals delta, so anyone can forge proofs under this key. It has no "
                "contribution yet, and `proofhouse zkey contribute` adds one.";
@@ -31,7 +30,9 @@ ph_key_trust ph_judge_key(const ph_zkey_file *key, const ph_key_history *history
     const ph_group *g2 = ph_curves_portable[key->shape.curve].group[PH_G2];
     if (ph_is_zero(&history->circuit_hash, sizeof history->circuit_hash) &&
         memcmp(&constants->gamma_g2, g2->generator, g2->point_bytes) != 0)
-        return (ph_key_trust){PH_SINGLE_PARTY_WARNING, false};
+        return (ph_key_trust){"this key records no ceremony, so it is for development only. "
+                              "Whoever drew its secrets could forge proofs.",
+                              false};
     for (size_t i = 0; i < history->count; i++) {
         if (!history->records[i].origin.is_beacon)
             return (ph_key_trust){0};

@@ -4,10 +4,6 @@
 
 #include "circom/key_history.h"
 
-#define PH_SINGLE_PARTY_WARNING                                                                    \
-    "this key is for development only. Its secrets were drawn on one machine, and whoever "        \
-    "controls that machine could forge proofs."
-
 typedef struct {
     const char *warning;   /* Null for a key with a secret contribution. */
     bool anyone_may_forge; /* Otherwise a warning is of the one party that made the key. */

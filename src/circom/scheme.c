@@ -12,7 +12,8 @@
 /* For each thread's block of coefficients, and for each public signal as JSON. */
 enum { BYTES_PER_THREAD = 64 << 10, BYTES_PER_SIGNAL = 512 };
 
-static const char WITNESS_KIND[] = "wtns", SIGNALS_KIND[] = PH_SIGNALS_KIND;
+static const char WITNESS_KIND[] = "wtns", LIST_KIND[] = "wtns-json",
+                  SIGNALS_KIND[] = PH_SIGNALS_KIND;
 
 typedef struct {
     ph_zkey zkey;
@@ -123,6 +124,12 @@ static ph_status parse(ph_statement *statement, ph_error *error)
     PH_TRY(ph_identify_file(&found, input, error));
     if (found.kind == PH_FILE_WTNS)
         return PH_OK;
+    bool is_list = false;
+    PH_TRY(ph_is_json_list(&is_list, input, error));
+    if (is_list) {
+        statement->kind = LIST_KIND;
+        return PH_OK;
+    }
     const bool has_generator = ph_has_generator(statement->key_stem);
     if (found.kind != PH_FILE_JSON)
         return ph_fail(error, PH_BAD_INPUT, "%s is %s, but this circuit takes a witness (.wtns)%s",
@@ -155,6 +162,10 @@ static ph_status estimate(ph_task_memory *memory, const void *opened,
                                .lean_proving = key->lean_proving_bytes};
     if (strcmp(summary->kind, WITNESS_KIND) == 0)
         return PH_OK;
+    if (strcmp(summary->kind, LIST_KIND) == 0) {
+        memory->checking = memory->witness += ph_wtns_list_bytes(summary->input_bytes);
+        return PH_OK;
+    }
     if (strcmp(summary->kind, SIGNALS_KIND) != 0)
         return ph_fail(error, PH_BAD_INPUT, "a circom key takes no input of the kind \"%s\"",
                        summary->kind);

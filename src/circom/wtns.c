@@ -159,8 +159,31 @@ ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape s
     return status;
 }
 
+/* Checks a list, and keeps the `count` values after its first. */
+static ph_status read_start_of_list(ph_scalar *values, size_t count, const ph_input *input,
+                                    ph_wtns_shape shape, ph_error *error)
+{
+    ph_buffer all = {0};
+    const ph_status status = read_list(&all, input, shape, error);
+    if (status == PH_OK && count > 0)
+        memcpy(values, (const ph_scalar *)all.data + 1, count * sizeof *values);
+    ph_buffer_free(&all);
+    return status;
+}
+
+/* UTF-16 is converted first, and the parser holds a token of up to 1 MiB in several forms. */
+uint64_t ph_wtns_list_bytes(uint64_t file_size)
+{
+    enum { FOR_THE_PARSER = 4 << 20 };
+    return FOR_THE_PARSER + ph_buffers_footprint(file_size * 5 / 2, 2);
+}
+
 ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error)
 {
+    bool is_list = false;
+    PH_TRY(ph_is_json_list(&is_list, input, error));
+    if (is_list)
+        return read_start_of_list(NULL, 0, input, shape, error);
     ph_wtns wtns;
     PH_TRY(ph_wtns_open(&wtns, input, error));
     ph_status status = check_shape(&wtns, shape, error);
@@ -174,6 +197,10 @@ ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *er
 ph_status ph_wtns_read_public(ph_scalar *values, size_t count, const ph_input *input,
                               ph_wtns_shape shape, ph_error *error)
 {
+    bool is_list = false;
+    PH_TRY(ph_is_json_list(&is_list, input, error));
+    if (is_list)
+        return read_start_of_list(values, count, input, shape, error);
     ph_wtns wtns;
     PH_TRY(ph_wtns_open(&wtns, input, error));
     PH_TRY(check_shape(&wtns, shape, error));

@@ -30,11 +30,15 @@ typedef struct {
 /* Fails unless the file starts like one that ph_wtns_read takes. */
 ph_status ph_wtns_expect(const ph_input *input, ph_error *error);
 
-/* Reads a witness of that shape as plain, reduced scalars. Only this reader also takes a JSON list
- * of the values, as from `wtns export json` and from snarkjs before 0.3. */
+/* Reads a witness of that shape as plain, reduced scalars. It and the readers below also take a
+ * JSON list of the values, as from `wtns export json` and from snarkjs before 0.3. */
 ph_status ph_wtns_read(ph_buffer *values, const ph_input *input, ph_wtns_shape shape, ph_job *job);
 
-/* Finds what ph_wtns_read would call malformed, in constant memory. */
+/* What reading a JSON list takes, beside room for all its values. */
+uint64_t ph_wtns_list_bytes(uint64_t file_size);
+
+/* Finds what ph_wtns_read would call malformed. For a .wtns, it and the next take constant memory.
+ */
 ph_status ph_wtns_check(const ph_input *input, ph_wtns_shape shape, ph_error *error);
 
 /* Reads only the `count` public signals of a witness of that shape. */

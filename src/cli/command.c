@@ -43,7 +43,7 @@ const cli_command *const cli_commands[] = {&cli_groth16_fullprove,
 
 const cli_option_help cli_options[CLI_OPTION_COUNT] = {
     [CLI_FORCE] = {.name = "--force",
-                   .help = "let setup replace a key, or export a contract for an unsafe one"},
+                   .help = "replace an existing key, or export a contract for an unsafe one"},
     [CLI_PARAMS] =
         {.name = "--params",
          .value = "PATH",

@@ -10,6 +10,8 @@
 
 enum { CLI_MOST_FILES = 5 };
 
+#define CLI_KEY_EXISTS "%s already exists. Pass --force to replace it."
+
 /* The options that only some commands take. */
 typedef enum {
     CLI_FORCE,

@@ -1,4 +1,3 @@
-#include "circom/key_trust.h"
 #include "cli/command.h"
 
 static proofhouse_status set_up(cli_run *run)
@@ -8,10 +7,11 @@ static proofhouse_status set_up(cli_run *run)
         proofhouse_setup(run->context, proofhouse_file(run->files[0]), path,
                          run->options[CLI_FORCE], run->monitor, &run->error);
     if (status == PROOFHOUSE_OK)
-        cli_warn(run, PH_SINGLE_PARTY_WARNING);
+        cli_warn(run, "this key is for development only. Its secrets were drawn on one machine, "
+                      "and whoever controls that machine could forge proofs.");
     if (status == PROOFHOUSE_FILE_EXISTS) {
         ph_error cause;
-        ph_error_set(&cause, "%s already exists. Pass --force to replace it.", path);
+        ph_error_set(&cause, CLI_KEY_EXISTS, path);
         return cli_result(run, PH_FILE_EXISTS, &cause);
     }
     return status;

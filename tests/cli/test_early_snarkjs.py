@@ -6,7 +6,7 @@ from harness import CHECK, INVALID, PROVE, SETUP, VERIFY, ProgramTest, replacing
 from json_key import json_key
 from zkey import CONTRIBUTIONS
 
-IMPORT = ("zkey", "import", "json", "old.json", "vk.json", "key.zkey")
+IMPORT = ("zkey", "import", "json", "old.json", "vk.json", "key.zkey", "--force")
 # snarkjs 0.6.11 printed this for the sample ceremony's circuit and .ptau.
 EARLY_CIRCUIT_HASH = """13ff801d 61b94cc1 ffb2d939 03f3d94d 9183709c 4ea6c0e2 81f4d2fe 1b8ea95e
                         6103291f cad73362 190af262 69c2fc10 f13aaae4 53e92f23 0decf661 e96f08f3"""
@@ -32,13 +32,19 @@ class JsonKeys(ProgramTest):
             self.assert_proves()
         self.succeeds("check", "circuit.r1cs", "key.zkey")
 
+    def test_it_replaces_a_key_only_when_forced(self):
+        before = self.read("key.zkey")
+        self.refuses(IMPORT[:-1], "key.zkey already exists. Pass --force")
+        self.assertEqual(self.read("key.zkey"), before)
+        self.succeeds(*IMPORT[:-2], "new.zkey")
+
     def test_other_commands_name_the_conversion(self):
         self.refuses(replacing(PROVE, "key.zkey", "old.json"), "zkey import json")
         self.refuses(("info", "old.json"), "zkey import json")
         self.refuses(replacing(VERIFY, "vk.json", "old.json"), "a proving key of snarkjs before")
 
     def test_the_wrong_pair_of_files(self):
-        self.refuses((*IMPORT[:3], "vk.json", "old.json", "key.zkey"), "is a verification key")
+        self.refuses((*IMPORT[:3], "vk.json", "old.json", "new.zkey"), "is a verification key")
         self.succeeds(*SETUP)
         self.succeeds("export-vk", "key.zkey", "vk.json")
         self.refuses(IMPORT, "not from the same setup")
@@ -46,6 +52,7 @@ class JsonKeys(ProgramTest):
     def test_each_fault_is_named(self):
         for content, fragment in (
             (self.key | {"protocol": "kimleeoh"}, "only Groth16"),
+            (self.key | {"vk_alfadelta_1": self.key["vk_alfa_1"]}, "a key for kimleeoh"),
             (self.key | {"nVars": 2**32}, "nVars is missing, or is not a number below"),
             (self.key | {"nVars": 2}, "nPublic is not below nVars"),
             (self.key | {"nVars": 9}, "polsA has 8 items, where 9"),

@@ -1,5 +1,6 @@
 """A healthy farm: who proves what, in which order, and what is left afterwards."""
 
+import json
 import signal
 
 from broker import until
@@ -20,6 +21,12 @@ class QueueTest(FarmTest):
         job = self.assert_proved(1_000_000_007)
         self.assertGreater(len("".join(job["public"])), 2048)
         self.assert_streams_empty()
+
+    def test_a_witness_may_be_a_json_list(self):
+        self.start_farm()
+        self.start_workers(1)
+        self.submit(7, witness=json.dumps([str(value) for value in squares(7).values]))
+        self.assert_proved(7)
 
     def test_priorities_are_honoured_and_low_ones_do_not_starve(self):
         self.start_farm()

@@ -1,5 +1,6 @@
 """Jobs and keys, as a client sees them."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -27,6 +28,16 @@ class Jobs(ServiceTest):
             self.assert_proves(job, n)
             self.assertEqual(server.job(identity), job)
             self.assertGreater(min(job["seconds"]["synthesising"], job["seconds"]["proving"]), 0)
+
+    def test_a_witness_may_be_a_json_list(self):
+        server = self.serve()
+        values = [str(value) for value in square(1).values]
+        for circuit, encoding in (("plain", "utf-8"), ("square", "utf-16")):
+            body = json.dumps(values).encode(encoding)
+            self.assert_proves(server.post(circuit, body, "?wait=1").json, 1)
+        for wrong, fragment in ((values[:2], "has 2 values"), ([*values[:2], "x"], "3 of 3")):
+            reply = server.post("plain", json.dumps(wrong).encode())
+            self.assert_refused(reply, 400, "bad_input", fragment)
 
     def test_each_of_many_clients_gets_its_own_proof(self):
         server = self.serve("--batch-size", 3, "--batch-wait", "5ms", "--lookahead", 2)

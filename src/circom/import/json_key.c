@@ -307,6 +307,10 @@ static ph_status import(importer *im, const ph_input *proving, const ph_input *v
     ph_error *error = &job->error;
     PH_TRY(ph_snarkjs_open(&im->document, proving, error));
     PH_TRY(ph_snarkjs_expect(&im->document, PH_SNARKJS_PROVING_KEY, error));
+    /* snarkjs 0.1 gave the keys of this other protocol the name of Groth16's. */
+    if (json_object_get(im->document.outline.root, "vk_alfadelta_1"))
+        return ph_fail(error, PH_BAD_INPUT,
+                       "%s is a key for kimleeoh, and only Groth16 is supported", proving->name);
     PH_TRY(read_verifying_key(im, verifying, backends, job));
     PH_TRY(read_header(im, error));
     if (!keys_match(im))
