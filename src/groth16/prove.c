@@ -222,8 +222,8 @@ uint64_t ph_groth16_proving_bytes(const ph_proving_key *key, uint64_t wire_count
     const ph_backend_ops *ops = backend->ops;
     const uint64_t domain = ph_qap_size(&key->qap);
     const uint64_t b_count = key->b_density ? key->b_density->kept : wire_count;
-    const uint64_t for_h =
-        ph_buffers_footprint(ops->quotient_bytes(backend, &key->qap, has_c, job), 3);
+    const uint64_t for_h = ph_buffers_footprint(ops->quotient_bytes(backend, &key->qap, has_c, job),
+                                                job->is_lean ? 3 : 4);
     const uint64_t for_c =
         ph_buffer_footprint(domain * sizeof(ph_scalar)) +
         ph_buffers_footprint(ops->msm_bytes(backend, PH_G1, wire_count + domain, job), 2);

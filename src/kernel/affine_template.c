@@ -121,8 +121,8 @@ PH_INLINE void find_rise(cv *rise, cv *minus_y1, const ph_batch *batch, size_t f
     cv y2;
     cv_gather(&y1, (const void *const *)&batch->sum[first], Y_AXIS);
     cv_gather(&y2, &batch->addend[first], Y_AXIS);
-    cv_negate_lanes(&y2, negated_lanes(batch, first));
-    cv_sub(rise, &y1, &y2);
+    cv_negate_lanes(&y2, ~negated_lanes(batch, first) & FV_ALL_LANES);
+    cv_add(rise, &y1, &y2);
     cv_neg(minus_y1, &y1);
 }
 
@@ -133,7 +133,7 @@ static __attribute__((noinline)) void replace_zero_divisors(pending *step, const
     cv rise;
     cv replacement;
     find_rise(&rise, &replacement, batch, first);
-    cv_neg(&replacement, &replacement);
+    cv_gather(&replacement, (const void *const *)&batch->sum[first], Y_AXIS);
     if (memcmp(&batch->sum[first], &batch->addend[first], FV_LANES * sizeof(void *)) == 0 &&
         negated_lanes(batch, first) == 0) {
         step->doubled = FV_ALL_LANES;

@@ -243,7 +243,7 @@ ph_status ph_ntt_coset_difference(const ph_ntt *ntt, ph_mont_scalar *a, ph_mont_
 size_t ph_ntt_coset_difference_bytes(const ph_cpu *cpu, unsigned log_size, unsigned threads)
 {
     const ph_ntt ntt = describe(cpu, log_size);
-    return ph_buffer_footprint((size_t)threads * SIDES * block_bytes(&ntt));
+    return (size_t)threads * SIDES * block_bytes(&ntt);
 }
 
 uint64_t ph_ntt_shift_steps(const ph_ntt *ntt)
