@@ -11,5 +11,5 @@ check: proofhouse verify {circuit}/vk.json public.json proof.json
 
 cases:
   - {parameters: {circuit: [semaphore-10, authV2, sha256, dense-16], backend: [auto, avx2]}, runs: 10}
-  - {parameters: {circuit: [dense-20], backend: [auto]}, runs: 3, warmup: 0}
+  - {parameters: {circuit: [dense-20], backend: [auto, avx2]}, runs: 3, warmup: 0}
   - {parameters: {circuit: [dense-22], backend: [auto]}, runs: 1, warmup: 0}

@@ -16,6 +16,6 @@ prepare: rm -f proof.json public.json
 check: earlier/proofhouse verify {circuit}/vk.json public.json proof.json
 
 cases:
-  - {parameters: {circuit: [semaphore-10], backend: [avx2]}, runs: 100}
-  - {parameters: {circuit: [sha256, authV2], backend: [avx2]}, runs: 50}
-  - {parameters: {circuit: [dense-20], backend: [avx2]}, runs: 6}
+  - {parameters: {circuit: [semaphore-10], backend: [auto, avx2]}, runs: 100}
+  - {parameters: {circuit: [sha256, authV2], backend: [auto, avx2]}, runs: 50}
+  - {parameters: {circuit: [dense-20], backend: [auto, avx2]}, runs: 6}
