@@ -12,7 +12,7 @@ class Listing:
         self._lines.append(f"    {mnemonic} {', '.join(map(str, operands))}".rstrip())
 
     def constants(self, label: str, words: Iterable[int]) -> None:
-        self._lines += [".section .rodata", ".p2align 5", f"{label}:"]
+        self._lines += [".section .rodata", ".p2align 6", f"{label}:"]
         self.emit(".quad", *map(hex, words))
 
     @contextmanager

@@ -14,7 +14,8 @@ from pathlib import Path
 from assembly import Listing
 from exact_sums import TIGHT_VALUE, Column, Constants, Limb, OutOfRangeError, Routine
 from parameters import Field
-from vector_program import Memory, Program, emit_steps, is_valid_order
+from registers import Memory
+from vector_program import Program, emit_steps, is_valid_order
 
 ADDEND_WEIGHT = 4
 

@@ -14,7 +14,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from parameters import Field
-from vector_program import Memory, Program, Value
+from registers import Memory, Value
+from vector_program import Program
 
 TIGHT_VALUE = 2  # The bound on a tight vector, in multiples of p.
 _EXACT = 2.0**53  # Integers up to this are doubles.

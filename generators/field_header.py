@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from avx2 import factor_budget, product_budget
 from c_text import braces, defines, header, montgomery, numbers, plain
+from ifma_numbers import LIMB_BITS
 from parameters import Field
 
-IFMA_BITS = 52
 # Beyond this, the top limb of BLS12-381's base field is too short to give a quotient.
 LARGEST_VALUE_BUDGET = 4096
 
@@ -92,6 +92,6 @@ def field_header(field: Field) -> str:
         "FP_RADIX_INIT": montgomery(field, field.radix),
         "FP_RADIX_SQUARED_INIT": montgomery(field, field.radix**2),
     }
-    ifma = defines(_ifma_macros(replace(field, limb_bits=IFMA_BITS)))
+    ifma = defines(_ifma_macros(replace(field, limb_bits=LIMB_BITS)))
     avx2 = defines(_avx2_macros(field))
     return f"{header(scalar_macros)}#if PH_USE_IFMA\n{ifma}#else\n{avx2}#endif\n"

@@ -9,6 +9,7 @@ from avx2 import emit_avx2
 from curve_header import curve_header
 from divsteps import divsteps_header
 from field_header import field_header
+from ifma_additions import emit_additions
 from parameters import CURVES
 from poseidon import poseidon_header
 from sha256 import sha256_header
@@ -19,6 +20,7 @@ def generate(folder: Path) -> None:
     listing = Listing()
     for curve in CURVES:
         (folder / f"{curve.name}.h").write_text(curve_header(curve))
+        emit_additions(listing, curve.base)
         for field in (curve.base, curve.scalar):
             (folder / f"{field.name}.h").write_text(field_header(field))
             emit_adx(listing, field)

@@ -22,7 +22,8 @@ from assembly import Listing
 from avx2 import choose_order, order_path, routines
 from exact_sums import Constants
 from parameters import CURVES
-from vector_program import Step, emit_steps
+from registers import Step
+from vector_program import emit_steps
 
 CANDIDATES = 12
 FIRST_ROUNDS = 15

@@ -25,19 +25,24 @@ static bool scalars_agree(const ph_cpu *cpu)
     return true;
 }
 
-/* Doubles the generator. */
+/* Adds the generator to itself and then to that sum, since a kernel may treat the two differently.
+ */
 static bool points_agree(const ph_cpu *cpu)
 {
     const ph_group *group = cpu->backend.curve->group[PH_G1];
     const ph_affine_kernel *kernel = cpu->affine[PH_G1];
     _Alignas(PH_CACHE_LINE) uint8_t scratch[4096]; /* For one vector. */
-    ph_point sum = ph_generator(group);
-    ph_point expected = {{0}};
-    ph_point_add_var(group, &expected, &sum, &sum);
+    const ph_point generator = ph_generator(group);
+    ph_point expected = generator;
     ph_kernel_point entered[2];
-    kernel->enter(&entered[0], &sum, 1);
+    kernel->enter(&entered[0], &generator, 1);
     entered[1] = entered[0];
-    kernel->add(&(ph_batch){.sum = {&entered[0]}, .addend = {&entered[1]}, .count = 1}, scratch);
+    ph_batch batch = {.sum = {&entered[0]}, .addend = {&entered[1]}, .count = 1};
+    for (size_t i = 0; i < 2; i++) {
+        ph_point_add_var(group, &expected, &expected, &generator);
+        kernel->add(&batch, scratch);
+    }
+    ph_point sum;
     kernel->leave(&sum, &entered[0], 1);
     return memcmp(&sum, &expected, group->point_bytes) == 0;
 }

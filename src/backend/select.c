@@ -33,7 +33,8 @@ static unsigned detect_features(void)
     const bool has_adx = (registers[1] & bit_ADX) && (registers[1] & bit_BMI2);
     /* The builtin also checks that the system saves the vector registers. */
     const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    const bool has_ifma = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512ifma");
+    const bool has_ifma = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512ifma");
     return (has_adx ? HAS_ADX : 0U) | (has_avx2 ? HAS_AVX2 : 0U) | (has_ifma ? HAS_IFMA : 0U);
 #else
     return 0;

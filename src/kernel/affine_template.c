@@ -4,14 +4,15 @@
  * A forward pass multiplies the divisors together, one inversion follows, and a backward pass peels
  * off each divisor's inverse: six products an addition in G1. */
 #include "base/integer.h"
-#include "base/memory.h"
-#include "kernel/affine_kernel.h"
-#include "kernel/coord_lanes.h"
+#include "kernel/affine_lanes.h"
+
+#ifdef __AVX512IFMA__
+#include "kernel/affine_ifma.h"
+#endif
 
 #include <assert.h>
 
-enum { LOOK_AHEAD = 24 }; /* In additions. */
-_Static_assert(LOOK_AHEAD + FV_LANES <= PH_BATCH_PADDING, "prefetching reads the padding");
+enum { MOST_STEPS = PH_BATCH_CAPACITY / FV_LANES };
 
 /* What the forward pass leaves for FV_LANES additions. */
 typedef struct {
@@ -148,21 +149,9 @@ static __attribute__((noinline)) void replace_zero_divisors(pending *step, const
     fv_copy_lanes(&step->divisor.value.part[0], &replacement.part[0], step->cancelled);
 }
 
-PH_INLINE void prefetch(const ph_batch *batch, size_t first)
-{
-    PH_UNROLL
-    for (size_t i = first; i < first + FV_LANES; i++) {
-        PH_UNROLL
-        for (size_t offset = 0; offset < sizeof(lane_point); offset += PH_CACHE_LINE) {
-            __builtin_prefetch((const uint8_t *)batch->sum[i] + offset);
-            __builtin_prefetch((const uint8_t *)batch->addend[i] + offset);
-        }
-    }
-}
-
 static void find_divisor(pending *step, const ph_batch *batch, size_t first)
 {
-    prefetch(batch, first + LOOK_AHEAD);
+    prefetch_points(batch, first + LOOK_AHEAD);
     cv_gather(&step->x1, (const void *const *)&batch->sum[first], X_AXIS);
     cv x2;
     cv_gather(&x2, &batch->addend[first], X_AXIS);
@@ -251,22 +240,17 @@ static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
     store_y(&lines[0], &steps[0], batch->sum);
 }
 
-/* Spare lanes repeat the last addition, and so store the same sum again. */
-static void pad(ph_batch *batch)
-{
-    const size_t last = batch->count - 1;
-    for (size_t i = batch->count; i < batch->count + FV_LANES + LOOK_AHEAD; i++) {
-        batch->sum[i] = batch->sum[last];
-        batch->addend[i] = batch->addend[last];
-        batch->negate[i] = batch->negate[last];
-    }
-}
-
 static bool add(ph_batch *batch, void *scratch)
 {
     pending *steps = scratch;
     const size_t count = ph_divide_up(batch->count, FV_LANES);
     pad(batch);
+#ifdef __AVX512IFMA__
+    _Static_assert((MOST_STEPS + 1) * sizeof(ifma_step) <= MOST_STEPS * sizeof(pending),
+                   "they fit");
+    if (add_distinct(batch, count, scratch))
+        return false;
+#endif
     unsigned cancelled = 0;
     for (size_t i = 0; i < count; i++) {
         find_divisor(&steps[i], batch, i * FV_LANES);
@@ -285,7 +269,7 @@ _Static_assert(sizeof(lane_point) <= sizeof(ph_kernel_point), "there is room for
 const ph_affine_kernel PH_INSTANCE(ph_affine_kernel) = {
     .point_bytes = sizeof(lane_point),
     .packed_bytes = sizeof(affine),
-    .scratch_bytes = PH_BATCH_CAPACITY / FV_LANES * sizeof(pending),
+    .scratch_bytes = MOST_STEPS * sizeof(pending),
     .enter = enter_montgomery,
     .enter_plain = enter_plain,
     .leave = leave,

@@ -75,12 +75,55 @@ static void opposite_points_empty_buckets_and_spills(void **state)
     check_additions(*state, 200, (size_t)2 * PH_BATCH_CAPACITY, clashing_points);
 }
 
+/* Sums of many points never meet their addends, so every batch can take a kernel's usual path.
+ * Each batch starts from what the one before left, and the last has one doubling at its end. */
+static void batches_without_special_cases_add_up(void **state)
+{
+    const subject *s = *state;
+    const ph_affine_kernel *kernel = s->cpu->affine[s->group_id];
+    const known_point *known = known_points(s);
+    const size_t counts[] = {PH_BATCH_CAPACITY, 1, 8, 9, 17, PH_BATCH_CAPACITY - 1, 100};
+    bench *b = test_calloc(1, sizeof *b);
+    ph_batch *batch = test_calloc(1, sizeof *batch);
+    ph_buffer scratch;
+    assert_ok(ph_buffer_create(&scratch, kernel->scratch_bytes, 1, &(ph_error){0}));
+    for (size_t i = 0; i < KNOWN_COUNT; i++)
+        kernel->enter(&b->entered[i], &known[i].point, 1);
+    for (size_t i = 0; i < PH_BATCH_CAPACITY; i++) {
+        b->expected[i] = reference_add(&s->reference, known[KNOWN_COUNT - 1].point,
+                                       i > 0 ? b->expected[i - 1] : known[KNOWN_COUNT - 1].point);
+        kernel->enter(&b->bucket_points[i], &b->expected[i], 1);
+    }
+    for (size_t round = 0; round < PH_LENGTH(counts); round++) {
+        batch->count = counts[round];
+        for (size_t i = 0; i < batch->count; i++) {
+            const size_t entry = KNOWN_FIRST_ORDINARY + random_below(KNOWN_COUNT / 2);
+            const bool doubles = round + 1 == PH_LENGTH(counts) && i + 1 == batch->count;
+            batch->sum[i] = &b->bucket_points[i];
+            batch->negate[i] = !doubles && random_below(2);
+            batch->addend[i] = doubles ? batch->sum[i] : &b->entered[entry ^ batch->negate[i]];
+            b->expected[i] = reference_add(&s->reference, b->expected[i],
+                                           doubles ? b->expected[i] : known[entry].point);
+        }
+        assert_false(kernel->add(batch, scratch.data));
+    }
+    for (size_t i = 0; i < PH_BATCH_CAPACITY; i++) {
+        ph_point sum = {{0}};
+        kernel->leave(&sum, &b->bucket_points[i], 1);
+        assert_point_equal(sum, b->expected[i]);
+    }
+    ph_buffer_free(&scratch);
+    test_free(batch);
+    test_free(b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(partial_vectors_add_up),
         cmocka_unit_test(scattered_points_fill_several_batches),
         cmocka_unit_test(points_for_one_bucket_spill),
+        cmocka_unit_test(batches_without_special_cases_add_up),
         cmocka_unit_test(equal_points_double),
         cmocka_unit_test(opposite_points_empty_buckets_and_spills),
     };

@@ -1,0 +1,91 @@
+/* A batch of additions in generated AVX-512 assembly, for affine_template.c. It has the same two
+ * passes, but no special cases, so it takes only batches in which no sum has its addend's x. */
+#ifndef PH_KERNEL_AFFINE_IFMA_H
+#define PH_KERNEL_AFFINE_IFMA_H
+
+#include "kernel/affine_lanes.h"
+
+/* An `fv` without its bounds. Each limb is below the limb radix. */
+typedef struct {
+    limbs limb[FV_LIMBS];
+} ifma_number;
+
+/* What the first pass leaves for FV_LANES additions. A divisor is at most 5p, and the rest are
+ * below 2p. */
+typedef struct {
+    ifma_number earlier_norms; /* The product of those of all earlier steps. */
+    ifma_number x1[CV_PARTS];
+    ifma_number divisor_and_norm[2 * CV_PARTS - 1]; /* In G1 a divisor is its own norm. */
+} ifma_step;
+
+typedef struct {
+    ifma_number of_norm;
+    ifma_number of_earlier_norms;
+} ifma_inverses;
+
+#define ifma_find_divisors PH_JOIN(FP_SYMBOL(ifma_find_divisors), PH_GROUP)
+#define ifma_finish_sums PH_JOIN(FP_SYMBOL(ifma_finish_sums), PH_GROUP)
+
+/* Both read the step before `step`. The first fills in `step`. The second stores its sums, and
+ * turns its inverses into those of the step before. */
+void ifma_find_divisors(ifma_step *step, void *const *sums, const void *const *addends);
+void ifma_finish_sums(const ifma_step *step, void *const *sums, const void *const *addends,
+                      const uint8_t *negate, const ifma_inverses *inverses, ifma_inverses *before);
+
+enum { IFMA_NORM = 2 * CV_PARTS - 2 };
+
+PH_INLINE fv fv_of_number(const ifma_number *number, float multiples_of_p)
+{
+    fv vector;
+    memcpy(vector.limb, number->limb, sizeof vector.limb);
+    fv_set_bounds(&vector, (fv_bounds){multiples_of_p, 1});
+    return vector;
+}
+
+PH_INLINE void multiply_into_number(ifma_number *number, const fv *a, const fv *b)
+{
+    fv product;
+    fv_mul(&product, a, b);
+    memcpy(number->limb, product.limb, sizeof product.limb);
+}
+
+/* Returns false if a divisor may be zero. */
+static bool invert_last_step(ifma_inverses *inverses, const ifma_step *last)
+{
+    const fv earlier_norms = fv_of_number(&last->earlier_norms, 2);
+    const fv norm = fv_of_number(&last->divisor_and_norm[IFMA_NORM], 5);
+    fv all;
+    fv_mul(&all, &earlier_norms, &norm);
+    if (fv_suspect_zero(&all) != 0)
+        return false;
+    fv_invert(&all, &all);
+    multiply_into_number(&inverses->of_norm, &all, &earlier_norms);
+    multiply_into_number(&inverses->of_earlier_norms, &all, &norm);
+    return true;
+}
+
+/* Runs a padded batch of `count` vectors, with room for one more step than that. If it returns
+ * false, it has changed no point. */
+static bool add_distinct(const ph_batch *batch, size_t count, ifma_step *steps)
+{
+    if (batch->sum[0] == batch->addend[0]) /* A batch of doublings would waste the first pass. */
+        return false;
+    /* The running product may start from any value but zero. */
+    steps[0].earlier_norms = steps[0].divisor_and_norm[IFMA_NORM] = (ifma_number){{(limbs){0} + 1}};
+    for (size_t i = 0; i < count; i++) {
+        const size_t first = i * FV_LANES;
+        prefetch_points(batch, first + LOOK_AHEAD);
+        ifma_find_divisors(&steps[i + 1], &batch->sum[first], &batch->addend[first]);
+    }
+    ifma_inverses inverses[2];
+    if (!invert_last_step(&inverses[count % 2], &steps[count]))
+        return false;
+    for (size_t i = count; i > 0; i--) {
+        const size_t first = (i - 1) * FV_LANES;
+        ifma_finish_sums(&steps[i], &batch->sum[first], &batch->addend[first],
+                         &batch->negate[first], &inverses[i % 2], &inverses[(i - 1) % 2]);
+    }
+    return true;
+}
+
+#endif
