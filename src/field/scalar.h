@@ -131,10 +131,14 @@ static inline ph_mont_scalar ph_mont_inverse_var(const ph_scalar_field *field,
 
 static inline unsigned ph_scalar_bit_length_var(const ph_scalar *a)
 {
-    unsigned top = PH_SCALAR_WORDS - 1;
-    while (top > 0 && a->word[top] == 0)
-        top--;
-    return 64 * top + ph_bit_length(a->word[top]);
+    unsigned below = 0;
+    uint64_t top = a->word[0];
+    PH_UNROLL
+    for (unsigned i = 1; i < PH_SCALAR_WORDS; i++) {
+        below = a->word[i] != 0 ? 64 * i : below;
+        top = a->word[i] != 0 ? a->word[i] : top;
+    }
+    return below + ph_bit_length(top);
 }
 
 #endif

@@ -95,11 +95,13 @@ void ph_adder_flush(ph_adder *adder)
     assert(are_buckets_busy(adder));
     const size_t point_bytes = adder->kernel->point_bytes;
     const bool any_cancelled = adder->kernel->add(&adder->batch, adder->scratch);
-    for (size_t i = 0; i < adder->batch.count; i++) {
-        const uint32_t bucket = adder->batch_buckets[i];
-        const bool is_empty =
-            any_cancelled && ph_is_zero(ph_adder_bucket(adder, bucket), point_bytes);
-        adder->buckets.states[bucket] = is_empty ? PH_BUCKET_EMPTY : PH_BUCKET_FULL;
+    uint16_t *states = adder->buckets.states;
+    const size_t count = adder->batch.count;
+    for (size_t i = 0; i < count; i++)
+        states[adder->batch_buckets[i]] = PH_BUCKET_FULL;
+    for (size_t i = 0; any_cancelled && i < count; i++) {
+        if (ph_is_zero(ph_adder_bucket(adder, adder->batch_buckets[i]), point_bytes))
+            states[adder->batch_buckets[i]] = PH_BUCKET_EMPTY;
     }
     const ph_spills *returning = &adder->spills[adder->filling];
     const size_t returning_count = adder->spill_count;

@@ -174,12 +174,13 @@ static ph_status measure(msm *m, uint64_t stride, ph_job *job)
  * that any can have. */
 static ph_status make_plan(msm *m, ph_job *job)
 {
-    enum { SAMPLE_STRIDE = 16, FEWEST_SAMPLES = 16 };
+    enum { NARROWEST_STRIDE = 4, WIDEST_STRIDE = 16, FEWEST_SAMPLES = 16 };
     count_blocks(m);
     PH_TRY(take_memory(m, 0, 0, job));
-    const bool samples = m->block_count / SAMPLE_STRIDE >= FEWEST_SAMPLES;
+    const uint64_t stride = ph_min(m->block_count / FEWEST_SAMPLES, WIDEST_STRIDE);
+    const bool samples = stride >= NARROWEST_STRIDE;
     if (samples)
-        PH_TRY(measure(m, SAMPLE_STRIDE, job));
+        PH_TRY(measure(m, stride, job));
     const unsigned greatest = ph_scalar_bit_length_var(m->loader.modulus) - 1;
     if (!samples || m->worker_counts->of_length[greatest] == 0)
         PH_TRY(measure(m, 1, job));

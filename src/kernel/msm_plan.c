@@ -7,7 +7,7 @@
  * inversion. */
 #define ROUND_COST 40.0
 /* Of splitting a scalar, and loading its second point. */
-#define SPLIT_COST 0.7
+#define SPLIT_COST 1.5
 /* Of a bucket in a table that is too large for the cache. */
 #define UNCACHED_BUCKET_COST 2.6
 
@@ -17,7 +17,7 @@
 enum { CACHE_BYTES_PER_THREAD = 4 << 20 };
 
 /* A batch seldom hits one of so many buckets twice. */
-enum { BUCKETS_PER_TEAM = 4096 };
+enum { BUCKETS_PER_TEAM = 16384 };
 
 /* With these, the buckets of a proof's largest MSM fit in what its quotient has just given back. */
 enum { BUCKET_BYTES_PER_POINT = 14, LEAST_LEAN_BYTES = 6 << 20, LEAST_BYTES = 256 << 20 };

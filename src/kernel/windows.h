@@ -29,27 +29,31 @@ static inline size_t ph_window_buckets(ph_window window)
 }
 
 /* Replaces a scalar above r/2 by r minus it, and returns whether it did. That saves a bit, and
- * makes -1 as cheap as 1. */
+ * makes -1 as cheap as 1. For wide scalars the choice is unpredictable, so it takes no branch. */
 static inline bool ph_fold_scalar(ph_scalar *scalar, const ph_scalar *modulus)
 {
-    if (scalar->word[PH_SCALAR_WORDS - 1] < modulus->word[PH_SCALAR_WORDS - 1] / 2)
+    enum { TOP = PH_SCALAR_WORDS - 1 };
+    if (scalar->word[TOP] == 0)
         return false;
     ph_scalar negated;
     ph_words_sub(negated.word, modulus->word, scalar->word, PH_SCALAR_WORDS);
-    if (!ph_words_less_var(negated.word, scalar->word, PH_SCALAR_WORDS))
-        return false;
-    *scalar = negated;
-    return true;
+    bool is_above = negated.word[TOP] < scalar->word[TOP];
+    if (negated.word[TOP] == scalar->word[TOP])
+        is_above = ph_words_less_var(negated.word, scalar->word, TOP);
+    ph_words_copy_if(scalar->word, negated.word, ph_mask(is_above), PH_SCALAR_WORDS);
+    return is_above;
 }
 
 /* Twice a folded scalar, so that every window has a bit below it. Inverting all those bits negates
  * every digit. */
 static inline ph_scalar ph_prepare_digits(const ph_scalar *folded, bool negate)
 {
+    const uint64_t inversion = ph_mask(negate);
     ph_scalar doubled;
-    ph_words_add(doubled.word, folded->word, folded->word, PH_SCALAR_WORDS);
+    PH_UNROLL
     for (size_t i = 0; i < PH_SCALAR_WORDS; i++)
-        doubled.word[i] ^= ph_mask(negate);
+        doubled.word[i] =
+            (folded->word[i] << 1 | (i > 0 ? folded->word[i - 1] >> 63 : 0)) ^ inversion;
     return doubled;
 }
 
