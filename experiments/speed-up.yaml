@@ -18,4 +18,4 @@ check: earlier/proofhouse verify {circuit}/vk.json public.json proof.json
 cases:
   - {parameters: {circuit: [semaphore-10], backend: [auto, avx2]}, runs: 100}
   - {parameters: {circuit: [sha256, authV2], backend: [auto, avx2]}, runs: 50}
-  - {parameters: {circuit: [dense-20], backend: [auto, avx2]}, runs: 6}
+  - {parameters: {circuit: [dense-20], backend: [auto, avx2]}, runs: 12}

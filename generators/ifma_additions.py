@@ -1,8 +1,9 @@
 """The two passes of a batch of affine additions, for eight additions at a time in AVX-512 IFMA.
 
-src/kernel/affine_ifma.h has the contracts, and affine_template.c the formulas. Each routine also
-does a part of a neighbouring vector's work, which keeps the multiplier busy while its own products
-wait for each other. A coordinate is a list of one number in G1, and of two in G2.
+src/kernel/affine_ifma.h has the contracts, and affine_template.c the formulas. The first routine
+also extends the running product by the previous vector's norm, and the second finds the previous
+vector's inverses. That keeps the multiplier busy while a routine's own products wait for each
+other. A coordinate is a list of one number in G1, and of two in G2.
 """
 
 from __future__ import annotations
@@ -12,19 +13,19 @@ from ifma_numbers import Arithmetic, Constants, Number, Operand
 from ifma_program import ARGUMENTS, emit_steps
 from parameters import Field
 
-_STEP, _SUMS, _ADDENDS, _NEGATE, _INVERSES, _NEXT_INVERSES = range(len(ARGUMENTS))
+_PENDING, _SUMS, _ADDENDS, _NEGATE, _INVERSES, _NEXT_INVERSES = range(len(ARGUMENTS))
 
 
-class _Step:
-    """The members of `ifma_step`, in the step that is `index` after the routine's own."""
+class _Pending:
+    """The members of the `ifma_step` that is `index` places after the routine's own."""
 
     def __init__(self, f: Arithmetic, parts: int, index: int) -> None:
         first = index * 3 * parts
-        self.earlier_norms = f.at(_STEP, first, f.tight)
-        self.x1 = [f.at(_STEP, first + 1 + i, f.tight) for i in range(parts)]
+        self.earlier_norms = f.at(_PENDING, first, f.tight)
+        self.x1 = [f.at(_PENDING, first + 1 + i, f.tight) for i in range(parts)]
         bound = 5 * f.field.modulus
-        self.divisor = [f.at(_STEP, first + 1 + parts + i, bound) for i in range(parts)]
-        self.norm = self.divisor[0] if parts == 1 else f.at(_STEP, first + 5, f.tight)
+        self.divisor = [f.at(_PENDING, first + 1 + parts + i, bound) for i in range(parts)]
+        self.norm = self.divisor[0] if parts == 1 else f.at(_PENDING, first + 5, f.tight)
 
 
 def _store_product(f: Arithmetic, place: Number, a: Number, b: Number) -> None:
@@ -38,24 +39,24 @@ def _multiply(f: Arithmetic, a: list[Operand], b: list[Operand], minus_b1: Numbe
 
 
 def _find_divisors(f: Arithmetic, parts: int) -> None:
-    step, before = _Step(f, parts, 0), _Step(f, parts, -1)
-    _store_product(f, step.earlier_norms, before.norm, before.earlier_norms)
+    own, before = _Pending(f, parts, 0), _Pending(f, parts, -1)
+    _store_product(f, own.earlier_norms, before.norm, before.earlier_norms)
     divisor = []
     for i in range(parts):
         x1 = f.gather(_SUMS, i)
-        f.store(step.x1[i], x1)
+        f.store(own.x1[i], x1)
         divisor.append(f.exact(f.subtract(x1, f.gather(_ADDENDS, i))))
-        f.store(step.divisor[i], divisor[i])
+        f.store(own.divisor[i], divisor[i])
     if parts == 2:
-        f.store(step.norm, f.exact(f.squares(*map(f.operand, divisor))))
+        f.store(own.norm, f.exact(f.squares(*map(f.operand, divisor))))
 
 
-def _find_slope(f: Arithmetic, step: _Step, parts: int) -> tuple[list[Number], list[Number]]:
+def _find_slope(f: Arithmetic, own: _Pending, parts: int) -> tuple[list[Number], list[Number]]:
     """Returns the slope and y1."""
     inverse_norm = f.operand(f.at(_INVERSES, 0, f.tight))
     inverse = [inverse_norm]
     if parts == 2:  # This is then the conjugate of the divisor's inverse.
-        inverse = [f.operand(f.products((f.operand(x), inverse_norm))) for x in step.divisor]
+        inverse = [f.operand(f.products((f.operand(x), inverse_norm))) for x in own.divisor]
     y1, rise = [], []
     for i in range(parts):
         y1.append(f.gather(_SUMS, parts + i))
@@ -69,9 +70,9 @@ def _find_slope(f: Arithmetic, step: _Step, parts: int) -> tuple[list[Number], l
 
 
 def _finish_sums(f: Arithmetic, parts: int) -> None:
-    step, before = _Step(f, parts, 0), _Step(f, parts, -1)
+    own, before = _Pending(f, parts, 0), _Pending(f, parts, -1)
     remaining = f.at(_INVERSES, 1, f.tight)
-    slope, y1 = _find_slope(f, step, parts)
+    slope, y1 = _find_slope(f, own, parts)
     factor = [f.operand(x) for x in slope]
     _store_product(f, f.at(_NEXT_INVERSES, 1, f.tight), before.norm, remaining)
     if parts == 1:
@@ -83,18 +84,18 @@ def _finish_sums(f: Arithmetic, parts: int) -> None:
         ]
     x3 = [
         f.add(x, f.subtract(divisor, f.add(x1, x1)))
-        for x, divisor, x1 in zip(square, step.divisor, step.x1)
+        for x, divisor, x1 in zip(square, own.divisor, own.x1)
     ]
     _store_product(f, f.at(_NEXT_INVERSES, 0, f.tight), before.earlier_norms, remaining)
-    run = [f.operand(f.subtract(x1, x)) for x1, x in zip(step.x1, x3)]
+    run = [f.operand(f.subtract(x1, x)) for x1, x in zip(own.x1, x3)]
     for i in range(parts):
         f.scatter(_SUMS, i, f.tighten(x3[i]))
     if parts == 1:
-        fall = [f.products((factor[0], run[0]))]
+        y3_plus_y1 = [f.products((factor[0], run[0]))]
     else:
-        fall = _multiply(f, run, factor, f.negate(slope[1]))
+        y3_plus_y1 = _multiply(f, run, factor, f.negate(slope[1]))
     for i in range(parts):
-        f.scatter(_SUMS, parts + i, f.tighten(f.subtract(fall[i], y1[i])))
+        f.scatter(_SUMS, parts + i, f.tighten(f.subtract(y3_plus_y1[i], y1[i])))
 
 
 def emit_additions(out: Listing, field: Field) -> None:

@@ -89,8 +89,8 @@ class Arithmetic:
                     )
 
     def _montgomery(self, columns: _Columns, bound: int, product_count: int) -> Number:
-        """A column that is cancelled rounds up to a multiple of the limb radix, so its carry needs
-        no product."""
+        """Montgomery's reduction. A column that is cancelled rounds up to a multiple of the limb
+        radix, so its carry needs no product."""
         field, count = self.field, self.field.limbs
         inverse = self._constant(field.negated_inverse(LIMB_BITS))
         for i in range(count):
@@ -165,11 +165,11 @@ class Arithmetic:
 
     def tighten(self, a: Number) -> Number:
         """Brings a number below 2p. The top limb gives a quotient that may be too small. Adding
-        that many complements and dropping the overflow subtracts that many p."""
+        that many times the lane radix minus p, and dropping the overflow, subtracts as many p."""
         field, p, shift = self.field, self.field.modulus, self._top_shift
         reciprocal = (1 << LIMB_BITS) // ((p >> shift) + 1)
         top = a.bound >> shift
-        # What is left is most with the largest top limb, and a quotient that loses a whole 1.
+        # The remainder is largest with the largest top limb, and a quotient rounded down by 1.
         left = ((top + a.weight + 1) << shift) - (top * reciprocal * p >> LIMB_BITS) + p
         assert top <= _MASK and left <= self.tight
         zero = self._step("zero")

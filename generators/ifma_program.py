@@ -4,7 +4,7 @@ A step's kind is its mnemonic, or one of these:
   zero     A vector of zeros, for one later step to add to.
   gather   Four words from each of two points. The immediates are the register that holds an array
            of pointers, the first point's index there, and an offset. The second point is two later.
-  scatter  The reverse of a gather.
+  scatter  The reverse of a gather. Its operand must depend on every gather of the same words.
   blend    The second operand in the lanes that k1 selects, and the first in the others.
   store    Writes to the step's target, which no step of the same program may read.
 """
@@ -12,7 +12,7 @@ A step's kind is its mnemonic, or one of these:
 from __future__ import annotations
 
 from assembly import Listing
-from registers import Allocator, Step
+from registers import Allocator, Memory, Step
 
 ARGUMENTS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 
@@ -20,17 +20,18 @@ _PRODUCTS = ("vpmadd52luq", "vpmadd52huq")
 _OVERWRITING = (*_PRODUCTS, "vpternlogq", "vpermi2q")
 _COMMUTING = (*_PRODUCTS, "vpaddq", "vpandq")
 
-# These describe Zen 5, which starts two products and two other steps in a cycle. The rest were
-# chosen by measurement there.
+# Zen 5 has these latencies, and starts two products and two other steps in a cycle.
 _LATENCY = {**dict.fromkeys(_PRODUCTS, 4), "vshufi64x2": 5, "vpermi2q": 5, "gather": 8}
 _OTHER_LATENCY = 2
-_STEPS_OF_A_SORT_PER_CYCLE = 2
+_PIPES = 2
+
+# The next three were chosen by measurement on Zen 5.
 # Looking further ahead keeps more values alive than the registers can hold.
 _LOOK_AHEAD = 120
 # A value in memory is loaded into a register if it is needed again within so many steps.
 _SOON = 25
 # Long code with no taken branch runs slower, presumably because the processor returns to its cache
-# of decoded instructions only at one.
+# of decoded instructions only at a taken branch.
 _STEPS_BETWEEN_JUMPS = 40
 
 
@@ -56,8 +57,8 @@ def _schedule(steps: list[Step]) -> list[Step]:
             if all(ready.get(earlier, now + 1) <= now for earlier in step.earlier_steps())
         ]
         for is_product in (True, False):
-            of_sort = [step for step in candidates if (step.kind in _PRODUCTS) == is_product]
-            for step in of_sort[:_STEPS_OF_A_SORT_PER_CYCLE]:
+            suitable = [step for step in candidates if (step.kind in _PRODUCTS) == is_product]
+            for step in suitable[:_PIPES]:
                 ordered += [earlier for earlier in step.earlier_steps() if earlier.kind == "zero"]
                 ordered.append(step)
                 remaining.remove(step)
@@ -70,6 +71,11 @@ class _Avx512Allocator(Allocator):
     registers = tuple(f"zmm{i}" for i in range(32))
     vector_bytes = 64
     move = "vmovdqa64"
+
+    def _take_slot(self) -> Memory:
+        """Slots are reused, to stay well within the part of the stack that is wiped of secrets."""
+        dead = next((value for value in self._spills if not self._uses[value]), None)
+        return self._spills.pop(dead) if dead else super()._take_slot()
 
     def _move_halves(self, step: Step, register: str) -> None:
         argument, first, offset = step.immediates
@@ -101,7 +107,7 @@ class _Avx512Allocator(Allocator):
 
     def _translate(self, step: Step) -> None:
         if (self._time + 1) % _STEPS_BETWEEN_JUMPS == 0:
-            self._instructions.append(("jmp", ". + 2"))
+            self._instructions += [("jmp", "1f"), ("1:",)]
         if step.target:
             self._store(step.target, step.operands[0])
         elif step.kind == "zero":

@@ -47,6 +47,7 @@ class Allocator:
         self._free = list(self.registers)
         self._registers: dict[Value, str] = {}
         self._spills: dict[Value, Memory] = {}
+        self._slot_count = 0
         self._uses: dict[Value, list[int]] = {}  # The times of the uses to come, soonest last.
         for time, step in reversed(list(enumerate(steps))):
             for value in dict.fromkeys(step.operands):
@@ -57,7 +58,7 @@ class Allocator:
 
     def emit(self, out: Listing) -> None:
         """The instructions change r11."""
-        with out.stack_space((len(self._spills) + 1) * self.vector_bytes):
+        with out.stack_space((self._slot_count + 1) * self.vector_bytes):
             out.emit("lea", "r11", f"[rsp + {self.vector_bytes - 1}]")
             out.emit("and", "r11", -self.vector_bytes)
             for mnemonic, *operands in self._instructions:
@@ -77,6 +78,10 @@ class Allocator:
         """A value that is in memory already is cheaper to evict, because it needs no store."""
         return (self._uses[value][-1] - self._time) * (4 if self._memory_of(value) else 1)
 
+    def _take_slot(self) -> Memory:
+        self._slot_count += 1
+        return Memory(f"r11 + {self.vector_bytes * (self._slot_count - 1)}")
+
     def _take_register(self) -> str:
         if self._free:
             return self._free.pop()
@@ -84,7 +89,7 @@ class Allocator:
         evicted = max(others, key=self._eviction_gain)
         register = self._registers.pop(evicted)
         if not self._memory_of(evicted):
-            self._spills[evicted] = Memory(f"r11 + {self.vector_bytes * len(self._spills)}")
+            self._spills[evicted] = self._take_slot()
             self._instructions.append((self.move, self._place(evicted), register))
         return register
 

@@ -25,13 +25,12 @@ static bool scalars_agree(const ph_cpu *cpu)
     return true;
 }
 
-/* Adds the generator to itself and then to that sum, since a kernel may treat the two differently.
- */
+/* Doubles the generator, which runs in C, and then adds it again, which runs in assembly. */
 static bool points_agree(const ph_cpu *cpu)
 {
     const ph_group *group = cpu->backend.curve->group[PH_G1];
     const ph_affine_kernel *kernel = cpu->affine[PH_G1];
-    _Alignas(PH_CACHE_LINE) uint8_t scratch[4096]; /* For one vector. */
+    _Alignas(PH_CACHE_LINE) uint8_t scratch[PH_ONE_G1_ADDITION_SCRATCH];
     const ph_point generator = ph_generator(group);
     ph_point expected = generator;
     ph_kernel_point entered[2];

@@ -13,7 +13,7 @@ typedef struct {
 /* What the first pass leaves for FV_LANES additions. A divisor is at most 5p, and the rest are
  * below 2p. */
 typedef struct {
-    ifma_number earlier_norms; /* The product of those of all earlier steps. */
+    ifma_number earlier_norms; /* The product of all earlier steps' norms. */
     ifma_number x1[CV_PARTS];
     ifma_number divisor_and_norm[2 * CV_PARTS - 1]; /* In G1 a divisor is its own norm. */
 } ifma_step;
@@ -26,11 +26,15 @@ typedef struct {
 #define ifma_find_divisors PH_JOIN(FP_SYMBOL(ifma_find_divisors), PH_GROUP)
 #define ifma_finish_sums PH_JOIN(FP_SYMBOL(ifma_finish_sums), PH_GROUP)
 
-/* Both read the step before `step`. The first fills in `step`. The second stores its sums, and
- * turns its inverses into those of the step before. */
+/* Fills in `step`, from its points and the step before it. */
 void ifma_find_divisors(ifma_step *step, void *const *sums, const void *const *addends);
+/* Stores the sums of `step`, and gives the inverses for the step before it. `inverses` and `before`
+ * do not overlap. */
 void ifma_finish_sums(const ifma_step *step, void *const *sums, const void *const *addends,
                       const uint8_t *negate, const ifma_inverses *inverses, ifma_inverses *before);
+
+_Static_assert(PH_GROUP == 2 || 2 * sizeof(ifma_step) <= PH_ONE_G1_ADDITION_SCRATCH,
+               "one addition takes two steps");
 
 enum { IFMA_NORM = 2 * CV_PARTS - 2 };
 
@@ -64,8 +68,8 @@ static bool invert_last_step(ifma_inverses *inverses, const ifma_step *last)
     return true;
 }
 
-/* Runs a padded batch of `count` vectors, with room for one more step than that. If it returns
- * false, it has changed no point. */
+/* Runs a padded batch of `count` vectors. `steps` holds `count` + 1 entries. If it returns false,
+ * it has changed no point. */
 static bool add_distinct(const ph_batch *batch, size_t count, ifma_step *steps)
 {
     if (batch->sum[0] == batch->addend[0]) /* A batch of doublings would waste the first pass. */

@@ -6,7 +6,9 @@
 #include "base/integer.h"
 #include "kernel/affine_lanes.h"
 
-#ifdef __AVX512IFMA__
+/* The emulated copy of IFMA is built without ADX, and cannot run the assembly. */
+#define HAS_ASSEMBLY (PH_USE_IFMA && PH_USE_ADX)
+#if HAS_ASSEMBLY
 #include "kernel/affine_ifma.h"
 #endif
 
@@ -245,9 +247,9 @@ static bool add(ph_batch *batch, void *scratch)
     pending *steps = scratch;
     const size_t count = ph_divide_up(batch->count, FV_LANES);
     pad(batch);
-#ifdef __AVX512IFMA__
+#if HAS_ASSEMBLY
     _Static_assert((MOST_STEPS + 1) * sizeof(ifma_step) <= MOST_STEPS * sizeof(pending),
-                   "they fit");
+                   "the steps of the assembly fit in scratch_bytes");
     if (add_distinct(batch, count, scratch))
         return false;
 #endif

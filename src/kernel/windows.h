@@ -29,7 +29,8 @@ static inline size_t ph_window_buckets(ph_window window)
 }
 
 /* Replaces a scalar above r/2 by r minus it, and returns whether it did. That saves a bit, and
- * makes -1 as cheap as 1. For wide scalars the choice is unpredictable, so it takes no branch. */
+ * makes -1 as cheap as 1. No processor could predict which wide scalars those are, so a mask makes
+ * the choice. */
 static inline bool ph_fold_scalar(ph_scalar *scalar, const ph_scalar *modulus)
 {
     enum { TOP = PH_SCALAR_WORDS - 1 };

@@ -15,4 +15,8 @@ if(PH_EMULATED_ISAS)
   ph_instantiate(emulated ${kernels}/jacobian_template.c FIELD fq GROUPS 1 2 ISAS emulated)
   ph_instantiate(emulated ${kernels}/ntt_template.c FIELD fr ISAS emulated)
   ph_add_test(emulated_ifma emulated_ifma.c ${emulated} LIBRARIES ph_kernel_oracles)
+  add_test(NAME ifma_assembly
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_ifma_assembly.py)
+  set_tests_properties(ifma_assembly PROPERTIES
+                       ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/generators)
 endif()

@@ -217,6 +217,7 @@ static void a_sample_never_hides_the_longest_scalar(void **state)
 {
     enum { SAMPLED = 257 * PH_MSM_BLOCK };
     check(*state, SAMPLED, a_few_full_among_zeros, varied_points);
+    check(*state, (size_t)81 * PH_MSM_BLOCK, a_few_full_among_zeros, varied_points);
     const recipe parts[] = {{SAMPLED, bits, often_infinity}, {5, big_uniform_below, varied_points}};
     check_parts(*state, parts, PH_LENGTH(parts));
 }
