@@ -47,7 +47,7 @@ TEMPLATE_HEADERS = """
     field/lanes.h field/lanes_avx2.h field/lanes_ifma.h field/lanes_limbs.h field/lanes_single.h
     curve/affine.h curve/jacobian.h curve/lines.h curve/projective.h curve/short_sum.h
     curve/cyclotomic.h curve/endomorphism.h curve/subgroup.h curve/tower.h
-    kernel/coord_lanes.h kernel/jacobian_lanes.h
+    kernel/affine_ifma.h kernel/affine_lanes.h kernel/coord_lanes.h kernel/jacobian_lanes.h
 """
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
