@@ -30,15 +30,19 @@ class QueueTest(FarmTest):
 
     def test_priorities_are_honoured_and_low_ones_do_not_starve(self):
         self.start_farm()
+        # A worker counts only the queues that it has heard of, so it is kept busy until all exist.
+        self.start_workers(1, "--lookahead=0")
+        self.submit(9, "urgent", held=True)
+        self.await_holder(9)
         for number, priority in enumerate(("low", "normal", "high"), 1):
             self.submit(number, priority)
         urgent = list(range(10, 22))
         for number in urgent:
             self.submit(number, "urgent")
-        self.await_queue(15)
-        self.start_workers(1, "--lookahead=0")
-        until(lambda: len(self.runs()) == 15, "all have started")
-        order = [run[0] for run in self.runs()]
+        self.await_queue(16)
+        self.release(9)
+        until(lambda: len(self.runs()) == 16, "all have started")
+        order = [run[0] for run in self.runs()[1:]]
         self.assertEqual(order[:8], urgent[:8])
         self.assertEqual(sorted(order[8:11]), [1, 2, 3])
 
@@ -50,7 +54,7 @@ class QueueTest(FarmTest):
             self.submit(number, priority)
         self.await_queue(5)
         self.release(30)
-        until(lambda: len(self.runs()) == 20, "all have started")
+        until(lambda: len(self.runs()) == 21, "all have started")
         self.assertEqual([run[0] for run in self.runs()[-4:]], [33, 32, 31, 34])
 
     def test_a_busy_worker_leaves_work_to_idle_ones_and_a_full_one_takes_none(self):
