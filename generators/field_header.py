@@ -5,22 +5,11 @@ from dataclasses import replace
 
 from avx2 import factor_budget, product_budget
 from c_text import braces, defines, header, montgomery, numbers, plain
-from ifma_numbers import LIMB_BITS
+from ifma_numbers import LIMB_BITS, subtraction_bias, top_reciprocal
 from parameters import Field
 
 # Beyond this, the top limb of BLS12-381's base field is too short to give a quotient.
 LARGEST_VALUE_BUDGET = 4096
-
-
-def _subtraction_bias(field: Field) -> list[int]:
-    """3p, with limbs no smaller than those of any carried value below 2p."""
-    limbs = field.to_limbs(3 * field.modulus)
-    for i in range(field.limbs - 1):
-        limbs[i] += 1 << field.limb_bits
-        limbs[i + 1] -= 1
-    assert all((1 << field.limb_bits) - 1 <= limb < 2 << field.limb_bits for limb in limbs[:-1])
-    assert limbs[-1] >= field.to_limbs(2 * field.modulus)[-1]
-    return limbs
 
 
 def _ifma_macros(field: Field) -> dict[str, object]:
@@ -38,8 +27,8 @@ def _ifma_macros(field: Field) -> dict[str, object]:
         "FV_VALUE_BUDGET": min(field.lane_radix // p, LARGEST_VALUE_BUDGET),
         "FV_MASK_INIT": constant((1 << bits) - 1),
         "FV_INVERSE_INIT": constant(pow(p, -1, 1 << bits)),
-        "FV_RECIPROCAL_INIT": constant((1 << bits) // (field.to_limbs(p)[-1] + 1)),
-        "FV_BIAS_INIT": splat(*_subtraction_bias(field)),
+        "FV_RECIPROCAL_INIT": constant(top_reciprocal(field)),
+        "FV_BIAS_INIT": splat(*subtraction_bias(field, 3 * p, bound=2 * p, weight=1)),
         "FV_COMPLEMENT_INIT": splat(*field.to_limbs(field.lane_radix - p)),
         "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(
             *field.to_limbs(p), field.negated_inverse(bits)

@@ -25,6 +25,22 @@ Constants = dict[tuple[int, ...], int]  # Each vector's place in the table that 
 _Columns = dict[int, Value]
 
 
+def subtraction_bias(field: Field, multiple: int, bound: int, weight: int) -> list[int]:
+    """`multiple` in limbs that are no smaller than those of any number of this bound and weight."""
+    limbs = field.to_limbs(multiple)
+    for i in range(field.limbs - 1):
+        limbs[i] += weight << LIMB_BITS
+        limbs[i + 1] -= weight
+    assert all(weight * _MASK <= limb < (weight + 1) << LIMB_BITS for limb in limbs[:-1])
+    assert limbs[-1] >= field.to_limbs(bound)[-1]
+    return limbs
+
+
+def top_reciprocal(field: Field) -> int:
+    """The limb radix divided by p's top limb. It is rounded so that no quotient is too large."""
+    return (1 << LIMB_BITS) // (field.to_limbs(field.modulus)[-1] + 1)
+
+
 @dataclass(frozen=True)
 class Number:
     """Its value is at most `bound`, and each limb is at most `weight` full limbs."""
@@ -132,11 +148,7 @@ class Arithmetic:
         """Subtracts from a multiple of p whose limbs are no smaller than any that `a` can have."""
         p = self.field.modulus
         multiple = (a.bound + ((a.weight + 1) << self._top_shift)) // p * p + p
-        bias = self.field.to_limbs(multiple)
-        for i in range(self.field.limbs - 1):
-            bias[i] += a.weight << LIMB_BITS
-            bias[i + 1] -= a.weight
-        assert bias[-1] >= a.bound >> self._top_shift
+        bias = subtraction_bias(self.field, multiple, a.bound, a.weight)
         limbs = [self._step("vpsubq", self._constant(x), y) for x, y in zip(bias, a.limbs)]
         return Number(limbs, multiple, a.weight + 2)
 
@@ -167,7 +179,7 @@ class Arithmetic:
         """Brings a number below 2p. The top limb gives a quotient that may be too small. Adding
         that many times the lane radix minus p, and dropping the overflow, subtracts as many p."""
         field, p, shift = self.field, self.field.modulus, self._top_shift
-        reciprocal = (1 << LIMB_BITS) // ((p >> shift) + 1)
+        reciprocal = top_reciprocal(field)
         top = a.bound >> shift
         # The remainder is largest with the largest top limb, and a quotient rounded down by 1.
         left = ((top + a.weight + 1) << shift) - (top * reciprocal * p >> LIMB_BITS) + p

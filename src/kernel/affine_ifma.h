@@ -1,5 +1,6 @@
 /* A batch of additions in generated AVX-512 assembly, for affine_template.c. It has the same two
- * passes, but no special cases, so it takes only batches in which no sum has its addend's x. */
+ * passes, but no special cases, so it takes only batches in which every sum's x differs from its
+ * addend's. */
 #ifndef PH_KERNEL_AFFINE_IFMA_H
 #define PH_KERNEL_AFFINE_IFMA_H
 

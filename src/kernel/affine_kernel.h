@@ -12,7 +12,7 @@
 enum {
     PH_BATCH_CAPACITY = 1024,          /* One inversion is shared by this many additions. */
     PH_BATCH_PADDING = 64,             /* For the kernel to complete a vector and to look ahead. */
-    PH_ONE_G1_ADDITION_SCRATCH = 4096, /* Bytes enough for a batch of one, in any kernel. */
+    PH_ONE_G1_ADDITION_SCRATCH = 4096, /* No kernel needs more bytes for one addition in G1. */
 };
 
 /* Room for one point in any kernel's form. */

@@ -75,7 +75,7 @@ static void opposite_points_empty_buckets_and_spills(void **state)
     check_additions(*state, 200, (size_t)2 * PH_BATCH_CAPACITY, clashing_points);
 }
 
-/* Sums of many points never meet their addends, so every batch can take a kernel's usual path.
+/* No sum has the same x as its addend, so the batches need none of a kernel's special cases.
  * Each batch starts from what the one before left, and the last has one doubling at its end. */
 static void batches_without_special_cases_add_up(void **state)
 {
