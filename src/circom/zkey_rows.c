@@ -1,23 +1,36 @@
 /* Threads take blocks of records. Records may come in any order, so rows are guarded by locks, one
- * for each stripe of rows. Real keys are sorted by row, so a thread rarely changes its lock. */
+ * for each stripe of rows. Real keys are sorted by row, so a thread rarely changes its lock.
+ *
+ * Rows are short and a witness's zeros are unpredictable, so no branch depends on either. The terms
+ * that count are listed first, then multiplied as a vector, and then added to their rows. */
 #include "circom/zkey_rows.h"
+
+#include "kernel/cpu.h"
 
 #include <pthread.h>
 
-enum { RECORDS_PER_TASK = 1024, ROWS_PER_STRIPE = 128, LOCK_COUNT = 251 };
+enum { RECORDS_PER_TASK = 1024, RECORDS_PER_LIST = 128, ROWS_PER_STRIPE = 128, LOCK_COUNT = 251 };
+
+typedef struct {
+    _Alignas(PH_CACHE_LINE) ph_mont_scalar terms[RECORDS_PER_LIST];
+    ph_mont_scalar values[RECORDS_PER_LIST];
+    const uint8_t *listed[RECORDS_PER_LIST];
+    uint8_t records[RECORDS_PER_TASK * PH_ZKEY_RECORD_BYTES];
+} workspace;
 
 typedef struct {
     const ph_zkey *zkey;
     const ph_scalar_field *field;
+    const ph_ntt_kernel *kernel;
     const ph_scalar *witness;
     const ph_rows *rows;
-    uint8_t *worker_records;
+    workspace *workspaces;
     pthread_mutex_t locks[LOCK_COUNT];
 } evaluation;
 
-static ph_terms terms_at(const uint8_t *records, size_t count)
+static ph_terms term_of(const uint8_t *record)
 {
-    return (ph_terms){records + PH_ZKEY_TERM_OFFSET, PH_ZKEY_RECORD_BYTES, count};
+    return (ph_terms){record + PH_ZKEY_TERM_OFFSET, PH_ZKEY_RECORD_BYTES, 1};
 }
 
 static uint32_t matrix_of(const uint8_t *record)
@@ -33,7 +46,7 @@ static uint32_t row_of(const uint8_t *record)
 /* The part of a record that is out of range, or null. */
 static const char *find_fault(const evaluation *e, const uint8_t *record)
 {
-    const ph_terms term = terms_at(record, 1);
+    const ph_terms term = term_of(record);
     const ph_scalar coefficient = ph_term_coefficient(&term, 0);
     if (matrix_of(record) > 1)
         return "matrix";
@@ -44,44 +57,47 @@ static const char *find_fault(const evaluation *e, const uint8_t *record)
     return ph_scalar_is_reduced_var(e->field, &coefficient) ? NULL : "value";
 }
 
-/* How many records, from the first on, have its matrix and row. */
-static size_t run_length(const uint8_t *records, size_t count)
+/* Lists the records whose row is wanted and whose wire is not zero, and returns how many. */
+static size_t list_records(const evaluation *e, workspace *space, const uint8_t *record,
+                           size_t count)
 {
-    size_t length = 1;
-    while (length < count &&
-           memcmp(records, records + length * PH_ZKEY_RECORD_BYTES, PH_ZKEY_TERM_OFFSET) == 0)
-        length++;
-    return length;
+    const ph_rows rows = *e->rows;
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++, record += PH_ZKEY_RECORD_BYTES) {
+        const ph_terms term = term_of(record);
+        const uint64_t *value = e->witness[ph_term_wire(&term, 0)].word;
+        space->listed[listed] = record;
+        if (rows.side[matrix_of(record)] && row_of(record) - rows.first < rows.count)
+            listed += (value[0] | value[1] | value[2] | value[3]) != 0;
+    }
+    return listed;
 }
 
-static pthread_mutex_t *lock_for(evaluation *e, const uint8_t *record)
+/* A .zkey's coefficients are multiplied by R^2, so their Montgomery products with plain values are
+ * in Montgomery form. */
+static void find_terms(const evaluation *e, workspace *space, size_t count)
 {
-    return &e->locks[row_of(record) / ROWS_PER_STRIPE % LOCK_COUNT];
+    for (size_t i = 0; i < count; i++) {
+        const ph_terms term = term_of(space->listed[i]);
+        const ph_scalar coefficient = ph_term_coefficient(&term, 0);
+        memcpy(&space->terms[i], &coefficient, sizeof coefficient);
+        memcpy(&space->values[i], &e->witness[ph_term_wire(&term, 0)], sizeof(ph_scalar));
+    }
+    e->kernel->multiply(space->terms, space->terms, space->values, count);
 }
 
-static void add_run(const evaluation *e, const uint8_t *records, const ph_terms *terms)
+static void add_terms(evaluation *e, const workspace *space, size_t count)
 {
-    ph_mont_scalar *side = e->rows->side[matrix_of(records)];
-    const uint64_t place = row_of(records) - e->rows->first;
-    if (!side || place >= e->rows->count)
-        return;
-    ph_mont_scalar sum;
-    e->field->dot_var(&sum, terms, e->witness);
-    e->field->mont_add(&side[place], &side[place], &sum);
-}
-
-static void add_records(evaluation *e, const uint8_t *records, size_t count)
-{
-    while (count > 0) {
-        pthread_mutex_t *lock = lock_for(e, records);
-        pthread_mutex_lock(lock);
-        do {
-            const ph_terms terms = terms_at(records, run_length(records, count));
-            add_run(e, records, &terms);
-            records += terms.count * PH_ZKEY_RECORD_BYTES;
-            count -= terms.count;
-        } while (count > 0 && lock_for(e, records) == lock);
-        pthread_mutex_unlock(lock);
+    for (size_t i = 0; i < count;) {
+        const uint32_t stripe = row_of(space->listed[i]) / ROWS_PER_STRIPE;
+        pthread_mutex_lock(&e->locks[stripe % LOCK_COUNT]);
+        for (; i < count && row_of(space->listed[i]) / ROWS_PER_STRIPE == stripe; i++) {
+            const uint8_t *record = space->listed[i];
+            ph_mont_scalar *sum =
+                &e->rows->side[matrix_of(record)][row_of(record) - e->rows->first];
+            e->field->mont_add(sum, sum, &space->terms[i]);
+        }
+        pthread_mutex_unlock(&e->locks[stripe % LOCK_COUNT]);
     }
 }
 
@@ -91,7 +107,8 @@ static ph_status evaluate_block(void *context, uint64_t index, unsigned worker, 
     const ph_section *section = &e->zkey->file.coefficients;
     const uint64_t first = index * RECORDS_PER_TASK;
     const size_t count = ph_min(RECORDS_PER_TASK, e->zkey->file.shape.coefficient_count - first);
-    uint8_t *records = e->worker_records + (size_t)worker * RECORDS_PER_TASK * PH_ZKEY_RECORD_BYTES;
+    workspace *space = &e->workspaces[worker];
+    uint8_t *records = space->records;
     PH_TRY(ph_input_read(section->input, records, section->offset + first * PH_ZKEY_RECORD_BYTES,
                          count * PH_ZKEY_RECORD_BYTES, error));
     for (size_t i = 0; i < count; i++) {
@@ -100,7 +117,12 @@ static ph_status evaluate_block(void *context, uint64_t index, unsigned worker, 
             return ph_fail_section(error, section, "has a %s out of range in record %s", fault,
                                    PH_COUNT(first + i));
     }
-    add_records(e, records, count);
+    for (size_t i = 0; i < count; i += RECORDS_PER_LIST) {
+        const size_t listed = list_records(e, space, records + i * PH_ZKEY_RECORD_BYTES,
+                                           ph_min(RECORDS_PER_LIST, count - i));
+        find_terms(e, space, listed);
+        add_terms(e, space, listed);
+    }
     return PH_OK;
 }
 
@@ -108,14 +130,15 @@ static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
 {
     const ph_zkey_assignment *assignment = data;
     const ph_zkey *zkey = assignment->zkey;
-    ph_buffer records;
-    PH_TRY(ph_buffer_create(&records, ph_job_threads(job),
-                            (size_t)RECORDS_PER_TASK * PH_ZKEY_RECORD_BYTES, &job->error));
+    const ph_backend *backend = zkey->key.verifying.backend;
+    ph_buffer memory;
+    PH_TRY(ph_buffer_create(&memory, ph_job_threads(job), sizeof(workspace), &job->error));
     evaluation e = {.zkey = zkey,
-                    .field = zkey->key.verifying.backend->curve->fr,
+                    .field = backend->curve->fr,
+                    .kernel = ph_cpu_beside(backend)->ntt,
                     .witness = assignment->witness,
                     .rows = rows,
-                    .worker_records = records.data};
+                    .workspaces = memory.data};
     for (size_t i = 0; i < LOCK_COUNT; i++)
         pthread_mutex_init(&e.locks[i], NULL);
     const uint64_t tasks = ph_divide_up(zkey->file.shape.coefficient_count, RECORDS_PER_TASK);
@@ -123,7 +146,7 @@ static ph_status fill(const void *data, const ph_rows *rows, ph_job *job)
     const ph_status status = ph_job_run(job, tasks, evaluate_block, &e);
     for (size_t i = 0; i < LOCK_COUNT; i++)
         pthread_mutex_destroy(&e.locks[i]);
-    ph_buffer_free(&records);
+    ph_buffer_free(&memory);
     return status;
 }
 
