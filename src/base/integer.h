@@ -40,7 +40,7 @@ static inline uint64_t ph_power_of_two(unsigned exponent)
 /* Zero for zero, otherwise one more than the position of the highest set bit. */
 static inline unsigned ph_bit_length(uint64_t value)
 {
-    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+    return 64 - (unsigned)__builtin_clzll(value | 1) - (value == 0);
 }
 
 /* Reverses the low `bits` bits of `value`, for bits < 64, and drops the rest. */

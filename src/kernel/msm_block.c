@@ -61,41 +61,73 @@ static bool have_buckets(const int32_t *digits, size_t count, ph_window window)
 }
 #endif
 
-/* Folds the scalars. If the plan splits them, it appends each second half with its point. Returns
- * how many there then are. */
-static size_t fold_and_split(ph_msm_block *raw, bool *is_negative, const ph_msm_loader *loader,
-                             size_t count)
+/* Lists the scalars that are not zero, with no branch on them: bits would be unpredictable. */
+static size_t list_nonzero(uint16_t *indices, const ph_scalar *scalars, size_t count)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *word = scalars[i].word;
+        indices[listed] = (uint16_t)i;
+        listed += (word[0] | word[1] | word[2] | word[3]) != 0;
+    }
+    return listed;
+}
+
+/* Shortens the list to the points that are not infinity, again without a branch. On a curve of odd
+ * order, only infinity has a y of zero. */
+static size_t list_finite(uint16_t *indices, const uint8_t *points, size_t point_bytes,
+                          size_t count)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *point = points + indices[i] * point_bytes;
+        uint64_t bits = 0;
+        for (size_t offset = point_bytes / 2; offset < point_bytes; offset += 16)
+            bits |= ph_load_u64(point + offset) | ph_load_u64(point + offset + 8);
+        indices[listed] = indices[i];
+        listed += bits != 0;
+    }
+    return listed;
+}
+
+/* Folds the listed scalars. If the plan splits one, its second half and second point go in the
+ * upper half of the block, and at the end of the list. Returns the list's new length. */
+static size_t fold_and_split(ph_msm_block *raw, uint16_t *indices, bool *is_negative,
+                             const ph_msm_loader *loader, size_t count)
 {
     const size_t point_bytes = loader->kernel->packed_bytes;
     size_t end = count;
     for (size_t i = 0; i < count; i++) {
-        ph_scalar *scalar = &raw->scalars[i];
+        ph_scalar *scalar = &raw->scalars[indices[i]];
         is_negative[i] = ph_fold_scalar(scalar, loader->modulus);
         if (!loader->plan.splits || ph_scalar_bit_length_var(scalar) <= PH_HALF_BITS)
             continue;
+        const size_t second = indices[i] + ph_msm_block_span(&loader->plan);
         ph_half_scalar halves[2];
         loader->group->split_scalar(halves, scalar);
-        loader->group->rotate(raw->points + end * point_bytes, raw->points + i * point_bytes);
+        loader->group->rotate(raw->points + second * point_bytes,
+                              raw->points + indices[i] * point_bytes);
         *scalar = (ph_scalar){{halves[0].magnitude[0], halves[0].magnitude[1]}};
-        raw->scalars[end] = (ph_scalar){{halves[1].magnitude[0], halves[1].magnitude[1]}};
+        raw->scalars[second] = (ph_scalar){{halves[1].magnitude[0], halves[1].magnitude[1]}};
+        indices[end] = (uint16_t)second;
         is_negative[end++] = is_negative[i] != halves[1].is_negative;
         is_negative[i] ^= halves[0].is_negative;
     }
     return end;
 }
 
-/* A counting sort by the number of windows that each scalar needs. Returns how many it kept. */
+/* A counting sort of the listed scalars, by the number of windows that each needs. Returns how many
+ * it kept. */
 static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_block *raw,
-                   size_t count)
+                   uint16_t *indices, size_t count)
 {
     const size_t point_bytes = loader->kernel->packed_bytes;
     uint8_t windows[PH_MSM_BLOCK];
     bool is_negative[PH_MSM_BLOCK];
-    count = fold_and_split(raw, is_negative, loader, count);
+    count = fold_and_split(raw, indices, is_negative, loader, count);
     uint16_t next_place[PH_MOST_WINDOWS + 1] = {0};
     for (size_t i = 0; i < count; i++) {
-        const bool is_infinity = ph_is_zero(raw->points + i * point_bytes, point_bytes);
-        const unsigned length = is_infinity ? 0 : ph_scalar_bit_length_var(&raw->scalars[i]);
+        const unsigned length = ph_scalar_bit_length_var(&raw->scalars[indices[i]]);
         assert(length < planned_bits(&loader->plan) || length == 0);
         windows[i] = loader->windows_for_length[length];
         next_place[windows[i]]++;
@@ -109,10 +141,10 @@ static size_t sort(ph_msm_block *block, const ph_msm_loader *loader, ph_msm_bloc
     for (size_t i = 0; i < count; i++) {
         if (windows[i] == 0)
             continue;
-        const size_t place = next_place[windows[i]]++;
+        const size_t place = next_place[windows[i]]++, index = indices[i];
         assert(place < block->reach[windows[i] - 1]);
-        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[i], is_negative[i]));
-        memcpy(block->points + place * point_bytes, raw->points + i * point_bytes, point_bytes);
+        store_in_planes(block, place, ph_prepare_digits(&raw->scalars[index], is_negative[i]));
+        memcpy(block->points + place * point_bytes, raw->points + index * point_bytes, point_bytes);
     }
     return kept;
 }
@@ -121,14 +153,15 @@ ph_status ph_msm_block_load(ph_msm_block *block, const ph_msm_loader *loader,
                             const ph_msm_input *input, uint64_t first, ph_msm_block *scratch,
                             ph_error *error)
 {
-    size_t count = ph_min(ph_msm_block_span(&loader->plan), input->scalars.count - first);
+    const size_t count = ph_min(ph_msm_block_span(&loader->plan), input->scalars.count - first);
     ph_scalars_read(&input->scalars, scratch->scalars, first, count);
-    if (ph_is_zero(scratch->scalars, count * sizeof(ph_scalar)))
-        count = 0;
-    else
+    uint16_t indices[PH_MSM_BLOCK];
+    size_t kept = list_nonzero(indices, scratch->scalars, count);
+    if (kept > 0)
         PH_TRY(ph_read_for_kernel(&input->points, scratch->points, first, count, error));
-    ph_enter_points(loader->kernel, block->points, &input->points, block->points,
-                    sort(block, loader, scratch, count));
+    kept = list_finite(indices, scratch->points, loader->kernel->packed_bytes, kept);
+    kept = sort(block, loader, scratch, indices, kept);
+    ph_enter_points(loader->kernel, block->points, &input->points, block->points, kept);
     return PH_OK;
 }
 

@@ -24,8 +24,9 @@ typedef struct {
     uint16_t reach[PH_MOST_WINDOWS]; /* The length of each window's prefix. */
     union {
         ph_scalar scalars[PH_MSM_BLOCK]; /* As read, in a block that is used as scratch. */
-        /* From ph_prepare_digits, by 32 bits, so that a window reads only a quarter of them. */
-        uint32_t planes[PH_MSM_PLANES][PH_MSM_BLOCK];
+        /* From ph_prepare_digits, by 32 bits, so that a window reads only a quarter of them. The
+         * padding puts a scalar's parts in different sets of the cache. */
+        uint32_t planes[PH_MSM_PLANES][PH_MSM_BLOCK + PH_CACHE_LINE / sizeof(uint32_t)];
     };
     _Alignas(PH_CACHE_LINE) uint8_t points[];
 } ph_msm_block;
