@@ -10,6 +10,8 @@ from parameters import Field
 
 # Beyond this, the top limb of BLS12-381's base field is too short to give a quotient.
 LARGEST_VALUE_BUDGET = 4096
+# A limb of a butterfly's product is a sum of twelve halves of limb products, and a carry.
+WIDE_LIMB = 13
 
 
 def _ifma_macros(field: Field) -> dict[str, object]:
@@ -29,6 +31,8 @@ def _ifma_macros(field: Field) -> dict[str, object]:
         "FV_INVERSE_INIT": constant(pow(p, -1, 1 << bits)),
         "FV_RECIPROCAL_INIT": constant(top_reciprocal(field)),
         "FV_BIAS_INIT": splat(*subtraction_bias(field, 3 * p, bound=2 * p, weight=1)),
+        "FV_WIDE_LIMB": WIDE_LIMB,
+        "FV_WIDE_BIAS_INIT": splat(*subtraction_bias(field, 6 * p, 599 * p // 100, WIDE_LIMB)),
         "FV_COMPLEMENT_INIT": splat(*field.to_limbs(field.lane_radix - p)),
         "FV_MODULUS_AND_NEGATED_INVERSE_INIT": splat(
             *field.to_limbs(p), field.negated_inverse(bits)
@@ -37,7 +41,7 @@ def _ifma_macros(field: Field) -> dict[str, object]:
         "FV_ENTER_PLAIN_INIT": splat(*field.to_limbs(field.lane_radix**2 % p)),
         "FV_LEAVE_INIT": splat(*field.to_limbs(field.radix % p)),
         "FV_LIMB_RADIX_INIT": montgomery(field, 1 << bits),
-        "FV_LIMB_RADIX_SQUARED_INIT": plain(field, 1 << 2 * bits),
+        "FV_ENTERED_LIMB_RADIX_INIT": splat(*field.to_limbs((field.lane_radix << bits) % p)),
     }
 
 

@@ -54,7 +54,7 @@ PH_INLINE void fv_reduce(fv *r, const fv *a);
 PH_INLINE unsigned fv_suspect_zero(const fv *a);
 
 /* The operands' weights may multiply to 4. In a scalar field, a weight of 11 may also be multiplied
- * by a product of two products. */
+ * by a product of two products, or by a result of fv_mul_factors. */
 PH_INLINE void fv_mul(fv *r, const fv *a, const fv *b);
 PH_INLINE void fv_sqr(fv *r, const fv *a);
 /* These take tight vectors. The second is for values that are not in Montgomery form. */
@@ -78,23 +78,27 @@ PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary);
  * fv_mul. The product keeps the radix of `a`, which may have any weight. */
 static inline void fv_factor_init(fv_factor *factor, const fp *constant);
 PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor);
-/* Gives low + high * factor and low - high * factor, which both weigh one more than `low`. */
+/* Gives low + high * factor and low - high * factor, which both weigh FV_BUTTERFLY_WEIGHT more than
+ * `low`. `high` has a weight of up to 11. */
 PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor);
 /* A constant for each lane, in place of many fv_mul by one vector. Both are tight. */
 static inline void fv_factors_init(fv_factors *factors, const fv *constants);
 PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors);
 
-#if !PH_USE_AVX2 /* The integer forms share these. Their fv_element is an fp below 2p. */
+#if !PH_USE_AVX2 /* The integer forms share these. */
 
+/* Their fv_element is an fp below 2p with IFMA, and below p otherwise. */
 PH_INLINE void fv_element_negate_if(fv_element *r, const fv_element *a, bool negate)
 {
-    fp value;
-    fp negated;
-    fp_reduce_once(&value, a);
-    fp_neg(&negated, &value);
+    const uint64_t mask = ph_mask(negate & !fp_is_zero(a));
+    fp negated = FP_MODULUS;
+    PH_UNROLL
+    for (size_t w = 0; PH_USE_IFMA && w < FP_WORDS; w++)
+        negated.word[w] = FP_MODULUS.word[w] << 1 | (w > 0 ? FP_MODULUS.word[w - 1] >> 63 : 0);
+    ph_words_sub(negated.word, negated.word, a->word, FP_WORDS);
     PH_UNROLL
     for (size_t w = 0; w < FP_WORDS; w++)
-        r->word[w] = value.word[w] ^ ((value.word[w] ^ negated.word[w]) & ph_mask(negate));
+        r->word[w] = a->word[w] ^ ((a->word[w] ^ negated.word[w]) & mask);
 }
 
 PH_INLINE void fv_negate_lanes(fv *a, unsigned lanes)
@@ -136,24 +140,6 @@ PH_INLINE void fv_complex_mul_add(fv r[2], const fv a[2], const fv b[2], const f
         fv_add(&sum[i], &sum[i], &c[i]);
         fv_reduce(&r[i], &sum[i]);
     }
-}
-
-PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)
-{
-    fv product;
-    fv_mul_factor(&product, high, factor);
-    fv_sub(high, low, &product);
-    fv_add(low, low, &product);
-}
-
-static inline void fv_factors_init(fv_factors *factors, const fv *constants)
-{
-    *factors = *constants;
-}
-
-PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors)
-{
-    fv_mul(a, factors, a);
 }
 
 PH_INLINE void fv_gather_elements(fv *r, const fv_element *const sources[FV_LANES])

@@ -15,6 +15,7 @@
 #endif
 
 #define FV_LANES 4
+#define FV_BUTTERFLY_WEIGHT 1
 #define FV_TOP (FV_LIMBS - 1)
 #define FV_LIMB_RADIX ((double)(UINT64_C(1) << FV_LIMB_BITS))
 /* The sum of this and a small number is an integer, which is in the low bits of the double. */

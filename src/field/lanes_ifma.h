@@ -117,8 +117,8 @@ PH_INLINE wide sum_of_squares(const fv *operands, size_t count)
 }
 
 /* Montgomery's reduction by `rows` limbs. A column that is cancelled rounds up to the next multiple
- * of the limb radix, so its carry needs no product. */
-PH_INLINE void reduce_rows(fv *r, wide *sum, size_t rows)
+ * of the limb radix, so its carry needs no product. The result is not carried. */
+PH_INLINE fv cancel_rows(wide *sum, size_t rows)
 {
     static const limbs table[FV_LIMBS + 1] = FV_MODULUS_AND_NEGATED_INVERSE_INIT;
     const limbs *modulus = table;
@@ -136,6 +136,12 @@ PH_INLINE void reduce_rows(fv *r, wide *sum, size_t rows)
     for (size_t i = 0; i < FV_LIMBS; i++)
         columns.limb[i] = sum->column[rows + i];
     fv_set_bounds(&columns, FV_TIGHT);
+    return columns;
+}
+
+PH_INLINE void reduce_rows(fv *r, wide *sum, size_t rows)
+{
+    const fv columns = cancel_rows(sum, rows);
     fv_carry(r, &columns);
 }
 
@@ -214,8 +220,8 @@ PH_INLINE void fv_complex_norm(fv *r, const fv *a_real, const fv *a_imaginary)
     fv_set_product_bounds(r, (fv_cost){cost.value, 1});
 }
 
-/* The sum of limb i times entry i is only two limbs too long, so two rows of reduction suffice. */
-PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor)
+/* The sum of limb i times entry i + rows - 1. That is the product, moved up by `rows` limbs. */
+PH_INLINE wide times_factor(const fv *a, const fv_factor *factor, size_t rows)
 {
     const fv x = as_operand(a);
     wide sum = {0};
@@ -224,11 +230,56 @@ PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor)
         limbs entry[FV_LIMBS];
         PH_UNROLL
         for (size_t j = 0; j < FV_LIMBS; j++)
-            entry[j] = (limbs){0} + factor->limb[j][i];
+            entry[j] = (limbs){0} + factor->limb[i + rows - 1][j];
         add_row(&sum, 0, entry, x.limb[i], 0);
     }
+    return sum;
+}
+
+PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor)
+{
+    wide sum = times_factor(a, factor, 2);
     reduce_rows(r, &sum, 2);
     fv_set_product_bounds(r, (fv_cost){1, 1});
+}
+
+/* The product gets one row of reduction and no carries. It is below p for each full limb of `high`,
+ * a fraction of p for its top limb, and p for the row. That is below 6p. */
+PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)
+{
+    assert(high->bounds.value <= 0.99F * FV_VALUE_BUDGET);
+    wide sum = times_factor(high, factor, 1);
+    const fv product = cancel_rows(&sum, 1);
+    PH_UNROLL
+    for (size_t i = 0; i < FV_LIMBS; i++) {
+        const limbs limb = low->limb[i];
+        low->limb[i] = limb + product.limb[i];
+        high->limb[i] = limb + fv_constants()->wide_bias[i] - product.limb[i];
+    }
+    const fv_bounds before = fv_bounds_of(low);
+    const fv_bounds after = {before.value + 6, before.limb + FV_WIDE_LIMB + 1};
+    fv_set_bounds(low, after);
+    fv_set_bounds(high, after);
+}
+
+static inline void fv_factors_init(fv_factors *factors, const fv *constants)
+{
+    static const fv limb_radix = {.limb = FV_ENTERED_LIMB_RADIX_INIT, FV_CONSTANT_BOUNDS};
+    static const fv two_limbs = {.limb[2] = {1, 1, 1, 1, 1, 1, 1, 1}, FV_CONSTANT_BOUNDS};
+    for (size_t i = 0; i < FV_LIMBS; i++)
+        fv_mul(&factors->entry[i], i > 0 ? &factors->entry[i - 1] : constants,
+               i > 0 ? &limb_radix : &two_limbs);
+}
+
+PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors)
+{
+    assert(FV_IS_TIGHT(a));
+    wide sum = {0};
+    PH_UNROLL
+    for (size_t i = 0; i < FV_LIMBS; i++)
+        add_row(&sum, 0, factors->entry[i].limb, a->limb[i], 0);
+    reduce_rows(a, &sum, 2);
+    fv_set_product_bounds(a, (fv_cost){1, 1});
 }
 
 #endif

@@ -11,8 +11,9 @@
 #include <assert.h>
 
 #define FV_LANES 8
+#define FV_BUTTERFLY_WEIGHT 2
 #define FV_TOP (FV_LIMBS - 1)
-#define FV_LARGEST_LIMB 32U
+#define FV_LARGEST_LIMB 256U
 
 /* One limb of each element. */
 typedef uint64_t limbs __attribute__((vector_size(8 * FV_LANES)));
@@ -38,12 +39,16 @@ typedef struct {
 #endif
 
 typedef fp fv_element;
-typedef fv fv_factors;
 
-/* limb[j][i] is limb j of the plain constant times 2^(FV_LIMB_BITS * (i + 2)), modulo p. */
+/* limb[i][j] is limb j of the plain constant times 2^(FV_LIMB_BITS * (i + 1)), modulo p. */
 typedef struct {
-    uint64_t limb[FV_LIMBS][FV_LIMBS];
+    uint64_t limb[FV_LIMBS + 1][FV_LIMBS];
 } fv_factor;
+
+/* Entry i is each lane's constant times 2^(FV_LIMB_BITS * (i + 2)), modulo p. */
+typedef struct {
+    fv entry[FV_LIMBS];
+} fv_factors;
 
 typedef struct {
     limbs mask;
@@ -51,13 +56,14 @@ typedef struct {
     limbs reciprocal;           /* Of p's top limb, rounded down. */
     limbs bias[FV_LIMBS];       /* 3p, with large limbs. */
     limbs complement[FV_LIMBS]; /* The lane radix minus p. */
+    limbs wide_bias[FV_LIMBS];  /* 6p, with limbs that are larger still. */
 } fv_constant_table;
 
 /* The address is hidden, or compilers would rebuild each constant from a scalar at every use. */
 PH_INLINE const fv_constant_table *fv_constants(void)
 {
-    static const fv_constant_table table = {FV_MASK_INIT, FV_INVERSE_INIT, FV_RECIPROCAL_INIT,
-                                            FV_BIAS_INIT, FV_COMPLEMENT_INIT};
+    static const fv_constant_table table = {FV_MASK_INIT, FV_INVERSE_INIT,    FV_RECIPROCAL_INIT,
+                                            FV_BIAS_INIT, FV_COMPLEMENT_INIT, FV_WIDE_BIAS_INIT};
     const fv_constant_table *address = &table;
     __asm__("" : "+r"(address));
     return address;
@@ -112,6 +118,7 @@ PH_INLINE void store_words(fp *const targets[FV_LANES], const limbs words[FP_WOR
 PH_INLINE limbs blend_lanes(limbs target, limbs source, unsigned lanes);
 PH_INLINE limbs blend_where_odd(limbs target, limbs source, limbs choice);
 PH_INLINE void fv_mul(fv *r, const fv *a, const fv *b);
+PH_INLINE void fv_reduce(fv *r, const fv *a);
 
 PH_INLINE limbs limb_low(limbs column)
 {
@@ -247,10 +254,22 @@ PH_INLINE void fv_scatter(fp *const targets[FV_LANES], const fv *a)
     fv_scatter_elements(targets, &reduced);
 }
 
+/* Multiplies by the lane radix over R. With four words that is only 16, and a shift does it. */
 PH_INLINE void fv_enter(fv *r, const fv *a)
 {
+#if FP_WORDS == 4
+    enum { SHIFT = FV_LIMBS * FV_LIMB_BITS - FP_WORDS * 64 };
+    const fv_bounds x = fv_bounds_of(a);
+    fv shifted;
+    PH_UNROLL
+    for (size_t i = 0; i < FV_LIMBS; i++)
+        shifted.limb[i] = a->limb[i] << SHIFT;
+    fv_set_bounds(&shifted, (fv_bounds){x.value * (1 << SHIFT), x.limb << SHIFT});
+    fv_reduce(r, &shifted);
+#else
     static const fv radix_ratio = {.limb = FV_ENTER_INIT, FV_CONSTANT_BOUNDS};
     fv_mul(r, a, &radix_ratio);
+#endif
 }
 
 PH_INLINE void fv_enter_plain(fv *r, const fv *a)
@@ -268,13 +287,12 @@ PH_INLINE void fv_leave(fv *r, const fv *a)
 static inline void fv_factor_init(fv_factor *factor, const fp *constant)
 {
     static const fp limb_radix = FV_LIMB_RADIX_INIT;
-    static const fp plain_limb_radix_squared = FV_LIMB_RADIX_SQUARED_INIT;
     fp entry;
-    fp_mul(&entry, constant, &plain_limb_radix_squared);
-    for (size_t i = 0; i < FV_LIMBS; i++) {
+    fp_mul(&entry, constant, &(fp){{UINT64_C(1) << FV_LIMB_BITS}});
+    for (size_t i = 0; i <= FV_LIMBS; i++) {
         PH_UNROLL
         for (size_t j = 0; j < FV_LIMBS; j++)
-            factor->limb[j][i] =
+            factor->limb[i][j] =
                 ph_words_bits(entry.word, FP_WORDS, j * FV_LIMB_BITS, FV_LIMB_BITS);
         fp_mul(&entry, &entry, &limb_radix);
     }

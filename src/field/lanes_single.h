@@ -5,6 +5,7 @@
 #include "field/fp2.h"
 
 #define FV_LANES 1
+#define FV_BUTTERFLY_WEIGHT 1
 
 typedef fp fv;
 typedef fp fv_element;
@@ -97,6 +98,21 @@ static inline void fv_factor_init(fv_factor *factor, const fp *constant)
 PH_INLINE void fv_mul_factor(fv *r, const fv *a, const fv_factor *factor)
 {
     fp_mul(r, a, factor);
+}
+
+PH_INLINE void fv_butterfly(fv *low, fv *high, const fv_factor *factor)
+{
+    fv product;
+    fv_mul_factor(&product, high, factor);
+    fv_sub(high, low, &product);
+    fv_add(low, low, &product);
+}
+
+#define fv_factors_init fv_copy
+
+PH_INLINE void fv_mul_factors(fv *a, const fv_factors *factors)
+{
+    fv_mul(a, factors, a);
 }
 
 #endif

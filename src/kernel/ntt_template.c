@@ -1,12 +1,15 @@
 /* ph_ntt_kernel, for one field and instruction set.
  *
  * Every block runs the same decimation-in-time butterflies, whose sums grow slowly enough to need
- * no reduction. Loading or storing the rows in bit-reversed order gives the two kinds of pass. */
+ * at most one reduction. Loading or storing the rows in bit-reversed order gives the two kinds of
+ * pass. */
 #include "field/lanes.h"
 #include "kernel/ntt_kernel.h"
 
 enum { ROWS_AHEAD = 8 };
 enum { A, B, C, SIDES };
+/* Where butterflies add 2 to the weight, this level starts again from tight rows. */
+enum { REDUCING_LEVEL = 6 };
 
 /* Where one block's lanes are in the vector. */
 typedef struct {
@@ -88,12 +91,14 @@ PH_INLINE void butterfly(fv *low, fv *high, const fv *turned)
     fv_copy(high, &difference);
 }
 
-/* Joins two transforms of 2^(level - 1) rows. That adds 1 to their weight. */
+/* Joins two transforms of 2^(level - 1) rows. */
 static void join_halves(fv *rows, unsigned level, const ph_ntt_direction *direction)
 {
     const fv_factor *twiddles = direction->twiddles;
     const size_t half = ph_power_of_two(level - 1);
     const unsigned log_step = direction->log_twiddle_order - level;
+    for (size_t i = 0; FV_BUTTERFLY_WEIGHT > 1 && level == REDUCING_LEVEL && i < half; i++)
+        fv_reduce(&rows[i], &rows[i]);
     fv turned;
     fv_reduce(&turned, &rows[half]);
     butterfly(&rows[0], &rows[half], &turned);
@@ -102,7 +107,7 @@ static void join_halves(fv *rows, unsigned level, const ph_ntt_direction *direct
 }
 
 /* Takes tight rows in bit-reversed order to their transform in natural order, with a weight of
- * 1 + log_rows. Each half is finished before the next is begun, so that most
+ * at most 11. Each half is finished before the next is begun, so that most
  * levels run in the first-level cache. */
 static void transform_block(fv *rows, unsigned log_rows, const ph_ntt_direction *direction)
 {
@@ -134,6 +139,8 @@ static void start_twiddles(fv *twiddles, fv_factors *ratio, const ph_ntt_pass *p
     fv_load(twiddles, lanes, FV_LANES);
     fv_enter(twiddles, twiddles);
     fv_factors_init(ratio, twiddles);
+    fv_splat(twiddles, &FP_ONE); /* Only a product is small enough to multiply a row by. */
+    fv_mul_factors(twiddles, ratio);
 }
 
 static void load_reversed(fv *rows, const columns *from, unsigned log_rows)

@@ -266,17 +266,48 @@ static void products_for_this_kind_of_field_match_gmp(void **state)
         fv_factors_init(&factors, &constants);
         fv_mul_factors(&r, &factors);
         check_product(&r, &b, &constants, NULL);
-        const fv addend = awkward_fv(MOST_WEIGHT - 1);
+        const fv addend = awkward_fv(MOST_WEIGHT - FV_BUTTERFLY_WEIGHT);
         fv low = addend;
-        fv high = a;
+        fv high = awkward_fv(MOST_WEIGHT - 1);
+        fv_mul_factor(&r, &high, &factor);
         fv_butterfly(&low, &high, &factor);
-        fv_mul_factor(&r, &a, &factor);
         for (size_t lane = 0; lane < FV_LANES; lane++) {
             assert_lane(&low, lane, big_add(lane_value(&addend, lane), lane_value(&r, lane)));
             assert_lane(&high, lane, mod_sub(lane_value(&addend, lane), lane_value(&r, lane), P));
         }
     }
 }
+
+#if PH_USE_IFMA
+
+/* No real constant has entries as large as these, and random ones come nowhere near the bound. */
+static void the_largest_product_of_a_butterfly_is_below_its_bias(void **state)
+{
+    (void)state;
+    fv_factor factor;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < PH_LENGTH(factor.limb); i++) {
+            const fp entry = fp_from_big(big_sub(P, BIG(1 + random_below(UINT64_C(1) << 60))));
+            for (size_t j = 0; j < FV_LIMBS; j++)
+                factor.limb[i][j] =
+                    ph_words_bits(entry.word, FP_WORDS, j * FV_LIMB_BITS, FV_LIMB_BITS);
+        }
+        fv low;
+        fv high = awkward_fv(MOST_WEIGHT - 1);
+        fv_load(&low, &FP_ZERO, 1);
+        for (size_t lane = 0; lane < FV_LANES; lane++) {
+            saturate_lane(&high, lane, MOST_WEIGHT - 1);
+            for (size_t i = 0; i < FV_TOP; i++)
+                *limb_at(&high, i, lane) = ph_power_of_two(FV_LIMB_BITS) - 1 - lane;
+        }
+        fv_butterfly(&low, &high, &factor);
+        for (size_t lane = 0; lane < FV_LANES; lane++)
+            assert_big_equal(big_add(unreduced_value(&low, lane), unreduced_value(&high, lane)),
+                             big_mul(P, BIG(6)));
+    }
+}
+
+#endif
 
 #endif
 
@@ -292,6 +323,9 @@ static const struct CMUnitTest TESTS[] = {
     cmocka_unit_test(entering_and_leaving_change_the_radix),
     cmocka_unit_test(inverses_match_gmp),
     cmocka_unit_test(products_for_this_kind_of_field_match_gmp),
+#if PH_USE_IFMA && !PH_GROUP
+    cmocka_unit_test(the_largest_product_of_a_butterfly_is_below_its_bias),
+#endif
 };
 
 EXPORT_TESTS(lanes_tests, TESTS);
