@@ -12,8 +12,11 @@ from assembly import Listing
 from ifma_numbers import Arithmetic, Constants, Number, Operand
 from ifma_program import ARGUMENTS, emit_steps
 from parameters import Field
+from registers import Step
 
 _PENDING, _SUMS, _ADDENDS, _NEGATE, _INVERSES, _NEXT_INVERSES = range(len(ARGUMENTS))
+_UPCOMING = _NEGATE  # The seventh argument moves to this register, once the flags are in k1.
+_LOOK_AHEAD = 24  # As in affine_lanes.h.
 
 
 class _Pending:
@@ -98,10 +101,20 @@ def _finish_sums(f: Arithmetic, parts: int) -> None:
         f.scatter(_SUMS, parts + i, f.tighten(f.subtract(y3_plus_y1[i], y1[i])))
 
 
+def _prefetches(kind: str, arguments: list[int], first: int, point_bytes: int) -> list[Step]:
+    return [
+        Step(kind, (), immediates=(argument, index, offset))
+        for index in range(first, first + 8)
+        for argument in arguments
+        for offset in range(0, point_bytes, 64)
+    ]
+
+
 def emit_additions(out: Listing, field: Field) -> None:
     constants: Constants = {}
     label = f".L{field.name}_ifma"
     for parts in (1, 2):
+        size = 2 * parts * 8 * field.words
         for name, write in (("find_divisors", _find_divisors), ("finish_sums", _finish_sums)):
             arithmetic = Arithmetic(field, constants)
             write(arithmetic, parts)
@@ -110,6 +123,10 @@ def emit_additions(out: Listing, field: Field) -> None:
                 if write is _finish_sums:
                     out.emit("vpmovzxbq", "zmm0", f"[{ARGUMENTS[_NEGATE]}]")
                     out.emit("vptestmq", "k1", "zmm0", "zmm0")
-                emit_steps(out, arithmetic.steps)
+                    out.emit("mov", ARGUMENTS[_UPCOMING], "[rsp + 8]")
+                    prefetches = _prefetches("prefetcht1", [_UPCOMING], 0, size)
+                else:
+                    prefetches = _prefetches("prefetcht0", [_SUMS, _ADDENDS], _LOOK_AHEAD, size)
+                emit_steps(out, arithmetic.steps, prefetches)
                 out.emit("vzeroupper")
     out.constants(label, (word for lanes in constants for word in lanes))

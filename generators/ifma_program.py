@@ -7,6 +7,8 @@ A step's kind is its mnemonic, or one of these:
   scatter  The reverse of a gather. Its operand must depend on every gather of the same words.
   blend    The second operand in the lanes that k1 selects, and the first in the others.
   store    Writes to the step's target, which no step of the same program may read.
+  prefetcht0, prefetcht1
+           The immediates are those of a gather, but only the first point is fetched.
 """
 
 from __future__ import annotations
@@ -67,6 +69,10 @@ def _schedule(steps: list[Step]) -> list[Step]:
     return ordered
 
 
+def _load_address(argument: int, index: int) -> tuple[object, ...]:
+    return "mov", "r10", f"[{ARGUMENTS[argument]} + {8 * index}]"
+
+
 class _Avx512Allocator(Allocator):
     registers = tuple(f"zmm{i}" for i in range(32))
     vector_bytes = 64
@@ -86,7 +92,7 @@ class _Avx512Allocator(Allocator):
             else [("vmovdqu64", words, low_half), ("vextracti64x4", words, register, 1)]
         )
         for index, move in zip((first, first + 2), moves):
-            self._instructions += [("mov", "r10", f"[{ARGUMENTS[argument]} + {8 * index}]"), move]
+            self._instructions += [_load_address(argument, index), move]
 
     def _result_of(self, step: Step) -> str:
         operands = step.operands
@@ -110,6 +116,9 @@ class _Avx512Allocator(Allocator):
             self._instructions += [("jmp", "1f"), ("1:",)]
         if step.target:
             self._store(step.target, step.operands[0])
+        elif step.kind.startswith("prefetch"):
+            argument, index, offset = step.immediates
+            self._instructions += [_load_address(argument, index), (step.kind, f"[r10 + {offset}]")]
         elif step.kind == "zero":
             self._registers[step] = self._take_register()
             self._instructions.append(("vpxord", *[self._place(step).replace("z", "x")] * 3))
@@ -123,6 +132,11 @@ class _Avx512Allocator(Allocator):
             self._registers[step] = self._result_of(step)
 
 
-def emit_steps(out: Listing, steps: list[Step]) -> None:
-    """The instructions change r10 and r11."""
-    _Avx512Allocator(_schedule(steps)).emit(out)
+def emit_steps(out: Listing, steps: list[Step], prefetches: list[Step]) -> None:
+    """The instructions change r10 and r11. The prefetches are spread evenly, because a burst of
+    them stalls the processor."""
+    ordered = _schedule(steps)
+    spacing = len(ordered) // len(prefetches)
+    for i, prefetch in reversed(list(enumerate(prefetches))):
+        ordered.insert(i * spacing, prefetch)
+    _Avx512Allocator(ordered).emit(out)

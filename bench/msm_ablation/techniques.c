@@ -34,8 +34,9 @@ void ph_msm_loader_plan(ph_msm_loader *loader, const ph_length_counts *counts, u
         memset(loader->windows_for_length + 1, (int)loader->plan.window_count, PH_LONGEST_FOLDED);
 }
 
-static bool add_in_small_batches(ph_batch *batch, void *scratch)
+static bool add_in_small_batches(ph_batch *batch, const ph_batch *next, void *scratch)
 {
+    (void)next;
     static ph_batch part;
     bool any_cancelled = false;
     for (size_t first = 0; first < batch->count; first += SMALL_BATCH) {
@@ -45,7 +46,7 @@ static bool add_in_small_batches(ph_batch *batch, void *scratch)
             part.addend[i] = batch->addend[first + i];
             part.negate[i] = batch->negate[first + i];
         }
-        any_cancelled |= whole_batch_kernel->add(&part, scratch);
+        any_cancelled |= whole_batch_kernel->add(&part, NULL, scratch);
     }
     return any_cancelled;
 }

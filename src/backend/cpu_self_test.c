@@ -39,7 +39,7 @@ static bool points_agree(const ph_cpu *cpu)
     ph_batch batch = {.sum = {&entered[0]}, .addend = {&entered[1]}, .count = 1};
     for (size_t i = 0; i < 2; i++) {
         ph_point_add_var(group, &expected, &expected, &generator);
-        kernel->add(&batch, scratch);
+        kernel->add(&batch, NULL, scratch);
     }
     ph_point sum;
     kernel->leave(&sum, &entered[0], 1);

@@ -10,9 +10,12 @@ enum { WORD_BITS = 64 };
 static ph_adder *lay_out(ph_arena *arena, const ph_affine_kernel *kernel)
 {
     ph_adder *adder = ph_arena_take(arena, 1, sizeof *adder);
+    ph_batch *batches = ph_arena_take(arena, 2, sizeof *batches);
     uint8_t *spills = ph_arena_take(arena, (size_t)2 * PH_BATCH_CAPACITY, kernel->point_bytes);
     void *scratch = ph_arena_take(arena, 1, kernel->scratch_bytes);
     if (adder) {
+        adder->batch = &batches[0];
+        adder->waiting = &batches[1];
         adder->spills[0].copies = spills;
         adder->spills[1].copies = spills + PH_BATCH_CAPACITY * kernel->point_bytes;
         adder->scratch = scratch;
@@ -34,7 +37,7 @@ __attribute__((nonnull)) ph_adder *ph_adder_start(void *memory, const ph_affine_
     ph_adder *adder = lay_out(&(ph_arena){.base = memory}, kernel);
     adder->kernel = kernel;
     adder->buckets = buckets;
-    adder->batch.count = 0;
+    adder->batch->count = adder->waiting->count = 0;
     adder->filling = 0;
     adder->spill_count = 0;
     return adder;
@@ -80,34 +83,99 @@ static bool are_buckets_busy(const ph_adder *adder)
 {
     const uint16_t *states = adder->buckets.states;
     bool are_busy = true;
-    for (size_t i = 0; i < adder->batch.count; i++)
-        are_busy &= states[adder->batch_buckets[i]] >= PH_BUCKET_BUSY;
+    for (size_t i = 0; i < adder->batch->count; i++)
+        are_busy &= *adder->batch->state[i] >= PH_BUCKET_BUSY;
     for (size_t i = 0; i < adder->spill_count; i++)
         are_busy &= states[adder->spills[adder->filling].slots[i].bucket] >= PH_BUCKET_BUSY;
     return are_busy;
 }
 #endif
 
-/* The returning slots are fewer than a batch, and each takes at most one place in the next. */
+/* Marks the buckets of up to 64 entries as busy, and returns a bit for each entry whose bucket was
+ * not full and free. No processor could predict which those are, so there is no branch on it. No
+ * address depends on it either, which would make each load wait for the one before. */
+static uint64_t claim_buckets(uint16_t *const *states, size_t count)
+{
+    uint64_t refused = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t state = *states[i];
+        const bool is_free = state == PH_BUCKET_FULL;
+        *states[i] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
+        refused = 2 * refused + !is_free;
+    }
+    return refused;
+}
+
+static uint32_t bucket_of(const ph_adder *adder, size_t slot)
+{
+    return (uint32_t)(adder->batch->state[slot] - adder->buckets.states);
+}
+
+/* Takes an entry out of the batch, whose last entry fills the gap, and places it the slow way. */
+static void place_again(ph_adder *adder, size_t slot)
+{
+    ph_batch *batch = adder->batch;
+    const ph_spill entry = {batch->addend[slot], bucket_of(adder, slot), batch->negate[slot]};
+    const size_t last = --batch->count;
+    batch->sum[slot] = batch->sum[last];
+    batch->addend[slot] = batch->addend[last];
+    batch->negate[slot] = batch->negate[last];
+    batch->state[slot] = batch->state[last];
+    ph_adder_place(adder, entry.bucket, entry.point, entry.negate);
+}
+
+/* Makes the waiting entries the batch. Going from the last entry down, a gap is only ever filled by
+ * one that has its bucket. */
+static void admit_waiting(ph_adder *adder)
+{
+    ph_batch *batch = adder->waiting;
+    adder->waiting = adder->batch;
+    adder->waiting->count = 0;
+    adder->batch = batch;
+    for (size_t end = batch->count, count = 0; end > 0; end -= count) {
+        count = ph_min(end, WORD_BITS);
+        uint64_t refused = claim_buckets(&batch->state[end - count], count);
+        for (; refused != 0; refused &= refused - 1)
+            place_again(adder, end - 1 - (size_t)__builtin_ctzll(refused));
+    }
+}
+
+/* Runs the batch and frees its buckets. Returns whether any sum became infinity. */
+static bool run_batch(ph_adder *adder)
+{
+    assert(are_buckets_busy(adder));
+    const size_t count = adder->batch->count;
+    uint16_t *const *states = adder->batch->state;
+    const bool any_cancelled =
+        count > 0 && adder->kernel->add(adder->batch, adder->waiting, adder->scratch);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        *states[i] = PH_BUCKET_FULL;
+    for (size_t i = 0; any_cancelled && i < count; i++) {
+        if (ph_is_zero(ph_adder_bucket(adder, bucket_of(adder, i)), adder->kernel->point_bytes))
+            *states[i] = PH_BUCKET_EMPTY;
+    }
+    return any_cancelled;
+}
+
+/* Each waiting entry and each returning slot takes at most one place in the next batch. This is how
+ * many more may wait, so that the next batch still has room afterwards. */
+static size_t waiting_room(const ph_adder *adder)
+{
+    assert(adder->waiting->count + adder->spill_count < PH_BATCH_CAPACITY);
+    return PH_BATCH_CAPACITY - 1 - adder->waiting->count - adder->spill_count;
+}
+
 void ph_adder_flush(ph_adder *adder)
 {
-    assert(adder->batch.count > 0);
-    assert(are_buckets_busy(adder));
     const size_t point_bytes = adder->kernel->point_bytes;
-    const bool any_cancelled = adder->kernel->add(&adder->batch, adder->scratch);
-    uint16_t *states = adder->buckets.states;
-    const size_t count = adder->batch.count;
-    for (size_t i = 0; i < count; i++)
-        states[adder->batch_buckets[i]] = PH_BUCKET_FULL;
-    for (size_t i = 0; any_cancelled && i < count; i++) {
-        if (ph_is_zero(ph_adder_bucket(adder, adder->batch_buckets[i]), point_bytes))
-            states[adder->batch_buckets[i]] = PH_BUCKET_EMPTY;
-    }
+    const bool any_cancelled = run_batch(adder);
     const ph_spills *returning = &adder->spills[adder->filling];
     const size_t returning_count = adder->spill_count;
-    adder->batch.count = 0;
     adder->spill_count = 0;
     adder->filling ^= 1;
+    admit_waiting(adder);
     for (size_t i = 0; i < returning_count; i++) {
         const ph_spill *spill = &returning->slots[i];
         const bool is_copy = spill->point == returning->copies + i * point_bytes;
@@ -123,68 +191,20 @@ void ph_adder_flush(ph_adder *adder)
 
 void ph_adder_finish(ph_adder *adder)
 {
-    while (adder->batch.count > 0)
+    while (adder->batch->count + adder->waiting->count > 0)
         ph_adder_flush(adder);
     assert(adder->spill_count == 0);
-}
-
-/* Queues up to 64 points, and returns a bit for each new entry whose bucket was not full and free.
- * No processor could predict which those are, so there is no branch on it. No address depends on it
- * either, which would make each load wait for the one before. It works on copies of the adder's
- * members, which every store would otherwise make it read again. Fetching each bucket now spares
- * the kernel a burst of misses that it has no work to hide. */
-static uint64_t queue_all(ph_adder *adder, size_t first_bucket, const uint8_t *points,
-                          const int32_t *digits, size_t count)
-{
-    assert(count <= ph_min(ph_adder_room(adder), WORD_BITS));
-    const size_t point_bytes = adder->kernel->point_bytes;
-    const ph_buckets buckets = adder->buckets;
-    size_t slot = adder->batch.count;
-    uint64_t refused = 0;
-    for (size_t i = 0; i < count; i++, points += point_bytes) {
-        const int32_t digit = digits[i];
-        if (digit == 0)
-            continue;
-        const size_t bucket = first_bucket + (uint32_t)__builtin_abs(digit) - 1;
-        const uint16_t state = buckets.states[bucket];
-        const bool is_free = state == PH_BUCKET_FULL;
-        uint8_t *sum = buckets.points + bucket * point_bytes;
-        for (size_t offset = 0; offset < point_bytes; offset += PH_CACHE_LINE)
-            __builtin_prefetch(sum + offset, 0, 2);
-        buckets.states[bucket] = (uint16_t)(state + is_free * (PH_BUCKET_BUSY - PH_BUCKET_FULL));
-        adder->batch.sum[slot] = sum;
-        adder->batch.addend[slot] = points;
-        adder->batch.negate[slot] = digit < 0;
-        adder->batch_buckets[slot++] = (uint32_t)bucket;
-        refused = refused << 1 | !is_free;
-    }
-    adder->batch.count = slot;
-    return refused;
-}
-
-/* Takes an entry out of the batch, whose last entry fills the gap, and places it the slow way. */
-static void place_again(ph_adder *adder, size_t slot)
-{
-    ph_batch *batch = &adder->batch;
-    const ph_spill entry = {batch->addend[slot], adder->batch_buckets[slot], batch->negate[slot]};
-    const size_t last = --batch->count;
-    batch->sum[slot] = batch->sum[last];
-    batch->addend[slot] = batch->addend[last];
-    batch->negate[slot] = batch->negate[last];
-    adder->batch_buckets[slot] = adder->batch_buckets[last];
-    ph_adder_place(adder, entry.bucket, entry.point, entry.negate);
 }
 
 void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
                          const int32_t *digits, size_t count)
 {
+    const ph_buckets table = {ph_adder_bucket(adder, first_bucket),
+                              &adder->buckets.states[first_bucket]};
     while (count > 0) {
-        const size_t taken = ph_min(ph_min(count, WORD_BITS), ph_adder_room(adder));
-        uint64_t refused = queue_all(adder, first_bucket, points, digits, taken);
-        /* Going from the last entry down, a gap is only ever filled by an accepted entry. */
-        for (const size_t end = adder->batch.count; refused != 0; refused &= refused - 1)
-            place_again(adder, end - 1 - (size_t)__builtin_ctzll(refused));
-        if (ph_adder_room(adder) == 0)
+        const size_t taken = ph_min(count, waiting_room(adder));
+        adder->kernel->append(adder->waiting, table, points, digits, taken);
+        if (waiting_room(adder) == 0)
             ph_adder_flush(adder);
         points += taken * adder->kernel->point_bytes;
         digits += taken;
@@ -195,14 +215,14 @@ void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *po
 /* The curves have odd order, so no double is infinity, and no bucket changes its state. */
 void ph_adder_double(ph_adder *adder, size_t first, size_t count)
 {
-    ph_batch *batch = &adder->batch;
+    ph_batch *batch = adder->batch;
     assert(batch->count == 0);
     for (size_t i = first; i < first + count; i++) {
         batch->addend[batch->count] = batch->sum[batch->count] = ph_adder_bucket(adder, i);
         batch->negate[batch->count] = false;
         batch->count += adder->buckets.states[i] == PH_BUCKET_FULL;
         if (batch->count == PH_BATCH_CAPACITY || (batch->count > 0 && i + 1 == first + count)) {
-            adder->kernel->add(batch, adder->scratch);
+            adder->kernel->add(batch, NULL, adder->scratch);
             batch->count = 0;
         }
     }
@@ -235,7 +255,7 @@ void ph_adder_weigh(const ph_adder *adder, ph_point *sum, const ph_group *group,
 
 void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count)
 {
-    assert(adder->batch.count == 0);
+    assert(adder->batch->count == 0);
     for (size_t i = first; i < first + count; i++) {
         assert(adder->buckets.states[i] <= PH_BUCKET_FULL);
         if (adder->buckets.states[i] == PH_BUCKET_EMPTY)

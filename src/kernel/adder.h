@@ -3,7 +3,10 @@
  * A bucket can take part in a batch only once. A further point for a busy bucket waits in a spill
  * slot, and the one after that is added to a copy of it in the same batch. When the batch has run,
  * the slots come back as ordinary points. So points that all hit one bucket are summed as a tree,
- * at nearly the usual cost. */
+ * at nearly the usual cost.
+ *
+ * Points that come as digits first wait in a second batch. The kernel prefetches their buckets
+ * while it runs the batch before, which hides the cache misses of a large table. */
 #ifndef PH_KERNEL_ADDER_H
 #define PH_KERNEL_ADDER_H
 
@@ -13,14 +16,9 @@
 
 #include <assert.h>
 
-/* A bucket's state. PH_BUCKET_SPILLED + i is busy, with spill slot i free to add to. */
+/* A bucket's state. PH_BUCKET_SPILLED + i is busy, with spill slot i free to add to. The point of
+ * an empty bucket is undefined. */
 enum { PH_BUCKET_EMPTY, PH_BUCKET_FULL, PH_BUCKET_BUSY, PH_BUCKET_SPILLED };
-
-/* Points in the kernel's form. That of an empty bucket is undefined. */
-typedef struct {
-    uint8_t *points;
-    uint16_t *states;
-} ph_buckets;
 
 typedef struct {
     const void *point; /* The caller's, until the slot needs a copy of its own. */
@@ -37,8 +35,8 @@ typedef struct {
 typedef struct {
     const ph_affine_kernel *kernel;
     ph_buckets buckets;
-    ph_batch batch;
-    uint32_t batch_buckets[PH_BATCH_CAPACITY];
+    ph_batch *batch;
+    ph_batch *waiting;   /* Its entries have not yet looked at their buckets' states. */
     ph_spills spills[2]; /* One fills while the batch still reads the other. */
     unsigned filling;
     size_t spill_count;
@@ -65,8 +63,9 @@ static inline void *ph_adder_bucket(const ph_adder *adder, size_t bucket)
 /* How many more points can be placed before a flush. */
 static inline size_t ph_adder_room(const ph_adder *adder)
 {
-    assert(adder->batch.count + adder->spill_count <= PH_BATCH_CAPACITY);
-    return PH_BATCH_CAPACITY - adder->batch.count - adder->spill_count;
+    assert(adder->batch->count + adder->spill_count <= PH_BATCH_CAPACITY &&
+           adder->waiting->count == 0);
+    return PH_BATCH_CAPACITY - adder->batch->count - adder->spill_count;
 }
 
 static inline void ph_adder_queue(ph_adder *adder, uint32_t bucket, void *sum, const void *point,
@@ -74,11 +73,11 @@ static inline void ph_adder_queue(ph_adder *adder, uint32_t bucket, void *sum, c
 {
     assert(ph_adder_room(adder) > 0);
     assert(sum != point);
-    const size_t slot = adder->batch.count++;
-    adder->batch.sum[slot] = sum;
-    adder->batch.addend[slot] = point;
-    adder->batch.negate[slot] = negate;
-    adder->batch_buckets[slot] = bucket;
+    const size_t slot = adder->batch->count++;
+    adder->batch->sum[slot] = sum;
+    adder->batch->addend[slot] = point;
+    adder->batch->negate[slot] = negate;
+    adder->batch->state[slot] = &adder->buckets.states[bucket];
     adder->buckets.states[bucket] = PH_BUCKET_BUSY;
 }
 
@@ -94,7 +93,8 @@ static inline void ph_adder_add(ph_adder *adder, uint32_t bucket, const void *po
 }
 
 /* As ph_adder_add for `count` consecutive points, but quicker. A point's bucket is `first_bucket`
- * plus its digit's magnitude minus one, its sign is the digit's, and a digit of zero skips it. */
+ * plus its digit's magnitude minus one, its sign is the digit's, and a digit of zero skips it. The
+ * adder must be finished before ph_adder_add is called again. */
 void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *points,
                          const int32_t *digits, size_t count);
 

@@ -27,17 +27,37 @@ typedef struct {
 #define ifma_find_divisors PH_JOIN(FP_SYMBOL(ifma_find_divisors), PH_GROUP)
 #define ifma_finish_sums PH_JOIN(FP_SYMBOL(ifma_finish_sums), PH_GROUP)
 
-/* Fills in `step`, from its points and the step before it. */
+/* Fills in `step`, from its points and the step before it. It prefetches the points that are
+ * LOOK_AHEAD further on in the two arrays. */
 void ifma_find_divisors(ifma_step *step, void *const *sums, const void *const *addends);
 /* Stores the sums of `step`, and gives the inverses for the step before it. `inverses` and `before`
- * do not overlap. */
+ * do not overlap. It prefetches FV_LANES `upcoming` points. */
 void ifma_finish_sums(const ifma_step *step, void *const *sums, const void *const *addends,
-                      const uint8_t *negate, const ifma_inverses *inverses, ifma_inverses *before);
+                      const uint8_t *negate, const ifma_inverses *inverses, ifma_inverses *before,
+                      void *const *upcoming);
 
 _Static_assert(PH_GROUP == 2 || 2 * sizeof(ifma_step) <= PH_ONE_G1_ADDITION_SCRATCH,
                "one addition takes two steps");
 
 enum { IFMA_NORM = 2 * CV_PARTS - 2 };
+
+/* The kernel's `append` for FV_LANES digits. Returns how many are not zero, but writes them all. */
+PH_INLINE size_t append_vector(ph_batch *batch, size_t slot, ph_buckets buckets,
+                               const lane_point *points, const int32_t *digits)
+{
+    const __m512i all = _mm512_cvtepi32_epi64(_mm256_loadu_si256((const void *)digits));
+    const __mmask8 kept = _mm512_test_epi64_mask(all, all);
+    const __m512i digit = _mm512_maskz_compress_epi64(kept, all);
+    const limbs bucket = (limbs)_mm512_abs_epi64(digit) - 1;
+    const limbs sum = (uintptr_t)buckets.points + bucket * sizeof(lane_point);
+    const limbs state = (uintptr_t)buckets.states + bucket * sizeof *buckets.states;
+    const limbs addend = (uintptr_t)points + (limbs){0, 1, 2, 3, 4, 5, 6, 7} * sizeof(lane_point);
+    _mm512_storeu_si512(&batch->state[slot], (__m512i)state);
+    _mm512_storeu_si512(&batch->sum[slot], (__m512i)sum);
+    _mm512_storeu_si512(&batch->addend[slot], _mm512_maskz_compress_epi64(kept, (__m512i)addend));
+    _mm_storeu_si64(&batch->negate[slot], _mm512_cvtepi64_epi8(_mm512_srli_epi64(digit, 63)));
+    return (size_t)__builtin_popcount(kept);
+}
 
 PH_INLINE fv fv_of_number(const ifma_number *number, float multiples_of_p)
 {
@@ -71,7 +91,8 @@ static bool invert_last_step(ifma_inverses *inverses, const ifma_step *last)
 
 /* Runs a padded batch of `count` vectors. `steps` holds `count` + 1 entries. If it returns false,
  * it has changed no point. */
-static bool add_distinct(const ph_batch *batch, size_t count, ifma_step *steps)
+static bool add_distinct(const ph_batch *batch, const ph_batch *next, size_t count,
+                         ifma_step *steps)
 {
     if (batch->sum[0] == batch->addend[0]) /* A batch of doublings would waste the first pass. */
         return false;
@@ -79,7 +100,6 @@ static bool add_distinct(const ph_batch *batch, size_t count, ifma_step *steps)
     steps[0].earlier_norms = steps[0].divisor_and_norm[IFMA_NORM] = (ifma_number){{(limbs){0} + 1}};
     for (size_t i = 0; i < count; i++) {
         const size_t first = i * FV_LANES;
-        prefetch_points(batch, first + LOOK_AHEAD);
         ifma_find_divisors(&steps[i + 1], &batch->sum[first], &batch->addend[first]);
     }
     ifma_inverses inverses[2];
@@ -87,8 +107,10 @@ static bool add_distinct(const ph_batch *batch, size_t count, ifma_step *steps)
         return false;
     for (size_t i = count; i > 0; i--) {
         const size_t first = (i - 1) * FV_LANES;
+        prefetch_states(next, (count - i) * FV_LANES);
         ifma_finish_sums(&steps[i], &batch->sum[first], &batch->addend[first],
-                         &batch->negate[first], &inverses[i % 2], &inverses[(i - 1) % 2]);
+                         &batch->negate[first], &inverses[i % 2], &inverses[(i - 1) % 2],
+                         upcoming_sums(batch, next, (count - i) * FV_LANES));
     }
     return true;
 }

@@ -20,12 +20,19 @@ typedef struct {
     uint64_t word[32];
 } ph_kernel_point;
 
+/* Points in the kernel's form, each with a state that is the adder's. */
+typedef struct {
+    uint8_t *points;
+    uint16_t *states;
+} ph_buckets;
+
 /* sum[i] += addend[i], or -= where negate[i] is 1. No operand is infinity, and a sum appears
  * nowhere else in the batch, except as its own addend. */
 typedef struct {
     void *sum[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
     const void *addend[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
     uint8_t negate[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
+    uint16_t *state[PH_BATCH_CAPACITY]; /* Of each entry's bucket. A kernel never reads one. */
     size_t count;
 } ph_batch;
 
@@ -42,8 +49,14 @@ typedef struct {
     void (*copy)(void *target, const void *source, bool negate);
     /* The group's `rotate`, on arrays in the kernel's form that do not overlap. */
     void (*rotate)(void *rotated, const void *points, size_t count);
-    /* Runs a batch of at least one addition. Returns whether any sum became infinity. */
-    bool (*add)(ph_batch *batch, void *scratch);
+    /* Appends an entry for each of `count` consecutive points whose digit is not zero. Its bucket
+     * is the digit's magnitude minus one, and its sign is the digit's. The batch has room for all,
+     * and may then name a sum twice. */
+    void (*append)(ph_batch *batch, ph_buckets buckets, const void *points, const int32_t *digits,
+                   size_t count);
+    /* Runs a batch of at least one addition, and returns whether any sum became infinity. It
+     * prefetches the sums and states of `next`, which may be null. */
+    bool (*add)(ph_batch *batch, const ph_batch *next, void *scratch);
 } ph_affine_kernel;
 
 #endif

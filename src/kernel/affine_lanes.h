@@ -20,16 +20,20 @@ static inline void pad(ph_batch *batch)
     }
 }
 
-PH_INLINE void prefetch_points(const ph_batch *batch, size_t first)
+/* Where to prefetch from during the additions from `first`: the same places in the next batch. If
+ * it has no full vector there, this gives the batch's own sums, which are in the cache already. */
+PH_INLINE void *const *upcoming_sums(const ph_batch *batch, const ph_batch *next, size_t first)
 {
+    return &(next && first + FV_LANES <= next->count ? next : batch)->sum[first];
+}
+
+PH_INLINE void prefetch_states(const ph_batch *next, size_t first)
+{
+    if (!next || first + FV_LANES > next->count)
+        return;
     PH_UNROLL
-    for (size_t i = first; i < first + FV_LANES; i++) {
-        PH_UNROLL
-        for (size_t offset = 0; offset < sizeof(lane_point); offset += PH_CACHE_LINE) {
-            __builtin_prefetch((const uint8_t *)batch->sum[i] + offset);
-            __builtin_prefetch((const uint8_t *)batch->addend[i] + offset);
-        }
-    }
+    for (size_t i = first; i < first + FV_LANES; i++)
+        __builtin_prefetch(next->state[i], 0, 2);
 }
 
 #endif

@@ -108,6 +108,51 @@ static void rotate(void *rotated, const void *points, size_t count)
     }
 }
 
+static void append(ph_batch *batch, ph_buckets buckets, const void *points, const int32_t *digits,
+                   size_t count)
+{
+    const lane_point *point = points;
+    size_t slot = batch->count;
+    size_t i = 0;
+#if HAS_ASSEMBLY
+    for (; i + FV_LANES <= count; i += FV_LANES)
+        slot += append_vector(batch, slot, buckets, &point[i], &digits[i]);
+#endif
+    for (; i < count; i++) {
+        if (digits[i] == 0)
+            continue;
+        const size_t bucket = (size_t)__builtin_abs(digits[i]) - 1;
+        batch->state[slot] = &buckets.states[bucket];
+        batch->sum[slot] = (lane_point *)buckets.points + bucket;
+        batch->addend[slot] = &point[i];
+        batch->negate[slot++] = digits[i] < 0;
+    }
+    batch->count = slot;
+}
+
+PH_INLINE void prefetch_points(const ph_batch *batch, size_t first)
+{
+    PH_UNROLL
+    for (size_t i = first; i < first + FV_LANES; i++) {
+        PH_UNROLL
+        for (size_t offset = 0; offset < sizeof(lane_point); offset += PH_CACHE_LINE) {
+            __builtin_prefetch((const uint8_t *)batch->sum[i] + offset);
+            __builtin_prefetch((const uint8_t *)batch->addend[i] + offset);
+        }
+    }
+}
+
+/* These are not needed for a whole batch, so they go only to the second-level cache. */
+PH_INLINE void prefetch_upcoming(void *const *sums)
+{
+    PH_UNROLL
+    for (size_t i = 0; i < FV_LANES; i++) {
+        PH_UNROLL
+        for (size_t offset = 0; offset < sizeof(lane_point); offset += PH_CACHE_LINE)
+            __builtin_prefetch((const uint8_t *)sums[i] + offset, 0, 2);
+    }
+}
+
 PH_INLINE unsigned negated_lanes(const ph_batch *batch, size_t first)
 {
     unsigned lanes = 0;
@@ -213,7 +258,7 @@ PH_INLINE void store_y(const sloped *line, const pending *step, void *const *sum
 
 /* Each round finds one vector's slopes, and finishes the vector before. A product then never needs
  * the result of the one just before it, and the processor can overlap the two. */
-static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
+static void add_backwards(pending *steps, size_t count, const ph_batch *batch, const ph_batch *next)
 {
     if (count == 0)
         __builtin_unreachable();
@@ -224,6 +269,8 @@ static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
         sloped *line = &lines[i % 2];
         sloped *before = &lines[(i + 1) % 2];
         void *const *sums_before = &batch->sum[(i + 1) * FV_LANES];
+        prefetch_states(next, (count - 1 - i) * FV_LANES);
+        prefetch_upcoming(upcoming_sums(batch, next, (count - 1 - i) * FV_LANES));
         fv inverse_norm;
         if (i > 0)
             fv_mul(&inverse_norm, &steps[i - 1].product, &remaining);
@@ -242,7 +289,7 @@ static void add_backwards(pending *steps, size_t count, const ph_batch *batch)
     store_y(&lines[0], &steps[0], batch->sum);
 }
 
-static bool add(ph_batch *batch, void *scratch)
+static bool add(ph_batch *batch, const ph_batch *next, void *scratch)
 {
     pending *steps = scratch;
     const size_t count = ph_divide_up(batch->count, FV_LANES);
@@ -250,7 +297,7 @@ static bool add(ph_batch *batch, void *scratch)
 #if HAS_ASSEMBLY
     _Static_assert((MOST_STEPS + 1) * sizeof(ifma_step) <= MOST_STEPS * sizeof(pending),
                    "the steps of the assembly fit in scratch_bytes");
-    if (add_distinct(batch, count, scratch))
+    if (add_distinct(batch, next, count, scratch))
         return false;
 #endif
     unsigned cancelled = 0;
@@ -262,7 +309,7 @@ static bool add(ph_batch *batch, void *scratch)
         else
             fv_mul(&steps[i].product, cv_norm(&steps[i].divisor), &steps[i - 1].product);
     }
-    add_backwards(steps, count, batch);
+    add_backwards(steps, count, batch, next);
     return cancelled != 0;
 }
 
@@ -277,5 +324,6 @@ const ph_affine_kernel PH_INSTANCE(ph_affine_kernel) = {
     .leave = leave,
     .copy = copy,
     .rotate = rotate,
+    .append = append,
     .add = add,
 };

@@ -125,7 +125,7 @@ static ph_status copy_block(workspace *space, const ph_copies *copies, const ph_
         }
         for (unsigned bit = 0;
              batch->count > 0 && bit < copies->shape.width * copies->shape.table_count; bit++) {
-            kernel->add(batch, space->scratch);
+            kernel->add(batch, NULL, space->scratch);
             PH_TRY(ph_job_poll(job));
         }
     }

@@ -11,8 +11,8 @@ typedef struct {
     uint16_t states[MOST_BUCKETS];
 } bench;
 
-static void add_and_compare(const subject *s, bench *b, size_t bucket_count, size_t additions,
-                            point_pattern *pattern)
+static void add_singly(const subject *s, bench *b, size_t bucket_count, size_t additions,
+                       point_pattern *pattern)
 {
     const known_point *known = known_points(s);
     for (size_t i = 0; i < additions; i++) {
@@ -23,6 +23,38 @@ static void add_and_compare(const subject *s, bench *b, size_t bucket_count, siz
         b->expected[bucket] = reference_add(&s->reference, b->expected[bucket], known[entry].point);
     }
     ph_adder_finish(b->adder);
+}
+
+/* A quarter of the digits are zero. The runs have random lengths, and count from random buckets. */
+static void add_as_digits(const subject *s, bench *b, size_t bucket_count, size_t additions,
+                          point_pattern *pattern)
+{
+    const size_t size = b->adder->kernel->point_bytes;
+    uint8_t *points = test_calloc(additions + 1, size);
+    int32_t *digits = test_calloc(additions + 1, sizeof *digits);
+    for (size_t start = 0, end = 0; start < additions; start = end) {
+        end = ph_min(additions, start + 1 + random_below(PH_BATCH_CAPACITY + 100));
+        const size_t first = random_below(1 + bucket_count / 8);
+        for (size_t i = start; i < end; i++) {
+            const size_t entry = pattern(i);
+            const bool negate = random_below(2);
+            memcpy(points + i * size, &b->entered[entry ^ negate], size);
+            if (random_below(4) == 0)
+                continue;
+            const size_t index = random_below(bucket_count - first);
+            digits[i] = (negate ? -1 : 1) * (int32_t)(index + 1);
+            ph_point *expected = &b->expected[first + index];
+            *expected = reference_add(&s->reference, *expected, known_points(s)[entry].point);
+        }
+        ph_adder_add_digits(b->adder, first, points + start * size, &digits[start], end - start);
+    }
+    ph_adder_finish(b->adder);
+    test_free(digits);
+    test_free(points);
+}
+
+static void compare_buckets(const bench *b, size_t bucket_count)
+{
     for (size_t i = 0; i < bucket_count; i++) {
         ph_point sum = {{0}};
         ph_adder_read(b->adder, &sum, i, 1);
@@ -30,7 +62,7 @@ static void add_and_compare(const subject *s, bench *b, size_t bucket_count, siz
     }
 }
 
-/* The second round uses the adder again, on buckets that are no longer empty. */
+/* Each way of adding starts from empty buckets, and the other way goes on from what it left. */
 static void check_additions(subject *s, size_t bucket_count, size_t additions,
                             point_pattern *pattern)
 {
@@ -42,8 +74,14 @@ static void check_additions(subject *s, size_t bucket_count, size_t additions,
         ph_adder_start(memory.data, kernel, (ph_buckets){(uint8_t *)b->bucket_points, b->states});
     for (size_t i = 0; i < KNOWN_COUNT; i++)
         kernel->enter(&b->entered[i], &known_points(s)[i].point, 1);
-    add_and_compare(s, b, bucket_count, additions, pattern);
-    add_and_compare(s, b, bucket_count, additions / 16, pattern);
+    for (size_t i = 0; i < 2; i++) {
+        memset(b->states, PH_BUCKET_EMPTY, sizeof b->states);
+        memset(b->expected, 0, sizeof b->expected);
+        (i ? add_as_digits : add_singly)(s, b, bucket_count, additions, pattern);
+        compare_buckets(b, bucket_count);
+        (i ? add_singly : add_as_digits)(s, b, bucket_count, additions / 16, pattern);
+        compare_buckets(b, bucket_count);
+    }
     ph_buffer_free(&memory);
     test_free(b);
 }
@@ -105,7 +143,7 @@ static void batches_without_special_cases_add_up(void **state)
             b->expected[i] = reference_add(&s->reference, b->expected[i],
                                            doubles ? b->expected[i] : known[entry].point);
         }
-        assert_false(kernel->add(batch, scratch.data));
+        assert_false(kernel->add(batch, NULL, scratch.data));
     }
     for (size_t i = 0; i < PH_BATCH_CAPACITY; i++) {
         ph_point sum = {{0}};

@@ -33,6 +33,7 @@ class Machine:
         self.listing = listing
         self.memory = {}  # Words, by their addresses.
         self.registers = {}
+        self.prefetched = set()
         self.write(CONSTANTS, [int(word, 16) for word in re.findall(r"0x\w+", listing)])
 
     def write(self, address, words):
@@ -43,11 +44,14 @@ class Machine:
 
     def call(self, name, *arguments):
         self.registers = dict(zip(ARGUMENTS, arguments), rsp=STACK + 8)
+        self.write(STACK + 16, arguments[len(ARGUMENTS) :])
         body = self.listing.split(f"\n{name}:\n")[1].split("    ret\n")[0]
         for line in body.splitlines():
             mnemonic, _, operands = line.strip().partition(" ")
             if mnemonic.startswith("v") and operands:
                 self.vector_step(mnemonic, *operands.split(", "))
+            elif mnemonic.startswith("prefetch"):
+                self.prefetched.add(self.address(operands))
             elif not mnemonic.startswith((".", "jmp", "1:", "vzeroupper")):
                 self.scalar_step(mnemonic, *operands.split(", "))
         assert self.registers["rsp"] == STACK + 8

@@ -12,8 +12,9 @@ from avx512_machine import Machine
 from ifma_additions import emit_additions
 from parameters import CURVES
 
-LANES = 8
+LANES, LOOK_AHEAD = 8, 24
 STEPS, SUMS, ADDENDS, NEGATE, INVERSES, NEXT_INVERSES, POINTS = (i << 20 for i in range(1, 8))
+UPCOMING, UPCOMING_POINTS = 8 << 20, 9 << 20
 
 
 def multiply(a, b, p):
@@ -77,6 +78,9 @@ class Batch:
             machine.write(POINTS + 256 * i, [w for x in point for w in self.field.to_words(x)])
         machine.write(SUMS, [POINTS + 256 * i for i in range(len(sums))])
         machine.write(ADDENDS, [POINTS + 256 * (len(sums) + i) for i in range(len(sums))])
+        for array in (SUMS, ADDENDS):
+            machine.write(array + 8 * len(sums), [POINTS] * LOOK_AHEAD)
+        machine.write(UPCOMING, [UPCOMING_POINTS + 256 * i for i in range(LANES)])
         for address in (self.member(0, 0), self.norm(0)):
             self.write_number(address, [1] * LANES)
         for step in range(1, count + 1):
@@ -88,7 +92,7 @@ class Batch:
         for step in range(count, 0, -1):
             flags = bytes(negate[LANES * (step - 1) :][:LANES])
             machine.write(NEGATE, [int.from_bytes(flags, "little")])
-            self.call("finish_sums", step, NEGATE, *inverses)
+            self.call("finish_sums", step, NEGATE, *inverses, UPCOMING)
             inverses.reverse()
         return [self.read_point(i) for i in range(len(sums))]
 
@@ -112,6 +116,9 @@ class Additions(unittest.TestCase):
             y2 = subtract((0, 0), y2, p) if is_negated else y2
             self.assertEqual(tuple(batch.plain(result)), chord_sum(batch.plain(first), (x2, y2), p))
             self.assertLess(max(result), 2 * p)
+        lines = range(0, 16 * batch.parts * batch.field.words, 64)
+        upcoming = {UPCOMING_POINTS + 256 * i + line for i in range(LANES) for line in lines}
+        self.assertLessEqual(upcoming, batch.machine.prefetched)
 
     def test_both_groups_of_both_curves(self):
         for curve in CURVES:
