@@ -19,5 +19,6 @@ void ph_scratch_release(ph_scratch *scratch)
 void ph_scratch_free(ph_scratch *scratch)
 {
     ph_buffer_free(&scratch->buffer);
+    ph_buffer_free(&scratch->vector);
     scratch->kept_bytes = 0;
 }

@@ -237,6 +237,32 @@ void ph_release_task_memory(ph_engine_task *task)
     ph_key_end_use(task->job->submission.key);
 }
 
+static void free_scratch_later(ph_engine *engine, ph_scratch *scratch)
+{
+    ph_buffer *const buffers[] = {&scratch->buffer, &scratch->vector};
+    for (size_t i = 0; i < PH_LENGTH(buffers); i++) {
+        if (buffers[i]->data)
+            ph_free_later(engine, buffers[i], ph_buffer_footprint(buffers[i]->size));
+    }
+}
+
+void ph_reschedule_after(ph_engine_task *task, ph_scratch *left)
+{
+    ph_engine *engine = task->engine;
+    ph_engine_task *next = NULL;
+    for (ph_engine_task *other = engine->tasks; other; other = other->next) { /* Newest first. */
+        if (other->job == task->job && other->state == PH_TASK_READY)
+            next = other;
+    }
+    ph_reschedule(engine);
+    if (next && next->holds_proving_memory) {
+        next->inherited = *left;
+        *left = (ph_scratch){0};
+    }
+    free_scratch_later(engine, left);
+    free_scratch_later(engine, &task->inherited); /* If it stopped before its proof began. */
+}
+
 void ph_key_begin_use(ph_key *key)
 {
     key->users++;

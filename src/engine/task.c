@@ -201,6 +201,8 @@ static ph_status begin_turn(task_run *run)
     begin_span(run, PH_QUEUED, NULL, ph_monotonic_seconds());
     ph_engine_lock(engine);
     await_turn(run);
+    run->job.scratch = run->task->inherited;
+    run->task->inherited = (ph_scratch){0};
     ph_engine_unlock(engine);
     PH_TRY(check_not_stopping(run));
     begin_span(run, PH_PROVING, NULL, ph_monotonic_seconds());
@@ -319,7 +321,7 @@ static bool leave_pipeline(task_run *run, ph_status status)
         job->unreported.in[i] += run->times.in[i];
     if (!has_given_up)
         ph_age_waiting_jobs(task);
-    ph_reschedule(task->engine);
+    ph_reschedule_after(task, &run->job.scratch);
     ph_engine_unlock(task->engine);
     return has_succeeded;
 }
@@ -364,7 +366,8 @@ void *ph_run_task(void *task)
     const bool synthesizes_on_pool = job->caller_cancels || ph_deadline_of(job) != PH_NO_DEADLINE;
     run.job = (ph_job){.pool = synthesizes_on_pool ? engine->settings.pool : engine->serial_pool,
                        .watcher = {on_phase, on_progress, &run, on_activity},
-                       .is_paused = &run.task->is_paused};
+                       .is_paused = &run.task->is_paused,
+                       .keeps_scratch = true};
     record_time_in_queue(&run);
     if (submission->started)
         submission->started(submission->user);

@@ -61,7 +61,7 @@ static ph_status sum_compact_wires(const ph_backend *backend, void *context, ph_
 }
 
 /* The private wires and H land in one point, so they can share one MSM and its buckets. */
-static ph_status find_c(const ph_backend *backend, proving *p, bool with_wires, ph_job *job)
+static ph_status find_c(const ph_backend *backend, proving *p, ph_job *job)
 {
     const ph_proving_key *key = p->key;
     ph_vector h;
@@ -73,9 +73,42 @@ static ph_status find_c(const ph_backend *backend, proving *p, bool with_wires, 
         {.points = key->h, .vector = &h},
     };
     ph_job_phase(job, "msm C");
-    const ph_status status = backend->ops->msm(
-        backend, &p->secret.c, with_wires ? parts : parts + 1, with_wires ? 2 : 1, job);
+    const ph_status status = backend->ops->msm(backend, &p->secret.c, parts, PH_LENGTH(parts), job);
     backend->ops->vector_free(backend, &h);
+    return status;
+}
+
+/* A device's back end states no memory. */
+static bool is_cpu(const ph_backend *backend)
+{
+    return backend->ops->msm_bytes != NULL;
+}
+
+/* The part of C that comes from H. On the CPU, its MSM works in the quotient's second vector, if
+ * that is large enough. `leaves_memory` keeps the vectors in the job's scratch memory afterwards.
+ * Neither raises the proof's peak. */
+static ph_status sum_h(const ph_backend *backend, proving *p, bool leaves_memory, ph_job *job)
+{
+    const ph_proving_key *key = p->key;
+    const size_t vector_bytes = ph_qap_size(&key->qap) * sizeof(ph_scalar);
+    if (is_cpu(backend) && p->rows->has_c &&
+        backend->ops->msm_bytes(backend, PH_G1, key->h->source.count, job) <= vector_bytes) {
+        PH_TRY(ph_scratch_take(&job->scratch, vector_bytes, &job->error));
+        job->scratch.kept_bytes = vector_bytes;
+    }
+    ph_vector h;
+    ph_status status = backend->ops->quotient(backend, &h, p->rows, &key->qap, job);
+    if (status == PH_OK) {
+        ph_job_phase(job, "msm C");
+        status = backend->ops->msm(backend, &p->secret.c,
+                                   &(ph_msm_part){.points = key->h, .vector = &h}, 1, job);
+        if (leaves_memory)
+            job->scratch.vector = h.host;
+        else
+            backend->ops->vector_free(backend, &h);
+    }
+    if (!leaves_memory)
+        ph_scratch_free(&job->scratch);
     return status;
 }
 
@@ -90,7 +123,7 @@ static ph_status sum_over_wires(ph_point *sum, const ph_backend *backend, const 
 static ph_status run_scalar_msms(const ph_backend *backend, proving *p, ph_job *job)
 {
     const ph_proving_key *key = p->key;
-    PH_TRY(find_c(backend, p, true, job));
+    PH_TRY(find_c(backend, p, job));
     ph_job_phase(job, "msm A");
     PH_TRY(sum_over_wires(&p->own_sums.a, backend, key->a,
                           (ph_masked_values){p->witness, key->a_density}, job));
@@ -129,7 +162,12 @@ static ph_status find_unblinded(const ph_backend *backend, void *context, ph_job
     const ph_wire_sums *sums = p->given_sums;
     p->given_sums = NULL; /* A second run is to rule out a device, which may have found them. */
     const ph_bit_values *bits = sums ? NULL : compact_witness(p, job);
-    PH_TRY(sums || bits ? find_c(backend, p, false, job) : sum_scalar_wires(backend, p, job));
+    /* Given sums mean that more partitions may follow, which can use this one's vectors. Any other
+     * proof has no room for them beside its MSMs. */
+    const bool passes_on = sums && job->keeps_scratch && is_cpu(backend);
+    if (!passes_on)
+        ph_scratch_free(&job->scratch);
+    PH_TRY(sums || bits ? sum_h(backend, p, passes_on, job) : sum_scalar_wires(backend, p, job));
     if (bits)
         PH_TRY(sum_compact_wires(backend, &(summing){&p->own_sums, key, bits, 1}, job));
     if (!sums)

@@ -1,6 +1,7 @@
 #include "kernel/cpu.h"
 
 #include "kernel/fixed_base.h"
+#include "kernel/msm.h"
 #include "kernel/msm_copied.h"
 #include "kernel/msm_merged.h"
 #include "kernel/msm_periodic.h"
@@ -106,6 +107,8 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
         else
             inputs[input_count++] = input;
     }
+    if (copied_count == 0 && part_count == 1 && parts[0].vector) /* A quotient has no repeats. */
+        return ph_msm(cpu, sum, group, inputs, input_count, job);
     if (copied_count == 0)
         return ph_msm_periodic(cpu, sum, group, inputs, input_count, job);
     ph_point rest = {{0}};

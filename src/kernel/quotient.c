@@ -171,21 +171,44 @@ static uint64_t room_for_b_and_c(uint64_t size, bool has_c, const ph_job *job)
     return has_c ? size : job->is_lean ? with_spare(size) : 2 * size;
 }
 
+static ph_status take_h(quotient *q, ph_buffer *h, ph_job *job)
+{
+    ph_buffer *left = &job->scratch.vector;
+    if (!left->data)
+        return ph_buffer_create(h, q->size, sizeof(ph_mont_scalar), &job->error);
+    assert(left->size == q->size * sizeof(ph_mont_scalar));
+    *h = *left;
+    *left = (ph_buffer){0};
+    return run_pass(q, clear, h->data, NULL, NULL, q->size, job);
+}
+
+/* Puts b and c in the MSMs' scratch buffer where it can, so that its pages are faulted in only
+ * once. A new buffer is used if the transforms are on the CPU, and take at most half of it. */
+static ph_status take_others(quotient *q, ph_mont_scalar **b, ph_buffer *own, ph_job *job)
+{
+    ph_scratch *scratch = &job->scratch;
+    const uint64_t room = room_for_b_and_c(q->size, q->rows->has_c, job);
+    if (scratch->buffer.size >= room * sizeof **b) {
+        *b = scratch->buffer.data;
+        return run_pass(q, clear, *b, NULL, NULL, q->size, job); /* c needs no zeros yet. */
+    }
+    const bool lends = q->transforms.data == q && !scratch->buffer.data &&
+                       2 * room * sizeof **b <= scratch->kept_bytes;
+    PH_TRY(lends ? ph_scratch_take(scratch, scratch->kept_bytes, &job->error)
+                 : ph_buffer_create(own, room, sizeof **b, &job->error));
+    *b = lends ? scratch->buffer.data : own->data;
+    return PH_OK;
+}
+
 static ph_status fill_and_compute(quotient *q, const ph_cpu *cpu, ph_buffer *h, ph_buffer *others,
                                   ph_job *job)
 {
     const bool has_c = q->rows->has_c;
+    ph_mont_scalar *b = NULL;
     ph_job_phase(job, "rows");
-    PH_TRY(ph_buffer_create(h, q->size, sizeof(ph_mont_scalar), &job->error));
-    const uint64_t room = room_for_b_and_c(q->size, has_c, job);
-    /* Put b and c in the MSMs' scratch buffer, so that its pages are faulted in only once. That
-     * needs transforms on the CPU, a buffer that is still zero, and at most half of it. */
-    const bool lends = q->transforms.data == q && !job->scratch.buffer.data &&
-                       2 * room * sizeof(ph_mont_scalar) <= job->scratch.kept_bytes;
-    PH_TRY(lends ? ph_scratch_take(&job->scratch, job->scratch.kept_bytes, &job->error)
-                 : ph_buffer_create(others, room, sizeof(ph_mont_scalar), &job->error));
+    PH_TRY(take_h(q, h, job));
+    PH_TRY(take_others(q, &b, others, job));
     q->h = h->data;
-    ph_mont_scalar *b = lends ? job->scratch.buffer.data : others->data;
     PH_TRY(q->rows->fill(q->rows->data, &(ph_rows){{h->data, b}, 0, q->size}, job));
     ph_job_phase(job, "quotient");
     PH_TRY(ph_ntt_create(&q->ntt, cpu, q->qap->log_size, &q->qap->root, job));

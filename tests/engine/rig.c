@@ -251,7 +251,14 @@ static ph_status prove(ph_result_sink sink, const void *key, const void *synthes
     const rig_witness *witness = synthesized;
     if (*witness->job->shared && (!shared || ((const char *)shared)[witness->task.first] != 'x'))
         return ph_fail(&job->error, PH_BAD_ARGUMENT, "the shared work is missing");
-    note(0, witness->job, PROVING_BYTES);
+    ph_buffer *left = &job->scratch.vector;
+    if (left->data && *(job_state **)left->data != witness->job)
+        return ph_fail(&job->error, PH_BAD_ARGUMENT, "it got another job's memory");
+    note(left->data ? 'i' : 0, witness->job, PROVING_BYTES);
+    if (witness->job->given.leaves_memory && !left->data) {
+        PH_TRY(ph_buffer_create(left, KEY_BYTES, 1, &job->error));
+        *(job_state **)left->data = witness->job;
+    }
     const ph_status status = run_proof(sink, witness, job);
     note(0, witness->job, -PROVING_BYTES);
     return status;

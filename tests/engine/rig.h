@@ -19,7 +19,7 @@ enum { RIG_PIECES = 100 };
  *   .a  it finished             !a      it failed or was cancelled     ca  combining began
  *   ba  a task left the queue          ya  its synthesis is held      ra  a result was put
  *   ma  both threads of the pool were in its synthesis or its shared work at once
- *   ha  its shared work began
+ *   ha  its shared work began          ia  a proof of it inherited its own job's memory
  * A proof waits in each of its two phases until its job is given a step. So do combining and shared
  * work, in their one.
  */
@@ -35,6 +35,7 @@ typedef struct {
      * and the last two for each other. */
     bool has_pieces;
     bool reports_early; /* A task puts its first result between its two phases. */
+    bool leaves_memory; /* Each proof leaves KEY_BYTES, which rig_hold_unmapping also holds. */
     /* The rest are as in ph_submission. */
     ph_work work;
     ph_partition_range chosen;

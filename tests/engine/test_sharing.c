@@ -1,4 +1,5 @@
-/* The work that a job's tasks share. The rig's proofs fail unless they get what it left. */
+/* The work and the memory that a job's tasks share. The rig's proofs fail unless they get what it
+ * left. */
 #include "rig.h"
 
 static void expect_proved(char job, unsigned first, unsigned end)
@@ -104,6 +105,46 @@ static void its_failure_or_a_cancellation_ends_the_job_before_any_proof(void **s
     rig_close();
 }
 
+/* Lets the job's proof end, once so many partitions are synthesised. */
+static void end_proof(char job, size_t ready)
+{
+    rig_await_ready(ready);
+    rig_step(job, 2);
+}
+
+static void a_proofs_memory_goes_only_to_the_next_proof_of_its_job(void **state)
+{
+    (void)state;
+    open_with(.lookahead = 3);
+    submit('a', .partitions = 2, .leaves_memory = true);
+    rig_await("1a");
+    submit('b', .leaves_memory = true);
+    end_proof('a', 3);
+    rig_await("ia");
+    rig_release();
+    expect_proved('a', 0, 2);
+    expect_proved('b', 0, 1);
+    assert_string_equal(rig_order('i'), "a");
+    rig_close();
+}
+
+static void the_memory_that_a_proof_leaves_counts_until_it_is_unmapped(void **state)
+{
+    (void)state;
+    open_with(.budget = ONE_JOB + WITNESS_BYTES, .lookahead = 1);
+    submit('a', .leaves_memory = true);
+    rig_await("1a");
+    submit('b');
+    rig_hold_unmapping(true);
+    end_proof('a', 2);
+    rig_await_unmappings(1);
+    assert_false(rig_saw("1b"));
+    rig_hold_unmapping(false);
+    rig_release();
+    expect_proved('b', 0, 1);
+    rig_close();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +154,8 @@ int main(void)
         cmocka_unit_test(a_deadline_pauses_it),
         cmocka_unit_test(giving_up_loses_it_only_while_it_is_under_way),
         cmocka_unit_test(its_failure_or_a_cancellation_ends_the_job_before_any_proof),
+        cmocka_unit_test(a_proofs_memory_goes_only_to_the_next_proof_of_its_job),
+        cmocka_unit_test(the_memory_that_a_proof_leaves_counts_until_it_is_unmapped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

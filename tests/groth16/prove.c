@@ -121,7 +121,12 @@ static void bits_densities_and_shared_sums_give_the_same_proofs(void **state)
         const ph_scalar_source bits = ph_scalars_from_bits(&witnesses[k]);
         const ph_proof expected = seeded_proof(s, &whole, NULL, circuit_witness(c), c);
         const ph_proof alone = seeded_proof(s, &opened, NULL, k % 2 ? bits : circuit_witness(c), c);
+        assert_null(s->job.scratch.vector.data);
+        s->job.keeps_scratch = k % 3 > 0;
         const ph_proof shared = seeded_proof(s, &opened, &sums[k], bits, c);
+        assert_int_equal(s->job.scratch.vector.data != NULL, s->job.keeps_scratch);
+        const ph_proof again = seeded_proof(s, &opened, &sums[k], bits, c);
+        assert_memory_equal(&again, &expected, sizeof expected);
         assert_memory_equal(&alone, &expected, sizeof expected);
         assert_memory_equal(&shared, &expected, sizeof expected);
     }
@@ -129,6 +134,8 @@ static void bits_densities_and_shared_sums_give_the_same_proofs(void **state)
     assert_int_equal(ph_groth16_prove_from_sums(&(ph_proof){0}, &opened, &sums[1],
                                                 circuit_witness(&circuits[0].c), &rows, &s->job),
                      PH_INVALID);
+    ph_scratch_free(&s->job.scratch);
+    s->job.keeps_scratch = false;
     ph_proving_key_free(&whole);
     ph_proving_key_free(&opened);
     ph_density_free(&in_a);

@@ -110,6 +110,27 @@ static void a_lean_job_derives_c_in_rounds(void **state)
     check_quotient(s, ph_qap_bellperson(s->curve, 12), false);
 }
 
+static void fill_with_ones(subject *s, ph_buffer *buffer, size_t count)
+{
+    assert_ok(ph_buffer_create(buffer, count, sizeof(ph_scalar), &s->job.error));
+    memset(buffer->data, 0xff, buffer->size);
+}
+
+static void what_an_earlier_proof_left_changes_nothing(void **state)
+{
+    enum { LOG_SIZE = 7, SIZE = 1 << LOG_SIZE };
+    subject *s = *state;
+    for (size_t i = 0; i < 4; i++) {
+        const bool has_c = i % 2;
+        fill_with_ones(s, &s->job.scratch.vector, SIZE);
+        fill_with_ones(s, &s->job.scratch.buffer, has_c ? SIZE : 2 * SIZE);
+        check_quotient(s, (i < 2 ? ph_qap_circom : ph_qap_bellperson)(s->curve, LOG_SIZE), has_c);
+        assert_null(s->job.scratch.vector.data);
+        assert_int_not_equal(*(const uint64_t *)s->job.scratch.buffer.data, UINT64_MAX);
+        ph_scratch_free(&s->job.scratch);
+    }
+}
+
 /* Only c can show that a row is unsatisfied. */
 static void a_given_c_is_not_replaced(void **state)
 {
@@ -139,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_conventions_give_h),
         cmocka_unit_test(a_lean_job_derives_c_in_rounds),
+        cmocka_unit_test(what_an_earlier_proof_left_changes_nothing),
         cmocka_unit_test(a_given_c_is_not_replaced),
         cmocka_unit_test(a_watcher_stops_the_work),
     };
