@@ -29,8 +29,8 @@ typedef struct {
     const atomic_bool *is_paused;
     uint64_t memory_limit; /* For the whole process, or zero. See limit.h. */
     bool is_lean;          /* Operations give up a little speed for less memory. */
-    ph_scratch scratch;    /* The working memory of its MSMs. */
-    bool keeps_scratch;    /* The owner frees it, so a proof may leave it for the next one. */
+    ph_scratch scratch;    /* The working memory of its quotient and MSMs. */
+    bool keeps_scratch;    /* Whoever made the job frees `scratch`, so a proof need not. */
     ph_error error;
     const char *phase;
     uint64_t steps_expected;

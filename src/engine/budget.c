@@ -249,8 +249,8 @@ static void free_scratch_later(ph_engine *engine, ph_scratch *scratch)
 void ph_reschedule_after(ph_engine_task *task, ph_scratch *left)
 {
     ph_engine *engine = task->engine;
-    ph_engine_task *next = NULL;
-    for (ph_engine_task *other = engine->tasks; other; other = other->next) { /* Newest first. */
+    ph_engine_task *next = NULL; /* The oldest that is ready, which comes last in the list. */
+    for (ph_engine_task *other = engine->tasks; other; other = other->next) {
         if (other->job == task->job && other->state == PH_TASK_READY)
             next = other;
     }

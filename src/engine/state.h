@@ -323,8 +323,9 @@ void ph_key_end_use(ph_key *key);
 void ph_key_unload(ph_key *key);
 /* Takes over memory that is no longer reserved, to free it once the lock is released. */
 void ph_free_later(ph_engine *engine, ph_buffer *bytes, uint64_t footprint);
-/* As ph_reschedule, once a task has released its memory. If the next task of its job gets the turn,
- * it inherits `left`, which saves faulting those pages in again. Otherwise they are freed. */
+/* As ph_reschedule, once a task has released its memory. `left` has the buffers that its proof did
+ * not free. If the next task of its job gets the turn, it inherits them, which saves faulting their
+ * pages in again. Otherwise they are freed. */
 void ph_reschedule_after(ph_engine_task *task, ph_scratch *left);
 /* How much more the proofs of the admitted tasks may come to hold. */
 uint64_t ph_room_for_proofs(const ph_engine *engine);

@@ -78,7 +78,7 @@ static ph_status find_c(const ph_backend *backend, proving *p, ph_job *job)
     return status;
 }
 
-/* A device's back end states no memory. */
+/* Only the CPU's back end implements msm_bytes, as backend.h promises. */
 static bool is_cpu(const ph_backend *backend)
 {
     return backend->ops->msm_bytes != NULL;
@@ -162,8 +162,8 @@ static ph_status find_unblinded(const ph_backend *backend, void *context, ph_job
     const ph_wire_sums *sums = p->given_sums;
     p->given_sums = NULL; /* A second run is to rule out a device, which may have found them. */
     const ph_bit_values *bits = sums ? NULL : compact_witness(p, job);
-    /* Given sums mean that more partitions may follow, which can use this one's vectors. Any other
-     * proof has no room for them beside its MSMs. */
+    /* Sums from a shared pass show that more partitions may follow, which can use this one's
+     * vectors. A proof that finds its own sums has no room for those vectors beside its MSMs. */
     const bool passes_on = sums && job->keeps_scratch && is_cpu(backend);
     if (!passes_on)
         ph_scratch_free(&job->scratch);

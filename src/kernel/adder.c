@@ -216,7 +216,7 @@ void ph_adder_add_digits(ph_adder *adder, size_t first_bucket, const uint8_t *po
 void ph_adder_double(ph_adder *adder, size_t first, size_t count)
 {
     ph_batch *batch = adder->batch;
-    assert(batch->count == 0);
+    assert(batch->count == 0 && adder->waiting->count == 0);
     for (size_t i = first; i < first + count; i++) {
         batch->addend[batch->count] = batch->sum[batch->count] = ph_adder_bucket(adder, i);
         batch->negate[batch->count] = false;
@@ -255,7 +255,7 @@ void ph_adder_weigh(const ph_adder *adder, ph_point *sum, const ph_group *group,
 
 void ph_adder_read(const ph_adder *adder, void *packed, size_t first, size_t count)
 {
-    assert(adder->batch->count == 0);
+    assert(adder->batch->count == 0 && adder->waiting->count == 0);
     for (size_t i = first; i < first + count; i++) {
         assert(adder->buckets.states[i] <= PH_BUCKET_FULL);
         if (adder->buckets.states[i] == PH_BUCKET_EMPTY)

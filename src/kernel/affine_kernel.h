@@ -32,7 +32,7 @@ typedef struct {
     void *sum[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
     const void *addend[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
     uint8_t negate[PH_BATCH_CAPACITY + PH_BATCH_PADDING];
-    uint16_t *state[PH_BATCH_CAPACITY]; /* Of each entry's bucket. A kernel never reads one. */
+    uint16_t *state[PH_BATCH_CAPACITY]; /* Each bucket's state, which `add` only prefetches. */
     size_t count;
 } ph_batch;
 

@@ -92,6 +92,7 @@ typedef struct {
     /* The sum over all parts, which are in one group. Time depends on the scalars. */
     ph_status (*msm)(const ph_backend *backend, ph_point *sum, const ph_msm_part *parts,
                      size_t part_count, ph_job *job);
+    /* This is null in the back end that a workload gets on a device, and in no other. */
     size_t (*msm_bytes)(const ph_backend *backend, ph_group_id group, uint64_t count,
                         const ph_job *job);
 

@@ -61,7 +61,8 @@ static bool have_buckets(const int32_t *digits, size_t count, ph_window window)
 }
 #endif
 
-/* Lists the scalars that are not zero, with no branch on them: bits would be unpredictable. */
+/* Lists the scalars that are not zero. It has no branch, which a witness of zeros and ones would
+ * often mispredict. */
 static size_t list_nonzero(uint16_t *indices, const ph_scalar *scalars, size_t count)
 {
     size_t listed = 0;

@@ -139,7 +139,8 @@ static void start_twiddles(fv *twiddles, fv_factors *ratio, const ph_ntt_pass *p
     fv_load(twiddles, lanes, FV_LANES);
     fv_enter(twiddles, twiddles);
     fv_factors_init(ratio, twiddles);
-    fv_splat(twiddles, &FP_ONE); /* Only a product is small enough to multiply a row by. */
+    /* Multiplying one by the ratio reduces it enough to multiply a row by. */
+    fv_splat(twiddles, &FP_ONE);
     fv_mul_factors(twiddles, ratio);
 }
 

@@ -183,14 +183,15 @@ static ph_status take_h(quotient *q, ph_buffer *h, ph_job *job)
 }
 
 /* Puts b and c in the MSMs' scratch buffer where it can, so that its pages are faulted in only
- * once. A new buffer is used if the transforms are on the CPU, and take at most half of it. */
+ * once. If there is no such buffer yet, this creates it only if the transforms run on the CPU, and
+ * b and c need at most half of it. Only b is cleared, because c is overwritten or cleared later. */
 static ph_status take_others(quotient *q, ph_mont_scalar **b, ph_buffer *own, ph_job *job)
 {
     ph_scratch *scratch = &job->scratch;
     const uint64_t room = room_for_b_and_c(q->size, q->rows->has_c, job);
     if (scratch->buffer.size >= room * sizeof **b) {
         *b = scratch->buffer.data;
-        return run_pass(q, clear, *b, NULL, NULL, q->size, job); /* c needs no zeros yet. */
+        return run_pass(q, clear, *b, NULL, NULL, q->size, job);
     }
     const bool lends = q->transforms.data == q && !scratch->buffer.data &&
                        2 * room * sizeof **b <= scratch->kept_bytes;
