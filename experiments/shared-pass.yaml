@@ -8,5 +8,7 @@ baseline: >-
 candidate: proofhouse filecoin prove snap-8MiB.json proof.bin
 command-name: [one by one, together]
 check: proofhouse filecoin verify snap-8MiB.json proof.bin && rm -f proof.bin part-?.bin
-warmup: 0   # The parameters were just written, so they are cached.
+# Some kernels evict idle pages, and the baseline reads the wires' points four times as often.
+prepare: cat parameters/*.params > /dev/null
+warmup: 0
 runs: 3
