@@ -8,7 +8,8 @@ baseline: >-
 candidate: proofhouse filecoin prove snap-8MiB.json proof.bin
 command-name: [one by one, together]
 check: proofhouse filecoin verify snap-8MiB.json proof.bin && rm -f proof.bin part-?.bin
-# Some kernels evict idle pages, and the baseline reads the wires' points four times as often.
+# Both sides start with the parameters cached. Otherwise a kernel that evicts idle pages favours the
+# baseline, which reads them more often.
 prepare: cat parameters/*.params > /dev/null
 warmup: 0
 runs: 3

@@ -65,10 +65,9 @@ static size_t list_records(const evaluation *e, workspace *space, const uint8_t 
     size_t listed = 0;
     for (size_t i = 0; i < count; i++, record += PH_ZKEY_RECORD_BYTES) {
         const ph_terms term = term_of(record);
-        const uint64_t *value = e->witness[ph_term_wire(&term, 0)].word;
         space->listed[listed] = record;
         if (rows.side[matrix_of(record)] && row_of(record) - rows.first < rows.count)
-            listed += (value[0] | value[1] | value[2] | value[3]) != 0;
+            listed += !ph_scalar_is_zero(&e->witness[ph_term_wire(&term, 0)]);
     }
     return listed;
 }

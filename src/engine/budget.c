@@ -260,7 +260,8 @@ void ph_reschedule_after(ph_engine_task *task, ph_scratch *left)
         *left = (ph_scratch){0};
     }
     free_scratch_later(engine, left);
-    free_scratch_later(engine, &task->inherited); /* If it stopped before its proof began. */
+    /* A task that stopped before its proof began may still hold what it inherited. */
+    free_scratch_later(engine, &task->inherited);
 }
 
 void ph_key_begin_use(ph_key *key)

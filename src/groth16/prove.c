@@ -164,10 +164,11 @@ static ph_status find_unblinded(const ph_backend *backend, void *context, ph_job
     const ph_bit_values *bits = sums ? NULL : compact_witness(p, job);
     /* Sums from a shared pass show that more partitions may follow, which can use this one's
      * vectors. A proof that finds its own sums has no room for those vectors beside its MSMs. */
-    const bool passes_on = sums && job->keeps_scratch && is_cpu(backend);
-    if (!passes_on)
+    const bool leaves_memory = sums && job->keeps_scratch && is_cpu(backend);
+    if (!leaves_memory)
         ph_scratch_free(&job->scratch);
-    PH_TRY(sums || bits ? sum_h(backend, p, passes_on, job) : sum_scalar_wires(backend, p, job));
+    PH_TRY(sums || bits ? sum_h(backend, p, leaves_memory, job)
+                        : sum_scalar_wires(backend, p, job));
     if (bits)
         PH_TRY(sum_compact_wires(backend, &(summing){&p->own_sums, key, bits, 1}, job));
     if (!sums)

@@ -41,7 +41,8 @@ _Static_assert(PH_GROUP == 2 || 2 * sizeof(ifma_step) <= PH_ONE_G1_ADDITION_SCRA
 
 enum { IFMA_NORM = 2 * CV_PARTS - 2 };
 
-/* The kernel's `append` for FV_LANES digits. Returns how many are not zero, but writes them all. */
+/* The kernel's `append` for FV_LANES digits. It returns how many entries it added, but overwrites
+ * FV_LANES slots. */
 PH_INLINE size_t append_vector(ph_batch *batch, size_t slot, ph_buckets buckets,
                                const lane_point *points, const int32_t *digits)
 {

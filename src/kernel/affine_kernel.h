@@ -20,7 +20,7 @@ typedef struct {
     uint64_t word[32];
 } ph_kernel_point;
 
-/* Points in the kernel's form, each with a state that is the adder's. */
+/* Points in the kernel's form, each with one of the states that adder.h defines. */
 typedef struct {
     uint8_t *points;
     uint16_t *states;

@@ -142,7 +142,7 @@ PH_INLINE void prefetch_points(const ph_batch *batch, size_t first)
     }
 }
 
-/* These are not needed for a whole batch, so they go only to the second-level cache. */
+/* These sums are not used until the next batch, so they go only to the second-level cache. */
 PH_INLINE void prefetch_upcoming(void *const *sums)
 {
     PH_UNROLL

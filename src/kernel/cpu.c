@@ -107,7 +107,9 @@ static ph_status msm(const ph_backend *backend, ph_point *sum, const ph_msm_part
         else
             inputs[input_count++] = input;
     }
-    if (copied_count == 0 && part_count == 1 && parts[0].vector) /* A quotient has no repeats. */
+    /* A quotient's scalars look random, so there are no repeats to merge. Merging would also need
+     * memory that the proof's estimate does not allow for while it keeps the quotient's vectors. */
+    if (copied_count == 0 && part_count == 1 && parts[0].vector)
         return ph_msm(cpu, sum, group, inputs, input_count, job);
     if (copied_count == 0)
         return ph_msm_periodic(cpu, sum, group, inputs, input_count, job);

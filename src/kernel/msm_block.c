@@ -67,9 +67,8 @@ static size_t list_nonzero(uint16_t *indices, const ph_scalar *scalars, size_t c
 {
     size_t listed = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t *word = scalars[i].word;
         indices[listed] = (uint16_t)i;
-        listed += (word[0] | word[1] | word[2] | word[3]) != 0;
+        listed += !ph_scalar_is_zero(&scalars[i]);
     }
     return listed;
 }

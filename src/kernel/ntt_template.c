@@ -8,7 +8,8 @@
 
 enum { ROWS_AHEAD = 8 };
 enum { A, B, C, SIDES };
-/* Where butterflies add 2 to the weight, this level starts again from tight rows. */
+/* If each butterfly adds 2 to the weight, rows are reduced at this level so that it stays at most
+ * 11. */
 enum { REDUCING_LEVEL = 6 };
 
 /* Where one block's lanes are in the vector. */
