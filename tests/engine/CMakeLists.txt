@@ -1,5 +1,5 @@
 foreach(topic schedule tasks deadlines sharing)
-  ph_add_test(engine_${topic} test_${topic}.c rig.c)
+  ph_add_test(engine_${topic} test_${topic}.c rig.c rig_scheme.c)
   target_link_options(test_engine_${topic} PRIVATE LINKER:--wrap=ph_buffer_free)
 endforeach()
 
