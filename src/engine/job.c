@@ -21,11 +21,12 @@ ph_status ph_refuse_for_memory(const ph_engine *engine, uint64_t needed, uint64_
         snprintf(advice, sizeof advice, ". It fits with --memory-limit %" PRIu64 "M.",
                  ph_divide_up(limit, 1 << 20));
     }
-    return ph_fail(
-        error, PH_OVER_BUDGET,
-        "this job needs %s of memory (%s bytes), with the process's own%s, and the limit is %s%s",
-        ph_format_bytes(needed).text, PH_COUNT(needed), standby,
-        ph_format_bytes(engine->settings.budget).text, advice);
+    const uint64_t budget = engine->settings.budget;
+    return ph_fail(error, PH_OVER_BUDGET,
+                   "this job needs %s of memory (%s bytes), with the process's own%s, and the "
+                   "limit is %s (%s bytes)%s",
+                   ph_format_bytes(needed).text, PH_COUNT(needed), standby,
+                   ph_format_bytes(budget).text, PH_COUNT(budget), advice);
 }
 
 static ph_status check_budget(const ph_key *key, const ph_task_memory *memory, ph_error *error)

@@ -33,7 +33,7 @@ static void log_new_reason(ph_gpu_search *search, const ph_error *reason)
     if (strcmp(reason->message, search->reason.message) == 0)
         return;
     search->reason = *reason;
-    ph_log("proving on the CPU with the %s back end, until a GPU starts. %s",
+    ph_log("proving on the CPU with the %s back end, as no GPU has started. %s",
            search->backends->name, reason->message);
 }
 

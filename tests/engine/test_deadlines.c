@@ -1,8 +1,10 @@
 /* Pausing, standby memory and giving up. No outcome here depends on how fast anything runs. */
+#include "base/text.h"
 #include "engine/state.h"
 #include "rig.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -174,6 +176,10 @@ static void standby_memory_is_never_lent_to_a_seal(void **state)
     assert_int_equal(rig_submit((rig_job){'b', .partitions = 2, .task_size = 2}, &error),
                      PH_OVER_BUDGET);
     assert_contains(error.message, "kept for proofs with a deadline");
+    char limit[128];
+    snprintf(limit, sizeof limit, "the limit is %s (%s bytes)",
+             ph_format_bytes(inspect().budget).text, PH_COUNT(inspect().budget));
+    assert_contains(error.message, limit);
     rig_close();
 }
 
