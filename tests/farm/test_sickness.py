@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import signal
 import unittest
@@ -21,6 +22,23 @@ DATA = Path(__file__).parent.parent / "filecoin/data"
 LENGTH = 200
 
 
+def fill_between_files(disk, worker, leaving=0):
+    """Fills the disk while the worker is stopped and has no file open on it. Such a file would
+    give its space back later, and more than `leaving` would then be free."""
+
+    def try_filling():
+        worker.send(signal.SIGSTOP)
+        os.waitid(os.P_PID, worker.pid, os.WSTOPPED)
+        files = [link.readlink() for link in Path(f"/proc/{worker.pid}/fd").iterdir()]
+        has_none = all(file.parent != disk.folder for file in files)
+        if has_none:
+            disk.fill(leaving)
+        worker.send(signal.SIGCONT)
+        return has_none
+
+    until(try_filling, "the worker has no file open on its disk")
+
+
 class SickWorkerTest(FarmTest):
     def submit_many(self, numbers):
         for number in numbers:
@@ -36,7 +54,7 @@ class SickWorkerTest(FarmTest):
         [worker] = self.start_workers(1, disk=disk)
         self.submit(1)
         self.assert_proved(1)
-        disk.fill()
+        fill_between_files(disk, worker)
         self.submit_many(range(2, 12))
         worker.await_log("taking no work: .*TMPDIR: No space left")
         self.assertIn("No space", self.broker.await_heartbeat(worker)["problem"])
@@ -144,12 +162,12 @@ class SickWorkerTest(FarmTest):
     def test_a_bad_job_does_not_wait_for_a_worker_whose_disk_is_too_small_for_it(self):
         self.start_farm(*SHORT_ACK_WAIT, length=6000)
         disk = SmallDisk(self, self.folder / "tmp", "4m")
-        self.start_workers(1, disk=disk)
-        disk.fill(leaving=128 << 10)
+        [worker] = self.start_workers(1, disk=disk)
+        fill_between_files(disk, worker, leaving=128 << 10)
         unsatisfied = squares(5, length=6000)
         unsatisfied.values[1] += 1
         self.submit(1, witness=bytes(unsatisfied.wtns()))
-        self.programs[-1].await_log("handing back job .* No space")
+        worker.await_log("handing back job .* No space")
         self.start_workers(1)
         self.assert_failed(1, "does not satisfy", "input")
 
