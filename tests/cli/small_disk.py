@@ -23,6 +23,8 @@ class SmallDisk:
     def __init__(self, test, folder, size):
         if not can_mount():
             raise unittest.SkipTest("this system does not let users mount a tmpfs in a namespace")
+        # A symbolic link in `view` would lead to the real disk, and fill() would then fill that.
+        folder = folder.resolve()
         folder.mkdir(exist_ok=True)
         command = [*UNSHARE, "sh", "-c", MOUNT, "sh", str(size), folder]
         holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
